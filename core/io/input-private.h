@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+#include "io/reporter-private.h"
+
+/* This many zero bytes follow an input's data, so that vector loads need no bounds check. */
+#define PROFPIPE_INPUT_PADDING 128
+
+ProfpipeInput *profpipe_input_new (const char *path, ProfpipeInputMode mode,
+                                   ProfpipeReporter *reporter, GError **error);
+
+/* Copies `data`. `path` only names it in messages. */
+ProfpipeInput *profpipe_input_new_from_data (const char *path, const char *data, gsize size,
+                                             ProfpipeInputMode mode, ProfpipeReporter *reporter);
+
+ProfpipeReporter *profpipe_input_get_reporter (ProfpipeInput *self);
+
+/* Returns "byte N" or, for text, "line L (byte N)". */
+char *profpipe_input_locate (ProfpipeInput *self, gsize offset);

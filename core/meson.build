@@ -1,0 +1,44 @@
+core_sources = files('error.c')
+subdir('model')
+subdir('io')
+subdir('pipeline')
+
+public_include = include_directories('../include')
+# The generated enum types include the public headers by their bare names.
+core_include = include_directories('.', '../include/profpipe')
+core_deps = [gio_dep, gmodule_dep, json_glib_dep, math_dep, threads_dep, dependency('dl')]
+
+core_static = static_library(
+  'profpipe-core',
+  core_sources,
+  enums,
+  c_args: ['-DG_LOG_DOMAIN="Profpipe"', '-DPLUGIN_SUBDIR="@0@"'.format(plugin_subdir)],
+  include_directories: [public_include, core_include],
+  dependencies: core_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+libprofpipe = shared_library(
+  'profpipe-' + api_version,
+  link_whole: core_static,
+  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
+  dependencies: core_deps,
+  version: '0.0.0',
+  install: true,
+)
+
+# For tests of private functions. A program that uses it cannot load plugins.
+core_private_dep = declare_dependency(
+  link_with: core_static,
+  sources: enums[1],
+  include_directories: [public_include, core_include],
+  dependencies: core_deps,
+)
+
+profpipe_dep = declare_dependency(
+  link_with: libprofpipe,
+  sources: enums[1],
+  include_directories: public_include,
+  dependencies: [gio_dep, json_glib_dep, math_dep],
+)

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+#include "model/strings-private.h"
+
+#define PROFPIPE_N_FIELDS (PROFPIPE_FIELD_TRANSPORT + 1)
+
+typedef struct {
+  guint32 id, name, label; /* in `labels` */
+  gint64 order;
+} ProfpipeProcess;
+
+typedef struct {
+  guint32 id, name; /* in `labels` */
+  guint32 process;
+  int device;
+} ProfpipeTrack;
+
+/* The events that have one optional number, in rising order of rows once `unsorted` is clear. */
+typedef struct {
+  guint32 *rows;
+  gint64 *values;
+  gsize length, capacity;
+  gboolean unsorted;
+} ProfpipeSparseColumn;
+
+/* Where an event's JSON lies. */
+typedef struct {
+  const char *data; /* NULL if the event has neither a record nor arguments */
+  guint32 length;
+  /* 0: `data` is the arguments alone. PROFPIPE_NONE: it is a whole record without an arguments
+   * object. Otherwise it is a whole record, and the object begins at this offset. */
+  guint32 arguments;
+} ProfpipeEventText;
+
+struct _ProfpipeSegment {
+  GObject parent_instance;
+
+  char *name;
+  GHashTable *attributes;
+  gboolean frozen;
+
+  guint32 n_events, capacity;
+  gint64 *starts, *durations;
+  guint32 *names, *categories, *tracks;
+  guint8 *kinds, *roles;
+  ProfpipeEventText *texts;
+  ProfpipeSparseColumn fields[PROFPIPE_N_FIELDS];
+
+  ProfpipeStrings *strings; /* names and categories */
+  ProfpipeStrings *jsons;   /* arguments and records that are no span of an input */
+  GPtrArray *owners;        /* objects that `texts` point into */
+
+  ProfpipeStrings *labels; /* ids and names of processes and tracks */
+  GArray *processes, *track_list;
+  GHashTable *process_numbers, *track_numbers;
+
+  /* A subset replaces its parent in the timeline. `new_rows` maps the parent's rows to its own. */
+  ProfpipeSegment *parent;
+  guint32 *new_rows;
+};
+
+/* Makes room for `extra` more events in every column. */
+void profpipe_segment_reserve (ProfpipeSegment *self, gsize extra);
+
+/* Makes a frozen segment of the rows whose `keep` is not 0. */
+ProfpipeSegment *profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep);
+
+void profpipe_segment_freeze (ProfpipeSegment *self);

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* A pool of interned byte strings. Ids count from 0, which is the empty string. */
+typedef struct _ProfpipeStrings ProfpipeStrings;
+
+ProfpipeStrings *profpipe_strings_new (void);
+ProfpipeStrings *profpipe_strings_ref (ProfpipeStrings *self);
+void profpipe_strings_unref (ProfpipeStrings *self);
+
+/* Returns PROFPIPE_NONE for a string that the pool lacks. */
+guint32 profpipe_strings_find (const ProfpipeStrings *self, const char *text, gsize length);
+guint32 profpipe_strings_intern (ProfpipeStrings *self, const char *text, gsize length);
+
+/* The text ends with a NUL and never moves. `length` may be NULL. */
+const char *profpipe_strings_get (const ProfpipeStrings *self, guint32 id, gsize *length);
+guint32 profpipe_strings_get_length (const ProfpipeStrings *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ProfpipeStrings, profpipe_strings_unref)

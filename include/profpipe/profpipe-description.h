@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <glib-object.h>
+#include <profpipe/profpipe-version.h>
+
+G_BEGIN_DECLS
+
+/**
+ * ProfpipeDescription:
+ *
+ * What a stage says of itself, so that a wrong pipeline is refused before any work.
+ *
+ * Stages meet only through products, which are objects filed under a name. A stage waits for every
+ * producer of what it needs or wants, in any flow, and sees only those products. Of two parsers
+ * that both read and give one product, the later in the pipeline waits for the earlier.
+ */
+#define PROFPIPE_TYPE_DESCRIPTION (profpipe_description_get_type ())
+PROFPIPE_API
+G_DECLARE_FINAL_TYPE (ProfpipeDescription, profpipe_description, PROFPIPE, DESCRIPTION, GObject)
+
+/**
+ * PROFPIPE_PRODUCT_TIMELINE:
+ *
+ * The product that makes up the [class@Profpipe.Timeline]: segments, links, overlays and steps.
+ */
+#define PROFPIPE_PRODUCT_TIMELINE "timeline"
+
+/**
+ * PROFPIPE_PRODUCT_TABLES:
+ *
+ * The product that holds each [class@Profpipe.Table] that a user may want to see or query.
+ */
+#define PROFPIPE_PRODUCT_TABLES "tables"
+
+/**
+ * ProfpipeTrait:
+ * @PROFPIPE_TRAIT_NEEDS: a product without which the stage is skipped
+ * @PROFPIPE_TRAIT_WANTS: a product that it reads if there is one
+ * @PROFPIPE_TRAIT_GIVES: a product that a parser may add
+ * @PROFPIPE_TRAIT_WRITES: a file that it may write; `*` stands for a part that varies
+ * @PROFPIPE_TRAIT_GROUP: a name under which `--hooks` selects it with others. The stages of the
+ *   group `standard` serve every source, and `standard = true` adds them to a pipeline
+ *
+ * The lists in a description.
+ */
+typedef enum {
+  PROFPIPE_TRAIT_NEEDS,
+  PROFPIPE_TRAIT_WANTS,
+  PROFPIPE_TRAIT_GIVES,
+  PROFPIPE_TRAIT_WRITES,
+  PROFPIPE_TRAIT_GROUP,
+} ProfpipeTrait;
+
+/**
+ * profpipe_description_set_summary:
+ * @self: a description
+ * @summary: one line on what the stage does
+ *
+ * Sets the text that `--list-plugins` and `--inspect` show.
+ */
+PROFPIPE_API void profpipe_description_set_summary (ProfpipeDescription *self, const char *summary);
+
+/**
+ * profpipe_description_get_summary:
+ * @self: a description
+ *
+ * Gets the line on what the stage does.
+ *
+ * Returns: the line; may be empty
+ */
+PROFPIPE_API const char *profpipe_description_get_summary (ProfpipeDescription *self);
+
+/**
+ * profpipe_description_add:
+ * @self: a description
+ * @trait: which list
+ * @name: a product, a file or a group
+ *
+ * Adds a name to one of the lists.
+ */
+PROFPIPE_API void profpipe_description_add (ProfpipeDescription *self, ProfpipeTrait trait,
+                                            const char *name);
+
+/**
+ * profpipe_description_list:
+ * @self: a description
+ * @trait: which list
+ *
+ * Gets one of the lists.
+ *
+ * Returns: (array zero-terminated=1) (transfer none): the names
+ */
+PROFPIPE_API const char *const *profpipe_description_list (ProfpipeDescription *self,
+                                                           ProfpipeTrait trait);
+
+G_END_DECLS

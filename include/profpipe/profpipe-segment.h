@@ -1,0 +1,395 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <glib-object.h>
+#include <profpipe/profpipe-version.h>
+
+G_BEGIN_DECLS
+
+/**
+ * ProfpipeSegment:
+ *
+ * The events of one source, stored as columns.
+ *
+ * An event is a row. It lies on a track (a thread or a stream), which belongs to a process. Names
+ * are interned. Times are nanoseconds. A segment is frozen when it is added to a context, and any
+ * number of threads may read it from then on.
+ */
+#define PROFPIPE_TYPE_SEGMENT (profpipe_segment_get_type ())
+PROFPIPE_API
+G_DECLARE_FINAL_TYPE (ProfpipeSegment, profpipe_segment, PROFPIPE, SEGMENT, GObject)
+
+/**
+ * PROFPIPE_NONE: (value 4294967295)
+ *
+ * Stands for no row, no track or no step.
+ */
+#define PROFPIPE_NONE ((guint32) 0xffffffffU)
+
+/**
+ * PROFPIPE_TIME_LIMIT: (value 4000000000000000000)
+ *
+ * No start, duration or end is further from 0 than this, so sums and differences of two are safe.
+ */
+#define PROFPIPE_TIME_LIMIT ((gint64) 4000000000000000000LL)
+
+/**
+ * ProfpipeKind:
+ * @PROFPIPE_KIND_SLICE: something that lasts
+ * @PROFPIPE_KIND_INSTANT: a moment
+ * @PROFPIPE_KIND_COUNTER: a sample; its arguments hold the values
+ * @PROFPIPE_KIND_ANCHOR: a moment that is not drawn; a link may begin there
+ * @PROFPIPE_KIND_FLOW_START: the start of an arrow in a loaded trace
+ * @PROFPIPE_KIND_FLOW_END: a step or the end of such an arrow
+ * @PROFPIPE_KIND_METADATA: a loaded trace's description of a process or track; it has no time
+ * @PROFPIPE_KIND_OTHER: any other record of a loaded trace; it is only passed on
+ *
+ * How an event is drawn.
+ */
+typedef enum {
+  PROFPIPE_KIND_SLICE,
+  PROFPIPE_KIND_INSTANT,
+  PROFPIPE_KIND_COUNTER,
+  PROFPIPE_KIND_ANCHOR,
+  PROFPIPE_KIND_FLOW_START,
+  PROFPIPE_KIND_FLOW_END,
+  PROFPIPE_KIND_METADATA,
+  PROFPIPE_KIND_OTHER,
+} ProfpipeKind;
+
+/**
+ * ProfpipeRole:
+ * @PROFPIPE_ROLE_OTHER: nothing that an analysis reads
+ * @PROFPIPE_ROLE_STEP: a training step; the digits at the end of its name are its id
+ * @PROFPIPE_ROLE_OPERATOR: a framework operator on the host
+ * @PROFPIPE_ROLE_DATA: the training thread fetches a batch
+ * @PROFPIPE_ROLE_RUNTIME: a call of the device's runtime
+ * @PROFPIPE_ROLE_COMPUTE: a compute kernel
+ * @PROFPIPE_ROLE_COMMUNICATION: a whole collective, send or receive on the device
+ * @PROFPIPE_ROLE_WAIT: on a device, a wait for a stream or a peer; on the host, for the device
+ * @PROFPIPE_ROLE_COPY: a memory copy on the device
+ * @PROFPIPE_ROLE_ANNOTATION: a user's marker or range
+ * @PROFPIPE_ROLE_COUNTER: a counter's sample
+ * @PROFPIPE_ROLE_DERIVED: a row that restates others
+ * @PROFPIPE_ROLE_FRAME: a call of a function in the user's language
+ * @PROFPIPE_ROLE_TRANSFER: data on the move inside a communication operator
+ *
+ * What an event means, whoever recorded it. Analyses read roles, never names.
+ */
+typedef enum {
+  PROFPIPE_ROLE_OTHER,
+  PROFPIPE_ROLE_STEP,
+  PROFPIPE_ROLE_OPERATOR,
+  PROFPIPE_ROLE_DATA,
+  PROFPIPE_ROLE_RUNTIME,
+  PROFPIPE_ROLE_COMPUTE,
+  PROFPIPE_ROLE_COMMUNICATION,
+  PROFPIPE_ROLE_WAIT,
+  PROFPIPE_ROLE_COPY,
+  PROFPIPE_ROLE_ANNOTATION,
+  PROFPIPE_ROLE_COUNTER,
+  PROFPIPE_ROLE_DERIVED,
+  PROFPIPE_ROLE_FRAME,
+  PROFPIPE_ROLE_TRANSFER,
+} ProfpipeRole;
+
+/**
+ * PROFPIPE_ROLE_BIT:
+ * @role: a [enum@Profpipe.Role]
+ *
+ * The bit of a role in a set of roles.
+ */
+#define PROFPIPE_ROLE_BIT(role) (1U << (role))
+
+/**
+ * ProfpipeColumn:
+ * @PROFPIPE_COLUMN_START: `gint64` nanoseconds
+ * @PROFPIPE_COLUMN_DURATION: `gint64` nanoseconds, never negative
+ * @PROFPIPE_COLUMN_NAME: a `guint32` string id
+ * @PROFPIPE_COLUMN_CATEGORY: a `guint32` string id
+ * @PROFPIPE_COLUMN_TRACK: a `guint32` track number
+ * @PROFPIPE_COLUMN_KIND: a `guint8` [enum@Profpipe.Kind]
+ * @PROFPIPE_COLUMN_ROLE: a `guint8` [enum@Profpipe.Role]
+ *
+ * The columns that every event has.
+ */
+typedef enum {
+  PROFPIPE_COLUMN_START,
+  PROFPIPE_COLUMN_DURATION,
+  PROFPIPE_COLUMN_NAME,
+  PROFPIPE_COLUMN_CATEGORY,
+  PROFPIPE_COLUMN_TRACK,
+  PROFPIPE_COLUMN_KIND,
+  PROFPIPE_COLUMN_ROLE,
+} ProfpipeColumn;
+
+/**
+ * ProfpipeField:
+ * @PROFPIPE_FIELD_CORRELATION: a number that the two ends of a link share
+ * @PROFPIPE_FIELD_BYTES: the size of a copy, a transfer or a collective
+ * @PROFPIPE_FIELD_PEER_RANK: the rank that a wait is for, or that a transfer goes to or comes from
+ * @PROFPIPE_FIELD_GROUP: the string id of a collective's group
+ * @PROFPIPE_FIELD_SEQUENCE: a collective's place in its group; the same on every rank
+ * @PROFPIPE_FIELD_TRANSPORT: the string id of the kind of link that a transfer uses
+ *
+ * The numbers that only some events have.
+ */
+typedef enum {
+  PROFPIPE_FIELD_CORRELATION,
+  PROFPIPE_FIELD_BYTES,
+  PROFPIPE_FIELD_PEER_RANK,
+  PROFPIPE_FIELD_GROUP,
+  PROFPIPE_FIELD_SEQUENCE,
+  PROFPIPE_FIELD_TRANSPORT,
+} ProfpipeField;
+
+/**
+ * profpipe_segment_new:
+ * @name: the source's name
+ *
+ * Makes an empty segment.
+ *
+ * Returns: (transfer full): the segment
+ */
+PROFPIPE_API ProfpipeSegment *profpipe_segment_new (const char *name);
+
+/**
+ * profpipe_segment_get_name:
+ * @self: a segment
+ *
+ * Gets the source's name.
+ *
+ * Returns: the name
+ */
+PROFPIPE_API const char *profpipe_segment_get_name (ProfpipeSegment *self);
+
+/**
+ * profpipe_segment_set_attribute:
+ * @self: a segment
+ * @key: the fact's name
+ * @value: its value
+ *
+ * Records a fact about the whole segment. Bundled stages read these:
+ *
+ * - `rank`, `world-size`: the process's place in its job, as integers
+ * - `device-name.N`: the model of device N
+ * - `quoted-times`: if set, `trace_view.json` has start times as strings, which no reader rounds
+ */
+PROFPIPE_API void profpipe_segment_set_attribute (ProfpipeSegment *self, const char *key,
+                                                  const char *value);
+
+/**
+ * profpipe_segment_get_attribute:
+ * @self: a segment
+ * @key: the fact's name
+ *
+ * Gets a fact about the whole segment.
+ *
+ * Returns: (nullable): its value
+ */
+PROFPIPE_API const char *profpipe_segment_get_attribute (ProfpipeSegment *self, const char *key);
+
+/**
+ * profpipe_segment_intern:
+ * @self: a segment
+ * @text: any bytes; those that are not UTF-8 become U+FFFD
+ * @length: the length of @text, or -1
+ *
+ * Stores a text once. Ids count up from 0, which is the empty text.
+ *
+ * Returns: the text's id
+ */
+PROFPIPE_API guint32 profpipe_segment_intern (ProfpipeSegment *self, const char *text,
+                                              gssize length);
+
+/**
+ * profpipe_segment_get_n_strings:
+ * @self: a segment
+ *
+ * Counts the interned texts, so that a question about names can be answered once per name.
+ *
+ * Returns: their number
+ */
+PROFPIPE_API guint32 profpipe_segment_get_n_strings (ProfpipeSegment *self);
+
+/**
+ * profpipe_segment_get_string:
+ * @self: a segment
+ * @id: a text's id
+ *
+ * Gets an interned text.
+ *
+ * Returns: UTF-8 that lives as long as @self
+ */
+PROFPIPE_API const char *profpipe_segment_get_string (ProfpipeSegment *self, guint32 id);
+
+/**
+ * profpipe_segment_add_event:
+ * @self: a segment
+ * @kind: how the event is drawn
+ * @role: what it means
+ * @track: from [method@Profpipe.Segment.add_track]
+ * @name: from [method@Profpipe.Segment.intern]
+ * @start: nanoseconds
+ * @duration: nanoseconds
+ *
+ * Appends an event. Events may come in any order. One with a negative duration or a time past
+ * [const@Profpipe.TIME_LIMIT] is refused; report that as damage. The setters of an event ignore
+ * [const@Profpipe.NONE].
+ *
+ * Returns: its row, or [const@Profpipe.NONE] if it is refused
+ */
+PROFPIPE_API guint32 profpipe_segment_add_event (ProfpipeSegment *self, ProfpipeKind kind,
+                                                 ProfpipeRole role, guint32 track, guint32 name,
+                                                 gint64 start, gint64 duration);
+
+/**
+ * profpipe_segment_set_role:
+ * @self: a segment
+ * @row: an event
+ * @role: what it means
+ *
+ * Gives an event its role.
+ */
+PROFPIPE_API void profpipe_segment_set_role (ProfpipeSegment *self, guint32 row, ProfpipeRole role);
+
+/**
+ * profpipe_segment_set_category:
+ * @self: a segment
+ * @row: an event
+ * @category: from [method@Profpipe.Segment.intern]
+ *
+ * Sets the category that a trace viewer shows.
+ */
+PROFPIPE_API void profpipe_segment_set_category (ProfpipeSegment *self, guint32 row,
+                                                 guint32 category);
+
+/**
+ * profpipe_segment_set_arguments:
+ * @self: a segment
+ * @row: an event that was not loaded from a trace
+ * @json: a JSON object
+ * @length: the length of @json, or -1
+ *
+ * Sets an event's arguments. Equal texts are stored once.
+ *
+ * Returns: whether @json is an object
+ */
+PROFPIPE_API gboolean profpipe_segment_set_arguments (ProfpipeSegment *self, guint32 row,
+                                                      const char *json, gssize length);
+
+/**
+ * profpipe_segment_set_field:
+ * @self: a segment
+ * @row: an event
+ * @field: which number
+ * @value: the number
+ *
+ * Gives an event an optional number. It is fastest in order of rows.
+ */
+PROFPIPE_API void profpipe_segment_set_field (ProfpipeSegment *self, guint32 row,
+                                              ProfpipeField field, gint64 value);
+
+/**
+ * profpipe_segment_get_n_events:
+ * @self: a segment
+ *
+ * Counts the rows.
+ *
+ * Returns: their number
+ */
+PROFPIPE_API guint32 profpipe_segment_get_n_events (ProfpipeSegment *self);
+
+/**
+ * profpipe_segment_get_column:
+ * @self: a frozen segment
+ * @column: which column
+ *
+ * Gets a whole column, in the machine's byte order, without copying it.
+ *
+ * Returns: (transfer full): the values
+ */
+PROFPIPE_API GBytes *profpipe_segment_get_column (ProfpipeSegment *self, ProfpipeColumn column);
+
+/**
+ * profpipe_segment_peek_column: (skip)
+ * @self: a segment
+ * @column: which column
+ *
+ * Gets a whole column as a C array of the type that [enum@Profpipe.Column] names.
+ *
+ * Returns: values that last until the next event is added
+ */
+PROFPIPE_API gconstpointer profpipe_segment_peek_column (ProfpipeSegment *self,
+                                                         ProfpipeColumn column);
+
+/**
+ * profpipe_segment_get_field:
+ * @self: a segment
+ * @row: an event
+ * @field: which number
+ * @value: (out): the number
+ *
+ * Gets an event's optional number.
+ *
+ * Returns: whether the event has it
+ */
+PROFPIPE_API gboolean profpipe_segment_get_field (ProfpipeSegment *self, guint32 row,
+                                                  ProfpipeField field, gint64 *value);
+
+/**
+ * profpipe_segment_peek_field: (skip)
+ * @self: a segment
+ * @field: which number
+ * @rows: (out): the events that have it, in rising order
+ * @values: (out): their numbers
+ *
+ * Gets an optional number of all events that have it.
+ *
+ * Returns: how many events do
+ */
+PROFPIPE_API gsize profpipe_segment_peek_field (ProfpipeSegment *self, ProfpipeField field,
+                                                const guint32 **rows, const gint64 **values);
+
+/**
+ * profpipe_segment_get_arguments:
+ * @self: a segment
+ * @row: an event
+ * @length: (out): the length of the text
+ *
+ * Gets an event's arguments.
+ *
+ * Returns: (nullable) (array length=length) (element-type guint8) (transfer none): a valid JSON
+ *   object that does not end with a NUL, or %NULL
+ */
+PROFPIPE_API const char *profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row,
+                                                         gsize *length);
+
+/**
+ * profpipe_segment_find_argument: (skip)
+ * @self: a segment
+ * @row: an event
+ * @key: the argument's name
+ * @length: (out): the length of the value
+ *
+ * Finds one argument, for profpipe_json_get_decimal() or profpipe_json_dup_text().
+ *
+ * Returns: (nullable): its JSON value
+ */
+PROFPIPE_API const char *profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row,
+                                                         const char *key, gsize *length);
+
+/**
+ * profpipe_segment_get_record: (skip)
+ * @self: a segment
+ * @row: an event
+ * @length: (out): the length of the text
+ *
+ * Gets the whole text of an event that was loaded from a trace. Its arguments lie inside it.
+ *
+ * Returns: (nullable): a valid JSON object that does not end with a NUL; %NULL for other events
+ */
+PROFPIPE_API const char *profpipe_segment_get_record (ProfpipeSegment *self, guint32 row,
+                                                      gsize *length);
+
+G_END_DECLS

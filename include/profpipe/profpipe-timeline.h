@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe-links.h>
+#include <profpipe/profpipe-overlay.h>
+#include <profpipe/profpipe-steps.h>
+
+G_BEGIN_DECLS
+
+/**
+ * ProfpipeTimeline:
+ *
+ * A view of all segments in pipeline order, with their links, overlays and steps.
+ *
+ * [method@Profpipe.Context.get_timeline] makes one. If only some steps were asked for, it holds
+ * only their events.
+ */
+#define PROFPIPE_TYPE_TIMELINE (profpipe_timeline_get_type ())
+PROFPIPE_API
+G_DECLARE_FINAL_TYPE (ProfpipeTimeline, profpipe_timeline, PROFPIPE, TIMELINE, GObject)
+
+/**
+ * profpipe_timeline_get_segments:
+ * @self: a timeline
+ *
+ * Lists the segments.
+ *
+ * Returns: (element-type ProfpipeSegment) (transfer none): the segments
+ */
+PROFPIPE_API GPtrArray *profpipe_timeline_get_segments (ProfpipeTimeline *self);
+
+/**
+ * profpipe_timeline_find_segment:
+ * @self: a timeline
+ * @name: a source's name
+ *
+ * Finds the first segment of a name.
+ *
+ * Returns: (nullable) (transfer none): the segment
+ */
+PROFPIPE_API ProfpipeSegment *profpipe_timeline_find_segment (ProfpipeTimeline *self,
+                                                              const char *name);
+
+/**
+ * profpipe_timeline_get_links:
+ * @self: a timeline
+ *
+ * Lists the sets of links between the segments.
+ *
+ * Returns: (element-type ProfpipeLinks) (transfer none): the sets
+ */
+PROFPIPE_API GPtrArray *profpipe_timeline_get_links (ProfpipeTimeline *self);
+
+/**
+ * profpipe_timeline_get_overlays:
+ * @self: a timeline
+ *
+ * Lists the overlays on the segments.
+ *
+ * Returns: (element-type ProfpipeOverlay) (transfer none): the overlays
+ */
+PROFPIPE_API GPtrArray *profpipe_timeline_get_overlays (ProfpipeTimeline *self);
+
+/**
+ * profpipe_timeline_get_steps:
+ * @self: a timeline
+ *
+ * Gets the steps: those that a parser gave, or else one for each slice of %PROFPIPE_ROLE_STEP.
+ * The window of such a step starts with its host range, or at the end of the previous window if
+ * that is later. It ends with the host range, or with the last device work launched in it.
+ *
+ * Returns: (transfer none): the steps; there may be none
+ */
+PROFPIPE_API ProfpipeSteps *profpipe_timeline_get_steps (ProfpipeTimeline *self);
+
+G_END_DECLS

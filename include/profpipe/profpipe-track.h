@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe-segment.h>
+
+G_BEGIN_DECLS
+
+/* The processes and tracks of a segment. Both are numbered from 0 in the order of their making. */
+
+/**
+ * profpipe_segment_add_process:
+ * @self: a segment
+ * @id: the process id; an integer of any size, or other text
+ * @name: (nullable): the name that a viewer shows
+ *
+ * Finds or makes a group of tracks.
+ *
+ * Returns: its number
+ */
+PROFPIPE_API guint32 profpipe_segment_add_process (ProfpipeSegment *self, const char *id,
+                                                   const char *name);
+
+/**
+ * profpipe_segment_describe_process:
+ * @self: a segment
+ * @process: a process's number
+ * @label: (nullable): a further word for a viewer to show
+ * @order: its place among the processes, or -1
+ *
+ * Sets how a viewer shows a process.
+ */
+PROFPIPE_API void profpipe_segment_describe_process (ProfpipeSegment *self, guint32 process,
+                                                     const char *label, gint64 order);
+
+/**
+ * profpipe_segment_get_n_processes:
+ * @self: a segment
+ *
+ * Counts the processes.
+ *
+ * Returns: their number
+ */
+PROFPIPE_API guint32 profpipe_segment_get_n_processes (ProfpipeSegment *self);
+
+/**
+ * profpipe_segment_get_process:
+ * @self: a segment
+ * @process: a process's number
+ * @id: (out) (optional) (transfer none): its id
+ * @label: (out) (optional) (transfer none): its label; may be empty
+ * @order: (out) (optional): its place, or -1
+ *
+ * Describes a process.
+ *
+ * Returns: its name; may be empty
+ */
+PROFPIPE_API const char *profpipe_segment_get_process (ProfpipeSegment *self, guint32 process,
+                                                       const char **id, const char **label,
+                                                       gint64 *order);
+
+/**
+ * profpipe_segment_add_track:
+ * @self: a segment
+ * @process: a process's number
+ * @id: the id of the thread or stream; an integer of any size, or other text
+ * @name: (nullable): the name that a viewer shows
+ *
+ * Finds or makes a track. A new track is on the host.
+ *
+ * Returns: its number
+ */
+PROFPIPE_API guint32 profpipe_segment_add_track (ProfpipeSegment *self, guint32 process,
+                                                 const char *id, const char *name);
+
+/**
+ * profpipe_segment_set_track_device:
+ * @self: a segment
+ * @track: a track's number
+ * @device: the device's number, or -1 for the host
+ *
+ * Says where a track's events ran.
+ */
+PROFPIPE_API void profpipe_segment_set_track_device (ProfpipeSegment *self, guint32 track,
+                                                     int device);
+
+/**
+ * profpipe_segment_get_n_tracks:
+ * @self: a segment
+ *
+ * Counts the tracks.
+ *
+ * Returns: their number
+ */
+PROFPIPE_API guint32 profpipe_segment_get_n_tracks (ProfpipeSegment *self);
+
+/**
+ * profpipe_segment_get_track:
+ * @self: a segment
+ * @track: a track's number
+ * @id: (out) (optional) (transfer none): its id
+ * @process: (out) (optional): the number of its process
+ *
+ * Describes a track.
+ *
+ * Returns: its name; may be empty
+ */
+PROFPIPE_API const char *profpipe_segment_get_track (ProfpipeSegment *self, guint32 track,
+                                                     const char **id, guint32 *process);
+
+/**
+ * profpipe_segment_get_track_device:
+ * @self: a segment
+ * @track: a track's number
+ *
+ * Tells where a track's events ran.
+ *
+ * Returns: the device's number, or -1 for the host
+ */
+PROFPIPE_API int profpipe_segment_get_track_device (ProfpipeSegment *self, guint32 track);
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe-clock.h>
+#include <profpipe/profpipe-context.h>
+#include <profpipe/profpipe-description.h>
+#include <profpipe/profpipe-enums.h>
+#include <profpipe/profpipe-error.h>
+#include <profpipe/profpipe-harness.h>
+#include <profpipe/profpipe-index.h>
+#include <profpipe/profpipe-input.h>
+#include <profpipe/profpipe-intervals.h>
+#include <profpipe/profpipe-json.h>
+#include <profpipe/profpipe-links.h>
+#include <profpipe/profpipe-output.h>
+#include <profpipe/profpipe-overlay.h>
+#include <profpipe/profpipe-pipeline.h>
+#include <profpipe/profpipe-registry.h>
+#include <profpipe/profpipe-run.h>
+#include <profpipe/profpipe-segment.h>
+#include <profpipe/profpipe-stage.h>
+#include <profpipe/profpipe-steps.h>
+#include <profpipe/profpipe-table.h>
+#include <profpipe/profpipe-text.h>
+#include <profpipe/profpipe-timeline.h>
+#include <profpipe/profpipe-tlv.h>
+#include <profpipe/profpipe-trace.h>
+#include <profpipe/profpipe-track.h>
+#include <profpipe/profpipe-version.h>

@@ -1,0 +1,29 @@
+# Each folder adds `name: {'sources': ..., 'dependencies': ...}` to this dictionary. The modules are
+# made here so that they lie in one folder of the build tree, as they do once installed.
+plugin_specs = {}
+
+
+# Stock pipelines lie beside the modules.
+stock_pipelines = files(
+)
+
+plugins = []
+foreach name, spec : plugin_specs
+  plugins += shared_module(
+    name,
+    spec['sources'],
+    name_prefix: '',
+    c_args: ['-DG_LOG_DOMAIN="Profpipe-@0@"'.format(name), spec.get('c_args', [])],
+    dependencies: [profpipe_dep, spec.get('dependencies', [])],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: plugin_dir,
+    install_rpath: '$ORIGIN/../..',
+  )
+endforeach
+
+foreach pipeline : stock_pipelines
+  configure_file(input: pipeline, output: '@PLAINNAME@', copy: true, install_dir: plugin_dir)
+endforeach
+
+plugin_build_dir = meson.current_build_dir()
