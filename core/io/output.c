@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "io/output-private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+  BUFFER_SIZE = 64 * 1024,
+  /* A batch of trace events then stays in the cache between formatting and writing. */
+  BATCH_ITEMS = 2048,
+  /* Writing is serial, so more threads would only hold more batches in memory. */
+  MOST_THREADS = 8,
+  FILE_MODE = 0640,
+};
+
+struct _ProfpipeOutput {
+  GObject parent_instance;
+
+  char *folder;
+  char *name;
+  ProfpipeReporter *reporter;
+  GString *buffer;
+  int fd;
+  int failure; /* atomic: the first errno */
+  gboolean finished;
+  guint64 size;
+
+  GMutex naming;
+  char *temporary;  /* NULL while the file has no name at all */
+  gboolean settled; /* committed or discarded */
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeOutput, profpipe_output, G_TYPE_OBJECT)
+
+static void
+profpipe_output_finalize (GObject *object)
+{
+  ProfpipeOutput *self = PROFPIPE_OUTPUT (object);
+
+  profpipe_output_discard (self);
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self->folder);
+  g_free (self->name);
+  g_free (self->temporary);
+  g_string_free (self->buffer, TRUE);
+  g_clear_object (&self->reporter);
+  g_mutex_clear (&self->naming);
+  G_OBJECT_CLASS (profpipe_output_parent_class)->finalize (object);
+}
+
+static void
+profpipe_output_class_init (ProfpipeOutputClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_output_finalize;
+}
+
+static void
+profpipe_output_init (ProfpipeOutput *self)
+{
+  self->fd = -1;
+  self->buffer = g_string_new (NULL);
+  g_mutex_init (&self->naming);
+}
+
+static void
+fail (ProfpipeOutput *self, int code)
+{
+  g_atomic_int_compare_and_exchange (&self->failure, 0, code);
+}
+
+static gboolean
+check (ProfpipeOutput *self, GError **error)
+{
+  int code = g_atomic_int_get (&self->failure);
+
+  if (code == 0)
+    return TRUE;
+  g_set_error (error, PROFPIPE_ERROR,
+               code == ECANCELED ? PROFPIPE_ERROR_CANCELLED : PROFPIPE_ERROR_IO,
+               "%s/%s: cannot write: %s", self->folder, self->name, g_strerror (code));
+  return FALSE;
+}
+
+/* Gives the file a hidden name, making the file first if there is none. */
+static void
+ensure_temporary_name (ProfpipeOutput *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->naming);
+  g_autofree char *unique = g_uuid_string_random ();
+  g_autofree char *path = g_strconcat (self->folder, "/", PROFPIPE_TEMPORARY_PREFIX, unique, NULL);
+  g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", self->fd);
+  int result;
+
+  if (self->settled || self->temporary != NULL)
+    return;
+  if (self->fd >= 0)
+    result = linkat (AT_FDCWD, nameless, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+  else
+    result = self->fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
+  if (result < 0)
+    fail (self, errno);
+  else
+    self->temporary = g_steal_pointer (&path);
+}
+
+ProfpipeOutput *
+profpipe_output_new (const char *folder, const char *name, ProfpipeReporter *reporter,
+                     GError **error)
+{
+  g_autoptr (ProfpipeOutput) self = g_object_new (PROFPIPE_TYPE_OUTPUT, NULL);
+
+  if (name[0] == '\0' || name[0] == '.' || strpbrk (name, "/\n") != NULL ||
+      !g_utf8_validate (name, -1, NULL)) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
+                 "'%s' is not a plain, visible file name in the result folder", name);
+    return NULL;
+  }
+  self->folder = g_strdup (folder);
+  self->name = g_strdup (name);
+  self->reporter =
+      reporter != NULL ? g_object_ref (reporter) : profpipe_reporter_new (NULL, NULL, 1, NULL);
+
+  /* A nameless file vanishes with a killed process. Naming it later takes /proc. */
+  if (access ("/proc/self/fd", X_OK) == 0)
+    self->fd = open (folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, FILE_MODE);
+  if (self->fd < 0)
+    ensure_temporary_name (self);
+  return check (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+const char *
+profpipe_output_get_name (ProfpipeOutput *self)
+{
+  return self->name;
+}
+
+static void
+write_through (ProfpipeOutput *self, const char *data, gsize size)
+{
+  while (size > 0 && g_atomic_int_get (&self->failure) == 0) {
+    gssize written = write (self->fd, data, size);
+
+    if (written > 0) {
+      data += written;
+      size -= written;
+    } else if (written == 0 || errno != EINTR) {
+      fail (self, written == 0 ? ENOSPC : errno);
+    }
+  }
+}
+
+static void
+flush (ProfpipeOutput *self)
+{
+  write_through (self, self->buffer->str, self->buffer->len);
+  g_string_truncate (self->buffer, 0);
+}
+
+void
+profpipe_output_write (ProfpipeOutput *self, const char *data, gsize size)
+{
+  g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
+  g_return_if_fail (data != NULL || size == 0);
+
+  if (self->buffer->len + size > BUFFER_SIZE)
+    flush (self);
+  if (size >= BUFFER_SIZE)
+    write_through (self, data, size);
+  else
+    g_string_append_len (self->buffer, data, (gssize) size);
+}
+
+void
+profpipe_output_print (ProfpipeOutput *self, const char *text)
+{
+  g_return_if_fail (text != NULL);
+
+  profpipe_output_write (self, text, strlen (text));
+}
+
+typedef struct {
+  ProfpipeOutput *output;
+  gsize n_items;
+  ProfpipeFormatFunc format;
+  gpointer user_data;
+
+  GMutex lock;
+  GCond turned;
+  gsize claimed; /* items that some thread has taken */
+  gsize written;
+} Batches;
+
+static gboolean
+claim_batch (Batches *batches, gsize *first, gsize *end)
+{
+  ProfpipeOutput *self = batches->output;
+
+  if (profpipe_reporter_is_cancelled (self->reporter, NULL))
+    fail (self, ECANCELED);
+  if (g_atomic_int_get (&self->failure) != 0)
+    return FALSE;
+
+  g_mutex_lock (&batches->lock);
+  *first = batches->claimed;
+  *end = batches->claimed += MIN (BATCH_ITEMS, batches->n_items - *first);
+  g_mutex_unlock (&batches->lock);
+  return *first < *end;
+}
+
+static gpointer
+write_batches (gpointer data)
+{
+  Batches *batches = data;
+  g_autoptr (GString) text = g_string_new (NULL);
+  gsize first, end;
+
+  while (claim_batch (batches, &first, &end)) {
+    g_string_truncate (text, 0);
+    batches->format (text, first, end, batches->user_data);
+
+    g_mutex_lock (&batches->lock);
+    while (batches->written != first)
+      g_cond_wait (&batches->turned, &batches->lock);
+    g_mutex_unlock (&batches->lock);
+
+    profpipe_output_write (batches->output, text->str, text->len);
+    if (end < batches->n_items)
+      profpipe_reporter_set_progress (batches->output->reporter,
+                                      (double) end / (double) batches->n_items);
+
+    g_mutex_lock (&batches->lock);
+    batches->written = end;
+    g_cond_broadcast (&batches->turned);
+    g_mutex_unlock (&batches->lock);
+  }
+  return NULL;
+}
+
+void
+profpipe_output_write_items (ProfpipeOutput *self, gsize n_items, ProfpipeFormatFunc format,
+                             gpointer user_data)
+{
+  Batches batches = { self, n_items, format, user_data, .claimed = 0 };
+  GThread *helpers[MOST_THREADS] = { NULL };
+  gsize n_threads;
+
+  g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
+  g_return_if_fail (format != NULL);
+
+  n_threads = MIN (profpipe_reporter_get_jobs (self->reporter), MOST_THREADS);
+  n_threads = MIN (n_threads, n_items / BATCH_ITEMS);
+  g_mutex_init (&batches.lock);
+  g_cond_init (&batches.turned);
+
+  /* If a thread cannot be had, the others do its share. */
+  for (gsize i = 1; i < n_threads; i++)
+    helpers[i] = g_thread_try_new ("format", write_batches, &batches, NULL);
+  write_batches (&batches);
+  for (gsize i = 1; i < n_threads; i++)
+    if (helpers[i] != NULL)
+      g_thread_join (helpers[i]);
+
+  g_cond_clear (&batches.turned);
+  g_mutex_clear (&batches.lock);
+}
+
+const char *
+profpipe_output_get_temporary_path (ProfpipeOutput *self, GError **error)
+{
+  g_return_val_if_fail (PROFPIPE_IS_OUTPUT (self), NULL);
+
+  ensure_temporary_name (self);
+  return check (self, error) ? self->temporary : NULL;
+}
+
+gboolean
+profpipe_output_finish (ProfpipeOutput *self, guint64 *size, GError **error)
+{
+  struct stat status;
+
+  if (!self->finished) {
+    self->finished = TRUE;
+    flush (self);
+    ensure_temporary_name (self);
+    /* A network file system may tell of a full disk only now. */
+    if (close (self->fd) < 0 && errno != EINTR)
+      fail (self, errno);
+    self->fd = -1;
+    if (self->temporary != NULL && stat (self->temporary, &status) == 0)
+      self->size = status.st_size;
+    else
+      fail (self, errno);
+  }
+  if (size != NULL)
+    *size = self->size;
+  return check (self, error);
+}
+
+gboolean
+profpipe_output_commit (ProfpipeOutput *self, GError **error)
+{
+  g_autofree char *path = g_build_filename (self->folder, self->name, NULL);
+
+  if (!profpipe_output_finish (self, NULL, error))
+    return FALSE;
+  g_mutex_lock (&self->naming);
+  if (rename (self->temporary, path) < 0)
+    fail (self, errno);
+  else
+    self->settled = TRUE;
+  g_mutex_unlock (&self->naming);
+  return check (self, error);
+}
+
+void
+profpipe_output_discard (ProfpipeOutput *self)
+{
+  g_mutex_lock (&self->naming);
+  if (!self->settled && self->temporary != NULL)
+    unlink (self->temporary);
+  self->settled = TRUE;
+  fail (self, ECANCELED);
+  g_mutex_unlock (&self->naming);
+}
