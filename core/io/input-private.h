@@ -19,3 +19,12 @@ ProfpipeReporter *profpipe_input_get_reporter (ProfpipeInput *self);
 
 /* Returns "byte N" or, for text, "line L (byte N)". */
 char *profpipe_input_locate (ProfpipeInput *self, gsize offset);
+
+/* As profpipe_input_report_damage(), for any severity. `at` points into the data, or is NULL for
+ * the file as a whole. Reports are thinned by `format`. */
+void profpipe_input_report (ProfpipeInput *self, ProfpipeSeverity severity, const char *at,
+                            const char *format, ...) G_GNUC_PRINTF (4, 5);
+
+/* Sets an error that names the file and, unless `at` is NULL, the place. Returns FALSE. */
+gboolean profpipe_input_fail (ProfpipeInput *self, ProfpipeError code, const char *at,
+                              GError **error, const char *format, ...) G_GNUC_PRINTF (5, 6);

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+/* The inner loops that readers and writers share. */
+
+#include <profpipe/profpipe.h>
+#include <string.h>
+
+#if defined(PROFPIPE_NO_VECTORS)
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define PROFPIPE_SSE2
+#elif defined(__aarch64__) && G_BYTE_ORDER == G_LITTLE_ENDIAN
+#include <arm_neon.h>
+#define PROFPIPE_NEON
+#endif
+
+#define PROFPIPE_INLINE static inline __attribute__ ((always_inline))
+#define PROFPIPE_BLOCK 16
+#define PROFPIPE_REPLACEMENT "\xef\xbf\xbd"
+
+typedef struct {
+  const char *data;
+  gsize length;
+} ProfpipeSpan;
+
+/* Each search for a byte also stops at a quote, a control character and a byte past ASCII. */
+PROFPIPE_INLINE gboolean
+profpipe_is_stop (char byte, char wanted)
+{
+  return byte == wanted || byte == '"' || (signed char) byte < ' ';
+}
+
+/* Returns the place of the first stop among PROFPIPE_BLOCK bytes, or PROFPIPE_BLOCK. */
+PROFPIPE_INLINE guint
+profpipe_block_find_scalar (const char *block, char wanted)
+{
+  guint place = 0;
+  while (place < PROFPIPE_BLOCK && !profpipe_is_stop (block[place], wanted))
+    place++;
+  return place;
+}
+
+PROFPIPE_INLINE guint
+profpipe_block_find (const char *block, char wanted)
+{
+#if defined(PROFPIPE_SSE2)
+  __m128i bytes = _mm_loadu_si128 ((const __m128i *) block);
+  __m128i stops = _mm_or_si128 (_mm_or_si128 (_mm_cmpeq_epi8 (bytes, _mm_set1_epi8 (wanted)),
+                                              _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('"'))),
+                                _mm_cmplt_epi8 (bytes, _mm_set1_epi8 (' ')));
+  return (guint) __builtin_ctz ((guint) _mm_movemask_epi8 (stops) | 1U << PROFPIPE_BLOCK);
+#elif defined(PROFPIPE_NEON)
+  int8x16_t bytes = vld1q_s8 ((const int8_t *) block);
+  uint8x16_t stops = vorrq_u8 (
+      vorrq_u8 (vceqq_s8 (bytes, vdupq_n_s8 ((int8_t) wanted)), vceqq_s8 (bytes, vdupq_n_s8 ('"'))),
+      vcltq_s8 (bytes, vdupq_n_s8 (' ')));
+  /* NEON has no byte mask; a narrowing shift leaves four bits of each byte. */
+  guint64 mask =
+      vget_lane_u64 (vreinterpret_u64_u8 (vshrn_n_u16 (vreinterpretq_u16_u8 (stops), 4)), 0);
+  return mask == 0 ? PROFPIPE_BLOCK : (guint) __builtin_ctzll (mask) / 4;
+#else
+  return profpipe_block_find_scalar (block, wanted);
+#endif
+}
+
+/* For text that ends with the padding of an input. */
+PROFPIPE_INLINE const char *
+profpipe_find_stop_padded (const char *at, char wanted)
+{
+  for (;; at += PROFPIPE_BLOCK) {
+    guint place = profpipe_block_find (at, wanted);
+    if (place < PROFPIPE_BLOCK)
+      return at + place;
+  }
+}
+
+/* Returns `end` if there is no stop, and reads nothing from there on. */
+PROFPIPE_INLINE const char *
+profpipe_find_stop (const char *at, const char *end, char wanted)
+{
+  for (; end - at >= PROFPIPE_BLOCK; at += PROFPIPE_BLOCK) {
+    guint place = profpipe_block_find (at, wanted);
+    if (place < PROFPIPE_BLOCK)
+      return at + place;
+  }
+  while (at < end && !profpipe_is_stop (*at, wanted))
+    at++;
+  return at;
+}
+
+PROFPIPE_INLINE gboolean
+profpipe_is_digit (char byte)
+{
+  return (guchar) (byte - '0') < 10;
+}
+
+/* Counts the digits with which eight bytes begin. */
+PROFPIPE_INLINE guint
+profpipe_count_digits (const char *word)
+{
+  guint64 values = profpipe_read_le (word, 8) ^ 0x3030303030303030ULL;
+  guint64 others = (values | (values + 0x7676767676767676ULL)) & 0x8080808080808080ULL;
+  return others == 0 ? 8 : (guint) __builtin_ctzll (others) / 8;
+}
+
+PROFPIPE_INLINE const char *
+profpipe_skip_digits (const char *at, const char *end)
+{
+  for (; end - at >= 8; at += 8) {
+    guint count = profpipe_count_digits (at);
+    if (count < 8)
+      return at + count;
+  }
+  while (at < end && profpipe_is_digit (*at))
+    at++;
+  return at;
+}
+
+/* Returns the length of the character past ASCII at `at`, or 0 if that byte is not UTF-8. */
+static inline gsize
+profpipe_utf8_length (const char *at, const char *end)
+{
+  gunichar character = g_utf8_get_char_validated (at, MIN (end - at, 4));
+  return character > 0x10ffff ? 0 : (gsize) g_utf8_skip[(guchar) *at];
+}
+
+/* Returns room for `extra` bytes at the end of `out`; profpipe_commit() says how many were used. */
+PROFPIPE_INLINE char *
+profpipe_reserve (GString *out, gsize extra)
+{
+  gsize length = out->len;
+  if (G_UNLIKELY (length + extra >= out->allocated_len)) {
+    g_string_set_size (out, length + extra);
+    out->len = length;
+  }
+  return out->str + length;
+}
+
+PROFPIPE_INLINE void
+profpipe_commit (GString *out, char *end)
+{
+  *end = '\0';
+  out->len = (gsize) (end - out->str);
+}
+
+PROFPIPE_INLINE void
+profpipe_append_range (GString *out, const char *begin, const char *end)
+{
+  gsize length = (gsize) (end - begin);
+  profpipe_commit (out, mempcpy (profpipe_reserve (out, length), begin, length));
+}
+
+/* Appends the byte or the character at `at`, or U+FFFD for a NUL or a byte that is not UTF-8.
+ * Returns what follows it. */
+const char *profpipe_append_character (GString *out, const char *at, const char *end);
+
+/* As profpipe_append_character(), but escaped for a JSON string. */
+const char *profpipe_append_json_character (GString *out, const char *at, const char *end);
+
+/* Whether a spreadsheet would run a cell with this text as a formula. */
+gboolean profpipe_is_formula (const char *text, gsize length);
+
+/* Whether the text has the form that profpipe_parse_decimal() reads, whatever its size. */
+gboolean profpipe_is_decimal (const char *text, gsize length);

@@ -1,0 +1,305 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* Exact numbers from text and back. */
+
+#include <math.h>
+
+#include "io/bytes-private.h"
+
+#define MAX_DIGITS 19 /* of a gint64 */
+
+static const guint64 powers[] = {
+  1ULL,
+  10ULL,
+  100ULL,
+  1000ULL,
+  10000ULL,
+  100000ULL,
+  1000000ULL,
+  10000000ULL,
+  100000000ULL,
+  1000000000ULL,
+  10000000000ULL,
+  100000000000ULL,
+  1000000000000ULL,
+  10000000000000ULL,
+  100000000000000ULL,
+  1000000000000000ULL,
+  10000000000000000ULL,
+  100000000000000000ULL,
+  1000000000000000000ULL,
+  10000000000000000000ULL,
+};
+
+static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                            "25262728293031323334353637383940414243444546474849"
+                            "50515253545556575859606162636465666768697071727374"
+                            "75767778798081828384858687888990919293949596979899";
+
+typedef struct {
+  const char *whole, *fraction;
+  gint64 n_whole, n_fraction, exponent;
+  gboolean negative;
+} Decimal;
+
+static gboolean
+read_exponent (const char *at, const char *end, gint64 *exponent)
+{
+  if (*at != 'e' && *at != 'E')
+    return FALSE;
+  at++;
+  gboolean negative = at < end && *at == '-';
+  if (at < end && (*at == '-' || *at == '+'))
+    at++;
+  if (at == end || profpipe_skip_digits (at, end) != end)
+    return FALSE;
+
+  gint64 value = 0;
+  for (; at < end && value < G_MAXINT64 / 1000; at++)
+    value = value * 10 + (*at - '0');
+  *exponent = negative ? -value : value;
+  return TRUE;
+}
+
+PROFPIPE_INLINE gboolean
+split_decimal (const char *at, const char *end, Decimal *decimal)
+{
+  while (at < end && (*at == ' ' || *at == '\t'))
+    at++;
+  while (at < end && (end[-1] == ' ' || end[-1] == '\t'))
+    end--;
+  if (at == end)
+    return FALSE;
+  decimal->negative = *at == '-';
+  if (*at == '-' || *at == '+')
+    at++;
+
+  decimal->whole = at;
+  at = profpipe_skip_digits (at, end);
+  decimal->n_whole = at - decimal->whole;
+  decimal->fraction = at;
+  if (at < end && *at == '.') {
+    decimal->fraction = at + 1;
+    at = profpipe_skip_digits (at + 1, end);
+  }
+  decimal->n_fraction = at - decimal->fraction;
+  decimal->exponent = 0;
+  return decimal->n_whole + decimal->n_fraction > 0 &&
+         (at == end || read_exponent (at, end, &decimal->exponent));
+}
+
+gboolean
+profpipe_is_decimal (const char *text, gsize length)
+{
+  Decimal decimal;
+  return split_decimal (text, text + length, &decimal);
+}
+
+PROFPIPE_INLINE guint64
+add_digits (guint64 value, const char *digits, gint64 count)
+{
+  for (; count >= 8; count -= 8, digits += 8) {
+    /* Neighbours merge three times: into pairs, fours and the eight. */
+    guint64 word = profpipe_read_le (digits, 8) & 0x0f0f0f0f0f0f0f0fULL;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffULL;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffULL;
+    value = value * 100000000 + ((word * 10000 + (word >> 32)) & 0xffffffffULL);
+  }
+  for (; count > 0; count--)
+    value = value * 10 + (guint64) (*digits++ - '0');
+  return value;
+}
+
+static char
+get_digit (const Decimal *decimal, gint64 place)
+{
+  return *(place < decimal->n_whole ? decimal->whole + place
+                                    : decimal->fraction + (place - decimal->n_whole));
+}
+
+static gboolean
+rounds_up (const Decimal *decimal, gint64 kept, gboolean odd)
+{
+  char first = get_digit (decimal, kept);
+  if (first != '5')
+    return first > '5';
+  for (gint64 place = kept + 1; place < decimal->n_whole + decimal->n_fraction; place++)
+    if (get_digit (decimal, place) != '0')
+      return TRUE;
+  return odd;
+}
+
+gboolean
+profpipe_parse_decimal (const char *text, gssize length, int shift, gint64 *value)
+{
+  g_return_val_if_fail (value != NULL, FALSE);
+
+  Decimal decimal;
+  if (text == NULL ||
+      !split_decimal (text, text + (length < 0 ? strlen (text) : (gsize) length), &decimal))
+    return FALSE;
+
+  for (; decimal.n_whole > 0 && *decimal.whole == '0'; decimal.n_whole--)
+    decimal.whole++;
+  gint64 kept = decimal.n_whole + decimal.exponent + shift;
+  for (; decimal.n_whole == 0 && decimal.n_fraction > 0 && *decimal.fraction == '0'; kept--) {
+    decimal.fraction++;
+    decimal.n_fraction--;
+  }
+
+  gint64 n_digits = decimal.n_whole + decimal.n_fraction;
+  if (n_digits == 0 || kept < 0) {
+    *value = 0;
+    return TRUE;
+  }
+  if (kept > MAX_DIGITS)
+    return FALSE;
+
+  guint64 result = add_digits (0, decimal.whole, MIN (kept, decimal.n_whole));
+  result = add_digits (result, decimal.fraction, MIN (kept, n_digits) - decimal.n_whole);
+  if (kept >= n_digits)
+    result *= powers[kept - n_digits];
+  else if (rounds_up (&decimal, kept, result % 2 == 1))
+    result++;
+
+  if (result > (guint64) G_MAXINT64 + (decimal.negative ? 1 : 0))
+    return FALSE;
+  *value = (gint64) (decimal.negative ? 0 - result : result);
+  return TRUE;
+}
+
+PROFPIPE_INLINE guint
+count_places (guint64 value)
+{
+  /* 1233 / 4096 is log10 (2). */
+  guint guess = (guint) (64 - __builtin_clzll (value | 1)) * 1233 >> 12;
+  return guess + ((value | 1) >= powers[guess] ? 1 : 0);
+}
+
+PROFPIPE_INLINE void
+write_four (char *to, guint32 value)
+{
+  memcpy (to, pairs + (gsize) (value / 100) * 2, 2);
+  memcpy (to + 2, pairs + (gsize) (value % 100) * 2, 2);
+}
+
+/* Writes exactly `places` digits, with zeros in front where needed. */
+PROFPIPE_INLINE char *
+write_digits (char *to, guint64 value, guint places)
+{
+  char *at = to + places;
+  for (; at - to >= 8; value /= 100000000) {
+    guint32 eight = (guint32) (value % 100000000);
+    at -= 8;
+    write_four (at, eight / 10000);
+    write_four (at + 4, eight % 10000);
+  }
+  guint32 rest = (guint32) value;
+  for (; at - to >= 2; rest /= 100) {
+    at -= 2;
+    memcpy (at, pairs + (gsize) (rest % 100) * 2, 2);
+  }
+  if (at > to)
+    *to = (char) ('0' + rest);
+  return to + places;
+}
+
+PROFPIPE_INLINE void
+append_fixed (GString *out, gint64 value, guint decimals)
+{
+  char *to = profpipe_reserve (out, 48);
+  guint64 magnitude = value < 0 ? 0 - (guint64) value : (guint64) value;
+  guint64 whole = magnitude / powers[decimals];
+
+  if (value < 0)
+    *to++ = '-';
+  to = write_digits (to, whole, count_places (whole));
+  if (decimals > 0) {
+    *to++ = '.';
+    to = write_digits (to, magnitude % powers[decimals], decimals);
+  }
+  profpipe_commit (out, to);
+}
+
+void
+profpipe_append_integer (GString *out, gint64 value)
+{
+  append_fixed (out, value, 0);
+}
+
+void
+profpipe_append_microseconds (GString *out, gint64 nanoseconds)
+{
+  append_fixed (out, nanoseconds, 3);
+}
+
+/* No two decimals of 15 digits share a double, so the first that reads back is the shortest. */
+static gboolean
+append_short_double (GString *out, double value)
+{
+  if (value != 0 && value < 1e-4)
+    return FALSE;
+  for (guint decimals = 1; decimals < MAX_DIGITS; decimals++) {
+    double scale = (double) powers[decimals];
+    if (value * scale >= 1e15)
+      break;
+    gint64 scaled = llround (value * scale);
+    if ((double) scaled / scale == value) {
+      append_fixed (out, scaled, decimals);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* Fills `text` with the form d.ddde+XX. */
+static void
+format_shortest (char text[G_ASCII_DTOSTR_BUF_SIZE], double value)
+{
+  for (int decimals = isnormal (value) ? 14 : 1; decimals <= 16; decimals++) {
+    char format[8];
+    g_snprintf (format, sizeof format, "%%.%de", decimals);
+    g_ascii_formatd (text, G_ASCII_DTOSTR_BUF_SIZE, format, value);
+    if (g_ascii_strtod (text, NULL) == value)
+      return;
+  }
+}
+
+static void
+append_long_double (GString *out, double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  format_shortest (text, value);
+
+  const char *mark = strchr (text, 'e');
+  const char *end = mark;
+  gint64 exponent = g_ascii_strtoll (mark + 1, NULL, 10);
+  while (end[-1] == '0')
+    end--;
+  if (exponent < -4 || exponent >= 16) {
+    profpipe_append_range (out, text, end[-1] == '.' ? end - 1 : end);
+    g_string_append (out, mark);
+    return;
+  }
+
+  /* The digits close up over the point, and are laid out by their power of ten. */
+  text[1] = text[0];
+  gint64 n_digits = end - (text + 1);
+  for (gint64 power = MAX (exponent, 0); power >= MIN (exponent - n_digits + 1, -1); power--) {
+    gint64 place = exponent - power;
+    g_string_append_c (out, place >= 0 && place < n_digits ? text[1 + place] : '0');
+    if (power == 0)
+      g_string_append_c (out, '.');
+  }
+}
+
+void
+profpipe_append_double (GString *out, double value)
+{
+  if (!isfinite (value))
+    value = 0;
+  if (signbit (value))
+    g_string_append_c (out, '-');
+  if (!append_short_double (out, fabs (value)))
+    append_long_double (out, fabs (value));
+}
