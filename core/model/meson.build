@@ -1,1 +1,17 @@
-core_sources += files()
+core_sources += files(
+  'clock.c',
+  'flows.c',
+  'index.c',
+  'intervals.c',
+  'links.c',
+  'overlay.c',
+  'segment-details.c',
+  'segment.c',
+  'selection.c',
+  'sort.c',
+  'step-windows.c',
+  'steps.c',
+  'strings.c',
+  'timeline.c',
+  'track.c',
+)

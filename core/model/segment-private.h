@@ -16,6 +16,7 @@ typedef struct {
   guint32 id, name; /* in `labels` */
   guint32 process;
   int device;
+  gint64 order;
 } ProfpipeTrack;
 
 /* The events that have one optional number, in rising order of rows once `unsorted` is clear. */
@@ -69,3 +70,17 @@ void profpipe_segment_reserve (ProfpipeSegment *self, gsize extra);
 ProfpipeSegment *profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep);
 
 void profpipe_segment_freeze (ProfpipeSegment *self);
+
+/* Makes and frees the processes and tracks. */
+void profpipe_segment_init_tracks (ProfpipeSegment *self);
+void profpipe_segment_share_tracks (ProfpipeSegment *self, ProfpipeSegment *parent);
+void profpipe_segment_clear_tracks (ProfpipeSegment *self);
+
+/* Puts each optional number in order of rows. Of two values for one row, the later stays. */
+void profpipe_segment_sort_fields (ProfpipeSegment *self);
+
+static inline int
+profpipe_segment_device_of (const ProfpipeSegment *self, guint32 row)
+{
+  return g_array_index (self->track_list, ProfpipeTrack, self->tracks[row]).device;
+}

@@ -14,6 +14,9 @@ void profpipe_strings_unref (ProfpipeStrings *self);
 guint32 profpipe_strings_find (const ProfpipeStrings *self, const char *text, gsize length);
 guint32 profpipe_strings_intern (ProfpipeStrings *self, const char *text, gsize length);
 
+/* Interns text in which each byte that is not UTF-8, or is a NUL, has become U+FFFD. */
+guint32 profpipe_strings_intern_valid (ProfpipeStrings *self, const char *text, gssize length);
+
 /* The text ends with a NUL and never moves. `length` may be NULL. */
 const char *profpipe_strings_get (const ProfpipeStrings *self, guint32 id, gsize *length);
 guint32 profpipe_strings_get_length (const ProfpipeStrings *self);

@@ -18,3 +18,13 @@ gboolean profpipe_timeline_is_selected (ProfpipeTimeline *self);
 
 /* Ends the changes to a product of one of the model's types; others are left alone. */
 void profpipe_product_freeze (GObject *product);
+
+/* When a row's work was launched: at the start of its operator, or else by its runtime call. */
+gboolean profpipe_timeline_find_launch_time (ProfpipeTimeline *self, ProfpipeSegment *segment,
+                                             guint32 row, gint64 *time);
+
+/* Makes a step of each slice that has the role. */
+ProfpipeSteps *profpipe_timeline_derive_steps (ProfpipeTimeline *self);
+
+/* The time that a narrowed segment was narrowed to. */
+gboolean profpipe_segment_get_selection (ProfpipeSegment *self, gint64 *start, gint64 *end);

@@ -174,6 +174,7 @@ PROFPIPE_API const char *profpipe_segment_get_name (ProfpipeSegment *self);
  * - `rank`, `world-size`: the process's place in its job, as integers
  * - `device-name.N`: the model of device N
  * - `quoted-times`: if set, `trace_view.json` has start times as strings, which no reader rounds
+ * - `hidden-process`, `hidden-flows`: a process's name and a category of flows that it leaves out
  */
 PROFPIPE_API void profpipe_segment_set_attribute (ProfpipeSegment *self, const char *key,
                                                   const char *value);

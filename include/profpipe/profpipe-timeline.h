@@ -52,6 +52,23 @@ PROFPIPE_API ProfpipeSegment *profpipe_timeline_find_segment (ProfpipeTimeline *
 PROFPIPE_API GPtrArray *profpipe_timeline_get_links (ProfpipeTimeline *self);
 
 /**
+ * profpipe_timeline_find_source:
+ * @self: a timeline
+ * @kind: the kind of link to follow
+ * @segment: one of the timeline's segments
+ * @row: an event of it
+ * @from: (out) (optional) (transfer none): the segment of the source
+ * @time: (out) (optional): when the source issued the event
+ *
+ * Follows a link backwards, in constant time: from a kernel to its launch call or its operator.
+ *
+ * Returns: the source's row, or [const@Profpipe.NONE]
+ */
+PROFPIPE_API guint32 profpipe_timeline_find_source (ProfpipeTimeline *self, ProfpipeLinkKind kind,
+                                                    ProfpipeSegment *segment, guint32 row,
+                                                    ProfpipeSegment **from, gint64 *time);
+
+/**
  * profpipe_timeline_get_overlays:
  * @self: a timeline
  *

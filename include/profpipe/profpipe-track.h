@@ -118,4 +118,26 @@ PROFPIPE_API const char *profpipe_segment_get_track (ProfpipeSegment *self, guin
  */
 PROFPIPE_API int profpipe_segment_get_track_device (ProfpipeSegment *self, guint32 track);
 
+/**
+ * profpipe_segment_set_track_order:
+ * @self: a segment
+ * @track: a track's number
+ * @order: its place among the tracks of its process, or -1 to leave that to the viewer
+ *
+ * Sets where a viewer shows a track.
+ */
+PROFPIPE_API void profpipe_segment_set_track_order (ProfpipeSegment *self, guint32 track,
+                                                    gint64 order);
+
+/**
+ * profpipe_segment_get_track_order:
+ * @self: a segment
+ * @track: a track's number
+ *
+ * Tells where a viewer shows a track.
+ *
+ * Returns: its place, or -1
+ */
+PROFPIPE_API gint64 profpipe_segment_get_track_order (ProfpipeSegment *self, guint32 track);
+
 G_END_DECLS

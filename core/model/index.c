@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "model/segment-private.h"
+
+struct _ProfpipeIndex {
+  GObject parent_instance;
+
+  ProfpipeSegment *segment;
+  guint32 n_tracks;
+  guint32 *offsets; /* where each track's part of the arrays below begins, and the last one ends */
+  guint32 *rows;
+  guint32 *outer; /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
+  guint32 *reach; /* the place of the latest-ending event up to this one */
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeIndex, profpipe_index, G_TYPE_OBJECT)
+
+static void
+profpipe_index_finalize (GObject *object)
+{
+  ProfpipeIndex *self = PROFPIPE_INDEX (object);
+
+  g_clear_object (&self->segment);
+  g_free (self->offsets);
+  g_free (self->rows);
+  g_free (self->outer);
+  g_free (self->reach);
+  G_OBJECT_CLASS (profpipe_index_parent_class)->finalize (object);
+}
+
+static void
+profpipe_index_class_init (ProfpipeIndexClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_index_finalize;
+}
+
+static void
+profpipe_index_init (ProfpipeIndex *self)
+{
+}
+
+static inline gint64
+start_at (const ProfpipeIndex *self, guint32 place)
+{
+  return self->segment->starts[self->rows[place]];
+}
+
+static inline gint64
+end_at (const ProfpipeIndex *self, guint32 place)
+{
+  return start_at (self, place) + self->segment->durations[self->rows[place]];
+}
+
+static int
+compare_longest_first (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const gint64 *durations = data;
+  gint64 first = durations[*(const guint32 *) a];
+  gint64 second = durations[*(const guint32 *) b];
+
+  return (first < second) - (first > second);
+}
+
+static void
+order_track (ProfpipeIndex *self, guint32 first, guint32 end)
+{
+  profpipe_sort_rows (self->rows + first, end - first, self->segment->starts);
+  for (guint32 at = first, next = first; at < end; at = next) {
+    while (next < end && start_at (self, next) == start_at (self, at))
+      next++;
+    if (next - at > 1)
+      g_qsort_with_data (self->rows + at, (int) (next - at), sizeof *self->rows,
+                         compare_longest_first, self->segment->durations);
+  }
+
+  for (guint32 at = first; at < end; at++) {
+    guint32 outer = at > first ? at - 1 : PROFPIPE_NONE;
+    while (outer != PROFPIPE_NONE && end_at (self, outer) <= end_at (self, at))
+      outer = self->outer[outer];
+    self->outer[at] = outer;
+    self->reach[at] = outer == PROFPIPE_NONE ? at : self->reach[at - 1];
+  }
+}
+
+ProfpipeIndex *
+profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
+{
+  g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
+  for (gsize i = 0; i < n_rows; i++)
+    g_return_val_if_fail (rows[i] < segment->n_events, NULL);
+
+  ProfpipeIndex *self = g_object_new (PROFPIPE_TYPE_INDEX, NULL);
+  self->segment = g_object_ref (segment);
+  self->n_tracks = segment->track_list->len;
+  self->offsets = g_new0 (guint32, (gsize) self->n_tracks + 2);
+  self->rows = g_new (guint32, n_rows + 1);
+  self->outer = g_new (guint32, n_rows);
+  self->reach = g_new (guint32, n_rows);
+
+  /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
+  for (gsize i = 0; i < n_rows; i++)
+    self->offsets[segment->tracks[rows[i]] + 2]++;
+  for (guint32 track = 0; track < self->n_tracks; track++)
+    self->offsets[track + 2] += self->offsets[track + 1];
+  for (gsize i = 0; i < n_rows; i++)
+    self->rows[self->offsets[segment->tracks[rows[i]] + 1]++] = rows[i];
+  for (guint32 track = 0; track < self->n_tracks; track++)
+    order_track (self, self->offsets[track], self->offsets[track + 1]);
+  return self;
+}
+
+ProfpipeIndex *
+profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
+{
+  g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
+
+  g_autofree guint32 *rows = g_new (guint32, segment->n_events);
+  gsize n_rows = 0;
+
+  for (guint32 row = 0; row < segment->n_events; row++)
+    if (segment->kinds[row] == PROFPIPE_KIND_SLICE &&
+        (roles & PROFPIPE_ROLE_BIT (segment->roles[row])))
+      rows[n_rows++] = row;
+  return profpipe_index_new (segment, rows, n_rows);
+}
+
+/* The place of the track's first event that starts at `time` or later. */
+static guint32
+search_start (const ProfpipeIndex *self, guint32 track, gint64 time)
+{
+  guint32 low = self->offsets[track];
+
+  for (guint32 high = self->offsets[track + 1]; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+    if (start_at (self, middle) < time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+const guint32 *
+profpipe_index_get_rows (ProfpipeIndex *self, guint32 track, gint64 from, gsize *n_rows)
+{
+  *n_rows = 0;
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (track >= self->n_tracks)
+    return self->rows;
+
+  guint32 first = search_start (self, track, from);
+  *n_rows = self->offsets[track + 1] - first;
+  return self->rows + first;
+}
+
+guint32
+profpipe_index_find_outermost (ProfpipeIndex *self, guint32 track, gint64 time)
+{
+  g_return_val_if_fail (self != NULL, PROFPIPE_NONE);
+
+  if (track >= self->n_tracks)
+    return PROFPIPE_NONE;
+
+  guint32 low = self->offsets[track];
+  guint32 end = self->offsets[track + 1];
+  for (guint32 high = end; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+    if (end_at (self, self->reach[middle]) < time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < end && start_at (self, low) <= time ? self->rows[low] : PROFPIPE_NONE;
+}
+
+guint32
+profpipe_index_find_innermost (ProfpipeIndex *self, guint32 track, gint64 time)
+{
+  g_return_val_if_fail (self != NULL, PROFPIPE_NONE);
+
+  if (track >= self->n_tracks || time > PROFPIPE_TIME_LIMIT)
+    return PROFPIPE_NONE;
+
+  guint32 after = search_start (self, track, time + 1);
+  guint32 place = after > self->offsets[track] ? after - 1 : PROFPIPE_NONE;
+  while (place != PROFPIPE_NONE && end_at (self, place) < time)
+    place = self->outer[place];
+  return place != PROFPIPE_NONE ? self->rows[place] : PROFPIPE_NONE;
+}

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include <profpipe/profpipe.h>
+
+struct _ProfpipeIntervals {
+  GObject parent_instance;
+
+  gint64 *bounds; /* a start and an end for each interval */
+  gsize n_bounds, capacity;
+  gboolean unsorted;
+  gint64 *lengths_before; /* for each interval; made by the first measurement */
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeIntervals, profpipe_intervals, G_TYPE_OBJECT)
+
+static void
+profpipe_intervals_finalize (GObject *object)
+{
+  ProfpipeIntervals *self = PROFPIPE_INTERVALS (object);
+
+  g_free (self->bounds);
+  g_free (self->lengths_before);
+  G_OBJECT_CLASS (profpipe_intervals_parent_class)->finalize (object);
+}
+
+static void
+profpipe_intervals_class_init (ProfpipeIntervalsClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_intervals_finalize;
+}
+
+static void
+profpipe_intervals_init (ProfpipeIntervals *self)
+{
+}
+
+ProfpipeIntervals *
+profpipe_intervals_new (void)
+{
+  return g_object_new (PROFPIPE_TYPE_INTERVALS, NULL);
+}
+
+void
+profpipe_intervals_add (ProfpipeIntervals *self, gint64 start, gint64 end)
+{
+  g_return_if_fail (self != NULL);
+
+  start = MAX (start, -PROFPIPE_TIME_LIMIT);
+  end = MIN (end, PROFPIPE_TIME_LIMIT);
+  if (start >= end)
+    return;
+  g_clear_pointer (&self->lengths_before, g_free);
+
+  if (self->n_bounds > 0) {
+    gint64 *last = self->bounds + self->n_bounds - 2;
+    if (start >= last[0] && start <= last[1]) {
+      last[1] = MAX (last[1], end);
+      return;
+    }
+    self->unsorted |= start < last[0];
+  }
+  if (self->n_bounds == self->capacity) {
+    self->capacity = MAX (32, self->capacity * 2);
+    self->bounds = g_renew (gint64, self->bounds, self->capacity);
+  }
+  self->bounds[self->n_bounds++] = start;
+  self->bounds[self->n_bounds++] = end;
+}
+
+static void
+normalise (ProfpipeIntervals *self)
+{
+  if (!self->unsorted)
+    return;
+
+  gsize n_intervals = self->n_bounds / 2;
+  g_autofree gint64 *bounds = g_steal_pointer (&self->bounds);
+  g_autofree guint32 *order = g_new (guint32, n_intervals);
+
+  for (gsize i = 0; i < n_intervals; i++)
+    order[i] = 2 * i;
+  profpipe_sort_rows (order, n_intervals, bounds);
+  self->n_bounds = self->capacity = 0;
+  self->unsorted = FALSE;
+  for (gsize i = 0; i < n_intervals; i++)
+    profpipe_intervals_add (self, bounds[order[i]], bounds[order[i] + 1]);
+}
+
+const gint64 *
+profpipe_intervals_get_bounds (ProfpipeIntervals *self, gsize *n_bounds)
+{
+  g_return_val_if_fail (PROFPIPE_IS_INTERVALS (self), NULL);
+
+  normalise (self);
+  *n_bounds = self->n_bounds;
+  return self->bounds;
+}
+
+static gboolean
+is_in_result (ProfpipeSetOperation operation, gboolean in_first, gboolean in_second)
+{
+  if (operation == PROFPIPE_SET_UNION)
+    return in_first || in_second;
+  return in_first && (operation == PROFPIPE_SET_INTERSECTION ? in_second : !in_second);
+}
+
+ProfpipeIntervals *
+profpipe_intervals_combine (ProfpipeIntervals *self, ProfpipeSetOperation operation,
+                            ProfpipeIntervals *other)
+{
+  g_return_val_if_fail (PROFPIPE_IS_INTERVALS (self) && PROFPIPE_IS_INTERVALS (other), NULL);
+
+  ProfpipeIntervals *result = profpipe_intervals_new ();
+  gint64 previous = 0;
+
+  normalise (self);
+  normalise (other);
+  /* A moment is inside a set when an odd number of its bounds have passed. */
+  for (gsize i = 0, j = 0; i < self->n_bounds || j < other->n_bounds;) {
+    gint64 mine = i < self->n_bounds ? self->bounds[i] : G_MAXINT64;
+    gint64 theirs = j < other->n_bounds ? other->bounds[j] : G_MAXINT64;
+    if (is_in_result (operation, i % 2 == 1, j % 2 == 1))
+      profpipe_intervals_add (result, previous, MIN (mine, theirs));
+    previous = MIN (mine, theirs);
+    i += mine == previous;
+    j += theirs == previous;
+  }
+  return result;
+}
+
+static gint64
+length_before (const ProfpipeIntervals *self, gint64 time)
+{
+  gsize passed = 0;
+
+  for (gsize high = self->n_bounds; passed < high;) {
+    gsize middle = passed + (high - passed) / 2;
+    if (self->bounds[middle] <= time)
+      passed = middle + 1;
+    else
+      high = middle;
+  }
+  return self->lengths_before[passed / 2] + (passed % 2 == 1 ? time - self->bounds[passed - 1] : 0);
+}
+
+gint64
+profpipe_intervals_measure (ProfpipeIntervals *self, gint64 from, gint64 to)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  normalise (self);
+  if (g_once_init_enter (&self->lengths_before)) {
+    gint64 *lengths = g_new0 (gint64, self->n_bounds / 2 + 1);
+    for (gsize i = 0; i < self->n_bounds; i += 2)
+      lengths[i / 2 + 1] = lengths[i / 2] + (self->bounds[i + 1] - self->bounds[i]);
+    g_once_init_leave (&self->lengths_before, lengths);
+  }
+  return from < to ? length_before (self, to) - length_before (self, from) : 0;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+typedef struct {
+  guint32 source, target;
+  gint64 time;
+} ProfpipeLink;
+
+struct _ProfpipeLinks {
+  GObject parent_instance;
+
+  ProfpipeLinkKind kind;
+  ProfpipeSegment *from, *to;
+  char *flow_name, *flow_category;
+  ProfpipeLink *items;
+  gsize length, capacity;
+  guint32 *by_target; /* made on first use: the place of each row's first link, plus 1 */
+};
+
+/* The first link to a row, or NULL. Thread-safe once no more links are added. */
+const ProfpipeLink *profpipe_links_find_target (ProfpipeLinks *self, guint32 target);
+
+/* Returns the links between two segments, each of which is the old one or a subset of it. */
+ProfpipeLinks *profpipe_links_narrow (ProfpipeLinks *self, ProfpipeSegment *from,
+                                      ProfpipeSegment *to);
+
+/* Returns the overlay on a subset of its segment. */
+ProfpipeOverlay *profpipe_overlay_narrow (ProfpipeOverlay *self, ProfpipeSegment *subset);

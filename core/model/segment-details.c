@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What only some events have: arguments, a record, and optional numbers. */
+#include "model/segment-private.h"
+
+#include <string.h>
+
+static guint32
+intern_object (ProfpipeStrings *pool, const char *json, gsize length)
+{
+  gsize used = 0;
+
+  if (length == 0 || json[0] != '{' || !profpipe_json_check (json, length, &used, NULL) ||
+      used != length)
+    return PROFPIPE_NONE;
+  return profpipe_strings_intern_valid (pool, json, (gssize) length);
+}
+
+gboolean
+profpipe_segment_set_arguments (ProfpipeSegment *self, guint32 row, const char *json, gssize length)
+{
+  g_return_val_if_fail (self != NULL && !self->frozen && json != NULL, FALSE);
+
+  if (row >= self->n_events)
+    return TRUE;
+  g_return_val_if_fail (self->texts[row].arguments == 0, FALSE);
+
+  gsize size = length < 0 ? strlen (json) : (gsize) length;
+  guint32 id = profpipe_strings_find (self->jsons, json, size);
+  if (id == PROFPIPE_NONE)
+    id = intern_object (self->jsons, json, size);
+  if (id == PROFPIPE_NONE || id == 0)
+    return FALSE;
+
+  const char *text = profpipe_strings_get (self->jsons, id, &size);
+  self->texts[row] = (ProfpipeEventText){ text, size, 0 };
+  return TRUE;
+}
+
+/* Returns the text from the start of the arguments to the end of whatever holds them. */
+static const char *
+find_arguments (const ProfpipeSegment *self, guint32 row, gsize *length)
+{
+  const ProfpipeEventText *text = &self->texts[row];
+
+  *length = 0;
+  if (text->data == NULL || text->arguments == PROFPIPE_NONE)
+    return NULL;
+  *length = text->length - text->arguments;
+  return text->data + text->arguments;
+}
+
+const char *
+profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *length)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
+
+  const char *arguments = find_arguments (self, row, length);
+  if (arguments != NULL && self->texts[row].arguments != 0)
+    profpipe_json_check (arguments, *length, length, NULL);
+  return arguments;
+}
+
+const char *
+profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *key, gsize *length)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events && key != NULL, NULL);
+
+  /* The search stops at the object's own closing brace, so its end need not be known. */
+  const char *arguments = find_arguments (self, row, length);
+  return profpipe_json_find (arguments, *length, key, length);
+}
+
+const char *
+profpipe_segment_get_record (ProfpipeSegment *self, guint32 row, gsize *length)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
+
+  const ProfpipeEventText *text = &self->texts[row];
+  *length = text->arguments != 0 ? text->length : 0;
+  return text->arguments != 0 ? text->data : NULL;
+}
+
+void
+profpipe_segment_set_field (ProfpipeSegment *self, guint32 row, ProfpipeField field, gint64 value)
+{
+  g_return_if_fail (self != NULL && !self->frozen && field < PROFPIPE_N_FIELDS);
+
+  if (row >= self->n_events)
+    return;
+
+  ProfpipeSparseColumn *column = &self->fields[field];
+  if (column->length == column->capacity) {
+    column->capacity = MAX (64, column->capacity * 2);
+    column->rows = g_renew (guint32, column->rows, column->capacity);
+    column->values = g_renew (gint64, column->values, column->capacity);
+  }
+  if (column->length > 0 && column->rows[column->length - 1] >= row)
+    column->unsorted = TRUE;
+  column->rows[column->length] = row;
+  column->values[column->length++] = value;
+}
+
+static void
+sort_field (ProfpipeSparseColumn *column)
+{
+  g_autofree guint32 *order = g_new (guint32, column->length);
+  g_autofree gint64 *rows = g_new (gint64, column->length);
+  g_autofree gint64 *values = g_memdup2 (column->values, column->length * sizeof *values);
+  gsize length = 0;
+
+  for (gsize i = 0; i < column->length; i++) {
+    order[i] = i;
+    rows[i] = column->rows[i];
+  }
+  profpipe_sort_rows (order, column->length, rows);
+  for (gsize i = 0; i < column->length; i++) {
+    if (length > 0 && column->rows[length - 1] == rows[order[i]])
+      length--;
+    column->rows[length] = rows[order[i]];
+    column->values[length++] = values[order[i]];
+  }
+  column->length = length;
+  column->unsorted = FALSE;
+}
+
+void
+profpipe_segment_sort_fields (ProfpipeSegment *self)
+{
+  for (gsize i = 0; i < PROFPIPE_N_FIELDS; i++)
+    if (self->fields[i].unsorted)
+      sort_field (&self->fields[i]);
+}
+
+gsize
+profpipe_segment_peek_field (ProfpipeSegment *self, ProfpipeField field, const guint32 **rows,
+                             const gint64 **values)
+{
+  *rows = NULL;
+  *values = NULL;
+  g_return_val_if_fail (self != NULL && field < PROFPIPE_N_FIELDS, 0);
+
+  ProfpipeSparseColumn *column = &self->fields[field];
+  if (column->unsorted)
+    sort_field (column);
+  *rows = column->rows;
+  *values = column->values;
+  return column->length;
+}
+
+gboolean
+profpipe_segment_get_field (ProfpipeSegment *self, guint32 row, ProfpipeField field, gint64 *value)
+{
+  const guint32 *rows = NULL;
+  const gint64 *values = NULL;
+  gsize length = profpipe_segment_peek_field (self, field, &rows, &values);
+  gsize low = 0;
+
+  for (gsize high = length; low < high;) {
+    gsize middle = low + (high - low) / 2;
+    if (rows[middle] < row)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  if (low == length || rows[low] != row)
+    return FALSE;
+  *value = values[low];
+  return TRUE;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include <profpipe/profpipe.h>
+
+#include <string.h>
+
+typedef struct {
+  gint64 key;
+  guint32 row;
+} Item;
+
+static void
+insertion_sort (Item *items, gsize n_items)
+{
+  for (gsize i = 1; i < n_items; i++) {
+    Item item = items[i];
+    gsize at = i;
+    for (; at > 0 && items[at - 1].key > item.key; at--)
+      items[at] = items[at - 1];
+    items[at] = item;
+  }
+}
+
+/* Merges two sorted neighbours. Only the part in which they overlap is moved. */
+static void
+merge (Item *items, gsize middle, gsize end, Item *spare)
+{
+  gsize to = middle;
+
+  while (to > 0 && items[to - 1].key > items[middle].key)
+    to--;
+
+  gsize n_left = middle - to;
+  memcpy (spare, items + to, n_left * sizeof *items);
+  for (gsize left = 0, right = middle; left < n_left; to++)
+    items[to] = right < end && items[right].key < spare[left].key ? items[right++] : spare[left++];
+}
+
+void
+profpipe_sort_rows (guint32 *rows, gsize n_rows, const gint64 *keys)
+{
+  const gsize run = 16;
+  gsize sorted = 1;
+
+  while (sorted < n_rows && keys[rows[sorted - 1]] <= keys[rows[sorted]])
+    sorted++;
+  if (sorted >= n_rows)
+    return;
+
+  g_autofree Item *items = g_new (Item, n_rows);
+  g_autofree Item *spare = g_new (Item, n_rows);
+  for (gsize i = 0; i < n_rows; i++)
+    items[i] = (Item){ keys[rows[i]], rows[i] };
+  for (gsize at = 0; at < n_rows; at += run)
+    insertion_sort (items + at, MIN (run, n_rows - at));
+  for (gsize width = run; width < n_rows; width *= 2)
+    for (gsize at = 0; at + width < n_rows; at += 2 * width)
+      merge (items + at, width, MIN (2 * width, n_rows - at), spare);
+  for (gsize i = 0; i < n_rows; i++)
+    rows[i] = items[i].row;
+}

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "model/timeline-private.h"
+
+#include "model/links-private.h"
+#include "model/segment-private.h"
+
+struct _ProfpipeTimeline {
+  GObject parent_instance;
+
+  GPtrArray *segments, *links, *overlays;
+  ProfpipeSteps *given_steps;
+  ProfpipeSteps *steps; /* made on first use */
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeTimeline, profpipe_timeline, G_TYPE_OBJECT)
+
+static void
+profpipe_timeline_finalize (GObject *object)
+{
+  ProfpipeTimeline *self = PROFPIPE_TIMELINE (object);
+
+  g_ptr_array_unref (self->segments);
+  g_ptr_array_unref (self->links);
+  g_ptr_array_unref (self->overlays);
+  g_clear_object (&self->given_steps);
+  g_clear_object (&self->steps);
+  G_OBJECT_CLASS (profpipe_timeline_parent_class)->finalize (object);
+}
+
+static void
+profpipe_timeline_class_init (ProfpipeTimelineClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_timeline_finalize;
+}
+
+static void
+profpipe_timeline_init (ProfpipeTimeline *self)
+{
+  self->segments = g_ptr_array_new_with_free_func (g_object_unref);
+  self->links = g_ptr_array_new_with_free_func (g_object_unref);
+  self->overlays = g_ptr_array_new_with_free_func (g_object_unref);
+}
+
+void
+profpipe_product_freeze (GObject *product)
+{
+  gsize n_bounds = 0;
+
+  if (PROFPIPE_IS_SEGMENT (product))
+    profpipe_segment_freeze (PROFPIPE_SEGMENT (product));
+  else if (PROFPIPE_IS_INTERVALS (product))
+    profpipe_intervals_get_bounds (PROFPIPE_INTERVALS (product), &n_bounds);
+}
+
+/* The segment itself, the subset that replaces it, or NULL if neither is in the timeline. */
+static ProfpipeSegment *
+find_current (ProfpipeTimeline *self, ProfpipeSegment *segment)
+{
+  for (guint i = 0; i < self->segments->len; i++) {
+    ProfpipeSegment *current = self->segments->pdata[i];
+    if (current == segment || current->parent == segment)
+      return current;
+  }
+  return NULL;
+}
+
+static void
+add_segments (ProfpipeTimeline *self, GPtrArray *products)
+{
+  guint place = 0;
+
+  for (guint i = 0; i < products->len; i++) {
+    ProfpipeSegment *segment = products->pdata[i];
+    if (PROFPIPE_IS_SEGMENT (segment) && segment->parent == NULL)
+      g_ptr_array_add (self->segments, g_object_ref (segment));
+  }
+  for (guint i = 0; i < products->len; i++) {
+    ProfpipeSegment *subset = products->pdata[i];
+    if (PROFPIPE_IS_SEGMENT (subset) && g_ptr_array_find (self->segments, subset->parent, &place))
+      g_set_object (&self->segments->pdata[place], subset);
+  }
+}
+
+static void
+add_relation (ProfpipeTimeline *self, gpointer product)
+{
+  if (PROFPIPE_IS_LINKS (product)) {
+    ProfpipeLinks *links = product;
+    ProfpipeSegment *from = find_current (self, links->from);
+    ProfpipeSegment *to = find_current (self, links->to);
+    if (from != NULL && to != NULL)
+      g_ptr_array_add (self->links, profpipe_links_narrow (links, from, to));
+  } else if (PROFPIPE_IS_OVERLAY (product)) {
+    ProfpipeSegment *segment = NULL;
+    profpipe_overlay_get_key (product, &segment);
+    segment = find_current (self, segment);
+    if (segment != NULL)
+      g_ptr_array_add (self->overlays, profpipe_overlay_narrow (product, segment));
+  } else if (PROFPIPE_IS_STEPS (product)) {
+    g_set_object (&self->given_steps, product);
+  }
+}
+
+ProfpipeTimeline *
+profpipe_timeline_new (GPtrArray *products)
+{
+  ProfpipeTimeline *self = g_object_new (PROFPIPE_TYPE_TIMELINE, NULL);
+
+  add_segments (self, products);
+  for (guint i = 0; i < products->len; i++)
+    add_relation (self, products->pdata[i]);
+  return self;
+}
+
+GPtrArray *
+profpipe_timeline_get_segments (ProfpipeTimeline *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
+
+  return self->segments;
+}
+
+ProfpipeSegment *
+profpipe_timeline_find_segment (ProfpipeTimeline *self, const char *name)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self) && name != NULL, NULL);
+
+  for (guint i = 0; i < self->segments->len; i++) {
+    ProfpipeSegment *segment = self->segments->pdata[i];
+    if (g_str_equal (segment->name, name))
+      return segment;
+  }
+  return NULL;
+}
+
+GPtrArray *
+profpipe_timeline_get_links (ProfpipeTimeline *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
+
+  return self->links;
+}
+
+GPtrArray *
+profpipe_timeline_get_overlays (ProfpipeTimeline *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
+
+  return self->overlays;
+}
+
+guint32
+profpipe_timeline_find_source (ProfpipeTimeline *self, ProfpipeLinkKind kind,
+                               ProfpipeSegment *segment, guint32 row, ProfpipeSegment **from,
+                               gint64 *time)
+{
+  g_return_val_if_fail (self != NULL && segment != NULL && row < segment->n_events, PROFPIPE_NONE);
+
+  for (guint i = 0; i < self->links->len; i++) {
+    ProfpipeLinks *links = self->links->pdata[i];
+    if (links->kind != kind || links->to != segment)
+      continue;
+    const ProfpipeLink *link = profpipe_links_find_target (links, row);
+    if (link == NULL)
+      continue;
+    if (from != NULL)
+      *from = links->from;
+    if (time != NULL)
+      *time = link->time;
+    return link->source;
+  }
+  return PROFPIPE_NONE;
+}
+
+gboolean
+profpipe_timeline_find_launch_time (ProfpipeTimeline *self, ProfpipeSegment *segment, guint32 row,
+                                    gint64 *time)
+{
+  return profpipe_timeline_find_source (self, PROFPIPE_LINK_OPERATOR, segment, row, NULL, time) !=
+             PROFPIPE_NONE ||
+         profpipe_timeline_find_source (self, PROFPIPE_LINK_LAUNCH, segment, row, NULL, time) !=
+             PROFPIPE_NONE;
+}
+
+/* The given steps may have been listed before the timeline was narrowed. */
+static ProfpipeSteps *
+narrow_given_steps (ProfpipeTimeline *self)
+{
+  ProfpipeSteps *steps = profpipe_steps_new ();
+  gint64 first = G_MININT64;
+  gint64 last = G_MAXINT64;
+
+  for (guint i = 0; i < self->segments->len; i++)
+    if (profpipe_segment_get_selection (self->segments->pdata[i], &first, &last))
+      break;
+  for (guint32 i = 0; i < profpipe_steps_get_length (self->given_steps); i++) {
+    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
+    gint64 id = profpipe_steps_get (self->given_steps, i, &host_start, &host_end, &start, &end);
+    if (host_start >= first && host_start <= last)
+      profpipe_steps_add (steps, id, host_start, host_end, start, end);
+  }
+  return steps;
+}
+
+ProfpipeSteps *
+profpipe_timeline_get_steps (ProfpipeTimeline *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
+
+  if (g_once_init_enter (&self->steps))
+    g_once_init_leave (&self->steps, self->given_steps != NULL
+                                         ? narrow_given_steps (self)
+                                         : profpipe_timeline_derive_steps (self));
+  return self->steps;
+}
