@@ -28,6 +28,7 @@ gmodule_dep = dependency('gmodule-no-export-2.0')
 json_glib_dep = dependency('json-glib-1.0', version: '>= 1.6')
 math_dep = cc.find_library('m', required: false)
 threads_dep = dependency('threads')
+sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
 
 # Everything installed finds the rest by relative paths, so that a prefix can be moved.
 plugin_subdir = 'profpipe-' + api_version / 'plugins'
