@@ -1,6 +1,7 @@
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}` to this dictionary. The modules are
 # made here so that they lie in one folder of the build tree, as they do once installed.
 plugin_specs = {}
+subdir('kernel-stats')
 
 
 # Stock pipelines lie beside the modules.

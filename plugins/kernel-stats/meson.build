@@ -1,0 +1,1 @@
+plugin_specs += {'kernel-stats': {'sources': files('kernel-stats.c', 'plugin.c')}}
