@@ -1,7 +1,8 @@
-core_sources += files('output.c', 'reporter.c')
 core_sources += files(
   'content-decode.c',
   'content-map.c',
+  'csv-header.c',
+  'csv.c',
   'folder.c',
   'input.c',
   'json-document.c',
@@ -9,6 +10,13 @@ core_sources += files(
   'json-scan.c',
   'json.c',
   'number.c',
+  'output.c',
+  'reporter.c',
   'text.c',
   'tlv.c',
+  'trace-array.c',
+  'trace-piece.c',
+  'trace-record.c',
+  'trace-store.c',
+  'trace.c',
 )

@@ -1,5 +1,6 @@
 core_sources += files(
   'clock.c',
+  'cursor.c',
   'flows.c',
   'index.c',
   'intervals.c',
@@ -12,6 +13,8 @@ core_sources += files(
   'step-windows.c',
   'steps.c',
   'strings.c',
+  'table-load.c',
+  'table.c',
   'timeline.c',
   'track.c',
 )

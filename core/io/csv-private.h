@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+/* The cells of CSV text, as spans. */
+
+#include "io/bytes-private.h"
+
+/* How a quote inside a quoted cell is written. */
+typedef enum {
+  PROFPIPE_QUOTES_DOUBLED, /* as RFC 4180 says */
+  PROFPIPE_QUOTES_PAIRED,  /* bare, in pairs; the cell stays on its line */
+  PROFPIPE_QUOTES_BARE,    /* bare; the first before a separator ends the cell */
+} ProfpipeQuotes;
+
+typedef enum {
+  PROFPIPE_CELL_QUOTED = 1 << 0,
+  PROFPIPE_CELL_IRREGULAR = 1 << 1, /* written again, it might not be the same bytes */
+  PROFPIPE_CELL_BROKEN = 1 << 2,    /* its quote is not closed where it should be */
+} ProfpipeCellFlags;
+
+typedef struct {
+  const char *data; /* with its quotes */
+  gsize length;
+  guint flags;
+} ProfpipeCell;
+
+PROFPIPE_INLINE gboolean
+profpipe_is_line_end (char byte)
+{
+  return byte == '\n' || byte == '\r';
+}
+
+/* Goes on from the first stop in a cell that is not its separator. */
+const char *profpipe_cell_scan_rest (ProfpipeCell *cell, const char *stop, const char *end,
+                                     char separator, ProfpipeQuotes quotes);
+
+/* Returns the separator or line end after the cell at `at`, or `end`. */
+PROFPIPE_INLINE const char *
+profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char separator,
+                    ProfpipeQuotes quotes)
+{
+  const char *stop = profpipe_find_stop (at, end, separator);
+
+  cell->data = at;
+  cell->flags = 0;
+  if (G_UNLIKELY (stop < end && *stop != separator))
+    stop = profpipe_cell_scan_rest (cell, stop, end, separator, quotes);
+  cell->length = (gsize) (stop - at);
+  return stop;
+}
+
+/* Replaces `out` by the cell's text, as valid UTF-8. */
+void profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *out);
+
+/* If `text` is a number but for one comma, puts a point in its place. */
+gboolean profpipe_replace_decimal_comma (GString *text);
+
+typedef struct {
+  ProfpipeSpan line;
+  char separator;
+  GPtrArray *names; /* without surrounding blanks */
+} ProfpipeCsvHeader;
+
+/* Finds the header among titles and blank rows. The caller frees `names`. */
+gboolean profpipe_csv_find_header (const char *at, const char *end, const char *known_column,
+                                   ProfpipeCsvHeader *header);
+
+/* Returns the start of the line after the one that holds `at`, or `end`. */
+const char *profpipe_csv_next_line (const char *at, const char *end);
+
+#define PROFPIPE_MAX_COLUMNS 65536

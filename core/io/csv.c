@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+#include "io/csv-private.h"
+
+static gboolean
+ends_cell (const char *at, const char *end, char separator)
+{
+  return at == end || *at == separator || profpipe_is_line_end (*at);
+}
+
+static const char *
+scan_doubled (ProfpipeCell *cell, const char *end, char separator)
+{
+  gboolean needs_quotes = FALSE;
+
+  for (const char *at = cell->data + 1; (at = profpipe_find_stop (at, end, ',')) < end; at++) {
+    if (*at == '"' && (at + 1 == end || at[1] != '"')) {
+      if (!needs_quotes)
+        cell->flags |= PROFPIPE_CELL_IRREGULAR;
+      if (!ends_cell (at + 1, end, separator))
+        cell->flags |= PROFPIPE_CELL_BROKEN;
+      return at + 1;
+    }
+    if (*at == '"' || *at == ',')
+      needs_quotes = TRUE;
+    else
+      cell->flags |= PROFPIPE_CELL_IRREGULAR;
+    if (*at == '"')
+      at++;
+  }
+  cell->flags |= PROFPIPE_CELL_BROKEN;
+  return end;
+}
+
+static const char *
+scan_undoubled (ProfpipeCell *cell, const char *end, char separator, ProfpipeQuotes quotes)
+{
+  const char *at = cell->data + 1;
+  gboolean inside_pair = FALSE;
+
+  cell->flags |= PROFPIPE_CELL_IRREGULAR;
+  for (; at < end && !profpipe_is_line_end (*at); at++) {
+    if (*at != '"')
+      continue;
+    if (!inside_pair && ends_cell (at + 1, end, separator))
+      return at + 1;
+    inside_pair = quotes == PROFPIPE_QUOTES_PAIRED && !inside_pair;
+  }
+  cell->flags |= PROFPIPE_CELL_BROKEN;
+  return at;
+}
+
+const char *
+profpipe_cell_scan_rest (ProfpipeCell *cell, const char *stop, const char *end, char separator,
+                         ProfpipeQuotes quotes)
+{
+  if (*cell->data == '"') {
+    cell->flags = PROFPIPE_CELL_QUOTED;
+    return quotes == PROFPIPE_QUOTES_DOUBLED ? scan_doubled (cell, end, separator)
+                                             : scan_undoubled (cell, end, separator, quotes);
+  }
+  for (; !ends_cell (stop, end, separator); stop = profpipe_find_stop (stop + 1, end, separator))
+    if (*stop != '\t')
+      cell->flags = PROFPIPE_CELL_IRREGULAR;
+  return stop;
+}
+
+void
+profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *out)
+{
+  const char *at = cell->data;
+  const char *end = at + cell->length;
+  gboolean quoted = (cell->flags & PROFPIPE_CELL_QUOTED) != 0;
+
+  if (quoted) {
+    at++;
+    if (at < end && end[-1] == '"')
+      end--;
+  }
+  profpipe_commit (out, out->str);
+  while (at < end) {
+    const char *stop = cell->flags == 0 ? end : profpipe_find_stop (at, end, '"');
+    profpipe_append_range (out, at, stop);
+    if (stop == end)
+      break;
+    at = profpipe_append_character (out, stop, end);
+    if (*stop == '"' && quoted && quotes == PROFPIPE_QUOTES_DOUBLED)
+      at++;
+  }
+}
+
+gboolean
+profpipe_replace_decimal_comma (GString *text)
+{
+  char *comma = memchr (text->str, ',', text->len);
+
+  if (comma == NULL || comma == text->str || !profpipe_is_digit (comma[-1]) ||
+      !profpipe_is_digit (comma[1]))
+    return FALSE;
+  *comma = '.';
+  if (profpipe_is_decimal (text->str, text->len))
+    return TRUE;
+  *comma = ',';
+  return FALSE;
+}
+
+const char *
+profpipe_csv_next_line (const char *at, const char *end)
+{
+  while (at < end && !profpipe_is_line_end (*at))
+    at++;
+  if (end - at >= 2 && at[0] == '\r' && at[1] == '\n')
+    return at + 2;
+  return at < end ? at + 1 : end;
+}

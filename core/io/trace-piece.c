@@ -1,0 +1,292 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* Scans a stretch of a trace's array into rows. It touches nothing but the piece. */
+
+#include "io/json-private.h"
+#include "io/trace-private.h"
+
+#define MAX_EVENT_SIZE ((gssize) PROFPIPE_MAX_EVENT_MIB << 20)
+
+/* Neighbouring events mostly share their process, thread and category. */
+typedef struct {
+  ProfpipeSpan text;
+  guint32 id;
+} Recent;
+
+typedef struct {
+  ProfpipePiece *piece;
+  ProfpipeJsonScan scan;
+  const char *event; /* where the current event begins in the input */
+  Recent process, thread, category;
+  gssize patience;
+} Scanner;
+
+static void
+add_note (Scanner *self, ProfpipeNoteKind kind, const char *at, gsize lost)
+{
+  ProfpipeNote note = { .kind = kind, .at = at, .cause = self->scan.cause, .lost = lost };
+  g_array_append_val (self->piece->notes, note);
+}
+
+PROFPIPE_INLINE guint32
+intern (Scanner *self, ProfpipeSpan value)
+{
+  return value.length == 0 ? 0
+                           : profpipe_strings_intern (self->piece->pool, value.data, value.length);
+}
+
+PROFPIPE_INLINE guint32
+intern_recent (Scanner *self, Recent *recent, ProfpipeSpan value)
+{
+  if (value.length == 0)
+    return 0;
+  if (value.length != recent->text.length ||
+      memcmp (value.data, recent->text.data, value.length) != 0) {
+    recent->id = intern (self, value);
+    recent->text.data = profpipe_strings_get (self->piece->pool, recent->id, &recent->text.length);
+  }
+  return recent->id;
+}
+
+static ProfpipeKind
+get_kind (char phase)
+{
+  switch (phase) {
+  case 'X':
+  case 'B':
+    return PROFPIPE_KIND_SLICE;
+  case 'i':
+  case 'I':
+    return PROFPIPE_KIND_INSTANT;
+  case 'C':
+    return PROFPIPE_KIND_COUNTER;
+  case 's':
+    return PROFPIPE_KIND_FLOW_START;
+  case 't':
+  case 'f':
+    return PROFPIPE_KIND_FLOW_END;
+  case 'M':
+    return PROFPIPE_KIND_METADATA;
+  default:
+    return PROFPIPE_KIND_OTHER;
+  }
+}
+
+PROFPIPE_INLINE gboolean
+read_time (ProfpipeSpan value, gint64 *time)
+{
+  return profpipe_json_get_decimal (value.data, value.length, 3, time) &&
+         *time >= -PROFPIPE_TIME_LIMIT && *time <= PROFPIPE_TIME_LIMIT;
+}
+
+static gboolean
+read_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
+{
+  if (value.data == NULL) {
+    add_note (self, PROFPIPE_NOTE_NO_DURATION, self->event, 0);
+    return TRUE;
+  }
+  if (!profpipe_json_get_decimal (value.data, value.length, 3, &row->duration))
+    return FALSE;
+  if (row->duration < 0) {
+    add_note (self, PROFPIPE_NOTE_NEGATIVE_DURATION, self->event, 0);
+    row->duration = 0;
+  }
+  return row->duration <= PROFPIPE_TIME_LIMIT - MAX (row->start, 0);
+}
+
+static void
+read_times (Scanner *self, const ProfpipeRecord *record, ProfpipePieceRow *row)
+{
+  if (G_LIKELY (read_time (record->start, &row->start) &&
+                (row->phase != 'X' || read_duration (self, record->duration, row))))
+    return;
+
+  if (row->kind != PROFPIPE_KIND_OTHER || row->phase == 'E')
+    add_note (self, PROFPIPE_NOTE_BAD_TIME, self->event, 0);
+  row->kind = PROFPIPE_KIND_OTHER;
+  row->phase = '\0';
+  row->start = row->duration = 0;
+}
+
+/* An id that is a plain integer stands for itself, in quotes or not. */
+static gint64
+read_id (Scanner *self, ProfpipeSpan value)
+{
+  gsize quote = *value.data == '"' ? 1 : 0;
+  const char *digits = value.data + quote;
+  const char *end = value.data + value.length - quote;
+  gint64 id = 0;
+
+  if (profpipe_skip_digits (digits, end) == end && (*digits != '0' || end - digits == 1) &&
+      profpipe_parse_decimal (digits, end - digits, 0, &id))
+    return id;
+  return -(gint64) intern (self, value);
+}
+
+static ProfpipePieceRow *
+add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
+{
+  ProfpipePiece *piece = self->piece;
+
+  if (piece->n_rows == piece->capacity) {
+    piece->capacity = MAX (256, piece->capacity * 2);
+    piece->rows = g_renew (ProfpipePieceRow, piece->rows, piece->capacity);
+  }
+
+  ProfpipePieceRow *row = &piece->rows[piece->n_rows++];
+  *row = (ProfpipePieceRow){
+    .data = data,
+    .length = (guint32) (end - data),
+    .arguments = PROFPIPE_NONE,
+    .category = intern_recent (self, &self->category, record->category),
+    .process = intern_recent (self, &self->process, record->process),
+    .thread = intern_recent (self, &self->thread, record->thread),
+  };
+  if (record->arguments.data != NULL && *record->arguments.data == '{')
+    row->arguments = (guint32) (record->arguments.data - data);
+  if (record->phase.length == 3 && *record->phase.data == '"')
+    row->phase = record->phase.data[1];
+  row->kind = (guint8) get_kind (row->phase);
+
+  gboolean is_flow = row->kind == PROFPIPE_KIND_FLOW_START || row->kind == PROFPIPE_KIND_FLOW_END;
+  /* Some writers give every flow a name of its own. */
+  row->name = is_flow ? row->category : intern (self, record->name);
+  row->has_id = is_flow && record->id.data != NULL;
+  if (row->has_id)
+    row->id = read_id (self, record->id);
+  if (row->kind != PROFPIPE_KIND_METADATA)
+    read_times (self, record, row);
+  return row;
+}
+
+static void
+add_repaired_row (Scanner *self, const char *data, gsize length)
+{
+  static const char padding[PROFPIPE_INPUT_PADDING];
+  g_autoptr (GString) text = g_string_sized_new (length + sizeof padding);
+  ProfpipeRecord record;
+
+  profpipe_json_append_repaired (text, data, length);
+  ProfpipeSpan repaired = { .length = text->len };
+  repaired.data = g_string_append_len (text, padding, sizeof padding)->str;
+
+  ProfpipeJsonScan scan = { .end = repaired.data + repaired.length };
+  profpipe_record_scan (&scan, repaired.data, &record);
+  add_note (self, PROFPIPE_NOTE_REPAIRED, self->event, 0);
+
+  ProfpipePieceRow *row = add_row (self, repaired.data, scan.end, &record);
+  row->data = profpipe_strings_get (self->piece->pool, intern (self, repaired), NULL);
+  row->repaired = true;
+}
+
+/* Some writers put a name between quotes without escaping those that it holds. */
+static const char *
+add_row_with_bare_quotes (Scanner *self, const char *limit)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  const char *end = profpipe_record_escape_quotes (
+      text, self->event, self->event + MIN (limit - self->event, MAX_EVENT_SIZE));
+  gsize length = 0;
+
+  if (end == NULL || !profpipe_json_check (text->str, text->len, &length, NULL) ||
+      length != text->len || profpipe_json_find (text->str, text->len, "ph", &length) == NULL)
+    return NULL;
+  add_repaired_row (self, text->str, text->len);
+  return end;
+}
+
+/* Returns where to go on after a fault. A broken event can have swallowed good ones, so the search
+ * begins at its start. */
+static const char *
+recover (Scanner *self)
+{
+  const char *end = self->scan.end;
+  const char *fault = self->scan.fault;
+
+  self->patience -= fault - self->event;
+  const char *from = self->patience > 0 ? self->event + 1 : MAX (fault, self->event + 1);
+  const char *next = profpipe_record_find (from, end, end, &self->patience);
+  const char *mended = fault < end ? add_row_with_bare_quotes (self, next ? next : end) : NULL;
+  if (mended != NULL)
+    return mended;
+
+  if (next == NULL)
+    self->piece->state = PROFPIPE_ARRAY_BROKEN;
+  if (next == NULL && fault == end)
+    add_note (self, PROFPIPE_NOTE_CUT, self->event, (gsize) (end - self->event));
+  else
+    add_note (self, PROFPIPE_NOTE_GARBAGE, next != NULL && next < fault ? self->event : fault,
+              (gsize) ((next != NULL ? next : end) - self->event));
+  return next != NULL ? next : end;
+}
+
+static const char *
+scan_event (Scanner *self, const char *at)
+{
+  ProfpipeRecord record;
+  const char *end = profpipe_record_scan (&self->scan, at, &record);
+
+  self->event = at;
+  if (G_UNLIKELY (end == NULL))
+    return recover (self);
+  if (G_UNLIKELY (end - at > MAX_EVENT_SIZE))
+    add_note (self, PROFPIPE_NOTE_TOO_LARGE, at, (gsize) (end - at));
+  else if (G_UNLIKELY (self->scan.lax))
+    add_repaired_row (self, at, (gsize) (end - at));
+  else if (*profpipe_json_skip_space (&self->scan, at + 1, TRUE) != '}')
+    add_row (self, at, end, &record);
+  return end;
+}
+
+/* A bracket that is followed by anything else is garbage, and more events may come. */
+static gboolean
+closes_array (const Scanner *self, const char *bracket)
+{
+  const char *at = profpipe_json_skip_space (&self->scan, bracket + 1, TRUE);
+
+  if (at == self->scan.end || !self->piece->wrapped)
+    return at == self->scan.end;
+  return *at == '}' || (*at == ',' && *profpipe_json_skip_space (&self->scan, at + 1, TRUE) != '{');
+}
+
+void
+profpipe_piece_scan (ProfpipePiece *self)
+{
+  Scanner scanner = {
+    .piece = self,
+    .scan = { .end = self->end },
+    .patience = 4 * (self->limit - self->begin) + (1 << 20),
+  };
+  const char *at = self->begin;
+
+  g_clear_pointer (&self->pool, profpipe_strings_unref);
+  g_clear_pointer (&self->notes, g_array_unref);
+  self->pool = profpipe_strings_new ();
+  self->notes = g_array_new (FALSE, FALSE, sizeof (ProfpipeNote));
+  self->n_rows = 0;
+  self->state = PROFPIPE_ARRAY_OPEN;
+
+  for (;;) {
+    /* A comma too many or too few loses nothing. */
+    while (*at == ',' || profpipe_json_is_space (*at))
+      at++;
+    if (at >= self->limit)
+      break;
+    if (*at == ']' && closes_array (&scanner, at)) {
+      self->state = PROFPIPE_ARRAY_CLOSED;
+      at++;
+      break;
+    }
+    at = scan_event (&scanner, at);
+  }
+  self->next = at;
+}
+
+void
+profpipe_piece_clear (ProfpipePiece *self)
+{
+  g_clear_pointer (&self->rows, g_free);
+  g_clear_pointer (&self->pool, profpipe_strings_unref);
+  g_clear_pointer (&self->notes, g_array_unref);
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+/* The trace loader. trace-array.c divides the array of events into pieces; trace-piece.c scans each
+ * on any thread, record by record (trace-record.c); trace-store.c adds them to the segment in
+ * order. */
+
+#include <stdbool.h>
+
+#include "io/input-private.h"
+#include "io/json-scan-private.h"
+#include "model/strings-private.h"
+
+#define PROFPIPE_MAX_EVENT_MIB 64
+
+/* The JSON values of an event's members. Those that it lacks have no data. */
+typedef struct {
+  ProfpipeSpan name, category, phase, process, thread, start, duration, id, arguments;
+} ProfpipeRecord;
+
+/* Scans the object at `at` in padded text. */
+const char *profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record);
+
+/* Returns the first whole event that begins in [from, limit), or NULL. Each false start is taken
+ * from `patience`; once that is spent, no byte is scanned twice. */
+const char *profpipe_record_find (const char *from, const char *limit, const char *end,
+                                  gssize *patience);
+
+/* Copies the object at `at` with the bare quotes inside its strings escaped. Returns its end, or
+ * NULL if that is not what is wrong with it. */
+const char *profpipe_record_escape_quotes (GString *out, const char *at, const char *limit);
+
+typedef enum {
+  PROFPIPE_NOTE_GARBAGE,
+  PROFPIPE_NOTE_CUT,
+  PROFPIPE_NOTE_TOO_LARGE,
+  PROFPIPE_NOTE_BAD_TIME,
+  PROFPIPE_NOTE_NO_DURATION,
+  PROFPIPE_NOTE_NEGATIVE_DURATION,
+  PROFPIPE_NOTE_REPAIRED,
+} ProfpipeNoteKind;
+
+/* A report that waits until its piece is known to be right. */
+typedef struct {
+  ProfpipeNoteKind kind;
+  const char *at, *cause;
+  gsize lost;
+} ProfpipeNote;
+
+/* An event whose texts are still JSON values, as ids in its piece's pool. */
+typedef struct {
+  const char *data; /* in the input, or in the pool if `repaired` */
+  gint64 start, duration;
+  gint64 id; /* a flow's id, or minus the id of its text */
+  guint32 length, arguments;
+  guint32 name, category, process, thread;
+  guint8 kind;
+  char phase;
+  bool has_id, repaired;
+} ProfpipePieceRow;
+
+typedef enum {
+  PROFPIPE_ARRAY_OPEN,   /* no end has been met */
+  PROFPIPE_ARRAY_CLOSED, /* by its bracket */
+  PROFPIPE_ARRAY_BROKEN, /* the rest of the file is lost, and a note says so */
+} ProfpipeArrayState;
+
+/* The events that begin in [begin, limit). */
+typedef struct {
+  const char *begin, *limit, *end;
+  gboolean wrapped; /* the array is a member of an object */
+
+  const char *next; /* where the following piece must begin, or the array's end */
+  ProfpipeArrayState state;
+  ProfpipePieceRow *rows;
+  gsize n_rows, capacity;
+  ProfpipeStrings *pool;
+  GArray *notes;
+} ProfpipePiece;
+
+/* Replaces the results, which are zeros at first. */
+void profpipe_piece_scan (ProfpipePiece *self);
+void profpipe_piece_clear (ProfpipePiece *self);
+
+gboolean profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
+                                     const ProfpipePiece *piece, GError **error);
+
+/* Pairs the B and E events that have been stored. */
+void profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input);
+
+/* Scans and stores the array whose elements begin at `*position`, and moves that to its end. */
+gboolean profpipe_trace_load_array (ProfpipeSegment *segment, ProfpipeInput *input,
+                                    gboolean wrapped, gsize piece_size, const char **position,
+                                    ProfpipeArrayState *state, GError **error);
+
+/* profpipe_segment_load_trace() with a choice of the pieces' size, which changes no result. */
+gboolean profpipe_trace_load (ProfpipeSegment *segment, ProfpipeInput *input, gsize piece_size,
+                              char **header, GError **error);

@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* Adds scanned pieces to a segment. Ids and numbers are given out in the order of the events, so
+ * they depend neither on the pieces nor on the threads. */
+
+#include "io/trace-private.h"
+#include "model/segment-private.h"
+
+#define N_CACHED_TRACKS 256
+
+/* A B or E event that has no partner yet. */
+typedef struct {
+  gint64 time;
+  guint32 row, track;
+  bool is_end, told;
+} Mark;
+
+/* What the loads into one segment share. */
+typedef struct {
+  ProfpipeStrings *metadata, *flow_ids;
+  GArray *marks;
+} History;
+
+typedef struct {
+  guint32 process, thread, track;
+} CachedTrack;
+
+typedef struct {
+  ProfpipeSegment *segment;
+  History *history;
+  const ProfpipeStrings *pool;
+  guint32 *string_ids; /* from the pool's to the segment's, plus 1 */
+  CachedTrack tracks[N_CACHED_TRACKS];
+} Store;
+
+static void
+free_history (gpointer data)
+{
+  History *history = data;
+
+  profpipe_strings_unref (history->metadata);
+  profpipe_strings_unref (history->flow_ids);
+  g_array_unref (history->marks);
+  g_free (history);
+}
+
+static History *
+get_history (ProfpipeSegment *segment)
+{
+  static const char key[] = "profpipe-trace-history";
+  History *history = g_object_get_data (G_OBJECT (segment), key);
+
+  if (history == NULL) {
+    history = g_new (History, 1);
+    history->metadata = profpipe_strings_new ();
+    history->flow_ids = profpipe_strings_new ();
+    history->marks = g_array_new (FALSE, FALSE, sizeof (Mark));
+    g_object_set_data_full (G_OBJECT (segment), key, history, free_history);
+  }
+  return history;
+}
+
+static char *
+dup_value (const Store *self, guint32 id, const char *absent)
+{
+  gsize length = 0;
+  const char *value = profpipe_strings_get (self->pool, id, &length);
+
+  if (length == 0 || strcmp (value, "null") == 0)
+    return g_strdup (absent);
+  return profpipe_json_dup_text (value, length);
+}
+
+PROFPIPE_INLINE guint32
+store_string (Store *self, guint32 id)
+{
+  if (G_UNLIKELY (self->string_ids[id] == 0)) {
+    g_autofree char *text = dup_value (self, id, "");
+    self->string_ids[id] = profpipe_segment_intern (self->segment, text, -1) + 1;
+  }
+  return self->string_ids[id] - 1;
+}
+
+PROFPIPE_INLINE guint32
+store_track (Store *self, const ProfpipePieceRow *row)
+{
+  CachedTrack *cached = &self->tracks[(row->process * 97 + row->thread) % N_CACHED_TRACKS];
+
+  if (G_UNLIKELY (cached->process != row->process || cached->thread != row->thread)) {
+    g_autofree char *process = dup_value (self, row->process, "0");
+    g_autofree char *thread = dup_value (self, row->thread, "0");
+    guint32 number = profpipe_segment_add_process (self->segment, process, NULL);
+    *cached = (CachedTrack){ row->process, row->thread,
+                             profpipe_segment_add_track (self->segment, number, thread, NULL) };
+  }
+  return cached->track;
+}
+
+/* Ids that are no small integers are numbered downwards from -1. */
+static gint64
+store_flow_id (Store *self, gint64 id)
+{
+  if (id >= 0)
+    return id;
+  g_autofree char *text = dup_value (self, (guint32) -id, "null");
+  return -1 - (gint64) profpipe_strings_intern (self->history->flow_ids, text, strlen (text));
+}
+
+static void
+apply_metadata (ProfpipeSegment *segment, guint32 row)
+{
+  const char *what = profpipe_segment_get_string (segment, segment->names[row]);
+  const char *key = strcmp (what, "process_labels") == 0       ? "labels"
+                    : strcmp (what, "process_sort_index") == 0 ? "sort_index"
+                                                               : "name";
+  gsize length = 0;
+  const char *value = profpipe_segment_find_argument (segment, row, key, &length);
+  g_autofree char *text = profpipe_json_dup_text (value, length);
+  const char *process_id = NULL;
+  const char *thread_id = NULL;
+  guint32 process = 0;
+  gint64 order = -1;
+
+  profpipe_segment_get_track (segment, segment->tracks[row], &thread_id, &process);
+  profpipe_segment_get_process (segment, process, &process_id, NULL, NULL);
+  if (strcmp (what, "process_name") == 0)
+    profpipe_segment_add_process (segment, process_id, text);
+  else if (strcmp (what, "thread_name") == 0)
+    profpipe_segment_add_track (segment, process, thread_id, text);
+  else if (strcmp (key, "labels") == 0)
+    profpipe_segment_describe_process (segment, process, text, -1);
+  else if (strcmp (key, "sort_index") == 0 && profpipe_json_get_decimal (value, length, 0, &order))
+    profpipe_segment_describe_process (segment, process, NULL, order);
+}
+
+static gboolean
+is_repeat (History *history, const ProfpipePieceRow *row)
+{
+  guint32 n_known = profpipe_strings_get_length (history->metadata);
+  return profpipe_strings_intern (history->metadata, row->data, row->length) < n_known;
+}
+
+PROFPIPE_INLINE void
+store_row (Store *self, const ProfpipePieceRow *row)
+{
+  ProfpipeSegment *segment = self->segment;
+  guint32 number = segment->n_events++;
+
+  segment->starts[number] = row->start;
+  segment->durations[number] = row->duration;
+  segment->names[number] = store_string (self, row->name);
+  segment->categories[number] = store_string (self, row->category);
+  segment->tracks[number] = store_track (self, row);
+  segment->kinds[number] = row->kind;
+  segment->roles[number] =
+      row->kind == PROFPIPE_KIND_COUNTER ? PROFPIPE_ROLE_COUNTER : PROFPIPE_ROLE_OTHER;
+  segment->texts[number] = (ProfpipeEventText){ row->data, row->length, row->arguments };
+
+  if (G_UNLIKELY (row->repaired))
+    segment->texts[number].data = profpipe_strings_get (
+        segment->jsons, profpipe_strings_intern (segment->jsons, row->data, row->length), NULL);
+  if (row->has_id)
+    profpipe_segment_set_field (segment, number, PROFPIPE_FIELD_CORRELATION,
+                                store_flow_id (self, row->id));
+  if (row->kind == PROFPIPE_KIND_METADATA)
+    apply_metadata (segment, number);
+  if (row->phase == 'B' || row->phase == 'E') {
+    Mark mark = { row->start, number, segment->tracks[number], .is_end = row->phase == 'E' };
+    g_array_append_val (self->history->marks, mark);
+  }
+}
+
+static void
+tell_note (ProfpipeInput *input, const ProfpipeNote *note)
+{
+  switch (note->kind) {
+  case PROFPIPE_NOTE_GARBAGE:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_DAMAGE, note->at,
+                           "%s; %zu bytes that are no whole event are left out", note->cause,
+                           note->lost);
+    break;
+  case PROFPIPE_NOTE_CUT:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_DAMAGE, note->at,
+                           "the file is cut short %zu bytes into an event; that event and all "
+                           "later ones are lost",
+                           note->lost);
+    break;
+  case PROFPIPE_NOTE_TOO_LARGE:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_DAMAGE, note->at,
+                           "an event of %zu bytes is past the limit of %d MiB and is left out",
+                           note->lost, PROFPIPE_MAX_EVENT_MIB);
+    break;
+  case PROFPIPE_NOTE_BAD_TIME:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_DAMAGE, note->at,
+                           "an event's ts or dur is missing, no number or out of range; no "
+                           "analysis counts it");
+    break;
+  case PROFPIPE_NOTE_NO_DURATION:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, note->at,
+                           "a complete event has no dur; it counts as 0");
+    break;
+  case PROFPIPE_NOTE_NEGATIVE_DURATION:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, note->at,
+                           "an event has a negative dur; it counts as 0");
+    break;
+  case PROFPIPE_NOTE_REPAIRED:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, note->at,
+                           "an event holds bytes that JSON does not allow; they are escaped or "
+                           "replaced");
+    break;
+  }
+}
+
+gboolean
+profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
+                            const ProfpipePiece *piece, GError **error)
+{
+  if (piece->n_rows >= PROFPIPE_NONE - segment->n_events)
+    return profpipe_input_fail (input, PROFPIPE_ERROR_LIMIT, piece->begin, error,
+                                "the trace is past the limit of %u events", PROFPIPE_NONE - 1);
+
+  g_autofree guint32 *string_ids = g_new0 (guint32, profpipe_strings_get_length (piece->pool));
+  Store store = { segment, get_history (segment), piece->pool, .string_ids = string_ids };
+  for (guint i = 0; i < N_CACHED_TRACKS; i++)
+    store.tracks[i].process = PROFPIPE_NONE;
+
+  profpipe_segment_reserve (segment, piece->n_rows);
+  for (gsize i = 0; i < piece->n_rows; i++)
+    if (piece->rows[i].kind != PROFPIPE_KIND_METADATA ||
+        !is_repeat (store.history, &piece->rows[i]))
+      store_row (&store, &piece->rows[i]);
+  for (guint i = 0; i < piece->notes->len; i++)
+    tell_note (input, &g_array_index (piece->notes, ProfpipeNote, i));
+  return TRUE;
+}
+
+static int
+compare_marks (gconstpointer first, gconstpointer second)
+{
+  const Mark *left = first;
+  const Mark *right = second;
+
+  if (left->track != right->track)
+    return left->track < right->track ? -1 : 1;
+  if (left->time != right->time)
+    return left->time < right->time ? -1 : 1;
+  return (left->row > right->row) - (left->row < right->row);
+}
+
+static void
+end_slice (ProfpipeSegment *segment, const Mark *begin, gint64 end)
+{
+  segment->durations[begin->row] = MIN (end - begin->time, PROFPIPE_TIME_LIMIT);
+}
+
+static gint64 *
+find_last_times (const ProfpipeSegment *segment)
+{
+  gint64 *last = g_new0 (gint64, segment->track_list->len);
+
+  for (guint track = 0; track < segment->track_list->len; track++)
+    last[track] = -PROFPIPE_TIME_LIMIT;
+  for (guint32 row = 0; row < segment->n_events; row++)
+    if (segment->kinds[row] != PROFPIPE_KIND_METADATA &&
+        (segment->kinds[row] != PROFPIPE_KIND_OTHER || segment->starts[row] != 0))
+      last[segment->tracks[row]] =
+          MAX (last[segment->tracks[row]], segment->starts[row] + segment->durations[row]);
+  return last;
+}
+
+/* They are kept, since the next file of the segment may hold their partners. */
+static void
+settle_lone_marks (ProfpipeSegment *segment, ProfpipeInput *input, GArray *marks)
+{
+  g_autofree gint64 *last = find_last_times (segment);
+  guint n_begins = 0;
+  guint n_ends = 0;
+
+  for (guint i = 0; i < marks->len; i++) {
+    Mark *mark = &g_array_index (marks, Mark, i);
+    if (!mark->is_end)
+      end_slice (segment, mark, last[mark->track]);
+    if (!mark->told)
+      ++*(mark->is_end ? &n_ends : &n_begins);
+    mark->told = true;
+  }
+  if (n_begins > 0)
+    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, NULL,
+                           "B events without an E: %u; each lasts to its track's last time",
+                           n_begins);
+  if (n_ends > 0)
+    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, NULL, "E events without a B: %u", n_ends);
+}
+
+void
+profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input)
+{
+  GArray *marks = get_history (segment)->marks;
+  guint n_lone = 0;
+
+  /* The front of the array serves as the stack of what is still open. */
+  g_array_sort (marks, compare_marks);
+  for (guint i = 0; i < marks->len; i++) {
+    Mark mark = g_array_index (marks, Mark, i);
+    const Mark *top = n_lone > 0 ? &g_array_index (marks, Mark, n_lone - 1) : NULL;
+
+    if (mark.is_end && top != NULL && !top->is_end && top->track == mark.track) {
+      end_slice (segment, top, mark.time);
+      n_lone--;
+    } else {
+      g_array_index (marks, Mark, n_lone++) = mark;
+    }
+  }
+  g_array_set_size (marks, n_lone);
+  if (n_lone > 0)
+    settle_lone_marks (segment, input, marks);
+}

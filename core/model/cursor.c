@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+#include "model/table-private.h"
+
+/* A spreadsheet keeps 15 digits, and shows a number of 12 or more with an exponent. */
+#define SPREADSHEET_DIGITS 15
+#define SPREADSHEET_EXPONENT 11
+#define MAX_SHOWN 60
+
+struct _ProfpipeCursor {
+  GObject parent_instance;
+
+  ProfpipeTable *table;
+  guint32 number;
+  ProfpipeTableRow row;
+  const ProfpipeTableSource *source; /* NULL on no row */
+
+  /* A row is split only as far as anyone has asked. */
+  const char *unsplit; /* NULL at the row's end */
+  ProfpipeCell *cells;
+  GString **texts; /* for each cell, made when first needed */
+  guint n_split, capacity;
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeCursor, profpipe_cursor, G_TYPE_OBJECT)
+
+static void
+profpipe_cursor_finalize (GObject *object)
+{
+  ProfpipeCursor *self = PROFPIPE_CURSOR (object);
+
+  for (guint i = 0; i < self->capacity; i++)
+    if (self->texts[i] != NULL)
+      g_string_free (self->texts[i], TRUE);
+  g_free (self->texts);
+  g_free (self->cells);
+  g_clear_object (&self->table);
+  G_OBJECT_CLASS (profpipe_cursor_parent_class)->finalize (object);
+}
+
+static void
+profpipe_cursor_class_init (ProfpipeCursorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_cursor_finalize;
+}
+
+static void
+profpipe_cursor_init (ProfpipeCursor *self)
+{
+}
+
+ProfpipeCursor *
+profpipe_cursor_new (ProfpipeTable *table)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (table), NULL);
+
+  ProfpipeCursor *self = g_object_new (PROFPIPE_TYPE_CURSOR, NULL);
+  self->table = g_object_ref (table);
+  return self;
+}
+
+gboolean
+profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
+{
+  g_return_val_if_fail (self != NULL && self->table != NULL, FALSE);
+
+  self->source = NULL;
+  if (row >= self->table->rows->len)
+    return FALSE;
+
+  self->number = row;
+  self->row = g_array_index (self->table->rows, ProfpipeTableRow, row);
+  self->source = self->table->sources->pdata[self->row.source];
+  self->unsplit = self->row.data;
+  self->n_split = 0;
+
+  if (self->capacity < self->source->n_places) {
+    self->cells = g_renew (ProfpipeCell, self->cells, self->source->n_places);
+    self->texts = g_renew (GString *, self->texts, self->source->n_places);
+    while (self->capacity < self->source->n_places)
+      self->texts[self->capacity++] = NULL;
+  }
+  return TRUE;
+}
+
+static void
+split_up_to (ProfpipeCursor *self, guint n_wanted)
+{
+  const char *at = self->unsplit;
+  const char *const end = self->row.data + self->row.length;
+  const char separator = self->source->separator;
+  const ProfpipeQuotes quotes = self->row.quotes;
+  ProfpipeCell *cells = self->cells;
+  guint n_split = self->n_split;
+
+  while (at != NULL && n_split < n_wanted) {
+    at = profpipe_cell_scan (&cells[n_split++], at, end, separator, quotes);
+    at = at < end ? at + 1 : NULL;
+  }
+  self->unsplit = at;
+  self->n_split = n_split;
+}
+
+/* Returns NULL if the row lacks the column. */
+PROFPIPE_INLINE const ProfpipeCell *
+find_cell (ProfpipeCursor *self, int column)
+{
+  if (self->source == NULL || (guint) column >= self->source->n_places ||
+      self->source->places[column] < 0)
+    return NULL;
+
+  guint place = (guint) self->source->places[column];
+  if (place >= self->n_split)
+    split_up_to (self, place + 1);
+  return place < self->n_split ? &self->cells[place] : NULL;
+}
+
+static const GString *
+decode (ProfpipeCursor *self, const ProfpipeCell *cell)
+{
+  GString **text = &self->texts[cell - self->cells];
+
+  if (*text == NULL)
+    *text = g_string_new (NULL);
+  profpipe_cell_decode (cell, self->row.quotes, *text);
+  if (self->source->decimal_commas)
+    profpipe_replace_decimal_comma (*text);
+  return *text;
+}
+
+const char *
+profpipe_cursor_get_text (ProfpipeCursor *self, int column)
+{
+  g_return_val_if_fail (self != NULL, "");
+
+  const ProfpipeCell *cell = find_cell (self, column);
+  return cell != NULL ? decode (self, cell)->str : "";
+}
+
+/* `text` is a number. */
+static gboolean
+is_rounded (const char *text, gsize length)
+{
+  const char *end = text + length;
+  const char *mark = memchr (text, 'E', length);
+  gint64 exponent = 0;
+  guint n_digits = 0;
+
+  if (mark == NULL && (mark = memchr (text, 'e', length)) == NULL)
+    return FALSE;
+  for (; text < mark; text++)
+    n_digits += profpipe_is_digit (*text) ? 1 : 0;
+  return n_digits <= SPREADSHEET_DIGITS &&
+         profpipe_parse_decimal (mark + 1, end - mark - 1, 0, &exponent) &&
+         exponent >= SPREADSHEET_EXPONENT;
+}
+
+static gboolean
+refuse_cell (ProfpipeCursor *self, int column, GError **error)
+{
+  if (error == NULL)
+    return FALSE;
+
+  const char *text = profpipe_cursor_get_text (self, column);
+  const char *cause = "is not a number";
+  if (profpipe_is_decimal (text, strlen (text)))
+    cause = is_rounded (text, strlen (text))
+                ? "has lost its last digits, as happens in a spreadsheet; use the original file"
+                : "is too large";
+
+  GPtrArray *columns = self->table->columns;
+  g_autofree char *raw = g_strdup_printf (
+      "column \"%s\": \"%.*s\" %s",
+      (guint) column < columns->len ? (const char *) columns->pdata[column] : "(absent)", MAX_SHOWN,
+      text, cause);
+  g_autofree char *problem = g_utf8_make_valid (raw, -1);
+
+  if (self->source != NULL && self->source->input != NULL)
+    return profpipe_input_fail (self->source->input, PROFPIPE_ERROR_FORMAT, self->row.data, error,
+                                "%s", problem);
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "table %s: row %u: %s",
+               self->table->name, self->number + 1, problem);
+  return FALSE;
+}
+
+gboolean
+profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64 *value,
+                             GError **error)
+{
+  g_return_val_if_fail (self != NULL && value != NULL, FALSE);
+
+  const ProfpipeCell *cell = find_cell (self, column);
+  if (cell == NULL)
+    return refuse_cell (self, column, error);
+
+  ProfpipeSpan text = { cell->data, cell->length };
+  if (cell->flags != 0 || self->source->decimal_commas) {
+    const GString *decoded = decode (self, cell);
+    text = (ProfpipeSpan){ decoded->str, decoded->len };
+  }
+
+  gint64 number = 0;
+  if (!profpipe_parse_decimal (text.data, (gssize) text.length, shift, &number) ||
+      is_rounded (text.data, text.length))
+    return refuse_cell (self, column, error);
+  *value = number;
+  return TRUE;
+}
+
+/* Whether the bytes of a cell between commas are what profpipe_append_csv_cell() would write. */
+PROFPIPE_INLINE gboolean
+is_canonical (const ProfpipeCell *cell)
+{
+  static const guint8 may_be_formula[256] = {
+    ['='] = 1, ['+'] = 1, ['-'] = 1, ['@'] = 1, ['\t'] = 1
+  };
+
+  if (G_LIKELY (cell->flags == 0))
+    return cell->length == 0 || !may_be_formula[(guchar) *cell->data] ||
+           !profpipe_is_formula (cell->data, cell->length);
+  return cell->flags == PROFPIPE_CELL_QUOTED && !may_be_formula[(guchar) cell->data[1]];
+}
+
+/* Counts the columns whose cells follow each other in the row and can be copied as they are. */
+PROFPIPE_INLINE gsize
+measure_run (ProfpipeCursor *self, const ProfpipeCell *first, const int *columns, gsize n_columns)
+{
+  gsize length = 0;
+
+  if (self->source->separator != ',')
+    return 0;
+  while (length < n_columns && find_cell (self, columns[length]) == first + length &&
+         is_canonical (first + length))
+    length++;
+  return length;
+}
+
+void
+profpipe_cursor_append_csv (ProfpipeCursor *self, GString *out, const int *columns, gsize n_columns)
+{
+  g_return_if_fail (self != NULL && out != NULL);
+
+  if (self->source != NULL)
+    split_up_to (self, (guint) MIN (n_columns, self->source->n_places));
+
+  for (gsize i = 0; i < n_columns;) {
+    const ProfpipeCell *cell = find_cell (self, columns[i]);
+    gsize run = cell != NULL ? measure_run (self, cell, columns + i, n_columns - i) : 0;
+
+    if (i > 0)
+      g_string_append_c (out, ',');
+    if (run > 0) {
+      profpipe_append_range (out, cell->data, cell[run - 1].data + cell[run - 1].length);
+    } else if (cell != NULL) {
+      const GString *text = decode (self, cell);
+      profpipe_append_csv_cell (out, text->str, (gssize) text->len);
+    }
+    i += MAX (run, 1);
+  }
+}

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* Finds the rows of a CSV file. */
+
+#include "model/table-private.h"
+
+#define MAX_ROW_MIB 64
+#define ROWS_PER_CHECK 8192
+
+typedef struct {
+  ProfpipeTable *table;
+  ProfpipeTableSource *source;
+  ProfpipeInput *input;
+  ProfpipeCsvHeader header;
+  guint n_named; /* the header's cells, less the blank ones at its end */
+  const char *end;
+} Reader;
+
+typedef struct {
+  const char *begin, *end;
+  ProfpipeQuotes quotes;
+  gsize n_cells;
+  gboolean broken, too_long;
+} Row;
+
+static gboolean
+is_blank (const char *at, const char *end, char separator)
+{
+  while (at < end && (*at == separator || *at == ' ' || *at == '\t' || *at == '"'))
+    at++;
+  return at == end;
+}
+
+static Row
+scan_row (const Reader *self, const char *at, ProfpipeQuotes quotes)
+{
+  const char separator = self->header.separator;
+  const char *const end = self->end;
+  const gsize n_expected = self->header.names->len;
+  Row row = { .begin = at, .quotes = quotes };
+
+  for (;; at++) {
+    ProfpipeCell cell;
+    at = profpipe_cell_scan (&cell, at, end, separator, quotes);
+    row.broken = (cell.flags & PROFPIPE_CELL_BROKEN) != 0;
+    row.too_long = ++row.n_cells > n_expected && !is_blank (cell.data, at, separator);
+    if (row.broken || row.too_long || at == end || *at != separator)
+      break;
+  }
+  row.end = at;
+  return row;
+}
+
+static gboolean
+is_whole (const Reader *self, const Row *row)
+{
+  return !row->broken && !row->too_long && row->n_cells >= self->n_named;
+}
+
+/* Some writers leave the quotes inside a string bare. The reading that fits the header wins. */
+static Row
+read_row (const Reader *self, const char *at)
+{
+  Row row = scan_row (self, at, PROFPIPE_QUOTES_DOUBLED);
+
+  for (ProfpipeQuotes quotes = PROFPIPE_QUOTES_PAIRED;
+       !is_whole (self, &row) && quotes <= PROFPIPE_QUOTES_BARE; quotes++) {
+    Row other = scan_row (self, at, quotes);
+    if (is_whole (self, &other))
+      return other;
+  }
+  return row;
+}
+
+/* Beside tabs a comma can also group thousands, so one cell must show that it does not. */
+static gboolean
+shows_decimal_comma (const Reader *self, const Row *row)
+{
+  const char *at = row->begin;
+  g_autoptr (GString) text = NULL;
+
+  while (at < row->end && memchr (at, ',', (gsize) (row->end - at)) != NULL) {
+    ProfpipeCell cell;
+    at = profpipe_cell_scan (&cell, at, row->end, self->header.separator, row->quotes) + 1;
+    if (text == NULL)
+      text = g_string_new (NULL);
+    profpipe_cell_decode (&cell, row->quotes, text);
+
+    gsize comma = strcspn (text->str, ",");
+    if (profpipe_replace_decimal_comma (text) &&
+        (comma > 4 || text->str[0] == '0' || strspn (text->str + comma + 1, "0123456789") != 3))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+keep_row (Reader *self, const Row *row)
+{
+  ProfpipeTableRow kept = {
+    .data = row->begin,
+    .length = (guint32) (row->end - row->begin),
+    .source = self->table->sources->len - 1,
+    .quotes = row->quotes,
+  };
+
+  /* Spreadsheets drop the empty cells at the end of some rows. */
+  if (row->n_cells < self->n_named)
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
+                           "the row has %zu of %u cells; the others count as empty", row->n_cells,
+                           self->n_named);
+  if (row->end == self->end)
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
+                           "the last row has no line end; it is kept, but the file may be cut");
+  if (self->header.separator == '\t' && !self->source->decimal_commas)
+    self->source->decimal_commas = shows_decimal_comma (self, row);
+  g_array_append_val (self->table->rows, kept);
+}
+
+/* A quote that is never closed is a cut inside a cell of several lines, unless rows follow. */
+static gboolean
+is_cut (const Reader *self, const Row *row)
+{
+  if (row->end < self->end || row->too_long || is_whole (self, row))
+    return FALSE;
+
+  const char *next = profpipe_csv_next_line (row->begin, self->end);
+  if (next == self->end || !row->broken)
+    return TRUE;
+  Row following = scan_row (self, next, PROFPIPE_QUOTES_DOUBLED);
+  return self->n_named < 2 || !is_whole (self, &following);
+}
+
+static gboolean
+repeats_header (const Reader *self, const Row *row)
+{
+  return self->n_named > 1 && (gsize) (row->end - row->begin) == self->header.line.length &&
+         memcmp (row->begin, self->header.line.data, self->header.line.length) == 0;
+}
+
+/* Returns where the next row begins. */
+static const char *
+take_row (Reader *self, const char *at)
+{
+  Row row = read_row (self, at);
+
+  if (!row.broken &&
+      (is_blank (at, row.end, self->header.separator) || repeats_header (self, &row)))
+    return profpipe_csv_next_line (row.end, self->end);
+
+  if (is_cut (self, &row)) {
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
+                           "the file is cut short inside a row; that row and all later ones are "
+                           "lost");
+  } else if (row.broken || row.too_long) {
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at, "%s; the row is left out",
+                           row.broken ? "a quote is not closed where its cell ends"
+                                      : "there are more cells than in the header");
+    /* Only one line is given up, in case a false quote has swallowed good ones. */
+    row.end = at;
+  } else if (row.n_cells * 2 <= self->n_named) {
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
+                           "the row has only %zu of %u cells and is left out", row.n_cells,
+                           self->n_named);
+  } else if (row.end - at > MAX_ROW_MIB << 20) {
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
+                           "the row is past the limit of %d MiB and is left out", MAX_ROW_MIB);
+  } else {
+    keep_row (self, &row);
+  }
+  return profpipe_csv_next_line (row.end, self->end);
+}
+
+static gboolean
+read_rows (Reader *self, GError **error)
+{
+  const char *at = self->header.line.data + self->header.line.length;
+
+  if (at == self->end)
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
+                           "the file is cut short inside its header; all rows are lost");
+  at = profpipe_csv_next_line (at, self->end);
+
+  for (gsize count = 0; at < self->end; count++) {
+    if (count % ROWS_PER_CHECK == 0 &&
+        profpipe_reporter_is_cancelled (profpipe_input_get_reporter (self->input), error))
+      return FALSE;
+    if (self->table->rows->len == PROFPIPE_NONE - 1)
+      return profpipe_input_fail (self->input, PROFPIPE_ERROR_LIMIT, at, error,
+                                  "the table is past the limit of %u rows", PROFPIPE_NONE - 1);
+    at = take_row (self, at);
+  }
+  return TRUE;
+}
+
+static gboolean
+refuse_headless (ProfpipeInput *input, gsize size, const char *known_column, GError **error)
+{
+  if (size > 0 && known_column != NULL)
+    return profpipe_input_fail (input, PROFPIPE_ERROR_FORMAT, NULL, error,
+                                "no header with the column \"%s\" was found", known_column);
+  return profpipe_input_fail (input, PROFPIPE_ERROR_FORMAT, NULL, error, "%s",
+                              size > 0 ? "no header was found" : "the file is empty");
+}
+
+gboolean
+profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInput *input, const char *known_column,
+                         GError **error)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self) && PROFPIPE_IS_INPUT (input), FALSE);
+
+  gsize size = 0;
+  const char *data = profpipe_input_get_data (input, &size);
+  Reader reader = { .table = self, .input = input, .end = data + size };
+
+  if (!profpipe_csv_find_header (data, reader.end, known_column, &reader.header))
+    return refuse_headless (input, size, known_column, error);
+
+  g_autoptr (GPtrArray) names = reader.header.names;
+  if (names->len > PROFPIPE_MAX_COLUMNS)
+    return profpipe_input_fail (input, PROFPIPE_ERROR_LIMIT, reader.header.line.data, error,
+                                "the header is past the limit of %d columns", PROFPIPE_MAX_COLUMNS);
+  reader.n_named = names->len;
+  while (*(const char *) names->pdata[reader.n_named - 1] == '\0')
+    reader.n_named--;
+
+  reader.source =
+      profpipe_table_add_source (self, (const char *const *) names->pdata, reader.n_named);
+  reader.source->input = g_object_ref (input);
+  reader.source->separator = reader.header.separator;
+  reader.source->decimal_commas = reader.header.separator == ';';
+  return read_rows (&reader, error);
+}

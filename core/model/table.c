@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+#include "model/table-private.h"
+
+G_DEFINE_FINAL_TYPE (ProfpipeTable, profpipe_table, G_TYPE_OBJECT)
+
+static void
+clear_source (gpointer data)
+{
+  ProfpipeTableSource *source = data;
+
+  g_clear_object (&source->input);
+  g_clear_pointer (&source->texts, g_string_chunk_free);
+  g_free (source->places);
+}
+
+static void
+release_source (gpointer source)
+{
+  g_atomic_rc_box_release_full (source, clear_source);
+}
+
+static void
+profpipe_table_finalize (GObject *object)
+{
+  ProfpipeTable *self = PROFPIPE_TABLE (object);
+
+  g_free (self->name);
+  g_ptr_array_unref (self->columns);
+  g_hash_table_unref (self->column_numbers);
+  g_ptr_array_unref (self->sources);
+  g_array_unref (self->rows);
+  G_OBJECT_CLASS (profpipe_table_parent_class)->finalize (object);
+}
+
+static void
+profpipe_table_class_init (ProfpipeTableClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_table_finalize;
+}
+
+static void
+profpipe_table_init (ProfpipeTable *self)
+{
+  self->columns = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  self->column_numbers =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
+  self->sources = g_ptr_array_new_with_free_func (release_source);
+  self->rows = g_array_new (FALSE, FALSE, sizeof (ProfpipeTableRow));
+}
+
+static char *
+fold_name (const char *name)
+{
+  return g_strstrip (g_ascii_strdown (name, -1));
+}
+
+static GArray *
+find_namesakes (ProfpipeTable *self, const char *name)
+{
+  g_autofree char *folded = fold_name (name);
+  return g_hash_table_lookup (self->column_numbers, folded);
+}
+
+static GArray *
+ensure_namesakes (ProfpipeTable *self, const char *name)
+{
+  GArray *numbers = find_namesakes (self, name);
+
+  if (numbers == NULL) {
+    numbers = g_array_new (FALSE, FALSE, sizeof (guint));
+    g_hash_table_insert (self->column_numbers, fold_name (name), numbers);
+  }
+  return numbers;
+}
+
+static void
+add_column (ProfpipeTable *self, const char *name)
+{
+  g_array_append_val (ensure_namesakes (self, name), self->columns->len);
+  g_ptr_array_add (self->columns, g_strdup (name));
+}
+
+ProfpipeTableSource *
+profpipe_table_add_source (ProfpipeTable *self, const char *const *names, guint n_names)
+{
+  ProfpipeTableSource *source = g_atomic_rc_box_new0 (ProfpipeTableSource);
+  g_autoptr (GHashTable) uses = g_hash_table_new (NULL, NULL);
+
+  source->separator = ',';
+  source->places = g_new (int, self->columns->len + n_names + 1);
+  for (guint column = 0; column < self->columns->len; column++)
+    source->places[column] = -1;
+
+  for (guint place = 0; place < n_names; place++) {
+    GArray *numbers = ensure_namesakes (self, names[place]);
+    guint n_uses = GPOINTER_TO_UINT (g_hash_table_lookup (uses, numbers));
+
+    if (n_uses == numbers->len)
+      add_column (self, names[place]);
+    source->places[g_array_index (numbers, guint, n_uses)] = (int) place;
+    g_hash_table_insert (uses, numbers, GUINT_TO_POINTER (n_uses + 1));
+  }
+  source->n_places = self->columns->len;
+  g_ptr_array_add (self->sources, source);
+  return source;
+}
+
+ProfpipeTable *
+profpipe_table_new (const char *name, const char *const *columns)
+{
+  g_return_val_if_fail (name != NULL, NULL);
+
+  ProfpipeTable *self = g_object_new (PROFPIPE_TYPE_TABLE, NULL);
+  self->name = g_strdup (name);
+  for (; columns != NULL && *columns != NULL; columns++) {
+    g_autofree char *valid = g_utf8_make_valid (*columns, -1);
+    add_column (self, valid);
+  }
+  return self;
+}
+
+ProfpipeTable *
+profpipe_table_new_subset (ProfpipeTable *parent, const guint32 *rows, gsize n_rows)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (parent), NULL);
+  for (gsize i = 0; i < n_rows; i++)
+    g_return_val_if_fail (rows[i] < parent->rows->len, NULL);
+
+  ProfpipeTable *self = profpipe_table_new (parent->name, profpipe_table_get_columns (parent));
+  for (guint i = 0; i < parent->sources->len; i++)
+    g_ptr_array_add (self->sources, g_atomic_rc_box_acquire (parent->sources->pdata[i]));
+  g_array_set_size (self->rows, (guint) n_rows);
+  for (gsize i = 0; i < n_rows; i++)
+    g_array_index (self->rows, ProfpipeTableRow, i) =
+        g_array_index (parent->rows, ProfpipeTableRow, rows[i]);
+  return self;
+}
+
+static ProfpipeTableSource *
+get_own_source (ProfpipeTable *self)
+{
+  ProfpipeTableSource *source =
+      self->sources->len > 0 ? self->sources->pdata[self->sources->len - 1] : NULL;
+
+  if (source == NULL || source->texts == NULL) {
+    source =
+        profpipe_table_add_source (self, profpipe_table_get_columns (self), self->columns->len);
+    source->texts = g_string_chunk_new (16384);
+  }
+  return source;
+}
+
+/* Unlike a cell for a result file, it must read back as the same text. */
+static void
+append_verbatim_cell (GString *out, const char *text)
+{
+  if (strpbrk (text, ",\"\r\n") == NULL) {
+    g_string_append (out, text);
+    return;
+  }
+  g_string_append_c (out, '"');
+  for (; *text != '\0'; text++) {
+    if (*text == '"')
+      g_string_append_c (out, '"');
+    g_string_append_c (out, *text);
+  }
+  g_string_append_c (out, '"');
+}
+
+void
+profpipe_table_add_row (ProfpipeTable *self, const char *const *cells)
+{
+  g_return_if_fail (PROFPIPE_IS_TABLE (self) && cells != NULL);
+  g_return_if_fail (g_strv_length ((char **) cells) <= self->columns->len);
+
+  g_autoptr (GString) line = g_string_sized_new (256);
+  for (guint i = 0; cells[i] != NULL; i++) {
+    if (i > 0)
+      g_string_append_c (line, ',');
+    append_verbatim_cell (line, cells[i]);
+  }
+
+  ProfpipeTableSource *source = get_own_source (self);
+  ProfpipeTableRow row = {
+    .data = g_string_chunk_insert_len (source->texts, line->str, (gssize) line->len),
+    .length = (guint32) line->len,
+    .source = self->sources->len - 1,
+    .quotes = PROFPIPE_QUOTES_DOUBLED,
+  };
+  g_array_append_val (self->rows, row);
+}
+
+const char *
+profpipe_table_get_name (ProfpipeTable *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self), NULL);
+  return self->name;
+}
+
+const char *const *
+profpipe_table_get_columns (ProfpipeTable *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self), NULL);
+  return (const char *const *) self->columns->pdata;
+}
+
+int
+profpipe_table_find_column (ProfpipeTable *self, const char *name)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self) && name != NULL, -1);
+
+  GArray *numbers = find_namesakes (self, name);
+  return numbers != NULL ? (int) g_array_index (numbers, guint, 0) : -1;
+}
+
+guint32
+profpipe_table_get_n_rows (ProfpipeTable *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self), 0);
+  return self->rows->len;
+}
+
+static void
+format_rows (GString *out, gsize first, gsize end, gpointer data)
+{
+  ProfpipeTable *self = data;
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (self);
+  g_autofree int *columns = g_new (int, self->columns->len);
+
+  for (guint i = 0; i < self->columns->len; i++)
+    columns[i] = (int) i;
+  for (gsize row = first; row < end; row++) {
+    gsize before = out->len;
+    profpipe_cursor_seek (cursor, (guint32) row);
+    profpipe_cursor_append_csv (cursor, out, columns, self->columns->len);
+    /* Readers skip a blank line. */
+    g_string_append (out, out->len == before ? "\"\"\r\n" : "\r\n");
+  }
+}
+
+void
+profpipe_table_write_csv (ProfpipeTable *self, ProfpipeOutput *output)
+{
+  g_return_if_fail (PROFPIPE_IS_TABLE (self) && PROFPIPE_IS_OUTPUT (output));
+
+  g_autoptr (GString) header = g_string_new (NULL);
+  for (guint i = 0; i < self->columns->len; i++) {
+    if (i > 0)
+      g_string_append_c (header, ',');
+    profpipe_append_csv_cell (header, self->columns->pdata[i], -1);
+  }
+  g_string_append (header, "\r\n");
+  profpipe_output_write (output, header->str, header->len);
+  profpipe_output_write_items (output, self->rows->len, format_rows, self);
+}
