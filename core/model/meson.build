@@ -11,6 +11,7 @@ core_sources += files(
   'selection.c',
   'sort.c',
   'step-windows.c',
+  'stacks.c',
   'steps.c',
   'strings.c',
   'table-load.c',

@@ -15,6 +15,7 @@ headers = files(
   'profpipe-registry.h',
   'profpipe-run.h',
   'profpipe-segment.h',
+  'profpipe-stacks.h',
   'profpipe-stage.h',
   'profpipe-steps.h',
   'profpipe-table.h',

@@ -18,6 +18,7 @@
 #include <profpipe/profpipe-registry.h>
 #include <profpipe/profpipe-run.h>
 #include <profpipe/profpipe-segment.h>
+#include <profpipe/profpipe-stacks.h>
 #include <profpipe/profpipe-stage.h>
 #include <profpipe/profpipe-steps.h>
 #include <profpipe/profpipe-table.h>
