@@ -1,8 +1,10 @@
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}` to this dictionary. The modules are
 # made here so that they lie in one folder of the build tree, as they do once installed.
 plugin_specs = {}
-subdir('kernel-stats')
 
+subdir('ascend-common')
+subdir('timeline')
+subdir('kernel-stats')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(

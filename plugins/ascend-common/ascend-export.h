@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The files that msprof exports, and those that a vendor's analysis has left. */
+#pragma once
+
+#include "ascend-capture.h"
+
+#define ASCEND_EXPORT_FOLDER "mindstudio_profiler_output"
+
+/* The name of the table of device operators. It has op_summary's headers or kernel_details'. */
+#define ASCEND_TABLE_OPERATORS "op_summary"
+
+/* Whether a PROF_* folder, or an export folder itself, holds a timeline or an operator table. */
+gboolean ascend_export_exists (const char *profile);
+
+/* The files of one kind, such as "msprof" and "json", from all of the capture's PROF_* folders:
+ * the newest export of each, slice by slice. Older exports and missing slices are reported. */
+GStrv ascend_export_list (const AscendCapture *capture, ProfpipeContext *context, const char *kind,
+                          const char *extension);
+
+/* Joins CSV files into a table. One that is unreadable is reported as damage. Returns NULL if none
+ * could be read. */
+ProfpipeTable *ascend_load_tables (ProfpipeContext *context, const char *name,
+                                   const char *const *paths, const char *known_column);
+
+/* Copies one of the vendor's result files, if results are being read. Returns FALSE with `error`
+ * unset if there is no such file. */
+gboolean ascend_pass_through (const AscendCapture *capture, ProfpipeContext *context,
+                              const char *name, GError **error);
+
+/* The path of CANN's msprof program, or NULL. */
+char *ascend_find_msprof (void);

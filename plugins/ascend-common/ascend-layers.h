@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the processes and the framework's names mean in an Ascend timeline. */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+typedef enum {
+  ASCEND_LAYER_OTHER,
+  ASCEND_LAYER_MINDSPORE,
+  ASCEND_LAYER_TORCH,
+  ASCEND_LAYER_CPU_KERNELS,
+  ASCEND_LAYER_SCOPES,
+  ASCEND_LAYER_CANN,
+  ASCEND_LAYER_HARDWARE,
+  ASCEND_LAYER_COMMUNICATION,
+  ASCEND_LAYER_OVERLAP,
+} AscendLayer;
+
+AscendLayer ascend_layer_from_name (const char *process_name);
+const char *ascend_layer_get_name (AscendLayer layer);
+
+/* The layer of each track, as an array to free. */
+AscendLayer *ascend_list_track_layers (ProfpipeSegment *segment);
+
+/* The role of a framework's range, by its name. */
+ProfpipeRole ascend_role_of_mindspore_range (const char *name);
+ProfpipeRole ascend_role_of_torch_operator (const char *name);
+
+/* The role of a device task, by the timeline's or op_summary's word for its type. */
+ProfpipeRole ascend_role_of_task (const char *type, const char *name);

@@ -1,0 +1,17 @@
+ascend_common_dep = declare_dependency(
+  link_with: static_library(
+    'ascend-common',
+    files(
+      'ascend-capture.c',
+      'ascend-export.c',
+      'ascend-info.c',
+      'ascend-json.c',
+      'ascend-layers.c',
+      'ascend-tasks.c',
+    ),
+    dependencies: profpipe_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  include_directories: '.',
+)

@@ -1,0 +1,3 @@
+plugin_specs += {
+  'timeline': {'sources': files('plugin.c', 'step-filter.c', 'trace-format.c', 'trace-view.c')},
+}

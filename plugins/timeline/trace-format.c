@@ -1,0 +1,367 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "trace-format.h"
+
+#include <string.h>
+
+struct _TraceFormat {
+  ProfpipeSegment *segment;
+  GPtrArray *overlays;
+  const gint64 *starts, *durations;
+  const guint32 *names, *categories, *tracks;
+  const guint8 *kinds;
+  gboolean quoted_times;
+  const char *hidden_flows;
+
+  GString **strings; /* as JSON; only those that an event without a record uses */
+  GString **places;  /* for each track, the text from "pid" to the first digit of "ts" */
+  guint8 *described; /* for each track, whether it has events that no loaded metadata describes */
+  guint8 *hidden;    /* for each track */
+};
+
+/* GLib 2.74 has no inline append, and a large trace is ten million small pieces. */
+static inline void
+append (GString *out, const char *text, gsize length)
+{
+  if (G_UNLIKELY (out->len + length >= out->allocated_len)) {
+    g_string_append_len (out, text, (gssize) length);
+    return;
+  }
+  memcpy (out->str + out->len, text, length);
+  out->len += length;
+  out->str[out->len] = '\0';
+}
+
+#define APPEND_LITERAL(out, text) append (out, text, sizeof (text) - 1)
+
+static inline void
+append_string (GString *out, const GString *text)
+{
+  append (out, text->str, text->len);
+}
+
+static void
+append_id (GString *out, const char *id)
+{
+  const char *digits = id + (id[0] == '-');
+
+  if (digits[0] != '\0' && digits[strspn (digits, "0123456789")] == '\0' &&
+      (digits[0] != '0' || digits[1] == '\0'))
+    g_string_append (out, id);
+  else
+    profpipe_append_json_string (out, id, -1);
+}
+
+static void
+append_ids (GString *out, const char *process, const char *track)
+{
+  APPEND_LITERAL (out, ",\"pid\":");
+  append_id (out, process);
+  APPEND_LITERAL (out, ",\"tid\":");
+  append_id (out, track);
+}
+
+static void
+prepare_string (TraceFormat *self, guint32 id)
+{
+  if (self->strings[id] != NULL)
+    return;
+  self->strings[id] = g_string_new (NULL);
+  profpipe_append_json_string (self->strings[id], profpipe_segment_get_string (self->segment, id),
+                               -1);
+}
+
+static void
+prepare_track (TraceFormat *self, guint32 track)
+{
+  const char *hidden_process = profpipe_segment_get_attribute (self->segment, "hidden-process");
+  const char *track_id = NULL;
+  const char *process_id = NULL;
+  guint32 process = 0;
+
+  profpipe_segment_get_track (self->segment, track, &track_id, &process);
+  self->hidden[track] =
+      g_strcmp0 (profpipe_segment_get_process (self->segment, process, &process_id, NULL, NULL),
+                 hidden_process) == 0;
+  self->places[track] = g_string_new (NULL);
+  append_ids (self->places[track], process_id, track_id);
+  g_string_append (self->places[track], self->quoted_times ? ",\"ts\":\"" : ",\"ts\":");
+}
+
+TraceFormat *
+trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
+{
+  TraceFormat *self = g_new0 (TraceFormat, 1);
+  GPtrArray *overlays = profpipe_timeline_get_overlays (timeline);
+  guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
+  guint32 n_events = profpipe_segment_get_n_events (segment);
+
+  self->segment = segment;
+  self->starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
+  self->durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
+  self->names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
+  self->categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
+  self->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
+  self->kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
+  self->quoted_times = profpipe_segment_get_attribute (segment, "quoted-times") != NULL;
+  self->hidden_flows = profpipe_segment_get_attribute (segment, "hidden-flows");
+
+  self->overlays = g_ptr_array_new ();
+  for (guint i = 0; i < overlays->len; i++) {
+    ProfpipeSegment *covered = NULL;
+    profpipe_overlay_get_key (overlays->pdata[i], &covered);
+    if (covered == segment)
+      g_ptr_array_add (self->overlays, overlays->pdata[i]);
+  }
+
+  self->strings = g_new0 (GString *, profpipe_segment_get_n_strings (segment));
+  self->places = g_new0 (GString *, (gsize) n_tracks + 1);
+  self->described = g_new0 (guint8, (gsize) n_tracks + 1);
+  self->hidden = g_new0 (guint8, (gsize) n_tracks + 1);
+  for (guint32 track = 0; track < n_tracks; track++)
+    prepare_track (self, track);
+  for (guint32 row = 0; row < n_events; row++) {
+    gsize length = 0;
+    if (profpipe_segment_get_record (segment, row, &length) != NULL)
+      continue;
+    self->described[self->tracks[row]] = !self->hidden[self->tracks[row]];
+    prepare_string (self, self->names[row]);
+    prepare_string (self, self->categories[row]);
+  }
+  return self;
+}
+
+static void
+free_strings (GString **strings, gsize length)
+{
+  for (gsize i = 0; i < length; i++)
+    if (strings[i] != NULL)
+      g_string_free (strings[i], TRUE);
+  g_free (strings);
+}
+
+void
+trace_format_free (TraceFormat *self)
+{
+  free_strings (self->strings, profpipe_segment_get_n_strings (self->segment));
+  free_strings (self->places, profpipe_segment_get_n_tracks (self->segment));
+  g_ptr_array_unref (self->overlays);
+  g_free (self->described);
+  g_free (self->hidden);
+  g_free (self);
+}
+
+static void
+append_text_metadata (GString *out, const char *name, const char *process, const char *track,
+                      const char *key, const char *text)
+{
+  if (text[0] == '\0')
+    return;
+  g_string_append_printf (out, ",{\"ph\":\"M\",\"name\":\"%s\"", name);
+  append_ids (out, process, track);
+  g_string_append_printf (out, ",\"args\":{\"%s\":", key);
+  profpipe_append_json_string (out, text, -1);
+  APPEND_LITERAL (out, "}}");
+}
+
+static void
+append_order_metadata (GString *out, const char *name, const char *process, const char *track,
+                       gint64 order)
+{
+  if (order < 0)
+    return;
+  g_string_append_printf (out, ",{\"ph\":\"M\",\"name\":\"%s\"", name);
+  append_ids (out, process, track);
+  g_string_append_printf (out, ",\"args\":{\"sort_index\":%" G_GINT64_FORMAT "}}", order);
+}
+
+void
+trace_format_append_metadata (const TraceFormat *self, GString *out)
+{
+  g_autofree guint8 *done =
+      g_new0 (guint8, (gsize) profpipe_segment_get_n_processes (self->segment) + 1);
+
+  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (self->segment); track++) {
+    if (!self->described[track])
+      continue;
+
+    const char *id = NULL;
+    const char *process_id = NULL;
+    const char *label = NULL;
+    guint32 process = 0;
+    gint64 order = -1;
+    const char *name = profpipe_segment_get_track (self->segment, track, &id, &process);
+    const char *process_name =
+        profpipe_segment_get_process (self->segment, process, &process_id, &label, &order);
+    if (!done[process]) {
+      append_text_metadata (out, "process_name", process_id, "0", "name", process_name);
+      append_order_metadata (out, "process_sort_index", process_id, "0", order);
+      append_text_metadata (out, "process_labels", process_id, "0", "labels", label);
+      done[process] = TRUE;
+    }
+    append_text_metadata (out, "thread_name", process_id, id, "name", name);
+    append_order_metadata (out, "thread_sort_index", process_id, id,
+                           profpipe_segment_get_track_order (self->segment, track));
+  }
+}
+
+static inline gboolean
+is_visible (const TraceFormat *self, guint32 row)
+{
+  gsize length = 0;
+
+  if (self->hidden[self->tracks[row]])
+    return FALSE;
+  if (self->kinds[row] <= PROFPIPE_KIND_COUNTER)
+    return TRUE;
+  if (self->hidden_flows != NULL &&
+      g_str_equal (profpipe_segment_get_string (self->segment, self->categories[row]),
+                   self->hidden_flows))
+    return FALSE;
+  return profpipe_segment_get_record (self->segment, row, &length) != NULL;
+}
+
+static inline void
+append_place (const TraceFormat *self, GString *out, guint32 row)
+{
+  append_string (out, self->places[self->tracks[row]]);
+  profpipe_append_microseconds (out, self->starts[row]);
+  if (self->quoted_times)
+    APPEND_LITERAL (out, "\"");
+}
+
+static inline gboolean
+has_overlay (const TraceFormat *self, guint32 row)
+{
+  for (guint i = 0; i < self->overlays->len; i++)
+    if (profpipe_overlay_get_text (self->overlays->pdata[i], row) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* Appends an object's text with the row's overlays as its last members. */
+static void
+append_overlaid (const TraceFormat *self, GString *out, guint32 row, const char *object,
+                 gsize length)
+{
+  do
+    length--;
+  while (g_ascii_isspace (object[length - 1]));
+  append (out, object, length);
+
+  gboolean empty = length == 1;
+  for (guint i = 0; i < self->overlays->len; i++) {
+    const char *text = profpipe_overlay_get_text (self->overlays->pdata[i], row);
+    if (text == NULL)
+      continue;
+    if (!empty)
+      APPEND_LITERAL (out, ",");
+    empty = FALSE;
+    profpipe_append_json_string (out, profpipe_overlay_get_key (self->overlays->pdata[i], NULL),
+                                 -1);
+    APPEND_LITERAL (out, ":");
+    profpipe_append_json_string (out, text, -1);
+  }
+  APPEND_LITERAL (out, "}");
+}
+
+/* A parser may have moved a loaded process to another place. */
+static gboolean
+append_changed_order (const TraceFormat *self, GString *out, guint32 row)
+{
+  const char *track_id = NULL;
+  const char *process_id = NULL;
+  guint32 process = 0;
+  gint64 order = -1;
+  gint64 loaded = -1;
+  gsize length = 0;
+
+  if (!g_str_equal (profpipe_segment_get_string (self->segment, self->names[row]),
+                    "process_sort_index"))
+    return FALSE;
+
+  const char *value = profpipe_segment_find_argument (self->segment, row, "sort_index", &length);
+  profpipe_segment_get_track (self->segment, self->tracks[row], &track_id, &process);
+  profpipe_segment_get_process (self->segment, process, &process_id, NULL, &order);
+  if (order < 0 || (profpipe_json_get_decimal (value, length, 0, &loaded) && loaded == order))
+    return FALSE;
+  append_order_metadata (out, "process_sort_index", process_id, track_id, order);
+  return TRUE;
+}
+
+static void
+append_record (const TraceFormat *self, GString *out, guint32 row, const char *record, gsize length)
+{
+  if (self->kinds[row] == PROFPIPE_KIND_METADATA && append_changed_order (self, out, row))
+    return;
+  APPEND_LITERAL (out, ",");
+  if (!has_overlay (self, row)) {
+    append (out, record, length);
+    return;
+  }
+
+  gsize size = 0;
+  const char *arguments = profpipe_segment_get_arguments (self->segment, row, &size);
+  if (arguments == NULL) {
+    append (out, record, length - 1);
+    APPEND_LITERAL (out, ",\"args\":");
+    append_overlaid (self, out, row, "{}", 2);
+    APPEND_LITERAL (out, "}");
+    return;
+  }
+  append (out, record, arguments - record);
+  append_overlaid (self, out, row, arguments, size);
+  append (out, arguments + size, record + length - (arguments + size));
+}
+
+void
+trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
+{
+  if (!is_visible (self, row))
+    return;
+
+  gsize length = 0;
+  const char *text = profpipe_segment_get_record (self->segment, row, &length);
+  if (text != NULL) {
+    append_record (self, out, row, text, length);
+    return;
+  }
+
+  if (self->kinds[row] == PROFPIPE_KIND_SLICE)
+    APPEND_LITERAL (out, ",{\"ph\":\"X\",\"name\":");
+  else if (self->kinds[row] == PROFPIPE_KIND_INSTANT)
+    APPEND_LITERAL (out, ",{\"ph\":\"i\",\"name\":");
+  else
+    APPEND_LITERAL (out, ",{\"ph\":\"C\",\"name\":");
+  append_string (out, self->strings[self->names[row]]);
+  append_place (self, out, row);
+  if (self->kinds[row] == PROFPIPE_KIND_SLICE) {
+    APPEND_LITERAL (out, ",\"dur\":");
+    profpipe_append_microseconds (out, self->durations[row]);
+  }
+  if (self->kinds[row] == PROFPIPE_KIND_SLICE || self->categories[row] != 0) {
+    APPEND_LITERAL (out, ",\"cat\":");
+    append_string (out, self->strings[self->categories[row]]);
+  }
+
+  APPEND_LITERAL (out, ",\"args\":");
+  text = profpipe_segment_get_arguments (self->segment, row, &length);
+  if (text == NULL) {
+    text = "{}";
+    length = 2;
+  }
+  if (has_overlay (self, row))
+    append_overlaid (self, out, row, text, length);
+  else
+    append (out, text, length);
+  APPEND_LITERAL (out, "}");
+}
+
+void
+trace_format_append_flow_end (const TraceFormat *self, GString *out, const GString *head, gint64 id,
+                              guint32 row)
+{
+  append_string (out, head);
+  profpipe_append_integer (out, id);
+  append_place (self, out, row);
+  APPEND_LITERAL (out, "}");
+}
