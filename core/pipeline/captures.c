@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "pipeline/registry-private.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "pipeline/manifest-private.h"
+#include "pipeline/stage-private.h"
+#include "pipeline/values-private.h"
+
+enum {
+  DEEPEST_SEARCH = 6,
+};
+
+ProfpipeStageKind *
+profpipe_registry_probe (ProfpipeRegistry *self, const char *capture, GError **error)
+{
+  GPtrArray *kinds = profpipe_registry_get_kinds (self);
+  g_autoptr (GString) asked = g_string_new (NULL);
+  ProfpipeConfidence surest = PROFPIPE_CONFIDENCE_NONE;
+  ProfpipeStageKind *best = NULL;
+
+  for (guint i = 0; i < kinds->len && surest < PROFPIPE_CONFIDENCE_CERTAIN; i++) {
+    ProfpipeStageKind *kind = kinds->pdata[i];
+    g_autoptr (GObject) stage = NULL;
+    g_autoptr (GError) failure = NULL;
+    ProfpipeConfidence confidence;
+
+    if (profpipe_stage_type_is_hook (kind->type))
+      continue;
+    stage = profpipe_options_instantiate (NULL, kind->type);
+    if (!profpipe_stage_can_probe (stage))
+      continue;
+    confidence = profpipe_stage_probe (stage, capture, NULL, &failure);
+    if (confidence > surest) {
+      surest = confidence;
+      best = kind;
+    }
+    g_string_append_printf (
+        asked, "\n  %s: %s", kind->name,
+        failure != NULL ? failure->message
+                        : profpipe_description_get_summary (profpipe_stage_kind_describe (kind)));
+  }
+  if (best == NULL)
+    g_set_error (
+        error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: no capture found; %s%s", capture,
+        asked->len > 0 ? "these sources looked for theirs:" : "no source is installed", asked->str);
+  return best;
+}
+
+typedef struct {
+  ProfpipeRegistry *registry;
+  GHashTable *visited; /* real paths, so that links make neither loops nor doubles */
+  GPtrArray *found;
+} Search;
+
+static gboolean
+is_result_folder (const char *path)
+{
+  g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read (path);
+
+  return g_str_has_suffix (path, ".profpipe") || profpipe_manifest_exists (manifest);
+}
+
+static void
+search_below (Search *search, const char *folder, guint depth)
+{
+  g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read (folder);
+  g_auto (GStrv) paths = profpipe_list_folder (folder, "(?s).*");
+
+  for (char **path = paths; *path != NULL; path++) {
+    gboolean is_folder = g_file_test (*path, G_FILE_TEST_IS_DIR);
+    char *real;
+
+    if (is_folder ? is_result_folder (*path)
+                  : !g_file_test (*path, G_FILE_TEST_IS_REGULAR) ||
+                        profpipe_manifest_owns (manifest, strrchr (*path, '/') + 1))
+      continue;
+    real = profpipe_real_path (*path);
+    if (!g_hash_table_add (search->visited, real))
+      continue;
+    if (profpipe_registry_probe (search->registry, real, NULL) != NULL) {
+      g_ptr_array_add (search->found, g_strdup (real));
+    } else if (is_folder && depth < DEEPEST_SEARCH) {
+      g_autofree char *below = g_strdup (real);
+
+      search_below (search, below, depth + 1);
+    }
+  }
+}
+
+char **
+profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GError **error)
+{
+  g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
+  Search search = { self, visited, found };
+  g_autoptr (GError) unknown = NULL;
+  g_autofree char *real = NULL;
+
+  g_return_val_if_fail (PROFPIPE_IS_REGISTRY (self), NULL);
+  g_return_val_if_fail (path != NULL, NULL);
+
+  if (access (path, R_OK) < 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "%s: %s", path, g_strerror (errno));
+    return NULL;
+  }
+  real = profpipe_real_path (path);
+  g_hash_table_add (visited, g_strdup (real));
+  if (profpipe_registry_probe (self, real, &unknown) != NULL)
+    g_ptr_array_add (found, g_strdup (real));
+  else
+    search_below (&search, real, 1);
+
+  if (found->len == 0) {
+    g_propagate_error (error, g_steal_pointer (&unknown));
+    return NULL;
+  }
+  g_ptr_array_add (found, NULL);
+  return (char **) g_ptr_array_free (g_steal_pointer (&found), FALSE);
+}

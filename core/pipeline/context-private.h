@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "pipeline/record-private.h"
+
+/* The context fills `record`. Without a description it may read and add every product. */
+ProfpipeContext *profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
+                                       ProfpipeDescription *description);
+
+/* Adds a stage that has ended to the context's summary and, if it `feeds` it, to its products. */
+void profpipe_context_follow (ProfpipeContext *self, ProfpipeRecord *earlier, gboolean feeds);
+
+/* Goes on with `next` as the context's own record. The previous one stays in view. */
+void profpipe_context_turn_record (ProfpipeContext *self, ProfpipeRecord *next);
+
+const char *profpipe_context_get_suggestion (ProfpipeContext *self);
+
+/* Returns a product that the stage needs and does not see, or NULL. */
+const char *profpipe_context_find_lack (ProfpipeContext *self);
+
+/* Calls the stage and finishes its files. It may take long, and it leaves the folder as it was. */
+gboolean profpipe_context_call (ProfpipeContext *self, GObject *stage, GCancellable *cancellable,
+                                GError **error);
+
+/* Ends the stage: commits its files unless `*error` is set, which a failure to commit does, and
+ * concludes its record. The stage may still be running if `*error` is set. */
+void profpipe_context_conclude (ProfpipeContext *self, GError **error);

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+#include "io/reporter-private.h"
+
+/* The result folder of one run. It sees to it that no result replaces what it must not. */
+#define PROFPIPE_TYPE_FOLDER (profpipe_folder_get_type ())
+G_DECLARE_FINAL_TYPE (ProfpipeFolder, profpipe_folder, PROFPIPE, FOLDER, GObject)
+
+typedef struct {
+  char *name;
+  guint64 size;
+} ProfpipeFile;
+
+/* An array of ProfpipeFile that owns the names. */
+GArray *profpipe_files_new (void);
+void profpipe_files_add (GArray *files, const char *name, guint64 size);
+
+/* Whether results may go to `path` unasked: it can be written, and holds only profpipe's files. */
+gboolean profpipe_folder_is_free (const char *path);
+
+/* Makes and locks the folder, waiting for another run if need be. */
+ProfpipeFolder *profpipe_folder_open (const char *path, const char *capture,
+                                      ProfpipeReporter *reporter, GError **error);
+
+/* Lets the next run in. `summarised` says that summary.json lists all that was written. */
+void profpipe_folder_close (ProfpipeFolder *self, gboolean summarised);
+
+/* Marks a file as input. */
+void profpipe_folder_protect (ProfpipeFolder *self, const char *path);
+
+/* Begins a file for `stage`; only one stage of a run may write each name. */
+ProfpipeOutput *profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *name,
+                                        ProfpipeReporter *reporter, GError **error);
+
+/* Gives the outputs their names, and adds them to `files`, which may be NULL. */
+gboolean profpipe_folder_commit (ProfpipeFolder *self, GPtrArray *outputs, GArray *files,
+                                 GError **error);
+
+/* Writes one whole file. */
+gboolean profpipe_folder_write (ProfpipeFolder *self, const char *name, const GString *text,
+                                GError **error);
+
+/* Lists the results of earlier runs that are still there, other than `written`. */
+GArray *profpipe_folder_list_earlier (ProfpipeFolder *self, const GArray *written);

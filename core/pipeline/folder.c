@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "pipeline/folder-private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/output-private.h"
+#include "pipeline/manifest-private.h"
+#include "pipeline/values-private.h"
+
+enum {
+  FOLDER_MODE = 0750,
+  LOCK_RETRY_MICROSECONDS = 50000,
+};
+
+struct _ProfpipeFolder {
+  GObject parent_instance;
+
+  char *path;
+  gboolean in_capture;
+  int fd;
+  ProfpipeManifest *manifest;
+
+  GMutex lock;
+  GHashTable *inputs;  /* "DEVICE:INODE" */
+  GHashTable *writers; /* from a file's name to its stage */
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeFolder, profpipe_folder, G_TYPE_OBJECT)
+
+static void
+profpipe_folder_finalize (GObject *object)
+{
+  ProfpipeFolder *self = PROFPIPE_FOLDER (object);
+
+  profpipe_folder_close (self, FALSE);
+  g_free (self->path);
+  g_clear_pointer (&self->manifest, profpipe_manifest_free);
+  g_hash_table_unref (self->inputs);
+  g_hash_table_unref (self->writers);
+  g_mutex_clear (&self->lock);
+  G_OBJECT_CLASS (profpipe_folder_parent_class)->finalize (object);
+}
+
+static void
+profpipe_folder_class_init (ProfpipeFolderClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_folder_finalize;
+}
+
+static void
+profpipe_folder_init (ProfpipeFolder *self)
+{
+  self->fd = -1;
+  g_mutex_init (&self->lock);
+  self->inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->writers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static void
+file_clear (gpointer data)
+{
+  g_free (((ProfpipeFile *) data)->name);
+}
+
+GArray *
+profpipe_files_new (void)
+{
+  GArray *files = g_array_new (FALSE, FALSE, sizeof (ProfpipeFile));
+
+  g_array_set_clear_func (files, file_clear);
+  return files;
+}
+
+void
+profpipe_files_add (GArray *files, const char *name, guint64 size)
+{
+  ProfpipeFile file = { g_strdup (name), size };
+
+  g_array_append_val (files, file);
+}
+
+/* Permission bits say nothing of read-only mounts, ACLs or a server's view, so this tries. */
+static gboolean
+can_write (const char *folder, GError **error)
+{
+  g_autoptr (ProfpipeOutput) trial =
+      profpipe_output_new (folder, PROFPIPE_SUMMARY_NAME, NULL, error);
+
+  return trial != NULL;
+}
+
+gboolean
+profpipe_folder_is_free (const char *path)
+{
+  g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read (path);
+  g_autofree char *parent = g_path_get_dirname (path);
+  struct stat status;
+
+  if (lstat (path, &status) < 0)
+    return can_write (parent, NULL);
+  return profpipe_manifest_owns_all (manifest) && can_write (path, NULL);
+}
+
+static gboolean
+lies_in (const char *path, const char *folder)
+{
+  gsize length = strlen (folder);
+
+  return strncmp (path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+static void
+remove_stale_temporaries (ProfpipeFolder *self)
+{
+  g_autoptr (GDir) folder = g_dir_open (self->path, 0, NULL);
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL)
+    if (g_str_has_prefix (name, PROFPIPE_TEMPORARY_PREFIX))
+      unlinkat (self->fd, name, 0);
+}
+
+static gboolean
+take_turn (ProfpipeFolder *self, ProfpipeReporter *reporter, GError **error)
+{
+  for (guint attempt = 0; flock (self->fd, LOCK_EX | LOCK_NB) < 0; attempt++) {
+    /* Some network file systems have no locks. Temporaries may then be another run's. */
+    if (errno != EWOULDBLOCK && errno != EINTR)
+      return TRUE;
+    if (attempt == 0)
+      profpipe_reporter_tell (reporter, PROFPIPE_SEVERITY_NOTICE, self, self->path,
+                              "another run is writing here; waiting for it to end");
+    if (profpipe_reporter_is_cancelled (reporter, error))
+      return FALSE;
+    g_usleep (LOCK_RETRY_MICROSECONDS);
+  }
+  remove_stale_temporaries (self);
+  return TRUE;
+}
+
+static char *
+identify (const struct stat *status)
+{
+  return g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT, (guint64) status->st_dev,
+                          (guint64) status->st_ino);
+}
+
+static gboolean
+may_replace (ProfpipeFolder *self, const char *name, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree char *path = g_build_filename (self->path, name, NULL);
+  g_autofree char *identity = NULL;
+  const char *cause = NULL;
+  struct stat status;
+
+  if (stat (path, &status) < 0 && lstat (path, &status) < 0)
+    return TRUE;
+  identity = identify (&status);
+  if (g_hash_table_contains (self->inputs, identity))
+    cause = "is an input of this run";
+  else if (S_ISDIR (status.st_mode))
+    cause = "is a folder";
+  else if (self->in_capture && !profpipe_manifest_owns (self->manifest, name))
+    cause = "is part of the capture";
+  else
+    return TRUE;
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO,
+               "%s %s, and is not replaced; choose another result folder with -o", path, cause);
+  return FALSE;
+}
+
+ProfpipeFolder *
+profpipe_folder_open (const char *path, const char *capture, ProfpipeReporter *reporter,
+                      GError **error)
+{
+  g_autoptr (ProfpipeFolder) self = g_object_new (PROFPIPE_TYPE_FOLDER, NULL);
+  g_autofree char *real = NULL;
+
+  self->path = g_strdup (path);
+  if (g_mkdir_with_parents (path, FOLDER_MODE) == 0)
+    self->fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (self->fd < 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO,
+                 "%s: cannot make the result folder: %s; choose another with -o", path,
+                 g_strerror (errno));
+    return NULL;
+  }
+  if (!take_turn (self, reporter, error))
+    return NULL;
+
+  real = profpipe_real_path (path);
+  self->in_capture = lies_in (real, capture) || lies_in (path, capture);
+  self->manifest = profpipe_manifest_read (path);
+  profpipe_folder_protect (self, capture);
+  if (!can_write (path, error) || !may_replace (self, PROFPIPE_SUMMARY_NAME, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+profpipe_folder_close (ProfpipeFolder *self, gboolean summarised)
+{
+  if (summarised)
+    profpipe_manifest_drop_journal (self->manifest);
+  if (self->fd >= 0)
+    close (self->fd);
+  self->fd = -1;
+}
+
+void
+profpipe_folder_protect (ProfpipeFolder *self, const char *path)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  struct stat status;
+
+  if (stat (path, &status) == 0)
+    g_hash_table_add (self->inputs, identify (&status));
+}
+
+static gboolean
+claim (ProfpipeFolder *self, const char *stage, const char *name, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  const char *writer = g_hash_table_lookup (self->writers, name);
+
+  if (strcmp (name, PROFPIPE_SUMMARY_NAME) == 0 || strcmp (name, PROFPIPE_LOG_NAME) == 0)
+    writer = "profpipe";
+  if (writer != NULL && strcmp (writer, stage) != 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED, "%s is also written by '%s'", name,
+                 writer);
+    return FALSE;
+  }
+  g_hash_table_insert (self->writers, g_strdup (name), g_strdup (stage));
+  return TRUE;
+}
+
+ProfpipeOutput *
+profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *name,
+                        ProfpipeReporter *reporter, GError **error)
+{
+  g_autoptr (ProfpipeOutput) output = profpipe_output_new (self->path, name, reporter, error);
+
+  if (output == NULL || !may_replace (self, name, error) || !claim (self, stage, name, error))
+    return NULL;
+  return g_steal_pointer (&output);
+}
+
+gboolean
+profpipe_folder_commit (ProfpipeFolder *self, GPtrArray *outputs, GArray *files, GError **error)
+{
+  /* Another stage may have opened one of the old files since its successor was begun. */
+  for (guint i = 0; i < outputs->len; i++)
+    if (!may_replace (self, profpipe_output_get_name (outputs->pdata[i]), error))
+      return FALSE;
+
+  for (guint i = 0; i < outputs->len; i++) {
+    const char *name = profpipe_output_get_name (outputs->pdata[i]);
+    guint64 size;
+
+    if (!profpipe_output_finish (outputs->pdata[i], &size, error))
+      return FALSE;
+    if (files != NULL)
+      profpipe_manifest_note (self->manifest, name, size);
+    if (!profpipe_output_commit (outputs->pdata[i], error))
+      return FALSE;
+    if (files != NULL)
+      profpipe_files_add (files, name, size);
+  }
+  return TRUE;
+}
+
+gboolean
+profpipe_folder_write (ProfpipeFolder *self, const char *name, const GString *text, GError **error)
+{
+  g_autoptr (GPtrArray) outputs = g_ptr_array_new_with_free_func (g_object_unref);
+  ProfpipeOutput *output = profpipe_output_new (self->path, name, NULL, error);
+
+  if (output == NULL)
+    return FALSE;
+  g_ptr_array_add (outputs, output);
+  profpipe_output_write (output, text->str, text->len);
+  return profpipe_folder_commit (self, outputs, NULL, error);
+}
+
+GArray *
+profpipe_folder_list_earlier (ProfpipeFolder *self, const GArray *written)
+{
+  g_auto (GStrv) paths = profpipe_list_folder (self->path, ".*");
+  g_autoptr (GHashTable) current = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *earlier = profpipe_files_new ();
+
+  g_hash_table_add (current, PROFPIPE_SUMMARY_NAME);
+  g_hash_table_add (current, PROFPIPE_LOG_NAME);
+  for (guint i = 0; i < written->len; i++)
+    g_hash_table_add (current, g_array_index (written, ProfpipeFile, i).name);
+
+  for (char **path = paths; *path != NULL; path++) {
+    const char *name = strrchr (*path, '/') + 1;
+    struct stat status;
+
+    if (!g_hash_table_contains (current, name) && profpipe_manifest_owns (self->manifest, name) &&
+        stat (*path, &status) == 0)
+      profpipe_files_add (earlier, name, status.st_size);
+  }
+  return earlier;
+}

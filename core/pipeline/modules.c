@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "pipeline/registry-private.h"
+
+#include <dlfcn.h>
+#include <gmodule.h>
+#include <string.h>
+
+#include "pipeline/values-private.h"
+
+/* Types cannot be unregistered, so modules belong to the process and not to a registry. */
+G_LOCK_DEFINE_STATIC (modules);
+static GSList *modules;
+static _Thread_local ProfpipeModule *loading;
+
+static char *
+find_installed_folder (void)
+{
+  g_autofree char *library = NULL, *folder = NULL, *meson = NULL;
+  Dl_info info;
+
+  if (dladdr ((const void *) &modules, &info) == 0 || info.dli_fname == NULL)
+    return NULL;
+  library = profpipe_real_path (info.dli_fname);
+  folder = g_path_get_dirname (library);
+  meson = g_build_filename (folder, "..", "meson-private", NULL);
+  if (g_str_has_suffix (folder, "/core") && g_file_test (meson, G_FILE_TEST_IS_DIR))
+    return g_canonicalize_filename ("../plugins", folder);
+  return g_build_filename (folder, PLUGIN_SUBDIR, NULL);
+}
+
+char **
+profpipe_modules_get_folders (void)
+{
+  const char *variable = g_getenv ("PROFPIPE_PLUGIN_PATH");
+  g_auto (GStrv) given = g_strsplit (variable != NULL ? variable : "", ":", -1);
+  g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
+  g_autofree char *user = g_build_filename (g_get_user_data_dir (), PLUGIN_SUBDIR, NULL);
+  g_autofree char *installed = find_installed_folder ();
+
+  /* An empty entry, as `$UNSET:/x` leaves, must not load code from the working directory. */
+  for (gsize i = 0; given[i] != NULL; i++)
+    if (given[i][0] != '\0')
+      g_strv_builder_add (folders, given[i]);
+  if (g_path_is_absolute (user))
+    g_strv_builder_add (folders, user);
+  if (installed != NULL)
+    g_strv_builder_add (folders, installed);
+  return g_strv_builder_end (folders);
+}
+
+gboolean
+profpipe_modules_collect (const char *name, GType type)
+{
+  ProfpipeStageKind kind = { .type = type };
+
+  if (loading == NULL)
+    return FALSE;
+  kind.name = g_strdup (name);
+  g_array_append_val (loading->stages, kind);
+  return TRUE;
+}
+
+static gboolean
+have_same_content (const char *path, const char *other_path)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (GMappedFile) other = g_mapped_file_new (other_path, FALSE, NULL);
+  gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;
+
+  return size > 0 && other != NULL && size == g_mapped_file_get_length (other) &&
+         memcmp (g_mapped_file_get_contents (file), g_mapped_file_get_contents (other), size) == 0;
+}
+
+static gpointer
+find_entry_point (GModule *library, GError **error)
+{
+  gpointer entry = NULL, abi = NULL;
+
+  if (!g_module_symbol (library, "profpipe_plugin_abi", &abi) || abi == NULL)
+    profpipe_refuse (error, "no entry point and ABI number; a plugin has PROFPIPE_PLUGIN()");
+  else if (*(const guint *) abi != PROFPIPE_PLUGIN_ABI)
+    profpipe_refuse (error, "built for plugin ABI %u, but this profpipe has ABI %d; rebuild it",
+                     *(const guint *) abi, PROFPIPE_PLUGIN_ABI);
+  else if (!g_module_symbol (library, "profpipe_plugin_register", &entry) || entry == NULL)
+    profpipe_refuse (error, "no entry point profpipe_plugin_register");
+  return entry;
+}
+
+static ProfpipeModule *
+open_module (const char *path, ProfpipeRegistry *registry, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  GModule *library = g_module_open_full (path, G_MODULE_BIND_LOCAL, &failure);
+  void (*entry) (ProfpipeRegistry *);
+
+  if (library == NULL) {
+    profpipe_refuse (error, "not a loadable module (%s)", failure->message);
+    return NULL;
+  }
+  entry = find_entry_point (library, error);
+  if (entry == NULL) {
+    g_module_close (library);
+    return NULL;
+  }
+  g_module_make_resident (library);
+
+  loading = g_new0 (ProfpipeModule, 1);
+  loading->path = g_strdup (path);
+  loading->stages = g_array_new (FALSE, FALSE, sizeof (ProfpipeStageKind));
+  entry (registry);
+  modules = g_slist_prepend (modules, loading);
+  return g_steal_pointer (&loading);
+}
+
+static const ProfpipeModule *
+find_or_open_module (const char *path, ProfpipeRegistry *registry, GError **error)
+{
+  for (GSList *link = modules; link != NULL; link = link->next) {
+    const ProfpipeModule *module = link->data;
+
+    if (strcmp (strrchr (module->path, '/'), strrchr (path, '/')) == 0)
+      return module;
+  }
+  /* A copy under another name would register the same types again. */
+  for (GSList *link = modules; link != NULL; link = link->next) {
+    const ProfpipeModule *module = link->data;
+
+    if (have_same_content (path, module->path)) {
+      profpipe_refuse (error, "a copy of %s, so its stage names are taken", module->path);
+      return NULL;
+    }
+  }
+  return open_module (path, registry, error);
+}
+
+const ProfpipeModule *
+profpipe_modules_load (const char *path, ProfpipeRegistry *registry, GError **error)
+{
+  const ProfpipeModule *module;
+
+  G_LOCK (modules);
+  module = find_or_open_module (path, registry, error);
+  G_UNLOCK (modules);
+  return module;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "pipeline/stage-private.h"
+
+#include <string.h>
+
+#include "pipeline/values-private.h"
+
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return strcmp (a, b);
+}
+
+GTree *
+profpipe_options_new (void)
+{
+  return g_tree_new_full (compare_keys, NULL, g_free, g_free);
+}
+
+/* The registry holds each stage's class, so its properties outlive these calls. */
+GParamSpec *
+profpipe_options_find (GType type, const char *key)
+{
+  g_autofree char *name = g_strdelimit (g_strdup (key), "_", '-');
+  GParamSpec *spec = NULL;
+
+  if (g_param_spec_is_valid_name (name))
+    spec = g_object_class_find_property (g_type_class_peek (type), name);
+  return spec != NULL && (spec->flags & G_PARAM_WRITABLE) != 0 ? spec : NULL;
+}
+
+static gboolean
+refuse_key (GType type, const char *stage, const char *key, GError **error)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) known = NULL;
+  g_autofree char *hint = NULL;
+  guint n_specs;
+  g_autofree GParamSpec **specs =
+      g_object_class_list_properties (g_type_class_peek (type), &n_specs);
+
+  for (guint i = 0; i < n_specs; i++)
+    if ((specs[i]->flags & G_PARAM_WRITABLE) != 0)
+      g_strv_builder_add (builder, specs[i]->name);
+  g_strv_builder_add_many (builder, "timeout", "type", NULL);
+  if (!profpipe_stage_type_is_hook (type))
+    g_strv_builder_add (builder, "hooks");
+  known = g_strv_builder_end (builder);
+  hint = profpipe_hint (key, (const char *const *) known, TRUE);
+  return profpipe_refuse (error, "'%s' has no option '%s'%s", stage, key, hint);
+}
+
+gboolean
+profpipe_options_set (GTree *options, GType type, const char *stage, const char *key,
+                      const char *text, GError **error)
+{
+  GParamSpec *spec = profpipe_options_find (type, key);
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  if (spec == NULL)
+    return refuse_key (type, stage, key, error);
+  if (strpbrk (text, "\r\n") != NULL)
+    return profpipe_refuse (error, "%s.%s: a value cannot hold a line break", stage, spec->name);
+  if (!profpipe_parse_value (spec, text, g_value_init (&value, spec->value_type), error)) {
+    g_prefix_error (error, "%s.%s: ", stage, spec->name);
+    return FALSE;
+  }
+  g_tree_replace (options, g_strdup (spec->name), g_strdup (text));
+  return TRUE;
+}
+
+GObject *
+profpipe_options_instantiate (GTree *options, GType type)
+{
+  guint count = options != NULL ? g_tree_nnodes (options) : 0;
+  g_autofree const char **names = g_new0 (const char *, count + 1);
+  g_autofree GValue *values = g_new0 (GValue, count + 1);
+  GTreeNode *node = count > 0 ? g_tree_node_first (options) : NULL;
+  GObject *stage;
+
+  for (guint i = 0; i < count; i++, node = g_tree_node_next (node)) {
+    GParamSpec *spec = profpipe_options_find (type, g_tree_node_key (node));
+
+    names[i] = spec->name;
+    profpipe_parse_value (spec, g_tree_node_value (node),
+                          g_value_init (&values[i], spec->value_type), NULL);
+  }
+  stage = g_object_new_with_properties (type, count, names, values);
+  for (guint i = 0; i < count; i++)
+    g_value_unset (&values[i]);
+  return stage;
+}

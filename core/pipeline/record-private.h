@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+#include "pipeline/folder-private.h"
+
+/* What all stages of a run have in common. Whoever keeps one copies `capture`. */
+typedef struct {
+  const char *capture;
+  ProfpipeFolder *folder; /* NULL where no file may be written */
+  GAsyncQueue *events;    /* receives lines of JSON; may be NULL */
+  guint jobs;
+  guint first_step, last_step; /* 0 for all */
+} ProfpipeSetting;
+
+typedef enum {
+  PROFPIPE_STATE_OPEN,
+  PROFPIPE_STATE_DONE,
+  PROFPIPE_STATE_SKIPPED,
+  PROFPIPE_STATE_FAILED,
+} ProfpipeState;
+
+typedef struct {
+  char *name;
+  GObject *object;
+} ProfpipeProduct;
+
+typedef struct {
+  ProfpipeSeverity severity;
+  char *path; /* may be empty */
+  char *text;
+} ProfpipeReport;
+
+/* A member of summary.json. It is kept as text, since json-glib's nodes are not thread-safe. */
+typedef struct {
+  char *key;
+  char *json;
+} ProfpipeMember;
+
+/* All that one stage leaves behind. */
+#define PROFPIPE_TYPE_RECORD (profpipe_record_get_type ())
+G_DECLARE_FINAL_TYPE (ProfpipeRecord, profpipe_record, PROFPIPE, RECORD, GObject)
+
+struct _ProfpipeRecord {
+  GObject parent_instance;
+
+  char *name;
+  guint position; /* in the pipeline */
+  guint rank;     /* in an order in which each stage follows all that it waits for */
+  ProfpipeReporter *reporter;
+  GAsyncQueue *events;
+  double fraction;
+
+  /* Set by the runner, before any stage that waits for this one starts. */
+  ProfpipeState state;
+  char *message; /* begins with the stage's name; NULL if it is done */
+  double seconds;
+  GArray *files;
+
+  GMutex lock; /* guards the three arrays */
+  GArray *products;
+  GArray *reports;
+  GArray *members;
+};
+
+ProfpipeRecord *profpipe_record_new (const char *name, guint position, guint rank,
+                                     const ProfpipeSetting *setting, GCancellable *cancellable);
+void profpipe_record_add_product (ProfpipeRecord *self, const char *name, GObject *object);
+void profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *path,
+                                 const char *text);
+void profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *value);
+
+/* Whether it holds a product of that name, or of any name if `name` is NULL. */
+gboolean profpipe_record_has_product (ProfpipeRecord *self, const char *name);
+gboolean profpipe_record_is_damaged (ProfpipeRecord *self);
+
+/* Whether its products and members count: it has succeeded, or it is the reader's own. */
+gboolean profpipe_record_counts (const ProfpipeRecord *self);
+
+/* Sets the state from the stage's error, which is NULL after a success. */
+void profpipe_record_conclude (ProfpipeRecord *self, const GError *error);
+
+/* These order arrays of pointers to records. */
+int profpipe_record_compare_positions (gconstpointer a, gconstpointer b);
+int profpipe_record_compare_ranks (gconstpointer a, gconstpointer b);
+
+const char *profpipe_state_name (ProfpipeState state);
+const char *profpipe_severity_name (ProfpipeSeverity severity);

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "pipeline/record-private.h"
+
+#include <string.h>
+
+#include "pipeline/events-private.h"
+
+G_DEFINE_FINAL_TYPE (ProfpipeRecord, profpipe_record, G_TYPE_OBJECT)
+
+static void
+product_clear (gpointer data)
+{
+  ProfpipeProduct *product = data;
+
+  g_free (product->name);
+  g_object_unref (product->object);
+}
+
+static void
+report_clear (gpointer data)
+{
+  ProfpipeReport *report = data;
+
+  g_free (report->path);
+  g_free (report->text);
+}
+
+static void
+member_clear (gpointer data)
+{
+  ProfpipeMember *member = data;
+
+  g_free (member->key);
+  g_free (member->json);
+}
+
+static void
+profpipe_record_finalize (GObject *object)
+{
+  ProfpipeRecord *self = PROFPIPE_RECORD (object);
+
+  profpipe_reporter_detach (self->reporter);
+  g_object_unref (self->reporter);
+  g_clear_pointer (&self->events, g_async_queue_unref);
+  g_array_unref (self->products);
+  g_array_unref (self->reports);
+  g_array_unref (self->members);
+  g_array_unref (self->files);
+  g_free (self->name);
+  g_free (self->message);
+  g_mutex_clear (&self->lock);
+  G_OBJECT_CLASS (profpipe_record_parent_class)->finalize (object);
+}
+
+static void
+profpipe_record_class_init (ProfpipeRecordClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_record_finalize;
+}
+
+static GArray *
+new_array (guint element_size, GDestroyNotify clear)
+{
+  GArray *array = g_array_new (FALSE, FALSE, element_size);
+
+  g_array_set_clear_func (array, clear);
+  return array;
+}
+
+static void
+profpipe_record_init (ProfpipeRecord *self)
+{
+  g_mutex_init (&self->lock);
+  self->products = new_array (sizeof (ProfpipeProduct), product_clear);
+  self->reports = new_array (sizeof (ProfpipeReport), report_clear);
+  self->members = new_array (sizeof (ProfpipeMember), member_clear);
+  self->files = profpipe_files_new ();
+}
+
+static void
+on_report (ProfpipeSeverity severity, const char *path, const char *text, gpointer data)
+{
+  ProfpipeRecord *self = data;
+
+  profpipe_record_add_report (self, severity, path, text);
+  if (self->events != NULL && severity != PROFPIPE_SEVERITY_LOG)
+    g_async_queue_push (self->events, profpipe_event_report (self->name, severity, path, text));
+}
+
+static void
+on_progress (double fraction, gpointer data)
+{
+  ProfpipeRecord *self = data;
+
+  if (self->events == NULL || !(fraction >= self->fraction + 0.01) || self->fraction >= 1)
+    return;
+  self->fraction = MIN (fraction, 1);
+  g_async_queue_push (self->events, profpipe_event_progress (self->name, self->fraction));
+}
+
+ProfpipeRecord *
+profpipe_record_new (const char *name, guint position, guint rank, const ProfpipeSetting *setting,
+                     GCancellable *cancellable)
+{
+  static const ProfpipeReporterSink sink = { on_report, on_progress };
+  ProfpipeRecord *self = g_object_new (PROFPIPE_TYPE_RECORD, NULL);
+
+  self->name = g_strdup (name);
+  self->position = position;
+  self->rank = rank;
+  self->events = setting->events != NULL ? g_async_queue_ref (setting->events) : NULL;
+  self->reporter = profpipe_reporter_new (&sink, self, setting->jobs, cancellable);
+  return self;
+}
+
+void
+profpipe_record_add_product (ProfpipeRecord *self, const char *name, GObject *object)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  ProfpipeProduct product = { g_strdup (name), g_object_ref (object) };
+
+  g_array_append_val (self->products, product);
+}
+
+void
+profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *path,
+                            const char *text)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  ProfpipeReport report = { severity, g_strdup (path != NULL ? path : ""), g_strdup (text) };
+
+  g_array_append_val (self->reports, report);
+}
+
+void
+profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *value)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GString *json = g_string_new (NULL);
+  ProfpipeMember member;
+
+  profpipe_append_json_node (json, value);
+  member = (ProfpipeMember){ g_strdup (key), g_string_free (json, FALSE) };
+  for (guint i = 0; i < self->members->len; i++) {
+    ProfpipeMember *known = &g_array_index (self->members, ProfpipeMember, i);
+
+    if (strcmp (known->key, key) == 0) {
+      member_clear (known);
+      *known = member;
+      return;
+    }
+  }
+  g_array_append_val (self->members, member);
+}
+
+gboolean
+profpipe_record_has_product (ProfpipeRecord *self, const char *name)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (guint i = 0; i < self->products->len && profpipe_record_counts (self); i++)
+    if (name == NULL || strcmp (g_array_index (self->products, ProfpipeProduct, i).name, name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+profpipe_record_is_damaged (ProfpipeRecord *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (guint i = 0; i < self->reports->len; i++)
+    if (g_array_index (self->reports, ProfpipeReport, i).severity == PROFPIPE_SEVERITY_DAMAGE)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+profpipe_record_counts (const ProfpipeRecord *self)
+{
+  return self->state == PROFPIPE_STATE_OPEN || self->state == PROFPIPE_STATE_DONE;
+}
+
+void
+profpipe_record_conclude (ProfpipeRecord *self, const GError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (error == NULL) {
+    self->state = PROFPIPE_STATE_DONE;
+    return;
+  }
+  self->state = g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT)
+                    ? PROFPIPE_STATE_SKIPPED
+                    : PROFPIPE_STATE_FAILED;
+  g_free (self->message);
+  self->message = g_strdup_printf ("%s: %s", self->name, error->message);
+}
+
+int
+profpipe_record_compare_positions (gconstpointer a, gconstpointer b)
+{
+  return (int) (*(ProfpipeRecord *const *) a)->position -
+         (int) (*(ProfpipeRecord *const *) b)->position;
+}
+
+int
+profpipe_record_compare_ranks (gconstpointer a, gconstpointer b)
+{
+  return (int) (*(ProfpipeRecord *const *) a)->rank - (int) (*(ProfpipeRecord *const *) b)->rank;
+}
+
+const char *
+profpipe_state_name (ProfpipeState state)
+{
+  static const char *const names[] = { "open", "done", "skipped", "failed" };
+
+  return names[state];
+}
+
+const char *
+profpipe_severity_name (ProfpipeSeverity severity)
+{
+  static const char *const names[] = { "log", "notice", "gap", "damage" };
+
+  return names[severity];
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+typedef struct {
+  char *name;
+  GType type;
+  const char *module; /* NULL for a program's own stage */
+  ProfpipeDescription
+      *description; /* with the default options; see profpipe_stage_kind_describe() */
+} ProfpipeStageKind;
+
+ProfpipeDescription *profpipe_stage_kind_describe (ProfpipeStageKind *kind);
+
+/* The kinds of stage in the order in which they were found. */
+GPtrArray *profpipe_registry_get_kinds (ProfpipeRegistry *self);
+ProfpipeStageKind *profpipe_registry_find_kind (ProfpipeRegistry *self, const char *name,
+                                                GError **error);
+
+/* The path of the first stock pipeline, by name, that names `parser`; or NULL. */
+const char *profpipe_registry_find_stock (ProfpipeRegistry *self, const char *parser);
+
+/* Returns the parser that is surest of `capture`. Of equals, the one found first wins. */
+ProfpipeStageKind *profpipe_registry_probe (ProfpipeRegistry *self, const char *capture,
+                                            GError **error);
+
+/* A plugin's file. It stays loaded, and its entry point is called once in a process. */
+typedef struct {
+  char *path;
+  GArray *stages; /* of ProfpipeStageKind, without descriptions */
+} ProfpipeModule;
+
+/* The folders to search, in order. */
+char **profpipe_modules_get_folders (void);
+
+/* Returns the process's module of that file name, which may stem from another folder. */
+const ProfpipeModule *profpipe_modules_load (const char *path, ProfpipeRegistry *registry,
+                                             GError **error);
+
+/* If this thread is in a module's entry point, notes the stage for it and returns TRUE. */
+gboolean profpipe_modules_collect (const char *name, GType type);

@@ -1,0 +1,369 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "model/timeline-private.h"
+#include "pipeline/context-private.h"
+#include "pipeline/events-private.h"
+#include "pipeline/manifest-private.h"
+#include "pipeline/scheduler-private.h"
+#include "pipeline/stage-private.h"
+#include "pipeline/summary-private.h"
+#include "pipeline/values-private.h"
+
+struct _ProfpipeRun {
+  GObject parent_instance;
+
+  ProfpipePipeline *pipeline;
+  char *capture;
+  char *output;
+  ProfpipeSetting setting;
+  GHashTable *restored; /* from a stage's name to its `stage-end` event */
+
+  /* Set when it is executed. */
+  ProfpipeRecord *record; /* of the run as a whole */
+  ProfpipeContext *results;
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeRun, profpipe_run, G_TYPE_OBJECT)
+
+static guint event_signal;
+
+static void
+profpipe_run_finalize (GObject *object)
+{
+  ProfpipeRun *self = PROFPIPE_RUN (object);
+
+  g_clear_object (&self->results);
+  g_clear_object (&self->record);
+  g_clear_object (&self->pipeline);
+  g_async_queue_unref (self->setting.events);
+  g_hash_table_unref (self->restored);
+  g_free (self->capture);
+  g_free (self->output);
+  G_OBJECT_CLASS (profpipe_run_parent_class)->finalize (object);
+}
+
+static void
+profpipe_run_class_init (ProfpipeRunClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_run_finalize;
+
+  /**
+   * ProfpipeRun::event:
+   * @self: the run
+   * @line: one JSON object, without a line feed
+   *
+   * Tells of one thing that has happened.
+   */
+  event_signal = g_signal_new ("event", PROFPIPE_TYPE_RUN, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 1, G_TYPE_STRING | G_SIGNAL_TYPE_STATIC_SCOPE);
+}
+
+static void
+profpipe_run_init (ProfpipeRun *self)
+{
+  self->setting.events = g_async_queue_new_full (g_free);
+  self->restored =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) json_object_unref);
+}
+
+ProfpipeRun *
+profpipe_run_new (ProfpipePipeline *pipeline, const char *capture, const char *output)
+{
+  ProfpipeRun *self;
+
+  g_return_val_if_fail (PROFPIPE_IS_PIPELINE (pipeline), NULL);
+  g_return_val_if_fail (capture != NULL, NULL);
+
+  self = g_object_new (PROFPIPE_TYPE_RUN, NULL);
+  self->pipeline = g_object_ref (pipeline);
+  self->setting.capture = self->capture = profpipe_real_path (capture);
+  self->output =
+      output != NULL ? g_canonicalize_filename (output, NULL) : g_strdup (pipeline->output);
+  return self;
+}
+
+void
+profpipe_run_set_jobs (ProfpipeRun *self, guint jobs)
+{
+  g_return_if_fail (PROFPIPE_IS_RUN (self));
+
+  self->setting.jobs = jobs;
+}
+
+gboolean
+profpipe_run_restore_stage (ProfpipeRun *self, const char *event, GError **error)
+{
+  g_autoptr (JsonObject) object = NULL;
+  const ProfpipeEntry *entry;
+  const char *name;
+  ProfpipeState state;
+
+  g_return_val_if_fail (PROFPIPE_IS_RUN (self), FALSE);
+  g_return_val_if_fail (event != NULL, FALSE);
+
+  object = profpipe_event_parse_stage_end (event, &state, error);
+  if (object == NULL)
+    return FALSE;
+  name = json_object_get_string_member (object, "stage");
+  entry = profpipe_pipeline_find (self->pipeline, name);
+  if (entry == NULL)
+    return profpipe_refuse (error, "the pipeline has no stage '%s'", name);
+  if (entry->is_hook || state == PROFPIPE_STATE_FAILED)
+    g_hash_table_insert (self->restored, g_strdup (name), json_object_ref (object));
+  return TRUE;
+}
+
+static char *
+find_suggestion (ProfpipeRun *self)
+{
+  ProfpipeConfidence surest = PROFPIPE_CONFIDENCE_NONE;
+  char *best = NULL;
+
+  for (guint i = 0; i < self->pipeline->entries->len; i++) {
+    const ProfpipeEntry *entry = self->pipeline->entries->pdata[i];
+    g_autoptr (GObject) stage = profpipe_options_instantiate (entry->options, entry->kind->type);
+    g_autofree char *suggestion = NULL;
+    ProfpipeConfidence confidence = profpipe_stage_probe (stage, self->capture, &suggestion, NULL);
+
+    if (suggestion != NULL && confidence > surest) {
+      surest = confidence;
+      g_free (best);
+      best = g_canonicalize_filename (suggestion, NULL);
+    }
+  }
+  return best;
+}
+
+const char *
+profpipe_run_get_output (ProfpipeRun *self)
+{
+  g_autofree char *suggestion = NULL, *name = NULL, *folder = NULL;
+
+  g_return_val_if_fail (PROFPIPE_IS_RUN (self), NULL);
+
+  if (self->output != NULL)
+    return self->output;
+  suggestion = find_suggestion (self);
+  if (suggestion != NULL && profpipe_folder_is_free (suggestion))
+    return self->output = g_steal_pointer (&suggestion);
+  name = g_path_get_basename (self->capture);
+  folder = g_strconcat ("./", name, ".profpipe", NULL);
+  return self->output = g_canonicalize_filename (folder, NULL);
+}
+
+ProfpipeContext *
+profpipe_run_get_results (ProfpipeRun *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_RUN (self), NULL);
+  g_return_val_if_fail (self->results != NULL, NULL);
+
+  return self->results;
+}
+
+static void
+emit (const char *event, gpointer self)
+{
+  g_signal_emit (self, event_signal, 0, event);
+}
+
+static void
+emit_notice (ProfpipeSeverity severity, const char *path, const char *text, gpointer data)
+{
+  ProfpipeRun *self = data;
+  g_autofree char *event = profpipe_event_report (self->record->name, severity, path, text);
+
+  profpipe_record_add_report (self->record, severity, path, text);
+  emit (event, self);
+}
+
+static gboolean
+open_folder (ProfpipeRun *self, GCancellable *cancellable, GError **error)
+{
+  static const ProfpipeReporterSink sink = { emit_notice, NULL };
+  g_autoptr (ProfpipeReporter) reporter = profpipe_reporter_new (&sink, self, 1, cancellable);
+
+  if (access (self->capture, R_OK) < 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "%s: %s", self->capture,
+                 g_strerror (errno));
+    return FALSE;
+  }
+  self->setting.folder = profpipe_folder_open (self->output, self->capture, reporter, error);
+  return self->setting.folder != NULL;
+}
+
+static gboolean
+is_empty (const ProfpipeNode *node, ProfpipeTrait trait)
+{
+  return profpipe_description_list (node->description, trait)[0] == NULL;
+}
+
+static gboolean
+is_source (const ProfpipeNode *node)
+{
+  return !node->entry->is_hook && is_empty (node, PROFPIPE_TRAIT_NEEDS) &&
+         (profpipe_stage_can_probe (node->stage) || is_empty (node, PROFPIPE_TRAIT_WANTS));
+}
+
+static gboolean
+check_sources (ProfpipeRun *self, GPtrArray *plan, GPtrArray *records, GError **error)
+{
+  g_autoptr (GString) sought = g_string_new (NULL);
+
+  for (guint i = 0; i < plan->len; i++) {
+    ProfpipeRecord *record = records->pdata[i];
+
+    if (!is_source (plan->pdata[i]))
+      continue;
+    if (record->state == PROFPIPE_STATE_SKIPPED)
+      g_string_append_printf (sought, "\n  %s", record->message);
+    else if (record->state == PROFPIPE_STATE_DONE && !profpipe_record_has_product (record, NULL) &&
+             !is_empty (plan->pdata[i], PROFPIPE_TRAIT_GIVES))
+      g_string_append_printf (sought, "\n  %s: found nothing to read", record->name);
+    else
+      return TRUE;
+  }
+  if (sought->len > 0)
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: nothing could be read%s",
+                 self->capture, sought->str);
+  return sought->len == 0;
+}
+
+static gboolean
+check_steps (ProfpipeRun *self, GError **error)
+{
+  g_autoptr (ProfpipeTimeline) timeline = NULL;
+
+  if (self->setting.first_step == 0)
+    return TRUE;
+  timeline = profpipe_context_get_timeline (self->results);
+  if (profpipe_timeline_is_selected (timeline))
+    return TRUE;
+  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
+                       "--steps could not be honoured, so the results cover all steps: no parser, "
+                       "such as step-filter, has narrowed the timeline");
+  return FALSE;
+}
+
+static ProfpipeExit
+judge (GPtrArray *records)
+{
+  ProfpipeExit status = PROFPIPE_EXIT_OK;
+
+  for (guint i = 0; i < records->len; i++) {
+    ProfpipeRecord *record = records->pdata[i];
+
+    if (record->state == PROFPIPE_STATE_FAILED)
+      return PROFPIPE_EXIT_FAILED;
+    if (profpipe_record_is_damaged (record))
+      status = PROFPIPE_EXIT_DAMAGED;
+  }
+  return status;
+}
+
+static gboolean
+write_summary (ProfpipeRun *self, GPtrArray *records, GError **error)
+{
+  g_autoptr (GString) compact =
+      profpipe_summary_format (records, self->capture, self->output, self->setting.folder);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  profpipe_append_json_indented (text, compact->str, (gssize) compact->len, 0);
+  return profpipe_folder_write (self->setting.folder, PROFPIPE_SUMMARY_NAME,
+                                g_string_append_c (text, '\n'), error);
+}
+
+static gboolean
+write_log (ProfpipeRun *self, GPtrArray *records, GError **error)
+{
+  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+  g_autofree char *time = g_date_time_format_iso8601 (now);
+  g_autofree char *pipeline = profpipe_pipeline_to_text (self->pipeline);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  g_string_printf (text, "profpipe %s\nended: %s\ncapture: %s\nresults: %s\nexit: %d\n\n%s\n",
+                   PROFPIPE_VERSION, time, self->capture, self->output, judge (records), pipeline);
+  profpipe_summary_append_log (text, records);
+  return profpipe_folder_write (self->setting.folder, PROFPIPE_LOG_NAME, text, error);
+}
+
+/* Judges the run as a whole and writes its two files. The first fault goes to `fault`. */
+static ProfpipeExit
+conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *cancellable,
+          GError **fault)
+{
+  g_autoptr (GPtrArray) records = g_ptr_array_new ();
+  gboolean summarised;
+
+  for (guint i = 0; i < stages->len; i++)
+    profpipe_context_follow (self->results, stages->pdata[i], TRUE);
+  if (g_cancellable_is_cancelled (cancellable))
+    g_set_error_literal (fault, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "the run was cancelled");
+  else if (check_sources (self, plan, stages, fault))
+    check_steps (self, fault);
+  self->record->state = *fault != NULL ? PROFPIPE_STATE_FAILED : PROFPIPE_STATE_DONE;
+  self->record->message = *fault != NULL ? g_strdup ((*fault)->message) : NULL;
+
+  g_ptr_array_extend (records, stages, NULL, NULL);
+  g_ptr_array_add (records, self->record);
+  summarised = write_summary (self, records, *fault == NULL ? fault : NULL);
+  write_log (self, records, *fault == NULL ? fault : NULL);
+  profpipe_folder_close (self->setting.folder, summarised);
+  return *fault != NULL ? PROFPIPE_EXIT_FAILED : judge (records);
+}
+
+static ProfpipeExit
+execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GError **fault)
+{
+  g_autoptr (ProfpipeScheduler) scheduler =
+      profpipe_scheduler_new (plan, &self->setting, emit, self);
+  GPtrArray *records = profpipe_scheduler_get_records (scheduler);
+  g_autofree char *begin =
+      profpipe_event_begin (self->capture, profpipe_run_get_output (self), records);
+  gint64 start_time = g_get_monotonic_time ();
+
+  emit (begin, self);
+  if (!open_folder (self, cancellable, fault))
+    return PROFPIPE_EXIT_FAILED;
+  for (guint i = 0; i < records->len; i++) {
+    ProfpipeRecord *record = records->pdata[i];
+    JsonObject *event = g_hash_table_lookup (self->restored, record->name);
+
+    if (event != NULL)
+      profpipe_event_restore (event, record);
+  }
+  profpipe_scheduler_run (scheduler, cancellable);
+  self->record->seconds = (double) (g_get_monotonic_time () - start_time) / G_USEC_PER_SEC;
+  return conclude (self, plan, records, cancellable, fault);
+}
+
+ProfpipeExit
+profpipe_run_execute (ProfpipeRun *self, GCancellable *cancellable, GError **error)
+{
+  ProfpipeExit status = PROFPIPE_EXIT_USAGE;
+  g_autoptr (GPtrArray) plan = NULL;
+  g_autoptr (GError) fault = NULL;
+  g_autofree char *end = NULL;
+
+  g_return_val_if_fail (PROFPIPE_IS_RUN (self), PROFPIPE_EXIT_USAGE);
+  g_return_val_if_fail (self->record == NULL, PROFPIPE_EXIT_USAGE);
+
+  plan = profpipe_plan_new (self->pipeline);
+  self->setting.first_step = self->pipeline->first_step;
+  self->setting.last_step = self->pipeline->last_step;
+  self->record =
+      profpipe_record_new (PROFPIPE_RUN_RECORD, plan->len, plan->len, &self->setting, NULL);
+  self->results = profpipe_context_new (&self->setting, self->record, NULL);
+
+  if (profpipe_plan_link (plan, self->pipeline, &fault))
+    status = execute_plan (self, plan, cancellable, &fault);
+  g_clear_object (&self->setting.folder);
+
+  end = profpipe_event_end (status, fault);
+  emit (end, self);
+  if (fault != NULL)
+    g_propagate_error (error, g_steal_pointer (&fault));
+  return status;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "pipeline/record-private.h"
+
+/* Whether the runner itself fills in this member of summary.json. */
+gboolean profpipe_summary_is_reserved (const char *key);
+
+/* Returns compact JSON. `output` may be NULL. The files are listed only if `folder` is given. */
+GString *profpipe_summary_format (GPtrArray *records, const char *capture, const char *output,
+                                  ProfpipeFolder *folder);
+
+/* Appends each stage's outcome, time, files and reports, for the log. */
+void profpipe_summary_append_log (GString *out, GPtrArray *records);
+
+/* The name of the record that holds the reports and faults of a run as a whole. */
+#define PROFPIPE_RUN_RECORD "pipeline"
