@@ -1,1 +1,4 @@
 programs = []
+
+subdir('shared')
+subdir('cli')

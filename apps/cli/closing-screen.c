@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "closing-screen.h"
+
+#include "terminal.h"
+
+#include <string.h>
+
+#define LINE_WIDTH 80
+#define MAX_HEALTH_LINES 3
+#define MAX_CAPTURE_LINES 16
+
+/* Adds an item to an indented list that wraps. NULL ends the list. */
+static void
+flow_item (GString *line, const char *item)
+{
+  if (line->len > 0 && (item == NULL || line->len + strlen (item) + 4 >= LINE_WIDTH)) {
+    app_print ("  %s%s", line->str, item != NULL ? "," : "");
+    g_string_truncate (line, 0);
+  }
+  if (item != NULL)
+    g_string_append_printf (line, "%s%s", line->len > 0 ? ", " : "", item);
+}
+
+static const char *
+describe_exit (ProfpipeExit status)
+{
+  if (status == PROFPIPE_EXIT_OK)
+    return "done";
+  return status == PROFPIPE_EXIT_DAMAGED ? "done, from damaged input" : "failed";
+}
+
+static void
+show_stages (const AppTask *task)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  guint n_skipped = 0;
+
+  app_print ("Stages:");
+  for (guint i = 0; i < task->stages->len; i++) {
+    const AppStage *stage = task->stages->pdata[i];
+    const char *state = stage->end != NULL ? app_event_get (stage->end, "state") : "skipped";
+    g_autofree char *item = NULL;
+
+    if (g_str_equal (state, "done"))
+      item =
+          g_strdup_printf ("%s %.2f s", stage->name,
+                           json_object_get_double_member_with_default (stage->end, "seconds", 0));
+    else if (g_str_equal (state, "failed"))
+      item = g_strdup_printf ("%s FAILED", stage->name);
+    else
+      n_skipped++;
+    if (item != NULL)
+      flow_item (line, item);
+  }
+  if (n_skipped > 0) {
+    g_autofree char *item = g_strdup_printf ("%u skipped (profpipe.log says why)", n_skipped);
+
+    flow_item (line, item);
+  }
+  flow_item (line, NULL);
+}
+
+static void
+show_health (JsonObject *summary)
+{
+  JsonNode *node = json_object_get_member (summary, "health");
+
+  if (node == NULL || !JSON_NODE_HOLDS_ARRAY (node))
+    return;
+
+  JsonArray *health = json_node_get_array (node);
+  guint count = json_array_get_length (health);
+  app_print ("Health: %u problem%s", count, count == 1 ? "" : "s");
+  for (guint i = 0; i < MIN (count, MAX_HEALTH_LINES); i++) {
+    JsonObject *entry = json_array_get_object_element (health, i);
+    const char *file = app_event_get (entry, "file");
+    const char *slash = strrchr (file, '/');
+
+    app_print ("  %s%s%s", slash != NULL ? slash + 1 : file, *file != '\0' ? ": " : "",
+               app_event_get (entry, "problem"));
+  }
+  if (count > MAX_HEALTH_LINES)
+    app_print ("  and %u more in summary.json", count - MAX_HEALTH_LINES);
+}
+
+static void
+show_files (const AppTask *task, gboolean has_summary)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  app_print ("Results in %s", task->output);
+  for (guint i = 0; i < task->stages->len; i++) {
+    const AppStage *stage = task->stages->pdata[i];
+
+    if (stage->end == NULL || !json_object_has_member (stage->end, "files"))
+      continue;
+
+    JsonArray *files = json_object_get_array_member (stage->end, "files");
+    for (guint j = 0; j < json_array_get_length (files); j++)
+      flow_item (line, json_array_get_string_element (files, j));
+  }
+  if (has_summary)
+    flow_item (line, "summary.json");
+  flow_item (line, NULL);
+}
+
+static JsonObject *
+read_summary (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, "summary.json", NULL);
+  g_autofree char *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) ? app_event_parse (text) : NULL;
+}
+
+static void
+show_task (const AppTask *task)
+{
+  /* After a fault of the whole task, a summary in the folder may be an earlier run's. */
+  if (task->message != NULL)
+    return;
+
+  g_autoptr (JsonObject) summary = read_summary (task->output);
+  app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
+  show_stages (task);
+  if (summary != NULL)
+    show_health (summary);
+  show_files (task, summary != NULL);
+}
+
+/* Of many captures, only those with trouble get a line, if one folder holds all the results. */
+static void
+show_tasks (const AppPlan *plan)
+{
+  gboolean brief = plan->tasks->len > MAX_CAPTURE_LINES && plan->output != NULL;
+  guint counts[PROFPIPE_EXIT_REGRESSION + 1] = { 0 };
+
+  for (guint i = 0; i < plan->tasks->len; i++) {
+    const AppTask *task = plan->tasks->pdata[i];
+
+    counts[task->exit]++;
+    if (brief && task->exit == PROFPIPE_EXIT_OK)
+      continue;
+    app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
+    if (task->message == NULL)
+      app_print ("  results in %s", task->output);
+  }
+
+  guint n_read = counts[PROFPIPE_EXIT_OK] + counts[PROFPIPE_EXIT_DAMAGED];
+  app_print ("%u captures: %u done, %u damaged, %u failed", plan->tasks->len,
+             counts[PROFPIPE_EXIT_OK], counts[PROFPIPE_EXIT_DAMAGED], plan->tasks->len - n_read);
+  if (brief && n_read > 0)
+    app_print ("Results in %s", plan->output);
+}
+
+void
+cli_show_closing_screen (const AppPlan *plan)
+{
+  if (plan->tasks->len == 1)
+    show_task (plan->tasks->pdata[0]);
+  else
+    show_tasks (plan);
+}

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "progress.h"
+
+#include "terminal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 24
+#define REDRAW_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+gboolean
+cli_progress_parse_mode (const char *text, gboolean quiet, CliProgressMode *mode, GError **error)
+{
+  if (text == NULL || g_str_equal (text, "auto")) {
+    gboolean can_draw = isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0;
+
+    *mode = can_draw && !quiet ? CLI_PROGRESS_BAR : CLI_PROGRESS_NONE;
+  } else if (g_str_equal (text, "none")) {
+    *mode = CLI_PROGRESS_NONE;
+  } else if (g_str_equal (text, "json")) {
+    *mode = CLI_PROGRESS_JSON;
+  } else {
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                 "--progress takes auto, none or json, not '%s'", text);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+append_running_stages (GString *line, const AppTask *task)
+{
+  for (guint i = 0; i < task->stages->len; i++) {
+    const AppStage *stage = task->stages->pdata[i];
+
+    if (stage->running)
+      g_string_append_printf (line, " %s", stage->name);
+  }
+}
+
+static void
+draw_bar (CliProgress *self, const AppTask *task)
+{
+  g_autoptr (GString) line = g_string_new ("[");
+  double fraction = 0;
+  guint n_ended = 0;
+
+  for (guint i = 0; i < self->tasks->len; i++) {
+    const AppTask *each = self->tasks->pdata[i];
+
+    fraction += app_task_get_fraction (each) / self->tasks->len;
+    n_ended += each->ended;
+  }
+  for (int i = 0; i < BAR_WIDTH; i++)
+    g_string_append_c (line, i < (int) (fraction * BAR_WIDTH) ? '#' : '-');
+  g_string_append_printf (line, "] %3d%% ", (int) (fraction * 100));
+  if (self->tasks->len > 1)
+    g_string_append_printf (line, " %u of %u captures", n_ended, self->tasks->len);
+  else
+    append_running_stages (line, task);
+  app_show_status (n_ended < self->tasks->len ? line->str : NULL);
+  self->last_drawn = g_get_monotonic_time ();
+}
+
+static void
+print_json (const AppTask *task, JsonObject *event, const char *line)
+{
+  g_autoptr (GString) text = g_string_new_len (line, strrchr (line, '}') - line);
+
+  if (!json_object_has_member (event, "capture")) {
+    g_string_append (text, ",\"capture\":");
+    profpipe_append_json_string (text, task->capture, -1);
+  }
+  app_print ("%s}", text->str);
+}
+
+/* Adds "part: ", unless the text that is to follow begins with it. */
+static void
+append_prefix (GString *out, const char *part, const char *text)
+{
+  if (*part != '\0' && !(g_str_has_prefix (text, part) && text[strlen (part)] == ':'))
+    g_string_append_printf (out, "%s: ", part);
+}
+
+static void
+tell (const CliProgress *self, const AppTask *task, JsonObject *event, const char *label,
+      const char *text)
+{
+  g_autoptr (GString) prefix = g_string_new (label);
+
+  if (self->tasks->len > 1)
+    append_prefix (prefix, task->capture, text);
+  append_prefix (prefix, app_event_get (event, "stage"), text);
+  append_prefix (prefix, app_event_get (event, "file"), text);
+  app_tell ("%s%s", prefix->str, text);
+}
+
+/* Returns whether the event was worth a message. */
+static gboolean
+tell_trouble (const CliProgress *self, const AppTask *task, JsonObject *event)
+{
+  const char *severity = app_event_get (event, "severity");
+
+  if (g_str_equal (severity, "damage"))
+    tell (self, task, event, "damaged input: ", app_event_get (event, "text"));
+  else if (g_str_equal (severity, "notice") && !self->quiet)
+    tell (self, task, event, "", app_event_get (event, "text"));
+  else if (g_str_equal (app_event_get (event, "state"), "failed"))
+    tell (self, task, event, "error: ", app_event_get (event, "message"));
+  else if (app_event_is (event, "end") && task->message != NULL)
+    tell (self, task, event, "error: ", task->message);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+void
+cli_progress_show_event (AppTask *task, JsonObject *event, const char *line, gpointer data)
+{
+  CliProgress *self = data;
+  gboolean told = tell_trouble (self, task, event);
+
+  if (self->mode == CLI_PROGRESS_JSON)
+    print_json (task, event, line);
+  if (self->mode != CLI_PROGRESS_BAR)
+    return;
+
+  gboolean routine = app_event_is (event, "progress") || self->tasks->len > 1;
+  if (app_event_is (event, "end"))
+    app_show_status (NULL);
+  else if (told || !routine || app_event_is (event, "begin") ||
+           g_get_monotonic_time () - self->last_drawn > REDRAW_INTERVAL)
+    draw_bar (self, task);
+}

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "plan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* No capture's results may take the name of the folder for the cluster's. */
+#define CLUSTER_FOLDER "cluster_analysis_output"
+
+void
+app_plan_free (AppPlan *self)
+{
+  g_ptr_array_unref (self->tasks);
+  g_free (self->output);
+  g_free (self);
+}
+
+gboolean
+app_plan_read_pipeline (const AppSettings *settings, ProfpipeRegistry *registry,
+                        ProfpipePipeline **pipeline, GError **error)
+{
+  if (settings->pipeline_file == NULL)
+    return TRUE;
+
+  *pipeline = profpipe_pipeline_new_from_file (registry, settings->pipeline_file, error);
+  if (*pipeline != NULL && app_settings_apply (settings, *pipeline, error))
+    return TRUE;
+  /* A pipeline file that cannot be read is as wrong as one that cannot be understood. */
+  if (error != NULL) {
+    (*error)->domain = PROFPIPE_ERROR;
+    (*error)->code = PROFPIPE_ERROR_USAGE;
+  }
+  return FALSE;
+}
+
+static AppTask *
+add_task (AppPlan *self, const char *capture)
+{
+  AppTask *task = app_task_new (capture);
+
+  g_ptr_array_add (self->tasks, task);
+  return task;
+}
+
+static void
+add_captures (AppPlan *self, ProfpipeRegistry *registry, const char *path, gboolean has_pipeline,
+              GHashTable *seen)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *real = realpath (path, NULL);
+
+  if (real == NULL) {
+    const char *cause = g_strerror (errno);
+
+    add_task (self, path)->message = g_strdup_printf ("%s: %s", path, cause);
+    return;
+  }
+
+  g_auto (GStrv) found = profpipe_registry_find_captures (registry, real, &error);
+  if (found == NULL && !has_pipeline) {
+    add_task (self, real)->message = g_strdup (error->message);
+    return;
+  }
+
+  /* A parser needs no probe to be named in a pipeline file. */
+  char *itself[] = { real, NULL };
+  for (char **capture = found != NULL ? found : itself; *capture != NULL; capture++) {
+    self->searched |= !g_str_equal (*capture, real);
+    if (g_hash_table_add (seen, g_strdup (*capture)))
+      add_task (self, *capture);
+  }
+}
+
+static char *
+choose_output (const AppPlan *self, const AppTask *task, ProfpipePipeline *pipeline)
+{
+  if (self->output == NULL) {
+    g_autoptr (ProfpipeRun) run = profpipe_run_new (pipeline, task->capture, NULL);
+
+    return g_strdup (profpipe_run_get_output (run));
+  }
+  if (self->tasks->len == 1)
+    return g_strdup (self->output);
+
+  g_autofree char *name = g_path_get_basename (task->capture);
+  return g_build_filename (self->output, name, NULL);
+}
+
+static gboolean
+prepare_task (AppPlan *self, AppTask *task, const AppSettings *settings, ProfpipeRegistry *registry,
+              ProfpipePipeline *pipeline, GError **error)
+{
+  g_autoptr (ProfpipePipeline) stock = NULL;
+  g_autoptr (GError) cause = NULL;
+
+  if (pipeline == NULL) {
+    pipeline = stock = profpipe_pipeline_new_for_capture (registry, task->capture, &cause);
+    if (stock == NULL) {
+      task->message = g_strdup (cause->message);
+      return TRUE;
+    }
+    if (!app_settings_apply (settings, stock, error))
+      return FALSE;
+  }
+  task->pipeline = profpipe_pipeline_to_text (pipeline);
+  task->output = choose_output (self, task, pipeline);
+  return TRUE;
+}
+
+/* Puts the name of the capture's parent in front, and then a number if that is not enough. */
+static char *
+make_unique_output (const AppTask *task, GHashTable *uses)
+{
+  g_autofree char *folder = g_path_get_dirname (task->output);
+  g_autofree char *name = g_path_get_basename (task->output);
+  g_autofree char *parent = g_path_get_dirname (task->capture);
+  g_autofree char *parent_name = g_strdelimit (g_path_get_basename (parent), "/", '_');
+
+  for (guint number = 1;; number++) {
+    g_autofree char *unique = number == 1 ? g_strdup_printf ("%s-%s", parent_name, name)
+                                          : g_strdup_printf ("%s-%u-%s", parent_name, number, name);
+    g_autofree char *path = g_build_filename (folder, unique, NULL);
+
+    if (!g_hash_table_contains (uses, path))
+      return g_steal_pointer (&path);
+  }
+}
+
+static void
+count_use (GHashTable *uses, const char *path)
+{
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (uses, path));
+
+  g_hash_table_insert (uses, g_strdup (path), GUINT_TO_POINTER (count + 1));
+}
+
+static void
+separate_outputs (AppPlan *self)
+{
+  g_autoptr (GHashTable) uses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  if (self->output != NULL) {
+    g_autofree char *reserved = g_build_filename (self->output, CLUSTER_FOLDER, NULL);
+
+    count_use (uses, reserved);
+  }
+  for (guint i = 0; i < self->tasks->len; i++) {
+    const AppTask *task = self->tasks->pdata[i];
+
+    if (task->output != NULL)
+      count_use (uses, task->output);
+  }
+  for (guint i = 0; i < self->tasks->len; i++) {
+    AppTask *task = self->tasks->pdata[i];
+
+    if (task->output == NULL || GPOINTER_TO_UINT (g_hash_table_lookup (uses, task->output)) == 1)
+      continue;
+
+    char *unique = make_unique_output (task, uses);
+    count_use (uses, unique);
+    g_free (task->output);
+    task->output = unique;
+  }
+}
+
+AppPlan *
+app_plan_new (const AppSettings *settings, ProfpipeRegistry *registry, ProfpipePipeline *pipeline,
+              GError **error)
+{
+  const char *const *paths = (const char *const *) settings->captures;
+  const char *output = settings->output;
+
+  if (paths == NULL && pipeline != NULL)
+    paths = profpipe_pipeline_get_inputs (pipeline);
+  if (output == NULL && pipeline != NULL)
+    output = profpipe_pipeline_get_output (pipeline);
+  if (paths == NULL || paths[0] == NULL) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE, "no capture is named%s",
+                 pipeline != NULL ? ", here or as 'input' in the pipeline file"
+                                  : "; --help shows the usage");
+    return NULL;
+  }
+
+  g_autoptr (AppPlan) self = g_new0 (AppPlan, 1);
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->tasks = g_ptr_array_new_with_free_func ((GDestroyNotify) app_task_free);
+  self->output = output != NULL ? g_canonicalize_filename (output, NULL) : NULL;
+  for (; *paths != NULL; paths++)
+    add_captures (self, registry, *paths, pipeline != NULL, seen);
+  for (guint i = 0; i < self->tasks->len; i++) {
+    AppTask *task = self->tasks->pdata[i];
+
+    if (task->message == NULL && !prepare_task (self, task, settings, registry, pipeline, error))
+      return NULL;
+  }
+  separate_outputs (self);
+  return g_steal_pointer (&self);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* The flags that say what to run, and on what. All text is the command line's own bytes. */
+typedef struct {
+  char **captures;
+  char *output;
+  char *pipeline_file;
+  char *steps;
+  char **assignments;
+  char **hooks;
+  gboolean pretty;
+  guint jobs; /* 0 for one per processor */
+} AppSettings;
+
+void app_settings_clear (AppSettings *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AppSettings, app_settings_clear)
+
+/* Adds the flags to a context, as its main group. They fill in `self`. */
+void app_settings_add_flags (AppSettings *self, GOptionContext *context);
+
+/* Lays the flags over a pipeline, and checks the outcome. */
+gboolean app_settings_apply (const AppSettings *self, ProfpipePipeline *pipeline, GError **error);

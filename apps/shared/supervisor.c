@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "supervisor.h"
+
+#include "process.h"
+
+#include <glib-unix.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+typedef struct {
+  const AppSupervision *supervision;
+  GPtrArray *watches; /* the tasks under way */
+  int stop_signal;
+} Supervisor;
+
+/* A task under way, across all its attempts. */
+typedef struct {
+  Supervisor *supervisor;
+  AppTask *task;
+  AppProcess *process;
+  gint64 start_time;
+  guint attempt;
+  GHashTable *told;  /* the key of each event handed on, and the attempt that sent it */
+  GHashTable *ended; /* each finished stage's name, and its `stage-end` line */
+  char *end_line;    /* held back until the worker is gone */
+} Watch;
+
+static void start_attempt (Watch *self, guint jobs);
+
+/* A later attempt runs the parsers again. What it repeats is no news. */
+static gboolean
+is_news (Watch *self, JsonObject *event, const char *line)
+{
+  if (app_event_is (event, "progress"))
+    return TRUE;
+
+  char *key = app_event_is (event, "report")
+                  ? g_strdup (line)
+                  : g_strjoin (" ", app_event_get (event, "event"), app_event_get (event, "stage"),
+                               app_event_get (event, "state"), NULL);
+  guint attempt = GPOINTER_TO_UINT (g_hash_table_lookup (self->told, key));
+
+  if (attempt == 0)
+    g_hash_table_insert (self->told, key, GUINT_TO_POINTER (self->attempt));
+  else
+    g_free (key);
+  return attempt == 0 || attempt == self->attempt;
+}
+
+static void
+publish (Watch *self, JsonObject *event, const char *line)
+{
+  const AppSupervision *supervision = self->supervisor->supervision;
+
+  app_task_record (self->task, event);
+  if (app_event_is (event, "stage-end"))
+    g_hash_table_insert (self->ended, g_strdup (app_event_get (event, "stage")), g_strdup (line));
+  if (is_news (self, event, line))
+    supervision->on_event (self->task, event, line, supervision->data);
+}
+
+static void
+publish_line (Watch *self, const char *line)
+{
+  g_autoptr (JsonObject) event = app_event_parse (line);
+
+  publish (self, event, line);
+}
+
+static void
+finish (Watch *self, const char *end_line)
+{
+  self->task->seconds = (g_get_monotonic_time () - self->start_time) / 1e6;
+  publish_line (self, end_line);
+  g_ptr_array_remove (self->supervisor->watches, self);
+  g_hash_table_unref (self->told);
+  g_hash_table_unref (self->ended);
+  g_free (self->end_line);
+  g_free (self);
+}
+
+static void
+fail (Watch *self, const char *message)
+{
+  g_autofree char *line = app_event_format_end (PROFPIPE_EXIT_FAILED, message);
+
+  finish (self, line);
+}
+
+static void
+blame (Watch *self, const AppStage *stage, const char *fate)
+{
+  g_autoptr (GString) line = g_string_new ("{\"event\":\"stage-end\",\"stage\":");
+  g_autofree char *message = g_strdup_printf ("%s: crashed: its process %s", stage->name, fate);
+
+  profpipe_append_json_string (line, stage->name, -1);
+  g_string_append (line, ",\"kind\":");
+  profpipe_append_json_string (line, stage->kind != NULL ? stage->kind : "", -1);
+  g_string_append (line, ",\"state\":\"failed\",\"seconds\":0,\"files\":[],\"message\":");
+  profpipe_append_json_string (line, message, -1);
+  publish_line (self, g_string_append_c (line, '}')->str);
+}
+
+static void
+announce_rerun (Watch *self, const char *fate)
+{
+  g_autoptr (GString) line = g_string_new (
+      "{\"event\":\"report\",\"stage\":\"\",\"severity\":\"notice\",\"file\":\"\",\"text\":");
+  g_autofree char *text =
+      g_strdup_printf ("the worker %s; the unfinished stages now run one at a time", fate);
+
+  profpipe_append_json_string (line, text, -1);
+  publish_line (self, g_string_append_c (line, '}')->str);
+}
+
+/* Each attempt after the first convicts a stage or is the last, so their number is bounded. */
+static void
+recover (Watch *self, const char *fate)
+{
+  GPtrArray *stages = self->task->stages;
+  const AppStage *suspect = NULL;
+  guint n_running = 0;
+
+  for (guint i = 0; i < stages->len; i++) {
+    AppStage *stage = stages->pdata[i];
+
+    if (stage->running) {
+      suspect = stage;
+      n_running++;
+    }
+    stage->running = FALSE;
+  }
+
+  if (n_running == 1 && self->attempt <= stages->len + 1) {
+    blame (self, suspect, fate);
+  } else if (self->attempt == 1) {
+    announce_rerun (self, fate);
+  } else {
+    g_autofree char *message = g_strdup_printf ("the worker %s, outside any one stage", fate);
+
+    fail (self, message);
+    return;
+  }
+  self->attempt++;
+  start_attempt (self, 1);
+}
+
+static void
+on_line (const char *line, gpointer data)
+{
+  Watch *self = data;
+  g_autoptr (JsonObject) event = app_event_parse (line);
+
+  if (event == NULL || self->end_line != NULL)
+    return;
+  if (app_event_is (event, "end"))
+    self->end_line = g_strdup (line);
+  else
+    publish (self, event, line);
+}
+
+static void
+on_gone (int status, gpointer data)
+{
+  Watch *self = data;
+  g_autofree char *fate = app_process_describe_status (status);
+
+  self->process = NULL;
+  if (self->end_line != NULL && status == 0) {
+    finish (self, self->end_line);
+  } else if (self->supervisor->stop_signal != 0) {
+    fail (self, "interrupted");
+  } else if (self->end_line != NULL) {
+    g_autofree char *message = g_strdup_printf ("the worker %s after its last stage", fate);
+
+    fail (self, message);
+  } else {
+    recover (self, fate);
+  }
+}
+
+static void
+start_attempt (Watch *self, guint jobs)
+{
+  static const AppProcessCallbacks callbacks = { on_line, on_gone };
+  g_autoptr (GPtrArray) restored = g_ptr_array_new ();
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < self->task->stages->len; i++) {
+    const AppStage *stage = self->task->stages->pdata[i];
+
+    if (g_hash_table_contains (self->ended, stage->name))
+      g_ptr_array_add (restored, g_hash_table_lookup (self->ended, stage->name));
+  }
+  g_ptr_array_add (restored, NULL);
+  self->process =
+      app_process_start (self->task, jobs, (const char *const *) restored->pdata,
+                         self->supervisor->supervision->divert_stdout, &callbacks, self, &error);
+  if (self->process == NULL)
+    fail (self, error->message);
+}
+
+static void
+start_task (Supervisor *supervisor, AppTask *task, guint jobs)
+{
+  Watch *self = g_new0 (Watch, 1);
+
+  self->supervisor = supervisor;
+  self->task = task;
+  self->start_time = g_get_monotonic_time ();
+  self->attempt = 1;
+  self->told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->ended = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_ptr_array_add (supervisor->watches, self);
+  if (task->pipeline != NULL)
+    start_attempt (self, jobs);
+  else
+    fail (self, task->message);
+}
+
+typedef struct {
+  int number;
+  guint source;
+  Supervisor *supervisor;
+} StopSignal;
+
+static gboolean
+on_stop_signal (gpointer data)
+{
+  const StopSignal *stop = data;
+  GPtrArray *watches = stop->supervisor->watches;
+
+  stop->supervisor->stop_signal = stop->number;
+  for (guint i = 0; i < watches->len; i++)
+    app_process_stop (((Watch *) watches->pdata[i])->process);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+watch_signal (StopSignal *stop, Supervisor *supervisor)
+{
+  struct sigaction action;
+
+  /* nohup asks for the run to outlive its terminal. */
+  if (stop->number == SIGHUP && sigaction (SIGHUP, NULL, &action) == 0 &&
+      action.sa_handler == SIG_IGN)
+    return;
+  stop->supervisor = supervisor;
+  stop->source = g_unix_signal_add_full (G_PRIORITY_HIGH, stop->number, on_stop_signal, stop, NULL);
+}
+
+static void
+run_tasks (Supervisor *self, GPtrArray *tasks)
+{
+  guint jobs = self->supervision->jobs > 0 ? self->supervision->jobs : g_get_num_processors ();
+  guint n_runnable = 0;
+  guint next = 0;
+
+  for (guint i = 0; i < tasks->len; i++)
+    n_runnable += ((AppTask *) tasks->pdata[i])->pipeline != NULL;
+
+  guint n_workers = CLAMP (n_runnable, 1, jobs);
+  guint jobs_each = n_workers == 1 ? self->supervision->jobs : jobs / n_workers;
+  for (;;) {
+    while (self->stop_signal == 0 && next < tasks->len && self->watches->len < n_workers)
+      start_task (self, tasks->pdata[next++], jobs_each);
+    if (self->watches->len == 0)
+      return;
+    g_main_context_iteration (NULL, TRUE);
+  }
+}
+
+ProfpipeExit
+app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
+{
+  g_autoptr (GPtrArray) watches = g_ptr_array_new ();
+  Supervisor self = { supervision, watches, 0 };
+  StopSignal stops[] = { { .number = SIGINT }, { .number = SIGTERM }, { .number = SIGHUP } };
+  ProfpipeExit status = PROFPIPE_EXIT_OK;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
+    watch_signal (&stops[i], &self);
+  run_tasks (&self, tasks);
+  for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
+    g_clear_handle_id (&stops[i].source, g_source_remove);
+
+  /* A shell stops its loop only if the program died of the signal. */
+  if (self.stop_signal != 0) {
+    signal (self.stop_signal, SIG_DFL);
+    raise (self.stop_signal);
+    return PROFPIPE_EXIT_FAILED;
+  }
+  for (guint i = 0; i < tasks->len; i++)
+    status = app_exit_combine (status, ((AppTask *) tasks->pdata[i])->exit);
+  return status;
+}

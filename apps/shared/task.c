@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "task.h"
+
+static void
+stage_free (gpointer data)
+{
+  AppStage *stage = data;
+
+  g_free (stage->name);
+  g_free (stage->kind);
+  g_clear_pointer (&stage->end, json_object_unref);
+  g_free (stage);
+}
+
+AppTask *
+app_task_new (const char *capture)
+{
+  AppTask *self = g_new0 (AppTask, 1);
+
+  self->capture = g_strdup (capture);
+  self->stages = g_ptr_array_new_with_free_func (stage_free);
+  return self;
+}
+
+void
+app_task_free (AppTask *self)
+{
+  g_free (self->capture);
+  g_free (self->output);
+  g_free (self->pipeline);
+  g_ptr_array_unref (self->stages);
+  g_free (self->message);
+  g_free (self);
+}
+
+AppStage *
+app_task_get_stage (AppTask *self, const char *name)
+{
+  for (guint i = 0; i < self->stages->len; i++) {
+    AppStage *known = self->stages->pdata[i];
+
+    if (g_str_equal (known->name, name))
+      return known;
+  }
+
+  AppStage *stage = g_new0 (AppStage, 1);
+  stage->name = g_strdup (name);
+  g_ptr_array_add (self->stages, stage);
+  return stage;
+}
+
+static void
+record_stage (AppStage *stage, JsonObject *event)
+{
+  if (stage->kind == NULL && json_object_has_member (event, "kind"))
+    stage->kind = g_strdup (app_event_get (event, "kind"));
+
+  if (app_event_is (event, "stage-begin")) {
+    stage->running = TRUE;
+  } else if (app_event_is (event, "progress")) {
+    double fraction = json_object_get_double_member_with_default (event, "fraction", 0);
+
+    stage->fraction = CLAMP (fraction, stage->fraction, 1);
+  } else if (app_event_is (event, "stage-end")) {
+    stage->running = FALSE;
+    stage->fraction = 1;
+    g_clear_pointer (&stage->end, json_object_unref);
+    stage->end = json_object_ref (event);
+  }
+}
+
+void
+app_task_record (AppTask *self, JsonObject *event)
+{
+  const char *stage = app_event_get (event, "stage");
+
+  if (app_event_is (event, "begin")) {
+    JsonArray *names = json_object_get_array_member (event, "stages");
+
+    for (guint i = 0; i < json_array_get_length (names); i++)
+      app_task_get_stage (self, json_array_get_string_element (names, i));
+  } else if (app_event_is (event, "end")) {
+    const char *message = app_event_get (event, "message");
+
+    self->ended = TRUE;
+    self->exit = json_object_get_int_member_with_default (event, "exit", PROFPIPE_EXIT_FAILED);
+    g_free (self->message);
+    self->message = *message != '\0' ? g_strdup (message) : NULL;
+  } else if (*stage != '\0' && !app_event_is (event, "report")) {
+    record_stage (app_task_get_stage (self, stage), event);
+  }
+}
+
+double
+app_task_get_fraction (const AppTask *self)
+{
+  double sum = 0;
+
+  if (self->ended)
+    return 1;
+  for (guint i = 0; i < self->stages->len; i++)
+    sum += ((AppStage *) self->stages->pdata[i])->fraction;
+  return sum / MAX (self->stages->len, 1);
+}
+
+const char *
+app_event_get (JsonObject *event, const char *key)
+{
+  JsonNode *value = json_object_get_member (event, key);
+
+  return value != NULL && json_node_get_value_type (value) == G_TYPE_STRING
+             ? json_node_get_string (value)
+             : "";
+}
+
+gboolean
+app_event_is (JsonObject *event, const char *name)
+{
+  return g_str_equal (app_event_get (event, "event"), name);
+}
+
+JsonObject *
+app_event_parse (const char *line)
+{
+  g_autoptr (JsonNode) root = json_from_string (line, NULL);
+
+  return root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_dup_object (root) : NULL;
+}
+
+char *
+app_event_format_end (ProfpipeExit exit, const char *message)
+{
+  GString *line = g_string_new (NULL);
+
+  g_string_printf (line, "{\"event\":\"end\",\"exit\":%d", exit);
+  if (message != NULL) {
+    g_string_append (line, ",\"message\":");
+    profpipe_append_json_string (line, message, -1);
+  }
+  return g_string_free (g_string_append_c (line, '}'), FALSE);
+}
+
+ProfpipeExit
+app_exit_combine (ProfpipeExit first, ProfpipeExit second)
+{
+  static const ProfpipeExit precedence[] = { PROFPIPE_EXIT_USAGE, PROFPIPE_EXIT_FAILED,
+                                             PROFPIPE_EXIT_REGRESSION, PROFPIPE_EXIT_DAMAGED };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (precedence); i++) {
+    if (first == precedence[i] || second == precedence[i])
+      return precedence[i];
+  }
+  return PROFPIPE_EXIT_OK;
+}
+
+ProfpipeExit
+app_exit_for_error (const GError *error)
+{
+  if (error->domain == G_OPTION_ERROR ||
+      g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE))
+    return PROFPIPE_EXIT_USAGE;
+  return PROFPIPE_EXIT_FAILED;
+}

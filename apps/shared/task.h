@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* What the events have told of one stage. */
+typedef struct {
+  char *name;
+  char *kind; /* NULL until an event tells it */
+  gboolean running;
+  double fraction;
+  JsonObject *end; /* its latest `stage-end` event, or NULL */
+} AppStage;
+
+/* One capture: what is to be done with it, and how that went. */
+typedef struct {
+  char *capture;
+  char *output;   /* absolute; NULL if the task cannot run */
+  char *pipeline; /* as text; NULL if the task cannot run, and then `message` says why */
+
+  GPtrArray *stages; /* of AppStage, in pipeline order */
+  gboolean ended;
+  ProfpipeExit exit;
+  char *message; /* a fault of the whole task, or NULL */
+  double seconds;
+} AppTask;
+
+AppTask *app_task_new (const char *capture);
+void app_task_free (AppTask *self);
+
+/* Finds a stage, adding it if it is new. */
+AppStage *app_task_get_stage (AppTask *self, const char *name);
+
+/* Takes note of one of the run's events. */
+void app_task_record (AppTask *self, JsonObject *event);
+
+/* From 0 to 1. */
+double app_task_get_fraction (const AppTask *self);
+
+/* A string member of an event; empty if there is none. */
+const char *app_event_get (JsonObject *event, const char *key);
+gboolean app_event_is (JsonObject *event, const char *name);
+
+/* Parses an event's line; NULL if it is no JSON object. */
+JsonObject *app_event_parse (const char *line);
+
+/* The line of an `end` event. `message` may be NULL. */
+char *app_event_format_end (ProfpipeExit exit, const char *message);
+
+/* Of two exit codes, the one that takes precedence. */
+ProfpipeExit app_exit_combine (ProfpipeExit first, ProfpipeExit second);
+
+/* The exit code that an error calls for. */
+ProfpipeExit app_exit_for_error (const GError *error);

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "terminal.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static gboolean status_shown;
+
+static void
+append_escaped (GString *out, const char *text, const char *line_break)
+{
+  while (*text != '\0') {
+    gunichar character = g_utf8_get_char_validated (text, -1);
+
+    if (character == (gunichar) -1 || character == (gunichar) -2) {
+      g_string_append_printf (out, "\\x%02x", (guchar) *text++);
+      continue;
+    }
+    if (character == '\n' && line_break != NULL)
+      g_string_append (out, line_break);
+    else if (g_unichar_iscntrl (character))
+      g_string_append_printf (out, "\\u%04x", character);
+    else
+      g_string_append_unichar (out, character);
+    text = g_utf8_next_char (text);
+  }
+}
+
+static void
+print_as_is (const char *text)
+{
+  fputs (text, stdout);
+}
+
+static void
+tell_as_is (const char *text)
+{
+  fputs (text, stderr);
+}
+
+void
+app_terminal_init (void)
+{
+  g_set_print_handler (print_as_is);
+  g_set_printerr_handler (tell_as_is);
+}
+
+/* One write per line, since workers share the stream. */
+static void
+write_line (FILE *stream, GString *line)
+{
+  app_show_status (NULL);
+  g_string_append_c (line, '\n');
+  fputs (line->str, stream);
+  fflush (stream);
+}
+
+void
+app_print (const char *format, ...)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  va_list values;
+
+  va_start (values, format);
+  g_autofree char *text = g_strdup_vprintf (format, values);
+  va_end (values);
+  append_escaped (line, text, NULL);
+  write_line (stdout, line);
+}
+
+void
+app_tell (const char *format, ...)
+{
+  g_autoptr (GString) line = g_string_new (g_get_prgname ());
+  va_list values;
+
+  va_start (values, format);
+  g_autofree char *text = g_strdup_vprintf (format, values);
+  va_end (values);
+  g_string_append (line, ": ");
+  append_escaped (line, g_strchomp (text), "\n    ");
+  write_line (stderr, line);
+}
+
+/* A line that wraps could not be erased again. */
+static void
+fit_to_terminal (GString *line)
+{
+  struct winsize size = { 0 };
+  int room = ioctl (STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+
+  for (const char *at = line->str; *at != '\0'; at = g_utf8_next_char (at)) {
+    room -= g_unichar_iswide (g_utf8_get_char (at)) ? 2 : 1;
+    if (room < 1) {
+      g_string_truncate (line, at - line->str);
+      return;
+    }
+  }
+}
+
+void
+app_show_status (const char *text)
+{
+  if (text == NULL && !status_shown)
+    return;
+
+  g_autoptr (GString) line = g_string_new (NULL);
+  append_escaped (line, text != NULL ? text : "", NULL);
+  fit_to_terminal (line);
+  fprintf (stderr, "\r%s\033[K", line->str);
+  status_shown = text != NULL;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <glib.h>
+
+/* Text for people. It is written as UTF-8 in every locale. Control characters and bytes that are
+ * not UTF-8 are shown as escapes, so no name from a capture can steer the terminal. */
+
+/* Makes GLib's own printing, such as --help, independent of the locale too. */
+void app_terminal_init (void);
+
+/* Prints a line on standard output. A line of JSON stays valid JSON. */
+void app_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Prints a message on standard error, after the program's name. Further lines are indented. */
+void app_tell (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Shows a passing line on standard error, which must be a terminal; NULL removes it. Any other
+ * printing removes it too. */
+void app_show_status (const char *text);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <glib.h>
+
+/* A worker is this same program, started again to run one pipeline on one capture. */
+
+#define APP_WORKER_FLAG "--internal-worker"
+
+/* It writes the run's events here, a line each, where a plugin's printing cannot mix with them. */
+#define APP_WORKER_EVENT_FD 3
+
+/* It reads its order here: the supervisor's process id, the pipeline's text, the capture, the
+ * result folder, the number of jobs, and the `stage-end` events to restore. */
+#define APP_WORKER_ORDER_FD 4
+#define APP_WORKER_ORDER_TYPE "(iayayayuas)"
+#define APP_WORKER_ORDER_FORMAT "(i^ay^ay^ayu^as)"
+
+/* How long it may take to stop after SIGTERM, before it is killed with all that it started. */
+#define APP_WORKER_GRACE_SECONDS 1
+
+/* To be called first in main(). It returns only if this process is no worker. */
+void app_worker_take_over (int argc, char **argv);
