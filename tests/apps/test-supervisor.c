@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "cli.h"
+
+#include <signal.h>
+
+typedef struct {
+  const char *name;
+  const char *message;
+} Fault;
+
+static const Fault faults[] = {
+  { "fail", "failed to order" },      { "hang", "timed out" },         { "crash", "SIGSEGV" },
+  { "exit", "exited with status 0" }, { "shrink", "may have shrunk" },
+};
+
+static const char *
+describe_stage (const char *kind, const char *name, const char *fault)
+{
+  return test_format ("[%s %s]\ntype = faulty-%s\nfault = %s\nfile = %s.txt\n%s", kind, name, kind,
+                      fault, name, g_str_equal (fault, "hang") ? "timeout = 1\n" : "");
+}
+
+/* The stage is named once, with its cause, both on the terminal and in the summary. */
+static void
+assert_named (TestResult result, const char *stage, const char *message)
+{
+  const char *start = test_format ("error: %s: ", stage);
+
+  assert_status (result, 1);
+  assert_contains (result.err, start);
+  g_assert_cmpuint (test_count (result.err, start), ==, 1);
+
+  const char *line = strstr (result.err, start);
+  assert_contains (test_format ("%.*s", (int) strcspn (line, "\n"), line), message);
+  assert_contains (test_read (test_path ("out"), "summary.json"), message);
+  assert_contains (result.out, test_format ("%s FAILED", stage));
+}
+
+static void
+assert_only_good_files (void)
+{
+  g_assert_cmpstr (test_read (test_path ("out"), "copy.txt"), ==, "!a\n");
+  assert_lacks (cli_list ("out"), "culprit");
+  assert_lacks (cli_list ("out"), "tmp");
+}
+
+static void
+test_hook_fault (gconstpointer data)
+{
+  const Fault *fault = data;
+
+  cli_make_notes ("in", "!a\n");
+  cli_write_pipeline ("culprit;copy-notes", describe_stage ("hook", "culprit", fault->name));
+
+  TestResult result = test_profpipe ("--pipeline", "p.ini");
+  assert_named (result, "culprit", fault->message);
+  g_assert_cmpuint (test_count (result.err, "error: "), ==, 1);
+  g_assert_cmpuint (test_count (result.err, "lost !a"), ==, 1);
+  assert_only_good_files ();
+}
+
+static void
+test_parser_fault (gconstpointer data)
+{
+  const Fault *fault = data;
+
+  cli_make_notes ("in", "!a\n");
+  test_write ("p.ini",
+              test_format ("[pipeline]\nflows = bad;good\n[flow bad]\nparsers = culprit\n"
+                           "[flow good]\nparsers = notes\n[parser notes]\nhooks = copy-notes\n%s",
+                           describe_stage ("parser", "culprit", fault->name)),
+              -1);
+  assert_named (test_profpipe ("--pipeline", "p.ini", "in", "-o", "out"), "culprit",
+                fault->message);
+  assert_only_good_files ();
+}
+
+static void
+test_all_faults_at_once (void)
+{
+  const char *hooks = "";
+  const char *sections = "";
+
+  for (gsize i = 0; i < G_N_ELEMENTS (faults); i++) {
+    const char *name = test_format ("culprit-%s", faults[i].name);
+
+    hooks = test_format ("%s%s;", hooks, name);
+    sections = test_format ("%s%s", sections, describe_stage ("hook", name, faults[i].name));
+  }
+  cli_make_notes ("in", "!a\n");
+  cli_write_pipeline (test_format ("%scopy-notes", hooks), sections);
+
+  TestResult result = test_profpipe ("--pipeline", "p.ini", "--jobs", "8");
+  for (gsize i = 0; i < G_N_ELEMENTS (faults); i++)
+    assert_named (result, test_format ("culprit-%s", faults[i].name), faults[i].message);
+  assert_only_good_files ();
+}
+
+static gboolean
+is_alive (const char *pid)
+{
+  g_autofree char *status = NULL;
+
+  return g_file_get_contents (test_format ("/proc/%s/status", pid), &status, NULL, NULL) &&
+         strstr (status, "(zombie)") == NULL;
+}
+
+/* The hook ignores cancellation, has half a file written and has started a program. */
+static void
+test_stop (gconstpointer data)
+{
+  int number = GPOINTER_TO_INT (data);
+
+  cli_make_notes ("in", "a\n");
+  cli_write_pipeline ("culprit", describe_stage ("hook", "culprit", "linger"));
+
+  g_autoptr (GSubprocess) program =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
+                        test_program (), "--pipeline", test_path ("p.ini"), NULL);
+  g_autoptr (GDataInputStream) lines =
+      g_data_input_stream_new (g_subprocess_get_stdout_pipe (program));
+  g_autofree char *line = g_data_input_stream_read_line (lines, NULL, NULL, NULL);
+  g_auto (GStrv) pids = g_strsplit (line, " ", 2);
+
+  g_assert_true (is_alive (pids[0]) && is_alive (pids[1]));
+  g_subprocess_send_signal (program, number);
+  g_assert_true (g_subprocess_wait (program, NULL, NULL));
+  g_assert_cmpint (g_subprocess_get_term_sig (program), ==, number);
+
+  for (int i = 0; i < 2000 && (is_alive (pids[0]) || is_alive (pids[1])); i++)
+    g_usleep (10 * G_TIME_SPAN_MILLISECOND);
+  g_assert_false (is_alive (pids[0]));
+  g_assert_false (is_alive (pids[1]));
+  assert_lacks (cli_list ("out"), "culprit");
+  assert_lacks (cli_list ("out"), "tmp");
+}
+
+void
+cli_add_supervisor_tests (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (faults); i++) {
+    g_test_add_data_func (test_format ("/cli/supervisor/hook/%s", faults[i].name), &faults[i],
+                          test_hook_fault);
+    g_test_add_data_func (test_format ("/cli/supervisor/parser/%s", faults[i].name), &faults[i],
+                          test_parser_fault);
+  }
+  g_test_add_func ("/cli/supervisor/all-faults-at-once", test_all_faults_at_once);
+  g_test_add_data_func ("/cli/supervisor/stop/interrupt", GINT_TO_POINTER (SIGINT), test_stop);
+  g_test_add_data_func ("/cli/supervisor/stop/terminate", GINT_TO_POINTER (SIGTERM), test_stop);
+  g_test_add_data_func ("/cli/supervisor/stop/kill", GINT_TO_POINTER (SIGKILL), test_stop);
+}
