@@ -69,9 +69,10 @@ set_paths (ProfpipePipeline *pipeline, const AppSettings *settings, GError **err
 
   for (char **capture = settings->captures; capture != NULL && *capture != NULL; capture++) {
     g_autofree char *path = g_canonicalize_filename (*capture, NULL);
-    char quote = strchr (path, '"') != NULL ? '\'' : '"';
+    g_autoptr (GString) quoted = g_string_new (path);
 
-    g_string_append_printf (inputs, "%s%c%s%c", inputs->len > 0 ? ";" : "", quote, path, quote);
+    g_string_replace (quoted, "\"", "\"\"", 0);
+    g_string_append_printf (inputs, "%s\"%s\"", inputs->len > 0 ? ";" : "", quoted->str);
   }
   if (inputs->len > 0 &&
       !profpipe_pipeline_set_option (pipeline, "pipeline", "input", inputs->str, error))

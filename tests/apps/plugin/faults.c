@@ -49,7 +49,7 @@ read_shrunken_file (ProfpipeContext *context)
   const volatile char *data = profpipe_input_get_data (input, &size);
   expect_death (SIGBUS);
   g_assert_no_errno (truncate (path, 0));
-  g_assert_cmpint (data[size / 2], ==, 'x');
+  g_assert_true (data[size / 2] == 'x');
 }
 
 /* Starts a program, and prints the ids of both processes once there is something to interrupt. */
