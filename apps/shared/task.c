@@ -66,6 +66,9 @@ record_stage (AppStage *stage, JsonObject *event)
     stage->fraction = 1;
     g_clear_pointer (&stage->end, json_object_unref);
     stage->end = json_object_ref (event);
+    /* These only serve to restore the stage, and would add up over thousands of captures. */
+    json_object_remove_member (event, "summary");
+    json_object_remove_member (event, "reports");
   }
 }
 

@@ -4,7 +4,6 @@
 #include "task.h"
 #include "terminal.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -79,20 +78,10 @@ bind_to_supervisor (pid_t supervisor, GCancellable *cancellable)
 }
 
 static void
-send_line (FILE *events, const char *line)
+send_event (ProfpipeRun *run, const char *line, gpointer events)
 {
   fprintf (events, "%s\n", line);
   fflush (events);
-}
-
-/* The run's own `end` is held back: the worker's also tells the error that the run returns. */
-static void
-on_event (ProfpipeRun *run, const char *line, gpointer events)
-{
-  g_autoptr (JsonObject) event = app_event_parse (line);
-
-  if (event == NULL || !app_event_is (event, "end"))
-    send_line (events, line);
 }
 
 static ProfpipeRun *
@@ -145,13 +134,14 @@ work (GVariant *order, FILE *events, GCancellable *cancellable)
   ProfpipeExit status = PROFPIPE_EXIT_FAILED;
 
   if (run != NULL) {
-    g_signal_connect (run, "event", G_CALLBACK (on_event), events);
-    status = profpipe_run_execute (run, cancellable, &error);
-  }
+    g_signal_connect (run, "event", G_CALLBACK (send_event), events);
+    status = profpipe_run_execute (run, cancellable, NULL);
+  } else {
+    g_autofree char *end = app_event_format_end (status, error->message);
 
-  g_autofree char *end = app_event_format_end (status, error != NULL ? error->message : NULL);
+    send_event (NULL, end, events);
+  }
   fflush (stdout);
-  send_line (events, end);
   /* With the supervisor gone, nobody else would end what a plugin has started. */
   if (g_cancellable_is_cancelled (cancellable))
     on_grace_over (SIGALRM);

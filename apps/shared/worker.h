@@ -16,8 +16,9 @@
 #define APP_WORKER_ORDER_TYPE "(iayayayuas)"
 #define APP_WORKER_ORDER_FORMAT "(i^ay^ay^ayu^as)"
 
-/* How long it may take to stop after SIGTERM, before it is killed with all that it started. */
-#define APP_WORKER_GRACE_SECONDS 1
+/* How long it may take to stop after SIGTERM, before it is killed with all that it started. The
+ * runner abandons a deaf stage after one second, and then has files to discard. */
+#define APP_WORKER_GRACE_SECONDS 2
 
 /* To be called first in main(). It returns only if this process is no worker. */
 void app_worker_take_over (int argc, char **argv);
