@@ -58,8 +58,8 @@ test_wrong_pipeline (void)
 {
   cli_make_notes ("in", "a\n");
   cli_write_pipeline ("copy-notes", "[hook copy-notes]\ncolour = red\n");
-  assert_refused (test_profpipe ("--pipeline", "p.ini"), "p.ini:10");
-  assert_refused (test_profpipe ("--pipeline", "p.ini", "--check"), "p.ini:10");
+  assert_refused (test_profpipe ("--pipeline", "p.ini"), "p.ini: line 10");
+  assert_refused (test_profpipe ("--pipeline", "p.ini", "--check"), "p.ini: line 10");
 }
 
 static void
