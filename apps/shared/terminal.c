@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "terminal.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -42,6 +43,11 @@ tell_as_is (const char *text)
 void
 app_terminal_init (void)
 {
+  /* A file that took the number of a closed stream would get the text meant for that stream. */
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    if (fcntl (fd, F_GETFD) < 0)
+      open ("/dev/null", O_RDWR);
+  }
   g_set_print_handler (print_as_is);
   g_set_printerr_handler (tell_as_is);
 }

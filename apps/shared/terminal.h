@@ -6,7 +6,7 @@
 /* Text for people. It is written as UTF-8 in every locale. Control characters and bytes that are
  * not UTF-8 are shown as escapes, so no name from a capture can steer the terminal. */
 
-/* Makes GLib's own printing, such as --help, independent of the locale too. */
+/* To be called first. It makes GLib's own printing, such as --help, ignore the locale too. */
 void app_terminal_init (void);
 
 /* Prints a line on standard output. A line of JSON stays valid JSON. */

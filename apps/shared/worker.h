@@ -20,5 +20,5 @@
  * runner abandons a deaf stage after one second, and then has files to discard. */
 #define APP_WORKER_GRACE_SECONDS 2
 
-/* To be called first in main(). It returns only if this process is no worker. */
+/* To be called before the arguments are parsed. It returns only if this process is no worker. */
 void app_worker_take_over (int argc, char **argv);
