@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 TAP_LINE = re.compile(r"^(ok|not ok) (?:\d+ )?(\S+)(?:.*?# SKIP ?(.*))?", re.MULTILINE)
+ROUTINE = ("ok ", "# GLib-DEBUG", "# Start of", "# End of")
 
 
 def tally(name: str, result: str, output: str) -> list[str]:
@@ -32,7 +33,8 @@ def main() -> None:
         output = test.get("stdout", "")
         print(*tally(test["name"], test["result"], output), sep="\n")
         if test["result"] not in ("OK", "SKIP"):
-            print(f"--- {test['name']}", output[-2000:], test.get("stderr", "")[-8000:], sep="\n", file=sys.stderr)
+            news = [line for line in output.splitlines() if not line.startswith(ROUTINE)]
+            print(f"--- {test['name']}", *news[-20:], test.get("stderr", "")[-8000:], sep="\n", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -96,6 +96,38 @@ test_all_faults_at_once (void)
   assert_only_good_files ();
 }
 
+static void
+test_crash_in_each_capture (void)
+{
+  cli_make_notes ("in/a", "a\n");
+  cli_make_notes ("in/b", "b\n");
+  cli_write_pipeline ("culprit;copy-notes", describe_stage ("hook", "culprit", "crash"));
+
+  TestResult result = test_profpipe ("--pipeline", "p.ini", "--jobs", "4");
+  assert_status (result, 1);
+  assert_contains (result.err, "/in/a: culprit: crashed");
+  assert_contains (result.err, "/in/b: culprit: crashed");
+  g_assert_cmpstr (test_read (test_path ("out"), "a/copy.txt"), ==, "a\n");
+  g_assert_cmpstr (test_read (test_path ("out"), "b/copy.txt"), ==, "b\n");
+}
+
+/* Every other test's check for leaks in a worker rests on this. */
+static void
+test_leak_shows (void)
+{
+#ifdef __SANITIZE_ADDRESS__
+  cli_make_notes ("in", "a\n");
+  cli_write_pipeline ("culprit", describe_stage ("hook", "culprit", "leak"));
+
+  TestResult result = test_profpipe ("--pipeline", "p.ini");
+  assert_status (result, 1);
+  assert_contains (result.err, "LeakSanitizer");
+  assert_contains (result.err, "after its last stage");
+#else
+  g_test_skip ("this build has no AddressSanitizer");
+#endif
+}
+
 static gboolean
 is_alive (const char *pid)
 {
@@ -145,6 +177,8 @@ cli_add_supervisor_tests (void)
                           test_parser_fault);
   }
   g_test_add_func ("/cli/supervisor/all-faults-at-once", test_all_faults_at_once);
+  g_test_add_func ("/cli/supervisor/crash-in-each-capture", test_crash_in_each_capture);
+  g_test_add_func ("/cli/supervisor/leak-shows", test_leak_shows);
   g_test_add_data_func ("/cli/supervisor/stop/interrupt", GINT_TO_POINTER (SIGINT), test_stop);
   g_test_add_data_func ("/cli/supervisor/stop/terminate", GINT_TO_POINTER (SIGTERM), test_stop);
   g_test_add_data_func ("/cli/supervisor/stop/kill", GINT_TO_POINTER (SIGKILL), test_stop);

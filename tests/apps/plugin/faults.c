@@ -19,10 +19,11 @@ typedef Faulty FaultyHook;
 static void
 add_options (GObjectClass *class)
 {
-  profpipe_add_option (class, G_STRUCT_OFFSET (Faulty, fault),
-                       g_param_spec_string ("fault", NULL,
-                                            "fail, hang, crash, exit, shrink, linger or chatter",
-                                            "fail", G_PARAM_READWRITE));
+  profpipe_add_option (
+      class, G_STRUCT_OFFSET (Faulty, fault),
+      g_param_spec_string ("fault", NULL,
+                           "fail, hang, crash, exit, shrink, linger, leak or chatter", "fail",
+                           G_PARAM_READWRITE));
   profpipe_add_option (
       class, G_STRUCT_OFFSET (Faulty, file),
       g_param_spec_string ("file", NULL, "What a hook writes", "faulty.txt", G_PARAM_READWRITE));
@@ -69,6 +70,8 @@ misbehave (const Faulty *self, ProfpipeContext *context, GError **error)
     puts ("{\"event\":\"end\",\"exit\":4} chatter");
     return TRUE;
   }
+  if (g_str_equal (self->fault, "leak"))
+    return g_strdup ("never freed") != NULL;
   if (g_str_equal (self->fault, "crash")) {
     expect_death (SIGSEGV);
     raise (SIGSEGV);
