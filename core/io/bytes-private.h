@@ -31,37 +31,49 @@ profpipe_is_stop (char byte, char wanted)
   return byte == wanted || byte == '"' || (signed char) byte < ' ';
 }
 
-/* Returns the place of the first stop among PROFPIPE_BLOCK bytes, or PROFPIPE_BLOCK. */
-PROFPIPE_INLINE guint
-profpipe_block_find_scalar (const char *block, char wanted)
+/* NEON cannot gather one bit from each byte, but a narrowing shift gathers four. */
+#ifdef PROFPIPE_NEON
+#define PROFPIPE_MASK_STEP 4
+#else
+#define PROFPIPE_MASK_STEP 1
+#endif
+
+/* Returns a mask of the stops among PROFPIPE_BLOCK bytes, with one bit set for each. */
+PROFPIPE_INLINE guint64
+profpipe_block_mask_scalar (const char *block, char wanted)
 {
-  guint place = 0;
-  while (place < PROFPIPE_BLOCK && !profpipe_is_stop (block[place], wanted))
-    place++;
-  return place;
+  guint64 mask = 0;
+  for (guint place = 0; place < PROFPIPE_BLOCK; place++)
+    mask |= (guint64) profpipe_is_stop (block[place], wanted) << place * PROFPIPE_MASK_STEP;
+  return mask;
 }
 
-PROFPIPE_INLINE guint
-profpipe_block_find (const char *block, char wanted)
+PROFPIPE_INLINE guint64
+profpipe_block_mask (const char *block, char wanted)
 {
 #if defined(PROFPIPE_SSE2)
   __m128i bytes = _mm_loadu_si128 ((const __m128i *) block);
   __m128i stops = _mm_or_si128 (_mm_or_si128 (_mm_cmpeq_epi8 (bytes, _mm_set1_epi8 (wanted)),
                                               _mm_cmpeq_epi8 (bytes, _mm_set1_epi8 ('"'))),
                                 _mm_cmplt_epi8 (bytes, _mm_set1_epi8 (' ')));
-  return (guint) __builtin_ctz ((guint) _mm_movemask_epi8 (stops) | 1U << PROFPIPE_BLOCK);
+  return (guint) _mm_movemask_epi8 (stops);
 #elif defined(PROFPIPE_NEON)
   int8x16_t bytes = vld1q_s8 ((const int8_t *) block);
   uint8x16_t stops = vorrq_u8 (
       vorrq_u8 (vceqq_s8 (bytes, vdupq_n_s8 ((int8_t) wanted)), vceqq_s8 (bytes, vdupq_n_s8 ('"'))),
       vcltq_s8 (bytes, vdupq_n_s8 (' ')));
-  /* NEON has no byte mask; a narrowing shift leaves four bits of each byte. */
-  guint64 mask =
-      vget_lane_u64 (vreinterpret_u64_u8 (vshrn_n_u16 (vreinterpretq_u16_u8 (stops), 4)), 0);
-  return mask == 0 ? PROFPIPE_BLOCK : (guint) __builtin_ctzll (mask) / 4;
+  return vget_lane_u64 (vreinterpret_u64_u8 (vshrn_n_u16 (vreinterpretq_u16_u8 (stops), 4)), 0) &
+         0x1111111111111111ULL;
 #else
-  return profpipe_block_find_scalar (block, wanted);
+  return profpipe_block_mask_scalar (block, wanted);
 #endif
+}
+
+/* Returns the place of the first stop in a mask that has one. */
+PROFPIPE_INLINE gsize
+profpipe_mask_first (guint64 mask)
+{
+  return (guint) __builtin_ctzll (mask) / PROFPIPE_MASK_STEP;
 }
 
 /* For text that ends with the padding of an input. */
@@ -69,9 +81,9 @@ PROFPIPE_INLINE const char *
 profpipe_find_stop_padded (const char *at, char wanted)
 {
   for (;; at += PROFPIPE_BLOCK) {
-    guint place = profpipe_block_find (at, wanted);
-    if (place < PROFPIPE_BLOCK)
-      return at + place;
+    guint64 mask = profpipe_block_mask (at, wanted);
+    if (G_LIKELY (mask != 0))
+      return at + profpipe_mask_first (mask);
   }
 }
 
@@ -80,9 +92,9 @@ PROFPIPE_INLINE const char *
 profpipe_find_stop (const char *at, const char *end, char wanted)
 {
   for (; end - at >= PROFPIPE_BLOCK; at += PROFPIPE_BLOCK) {
-    guint place = profpipe_block_find (at, wanted);
-    if (place < PROFPIPE_BLOCK)
-      return at + place;
+    guint64 mask = profpipe_block_mask (at, wanted);
+    if (mask != 0)
+      return at + profpipe_mask_first (mask);
   }
   while (at < end && !profpipe_is_stop (*at, wanted))
     at++;

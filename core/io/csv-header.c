@@ -82,11 +82,19 @@ split_line_best (const char *at, const char *end, const char *separators, const 
   return best;
 }
 
-/* Without a known column, a title shows by a much wider line of words below it. */
+/* Without a known column, a title shows by a wider line of words below it that is no row of its. */
 static gboolean
-outranks (const Line *line, const Line *best)
+outranks (const Line *line, const Line *best, const char *end)
 {
-  return best->n_filled == 0 || (!line->has_number && line->n_filled >= 2 * best->n_filled);
+  if (best->n_filled == 0)
+    return TRUE;
+  if (line->has_number || line->n_filled <= best->n_filled)
+    return FALSE;
+  if (best->n_filled == 1 || line->header.separator == best->header.separator)
+    return line->n_filled >= 2 * best->n_filled;
+
+  g_auto (Line) as_row = split_line (line->header.line.data, end, best->header.separator, NULL);
+  return as_row.n_filled == 0 || as_row.header.names->len != best->header.names->len;
 }
 
 /* Spreadsheets take a first line such as `sep=;` as the choice of separator. */
@@ -116,7 +124,7 @@ profpipe_csv_find_header (const char *at, const char *end, const char *known_col
 
     if (line.n_filled == 0 || (known_column != NULL && !line.has_known))
       continue;
-    if (outranks (&line, &best))
+    if (outranks (&line, &best, end))
       move_line (&best, &line);
     else if (best.n_filled > 1)
       break;

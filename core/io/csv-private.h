@@ -30,24 +30,14 @@ profpipe_is_line_end (char byte)
   return byte == '\n' || byte == '\r';
 }
 
-/* Goes on from the first stop in a cell that is not its separator. */
-const char *profpipe_cell_scan_rest (ProfpipeCell *cell, const char *stop, const char *end,
-                                     char separator, ProfpipeQuotes quotes);
-
 /* Returns the separator or line end after the cell at `at`, or `end`. */
-PROFPIPE_INLINE const char *
-profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char separator,
-                    ProfpipeQuotes quotes)
-{
-  const char *stop = profpipe_find_stop (at, end, separator);
+const char *profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char separator,
+                                ProfpipeQuotes quotes);
 
-  cell->data = at;
-  cell->flags = 0;
-  if (G_UNLIKELY (stop < end && *stop != separator))
-    stop = profpipe_cell_scan_rest (cell, stop, end, separator, quotes);
-  cell->length = (gsize) (stop - at);
-  return stop;
-}
+/* Scans `limit` cells, or fewer if the row ends or a cell is broken, but at least one. Returns how
+ * many. */
+gsize profpipe_cells_scan (ProfpipeCell *cells, gsize limit, const char *at, const char *end,
+                           char separator, ProfpipeQuotes quotes);
 
 /* Replaces `out` by the cell's text, as valid UTF-8. */
 void profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *out);

@@ -50,19 +50,62 @@ scan_undoubled (ProfpipeCell *cell, const char *end, char separator, ProfpipeQuo
   return at;
 }
 
-const char *
-profpipe_cell_scan_rest (ProfpipeCell *cell, const char *stop, const char *end, char separator,
-                         ProfpipeQuotes quotes)
+static const char *
+scan_unquoted (ProfpipeCell *cell, const char *end, char separator)
 {
-  if (*cell->data == '"') {
-    cell->flags = PROFPIPE_CELL_QUOTED;
-    return quotes == PROFPIPE_QUOTES_DOUBLED ? scan_doubled (cell, end, separator)
-                                             : scan_undoubled (cell, end, separator, quotes);
-  }
-  for (; !ends_cell (stop, end, separator); stop = profpipe_find_stop (stop + 1, end, separator))
-    if (*stop != '\t')
+  for (const char *at = cell->data;; at++) {
+    at = profpipe_find_stop (at, end, separator);
+    if (ends_cell (at, end, separator))
+      return at;
+    if (*at != '\t')
       cell->flags = PROFPIPE_CELL_IRREGULAR;
-  return stop;
+  }
+}
+
+const char *
+profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char separator,
+                    ProfpipeQuotes quotes)
+{
+  cell->data = at;
+  cell->flags = at < end && *at == '"' ? PROFPIPE_CELL_QUOTED : 0;
+  if (cell->flags == 0)
+    at = scan_unquoted (cell, end, separator);
+  else if (quotes == PROFPIPE_QUOTES_DOUBLED)
+    at = scan_doubled (cell, end, separator);
+  else
+    at = scan_undoubled (cell, end, separator, quotes);
+  cell->length = (gsize) (at - cell->data);
+  return at;
+}
+
+/* Takes cells of plain ASCII that end at a separator, several from each block. */
+PROFPIPE_INLINE ProfpipeCell *
+scan_plain (ProfpipeCell *cell, const ProfpipeCell *last, const char **at, const char *end,
+            char separator)
+{
+  for (const char *block = *at; end - block >= PROFPIPE_BLOCK; block += PROFPIPE_BLOCK)
+    for (guint64 mask = profpipe_block_mask (block, separator); mask != 0; mask &= mask - 1) {
+      const char *stop = block + profpipe_mask_first (mask);
+      if (cell == last || *stop != separator)
+        return cell;
+      *cell++ = (ProfpipeCell){ *at, (gsize) (stop - *at), 0 };
+      *at = stop + 1;
+    }
+  return cell;
+}
+
+gsize
+profpipe_cells_scan (ProfpipeCell *cells, gsize limit, const char *at, const char *end,
+                     char separator, ProfpipeQuotes quotes)
+{
+  const ProfpipeCell *last = cells + limit - 1;
+
+  for (ProfpipeCell *cell = cells;; cell++, at++) {
+    cell = scan_plain (cell, last, &at, end, separator);
+    at = profpipe_cell_scan (cell, at, end, separator, quotes);
+    if (cell == last || at == end || *at != separator)
+      return (gsize) (cell - cells) + 1;
+  }
 }
 
 void

@@ -54,7 +54,10 @@ profpipe_json_is_space (char byte)
 PROFPIPE_INLINE const char *
 profpipe_json_skip_space (const ProfpipeJsonScan *scan, const char *at, gboolean padded)
 {
-  while (profpipe_json_is_space (profpipe_json_peek (scan, at, padded)))
+  /* One blank or none is the rule. */
+  if (profpipe_json_peek (scan, at, padded) == ' ')
+    at++;
+  while (G_UNLIKELY (profpipe_json_is_space (profpipe_json_peek (scan, at, padded))))
     at++;
   return at;
 }

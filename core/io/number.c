@@ -129,14 +129,11 @@ rounds_up (const Decimal *decimal, gint64 kept, gboolean odd)
   return odd;
 }
 
-gboolean
-profpipe_parse_decimal (const char *text, gssize length, int shift, gint64 *value)
+G_GNUC_NO_INLINE static gboolean
+parse_any (const char *text, const char *end, int shift, gint64 *value)
 {
-  g_return_val_if_fail (value != NULL, FALSE);
-
   Decimal decimal;
-  if (text == NULL ||
-      !split_decimal (text, text + (length < 0 ? strlen (text) : (gsize) length), &decimal))
+  if (!split_decimal (text, end, &decimal))
     return FALSE;
 
   for (; decimal.n_whole > 0 && *decimal.whole == '0'; decimal.n_whole--)
@@ -165,6 +162,40 @@ profpipe_parse_decimal (const char *text, gssize length, int shift, gint64 *valu
   if (result > (guint64) G_MAXINT64 + (decimal.negative ? 1 : 0))
     return FALSE;
   *value = (gint64) (decimal.negative ? 0 - result : result);
+  return TRUE;
+}
+
+/* Adds the digits at `at` to `*value`, which may wrap round, and returns their end. */
+PROFPIPE_INLINE const char *
+take_digits (const char *at, const char *end, guint64 *value)
+{
+  for (; end - at >= 8 && profpipe_count_digits (at) == 8; at += 8)
+    *value = add_digits (*value, at, 8);
+  for (; at < end && profpipe_is_digit (*at); at++)
+    *value = *value * 10 + (guint64) (*at - '0');
+  return at;
+}
+
+gboolean
+profpipe_parse_decimal (const char *text, gssize length, int shift, gint64 *value)
+{
+  g_return_val_if_fail (value != NULL, FALSE);
+
+  if (text == NULL)
+    return FALSE;
+
+  /* Nearly every number is digits and a point that need no rounding; one pass reads those. */
+  const char *end = text + (length < 0 ? strlen (text) : (gsize) length);
+  guint64 result = 0;
+  const char *point = take_digits (text, end, &result);
+  const char *fraction = point < end && *point == '.' ? point + 1 : point;
+  const char *last = take_digits (fraction, end, &result);
+  gint64 zeros = (gint64) shift - (last - fraction);
+
+  if (last < end || point == text || zeros < 0 || point - text + shift > MAX_DIGITS ||
+      result * powers[zeros] > G_MAXINT64)
+    return parse_any (text, end, shift, value);
+  *value = (gint64) (result * powers[zeros]);
   return TRUE;
 }
 
@@ -256,7 +287,7 @@ append_short_double (GString *out, double value)
 static void
 format_shortest (char text[G_ASCII_DTOSTR_BUF_SIZE], double value)
 {
-  for (int decimals = isnormal (value) ? 14 : 1; decimals <= 16; decimals++) {
+  for (int decimals = isnormal (value) ? 14 : 0; decimals <= 16; decimals++) {
     char format[8];
     g_snprintf (format, sizeof format, "%%.%de", decimals);
     g_ascii_formatd (text, G_ASCII_DTOSTR_BUF_SIZE, format, value);

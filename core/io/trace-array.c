@@ -7,6 +7,7 @@
  * last ended is scanned again from that place. Only a few wait at a time, which bounds memory. */
 
 #include "io/trace-private.h"
+#include "model/segment-private.h"
 
 #define MAX_THREADS 12 /* storing is serial, and more would only wait for it */
 #define PIECES_PER_THREAD 4
@@ -65,6 +66,10 @@ store (Load *self, ProfpipePiece *piece)
     profpipe_piece_scan (piece);
   }
 
+  /* Columns that are made at about their final size need not move. */
+  if (piece->begin == self->begin)
+    profpipe_segment_reserve (self->segment,
+                              self->n_pieces * MIN (piece->n_rows * 5 / 4, self->piece_size / 128));
   self->position = piece->next;
   self->state = piece->state;
   profpipe_reporter_set_progress (reporter, (double) (piece->next - self->begin) /

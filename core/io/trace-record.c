@@ -4,37 +4,77 @@
 
 #include "io/trace-private.h"
 
-#define KEY(a, b, c, d) ((guint32) (a) | (b) << 8 | (c) << 16 | (guint32) (d) << 24)
+/* A name and its colon, filled up so that they can be read as one word. */
+#define NAME(word) "\"" word "\":\0\0"
 
-PROFPIPE_INLINE ProfpipeSpan *
-choose_member (ProfpipeRecord *record, const char *name, gsize length)
+/* Moves `*at` past a name and its colon, if they are there. */
+PROFPIPE_INLINE gboolean
+take_name (const char **at, const char name[8])
 {
-  if (length > 4)
-    return NULL;
+  gsize length = strlen (name);
+  guint64 difference = profpipe_read_le (*at, 8) ^ profpipe_read_le (name, 8);
 
-  switch ((guint32) (profpipe_read_le (name, 4) & ((1ULL << length * 8) - 1))) {
-  case KEY ('n', 'a', 'm', 'e'):
+  if (difference << (8 - length) * 8 != 0)
+    return FALSE;
+  *at += length;
+  return TRUE;
+}
+
+/* Comparing whole words beats a search for the closing quote: the processor guesses the outcome
+ * and runs ahead, where it would have to wait for the search. */
+PROFPIPE_INLINE ProfpipeSpan *
+take_known_name (ProfpipeRecord *record, const char **at)
+{
+  if (take_name (at, NAME ("name")))
     return &record->name;
-  case KEY ('c', 'a', 't', 0):
-    return &record->category;
-  case KEY ('p', 'h', 0, 0):
+  if (take_name (at, NAME ("ph")))
     return &record->phase;
-  case KEY ('p', 'i', 'd', 0):
+  if (take_name (at, NAME ("pid")))
     return &record->process;
-  case KEY ('t', 'i', 'd', 0):
+  if (take_name (at, NAME ("tid")))
     return &record->thread;
-  case KEY ('t', 's', 0, 0):
+  if (take_name (at, NAME ("ts")))
     return &record->start;
-  case KEY ('d', 'u', 'r', 0):
+  if (take_name (at, NAME ("dur")))
     return &record->duration;
-  case KEY ('i', 'd', 0, 0):
-  case KEY ('i', 'd', '2', 0):
-    return &record->id;
-  case KEY ('a', 'r', 'g', 's'):
+  if (take_name (at, NAME ("args")))
     return &record->arguments;
-  default:
+  if (take_name (at, NAME ("cat")))
+    return &record->category;
+  if (take_name (at, NAME ("id")) || take_name (at, NAME ("id2")))
+    return &record->id;
+  return NULL;
+}
+
+/* For a name that has space before its colon. */
+static ProfpipeSpan *
+find_known_name (ProfpipeRecord *record, const char *name, const char *name_end)
+{
+  char joined[8] = "";
+  const char *at = joined;
+  gsize length = (gsize) (name_end - name);
+
+  if (length >= sizeof joined)
     return NULL;
-  }
+  memcpy (joined, name, length);
+  joined[length] = ':';
+  return take_known_name (record, &at);
+}
+
+/* Returns where the value begins, and which of the record's members it is, if any. */
+PROFPIPE_INLINE const char *
+scan_name (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record, ProfpipeSpan **member)
+{
+  const char *name_end = NULL;
+
+  *member = take_known_name (record, &at);
+  if (G_LIKELY (*member != NULL))
+    return profpipe_json_skip_space (scan, at, TRUE);
+
+  const char *value = profpipe_json_scan_key (scan, at, &name_end, TRUE);
+  if (value != NULL && *name_end != ':')
+    *member = find_known_name (record, at, name_end);
+  return value;
 }
 
 const char *
@@ -51,12 +91,11 @@ profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *re
     return at + 1;
 
   for (;;) {
-    const char *key_end = NULL;
-    const char *value = profpipe_json_scan_key (scan, at, &key_end, TRUE);
+    ProfpipeSpan *member = NULL;
+    const char *value = scan_name (scan, at, record, &member);
     if (G_UNLIKELY (value == NULL))
       return NULL;
 
-    ProfpipeSpan *member = choose_member (record, at + 1, (gsize) (key_end - at) - 2);
     at = *value == '{' || *value == '[' ? profpipe_json_scan_value (scan, value, TRUE)
                                         : profpipe_json_scan_scalar (scan, value, TRUE);
     if (G_UNLIKELY (at == NULL))

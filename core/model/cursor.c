@@ -86,19 +86,16 @@ profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
 static void
 split_up_to (ProfpipeCursor *self, guint n_wanted)
 {
-  const char *at = self->unsplit;
-  const char *const end = self->row.data + self->row.length;
-  const char separator = self->source->separator;
-  const ProfpipeQuotes quotes = self->row.quotes;
-  ProfpipeCell *cells = self->cells;
-  guint n_split = self->n_split;
+  if (self->unsplit == NULL || self->n_split >= n_wanted)
+    return;
 
-  while (at != NULL && n_split < n_wanted) {
-    at = profpipe_cell_scan (&cells[n_split++], at, end, separator, quotes);
-    at = at < end ? at + 1 : NULL;
-  }
-  self->unsplit = at;
-  self->n_split = n_split;
+  const char *end = self->row.data + self->row.length;
+  self->n_split +=
+      (guint) profpipe_cells_scan (self->cells + self->n_split, n_wanted - self->n_split,
+                                   self->unsplit, end, self->source->separator, self->row.quotes);
+
+  const ProfpipeCell *last = &self->cells[self->n_split - 1];
+  self->unsplit = last->data + last->length < end ? last->data + last->length + 1 : NULL;
 }
 
 /* Returns NULL if the row lacks the column. */
@@ -225,12 +222,14 @@ is_canonical (const ProfpipeCell *cell)
 PROFPIPE_INLINE gsize
 measure_run (ProfpipeCursor *self, const ProfpipeCell *first, const int *columns, gsize n_columns)
 {
+  const int *places = self->source->places;
+  guint n_places = self->source->n_places;
+  int place = (int) (first - self->cells);
+  gsize limit = self->source->separator == ',' ? MIN (n_columns, self->n_split - (guint) place) : 0;
   gsize length = 0;
 
-  if (self->source->separator != ',')
-    return 0;
-  while (length < n_columns && find_cell (self, columns[length]) == first + length &&
-         is_canonical (first + length))
+  while (length < limit && (guint) columns[length] < n_places &&
+         places[columns[length]] == place++ && is_canonical (first + length))
     length++;
   return length;
 }

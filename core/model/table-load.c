@@ -14,6 +14,7 @@ typedef struct {
   ProfpipeCsvHeader header;
   guint n_named; /* the header's cells, less the blank ones at its end */
   const char *end;
+  ProfpipeCell *cells; /* of the row that was scanned last */
 } Reader;
 
 typedef struct {
@@ -35,18 +36,17 @@ static Row
 scan_row (const Reader *self, const char *at, ProfpipeQuotes quotes)
 {
   const char separator = self->header.separator;
-  const char *const end = self->end;
-  const gsize n_expected = self->header.names->len;
   Row row = { .begin = at, .quotes = quotes };
 
-  for (;; at++) {
-    ProfpipeCell cell;
-    at = profpipe_cell_scan (&cell, at, end, separator, quotes);
-    row.broken = (cell.flags & PROFPIPE_CELL_BROKEN) != 0;
-    row.too_long = ++row.n_cells > n_expected && !is_blank (cell.data, at, separator);
-    if (row.broken || row.too_long || at == end || *at != separator)
-      break;
+  row.n_cells =
+      profpipe_cells_scan (self->cells, self->header.names->len, at, self->end, separator, quotes);
+  ProfpipeCell cell = self->cells[row.n_cells - 1];
+  at = cell.data + cell.length;
+  while (at < self->end && *at == separator && !row.too_long) {
+    at = profpipe_cell_scan (&cell, at + 1, self->end, separator, quotes);
+    row.too_long = !is_blank (cell.data, at, separator);
   }
+  row.broken = (cell.flags & PROFPIPE_CELL_BROKEN) != 0;
   row.end = at;
   return row;
 }
@@ -220,6 +220,9 @@ profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInput *input, const char *
   if (names->len > PROFPIPE_MAX_COLUMNS)
     return profpipe_input_fail (input, PROFPIPE_ERROR_LIMIT, reader.header.line.data, error,
                                 "the header is past the limit of %d columns", PROFPIPE_MAX_COLUMNS);
+
+  g_autofree ProfpipeCell *cells = g_new (ProfpipeCell, names->len);
+  reader.cells = cells;
   reader.n_named = names->len;
   while (*(const char *) names->pdata[reader.n_named - 1] == '\0')
     reader.n_named--;
