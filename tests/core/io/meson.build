@@ -1,0 +1,13 @@
+test_specs += {
+  'readers': {
+    'sources': files(
+      'reading.c',
+      'test-input.c',
+      'test-json.c',
+      'test-table.c',
+      'test-text.c',
+      'test-trace.c',
+    ),
+    'private': true,
+  },
+}

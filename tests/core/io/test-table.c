@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+#include "reading.h"
+
+static ProfpipeTable *
+load (Listener *listener, const char *text, const char *known_column)
+{
+  g_autoptr (ProfpipeInput) input = listener_open (listener, text, -1);
+  g_autoptr (GError) error = NULL;
+  ProfpipeTable *table = profpipe_table_new ("test", NULL);
+
+  profpipe_table_load_csv (table, input, known_column, &error);
+  g_assert_no_error (error);
+  return table;
+}
+
+/* Bars stand between the cells and slashes between the rows. */
+static const char *
+dump (ProfpipeTable *table)
+{
+  char **columns = (char **) profpipe_table_get_columns (table);
+  g_autofree char *header = g_strjoinv ("|", columns);
+  g_autoptr (GString) text = g_string_new (header);
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++)
+    for (int column = 0; columns[column] != NULL; column++)
+      g_string_append_printf (text, "%c%s", column == 0 ? '/' : '|',
+                              profpipe_cursor_get_text (cursor, column));
+  return test_format ("%s", text->str);
+}
+
+static void
+test_as_people_save_it (void)
+{
+  static const char *const texts[] = {
+    "Name,Time,Shape\nadd,1.5,\"\"\"1,2;3\"\"\"\n",
+    "\xef\xbb\xbf\"Name\", Time ,Shape\r\n\r\n\"add\",\"1.5\",\"\"\"1,2;3\"\"\"\r\n,,\r\n",
+    "Name,Time,Shape,,\radd,1.5,\"\"\"1,2;3\"\"\",,\rName,Time,Shape,,\r",
+    "Kernels, run 7;;\n;;\nName;Time;Shape\nadd;1,5;\"\"\"1,2;3\"\"\"\n",
+    "My table\nExported today\n\nName\tTime\tShape\nadd\t1,5\t\"\"\"1,2;3\"\"\"\n",
+    "sep=;\nName;Time;Shape\nadd;1.5;\"\"\"1,2;3\"\"\"\n",
+  };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (texts); i++) {
+    g_autoptr (ProfpipeTable) table = load (listener, texts[i / 2], i % 2 == 0 ? "TIME" : NULL);
+    g_assert_cmpstr (dump (table), ==, "Name|Time|Shape/add|1.5|\"1,2;3\"");
+    g_assert_cmpint (profpipe_table_find_column (table, " shape"), ==, 2);
+    g_assert_cmpuint (listener->damage->len + listener->gaps->len, ==, 0);
+  }
+}
+
+static void
+test_odd_rows (void)
+{
+  static const char *const cases[][3] = {
+    { "\"x\r\ny\",1\t,\xff", "x\r\ny|1\t|" REPLACED "/", "" },
+    { "\"say \"hi\"\",1,\"z\"", "say \"hi\"|1|z/", "" },
+    { "\"f(\"a\",\"b\")\",1,2", "f(\"a\",\"b\")|1|2/", "" },
+    { "\"5\" disk\",1,\"z\"", "5\" disk|1|z/", "" },
+    { "x,1", "x|1|/", "" },
+    { "x", "", "line 2 (byte 6): the row has only 1 of 3" },
+    { "x,1,2,3", "", "more cells" },
+    { "x,\"1,2", "", "quote is not closed" },
+  };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (ProfpipeTable) table =
+        load (listener, test_format ("a,b,c\n%s\n7,8,9\n", cases[i][0]), "a");
+    g_assert_cmpstr (dump (table), ==, test_format ("a|b|c/%s7|8|9", cases[i][1]));
+    assert_contains (listener->damage->str, cases[i][2]);
+    g_assert_cmpint (listener->damage->len > 0, ==, *cases[i][2] != '\0');
+  }
+}
+
+static void
+test_cut_at_every_byte (void)
+{
+  const char *text = "a,b,c\n\"x\ny\",22,end\n\"x\ny\",22,end\n";
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (gsize cut = 1; cut <= strlen (text); cut++) {
+    g_autofree char *part = g_strndup (text, cut);
+    g_autoptr (ProfpipeTable) table = load (listener, part, NULL);
+    gboolean whole = g_str_has_suffix (part, "end\n") || g_str_has_suffix (part, "c\n");
+    g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, test_count (part, "22,"));
+    g_assert_cmpint (listener->damage->len + listener->gaps->len == 0, ==, whole);
+  }
+}
+
+static void
+test_merging (void)
+{
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (ProfpipeTable) table = load (listener, "a,b,a\n1,2,3\n", NULL);
+  g_autoptr (ProfpipeInput) second = listener_open (listener, "c;A;a\n4;5;6\n", -1);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_false (profpipe_table_load_csv (table, second, "d", &error));
+  g_assert_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT);
+  g_assert_true (profpipe_table_load_csv (table, second, "c", NULL));
+  profpipe_table_add_row (table, (const char *[]){ "=7", "\"8,", NULL });
+  g_assert_cmpstr (dump (table), ==, "a|b|a|c/1|2|3|/5||6|4/=7|\"8,||");
+
+  g_autoptr (ProfpipeTable) subset =
+      profpipe_table_new_subset (table, (const guint32[]){ 2, 0 }, 2);
+  g_clear_object (&table);
+  g_assert_cmpstr (dump (subset), ==, "a|b|a|c/=7|\"8,||/1|2|3|");
+}
+
+static void
+test_decimals (void)
+{
+  static const char *const problems[] = { "\"8.1097E+14\" has lost", "\"N/A\" is not a number",
+                                          "is too large" };
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (ProfpipeTable) table = load (
+      listener, "a;b;c;d;e\n8,1097E+14;N/A;99999999999999999;1737121829691286,674\t;\"1.5e+03\"\n",
+      NULL);
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  gint64 value = 0;
+
+  g_assert_true (profpipe_cursor_seek (cursor, 0));
+  for (int column = 0; column < 3; column++) {
+    g_autoptr (GError) error = NULL;
+    g_assert_false (profpipe_cursor_get_decimal (cursor, column, 3, &value, &error));
+    assert_contains (error->message,
+                     test_format ("sample: line 2 (byte 10): column \"%c\"", 'a' + column));
+    assert_contains (error->message, problems[column]);
+  }
+  g_assert_true (profpipe_cursor_get_decimal (cursor, 3, 3, &value, NULL));
+  g_assert_cmpint (value, ==, 1737121829691286674);
+  g_assert_true (profpipe_cursor_get_decimal (cursor, 4, 0, &value, NULL));
+  g_assert_cmpint (value, ==, 1500);
+  g_assert_false (profpipe_cursor_get_decimal (cursor, -1, 0, &value, NULL));
+}
+
+/* Appends a cell to a file's row, and returns the text that it should read as. */
+static char *
+draw_cell (GString *line)
+{
+  g_autofree char *text = draw_text ();
+  g_autoptr (GString) cell = g_string_new (text);
+
+  if (strpbrk (text, ",\"\r\n") != NULL || g_test_rand_int_range (0, 5) == 0) {
+    g_string_replace (cell, "\"", "\"\"", 0);
+    g_string_append_printf (line, ",\"%s\"", cell->str);
+  } else {
+    g_string_append_printf (line, ",%s", text);
+  }
+  return g_utf8_make_valid (text, -1);
+}
+
+static void
+test_copying_equals_formatting (void)
+{
+  static const int columns[] = { 1, 2, 3, 4, -1, 2, 3, 1, 0 };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint i = 0; i < 1500; i++) {
+    g_autoptr (GString) text = g_string_new ("k,a,b,c,d\nkey");
+    g_auto (GStrv) cells = g_new0 (char *, 6);
+    cells[0] = g_strdup ("key");
+    for (guint column = 1; column < 5; column++)
+      cells[column] = draw_cell (text);
+
+    g_autoptr (ProfpipeTable) table = load (listener, g_string_append_c (text, '\n')->str, "k");
+    g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+    g_autoptr (GString) copied = g_string_new (NULL);
+    g_autoptr (GString) expected = g_string_new (NULL);
+    g_assert_true (profpipe_cursor_seek (cursor, 0));
+    profpipe_cursor_append_csv (cursor, copied, columns, G_N_ELEMENTS (columns));
+    for (guint place = 0; place < G_N_ELEMENTS (columns); place++) {
+      const char *cell = columns[place] < 0 ? "" : cells[columns[place]];
+      g_assert_cmpstr (profpipe_cursor_get_text (cursor, columns[place]), ==, cell);
+      profpipe_append_csv_cell (g_string_append (expected, place > 0 ? "," : ""), cell, -1);
+    }
+    g_assert_cmpstr (copied->str, ==, expected->str);
+  }
+}
+
+void
+add_table_tests (void)
+{
+  g_test_add_func ("/table/as-people-save-it", test_as_people_save_it);
+  g_test_add_func ("/table/odd-rows", test_odd_rows);
+  g_test_add_func ("/table/cut-at-every-byte", test_cut_at_every_byte);
+  g_test_add_func ("/table/merging", test_merging);
+  g_test_add_func ("/table/decimals", test_decimals);
+  g_test_add_func ("/table/copying-equals-formatting", test_copying_equals_formatting);
+}

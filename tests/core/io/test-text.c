@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+#include <math.h>
+
+#include "io/bytes-private.h"
+#include "reading.h"
+
+static void
+test_decimals (void)
+{
+  static const struct {
+    const char *text;
+    int shift;
+    gint64 value;
+  } cases[] = {
+    { "1736408883688177.930", 3, 1736408883688177930 },
+    { " 12.5\t", 3, 12500 },
+    { "20.714000000000002", 3, 20714 },
+    { "0.0005", 3, 0 },
+    { "0.0015", 3, 2 },
+    { "0.00050001", 3, 1 },
+    { "-2.5", 0, -2 },
+    { "+.5e1", 0, 5 },
+    { "1250", -2, 12 },
+    { "7.", 1, 70 },
+    { "1E-999999999999999999999", 0, 0 },
+    { "0e99", 0, 0 },
+    { "000000000000000000000000001", 0, 1 },
+    { "9223372036854775807", 0, G_MAXINT64 },
+    { "-9223372036854775808", 0, G_MININT64 },
+  };
+  static const char *const refused[] = { "",
+                                         " ",
+                                         "-",
+                                         ".",
+                                         "1e",
+                                         "1,5",
+                                         "1 2",
+                                         "0x10",
+                                         "N/A",
+                                         "nan",
+                                         "1.2.3",
+                                         "9223372036854775808",
+                                         "9223372036854775807.5",
+                                         "18446744073709551617",
+                                         "1e19" };
+  gint64 value = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_assert_true (profpipe_parse_decimal (cases[i].text, -1, cases[i].shift, &value));
+    g_assert_cmpint (value, ==, cases[i].value);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (refused); i++)
+    g_assert_false (profpipe_parse_decimal (refused[i], -1, 0, &value));
+}
+
+static void
+test_integers_round_trip (void)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  for (guint i = 0; i < 20000; i++) {
+    guint64 bits = (guint64) (guint32) g_test_rand_int () << 32 | (guint32) g_test_rand_int ();
+    gint64 value = i == 0 ? G_MININT64 : (gint64) bits >> i % 64;
+    g_autofree char *expected = g_strdup_printf ("%" G_GINT64_FORMAT, value);
+    gint64 back = 0;
+
+    profpipe_append_integer (g_string_truncate (out, 0), value);
+    g_assert_cmpstr (out->str, ==, expected);
+    profpipe_append_microseconds (g_string_truncate (out, 0), value);
+    g_assert_cmpint (out->str[out->len - 4], ==, '.');
+    g_assert_true (profpipe_parse_decimal (out->str, (gssize) out->len, 3, &back));
+    g_assert_cmpint (back, ==, value);
+  }
+}
+
+static void
+test_doubles (void)
+{
+  static const char *const texts[] = { "0.0",
+                                       "-0.0",
+                                       "94.0",
+                                       "0.1",
+                                       "0.30000000000000004",
+                                       "0.0001",
+                                       "1e-05",
+                                       "-1.5e-07",
+                                       "20.714000000000002",
+                                       "1000000000000000.0",
+                                       "1e+16",
+                                       "0.00012345678901234567",
+                                       "1.7976931348623157e+308",
+                                       "5e-324" };
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++) {
+    profpipe_append_double (g_string_truncate (out, 0), g_ascii_strtod (texts[i], NULL));
+    g_assert_cmpstr (out->str, ==, texts[i]);
+  }
+  profpipe_append_double (g_string_truncate (out, 0), -INFINITY);
+  g_assert_cmpstr (out->str, ==, "0.0");
+  for (guint i = 0; i < 3000; i++) {
+    double value = ldexp (g_test_rand_double (), g_test_rand_int_range (-70, 70));
+    profpipe_append_double (g_string_truncate (out, 0), value);
+    g_assert_cmpfloat (g_ascii_strtod (out->str, NULL), ==, value);
+  }
+}
+
+static void
+test_json_strings (void)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  profpipe_append_json_string (out, "a\"\n\\\xff\x01é", -1);
+  g_assert_cmpstr (out->str, ==, "\"a\\\"\\n\\\\" REPLACED "\\u0001é\"");
+  for (guint i = 0; i < 2000; i++) {
+    g_autofree char *text = draw_text ();
+    g_autofree char *expected = g_utf8_make_valid (text, -1);
+
+    profpipe_append_json_string (g_string_truncate (out, 0), text, -1);
+    g_autoptr (JsonNode) node = json_from_string (out->str, NULL);
+    g_autofree char *back = profpipe_json_dup_text (out->str, out->len);
+    g_assert_cmpstr (json_node_get_string (node), ==, expected);
+    g_assert_cmpstr (back, ==, expected);
+  }
+}
+
+static void
+test_csv_cells (void)
+{
+  static const char *const cases[][2] = {
+    { "plain é", "plain é" },     { "a,b", "\"a,b\"" },
+    { "\"1\"", "\"\"\"1\"\"\"" }, { "a\nb", "\"a\nb\"" },
+    { "=1+2", "'=1+2" },          { "@a,b", "\"'@a,b\"" },
+    { "-1+2", "'-1+2" },          { "\t=1", "'\t=1" },
+    { "-1.5\t", "-1.5\t" },       { "-", "-" },
+    { "x\xff", "x" REPLACED },    { "", "" },
+  };
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    profpipe_append_csv_cell (g_string_truncate (out, 0), cases[i][0], -1);
+    g_assert_cmpstr (out->str, ==, cases[i][1]);
+  }
+}
+
+static void
+test_vector_twin (void)
+{
+  char block[PROFPIPE_BLOCK];
+
+  for (guint i = 0; i < 4 * 256 * PROFPIPE_BLOCK; i++) {
+    char wanted = "\\,;\t"[i / 256 / PROFPIPE_BLOCK];
+    for (guint place = 0; place < PROFPIPE_BLOCK; place++)
+      block[place] = (char) g_test_rand_int_range (24, 136);
+    block[i / 256 % PROFPIPE_BLOCK] = (char) i;
+
+    g_assert_cmphex (profpipe_block_mask (block, wanted), ==,
+                     profpipe_block_mask_scalar (block, wanted));
+    const char *stop = block;
+    while (stop < block + sizeof block && !profpipe_is_stop (*stop, wanted))
+      stop++;
+    g_assert_true (profpipe_find_stop (block, block + sizeof block, wanted) == stop);
+  }
+}
+
+void
+add_text_tests (void)
+{
+  g_test_add_func ("/text/decimals", test_decimals);
+  g_test_add_func ("/text/integers-round-trip", test_integers_round_trip);
+  g_test_add_func ("/text/doubles", test_doubles);
+  g_test_add_func ("/text/json-strings", test_json_strings);
+  g_test_add_func ("/text/csv-cells", test_csv_cells);
+  g_test_add_func ("/text/vector-twin", test_vector_twin);
+}
