@@ -3,6 +3,7 @@
 plugin_specs = {}
 
 subdir('ascend-common')
+subdir('framework')
 subdir('timeline')
 subdir('kernel-stats')
 

@@ -90,6 +90,10 @@ find_profiles (AscendCapture *self, ProfpipeContext *context)
         g_strv_builder_add (profiles, all[i]);
   }
   self->profiles = g_strv_builder_end (profiles);
+
+  g_auto (GStrv) devices = profpipe_list_folder (self->profiles[0], "device_\\d{1,4}");
+  if (self->device < 0 && devices[0] != NULL)
+    self->device = (int) g_ascii_strtoll (strrchr (devices[0], '_') + 1, NULL, 10);
 }
 
 /* The vendors delete the export once they have analysed it, and users delete more. */

@@ -3,10 +3,12 @@ ascend_common_dep = declare_dependency(
     'ascend-common',
     files(
       'ascend-capture.c',
+      'ascend-clock.c',
       'ascend-export.c',
       'ascend-info.c',
       'ascend-json.c',
       'ascend-layers.c',
+      'ascend-records.c',
       'ascend-tasks.c',
     ),
     dependencies: profpipe_dep,
