@@ -239,6 +239,9 @@ check_steps (ProfpipeRun *self, GError **error)
   if (self->setting.first_step == 0)
     return TRUE;
   timeline = profpipe_context_get_timeline (self->results);
+  if (profpipe_timeline_get_segments (timeline)->len == 0)
+    emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL,
+                 "--steps narrows the timeline, but this run has none", self);
   if (profpipe_timeline_is_selected (timeline))
     return TRUE;
   g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,

@@ -57,7 +57,8 @@ PROFPIPE_API ProfpipeConfidence profpipe_harness_probe (ProfpipeHarness *self, c
  * profpipe_harness_run:
  * @self: a harness
  * @stage: the name of a parser or hook
- * @options: (array zero-terminated=1) (nullable): `key=value` texts; `steps=2,3` selects steps
+ * @options: (array zero-terminated=1) (nullable): `key=value` texts; `steps=2,3` selects steps,
+ *   for later stages too
  * @error: the stage's error; %PROFPIPE_ERROR_ABSENT if it was skipped
  *
  * Runs one stage.

@@ -14,12 +14,13 @@ G_BEGIN_DECLS
  * [method@Profpipe.Run.execute]. Its member `event` is one of:
  *
  * - `begin`, with `capture`, `output` and `stages` (their names)
- * - `stage-begin`, with `stage`
+ * - `stage-begin`, with `stage` and `kind`; the stage starts when the handlers have returned
  * - `progress`, with `stage` and `fraction`
  * - `report`, with `stage`, `severity` (`notice`, `gap` or `damage`), `file` and `text`
  * - `stage-end`, with `stage`, `kind` (`parser` or `hook`), `state` (`done`, `skipped` or
- *   `failed`), `seconds`, `files`, and `message` unless it is done
- * - `end`, with `exit`
+ *   `failed`), `seconds`, `files` (their names), and `message` unless it is done. Its other members
+ *   are for [method@Profpipe.Run.restore_stage]
+ * - `end`, with `exit`, and `message` after a fault of the whole run
  */
 #define PROFPIPE_TYPE_RUN (profpipe_run_get_type ())
 PROFPIPE_API
