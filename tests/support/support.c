@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support.h"
 
+#include <ftw.h>
 #include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 
 static const char *
@@ -13,6 +16,36 @@ keep (char *text)
     kept = g_ptr_array_new ();
   g_ptr_array_add (kept, text);
   return text;
+}
+
+static char *scratch;
+
+static int
+remove_path (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  (void) remove (path);
+  return 0;
+}
+
+static void
+remove_scratch (void)
+{
+  nftw (scratch, remove_path, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* G_TEST_OPTION_ISOLATE_DIRS would do this, but it leaks its paths, and LeakSanitizer cannot tell
+ * those from ours in a GLib without frame pointers. */
+static void
+isolate (void)
+{
+  static const char *const homes[] = { "HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
+                                       "XDG_DATA_HOME" };
+
+  scratch = g_dir_make_tmp ("profpipe-test-XXXXXX", NULL);
+  g_assert_nonnull (scratch);
+  g_assert_cmpint (atexit (remove_scratch), ==, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (homes); i++)
+    g_setenv (homes[i], test_format ("%s/.home", scratch), TRUE);
 }
 
 void
@@ -28,7 +61,8 @@ test_init (int *argc, char ***argv)
   keep ((char *) arguments);
   *argc += 1;
   *argv = arguments;
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (argc, argv, NULL);
+  isolate ();
 }
 
 const char *
@@ -46,7 +80,7 @@ const char *
 test_path (const char *name)
 {
   const char *path =
-      g_path_is_absolute (name) ? name : test_format ("%s/%s", g_get_user_cache_dir (), name);
+      g_path_is_absolute (name) ? name : test_format ("%s%s/%s", scratch, g_test_get_path (), name);
   g_autofree char *parent = g_path_get_dirname (path);
 
   g_assert_no_errno (g_mkdir_with_parents (parent, 0755));

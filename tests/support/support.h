@@ -5,7 +5,7 @@
 #include <json-glib/json-glib.h>
 #include <string.h>
 
-/* Starts GTest with a fixed default seed, and with a home and a scratch folder for each test. */
+/* Starts GTest with a fixed default seed, an empty home, and a scratch folder for each test. */
 void test_init (int *argc, char ***argv);
 
 /* The functions below that return a const string keep it until the program ends. */
