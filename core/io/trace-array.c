@@ -6,6 +6,8 @@
  * and scans from there. Pieces are stored in order, and one that does not begin exactly where the
  * last ended is scanned again from that place. Only a few wait at a time, which bounds memory. */
 
+#include <pthread.h>
+
 #include "io/trace-private.h"
 #include "model/segment-private.h"
 
@@ -25,8 +27,8 @@ typedef struct {
   gsize piece_size, n_pieces, n_slots;
   Slot *slots;
 
-  GMutex lock;
-  GCond changed;
+  pthread_mutex_t lock; /* ThreadSanitizer cannot see through a GMutex */
+  pthread_cond_t changed;
   gsize n_taken, n_stored;
   gboolean storing, finished;
 
@@ -83,30 +85,30 @@ work (gpointer data)
 {
   Load *self = data;
 
-  g_mutex_lock (&self->lock);
+  pthread_mutex_lock (&self->lock);
   while (!self->finished) {
     Slot *slot = &self->slots[self->n_stored % self->n_slots];
 
     if (slot->scanned && !self->storing) {
       self->storing = TRUE;
-      g_mutex_unlock (&self->lock);
+      pthread_mutex_unlock (&self->lock);
       gboolean goes_on = store (self, &slot->piece);
-      g_mutex_lock (&self->lock);
+      pthread_mutex_lock (&self->lock);
       self->storing = slot->scanned = FALSE;
       self->finished = ++self->n_stored == self->n_pieces || !goes_on;
-      g_cond_broadcast (&self->changed);
+      pthread_cond_broadcast (&self->changed);
     } else if (self->n_taken < MIN (self->n_pieces, self->n_stored + self->n_slots)) {
       gsize number = self->n_taken++;
       slot = &self->slots[number % self->n_slots];
-      g_mutex_unlock (&self->lock);
+      pthread_mutex_unlock (&self->lock);
       scan_from_guess (self, &slot->piece, number);
-      g_mutex_lock (&self->lock);
+      pthread_mutex_lock (&self->lock);
       slot->scanned = TRUE;
     } else {
-      g_cond_wait (&self->changed, &self->lock);
+      pthread_cond_wait (&self->changed, &self->lock);
     }
   }
-  g_mutex_unlock (&self->lock);
+  pthread_mutex_unlock (&self->lock);
   return NULL;
 }
 
@@ -119,8 +121,8 @@ run_threads (Load *self)
 
   self->n_slots = n_threads * PIECES_PER_THREAD;
   self->slots = g_new0 (Slot, self->n_slots);
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->changed);
+  pthread_mutex_init (&self->lock, NULL);
+  pthread_cond_init (&self->changed, NULL);
 
   for (gsize i = 1; i < n_threads; i++)
     threads[i] = g_thread_try_new ("profpipe-scan", work, self, NULL);
@@ -132,8 +134,8 @@ run_threads (Load *self)
   for (gsize i = 0; i < self->n_slots; i++)
     profpipe_piece_clear (&self->slots[i].piece);
   g_free (self->slots);
-  g_mutex_clear (&self->lock);
-  g_cond_clear (&self->changed);
+  pthread_mutex_destroy (&self->lock);
+  pthread_cond_destroy (&self->changed);
 }
 
 gboolean

@@ -204,8 +204,8 @@ recover (Scanner *self)
   const char *end = self->scan.end;
   const char *fault = self->scan.fault;
 
-  self->patience -= fault - self->event;
   const char *from = self->patience > 0 ? self->event + 1 : MAX (fault, self->event + 1);
+  self->patience -= fault - self->event;
   const char *next = profpipe_record_find (from, end, end, &self->patience);
   const char *mended = fault < end ? add_row_with_bare_quotes (self, next ? next : end) : NULL;
   if (mended != NULL)
@@ -239,15 +239,38 @@ scan_event (Scanner *self, const char *at)
   return end;
 }
 
-/* A bracket that is followed by anything else is garbage, and more events may come. */
+/* Whether only members and the object's brace follow, or as much of them as a cut has left. */
 static gboolean
-closes_array (const Scanner *self, const char *bracket)
+ends_object (Scanner *self, const char *begin)
 {
-  const char *at = profpipe_json_skip_space (&self->scan, bracket + 1, TRUE);
+  ProfpipeJsonScan scan = { .end = self->scan.end };
+  const char *at = begin;
+  const char *key_end = NULL;
 
-  if (at == self->scan.end || !self->piece->wrapped)
-    return at == self->scan.end;
-  return *at == '}' || (*at == ',' && *profpipe_json_skip_space (&self->scan, at + 1, TRUE) != '{');
+  while (at != NULL && *(at = profpipe_json_skip_space (&scan, at, TRUE)) == ',') {
+    at = profpipe_json_scan_key (&scan, profpipe_json_skip_space (&scan, at + 1, TRUE), &key_end,
+                                 TRUE);
+    if (at != NULL)
+      at = profpipe_json_scan_bounded (&scan, at);
+  }
+  if (at == NULL)
+    at = scan.fault;
+  else if (*at == '}')
+    at = profpipe_json_skip_space (&scan, at + 1, TRUE);
+  self->patience -= at - begin;
+  return at == scan.end;
+}
+
+/* A bracket can also be garbage, with more events behind it. */
+static gboolean
+closes_array (Scanner *self, const char *bracket)
+{
+  const char *end = self->scan.end;
+
+  if (!self->piece->wrapped)
+    return profpipe_json_skip_space (&self->scan, bracket + 1, TRUE) == end;
+  return (self->patience > 0 && ends_object (self, bracket + 1)) ||
+         profpipe_record_find (bracket + 1, end, end, &self->patience) == NULL;
 }
 
 void

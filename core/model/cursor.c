@@ -86,7 +86,7 @@ profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
 static void
 split_up_to (ProfpipeCursor *self, guint n_wanted)
 {
-  if (self->unsplit == NULL || self->n_split >= n_wanted)
+  if (self->unsplit == NULL || self->cells == NULL || self->n_split >= n_wanted)
     return;
 
   const char *end = self->row.data + self->row.length;

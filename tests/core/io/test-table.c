@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
+#include "io/output-private.h"
 #include "reading.h"
 
 static ProfpipeTable *
@@ -181,9 +182,25 @@ test_copying_equals_formatting (void)
   }
 }
 
+static void
+test_writing (void)
+{
+  g_autoptr (Listener) listener = listener_new (2);
+  g_autoptr (ProfpipeTable) table = load (listener, "a;b,c\n1,5;=x\n", "a");
+  g_autoptr (ProfpipeOutput) output =
+      profpipe_output_new (test_path ("."), "table.csv", listener->reporter, NULL);
+
+  profpipe_table_add_row (table, (const char *[]){ "p\"q", NULL });
+  profpipe_table_write_csv (table, output);
+  g_assert_true (profpipe_output_commit (output, NULL));
+  g_assert_cmpstr (test_read (test_path ("."), "table.csv"), ==,
+                   "a,\"b,c\"\r\n1.5,'=x\r\n\"p\"\"q\",\r\n");
+}
+
 void
 add_table_tests (void)
 {
+  g_test_add_func ("/table/writing", test_writing);
   g_test_add_func ("/table/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/table/odd-rows", test_odd_rows);
   g_test_add_func ("/table/cut-at-every-byte", test_cut_at_every_byte);

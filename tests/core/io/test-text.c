@@ -68,7 +68,7 @@ test_integers_round_trip (void)
     profpipe_append_integer (g_string_truncate (out, 0), value);
     g_assert_cmpstr (out->str, ==, expected);
     profpipe_append_microseconds (g_string_truncate (out, 0), value);
-    g_assert_cmpint (out->str[out->len - 4], ==, '.');
+    g_assert_true (out->str[out->len - 4] == '.');
     g_assert_true (profpipe_parse_decimal (out->str, (gssize) out->len, 3, &back));
     g_assert_cmpint (back, ==, value);
   }

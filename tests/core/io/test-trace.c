@@ -196,6 +196,7 @@ test_damage (void)
     { "[{`name`: `x" EVENT ("a") "," EVENT ("b") "]", "ab", "11 bytes" },
     { "[{`args`: [" EVENT ("a") "," EVENT ("b") "]", "ab", "left out" },
     { "[" EVENT ("a") "][" EVENT ("b") "]", "ab", "2 bytes" },
+    { "{`traceEvents`: [" EVENT ("a") "], `ts`: 1}," EVENT ("b") "]}", "ab", "left out" },
     { "{`x`: oops, `traceEvents`: [" EVENT ("a") "]}", "a", "byte 6" },
     { "{`traceEvents`: [" EVENT ("a") "]} more", "a", "text follows" },
   };
@@ -210,6 +211,19 @@ test_damage (void)
     else
       assert_contains (listener->gaps->str, "never closed");
   }
+}
+
+static void
+test_swallowed_to_the_end (void)
+{
+  g_autoptr (Listener) listener = listener_new (2);
+  g_autoptr (GString) text = g_string_new ("[" EVENT ("a") ", {`args`: [");
+
+  for (guint i = 0; i < 70000; i++)
+    g_string_append (text, EVENT ("b") ", ");
+  g_autoptr (ProfpipeSegment) segment = load (listener, g_string_append (text, "{}]")->str);
+  g_assert_cmpuint (segment->n_events, ==, 70001);
+  g_assert_cmpuint (test_count (listener->damage->str, "\n"), ==, 1);
 }
 
 static void
@@ -376,6 +390,7 @@ add_trace_tests (void)
   g_test_add_func ("/trace/bad-times", test_bad_times);
   g_test_add_func ("/trace/repairs", test_repairs);
   g_test_add_func ("/trace/damage", test_damage);
+  g_test_add_func ("/trace/swallowed-to-the-end", test_swallowed_to_the_end);
   g_test_add_func ("/trace/no-trace", test_no_trace);
   g_test_add_func ("/trace/limits", test_limits);
   g_test_add_func ("/trace/cut-at-every-byte", test_cut_at_every_byte);
