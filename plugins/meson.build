@@ -6,9 +6,13 @@ subdir('ascend-common')
 subdir('framework')
 subdir('timeline')
 subdir('kernel-stats')
+subdir('kineto')
+subdir('stacks')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(
+  '../data/pipelines/pytorch.ini',
+  '../data/pipelines/stacks.ini',
 )
 
 plugins = []

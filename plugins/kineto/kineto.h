@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* A loaded trace while it is being given its meaning. */
+typedef struct {
+  ProfpipeContext *context;
+  const char *path;
+  ProfpipeSegment *segment;
+  const gint64 *starts, *durations;
+  const guint32 *names, *tracks;
+  const guint8 *roles;
+
+  /* Rows, in the file's order. */
+  GArray *calls;  /* of the runtime */
+  GArray *work;   /* kernels, copies and fills */
+  GArray *memory; /* [memory] events */
+
+  ProfpipeIndex *operators;
+  ProfpipeLinks *launches, *causes; /* to the work, from calls and from operators */
+  gint64 *launch_times;             /* for each row of `work`; KINETO_NO_LAUNCH without one */
+} KinetoTrace;
+
+#define KINETO_NO_LAUNCH G_MININT64
+
+GType profpipe_kineto_get_type (void);
+
+/* The stages of reading, in their order. */
+void kineto_assign_roles (KinetoTrace *trace);
+void kineto_read_header (KinetoTrace *trace, const char *header);
+void kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless);
+void kineto_describe_collectives (KinetoTrace *trace);
+void kineto_tabulate_memory (KinetoTrace *trace);
+
+static inline guint32
+kineto_row (const GArray *rows, gsize position)
+{
+  return g_array_index (rows, guint32, position);
+}
+
+static inline const char *
+kineto_name (const KinetoTrace *trace, guint32 row)
+{
+  return profpipe_segment_get_string (trace->segment, trace->names[row]);
+}
+
+static inline gboolean
+kineto_get_number (const KinetoTrace *trace, guint32 row, const char *key, gint64 *number)
+{
+  gsize length = 0;
+  const char *value = profpipe_segment_find_argument (trace->segment, row, key, &length);
+
+  return profpipe_json_get_decimal (value, length, 0, number);
+}
+
+static inline char *
+kineto_dup_text (const KinetoTrace *trace, guint32 row, const char *key)
+{
+  gsize length = 0;
+  const char *value = profpipe_segment_find_argument (trace->segment, row, key, &length);
+
+  return profpipe_json_dup_text (value, length);
+}
+
+/* The innermost operator in which a host event begins, or PROFPIPE_NONE. */
+static inline guint32
+kineto_find_operator (const KinetoTrace *trace, guint32 row)
+{
+  /* With whole microseconds, an operator often ends just where the next call begins. */
+  return profpipe_index_find_innermost (trace->operators, trace->tracks[row],
+                                        trace->starts[row] + MIN (trace->durations[row], 1));
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The tables `memory_samples` and `allocations`, from [memory] events. */
+#include "kineto.h"
+
+typedef struct {
+  gint64 device, address;
+  gint64 bytes;
+  guint32 allocated, freed; /* rows */
+} Block;
+
+typedef char Cell[24];
+
+static const char *
+format_cell (Cell cell, gint64 number)
+{
+  g_snprintf (cell, sizeof (Cell), "%" G_GINT64_FORMAT, number);
+  return cell;
+}
+
+static guint
+hash_block (gconstpointer data)
+{
+  /* Addresses are aligned, so their low bits tell nothing. */
+  return (guint) (((guint64) ((const Block *) data)->address * 0x9e3779b97f4a7c15U) >> 32);
+}
+
+static gboolean
+equal_blocks (gconstpointer a, gconstpointer b)
+{
+  const Block *first = a, *second = b;
+
+  return first->address == second->address && first->device == second->device;
+}
+
+static void
+add_sample (const KinetoTrace *trace, ProfpipeTable *table, guint32 row, gint64 device)
+{
+  gint64 allocated = 0, reserved = 0;
+  Cell cells[4];
+
+  if (!kineto_get_number (trace, row, "Total Allocated", &allocated))
+    return;
+  gboolean has_reserved = kineto_get_number (trace, row, "Total Reserved", &reserved);
+  profpipe_table_add_row (
+      table,
+      (const char *[]){ format_cell (cells[0], device), format_cell (cells[1], trace->starts[row]),
+                        format_cell (cells[2], allocated),
+                        has_reserved ? format_cell (cells[3], reserved) : "", NULL });
+}
+
+static void
+add_allocation (const KinetoTrace *trace, ProfpipeTable *table, const Block *block)
+{
+  guint32 cause = kineto_find_operator (trace, block->allocated);
+  Cell cells[4];
+
+  profpipe_table_add_row (
+      table,
+      (const char *[]){
+          cause != PROFPIPE_NONE ? kineto_name (trace, cause) : "(no operator)",
+          format_cell (cells[0], block->device), format_cell (cells[1], block->bytes),
+          format_cell (cells[2], trace->starts[block->allocated]),
+          block->freed != PROFPIPE_NONE ? format_cell (cells[3], trace->starts[block->freed]) : "",
+          NULL });
+}
+
+static void
+publish (const KinetoTrace *trace, ProfpipeTable *table)
+{
+  if (profpipe_table_get_n_rows (table) > 0)
+    profpipe_context_add (trace->context, PROFPIPE_PRODUCT_TABLES, table);
+}
+
+void
+kineto_tabulate_memory (KinetoTrace *trace)
+{
+  g_autoptr (ProfpipeTable) samples = profpipe_table_new (
+      "memory_samples",
+      (const char *[]){ "device", "time_ns", "allocated_bytes", "reserved_bytes", NULL });
+  g_autoptr (ProfpipeTable) allocations = profpipe_table_new (
+      "allocations", (const char *[]){ "name", "device", "bytes", "start_ns", "end_ns", NULL });
+  g_autofree Block *blocks = g_new (Block, trace->memory->len);
+  g_autoptr (GHashTable) live = g_hash_table_new (hash_block, equal_blocks);
+  gsize n_blocks = 0;
+
+  profpipe_sort_rows ((guint32 *) trace->memory->data, trace->memory->len, trace->starts);
+  for (guint i = 0; i < trace->memory->len; i++) {
+    guint32 row = kineto_row (trace->memory, i);
+    Block block = { .allocated = row, .freed = PROFPIPE_NONE };
+
+    /* The host's memory is device -1. */
+    if (!kineto_get_number (trace, row, "Device Id", &block.device) || block.device < 0)
+      continue;
+    add_sample (trace, samples, row, block.device);
+    if (!kineto_get_number (trace, row, "Bytes", &block.bytes) ||
+        !kineto_get_number (trace, row, "Addr", &block.address))
+      continue;
+
+    Block *earlier = NULL;
+    if (g_hash_table_steal_extended (live, &block, (gpointer *) &earlier, NULL))
+      earlier->freed = row;
+    if (block.bytes > 0) {
+      blocks[n_blocks] = block;
+      g_hash_table_add (live, &blocks[n_blocks++]);
+    }
+  }
+  for (gsize i = 0; i < n_blocks; i++)
+    add_allocation (trace, allocations, &blocks[i]);
+  publish (trace, samples);
+  publish (trace, allocations);
+}

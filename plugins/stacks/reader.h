@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "stacks.h"
+
+/* Reads a file of stacks line by line. */
+typedef struct {
+  ProfpipeContext *context;
+  ProfpipeInput *input;
+  ProfpipeStacks *tree;
+  GString *line; /* without the blanks around it */
+  gsize indent;  /* how many blanks went before it */
+  gsize offset, next_offset;
+} StacksReader;
+
+gboolean stacks_reader_next (StacksReader *reader);
+
+/* Adds to a stack's count; one that does not fit is reported at the current line. */
+void stacks_reader_count (StacksReader *reader, guint32 stack, gint64 count);
+
+/* Each form of text has a test for a line without the blanks around it, and a reader. */
+
+gboolean stacks_is_java_frame (const char *line);
+void stacks_read_java (StacksReader *reader);
+void stacks_read_java_json (StacksReader *reader);
+
+gboolean stacks_is_nd4j_frame (const char *line);
+void stacks_read_nd4j_descriptors (StacksReader *reader);
+gboolean stacks_is_nd4j_node (const char *line);
+void stacks_read_nd4j_tree (StacksReader *reader);
+
+gboolean stacks_is_folded_comment (const char *line);
+gboolean stacks_is_folded_line (const char *line);
+void stacks_read_folded (StacksReader *reader);
