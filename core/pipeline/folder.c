@@ -161,6 +161,9 @@ may_replace (ProfpipeFolder *self, const char *name, GError **error)
 
   if (stat (path, &status) < 0 && lstat (path, &status) < 0)
     return TRUE;
+  /* A parser may read an earlier summary only to tell profpipe's results from a vendor's. */
+  if (strcmp (name, PROFPIPE_SUMMARY_NAME) == 0 && profpipe_manifest_owns (self->manifest, name))
+    return TRUE;
   identity = identify (&status);
   if (g_hash_table_contains (self->inputs, identity))
     cause = "is an input of this run";

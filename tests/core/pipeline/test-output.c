@@ -154,6 +154,11 @@ test_suggested_folder (void)
   assert_contains (puppet_execute (run, NULL).summary, "\"earlier_files\":[{\"name\":\"dump.txt\"");
   g_assert_cmpstr (choose_output (), ==, suggested);
 
+  run = puppet_run_new (FLOW ("a", "") PARSER ("a", "does = read\nmark = RESULTS/summary.json"),
+                        NULL);
+  g_assert_cmpstr (profpipe_run_get_output (run), ==, suggested);
+  g_assert_cmpint (puppet_execute (run, NULL).status, ==, PROFPIPE_EXIT_OK);
+
   test_write ("capture/RESULTS/dump.txt", "the vendor's own tool wrote this", -1);
   g_assert_cmpstr (choose_output (), ==, fallback);
 }
