@@ -8,6 +8,7 @@ subdir('timeline')
 subdir('kernel-stats')
 subdir('kineto')
 subdir('stacks')
+subdir('analysis')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(

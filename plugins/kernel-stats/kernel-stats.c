@@ -164,6 +164,8 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Sums the calls and the time of each kernel");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
+  /* Whoever asks for these figures alone also gets those of the devices in summary.json. */
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "breakdown");
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
 }

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the analyses of one run share. Each fills in its members and may add findings. */
+#pragma once
+
+#include "devices.h"
+#include "host.h"
+#include "members.h"
+
+#define MICROSECOND ((gint64) 1000)
+#define MILLISECOND ((gint64) 1000000)
+
+typedef struct {
+  gint64 start, end;
+} Span;
+
+/* An amount of lost time, and the place where most of it was lost at once. */
+typedef struct {
+  gint64 total, count;
+  gint64 worst;
+  Span place;
+} Loss;
+
+typedef struct {
+  ProfpipeContext *context;
+  const ProfpipeDevices *devices;
+  const Sources *sources;
+  const Device *device; /* the busiest; NULL without device work */
+  ProfpipeSteps *steps;
+  Host *host;
+
+  Span window;             /* the analysed time */
+  gint64 rounds;           /* how many times the program's loop ran in it */
+  gboolean rounds_guessed; /* from the kernels' calls, for want of steps and fetches */
+  gboolean loader_is_dry;  /* the input stages have a bottleneck, and deliver no batch early */
+  ProfpipeIntervals *fetches;
+  Loss input;                 /* device time lost to fetches */
+  ProfpipeIntervals *exposed; /* exposed communication that no finding explains yet */
+
+  JsonObject *members;
+  GPtrArray *findings; /* JsonObject */
+} Analysis;
+
+/* In the order in which they run. */
+void analyse_kernels (Analysis *self);
+void analyse_input (Analysis *self);
+void analyse_waits (Analysis *self);
+void analyse_links (Analysis *self);
+void analyse_overlap (Analysis *self);
+void analyse_hardware (Analysis *self);
+void analyse_memory (Analysis *self);
+void analyse_idle (Analysis *self);
+void judge_input (Analysis *self);
+/* `step` counts from 1; 0 picks the step of median length. */
+void analyse_critical_path (Analysis *self, guint step);
+
+/* Says why a member of the summary is missing. */
+void analysis_skip (Analysis *self, const char *member, const char *reason);
+
+/* Skips a member, and returns FALSE, if no device did any work. */
+gboolean analysis_needs_device (Analysis *self, const char *member);

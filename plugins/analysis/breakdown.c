@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Where the time of each device and each step went: `device`, `devices` and `steps`. */
+#include "devices.h"
+#include "members.h"
+#include "stages.h"
+
+typedef struct {
+  GObject parent;
+  gboolean launchless;
+} ProfpipeBreakdown;
+
+static void
+set_buckets (JsonObject *object, const Device *device, gint64 start, gint64 end)
+{
+  gint64 compute = profpipe_intervals_measure (device->compute, start, end);
+  gint64 exposed = profpipe_intervals_measure (device->exposed, start, end);
+  gint64 busy = profpipe_intervals_measure (device->busy, start, end);
+
+  json_object_set_int_member (object, "compute_ns", compute);
+  json_object_set_int_member (object, "communication_ns",
+                              profpipe_intervals_measure (device->communication, start, end));
+  json_object_set_int_member (object, "exposed_communication_ns", exposed);
+  json_object_set_int_member (object, "exposed_copy_ns", busy - compute - exposed);
+  json_object_set_int_member (object, "idle_ns", end - start - busy);
+}
+
+static void
+describe_device (JsonObject *object, const Sources *sources, const Device *device)
+{
+  g_autofree char *key = g_strdup_printf ("device-name.%d", device->id);
+
+  json_object_set_int_member (object, "id", device->id);
+  member_set_text (object, "name", sources_get_attribute (sources, key));
+  json_object_set_int_member (object, "start_ns", device->start);
+  json_object_set_int_member (object, "span_ns", device->end - device->start);
+  set_buckets (object, device, device->start, device->end);
+  json_object_set_int_member (object, "kernels", device->kernels);
+  json_object_set_int_member (object, "launchless_kernels", device->launchless);
+}
+
+/* The idle time before the first work of a window, and after its last. */
+static void
+set_margins (JsonObject *object, const Device *device, gint64 start, gint64 end)
+{
+  gsize n_bounds = 0;
+  const gint64 *bounds = profpipe_intervals_get_bounds (device->busy, &n_bounds);
+  gint64 preparing = end - start, finishing = 0;
+
+  if (profpipe_intervals_measure (device->busy, start, end) > 0) {
+    gsize first = intervals_search (device->busy, start);
+    gsize last = intervals_search (device->busy, end - 1);
+
+    preparing = first % 2 == 1 ? 0 : bounds[first] - start;
+    finishing = last % 2 == 1 ? 0 : end - bounds[last - 1];
+  }
+  json_object_set_int_member (object, "preparing_ns", preparing);
+  json_object_set_int_member (object, "finishing_ns", finishing);
+}
+
+static void
+describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
+{
+  for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
+    JsonObject *object = member_append_object (array);
+    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
+    gint64 id = profpipe_steps_get (steps, i, &host_start, &host_end, &start, &end);
+
+    json_object_set_int_member (object, "id", id);
+    json_object_set_int_member (object, "start_ns", start);
+    json_object_set_int_member (object, "duration_ns", end - start);
+    json_object_set_int_member (object, "host_ns", host_end - host_start);
+    if (device == NULL)
+      continue;
+    set_buckets (object, device, start, end);
+    set_margins (object, device, start, end);
+  }
+}
+
+static void
+copy_attribute (JsonObject *members, const char *key, const Sources *sources, const char *attribute)
+{
+  const char *text = sources_get_attribute (sources, attribute);
+  gint64 value = 0;
+
+  if (text != NULL && profpipe_parse_decimal (text, -1, 0, &value))
+    json_object_set_int_member (members, key, value);
+}
+
+static void
+report_gaps (ProfpipeContext *context, const Device *device)
+{
+  if (device->strays > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+                             "device %d: events with no duration and a time far from all others, "
+                             "such as 0, are left out of the span: %" G_GINT64_FORMAT,
+                             device->id, device->strays);
+  if (device->launchless > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+                             "device %d: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+                             " kernels have no launch in the capture; they are counted, but the "
+                             "idle time before them has no known cause",
+                             device->id, device->launchless, device->kernels);
+}
+
+static gboolean
+parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  ProfpipeBreakdown *self = (ProfpipeBreakdown *) parser;
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  g_autoptr (ProfpipeDevices) devices = profpipe_devices_new (timeline, self->launchless);
+  g_autoptr (JsonObject) members = json_object_new ();
+
+  copy_attribute (members, "rank", &devices->sources, "rank");
+  copy_attribute (members, "world_size", &devices->sources, "world-size");
+  if (devices->busiest != NULL)
+    describe_device (member_add_object (members, "device"), &devices->sources, devices->busiest);
+
+  JsonArray *all = member_add_array (members, "devices");
+  for (guint i = 0; i < devices->all->len; i++) {
+    describe_device (member_append_object (all), &devices->sources, devices->all->pdata[i]);
+    report_gaps (context, devices->all->pdata[i]);
+  }
+  describe_steps (member_add_array (members, "steps"), profpipe_timeline_get_steps (timeline),
+                  devices->busiest);
+  member_publish_all (context, members);
+  profpipe_context_add (context, PRODUCT_BREAKDOWN, devices);
+  return TRUE;
+}
+
+static void
+describe (ProfpipeParser *parser, ProfpipeDescription *description)
+{
+  profpipe_description_set_summary (
+      description, "Splits each device's and step's time into compute, communication and idle");
+  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_BREAKDOWN);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
+}
+
+static void
+add_options (GObjectClass *object_class)
+{
+  profpipe_add_option (object_class, G_STRUCT_OFFSET (ProfpipeBreakdown, launchless),
+                       g_param_spec_boolean ("launchless", NULL,
+                                             "Count device work whose launch is not in the capture",
+                                             TRUE, G_PARAM_READWRITE));
+}
+
+PROFPIPE_DEFINE_PARSER (ProfpipeBreakdown, profpipe_breakdown, add_options, describe, NULL, parse)

@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The heaviest chain of dependent work in one step.
+ *
+ * The graph is never built. Every edge points forward in time, so one sweep in order of time can
+ * carry the heaviest path that ends on each host thread and on each stream. */
+#include "analysis.h"
+#include "tally.h"
+
+#define N_KERNELS 10
+/* Work that follows a longer gap on its stream did not wait for the work before it. */
+#define MAX_KERNEL_GAP (1500 * MICROSECOND)
+
+typedef enum {
+  HOST,
+  COMPUTE,
+  COMMUNICATION,
+  COPY,
+  LAUNCH_DELAY,
+  KERNEL_GAP,
+  N_PARTS
+} Part;
+
+typedef struct {
+  gint64 parts[N_PARTS], total;
+  guint last; /* the latest device work on it, counted from 1; 0 if none */
+} Path;
+
+typedef struct {
+  gint64 time;
+  Path path;
+} Mark;
+
+/* A host thread or a stream. */
+typedef struct {
+  GArray *marks; /* the path up to each moment at which it took over another; a stream has one */
+  ProfpipeIntervals *running, *waiting; /* of a thread */
+} Lane;
+
+typedef struct {
+  Event work;
+  guint previous; /* as Path.last */
+} Visit;
+
+typedef struct {
+  const Analysis *analysis;
+  Span range; /* on the host */
+  GHashTable *lanes;
+  GPtrArray *ordered_lanes;
+  GArray *visits;
+} Sweep;
+
+static void
+lane_free (gpointer data)
+{
+  Lane *lane = data;
+
+  g_array_unref (lane->marks);
+  g_object_unref (lane->running);
+  g_object_unref (lane->waiting);
+  g_free (lane);
+}
+
+/* Sources that record one thread give it one id, so its operators and runtime calls share a lane.
+ * A stream is known by the address of its track's device number. */
+static Lane *
+find_lane (Sweep *self, Event event)
+{
+  gpointer track = &event.source->track_devices[event_track (event)];
+  Lane *lane = g_hash_table_lookup (self->lanes, track);
+  const char *id = NULL;
+
+  if (lane != NULL)
+    return lane;
+  profpipe_segment_get_track (event.source->segment, event_track (event), &id, NULL);
+
+  gpointer thread = event_device (event) < 0 ? (gpointer) g_intern_string (id) : track;
+  lane = g_hash_table_lookup (self->lanes, thread);
+  if (lane == NULL) {
+    lane = g_new (Lane, 1);
+    *lane = (Lane){ g_array_new (FALSE, FALSE, sizeof (Mark)), profpipe_intervals_new (),
+                    profpipe_intervals_new () };
+    g_ptr_array_add (self->ordered_lanes, lane);
+    g_hash_table_insert (self->lanes, thread, lane);
+  }
+  g_hash_table_insert (self->lanes, track, lane);
+  return lane;
+}
+
+static void
+extend (Path *path, Part part, gint64 amount)
+{
+  path->parts[part] = add_capped (path->parts[part], amount);
+  path->total = add_capped (path->total, amount);
+}
+
+static void
+keep_heavier (Path *path, const Path *other)
+{
+  if (other->total > path->total)
+    *path = *other;
+}
+
+/* A thread's path grows while it runs operators and calls, but not while it waits. */
+static Path
+follow_thread (const Lane *thread, gint64 time)
+{
+  guint passed = 0;
+
+  for (guint high = thread->marks->len; passed < high;) {
+    guint middle = passed + (high - passed) / 2;
+    if (g_array_index (thread->marks, Mark, middle).time <= time)
+      passed = middle + 1;
+    else
+      high = middle;
+  }
+
+  Mark mark =
+      passed > 0 ? g_array_index (thread->marks, Mark, passed - 1) : (Mark){ .time = G_MININT64 };
+  extend (&mark.path, HOST,
+          profpipe_intervals_measure (thread->running, mark.time, time) -
+              profpipe_intervals_measure (thread->waiting, mark.time, time));
+  return mark.path;
+}
+
+static int
+compare_ends (gconstpointer a, gconstpointer b)
+{
+  return COMPARE (event_end (*(const Event *) a), event_end (*(const Event *) b));
+}
+
+/* Fills in the threads, and returns their waits by end. */
+static GArray *
+collect_threads (Sweep *self)
+{
+  GArray *waits = g_array_new (FALSE, FALSE, sizeof (Event));
+  guint32 roles = ROLE (OPERATOR) | ROLE (DATA) | ROLE (RUNTIME) | ROLE (WAIT);
+
+  for (Event event = { 0 }; sources_next (self->analysis->sources, roles, &event);) {
+    if (event_start (event) < self->range.start || event_start (event) > self->range.end ||
+        event_device (event) >= 0)
+      continue;
+
+    Lane *thread = find_lane (self, event);
+    profpipe_intervals_add (thread->running, event_start (event), event_end (event));
+    if (event_role (event) == PROFPIPE_ROLE_WAIT) {
+      profpipe_intervals_add (thread->waiting, event_start (event), event_end (event));
+      g_array_append_val (waits, event);
+    }
+  }
+  g_array_sort (waits, compare_ends);
+  return waits;
+}
+
+/* A thread that waited goes on from the heaviest work that ended during the wait. */
+static void
+visit_wait (Sweep *self, Event wait)
+{
+  Lane *thread = find_lane (self, wait);
+  Mark mark = { event_end (wait), follow_thread (thread, event_end (wait)) };
+
+  for (guint i = 0; i < self->ordered_lanes->len; i++) {
+    const Lane *lane = self->ordered_lanes->pdata[i];
+    const Mark *last = (Mark *) lane->marks->data;
+
+    if (lane->marks->len == 1 && intervals_total (lane->running) == 0 &&
+        last->time >= event_start (wait) && last->time <= mark.time)
+      keep_heavier (&mark.path, &last->path);
+  }
+  g_array_append_val (thread->marks, mark);
+}
+
+static Part
+get_part (Event work)
+{
+  if (event_role (work) == PROFPIPE_ROLE_COMPUTE)
+    return COMPUTE;
+  return event_role (work) == PROFPIPE_ROLE_COPY ? COPY : COMMUNICATION;
+}
+
+/* Work follows its launch if its stream was empty by then, and otherwise the work before it. */
+static Path
+visit_work (Sweep *self, Event work, Event launch, gint64 launched)
+{
+  Lane *stream = find_lane (self, work);
+  const Mark *before = stream->marks->len > 0 ? (Mark *) stream->marks->data : NULL;
+  gint64 start = event_start (work);
+  Mark mark = { .time = event_end (work) };
+
+  if (launch.source != NULL && (before == NULL || before->time < launched)) {
+    mark.path = follow_thread (find_lane (self, launch), MIN (launched, start));
+    extend (&mark.path, LAUNCH_DELAY, MAX (start - launched, 0));
+  } else if (before != NULL && start - before->time < MAX_KERNEL_GAP) {
+    mark.path = before->path;
+    extend (&mark.path, KERNEL_GAP, MAX (start - before->time, 0));
+    /* Kernels of one queue can overlap, and time must not count twice. */
+    start = MAX (start, before->time);
+    mark.time = MAX (mark.time, start);
+  }
+  extend (&mark.path, get_part (work), mark.time - start);
+
+  Visit visit = { work, mark.path.last };
+  g_array_append_val (self->visits, visit);
+  mark.path.last = self->visits->len;
+  g_array_set_size (stream->marks, 0);
+  g_array_append_val (stream->marks, mark);
+  return mark.path;
+}
+
+static Path
+sweep (Sweep *self, Span window)
+{
+  const Sources *sources = self->analysis->sources;
+  GArray *all = self->analysis->device->work;
+  g_autoptr (GArray) waits = collect_threads (self);
+  Path heaviest = { 0 };
+  guint next = 0;
+
+  for (guint i = 0; i < all->len; i++) {
+    Event work = g_array_index (all, Event, i);
+    gint64 launched = 0;
+    Event launch = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, &launched);
+
+    if (launch.source == NULL)
+      launch = sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, &launched);
+    if (launch.source != NULL ? launched < self->range.start || launched > self->range.end
+                              : event_start (work) < window.start || event_end (work) > window.end)
+      continue;
+    for (;
+         next < waits->len && event_end (g_array_index (waits, Event, next)) <= event_start (work);
+         next++)
+      visit_wait (self, g_array_index (waits, Event, next));
+
+    Path path = visit_work (self, work, launch, launched);
+    keep_heavier (&heaviest, &path);
+  }
+  for (; next < waits->len; next++)
+    visit_wait (self, g_array_index (waits, Event, next));
+  for (guint i = 0; i < self->ordered_lanes->len; i++) {
+    Path path = follow_thread (self->ordered_lanes->pdata[i], G_MAXINT64);
+    keep_heavier (&heaviest, &path);
+  }
+  return heaviest;
+}
+
+static void
+describe_path (const Sweep *self, const Path *path, JsonObject *object)
+{
+  static const char *const keys[] = { "host_ns", "compute_ns",      "communication_ns",
+                                      "copy_ns", "launch_delay_ns", "kernel_gap_ns" };
+  g_autoptr (Tally) kernels = tally_new ();
+
+  json_object_set_int_member (object, "total_ns", path->total);
+  for (Part part = 0; part < N_PARTS; part++)
+    json_object_set_int_member (object, keys[part], path->parts[part]);
+  for (guint at = path->last; at > 0;) {
+    const Visit *visit = &g_array_index (self->visits, Visit, at - 1);
+
+    tally_add (kernels, event_name (visit->work), NULL, event_duration (visit->work));
+    at = visit->previous;
+  }
+  tally_describe (kernels, object, N_KERNELS);
+}
+
+static guint32
+find_median_step (ProfpipeSteps *steps)
+{
+  guint32 length = profpipe_steps_get_length (steps);
+  g_autofree gint64 *durations = g_new (gint64, length);
+  g_autofree guint32 *order = g_new (guint32, length);
+
+  for (guint32 i = 0; i < length; i++) {
+    Span window = { 0 };
+
+    profpipe_steps_get (steps, i, NULL, NULL, &window.start, &window.end);
+    durations[i] = window.end - window.start;
+    order[i] = i;
+  }
+  profpipe_sort_rows (order, length, durations);
+  return order[(length - 1) / 2];
+}
+
+void
+analyse_critical_path (Analysis *self, guint step)
+{
+  guint32 n_steps = profpipe_steps_get_length (self->steps);
+
+  if (!analysis_needs_device (self, "critical_path"))
+    return;
+  if (step > MAX (n_steps, 1)) {
+    analysis_skip (self, "critical_path", "the capture has fewer steps than path-step asks for");
+    return;
+  }
+
+  g_autoptr (GHashTable) lanes = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) ordered_lanes = g_ptr_array_new_with_free_func (lane_free);
+  g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
+  Sweep state = { self, { G_MININT64, self->window.end }, lanes, ordered_lanes, visits };
+  JsonObject *object = member_add_object (self->members, "critical_path");
+  Span window = self->window;
+
+  if (n_steps > 0) {
+    guint32 place = step > 0 ? step - 1 : find_median_step (self->steps);
+    json_object_set_int_member (object, "step",
+                                profpipe_steps_get (self->steps, place, &state.range.start,
+                                                    &state.range.end, &window.start, &window.end));
+  }
+  json_object_set_int_member (object, "start_ns", window.start);
+  json_object_set_int_member (object, "end_ns", window.end);
+
+  Path path = sweep (&state, window);
+  describe_path (&state, &path, object);
+}

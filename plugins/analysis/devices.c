@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "devices.h"
+
+#include "members.h"
+
+/* How far from all other work an event without length must lie for its time to be disbelieved. */
+#define STRAY_DISTANCE_NS 1000000000
+
+G_DEFINE_FINAL_TYPE (ProfpipeDevices, profpipe_devices, G_TYPE_OBJECT)
+
+static void
+device_free (gpointer data)
+{
+  Device *device = data;
+
+  g_array_unref (device->work);
+  g_object_unref (device->compute);
+  g_object_unref (device->communication);
+  g_object_unref (device->exposed);
+  g_object_unref (device->busy);
+  g_free (device);
+}
+
+static void
+profpipe_devices_finalize (GObject *object)
+{
+  ProfpipeDevices *self = PROFPIPE_DEVICES (object);
+
+  g_ptr_array_unref (self->all);
+  sources_clear (&self->sources);
+  G_OBJECT_CLASS (profpipe_devices_parent_class)->finalize (object);
+}
+
+static void
+profpipe_devices_class_init (ProfpipeDevicesClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_devices_finalize;
+}
+
+static void
+profpipe_devices_init (ProfpipeDevices *self)
+{
+  self->all = g_ptr_array_new_with_free_func (device_free);
+}
+
+gsize
+intervals_search (ProfpipeIntervals *intervals, gint64 time)
+{
+  gsize low = 0, high = 0;
+  const gint64 *bounds = profpipe_intervals_get_bounds (intervals, &high);
+
+  while (low < high) {
+    gsize middle = low + (high - low) / 2;
+    if (bounds[middle] <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+void
+events_sort (GArray *events)
+{
+  g_autofree Event *unsorted = g_memdup2 (events->data, events->len * sizeof (Event));
+  g_autofree gint64 *starts = g_new (gint64, events->len);
+  g_autofree guint32 *order = g_new (guint32, events->len);
+
+  for (guint i = 0; i < events->len; i++) {
+    starts[i] = event_start (unsorted[i]);
+    order[i] = i;
+  }
+  profpipe_sort_rows (order, events->len, starts);
+  for (guint i = 0; i < events->len; i++)
+    g_array_index (events, Event, i) = unsorted[order[i]];
+}
+
+static Device *
+find_device (ProfpipeDevices *self, GHashTable *by_id, int id)
+{
+  Device *device = g_hash_table_lookup (by_id, GINT_TO_POINTER (id));
+
+  if (device == NULL) {
+    device = g_new0 (Device, 1);
+    device->id = id;
+    device->work = g_array_new (FALSE, FALSE, sizeof (Event));
+    g_ptr_array_add (self->all, device);
+    g_hash_table_insert (by_id, GINT_TO_POINTER (id), device);
+  }
+  return device;
+}
+
+static void
+collect_work (ProfpipeDevices *self, gboolean keep_launchless)
+{
+  g_autoptr (GHashTable) by_id = g_hash_table_new (NULL, NULL);
+  const Sources *sources = &self->sources;
+  Device *device = NULL;
+
+  for (Event work = { 0 };
+       sources_next (sources, ROLE (COMPUTE) | ROLE (COMMUNICATION) | ROLE (COPY), &work);) {
+    gboolean is_kernel = event_role (work) != PROFPIPE_ROLE_COPY;
+    gboolean launched = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, NULL).source != NULL ||
+                        sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, NULL).source != NULL;
+    /* A kernel ran on a device even if its source does not say on which. */
+    int id = is_kernel ? MAX (event_device (work), 0) : event_device (work);
+
+    if (id < 0 || (!launched && !keep_launchless))
+      continue;
+    if (device == NULL || device->id != id)
+      device = find_device (self, by_id, id);
+    g_array_append_val (device->work, work);
+    device->kernels += is_kernel;
+    device->launchless += is_kernel && !launched;
+  }
+}
+
+static void
+measure_work (Device *device)
+{
+  device->compute = profpipe_intervals_new ();
+  device->communication = profpipe_intervals_new ();
+  device->busy = profpipe_intervals_new ();
+  for (guint i = 0; i < device->work->len; i++) {
+    Event work = g_array_index (device->work, Event, i);
+
+    profpipe_intervals_add (device->busy, event_start (work), event_end (work));
+    if (event_role (work) == PROFPIPE_ROLE_COMPUTE)
+      profpipe_intervals_add (device->compute, event_start (work), event_end (work));
+    else if (event_role (work) == PROFPIPE_ROLE_COMMUNICATION)
+      profpipe_intervals_add (device->communication, event_start (work), event_end (work));
+  }
+  device->exposed =
+      profpipe_intervals_combine (device->communication, PROFPIPE_SET_DIFFERENCE, device->compute);
+}
+
+/* A tracer that lost a kernel's times writes zeros, which would stretch the span over decades. */
+static void
+find_span (Device *device)
+{
+  Event *work = (Event *) device->work->data;
+  gsize n_bounds = 0;
+  const gint64 *bounds = profpipe_intervals_get_bounds (device->busy, &n_bounds);
+  gint64 last = n_bounds > 0 ? bounds[n_bounds - 1] : event_end (work[device->work->len - 1]);
+  gint64 first = n_bounds > 0 ? bounds[0] : last;
+  gint64 reach = MAX (last - first, STRAY_DISTANCE_NS);
+  guint kept = 0;
+
+  device->start = first;
+  device->end = last;
+  for (guint i = 0; i < device->work->len; i++) {
+    gint64 start = event_start (work[i]);
+
+    if (first - start > reach || start - last > reach) {
+      device->strays++;
+      continue;
+    }
+    device->start = MIN (device->start, start);
+    device->end = MAX (device->end, start);
+    work[kept++] = work[i];
+  }
+  g_array_set_size (device->work, kept);
+}
+
+static int
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return COMPARE ((*(Device *const *) a)->id, (*(Device *const *) b)->id);
+}
+
+ProfpipeDevices *
+profpipe_devices_new (ProfpipeTimeline *timeline, gboolean keep_launchless)
+{
+  ProfpipeDevices *self = g_object_new (PROFPIPE_TYPE_DEVICES, NULL);
+
+  sources_init (&self->sources, timeline);
+  collect_work (self, keep_launchless);
+  g_ptr_array_sort (self->all, compare_ids);
+  for (guint i = 0; i < self->all->len; i++) {
+    Device *device = self->all->pdata[i];
+
+    events_sort (device->work);
+    measure_work (device);
+    find_span (device);
+    if (self->busiest == NULL ||
+        intervals_total (device->busy) > intervals_total (self->busiest->busy))
+      self->busiest = device;
+  }
+  return self;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The work of each device, and the times at which it computed, communicated and copied. */
+#pragma once
+
+#include "source.h"
+
+typedef struct {
+  int id;
+  GArray *work; /* Event: kernels, collectives and copies, by start */
+  gint64 start, end;
+  gint64 kernels, launchless, strays;
+  ProfpipeIntervals *compute, *communication;
+  ProfpipeIntervals *exposed; /* communication while nothing computes */
+  ProfpipeIntervals *busy;
+} Device;
+
+#define PROFPIPE_TYPE_DEVICES (profpipe_devices_get_type ())
+G_DECLARE_FINAL_TYPE (ProfpipeDevices, profpipe_devices, PROFPIPE, DEVICES, GObject)
+
+struct _ProfpipeDevices {
+  GObject parent;
+
+  Sources sources;
+  GPtrArray *all;  /* Device, by id */
+  Device *busiest; /* NULL without device work */
+};
+
+ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline, gboolean keep_launchless);
+
+static inline gint64
+intervals_total (ProfpipeIntervals *intervals)
+{
+  return profpipe_intervals_measure (intervals, G_MININT64, G_MAXINT64);
+}
+
+/* The place of the first bound that lies after a moment. It is odd if the set holds the moment. */
+gsize intervals_search (ProfpipeIntervals *intervals, gint64 time);
+
+/* Orders an array of Event by start; those that start together keep their order. */
+void events_sort (GArray *events);

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* When lost time deserves a finding, and how one is written. */
+#pragma once
+
+#include "analysis.h"
+
+void loss_add (Loss *self, gint64 amount, Span place);
+void loss_merge (Loss *self, const Loss *other);
+Loss loss_from_intervals (ProfpipeIntervals *intervals);
+
+/* Whether a loss reaches a share of the analysed time, and an amount in each round. A loss that
+ * takes most of the time matters however short the rounds are. */
+gboolean loss_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_round);
+
+/* Claims the exposed communication within `times` if it matters; returns an empty loss if not. */
+Loss loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share);
+
+/* Adds a finding whose title is `subject` and then the size of the loss, and returns its evidence.
+ */
+JsonObject *finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *subject,
+                         const char *advice);
+
+gint64 findings_get_greatest (const Analysis *analysis);
+
+/* Sets the member `findings`. */
+void findings_describe (Analysis *analysis);
+
+/* Such as "1.25 ms". */
+char *format_duration (gint64 nanoseconds);
+
+/* A name from the capture, short enough to stand in a sentence. */
+char *format_name (const char *name);

@@ -1,0 +1,340 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Why the device is idle: a cause for every gap, and what the host was running in it. */
+#include "findings.h"
+#include "tally.h"
+
+#define N_GAPS 20
+#define N_PLACES 20
+
+/* Under this, a gap before work that was launched in time is the device's own overhead. */
+#define KERNEL_GAP (30 * MICROSECOND)
+/* After a synchronisation the queue is empty, and even a quick host needs a while to fill it. */
+#define REFILL (200 * MICROSECOND)
+/* A gap too long for the launch of any one operator. */
+#define STALL (2 * MILLISECOND)
+/* What the turn from one step to the next may cost in a healthy run. */
+#define TURNAROUND (1500 * MICROSECOND)
+
+typedef enum {
+  HOST,
+  INPUT,
+  SYNCHRONISATION,
+  BETWEEN_KERNELS,
+  OTHER,
+  UNKNOWN,
+  N_CAUSES
+} Cause;
+
+static const char *const cause_names[] = { "host",       "input", "synchronisation",
+                                           "kernel_gap", "other", "unknown" };
+
+typedef struct {
+  Span span;
+  Event next; /* the work that ends it */
+  gint64 parts[N_CAUSES];
+  Cause cause; /* of the greatest part */
+  HostPlace place;
+} Gap;
+
+typedef struct {
+  Analysis *analysis;
+  ProfpipeIntervals *synchronising; /* outside fetches */
+  Loss causes[N_CAUSES];
+  gint64 by_launch[N_CAUSES];
+  gint64 n_gaps, n_stalls;
+  Tally *places, *host_places; /* the second without the waits for input */
+  Gap longest[N_GAPS];
+  guint n_longest;
+} Idle;
+
+static gint64
+gap_length (const Gap *gap)
+{
+  return gap->span.end - gap->span.start;
+}
+
+static ProfpipeIntervals *
+collect_synchronisations (const Analysis *analysis)
+{
+  g_autoptr (ProfpipeIntervals) waits = profpipe_intervals_new ();
+
+  for (Event wait = { 0 }; sources_next (analysis->sources, ROLE (WAIT), &wait);)
+    if (event_device (wait) < 0)
+      profpipe_intervals_add (waits, event_start (wait), event_end (wait) + REFILL);
+  return profpipe_intervals_combine (waits, PROFPIPE_SET_DIFFERENCE, analysis->fetches);
+}
+
+/* Finds when the host issued work, in two senses: when it began to, and when the device could
+ * have had it. A call that outlasts the start of its work gave it away at some unknown time. */
+static gboolean
+find_issue (const Sources *sources, Event work, gint64 *begun, gint64 *delivered)
+{
+  gint64 launched = 0;
+  Event call = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, &launched);
+
+  if (sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, begun).source == NULL) {
+    if (call.source == NULL)
+      return FALSE;
+    *begun = launched;
+  }
+  if (call.source == NULL)
+    *delivered = *begun;
+  else
+    *delivered = event_end (call) <= event_start (work) ? event_end (call) : launched;
+  return TRUE;
+}
+
+/* Splits a gap into its causes, and returns its cause by the start of the launch alone. */
+static Cause
+split_gap (const Idle *self, Gap *gap)
+{
+  const Analysis *analysis = self->analysis;
+  gint64 start = gap->span.start, end = gap->span.end, left = end - start;
+  gint64 begun = 0, delivered = 0;
+  gboolean launched = find_issue (analysis->sources, gap->next, &begun, &delivered);
+  Cause on_device = left < KERNEL_GAP ? BETWEEN_KERNELS : launched ? OTHER : UNKNOWN;
+  Cause rest = launched && delivered > start ? HOST : on_device;
+
+  if (rest == HOST || rest == UNKNOWN) {
+    /* With no fetches on record, a stall is put down to input if the loader is known to be dry. */
+    gboolean unseen = analysis->loader_is_dry && intervals_total (analysis->fetches) == 0;
+    gap->parts[INPUT] =
+        unseen && left >= STALL ? left : profpipe_intervals_measure (analysis->fetches, start, end);
+    left -= gap->parts[INPUT];
+  }
+  if (rest == HOST) {
+    gint64 synchronising = profpipe_intervals_measure (self->synchronising, start, end);
+    gap->parts[SYNCHRONISATION] = MIN (left, synchronising);
+    left -= gap->parts[SYNCHRONISATION];
+  }
+  gap->parts[rest] = left;
+  for (Cause cause = 0; cause < N_CAUSES; cause++)
+    if (gap->parts[cause] > gap->parts[gap->cause])
+      gap->cause = cause;
+  return !launched ? UNKNOWN : begun > start ? HOST : on_device;
+}
+
+static void
+find_place (Idle *self, Gap *gap)
+{
+  gint64 on_host = gap->parts[HOST] + gap->parts[SYNCHRONISATION];
+
+  if (on_host + gap->parts[INPUT] == 0)
+    return;
+  gap->place =
+      host_find_place (self->analysis->host, gap->next, gap->span.start + gap_length (gap) / 2);
+  if (gap->place.operator_name == NULL && gap->place.source_line == NULL)
+    return;
+  tally_add (self->places, gap->place.operator_name, gap->place.source_line,
+             on_host + gap->parts[INPUT]);
+  if (gap->cause != INPUT)
+    tally_add (self->host_places, gap->place.operator_name, gap->place.source_line, on_host);
+}
+
+static void
+keep_if_long (Idle *self, const Gap *gap)
+{
+  guint place = self->n_longest;
+
+  for (; place > 0 && gap_length (&self->longest[place - 1]) < gap_length (gap); place--)
+    if (place < N_GAPS)
+      self->longest[place] = self->longest[place - 1];
+  if (place < N_GAPS)
+    self->longest[place] = *gap;
+  self->n_longest = MIN (self->n_longest + 1, N_GAPS);
+}
+
+static void
+add_gap (Idle *self, gint64 start, Event next)
+{
+  Gap gap = { .span = { start, event_start (next) }, .next = next };
+
+  self->by_launch[split_gap (self, &gap)] += gap_length (&gap);
+  for (Cause cause = 0; cause < N_CAUSES; cause++)
+    loss_add (&self->causes[cause], gap.parts[cause], gap.span);
+  self->n_gaps++;
+  self->n_stalls += gap.parts[HOST] >= STALL;
+  find_place (self, &gap);
+  keep_if_long (self, &gap);
+}
+
+static void
+describe_lists (Idle *self, JsonObject *object)
+{
+  JsonArray *array = member_add_array (object, "top_gaps");
+  GPtrArray *places = tally_sort (self->places);
+
+  for (const Gap *gap = self->longest; gap < self->longest + self->n_longest; gap++) {
+    JsonObject *item = member_append_object (array);
+
+    json_object_set_int_member (item, "start_ns", gap->span.start);
+    json_object_set_int_member (item, "end_ns", gap->span.end);
+    json_object_set_int_member (item, "duration_ns", gap_length (gap));
+    json_object_set_string_member (item, "cause", cause_names[gap->cause]);
+    member_set_text (item, "next_kernel", event_name (gap->next));
+    member_set_text (item, "operator", gap->place.operator_name);
+    member_set_text (item, "source", gap->place.source_line);
+  }
+  array = member_add_array (object, "top_places");
+  for (guint i = 0; i < MIN (places->len, N_PLACES); i++) {
+    const TallyEntry *entry = places->pdata[i];
+    JsonObject *item = member_append_object (array);
+
+    member_set_text (item, "operator", entry->name);
+    member_set_text (item, "source", entry->detail);
+    json_object_set_int_member (item, "gaps", entry->count);
+    json_object_set_int_member (item, "total_ns", entry->total);
+  }
+}
+
+static void
+describe_idle (Idle *self, JsonObject *object)
+{
+  const Device *device = self->analysis->device;
+
+  json_object_set_int_member (object, "total_ns",
+                              device->end - device->start - intervals_total (device->busy));
+  json_object_set_int_member (object, "gaps", self->n_gaps);
+
+  JsonObject *part = member_add_object (object, "causes");
+  for (Cause cause = 0; cause < N_CAUSES; cause++) {
+    g_autofree char *key = g_strconcat (cause_names[cause], "_ns", NULL);
+    json_object_set_int_member (part, key, self->causes[cause].total);
+  }
+  part = member_add_object (object, "by_launch");
+  json_object_set_int_member (part, "host_ns", self->by_launch[HOST]);
+  json_object_set_int_member (part, "kernel_ns", self->by_launch[BETWEEN_KERNELS]);
+  json_object_set_int_member (part, "other_ns", self->by_launch[OTHER]);
+  json_object_set_int_member (part, "no_launch_ns", self->by_launch[UNKNOWN]);
+  describe_lists (self, object);
+}
+
+/* Before the first recorded kernel the device may still be running work from before the capture,
+ * so that time is no loss. But a lone round shows its preparation nowhere else: there it counts,
+ * if it holds a stall that outweighs every other loss. */
+static void
+add_lead_in (Idle *self)
+{
+  Analysis *analysis = self->analysis;
+  Gap gap = { .span = { analysis->device->start, analysis->device->start },
+              .next = g_array_index (analysis->device->work, Event, 0) };
+  gsize n_bounds = 0;
+  const gint64 *fetches = profpipe_intervals_get_bounds (analysis->fetches, &n_bounds);
+  gint64 greatest = MAX (findings_get_greatest (analysis), STALL);
+
+  if (profpipe_steps_get_length (analysis->steps) > 0)
+    profpipe_steps_get (analysis->steps, 0, NULL, NULL, &gap.span.start, NULL);
+  else if (n_bounds > 0)
+    gap.span.start = fetches[0];
+  if (analysis->rounds > 1 || gap_length (&gap) <= 0)
+    return;
+
+  split_gap (self, &gap);
+  for (Cause cause = 0; cause < N_CAUSES; cause++)
+    greatest = MAX (greatest, self->causes[cause].total);
+  if (gap.parts[gap.cause] <= greatest || (gap.cause != HOST && gap.cause != INPUT))
+    return;
+  loss_add (&self->causes[gap.cause], gap.parts[gap.cause], gap.span);
+  self->n_stalls += gap.cause == HOST;
+  find_place (self, &gap);
+}
+
+static char *
+advise_on_host (const Idle *self, const Loss *loss, const TallyEntry *place)
+{
+  GString *advice = g_string_new (NULL);
+
+  if (place != NULL) {
+    g_autofree char *name = format_name (place->name);
+    g_autofree char *line = format_name (place->detail);
+    g_autofree char *time = format_duration (place->total);
+
+    g_string_printf (advice, "Look first at %s%s%s (%s). ", name,
+                     *name != '\0' && *line != '\0' ? " in " : "", line, time);
+  }
+  if (self->causes[SYNCHRONISATION].total > self->causes[HOST].total)
+    g_string_append (advice, "The host keeps waiting for the device and so cannot run ahead: "
+                             "remove explicit synchronisation, and read results (scalars, prints, "
+                             "copies to the host) less often or asynchronously.");
+  else if (self->causes[HOST].worst >= STALL && loss->total / loss->count >= STALL / 2)
+    g_string_append (advice, "The host pauses for long at a time: move logging, checkpoints, "
+                             "compilation and garbage collection out of the step, or let the host "
+                             "prepare the next step while this one runs.");
+  else
+    g_string_append (advice, "The host issues work more slowly than the device runs it: compile "
+                             "or capture the step as a graph, fuse small operators, use a larger "
+                             "batch, and pin the process to cores near the device.");
+  return g_string_free (advice, FALSE);
+}
+
+static void
+judge_host (Idle *self)
+{
+  Analysis *analysis = self->analysis;
+  Loss loss = self->causes[HOST];
+  GPtrArray *places = tally_sort (self->host_places);
+  const TallyEntry *place = places->len > 0 ? places->pdata[0] : NULL;
+  gboolean always_stalls = self->n_stalls >= MAX (analysis->rounds - 1, 1) &&
+                           !(analysis->rounds_guessed && analysis->rounds == 1);
+
+  loss_merge (&loss, &self->causes[SYNCHRONISATION]);
+  if (!always_stalls && !loss_matters (analysis, loss.total, 0.03, TURNAROUND))
+    return;
+
+  g_autofree char *advice = advise_on_host (self, &loss, place);
+  JsonObject *evidence =
+      finding_add (analysis, "host-bound", &loss, "The device waits on the host", advice);
+  json_object_set_int_member (evidence, "synchronisation_ns", self->causes[SYNCHRONISATION].total);
+  if (place != NULL) {
+    member_set_text (evidence, "operator", place->name);
+    member_set_text (evidence, "source", place->detail);
+  }
+}
+
+static void
+judge_cause (Idle *self, Cause cause, const char *id, const char *subject, const char *advice)
+{
+  const Loss *loss = &self->causes[cause];
+
+  if (loss_matters (self->analysis, loss->total, 0.1, TURNAROUND))
+    json_object_set_int_member (finding_add (self->analysis, id, loss, subject, advice), "gaps",
+                                loss->count);
+}
+
+void
+analyse_idle (Analysis *self)
+{
+  if (!analysis_needs_device (self, "idle"))
+    return;
+
+  g_autoptr (ProfpipeIntervals) synchronising = collect_synchronisations (self);
+  g_autoptr (Tally) places = tally_new ();
+  g_autoptr (Tally) host_places = tally_new ();
+  Idle idle = {
+    .analysis = self, .synchronising = synchronising, .places = places, .host_places = host_places
+  };
+  gint64 busy_until = self->device->start;
+
+  for (guint i = 0; i < self->device->work->len; i++) {
+    Event work = g_array_index (self->device->work, Event, i);
+
+    if (event_start (work) > busy_until)
+      add_gap (&idle, busy_until, work);
+    busy_until = MAX (busy_until, event_end (work));
+  }
+  describe_idle (&idle, member_add_object (self->members, "idle"));
+
+  add_lead_in (&idle);
+  self->input = idle.causes[INPUT];
+  judge_host (&idle);
+  judge_cause (&idle, BETWEEN_KERNELS, "short-kernels", "The device pauses between kernels",
+               "The kernels are so short that starting them takes much of the time: fuse "
+               "neighbouring operators, or use a larger batch.");
+  judge_cause (&idle, OTHER, "device-stalls", "Work that was already launched is held up",
+               "Look at the waits on the device's streams before the longest gaps: an event or "
+               "another stream holds the work back, or another process shares the device.");
+  judge_cause (
+      &idle, UNKNOWN, "device-idle", "The device is idle with no recorded cause",
+      "The capture has no launches for the kernels that end these gaps. Record the "
+      "runtime's calls as well, so that host, input and synchronisation can be told apart.");
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Short ways to build the members of summary.json. */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* Each of these returns a child that its parent owns. */
+JsonObject *member_add_object (JsonObject *parent, const char *key);
+JsonArray *member_add_array (JsonObject *parent, const char *key);
+JsonObject *member_append_object (JsonArray *parent);
+
+/* Sets a quotient, rounded to four places; null if the divisor is 0. */
+void member_set_ratio (JsonObject *object, const char *key, double dividend, double divisor);
+
+/* Sets a text, unless it is NULL or empty. */
+void member_set_text (JsonObject *object, const char *key, const char *text);
+
+/* Copies each member of `members` into summary.json. */
+void member_publish_all (ProfpipeContext *context, JsonObject *members);
+
+/* Sums of times or sizes from a damaged file must not wrap round. */
+static inline gint64
+add_capped (gint64 sum, gint64 amount)
+{
+  gint64 result = 0;
+
+  if (__builtin_add_overflow (sum, amount, &result))
+    return amount > 0 ? G_MAXINT64 : G_MININT64;
+  return result;
+}
+
+#define COMPARE(first, second) (((first) > (second)) - ((first) < (second)))

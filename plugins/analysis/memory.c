@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The peak of device memory, what is live at it, and growth from step to step. */
+#include "findings.h"
+#include "rows.h"
+#include "tally.h"
+
+#define N_LIVE 20
+#define N_POINTS 500
+#define MEBIBYTE (1 << 20)
+
+typedef struct {
+  gint64 time, allocated;
+  gint64 reserved; /* -1 if unknown */
+} Sample;
+
+typedef struct {
+  gint64 device;
+  GArray *samples; /* by time */
+  const Sample *peak;
+} Memory;
+
+static int
+compare_times (gconstpointer a, gconstpointer b)
+{
+  return COMPARE (((const Sample *) a)->time, ((const Sample *) b)->time);
+}
+
+static gint64
+get_device (Rows *rows, guint column)
+{
+  gint64 device = 0;
+
+  return rows_get_integer (rows, column, &device) ? device : 0;
+}
+
+/* Takes the samples of the busiest device; if it has none, those of the first that has. */
+static void
+read_samples (const Analysis *analysis, Memory *self)
+{
+  enum {
+    DEVICE,
+    TIME,
+    ALLOCATED,
+    RESERVED
+  };
+  g_auto (Rows) rows = rows_open (
+      analysis->context, "memory_samples",
+      (const char *const[]){ "device", "time_ns", "allocated_bytes", "reserved_bytes", NULL });
+  gint64 previous = G_MININT64;
+  gboolean sorted = TRUE;
+
+  while (rows_next (&rows)) {
+    gint64 device = get_device (&rows, DEVICE);
+    Sample sample = { 0 };
+
+    if (!rows_get_integer (&rows, TIME, &sample.time) ||
+        !rows_get_integer (&rows, ALLOCATED, &sample.allocated) || sample.allocated < 0 ||
+        sample.time < -PROFPIPE_TIME_LIMIT || sample.time > PROFPIPE_TIME_LIMIT)
+      continue;
+    if (self->samples->len > 0 && device != self->device) {
+      if (analysis->device == NULL || device != analysis->device->id)
+        continue;
+      g_array_set_size (self->samples, 0);
+    }
+    if (!rows_get_integer (&rows, RESERVED, &sample.reserved))
+      sample.reserved = -1;
+    self->device = device;
+    sorted &= sample.time >= previous;
+    previous = sample.time;
+    g_array_append_val (self->samples, sample);
+  }
+  if (!sorted)
+    g_array_sort (self->samples, compare_times);
+}
+
+static const Sample *
+find_greatest (const Sample *first, const Sample *end)
+{
+  const Sample *greatest = first;
+
+  for (const Sample *sample = first; sample < end; sample++)
+    if (sample->allocated > greatest->allocated)
+      greatest = sample;
+  return greatest;
+}
+
+/* Each point is the greatest of an equal number of samples, so that no peak is lost. */
+static void
+describe_curve (const Memory *self, JsonArray *curve)
+{
+  const Sample *samples = (Sample *) self->samples->data;
+  guint64 length = self->samples->len, n_points = MIN (length, N_POINTS);
+
+  for (guint64 i = 0; i < n_points; i++) {
+    const Sample *sample =
+        find_greatest (samples + i * length / n_points, samples + (i + 1) * length / n_points);
+    JsonObject *point = member_append_object (curve);
+
+    json_object_set_int_member (point, "time_ns", sample->time);
+    json_object_set_int_member (point, "allocated_bytes", sample->allocated);
+    if (sample->reserved >= 0)
+      json_object_set_int_member (point, "reserved_bytes", sample->reserved);
+  }
+}
+
+static void
+describe_live (const Analysis *analysis, const Memory *self, JsonObject *object)
+{
+  enum {
+    NAME,
+    DEVICE,
+    BYTES,
+    START,
+    END
+  };
+  g_auto (Rows) rows =
+      rows_open (analysis->context, "allocations",
+                 (const char *const[]){ "name", "device", "bytes", "start_ns", "end_ns", NULL });
+  g_autoptr (GStringChunk) names = g_string_chunk_new (4096);
+  g_autoptr (Tally) tally = tally_new ();
+  JsonArray *live = member_add_array (object, "live");
+  gint64 total = 0, time = 0, bytes = 0;
+
+  while (rows_next (&rows)) {
+    if (!rows_get_integer (&rows, START, &time) || time > self->peak->time ||
+        (rows_get_integer (&rows, END, &time) && time <= self->peak->time) ||
+        get_device (&rows, DEVICE) != self->device || !rows_get_integer (&rows, BYTES, &bytes) ||
+        bytes < 0)
+      continue;
+    tally_add (tally, g_string_chunk_insert_const (names, rows_get_text (&rows, NAME)), NULL,
+               bytes);
+    total = add_capped (total, bytes);
+  }
+
+  GPtrArray *entries = tally_sort (tally);
+  for (guint i = 0; i < MIN (entries->len, N_LIVE); i++) {
+    const TallyEntry *entry = entries->pdata[i];
+    JsonObject *item = member_append_object (live);
+
+    json_object_set_string_member (item, "name", entry->name);
+    json_object_set_int_member (item, "allocations", entry->count);
+    json_object_set_int_member (item, "bytes", entry->total);
+  }
+  if (rows.cursor != NULL)
+    json_object_set_int_member (object, "untracked_bytes", MAX (self->peak->allocated - total, 0));
+}
+
+/* The last sample of each step that has any. Memory is allocated in the step's range on the host.
+ */
+static GArray *
+collect_step_ends (const Memory *self, ProfpipeSteps *steps)
+{
+  GArray *ends = g_array_new (FALSE, FALSE, sizeof (Sample));
+  const Sample *samples = (Sample *) self->samples->data;
+  guint next = 0;
+
+  for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
+    gint64 start = 0, end = 0;
+
+    profpipe_steps_get (steps, i, &start, &end, NULL, NULL);
+    while (next < self->samples->len && samples[next].time <= end)
+      next++;
+    if (next > 0 && samples[next - 1].time >= start)
+      g_array_append_val (ends, samples[next - 1]);
+  }
+  return ends;
+}
+
+static void
+judge_growth (Analysis *analysis, const Memory *self, JsonObject *object)
+{
+  g_autoptr (GArray) array = collect_step_ends (self, analysis->steps);
+  const Sample *ends = (Sample *) array->data;
+  guint length = array->len;
+
+  if (length < 2)
+    return;
+
+  gint64 growth = (ends[length - 1].allocated - ends[0].allocated) / (length - 1);
+  json_object_set_int_member (object, "growth_bytes_per_step", growth);
+  if (length < 4 || growth < MEBIBYTE)
+    return;
+  for (guint i = 1; i < length; i++)
+    if (ends[i].allocated <= ends[i - 1].allocated)
+      return;
+
+  g_autofree char *title = g_strdup_printf (
+      "Device memory grows by %" G_GINT64_FORMAT " MiB in every step", growth / MEBIBYTE);
+  JsonObject *evidence = finding_add (
+      analysis, "memory-growth", &(Loss){ .place = { ends[0].time, ends[length - 1].time } }, title,
+      "Something keeps tensors from earlier steps, and the run will exhaust memory. "
+      "Look for lists of losses or outputs that are neither detached nor copied to "
+      "the host, and for caches without a limit.");
+  json_object_set_int_member (evidence, "bytes_per_step", growth);
+}
+
+void
+analyse_memory (Analysis *self)
+{
+  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (Sample));
+  Memory memory = { .samples = samples };
+
+  read_samples (self, &memory);
+  if (samples->len == 0) {
+    analysis_skip (self, "memory", "the capture records no device memory");
+    return;
+  }
+  memory.peak = find_greatest ((Sample *) samples->data, (Sample *) samples->data + samples->len);
+
+  JsonObject *object = member_add_object (self->members, "memory");
+  json_object_set_int_member (object, "device", memory.device);
+  json_object_set_int_member (object, "peak_bytes", memory.peak->allocated);
+  json_object_set_int_member (object, "peak_time_ns", memory.peak->time);
+  if (memory.peak->reserved >= 0)
+    json_object_set_int_member (object, "reserved_bytes", memory.peak->reserved);
+  judge_growth (self, &memory, object);
+  describe_live (self, &memory, object);
+  describe_curve (&memory, member_add_array (object, "curve"));
+}
