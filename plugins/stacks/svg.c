@@ -93,15 +93,14 @@ fit_text (const char *text, int columns)
 static const char *
 drop_qualifier (const char *frame)
 {
-  const char *function = strstr (frame, "): ");
+  const char *function = strstr (frame, ": ");
 
   if (function != NULL) {
     const char *slash = memchr (frame, '/', function - frame);
-    return slash != NULL ? slash + 1 : function + strlen ("): ");
+    return slash != NULL ? slash + 1 : function + strlen (": ");
   }
   const char *dot = frame + strcspn (frame, ". (<");
-  return dot[0] == '.' && strchr (dot, ':') != NULL && !g_str_has_prefix (frame, "nn.") ? dot + 1
-                                                                                        : NULL;
+  return dot[0] == '.' && strchr (dot + 1, '.') != NULL ? dot + 1 : NULL;
 }
 
 static void
