@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support.h"
 
+#include <glib/gstdio.h>
 #include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
@@ -93,6 +94,8 @@ test_write (const char *name, const char *data, gssize length)
   const char *path = test_path (name);
   g_autoptr (GError) error = NULL;
 
+  /* GLib 2.74 does not truncate a file that it writes in place. */
+  g_remove (path);
   g_file_set_contents_full (path, data, length, G_FILE_SET_CONTENTS_NONE, 0644, &error);
   g_assert_no_error (error);
   return path;
