@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "support.h"
 
-#include <glib/gstdio.h>
 #include <ftw.h>
+#include <glib/gstdio.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>

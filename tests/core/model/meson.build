@@ -1,0 +1,1 @@
+test_specs += {'stack-tree': {'sources': files('stacks.c')}}
