@@ -3,6 +3,9 @@
 plugin_specs = {}
 
 subdir('ascend-common')
+subdir('ascend-kernels')
+subdir('relation')
+subdir('msprof')
 subdir('framework')
 subdir('timeline')
 subdir('kernel-stats')
@@ -12,6 +15,7 @@ subdir('analysis')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(
+  '../data/pipelines/ascend.ini',
   '../data/pipelines/pytorch.ini',
   '../data/pipelines/stacks.ini',
 )

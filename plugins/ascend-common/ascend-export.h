@@ -6,8 +6,9 @@
 
 #define ASCEND_EXPORT_FOLDER "mindstudio_profiler_output"
 
-/* The name of the table of device operators. It has op_summary's headers or kernel_details'. */
+/* The table of device operators, with op_summary's headers or kernel_details', and its product. */
 #define ASCEND_TABLE_OPERATORS "op_summary"
+#define ASCEND_PRODUCT_OPERATORS "ascend-operators"
 
 /* Whether a PROF_* folder, or an export folder itself, holds a timeline or an operator table. */
 gboolean ascend_export_exists (const char *profile);

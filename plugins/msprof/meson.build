@@ -1,0 +1,15 @@
+plugin_specs += {
+  'msprof': {
+    'sources': files(
+      'communication.c',
+      'exporter.c',
+      'layers.c',
+      'msprof-parser.c',
+      'pipe-use-parser.c',
+      'plugin.c',
+      'roles.c',
+      'table-events.c',
+    ),
+    'dependencies': ascend_common_dep,
+  },
+}

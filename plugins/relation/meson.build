@@ -1,0 +1,12 @@
+plugin_specs += {
+  'relation': {
+    'sources': files(
+      'mindspore-links.c',
+      'plugin.c',
+      'relation-parser.c',
+      'scopes.c',
+      'torch-links.c',
+    ),
+    'dependencies': ascend_common_dep,
+  },
+}
