@@ -13,8 +13,8 @@ enum {
   DEEPEST_SEARCH = 6,
 };
 
-ProfpipeStageKind *
-profpipe_registry_probe (ProfpipeRegistry *self, const char *capture, GError **error)
+static ProfpipeStageKind *
+probe_all (ProfpipeRegistry *self, const char *capture, gboolean *is_part, GError **error)
 {
   GPtrArray *kinds = profpipe_registry_get_kinds (self);
   g_autoptr (GString) asked = g_string_new (NULL);
@@ -46,7 +46,16 @@ profpipe_registry_probe (ProfpipeRegistry *self, const char *capture, GError **e
     g_set_error (
         error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: no capture found; %s%s", capture,
         asked->len > 0 ? "these sources looked for theirs:" : "no source is installed", asked->str);
+  *is_part = surest == PROFPIPE_CONFIDENCE_PART;
   return best;
+}
+
+ProfpipeStageKind *
+profpipe_registry_probe (ProfpipeRegistry *self, const char *capture, GError **error)
+{
+  gboolean is_part;
+
+  return probe_all (self, capture, &is_part, error);
 }
 
 typedef struct {
@@ -71,6 +80,7 @@ search_below (Search *search, const char *folder, guint depth)
 
   for (char **path = paths; *path != NULL; path++) {
     gboolean is_folder = g_file_test (*path, G_FILE_TEST_IS_DIR);
+    gboolean is_part;
     char *real;
 
     if (is_folder ? is_result_folder (*path)
@@ -80,7 +90,7 @@ search_below (Search *search, const char *folder, guint depth)
     real = profpipe_real_path (*path);
     if (!g_hash_table_add (search->visited, real))
       continue;
-    if (profpipe_registry_probe (search->registry, real, NULL) != NULL) {
+    if (probe_all (search->registry, real, &is_part, NULL) != NULL && !is_part) {
       g_ptr_array_add (search->found, g_strdup (real));
     } else if (is_folder && depth < DEEPEST_SEARCH) {
       g_autofree char *below = g_strdup (real);

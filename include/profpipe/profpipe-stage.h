@@ -22,6 +22,8 @@ G_DECLARE_INTERFACE (ProfpipeParser, profpipe_parser, PROFPIPE, PARSER, GObject)
  * ProfpipeConfidence:
  * @PROFPIPE_CONFIDENCE_NONE: the capture is not of this kind
  * @PROFPIPE_CONFIDENCE_FALLBACK: it can be read, if no other parser knows it better
+ * @PROFPIPE_CONFIDENCE_PART: it is one file of a larger capture. It is read if the user names it,
+ *   but a search for captures passes over it
  * @PROFPIPE_CONFIDENCE_LIKELY: it looks like this kind
  * @PROFPIPE_CONFIDENCE_CERTAIN: it has a mark that only this kind has
  *
@@ -30,6 +32,7 @@ G_DECLARE_INTERFACE (ProfpipeParser, profpipe_parser, PROFPIPE, PARSER, GObject)
 typedef enum {
   PROFPIPE_CONFIDENCE_NONE = 0,
   PROFPIPE_CONFIDENCE_FALLBACK = 25,
+  PROFPIPE_CONFIDENCE_PART = 40,
   PROFPIPE_CONFIDENCE_LIKELY = 50,
   PROFPIPE_CONFIDENCE_CERTAIN = 100,
 } ProfpipeConfidence;
