@@ -10,6 +10,7 @@ subdir('framework')
 subdir('timeline')
 subdir('kernel-stats')
 subdir('kineto')
+subdir('rocm')
 subdir('stacks')
 subdir('analysis')
 
@@ -17,6 +18,7 @@ subdir('analysis')
 stock_pipelines = files(
   '../data/pipelines/ascend.ini',
   '../data/pipelines/pytorch.ini',
+  '../data/pipelines/rocm.ini',
   '../data/pipelines/stacks.ini',
 )
 

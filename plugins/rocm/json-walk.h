@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* A checked JSON value; data is NULL for none. */
+typedef struct {
+  const char *data;
+  gsize length;
+} RocmJson;
+
+/* Follows member names, which `.` separates. */
+RocmJson rocm_json_find (RocmJson object, const char *path);
+
+/* A number, or the `handle` of an object; -1 for anything else. */
+gint64 rocm_json_get_number (RocmJson value);
+
+/* Picks several members in one pass. @keys ends with NULL. */
+void rocm_json_pick (RocmJson object, const char *const *keys, RocmJson *values);
+
+gboolean rocm_json_next (RocmJson array, gsize *position, RocmJson *element);
+
+/* Walks unchecked text one value at a time, so that all before a fault is kept. */
+typedef struct {
+  const char *at, *end;
+  const char *fault; /* the first place that is not JSON; all calls fail from then on */
+  gboolean is_first;
+} RocmWalk;
+
+/* Steps into an object or array, if the next value begins with @bracket. */
+gboolean rocm_walk_enter (RocmWalk *walk, char bracket);
+
+/* Steps to the next element, or with @key to the next member's value. After the last it steps out
+ * and returns FALSE. */
+gboolean rocm_walk_next (RocmWalk *walk, RocmJson *key);
+
+/* Checks and steps over a value. */
+gboolean rocm_walk_take (RocmWalk *walk, RocmJson *value);
+
+gboolean rocm_json_is_key (RocmJson key, const char *name);
