@@ -86,7 +86,8 @@ test_cut (gconstpointer pattern)
 
   guint before = count_slices ("out");
   for (int thirds = 2; thirds > 0; thirds--) {
-    g_assert_no_errno (truncate (path, file.st_size * thirds / 3));
+    /* A whole third is a whole step, and a cut between two records leaves no sign. */
+    g_assert_no_errno (truncate (path, file.st_size * thirds / 3 + 9));
     result = test_profpipe ("in", "-o", "out", "--quiet");
     assert_status (result, 3);
     assert_contains (result.err, name);
