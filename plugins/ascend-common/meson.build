@@ -8,6 +8,7 @@ ascend_common_dep = declare_dependency(
       'ascend-info.c',
       'ascend-json.c',
       'ascend-layers.c',
+      'ascend-report.c',
       'ascend-records.c',
       'ascend-tasks.c',
     ),

@@ -1,0 +1,18 @@
+plugin_specs += {
+  'ascend-memory': {
+    'sources': files(
+      'allocations.c',
+      'cells.c',
+      'memory-record.c',
+      'module-memory.c',
+      'neutral-tables.c',
+      'operator-memory.c',
+      'owners.c',
+      'parser.c',
+      'plugin.c',
+      'records.c',
+      'samples.c',
+    ),
+    'dependencies': ascend_common_dep,
+  },
+}

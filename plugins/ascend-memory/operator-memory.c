@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* operator_memory.csv: a row for each allocation. */
+#include "cells.h"
+
+#define HEADER                                                                                     \
+  "Name,Size(KB),Allocation Time(us),Release Time(us),Active Release Time(us),Duration(us),"       \
+  "Active Duration(us),Allocation Total Allocated(MB),Allocation Total Reserved(MB),"              \
+  "Allocation Total Active(MB),Release Total Allocated(MB),Release Total Reserved(MB),"            \
+  "Release Total Active(MB),Stream Ptr,Device Type"
+
+typedef struct {
+  GObject parent;
+} OperatorMemory;
+
+typedef struct {
+  const MemoryProfile *profile;
+  GString *out;
+  Memo in_use, reserved, stream;
+} Writer;
+
+static void
+append_absence (Writer *self)
+{
+  if (self->profile->for_torch)
+    put_text (self->out, ",");
+  else
+    put_text (self->out, ",N/A");
+}
+
+static void
+append_time (Writer *self, const Record *record, gint64 since)
+{
+  if (record == NULL) {
+    append_absence (self);
+    return;
+  }
+  put_text (self->out, ",");
+  append_short_time (self->out, record->time - since, self->profile->for_torch ? 3 : 1);
+  if (self->profile->for_torch)
+    put_text (self->out, "\t");
+}
+
+static void
+append_totals (Writer *self, const Record *record)
+{
+  for (Amount amount = 0; amount < N_AMOUNTS; amount++) {
+    if (record == NULL)
+      append_absence (self);
+    else
+      append_megabytes (self->out, amount == RESERVED ? &self->reserved : &self->in_use,
+                        record->amounts[amount]);
+  }
+}
+
+static const Record *
+decode (const Writer *self, const Allocation *allocation, RecordKind kind, Record *records)
+{
+  const char *value = allocation->records[kind];
+
+  return value != NULL && memory_decode (self->profile, value, &records[kind]) ? &records[kind]
+                                                                               : NULL;
+}
+
+static void
+append_allocation (Writer *self, const Allocation *allocation)
+{
+  Record records[N_RECORD_KINDS];
+  const Record *start = decode (self, allocation, RECORD_ALLOCATE, records);
+  const Record *release = decode (self, allocation, RECORD_FREE, records);
+  const Record *block_release = decode (self, allocation, RECORD_BLOCK_FREE, records);
+
+  if (start == NULL)
+    return;
+  profpipe_append_csv_cell (self->out, allocation->name, (gssize) allocation->name_length);
+  put_text (self->out, ",");
+  append_scaled (self->out, (double) start->size, KILOBYTE_SHIFT);
+  append_time (self, start, 0);
+  append_time (self, release, 0);
+  append_time (self, block_release, 0);
+  append_time (self, release, start->time);
+  append_time (self, block_release, start->time);
+  append_totals (self, start);
+  append_totals (self, release != NULL ? release : block_release);
+  append_stream (self->out, &self->stream, start->has_stream, start->stream);
+  append_device (self->out, start->device);
+}
+
+static void
+append_copy (GString *out, ProfpipeCursor *cursor, int column, const char *end)
+{
+  profpipe_cursor_append_csv (cursor, out, &column, 1);
+  put_text (out, end);
+}
+
+static void
+append_engine_rows (GString *out, ProfpipeTable *table, gsize first, gsize end)
+{
+  static const char *const total_names[] = {
+    "Allocation Total Allocated(KB)",
+    "Allocation Total Reserved(KB)",
+    "Release Total Allocated(KB)",
+    "Release Total Reserved(KB)",
+  };
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  g_autoptr (GString) name = g_string_new (NULL);
+  AllocationColumns columns = find_allocation_columns (table);
+  int totals[G_N_ELEMENTS (total_names)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (totals); i++)
+    totals[i] = profpipe_table_find_column (table, total_names[i]);
+  for (gsize row = first; row < end; row++) {
+    gint64 start = 0, release = 0;
+
+    profpipe_cursor_seek (cursor, (guint32) row);
+    put_text (g_string_assign (name, "cann::"), profpipe_cursor_get_text (cursor, columns.name));
+    profpipe_append_csv_cell (out, name->str, (gssize) name->len);
+    put_text (out, ",");
+    append_copy (out, cursor, columns.size, ",");
+    append_copy (out, cursor, columns.start, ",");
+    if (read_lifetime (cursor, &columns, &start, &release, NULL) && release >= 0) {
+      profpipe_append_microseconds (out, release);
+      put_text (out, "\t");
+    }
+    put_text (out, ",,");
+    append_copy (out, cursor, columns.duration, ",,");
+    for (gsize i = 0; i < G_N_ELEMENTS (totals); i++) {
+      double bytes = NO_AMOUNT;
+      cell_get_bytes (cursor, totals[i], 1 << KILOBYTE_SHIFT, &bytes, NULL);
+      append_scaled (out, bytes, MEGABYTE_SHIFT);
+      /* msprof has no active amount. */
+      put_text (out, i % 2 == 0 ? "," : ",,");
+    }
+    put_text (out, ",");
+    append_copy (out, cursor, columns.device, "\r\n");
+  }
+}
+
+static void
+format_allocations (GString *out, gsize first, gsize end, gpointer user_data)
+{
+  Writer writer = { .profile = user_data, .out = out };
+  const GArray *own = writer.profile->allocations;
+
+  for (; first < MIN (end, own->len); first++)
+    append_allocation (&writer, &g_array_index (own, Allocation, first));
+  if (first < end)
+    append_engine_rows (out, writer.profile->engine_allocations, first - own->len, end - own->len);
+}
+
+static gboolean
+write_allocations (const AscendCapture *capture, ProfpipeContext *context, GError **error)
+{
+  g_autoptr (MemoryProfile) profile = memory_profile_obtain (capture, context);
+  gsize n_rows = profile->allocations->len;
+
+  if (profile->engine_allocations != NULL)
+    n_rows += profpipe_table_get_n_rows (profile->engine_allocations);
+  if (n_rows == 0)
+    return ascend_skip (error, "the capture has no allocations");
+  return ascend_report_write_rows (context, OPERATOR_MEMORY_FILE, HEADER, n_rows,
+                                   format_allocations, profile, error);
+}
+
+static gboolean
+run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  return ascend_report_run (context, OPERATOR_MEMORY_FILE, write_allocations, error);
+}
+
+static void
+describe (ProfpipePostHook *hook, ProfpipeDescription *description)
+{
+  ascend_report_describe (description, "Lists each allocation with its operator and its lifetime",
+                          OPERATOR_MEMORY_FILE);
+  memory_profile_want (description);
+}
+
+PROFPIPE_DEFINE_POST_HOOK (OperatorMemory, operator_memory, NULL, describe, run)

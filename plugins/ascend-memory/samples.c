@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Reads the totals of each pool over time, and merges them. */
+#include "cells.h"
+
+#define KILOBYTE 1024.0
+
+typedef struct {
+  MemoryProfile *profile;
+  const AscendCapture *capture;
+  ProfpipeContext *context;
+} Reader;
+
+static void
+read_torch_pool (const Reader *self, const GPtrArray *records)
+{
+  for (guint i = 0; i < records->len; i++) {
+    Record record;
+
+    memory_decode (self->profile, records->pdata[i], &record);
+    Sample sample = {
+      .time = record.time,
+      .amounts = { record.amounts[ALLOCATED], record.amounts[RESERVED], record.amounts[ACTIVE] },
+      .stream = record.stream,
+      .device = (gint16) record.device,
+      .component = record.is_workspace ? COMPONENT_WORKSPACE : COMPONENT_FRAMEWORK,
+      .has_stream = record.has_stream,
+    };
+    g_array_append_val (self->profile->samples, sample);
+  }
+}
+
+static ProfpipeTable *
+load_mindspore_pool (const Reader *self)
+{
+  const char *pattern = "cpu_ms_memory_record_\\d+\\.txt(\\.gz)?";
+  const AscendCapture *capture = self->capture;
+  g_autofree char *path = ascend_capture_find_file (capture, capture->framework_folder, pattern);
+
+  if (path == NULL)
+    path = ascend_capture_find_file (capture, capture->root, pattern);
+  return ascend_load_tables (self->context, "pool", (const char *[]){ path, NULL },
+                             "Timestamp(ns)");
+}
+
+static void
+read_mindspore_pool (const Reader *self, int device)
+{
+  static const char *const names[N_AMOUNTS] = { "Total Allocated(Byte)", "Total Reserved(Byte)",
+                                                "Total Active(Byte)" };
+  g_autoptr (ProfpipeTable) table = load_mindspore_pool (self);
+  g_autoptr (GError) error = NULL;
+  int columns[N_AMOUNTS];
+
+  if (table == NULL)
+    return;
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  int time = profpipe_table_find_column (table, "Timestamp(ns)");
+  for (Amount amount = 0; amount < N_AMOUNTS; amount++)
+    columns[amount] = profpipe_table_find_column (table, names[amount]);
+
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
+    Sample sample = { .device = (gint16) device, .component = COMPONENT_FRAMEWORK };
+    gboolean whole = profpipe_cursor_get_decimal (cursor, time, 0, &sample.time, &error);
+
+    for (Amount amount = 0; whole && amount < N_AMOUNTS; amount++) {
+      gint64 bytes = 0;
+      whole = profpipe_cursor_get_decimal (cursor, columns[amount], 0, &bytes, &error);
+      sample.amounts[amount] = (double) bytes;
+    }
+    if (whole)
+      g_array_append_val (self->profile->samples, sample);
+    else
+      report_lost_row (self->context, &error);
+  }
+}
+
+/* One of msprof's tables of totals. Rows whose `filter` column has another word are not wanted. */
+typedef struct {
+  const char *kind;
+  Component component;
+  const char *filter, *word;
+  const char *allocated, *reserved, *device;
+} Source;
+
+static const Source sources[] = {
+  { "(ge_)?memory_record", COMPONENT_ENGINE, "Component", "GE", "Total Allocated(KB)",
+    "Total Reserved(KB)", "Device" },
+  { "npu_mem", COMPONENT_PROCESS, "event", "APP", NULL, "memory(KB)", "Device_id" },
+};
+
+static void
+read_source (const Reader *self, const Source *source)
+{
+  g_autoptr (ProfpipeTable) table =
+      ascend_report_load (self->capture, self->context, source->kind, source->reserved);
+  g_autoptr (GError) error = NULL;
+
+  if (table == NULL)
+    return;
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  int filter = profpipe_table_find_column (table, source->filter);
+  int time = profpipe_table_find_column (table, "Timestamp(us)");
+  int allocated =
+      source->allocated != NULL ? profpipe_table_find_column (table, source->allocated) : -1;
+  int reserved = profpipe_table_find_column (table, source->reserved);
+  int device = profpipe_table_find_column (table, source->device);
+
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
+    if (g_ascii_strcasecmp (profpipe_cursor_get_text (cursor, filter), source->word) != 0)
+      continue;
+
+    Sample sample = {
+      .amounts[ACTIVE] = NO_AMOUNT,
+      .device = (gint16) cell_get_device (cursor, device, MAX (self->capture->device, 0)),
+      .component = source->component,
+    };
+    if (cell_get_time (cursor, time, &sample.time, &error) &&
+        cell_get_bytes (cursor, allocated, KILOBYTE, &sample.amounts[ALLOCATED], &error) &&
+        cell_get_bytes (cursor, reserved, KILOBYTE, &sample.amounts[RESERVED], &error))
+      g_array_append_val (self->profile->samples, sample);
+    else
+      report_lost_row (self->context, &error);
+  }
+}
+
+/* MindSpore's text file names no device. */
+static int
+find_mindspore_device (const Reader *self, const GPtrArray *records)
+{
+  Record record = { .device = 0 };
+
+  if (self->capture->device >= 0)
+    return self->capture->device;
+  if (self->profile->samples->len > 0)
+    return memory_get_sample (self->profile, 0)->device;
+  if (records->len > 0)
+    memory_decode (self->profile, records->pdata[0], &record);
+  return record.device;
+}
+
+static void
+list_places (MemoryProfile *self, gboolean of_process)
+{
+  for (guint32 place = 0; place < self->samples->len; place++)
+    if ((memory_get_sample (self, place)->component == COMPONENT_PROCESS) == of_process)
+      g_array_append_val (self->order, place);
+}
+
+/* The sort is stable, so at equal times the pool that was read first stays first. */
+static void
+put_in_order (MemoryProfile *self)
+{
+  g_autofree gint64 *times = g_new (gint64, self->samples->len);
+
+  if (self->for_torch)
+    list_places (self, TRUE);
+  guint first = self->order->len;
+  list_places (self, FALSE);
+  for (guint32 place = 0; place < self->samples->len; place++)
+    times[place] = memory_get_sample (self, place)->time;
+  if (self->order->len > first)
+    profpipe_sort_rows (&g_array_index (self->order, guint32, first), self->order->len - first,
+                        times);
+  if (!self->for_torch)
+    list_places (self, TRUE);
+}
+
+/* The framework and msprof can number one device differently, so devices are told apart only if a
+ * pool has several. */
+static gboolean
+has_several_devices (const MemoryProfile *self)
+{
+  int devices[] = { [COMPONENT_FRAMEWORK] = -1, [COMPONENT_ENGINE] = -1 };
+
+  for (guint32 place = 0; place < self->samples->len; place++) {
+    const Sample *sample = memory_get_sample (self, place);
+    if (!sample_is_pooled (sample))
+      continue;
+    if (devices[sample->component] >= 0 && devices[sample->component] != sample->device)
+      return TRUE;
+    devices[sample->component] = sample->device;
+  }
+  return FALSE;
+}
+
+static void
+link_pools (MemoryProfile *self)
+{
+  guint32 latest[G_MAXUINT8 + 1][2];
+  gboolean apart = has_several_devices (self);
+
+  memset (latest, 0xff, sizeof latest);
+  for (guint i = 0; i < self->order->len; i++) {
+    guint32 place = g_array_index (self->order, guint32, i);
+    Sample *sample = &g_array_index (self->samples, Sample, place);
+    guint32 *pools = latest[apart ? (guint8) sample->device : 0];
+
+    sample->other = PROFPIPE_NONE;
+    if (!sample_is_pooled (sample))
+      continue;
+    sample->other =
+        pools[sample->component == COMPONENT_ENGINE ? COMPONENT_FRAMEWORK : COMPONENT_ENGINE];
+    pools[sample->component] = place;
+  }
+}
+
+void
+memory_read_samples (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext *context,
+                     const GPtrArray *records)
+{
+  Reader reader = { self, capture, context };
+
+  if (self->for_torch)
+    read_torch_pool (&reader, records);
+  for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
+    read_source (&reader, &sources[i]);
+  if (!self->for_torch)
+    read_mindspore_pool (&reader, find_mindspore_device (&reader, records));
+  put_in_order (self);
+  link_pools (self);
+}

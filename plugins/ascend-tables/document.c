@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "document.h"
+
+typedef struct {
+  GString *out;
+  const char *at, *end;
+} Salvage;
+
+guint
+span_hash (gconstpointer span)
+{
+  const Span *self = span;
+  guint hash = 0;
+
+  for (gsize i = 0; i < self->length; i++)
+    hash = hash * 33 + (guchar) self->data[i];
+  return hash;
+}
+
+gboolean
+span_equal (gconstpointer a, gconstpointer b)
+{
+  const Span *first = a, *second = b;
+
+  return first->length == second->length && memcmp (first->data, second->data, first->length) == 0;
+}
+
+double
+span_get_number (Span span)
+{
+  if (span.data == NULL || (!g_ascii_isdigit (*span.data) && *span.data != '-'))
+    return 0;
+  /* A bracket, a comma or a blank follows every number in a document. */
+  return span.length == 1 ? *span.data - '0' : g_ascii_strtod (span.data, NULL);
+}
+
+void
+begin_member (GString *out)
+{
+  if (out->str[out->len - 1] != '{' && out->str[out->len - 1] != '[')
+    g_string_append (out, ", ");
+}
+
+void
+append_key (GString *out, const char *key)
+{
+  begin_member (out);
+  profpipe_append_json_string (out, key, -1);
+  g_string_append (out, ": ");
+}
+
+void
+append_span_key (GString *out, Span key)
+{
+  begin_member (out);
+  span_append (out, key);
+  g_string_append (out, ": ");
+}
+
+static void
+append_clean_scalar (GString *out, Span value)
+{
+  if (*value.data == '"') {
+    g_autofree char *text = profpipe_json_dup_text (value.data, value.length);
+    profpipe_append_json_string (out, text, -1);
+  } else if (g_ascii_isdigit (value.data[value.length - 1]) || strchr ("tf", *value.data) != NULL) {
+    span_append (out, value);
+  } else {
+    g_string_append (out, "null"); /* also for NaN and Infinity, which JSON lacks */
+  }
+}
+
+/* The check of the value has limited its nesting. */
+static void
+append_clean (GString *out, Span value) /* NOLINT(misc-no-recursion) */
+{
+  if (*value.data != '{' && *value.data != '[') {
+    append_clean_scalar (out, value);
+    return;
+  }
+  g_string_append_c (out, *value.data);
+  for (Member member = members_of (value); member_next (&member);) {
+    begin_member (out);
+    if (member.key.data != NULL) {
+      append_clean_scalar (out, member.key);
+      g_string_append (out, ": ");
+    }
+    append_clean (out, member.value);
+  }
+  g_string_append_c (out, *value.data == '{' ? '}' : ']');
+}
+
+static char
+peek (Salvage *self)
+{
+  while (self->at < self->end && g_ascii_isspace (*self->at))
+    self->at++;
+  return self->at < self->end ? *self->at : '\0';
+}
+
+static gboolean
+accept (Salvage *self, char wanted)
+{
+  if (peek (self) != wanted)
+    return FALSE;
+  self->at++;
+  return TRUE;
+}
+
+static gboolean
+take_whole_value (Salvage *self)
+{
+  gsize used = 0;
+
+  if (peek (self) == '\0' ||
+      !profpipe_json_check (self->at, (gsize) (self->end - self->at), &used, NULL))
+    return FALSE;
+  append_clean (self->out, (Span){ self->at, used });
+  self->at += used;
+  return TRUE;
+}
+
+/* Copies a value. At a fault it closes the objects that are open and returns FALSE; a value that
+ * is no object, or lies `depth` deep, is then left out whole. */
+static gboolean
+take_value (Salvage *self, guint depth) /* NOLINT(misc-no-recursion) */
+{
+  gboolean whole = TRUE;
+
+  if (depth == 0 || !accept (self, '{'))
+    return take_whole_value (self);
+
+  g_string_append_c (self->out, '{');
+  while (whole && !accept (self, '}')) {
+    gsize before_key = self->out->len;
+
+    begin_member (self->out);
+    whole = peek (self) == '"' && take_whole_value (self) && accept (self, ':');
+    g_string_append (self->out, ": ");
+    gsize before_value = self->out->len;
+    whole = whole && take_value (self, depth - 1) && (accept (self, ',') || peek (self) == '}');
+    if (self->out->len == before_value)
+      g_string_truncate (self->out, before_key);
+  }
+  g_string_append_c (self->out, '}');
+  return whole;
+}
+
+/* Whether checked JSON can be copied as it is: one line of ASCII without escapes or odd numbers. */
+static gboolean
+is_plain (const char *data, gsize size)
+{
+  static const char *const words[] = { "\\", "NaN", "Infinity", "nan", "inf" };
+  const guint64 ones = 0x0101010101010101;
+  guint64 marks = 0;
+  gsize at = 0;
+
+  /* A byte's top bit is set from the start, or else by the subtraction if the byte is below 32. */
+  for (; at + sizeof marks <= size; at += sizeof marks) {
+    guint64 word = profpipe_read_le (data + at, sizeof word);
+    marks |= word | (word - ones * ' ');
+  }
+  for (; at < size; at++)
+    marks |= g_ascii_isprint (data[at]) ? 0 : 0x80;
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
+    if (strstr (data, words[i]) != NULL)
+      return FALSE;
+  return (marks & ones * 0x80) == 0;
+}
+
+GBytes *
+document_load (ProfpipeContext *context, const char *path, guint depth)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, &error);
+  gsize size = 0, used = 0;
+
+  if (input == NULL) {
+    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "its operators are lost: %s",
+                             error->message);
+    return NULL;
+  }
+
+  const char *data = profpipe_input_get_data (input, &size);
+  Salvage salvage = { .at = data, .end = data + size };
+  if (peek (&salvage) != '{') {
+    profpipe_input_report_damage (input, 0, "the file %s; its operators are lost",
+                                  salvage.at == salvage.end ? "is empty" : "holds no JSON object");
+    return NULL;
+  }
+
+  if (!profpipe_json_check (data, size, &used, &error))
+    profpipe_input_report_damage (input, used, "%s; the operators from there on are lost",
+                                  error->message);
+  else if (used + strspn (data + used, " \t\r\n") < size)
+    profpipe_input_report_damage (input, used, "more text follows the JSON object and is not read");
+  else if (salvage.at == data && is_plain (data, used))
+    return g_bytes_new_with_free_func (data, used, g_object_unref, g_steal_pointer (&input));
+
+  salvage.out = g_string_sized_new (used);
+  take_value (&salvage, depth);
+  return g_string_free_to_bytes (salvage.out);
+}

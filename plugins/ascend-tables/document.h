@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* JSON files as spans of their text. Numbers keep their digits, and most bytes are only copied. */
+#pragma once
+
+#include <profpipe/profpipe.h>
+#include <string.h>
+
+typedef struct {
+  const char *data; /* NULL if there is no such value */
+  gsize length;
+} Span;
+
+/* Steps through an object or an array: `for (Member m = members_of (object); member_next (&m);)`.
+ * Keys have their quotes. */
+typedef struct {
+  Span container, key, value;
+  gsize position;
+} Member;
+
+static inline Member
+members_of (Span container)
+{
+  return (Member){ .container = container };
+}
+
+static inline gboolean
+member_next (Member *self)
+{
+  self->value.data =
+      profpipe_json_next (self->container.data, self->container.length, &self->position,
+                          &self->key.data, &self->key.length, &self->value.length);
+  return self->value.data != NULL;
+}
+
+static inline gboolean
+span_is_object (Span span)
+{
+  return span.data != NULL && *span.data == '{';
+}
+
+/* As member_next(), but anything other than an object is empty. */
+static inline gboolean
+member_next_named (Member *self)
+{
+  return span_is_object (self->container) && member_next (self);
+}
+
+static inline gboolean
+member_is (const Member *self, const char *name)
+{
+  return self->key.length == strlen (name) + 2 &&
+         memcmp (self->key.data + 1, name, self->key.length - 2) == 0;
+}
+
+static inline Span
+span_find (Span object, const char *key)
+{
+  Span value = { NULL, 0 };
+
+  if (span_is_object (object))
+    value.data = profpipe_json_find (object.data, object.length, key, &value.length);
+  return value;
+}
+
+static inline void
+span_append (GString *out, Span span)
+{
+  g_string_append_len (out, span.data, (gssize) span.length);
+}
+
+/* For hash tables whose keys point to spans. */
+guint span_hash (gconstpointer span);
+gboolean span_equal (gconstpointer a, gconstpointer b);
+
+/* The value of a number; 0 for anything else. */
+double span_get_number (Span span);
+
+/* Appends the comma that a member needs unless it is the first of its object. */
+void begin_member (GString *out);
+
+/* Appends a key and its colon, after begin_member(). */
+void append_key (GString *out, const char *key);
+void append_span_key (GString *out, Span key);
+
+/* Reads a file that holds one object, as valid JSON on one line. Of a damaged file, which is
+ * reported, it keeps the whole records: the members that lie `depth` objects deep. Returns NULL if
+ * the file cannot be read or holds no object. */
+GBytes *document_load (ProfpipeContext *context, const char *path, guint depth);
+
+static inline Span
+document_get_root (GBytes *document)
+{
+  Span root = { NULL, 0 };
+
+  root.data = g_bytes_get_data (document, &root.length);
+  return root;
+}

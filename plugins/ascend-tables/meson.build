@@ -1,0 +1,17 @@
+plugin_specs += {
+  'ascend-tables': {
+    'sources': files(
+      'communication-matrix.c',
+      'communication-steps.c',
+      'communication-total.c',
+      'communication.c',
+      'copies.c',
+      'dataset.c',
+      'document.c',
+      'operator-details.c',
+      'operator-shapes.c',
+      'plugin.c',
+    ),
+    'dependencies': ascend_common_dep,
+  },
+}
