@@ -71,6 +71,21 @@ parse_argument (Feed *feed, const char *value, gsize length)
   return stack;
 }
 
+/* Few events have the argument, or have it empty. This is much quicker than reading their JSON, and
+ * on such short texts also than memmem(). */
+static gboolean
+may_hold_argument (const char *text, gsize length)
+{
+  static const char empty[] = ARGUMENT "\": \"\"";
+  const char *end = text + length;
+
+  for (const char *at = text; (at = memchr (at, ARGUMENT[0], end - at)) != NULL; at++)
+    if ((gsize) (end - at) >= strlen (empty) && memcmp (at, ARGUMENT, strlen (ARGUMENT)) == 0 &&
+        memcmp (at, empty, strlen (empty)) != 0)
+      return TRUE;
+  return FALSE;
+}
+
 static guint32
 read_argument (Feed *feed, ProfpipeSegment *segment, guint32 row)
 {
@@ -78,10 +93,9 @@ read_argument (Feed *feed, ProfpipeSegment *segment, guint32 row)
   gpointer stack = NULL;
   const char *text = profpipe_segment_get_record (segment, row, &length);
 
-  /* Few events have the argument, and a search for its name is much quicker than JSON. */
   if (text == NULL)
     text = profpipe_segment_get_arguments (segment, row, &length);
-  if (text == NULL || memmem (text, length, ARGUMENT, strlen (ARGUMENT)) == NULL)
+  if (text == NULL || !may_hold_argument (text, length))
     return PROFPIPE_EMPTY_STACK;
   text = profpipe_segment_find_argument (segment, row, ARGUMENT, &length);
   if (text == NULL || text[0] != '"')
@@ -120,7 +134,7 @@ index_stacked (Feed *feed, Source *source)
   for (guint32 row = 0; row < n_events; row++) {
     ProfpipeRole role = source->roles[row];
     if (source->kinds[row] != PROFPIPE_KIND_SLICE || role == PROFPIPE_ROLE_DERIVED ||
-        is_device_work (role))
+        role == PROFPIPE_ROLE_WAIT || role == PROFPIPE_ROLE_TRANSFER || is_device_work (role))
       continue;
     guint32 stack = role != PROFPIPE_ROLE_FRAME ? read_argument (feed, source->segment, row)
                                                 : PROFPIPE_EMPTY_STACK;

@@ -45,8 +45,8 @@ choose_reader (const char *text, gsize size, gboolean expects_stacks)
     return stacks_read_java_json;
   for (gsize at = 0, length = 0; at < size; at += length + 1) {
     length = strcspn (text + at, "\r\n");
-    g_string_append_len (g_string_truncate (line, 0), text + at, (gssize) length);
-    count_line (&census, g_strstrip (line->str));
+    stacks_clean_line (line, text + at, length);
+    count_line (&census, line->str);
   }
 
   if (census.java > 0)

@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "reader.h"
 
+gsize
+stacks_clean_line (GString *line, const char *text, gsize length)
+{
+  /* This also replaces a NUL, which would hide the rest of the line. */
+  g_autofree char *valid = g_utf8_make_valid (text, (gssize) length);
+
+  /* Text that was copied from a web page has no-break spaces. */
+  g_string_replace (g_string_assign (line, valid), "\u00a0", " ", 0);
+  gsize indent = strspn (line->str, " \t");
+  g_string_truncate (line, strlen (g_strstrip (line->str)));
+  return indent;
+}
+
 gboolean
 stacks_reader_next (StacksReader *reader)
 {
   gsize length = 0;
 
   reader->offset = reader->next_offset;
-  const char *line = profpipe_input_next_line (reader->input, &reader->next_offset, &length);
-  if (line == NULL)
-    return FALSE;
-
-  for (reader->indent = 0; reader->indent < length && g_ascii_isspace (line[reader->indent]);)
-    reader->indent++;
-  while (length > reader->indent && g_ascii_isspace (line[length - 1]))
-    length--;
-  /* This also replaces a NUL, which would hide the rest of the line. */
-  g_autofree char *valid =
-      g_utf8_make_valid (line + reader->indent, (gssize) (length - reader->indent));
-  g_string_assign (reader->line, valid);
-  return TRUE;
+  const char *text = profpipe_input_next_line (reader->input, &reader->next_offset, &length);
+  if (text != NULL)
+    reader->indent = stacks_clean_line (reader->line, text, length);
+  return text != NULL;
 }
 
 void

@@ -13,6 +13,9 @@ typedef struct {
   gsize offset, next_offset;
 } StacksReader;
 
+/* Sets `line` to a text without the blanks around it, and returns how many went before it. */
+gsize stacks_clean_line (GString *line, const char *text, gsize length);
+
 gboolean stacks_reader_next (StacksReader *reader);
 
 /* Adds to a stack's count; one that does not fit is reported at the current line. */

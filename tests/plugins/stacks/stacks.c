@@ -49,6 +49,7 @@ test_exceptions (void)
                 "a.B.main:1;a.C.close:-1 1\n"
                 "a.B.main:1;a.C.close:-1;a.C.h:-1 1\n",
                 FALSE);
+  assert_folds ("\u00a0 at\u00a0a.B.g(B.java:2)\u00a0\n", "a.B.g:2 1\n", FALSE);
   assert_folds ("\tat a.B.g(B.java:2)\n\tat a.B.ma", "a.B.g:2 1\n", TRUE);
 
   g_autoptr (ProfpipeHarness) excerpt =
