@@ -3,6 +3,7 @@
 plugin_specs = {}
 
 subdir('ascend-common')
+subdir('report-page')
 subdir('ascend-kernels')
 subdir('relation')
 subdir('msprof')
@@ -11,6 +12,7 @@ subdir('ascend-tables')
 subdir('framework')
 subdir('minddata')
 subdir('timeline')
+subdir('perfetto')
 subdir('kernel-stats')
 subdir('kineto')
 subdir('rocm')

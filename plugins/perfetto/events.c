@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "events.h"
+
+#include <string.h>
+
+static void
+init_part (Part *part, ProfpipeTimeline *timeline, ProfpipeSegment *segment)
+{
+  const char *hidden_process = profpipe_segment_get_attribute (segment, "hidden-process");
+  GPtrArray *overlays = profpipe_timeline_get_overlays (timeline);
+  guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
+
+  part->segment = segment;
+  part->n_rows = profpipe_segment_get_n_events (segment);
+  part->durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
+  part->names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
+  part->categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
+  part->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
+  part->kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
+  part->hidden = g_new (guint8, n_tracks);
+  for (guint32 track = 0; track < n_tracks; track++) {
+    guint32 process = 0;
+    profpipe_segment_get_track (segment, track, NULL, &process);
+    part->hidden[track] =
+        g_strcmp0 (profpipe_segment_get_process (segment, process, NULL, NULL, NULL),
+                   hidden_process) == 0;
+  }
+  part->overlays = g_ptr_array_new ();
+  for (guint i = 0; i < overlays->len; i++) {
+    ProfpipeSegment *covered = NULL;
+    profpipe_overlay_get_key (overlays->pdata[i], &covered);
+    if (covered == segment)
+      g_ptr_array_add (part->overlays, overlays->pdata[i]);
+  }
+}
+
+static int
+compare_durations (gconstpointer first, gconstpointer second, gpointer data)
+{
+  guint32 left = *(const guint32 *) first;
+  guint32 right = *(const guint32 *) second;
+  const Part *left_part = events_get_part (data, left);
+  const Part *right_part = events_get_part (data, right);
+  gint64 difference = right_part->durations[right - right_part->first] -
+                      left_part->durations[left - left_part->first];
+
+  return (difference > 0) - (difference < 0);
+}
+
+static void
+sort_events (Events *self)
+{
+  for (const Part *part = self->parts; part < self->parts + self->n_parts; part++) {
+    const gint64 *starts = profpipe_segment_peek_column (part->segment, PROFPIPE_COLUMN_START);
+    for (guint32 row = 0; row < part->n_rows; row++) {
+      self->starts[part->first + row] = starts[row];
+      if (part->kinds[row] <= PROFPIPE_KIND_COUNTER && !part->hidden[part->tracks[row]])
+        self->order[self->n_drawn++] = part->first + row;
+    }
+  }
+  profpipe_sort_rows (self->order, self->n_drawn, self->starts);
+  for (gsize first = 0, end = 0; first < self->n_drawn; first = end) {
+    while (end < self->n_drawn &&
+           self->starts[self->order[end]] == self->starts[self->order[first]])
+      end++;
+    if (end - first > 1)
+      g_qsort_with_data (self->order + first, (int) (end - first), sizeof (guint32),
+                         compare_durations, self);
+  }
+}
+
+static Part *
+find_part (Events *self, ProfpipeSegment *segment)
+{
+  for (guint i = 0; i < self->n_parts; i++)
+    if (self->parts[i].segment == segment)
+      return &self->parts[i];
+  return NULL;
+}
+
+/* An arrow joins slices or instants. From any other moment it moves to the slice around that. */
+static guint32
+find_arrow_end (const Events *self, Part *part, guint32 row)
+{
+  if (part->hidden[part->tracks[row]])
+    return PROFPIPE_NONE;
+  if (part->kinds[row] > PROFPIPE_KIND_INSTANT) {
+    if (part->slices == NULL)
+      part->slices = profpipe_index_new_for_roles (part->segment, G_MAXUINT32);
+    row = profpipe_index_find_innermost (part->slices, part->tracks[row],
+                                         self->starts[part->first + row]);
+  }
+  return row != PROFPIPE_NONE ? part->first + row : PROFPIPE_NONE;
+}
+
+/* Whether an arrow already arrives at an event. */
+static gboolean
+is_target (const Events *self, guint32 number)
+{
+  /* Arrows out of the event are passed over only so far, to keep this constant in time. */
+  guint patience = 16;
+
+  for (guint32 end = self->first_end[number]; end != PROFPIPE_NONE && patience-- > 0;
+       end = g_array_index (self->next_end, guint32, end))
+    if (end % 2 == 1)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+add_arrows (Events *self, ProfpipeLinks *links, gboolean only_new_targets)
+{
+  ProfpipeSegment *from = NULL;
+  ProfpipeSegment *to = NULL;
+
+  profpipe_links_get_kind (links, &from, &to);
+
+  Part *parts[] = { find_part (self, from), find_part (self, to) };
+  if (parts[0] == NULL || parts[1] == NULL)
+    return;
+  for (guint32 i = 0; i < profpipe_links_get_length (links); i++) {
+    guint32 ends[2];
+    profpipe_links_get (links, i, &ends[0], &ends[1]);
+    for (guint side = 0; side < 2; side++)
+      ends[side] = find_arrow_end (self, parts[side], ends[side]);
+    if (ends[0] == PROFPIPE_NONE || ends[1] == PROFPIPE_NONE || ends[0] == ends[1] ||
+        (only_new_targets && is_target (self, ends[1])))
+      continue;
+    for (guint side = 0; side < 2; side++) {
+      g_array_append_val (self->next_end, self->first_end[ends[side]]);
+      self->first_end[ends[side]] = self->next_end->len - 1;
+    }
+  }
+}
+
+/* Links without a flow's name are drawn too, as they stand for a loaded trace's arrows and are
+ * matched with more care. Those from operators only repeat what the launches show. */
+static gboolean
+stands_for_loaded_flows (ProfpipeLinks *links)
+{
+  ProfpipeSegment *from = NULL;
+
+  return profpipe_links_get_flow (links, NULL) == NULL &&
+         profpipe_links_get_kind (links, &from, NULL) != PROFPIPE_LINK_OPERATOR &&
+         profpipe_segment_get_attribute (from, "hidden-flows") == NULL;
+}
+
+static void
+add_loaded_flows (Events *self, const Part *part)
+{
+  /* Each category costs a pass over the segment, and real traces have two or three. */
+  guint patience = 16;
+  const char *hidden = profpipe_segment_get_attribute (part->segment, "hidden-flows");
+  g_autofree guint8 *done = g_new0 (guint8, profpipe_segment_get_n_strings (part->segment));
+
+  for (guint32 row = 0; row < part->n_rows && patience > 0; row++) {
+    if (part->kinds[row] != PROFPIPE_KIND_FLOW_START || done[part->names[row]])
+      continue;
+    done[part->names[row]] = TRUE;
+
+    const char *category = profpipe_segment_get_string (part->segment, part->names[row]);
+    if (g_strcmp0 (category, hidden) == 0)
+      continue;
+
+    g_autoptr (ProfpipeLinks) links =
+        profpipe_links_new_from_flows (PROFPIPE_LINK_OTHER, part->segment, category, NULL, NULL);
+    add_arrows (self, links, TRUE);
+    patience--;
+  }
+}
+
+static void
+find_arrows (Events *self, GPtrArray *links)
+{
+  for (guint i = 0; i < links->len; i++)
+    if (stands_for_loaded_flows (links->pdata[i]))
+      add_arrows (self, links->pdata[i], FALSE);
+  for (guint i = 0; i < self->n_parts; i++)
+    add_loaded_flows (self, &self->parts[i]);
+  for (guint i = 0; i < links->len; i++)
+    if (profpipe_links_get_flow (links->pdata[i], NULL) != NULL)
+      add_arrows (self, links->pdata[i], FALSE);
+}
+
+gboolean
+events_init (Events *self, ProfpipeTimeline *timeline, GError **error)
+{
+  GPtrArray *segments = profpipe_timeline_get_segments (timeline);
+  guint64 n_events = 0;
+
+  self->n_parts = segments->len;
+  self->parts = g_new0 (Part, segments->len);
+  for (guint i = 0; i < segments->len; i++) {
+    self->parts[i] = (Part){ .number = i, .first = n_events };
+    init_part (&self->parts[i], timeline, segments->pdata[i]);
+    n_events += self->parts[i].n_rows;
+  }
+  if (n_events > G_MAXINT32) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_LIMIT,
+                 "the timeline has more than %d events; choose some steps with --steps",
+                 G_MAXINT32);
+    return FALSE;
+  }
+  self->starts = g_new (gint64, n_events + 1);
+  self->order = g_new (guint32, n_events + 1);
+  self->first_end = g_new (guint32, n_events + 1);
+  memset (self->first_end, 0xff, n_events * sizeof (guint32));
+  self->next_end = g_array_new (FALSE, FALSE, sizeof (guint32));
+  sort_events (self);
+  find_arrows (self, profpipe_timeline_get_links (timeline));
+  return TRUE;
+}
+
+void
+events_clear (Events *self)
+{
+  for (guint i = 0; i < self->n_parts; i++) {
+    g_free (self->parts[i].hidden);
+    g_ptr_array_unref (self->parts[i].overlays);
+    g_clear_object (&self->parts[i].slices);
+  }
+  g_free (self->parts);
+  g_free (self->starts);
+  g_free (self->order);
+  g_free (self->first_end);
+  g_clear_pointer (&self->next_end, g_array_unref);
+}

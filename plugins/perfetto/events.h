@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The drawn events of all segments in order of time, and the arrows between them. */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+typedef struct {
+  ProfpipeSegment *segment;
+  guint number;
+  guint32 first, n_rows; /* an event's number is `first` plus its row */
+  const gint64 *durations;
+  const guint32 *names, *categories, *tracks;
+  const guint8 *kinds;
+  guint8 *hidden; /* for each track */
+  GPtrArray *overlays;
+  ProfpipeIndex *slices; /* made on demand */
+} Part;
+
+typedef struct {
+  Part *parts;
+  guint n_parts;
+  gint64 *starts; /* by number */
+  guint32 *order; /* numbers by start; of those that start together, the longest first */
+  gsize n_drawn;
+
+  /* Arrow N has the ends 2N and 2N + 1. An event's ends are a list; PROFPIPE_NONE closes it. */
+  guint32 *first_end; /* by number */
+  GArray *next_end;
+} Events;
+
+gboolean events_init (Events *self, ProfpipeTimeline *timeline, GError **error);
+void events_clear (Events *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Events, events_clear)
+
+static inline const Part *
+events_get_part (const Events *self, guint32 number)
+{
+  const Part *part = self->parts;
+
+  while (number - part->first >= part->n_rows)
+    part++;
+  return part;
+}

@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Writes the events in order of time, so that each packet holds only the time since the last. */
+#include "annotations.h"
+#include "events.h"
+
+/* The least that JSON takes for an event beside its texts, and for one end of an arrow. */
+#define JSON_EVENT_SIZE 64
+#define JSON_FLOW_SIZE 64
+
+typedef struct {
+  GObject parent_instance;
+
+  char *file;
+  gboolean compress;
+} PerfettoHook;
+
+typedef struct {
+  gint64 end;
+  Lane *lane;
+} OpenSlice;
+
+typedef struct {
+  const Events *events;
+  Stream stream;
+  Tracks *tracks;
+  GArray *open;  /* a heap; the slice that ends first is at the top */
+  guint8 *begun; /* for each arrow */
+  GString *overlays;
+} Writer;
+
+static void
+push_slice (GArray *open, OpenSlice slice)
+{
+  guint at = open->len;
+  OpenSlice *heap = (OpenSlice *) g_array_set_size (open, at + 1)->data;
+
+  for (; at > 0 && heap[(at - 1) / 2].end > slice.end; at = (at - 1) / 2)
+    heap[at] = heap[(at - 1) / 2];
+  heap[at] = slice;
+}
+
+static OpenSlice
+pop_slice (GArray *open)
+{
+  OpenSlice *heap = (OpenSlice *) open->data;
+  OpenSlice top = heap[0];
+  guint last = open->len - 1;
+  guint at = 0;
+
+  for (guint child = 1; child < last; at = child, child = 2 * at + 1) {
+    child += child + 1 < last && heap[child + 1].end < heap[child].end;
+    if (heap[child].end >= heap[last].end)
+      break;
+    heap[at] = heap[child];
+  }
+  heap[at] = heap[last];
+  g_array_set_size (open, last);
+  return top;
+}
+
+static void
+end_slices (Writer *writer, gint64 now)
+{
+  while (writer->open->len > 0 && g_array_index (writer->open, OpenSlice, 0).end <= now) {
+    OpenSlice slice = pop_slice (writer->open);
+    stream_open_event (&writer->stream, slice.end, slice.lane->uuid, TYPE_END);
+    stream_close (&writer->stream);
+    tracks_leave (slice.lane);
+  }
+}
+
+static void
+add_text (Stream *stream, Message *event, guint field, TableKind table, const char *text)
+{
+  if (text[0] != '\0')
+    message_add_number (event, field, stream_intern (stream, table, text, strlen (text)));
+}
+
+static void
+add_overlays (Writer *writer, Message *event, const Part *part, guint32 row)
+{
+  for (guint i = 0; i < part->overlays->len; i++) {
+    const char *text = profpipe_overlay_get_text (part->overlays->pdata[i], row);
+    if (text == NULL)
+      continue;
+
+    GString *json = g_string_assign (writer->overlays, "{");
+    profpipe_append_json_string (json, profpipe_overlay_get_key (part->overlays->pdata[i], NULL),
+                                 -1);
+    g_string_append_c (json, ':');
+    profpipe_append_json_string (json, text, -1);
+    g_string_append_c (json, '}');
+    annotations_add_object (&writer->stream, event, json->str, json->len);
+    writer->stream.json_size += json->len - 2;
+  }
+}
+
+/* Perfetto draws an arrow from the earlier of its ends to the later. */
+static void
+add_arrows (Writer *writer, Message *event, guint32 number)
+{
+  for (guint32 end = writer->events->first_end[number]; end != PROFPIPE_NONE;
+       end = g_array_index (writer->events->next_end, guint32, end)) {
+    message_add_fixed (event, writer->begun[end / 2] ? EVENT_TERMINATING_FLOW : EVENT_FLOW,
+                       end / 2 + 1);
+    writer->begun[end / 2] = TRUE;
+    writer->stream.json_size += JSON_FLOW_SIZE;
+  }
+}
+
+static Message *
+begin_slice (Writer *writer, Track *track, gint64 start, gint64 end)
+{
+  Lane *lane = tracks_enter (writer->tracks, track, end);
+
+  push_slice (writer->open, (OpenSlice){ end, lane });
+  return stream_open_event (&writer->stream, start, lane->uuid, TYPE_BEGIN);
+}
+
+static void
+write_event (Writer *writer, guint32 number)
+{
+  Stream *stream = &writer->stream;
+  const Part *part = events_get_part (writer->events, number);
+  guint32 row = number - part->first;
+  gint64 start = writer->events->starts[number];
+  Track *track = tracks_get (writer->tracks, part->number, part->tracks[row]);
+  const char *name = profpipe_segment_get_string (part->segment, part->names[row]);
+  gsize length = 0;
+  gsize record_length = 0;
+  const char *arguments = profpipe_segment_get_arguments (part->segment, row, &length);
+
+  stream->json_size += profpipe_segment_get_record (part->segment, row, &record_length) != NULL
+                           ? record_length
+                           : JSON_EVENT_SIZE + strlen (name) + length;
+  end_slices (writer, start);
+  if (part->kinds[row] == PROFPIPE_KIND_COUNTER) {
+    annotations_write_samples (stream, writer->tracks, track, part->segment, row, name, start);
+    return;
+  }
+
+  Message *event =
+      part->kinds[row] == PROFPIPE_KIND_SLICE
+          ? begin_slice (writer, track, start, start + part->durations[row])
+          : stream_open_event (stream, start, tracks_get_first_lane (writer->tracks, track),
+                               TYPE_INSTANT);
+  add_text (stream, event, EVENT_NAME, TABLE_NAME, name);
+  add_text (stream, event, EVENT_CATEGORY, TABLE_CATEGORY,
+            profpipe_segment_get_string (part->segment, part->categories[row]));
+  annotations_add_object (stream, event, arguments, length);
+  add_overlays (writer, event, part, row);
+  add_arrows (writer, event, number);
+  stream_close (stream);
+}
+
+static gboolean
+write_events (Writer *writer, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  const Events *events = writer->events;
+
+  for (gsize i = 0; i < events->n_drawn; i++) {
+    if (i % 16384 == 0) {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+      profpipe_context_set_progress (context, (double) i / (double) events->n_drawn);
+    }
+    write_event (writer, events->order[i]);
+  }
+  end_slices (writer, G_MAXINT64);
+  return TRUE;
+}
+
+static gboolean
+run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  const PerfettoHook *self = (const PerfettoHook *) hook;
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  g_auto (Events) events = { 0 };
+
+  if (!events_init (&events, timeline, error))
+    return FALSE;
+
+  ProfpipeOutput *output = profpipe_context_create_output (context, self->file, error);
+  if (output == NULL)
+    return FALSE;
+
+  gint64 start = events.n_drawn > 0 ? events.starts[events.order[0]] : 0;
+  if (start < 0)
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, NULL,
+        "Perfetto has no negative times, so all times in %s are %" G_GINT64_FORMAT
+        " ns later than in the capture",
+        self->file, -start);
+
+  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenSlice));
+  g_autofree guint8 *begun = g_new0 (guint8, events.next_end->len / 2 + 1);
+  g_autoptr (GString) overlays = g_string_new (NULL);
+  Writer writer = { .events = &events, .open = open, .begun = begun, .overlays = overlays };
+  stream_init (&writer.stream, output, start, self->compress);
+  writer.tracks = tracks_new (&writer.stream, profpipe_timeline_get_segments (timeline));
+
+  gboolean done = write_events (&writer, context, cancellable, error);
+  tracks_free (writer.tracks);
+  stream_finish (&writer.stream);
+  return done;
+}
+
+static void
+describe (ProfpipePostHook *hook, ProfpipeDescription *description)
+{
+  profpipe_description_set_summary (description,
+                                    "Writes the merged timeline in Perfetto's compact format");
+  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((PerfettoHook *) hook)->file);
+}
+
+static void
+add_options (GObjectClass *klass)
+{
+  profpipe_add_option (klass, G_STRUCT_OFFSET (PerfettoHook, file),
+                       g_param_spec_string ("file", NULL, "The name of the file", "trace.pftrace",
+                                            G_PARAM_READWRITE));
+  profpipe_add_option (
+      klass, G_STRUCT_OFFSET (PerfettoHook, compress),
+      g_param_spec_boolean ("compress", NULL,
+                            "Deflate all of the file, and not only as much as keeps it under a "
+                            "third of the JSON's size",
+                            FALSE, G_PARAM_READWRITE));
+}
+
+PROFPIPE_DEFINE_POST_HOOK (PerfettoHook, perfetto_hook, add_options, describe, run)

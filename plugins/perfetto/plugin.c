@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include <profpipe/profpipe.h>
+
+GType perfetto_hook_get_type (void);
+
+PROFPIPE_PLUGIN (registry)
+{
+  profpipe_registry_add_stage (registry, "perfetto", perfetto_hook_get_type ());
+}
