@@ -2,6 +2,8 @@
 /* What only some events have: arguments, a record, and optional numbers. */
 #include "model/segment-private.h"
 
+#include "io/json-private.h"
+
 #include <string.h>
 
 static guint32
@@ -12,7 +14,10 @@ intern_object (ProfpipeStrings *pool, const char *json, gsize length)
   if (length == 0 || json[0] != '{' || !profpipe_json_check (json, length, &used, NULL) ||
       used != length)
     return PROFPIPE_NONE;
-  return profpipe_strings_intern_valid (pool, json, (gssize) length);
+
+  g_autoptr (GString) valid = g_string_sized_new (length);
+  profpipe_json_append_repaired (valid, json, length);
+  return profpipe_strings_intern (pool, valid->str, valid->len);
 }
 
 gboolean

@@ -1,3 +1,19 @@
 test_specs += {'kineto': {'sources': files('kineto/kineto.c')}}
 test_specs += {'stacks': {'sources': files('stacks/stacks.c')}}
 test_specs += {'kernel-stats': {'sources': files('kernel-stats/kernel-stats.c')}}
+test_specs += {
+  'ascend': {
+    'sources': files(
+      'ascend-common/fixture.c',
+      'ascend-common/test-capture.c',
+      'ascend-kernels/test-reports.c',
+      'framework/test-mindspore.c',
+      'framework/test-torch.c',
+      'msprof/test-exporter.c',
+      'msprof/test-msprof.c',
+      'relation/test-relation.c',
+      'timeline/test-trace-view.c',
+    ),
+    'dependencies': declare_dependency(include_directories: 'ascend-common'),
+  },
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "model.h"
+
+ProfpipeSegment *
+make_segment (const char *name)
+{
+  ProfpipeSegment *segment = profpipe_segment_new (name);
+  guint32 process = profpipe_segment_add_process (segment, "1", "Process");
+
+  profpipe_segment_add_track (segment, process, "7", "Thread");
+  profpipe_segment_set_track_device (
+      segment, profpipe_segment_add_track (segment, process, "stream", NULL), 0);
+  return segment;
+}
+
+guint32
+add_slice (ProfpipeSegment *segment, ProfpipeRole role, guint32 track, const char *name,
+           gint64 start, gint64 end)
+{
+  return profpipe_segment_add_event (segment, PROFPIPE_KIND_SLICE, role, track,
+                                     profpipe_segment_intern (segment, name, -1), start,
+                                     end - start);
+}
+
+static void
+test_interning_is_one_to_one (void)
+{
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("test");
+  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  g_hash_table_insert (ids, g_strdup (""), NULL);
+  for (guint i = 0; i < 5000; i++) {
+    char *text = g_strnfill (g_test_rand_int_range (0, 40), 'a');
+    gpointer known = NULL;
+    if (text[0] != '\0')
+      text[g_test_rand_int_range (0, (int) strlen (text))] =
+          (char) g_test_rand_int_range ('a', 'e');
+
+    guint32 id = profpipe_segment_intern (segment, text, -1);
+    g_assert_cmpstr (profpipe_segment_get_string (segment, id), ==, text);
+    g_assert_cmpuint (id, ==,
+                      g_hash_table_lookup_extended (ids, text, NULL, &known)
+                          ? GPOINTER_TO_UINT (known)
+                          : g_hash_table_size (ids));
+    g_hash_table_insert (ids, text, GUINT_TO_POINTER (id));
+  }
+  g_assert_cmpuint (profpipe_segment_get_n_strings (segment), ==, g_hash_table_size (ids));
+}
+
+static void
+test_only_bad_bytes_are_replaced (void)
+{
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  guint32 row = add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 0, 1);
+  gsize length = 0;
+
+  g_assert_cmpstr (
+      profpipe_segment_get_string (segment, profpipe_segment_intern (segment, "算\xff\x01z", -1)),
+      ==, "算\xef\xbf\xbd\x01z");
+  g_assert_false (profpipe_segment_set_arguments (segment, row, "[1]", -1));
+  g_assert_false (profpipe_segment_set_arguments (segment, row, "{\"a\":", -1));
+  g_assert_false (profpipe_segment_set_arguments (segment, row, "", -1));
+  g_assert_true (profpipe_segment_set_arguments (segment, row, "{\"a\":\"\xff\",\"b\":NaN}", -1));
+
+  const char *arguments = profpipe_segment_get_arguments (segment, row, &length);
+  g_assert_cmpstr (test_format ("%.*s", (int) length, arguments), ==,
+                   "{\"a\":\"\xef\xbf\xbd\",\"b\":null}");
+  g_assert_null (profpipe_segment_get_record (segment, row, &length));
+}
+
+static void
+test_impossible_times_are_refused (void)
+{
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+
+  g_assert_cmpuint (add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 5, 4), ==, PROFPIPE_NONE);
+  g_assert_cmpuint (add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 5, PROFPIPE_TIME_LIMIT + 1),
+                    ==, PROFPIPE_NONE);
+  g_assert_cmpuint (add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", G_MININT64, G_MININT64), ==,
+                    PROFPIPE_NONE);
+  g_assert_cmpuint (add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 5, PROFPIPE_TIME_LIMIT), ==,
+                    0);
+}
+
+static void
+test_fields_keep_the_last_value (void)
+{
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  gint64 expected[200] = { 0 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (expected); i++)
+    add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 0, 1);
+  for (gint64 value = 1; value < 300; value++) {
+    guint32 row = g_test_rand_int_range (0, G_N_ELEMENTS (expected));
+    profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_BYTES, value);
+    expected[row] = value;
+  }
+  for (guint32 row = 0; row < G_N_ELEMENTS (expected); row++) {
+    gint64 value = 0;
+    g_assert_cmpint (profpipe_segment_get_field (segment, row, PROFPIPE_FIELD_BYTES, &value), ==,
+                     expected[row] != 0);
+    g_assert_cmpint (value, ==, expected[row]);
+    g_assert_false (profpipe_segment_get_field (segment, row, PROFPIPE_FIELD_GROUP, &value));
+  }
+}
+
+static void
+test_sort_is_stable (void)
+{
+  for (guint round = 0; round < 50; round++) {
+    gsize n_rows = g_test_rand_int_range (1, 400);
+    g_autofree gint64 *keys = g_new (gint64, n_rows);
+    g_autofree guint32 *rows = g_new (guint32, n_rows);
+
+    for (gsize i = 0; i < n_rows; i++) {
+      keys[i] = g_test_rand_int_range (-20, 20) + (round % 2 == 0 ? (gint64) i : 0);
+      rows[i] = i;
+    }
+    profpipe_sort_rows (rows, n_rows, keys);
+    for (gsize i = 1; i < n_rows; i++)
+      g_assert_true (keys[rows[i - 1]] < keys[rows[i]] ||
+                     (keys[rows[i - 1]] == keys[rows[i]] && rows[i - 1] < rows[i]));
+  }
+}
+
+static void
+test_index_agrees_with_a_plain_search (void)
+{
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  const guint32 n_events = 120;
+
+  for (guint32 i = 0; i < n_events; i++) {
+    gint64 start = g_test_rand_int_range (0, 600);
+    add_slice (segment, PROFPIPE_ROLE_OPERATOR, i % 2, "x", start,
+               start + g_test_rand_int_range (0, i % 8 == 0 ? 90 : 12));
+  }
+
+  g_autoptr (ProfpipeIndex) index =
+      profpipe_index_new_for_roles (segment, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR));
+  const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
+  const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
+  for (gint64 time = -1; time < 700; time++) {
+    guint32 outer = PROFPIPE_NONE;
+    guint32 inner = PROFPIPE_NONE;
+    for (guint32 row = 0; row < n_events; row += 2) {
+      if (starts[row] > time || starts[row] + durations[row] < time)
+        continue;
+      if (outer == PROFPIPE_NONE || starts[row] < starts[outer] ||
+          (starts[row] == starts[outer] && durations[row] > durations[outer]))
+        outer = row;
+      if (inner == PROFPIPE_NONE || starts[row] > starts[inner] ||
+          (starts[row] == starts[inner] && durations[row] <= durations[inner]))
+        inner = row;
+    }
+    g_assert_cmpuint (profpipe_index_find_outermost (index, 0, time), ==, outer);
+    g_assert_cmpuint (profpipe_index_find_innermost (index, 0, time), ==, inner);
+  }
+  g_assert_cmpuint (profpipe_index_find_innermost (index, PROFPIPE_NONE, 5), ==, PROFPIPE_NONE);
+}
+
+void
+add_segment_tests (void)
+{
+  g_test_add_func ("/segment/interning-is-one-to-one", test_interning_is_one_to_one);
+  g_test_add_func ("/segment/only-bad-bytes-are-replaced", test_only_bad_bytes_are_replaced);
+  g_test_add_func ("/segment/impossible-times-are-refused", test_impossible_times_are_refused);
+  g_test_add_func ("/segment/fields-keep-the-last-value", test_fields_keep_the_last_value);
+  g_test_add_func ("/sort/is-stable", test_sort_is_stable);
+  g_test_add_func ("/index/agrees-with-a-plain-search", test_index_agrees_with_a_plain_search);
+}
