@@ -6,6 +6,7 @@
 typedef struct {
   GObject parent;
   guint path_step;
+  char *library_frames;
 } ProfpipeAnalysis;
 
 void
@@ -49,7 +50,8 @@ find_window (const Analysis *self)
 }
 
 static void
-analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *devices)
+analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *devices,
+               const char *library_frames)
 {
   g_autoptr (ProfpipeIntervals) nothing = profpipe_intervals_new ();
   gsize n_bounds = 0;
@@ -60,7 +62,7 @@ analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *
     .sources = &devices->sources,
     .device = devices->busiest,
     .steps = profpipe_timeline_get_steps (devices->sources.timeline),
-    .host = host_new (&devices->sources),
+    .host = host_new (&devices->sources, library_frames),
     .fetches = profpipe_intervals_new (),
     .exposed = g_object_ref (devices->busiest != NULL ? devices->busiest->exposed : nothing),
     .members = json_object_new (),
@@ -100,6 +102,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     analyse_kernels,  analyse_input,  analyse_waits, analyse_links, analyse_overlap,
     analyse_hardware, analyse_memory, analyse_idle,  judge_input,
   };
+  ProfpipeAnalysis *self = (ProfpipeAnalysis *) parser;
   g_autoptr (GPtrArray) products = profpipe_context_list (context, PRODUCT_BREAKDOWN);
   gpointer devices = products->len > 0 ? products->pdata[products->len - 1] : NULL;
 
@@ -109,13 +112,13 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   }
 
   g_auto (Analysis) analysis = { 0 };
-  analysis_init (&analysis, context, devices);
+  analysis_init (&analysis, context, devices, self->library_frames);
   for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     analyses[i](&analysis);
   }
-  analyse_critical_path (&analysis, ((ProfpipeAnalysis *) parser)->path_step);
+  analyse_critical_path (&analysis, self->path_step);
   findings_describe (&analysis);
   member_publish_all (context, analysis.members);
 
@@ -145,6 +148,14 @@ add_options (GObjectClass *object_class)
                          "The step whose critical path is found, counted from 1; 0 takes the step "
                          "of median length",
                          0, G_MAXUINT32, 0, G_PARAM_READWRITE));
+  profpipe_add_option (
+      object_class, G_STRUCT_OFFSET (ProfpipeAnalysis, library_frames),
+      g_param_spec_string (
+          "library-frames", NULL,
+          "Texts that mark a frame as a library's, so that its caller is named as the source line",
+          "site-packages/;dist-packages/;lib/python;<frozen;/nn/;/ops/;/autograd/;/optim/;/utils/"
+          "data/;/dataset/engine/;/_tensor.py",
+          G_PARAM_READWRITE));
 }
 
 PROFPIPE_DEFINE_PARSER (ProfpipeAnalysis, profpipe_analysis, add_options, describe, NULL, parse)

@@ -4,9 +4,10 @@
 #include "members.h"
 #include "stages.h"
 
+#include <string.h>
+
 typedef struct {
   GObject parent;
-  gboolean launchless;
 } ProfpipeBreakdown;
 
 static void
@@ -86,15 +87,30 @@ copy_attribute (JsonObject *members, const char *key, const Sources *sources, co
     json_object_set_int_member (members, key, value);
 }
 
+/* A source knows more of its launches than the timeline shows, so its own word is enough. */
+static gboolean
+health_tells_of_launches (ProfpipeContext *context)
+{
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
+  JsonArray *health = json_object_get_array_member (json_node_get_object (summary), "health");
+
+  for (guint i = 0; i < json_array_get_length (health); i++)
+    if (strstr (
+            json_object_get_string_member (json_array_get_object_element (health, i), "problem"),
+            "no launch") != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static void
-report_gaps (ProfpipeContext *context, const Device *device)
+report_gaps (ProfpipeContext *context, const Device *device, gboolean launches_told)
 {
   if (device->strays > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "device %d: events with no duration and a time far from all others, "
                              "such as 0, are left out of the span: %" G_GINT64_FORMAT,
                              device->id, device->strays);
-  if (device->launchless > 0)
+  if (device->launchless > 0 && !launches_told)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "device %d: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
                              " kernels have no launch in the capture; they are counted, but the "
@@ -105,10 +121,10 @@ report_gaps (ProfpipeContext *context, const Device *device)
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  ProfpipeBreakdown *self = (ProfpipeBreakdown *) parser;
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
-  g_autoptr (ProfpipeDevices) devices = profpipe_devices_new (timeline, self->launchless);
+  g_autoptr (ProfpipeDevices) devices = profpipe_devices_new (timeline);
   g_autoptr (JsonObject) members = json_object_new ();
+  gboolean launches_told = health_tells_of_launches (context);
 
   copy_attribute (members, "rank", &devices->sources, "rank");
   copy_attribute (members, "world_size", &devices->sources, "world-size");
@@ -118,7 +134,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   JsonArray *all = member_add_array (members, "devices");
   for (guint i = 0; i < devices->all->len; i++) {
     describe_device (member_append_object (all), &devices->sources, devices->all->pdata[i]);
-    report_gaps (context, devices->all->pdata[i]);
+    report_gaps (context, devices->all->pdata[i], launches_told);
   }
   describe_steps (member_add_array (members, "steps"), profpipe_timeline_get_steps (timeline),
                   devices->busiest);
@@ -137,13 +153,4 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
 }
 
-static void
-add_options (GObjectClass *object_class)
-{
-  profpipe_add_option (object_class, G_STRUCT_OFFSET (ProfpipeBreakdown, launchless),
-                       g_param_spec_boolean ("launchless", NULL,
-                                             "Count device work whose launch is not in the capture",
-                                             TRUE, G_PARAM_READWRITE));
-}
-
-PROFPIPE_DEFINE_PARSER (ProfpipeBreakdown, profpipe_breakdown, add_options, describe, NULL, parse)
+PROFPIPE_DEFINE_PARSER (ProfpipeBreakdown, profpipe_breakdown, NULL, describe, NULL, parse)

@@ -9,6 +9,7 @@
 #define N_KERNELS 10
 /* Work that follows a longer gap on its stream did not wait for the work before it. */
 #define MAX_KERNEL_GAP (1500 * MICROSECOND)
+#define MIN_STREAM_WAIT (500 * MICROSECOND)
 
 typedef enum {
   HOST,
@@ -177,6 +178,26 @@ get_part (Event work)
   return event_role (work) == PROFPIPE_ROLE_COPY ? COPY : COMMUNICATION;
 }
 
+/* Streams wait for each other without leaving a record, so a long delay counts as the work that
+ * other streams did meanwhile. */
+static void
+extend_by_delay (Path *path, Part part, const Device *device, gint64 from, gint64 to)
+{
+  gint64 delay = MAX (to - from, 0);
+
+  if (delay >= MIN_STREAM_WAIT) {
+    gint64 compute = profpipe_intervals_measure (device->compute, from, to);
+    gint64 communication = profpipe_intervals_measure (device->exposed, from, to);
+    gint64 busy = profpipe_intervals_measure (device->busy, from, to);
+
+    extend (path, COMPUTE, compute);
+    extend (path, COMMUNICATION, communication);
+    extend (path, COPY, busy - compute - communication);
+    delay -= busy;
+  }
+  extend (path, part, delay);
+}
+
 /* Work follows its launch if its stream was empty by then, and otherwise the work before it. */
 static Path
 visit_work (Sweep *self, Event work, Event launch, gint64 launched)
@@ -188,10 +209,10 @@ visit_work (Sweep *self, Event work, Event launch, gint64 launched)
 
   if (launch.source != NULL && (before == NULL || before->time < launched)) {
     mark.path = follow_thread (find_lane (self, launch), MIN (launched, start));
-    extend (&mark.path, LAUNCH_DELAY, MAX (start - launched, 0));
+    extend_by_delay (&mark.path, LAUNCH_DELAY, self->analysis->device, launched, start);
   } else if (before != NULL && start - before->time < MAX_KERNEL_GAP) {
     mark.path = before->path;
-    extend (&mark.path, KERNEL_GAP, MAX (start - before->time, 0));
+    extend_by_delay (&mark.path, KERNEL_GAP, self->analysis->device, before->time, start);
     /* Kernels of one queue can overlap, and time must not count twice. */
     start = MAX (start, before->time);
     mark.time = MAX (mark.time, start);

@@ -91,7 +91,7 @@ find_device (ProfpipeDevices *self, GHashTable *by_id, int id)
 }
 
 static void
-collect_work (ProfpipeDevices *self, gboolean keep_launchless)
+collect_work (ProfpipeDevices *self)
 {
   g_autoptr (GHashTable) by_id = g_hash_table_new (NULL, NULL);
   const Sources *sources = &self->sources;
@@ -105,7 +105,7 @@ collect_work (ProfpipeDevices *self, gboolean keep_launchless)
     /* A kernel ran on a device even if its source does not say on which. */
     int id = is_kernel ? MAX (event_device (work), 0) : event_device (work);
 
-    if (id < 0 || (!launched && !keep_launchless))
+    if (id < 0)
       continue;
     if (device == NULL || device->id != id)
       device = find_device (self, by_id, id);
@@ -169,12 +169,12 @@ compare_ids (gconstpointer a, gconstpointer b)
 }
 
 ProfpipeDevices *
-profpipe_devices_new (ProfpipeTimeline *timeline, gboolean keep_launchless)
+profpipe_devices_new (ProfpipeTimeline *timeline)
 {
   ProfpipeDevices *self = g_object_new (PROFPIPE_TYPE_DEVICES, NULL);
 
   sources_init (&self->sources, timeline);
-  collect_work (self, keep_launchless);
+  collect_work (self);
   g_ptr_array_sort (self->all, compare_ids);
   for (guint i = 0; i < self->all->len; i++) {
     Device *device = self->all->pdata[i];

@@ -25,7 +25,7 @@ struct _ProfpipeDevices {
   Device *busiest; /* NULL without device work */
 };
 
-ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline, gboolean keep_launchless);
+ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline);
 
 static inline gint64
 intervals_total (ProfpipeIntervals *intervals)

@@ -91,11 +91,15 @@ format_duration (gint64 nanoseconds)
 char *
 format_name (const char *name)
 {
-  if (g_utf8_strlen (name, -1) <= MAX_NAME_CHARACTERS)
+  glong length = g_utf8_strlen (name, -1);
+
+  if (length <= MAX_NAME_CHARACTERS)
     return g_strdup (name);
 
-  g_autofree char *start = g_utf8_substring (name, 0, MAX_NAME_CHARACTERS - 1);
-  return g_strconcat (start, "…", NULL);
+  /* A kernel is known by the start of its name, and a source line by the end. */
+  g_autofree char *start = g_utf8_substring (name, 0, MAX_NAME_CHARACTERS / 2);
+  return g_strconcat (start, "…", g_utf8_offset_to_pointer (name, length - MAX_NAME_CHARACTERS / 2),
+                      NULL);
 }
 
 JsonObject *

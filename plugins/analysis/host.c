@@ -13,10 +13,11 @@ struct _Host {
   GHashTable *framed_threads;          /* a thread's id to one of its frames */
   Event training;                      /* any event of the thread that runs the steps */
   GStringChunk *lines;
+  GStrv library_frames;
 };
 
 Host *
-host_new (const Sources *sources)
+host_new (const Sources *sources, const char *library_frames)
 {
   Host *self = g_new0 (Host, 1);
   GPtrArray *links = profpipe_timeline_get_links (sources->timeline);
@@ -25,6 +26,7 @@ host_new (const Sources *sources)
   self->operators = g_new0 (ProfpipeIndex *, sources->length);
   self->frames = g_new0 (ProfpipeIndex *, sources->length);
   self->lines = g_string_chunk_new (4096);
+  self->library_frames = g_strsplit_set (library_frames != NULL ? library_frames : "", ";,", -1);
   for (guint i = 0; i < links->len; i++)
     if (profpipe_links_get_kind (links->pdata[i], NULL, NULL) == PROFPIPE_LINK_HANDOVER)
       self->has_handovers = TRUE;
@@ -42,6 +44,7 @@ host_free (Host *self)
   g_free (self->frames);
   g_clear_pointer (&self->framed_threads, g_hash_table_unref);
   g_string_chunk_free (self->lines);
+  g_strfreev (self->library_frames);
   g_free (self);
 }
 
@@ -107,11 +110,11 @@ host_find_operator (Host *self, Event work)
 
 /* Whether a frame has a line number, and lies outside the installed libraries. */
 static gboolean
-is_users_line (const char *frame)
+is_users_line (const Host *self, const char *frame)
 {
-  if (strstr (frame, "site-packages/") != NULL || strstr (frame, "dist-packages/") != NULL ||
-      frame[0] == '<')
-    return FALSE;
+  for (char **mark = self->library_frames; *mark != NULL; mark++)
+    if (**mark != '\0' && strstr (frame, *mark) != NULL)
+      return FALSE;
   for (const char *mark = strpbrk (frame, "(:"); mark != NULL; mark = strpbrk (mark + 1, "(:"))
     if (g_ascii_isdigit (mark[1]))
       return TRUE;
@@ -146,7 +149,7 @@ index_frames (Host *self, const Source *source)
 
     guint8 *verdict = &verdicts[source->names[row]];
     if (*verdict == UNSEEN)
-      *verdict = is_users_line (event_name (frame)) ? WANTED : UNWANTED;
+      *verdict = is_users_line (self, event_name (frame)) ? WANTED : UNWANTED;
     if (*verdict == UNWANTED)
       continue;
     g_array_append_val (rows, row);
@@ -200,7 +203,7 @@ read_call_stack (Host *self, Event event)
     next = strpbrk (frame, ";\n");
     if (next != NULL)
       *next++ = '\0';
-    if (is_users_line (g_strstrip (frame)))
+    if (is_users_line (self, g_strstrip (frame)))
       return g_string_chunk_insert_const (self->lines, frame);
   }
   return NULL;

@@ -11,7 +11,8 @@ typedef struct {
   const char *operator_name, *source_line;
 } HostPlace;
 
-Host *host_new (const Sources *sources);
+/* A frame that holds one of the texts in `library_frames`, parted by `;`, is not the user's. */
+Host *host_new (const Sources *sources, const char *library_frames);
 void host_free (Host *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Host, host_free)
 
