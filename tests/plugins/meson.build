@@ -17,3 +17,15 @@ test_specs += {
     'dependencies': declare_dependency(include_directories: 'ascend-common'),
   },
 }
+test_specs += {
+  'analysis': {
+    'sources': files(
+      'analysis/breakdown.c',
+      'analysis/captures.c',
+      'analysis/communication.c',
+      'analysis/idle.c',
+      'analysis/scene.c',
+      'analysis/tables.c',
+    ),
+  },
+}

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Whole captures through the stock pipelines: planted faults, and the figures of other tools. */
+#include "scene.h"
+
+/* `option` is one further argument. */
+static JsonNode *
+analyse (const char *capture, const char *option)
+{
+  static guint count;
+  const char *output = test_path (test_format ("results-%u", ++count));
+  TestResult result = test_profpipe (capture, "-o", output, "--set=analysis.path-step=1", option);
+
+  assert_status (result, 0);
+
+  JsonNode *summary = test_read_json (output, "summary.json");
+  assert_invariants (summary);
+  return summary;
+}
+
+typedef struct {
+  const char *name, *options, *first;
+} Planted;
+
+static void
+test_planted (gconstpointer data)
+{
+  const Planted *planted = data;
+  g_autoptr (JsonNode) summary = analyse (test_make_capture (planted->options), "--quiet");
+
+  if (planted->first != NULL)
+    assert_text (summary, "findings.0.id", planted->first);
+  else
+    g_assert_cmpstr (finding_ids (summary), ==, "");
+}
+
+static void
+test_real_ranks (void)
+{
+  /* Microseconds, from the vendor's step_trace_time.csv and an independent union of the waits. */
+  static const struct {
+    double compute, exposed, communication, idle, preparing, overlap, waits;
+  } ranks[] = {
+    { 8873.756, 101963.203, 105991.878, 25744.050, 17902.5, 0.0380, 101683.029 },
+    { 8878.295, 96359.047, 100375.286, 26675.274, 20433.25, 0.0400, 96080.277 },
+  };
+  const char *folder = test_shared ("samples/ascend/two-ranks/captures");
+
+  for (int rank = 0; folder != NULL && rank < 2; rank++) {
+    g_autofree char *capture =
+        g_path_get_dirname (test_glob (folder, test_format ("*/profiler_info_%d.json", rank)));
+    g_autoptr (JsonNode) summary = analyse (capture, "--quiet");
+
+    assert_near (summary, "device.compute_ns", ranks[rank].compute * US, 500);
+    assert_near (summary, "device.exposed_communication_ns", ranks[rank].exposed * US, 500);
+    assert_near (summary, "device.communication_ns", ranks[rank].communication * US, 500);
+    assert_near (summary, "device.idle_ns", ranks[rank].idle * US, 500);
+    assert_near (summary, "steps.0.preparing_ns", ranks[rank].preparing * US, 500);
+    assert_near (summary, "overlap.ratio", ranks[rank].overlap, 1e-9);
+    assert_near (summary, "waits.0.total_ns", ranks[rank].waits * US, 500);
+    assert_text (summary, "findings.0.id", "waits-on-rank");
+    assert_number (summary, "findings.0.evidence.rank", 5);
+    if (rank > 0)
+      continue;
+    assert_near (summary, "steps.0.duration_ns", 155985.8 * US, 500);
+    assert_near (summary, "waits.1.total_ns", 5732.073 * US, 500);
+    assert_near (summary, "idle.by_launch.host_ns", 18728.435 * US, 500);
+    assert_near (summary, "idle.by_launch.kernel_ns", 10.445 * US, 500);
+  }
+}
+
+static void
+assert_path_share (JsonNode *summary, const char *part, double percent)
+{
+  JsonNode *path = find (summary, "critical_path");
+
+  g_assert_cmpfloat_with_epsilon (
+      100.0 * (double) number (path, part) / (double) number (path, "total_ns"), percent, 0.2);
+}
+
+/* HolisticTraceAnalysis drops the last step, and does not count fills as compute. */
+static void
+test_holistic_figures (void)
+{
+  const char *trace = test_shared ("samples/kineto/before-after/control/control.json.gz");
+
+  if (trace == NULL)
+    return;
+
+  g_autoptr (JsonNode) summary = analyse (trace, "--steps=1,2,3,4,5");
+  assert_number (summary, "device.span_ns", 383404 * US);
+  assert_number (summary, "device.idle_ns", 62119 * US);
+  assert_near (summary, "overlap.ratio", 0.4703, 0.005);
+  assert_path_share (summary, "host_ns", 70.96);
+  assert_path_share (summary, "compute_ns", 27.52);
+  assert_path_share (summary, "kernel_gap_ns", 1.49);
+  assert_path_share (summary, "launch_delay_ns", 0.03);
+}
+
+void
+add_capture_tests (void)
+{
+  static const Planted cases[] = {
+    { "healthy/pynative", "--mindspore 2.5", NULL },
+    { "healthy/graph", "--mindspore 2.6 --mode graph --no-schedule", NULL },
+    { "healthy/tiny", "--mode graph-o2 --kernels-per-step 8 --steps 12", NULL },
+    { "host/pynative", "--plant host-bound --kernels-per-step 8", "host-bound" },
+    { "host/graph", "--plant host-bound --mindspore 2.5 --mode graph", "host-bound" },
+    { "host/whole-graph",
+      "--plant host-bound --mindspore 2.6 --mode graph-o2 --kernels-per-step 1500 --steps 2",
+      "host-bound" },
+    { "host/one-step", "--plant host-bound --mode graph-o2 --steps 1", "host-bound" },
+    { "input/pynative", "--plant input-bound --mindspore 2.6 --steps 1", "input-bound" },
+    { "input/graph", "--plant input-bound --mode graph --kernels-per-step 8", "input-bound" },
+    { "input/whole-graph", "--plant input-bound --mindspore 2.5 --mode graph-o2", "input-bound" },
+    { "slow-peer", "--plant slow-rank --rank 6", "waits-on-rank" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_test_add_data_func (test_format ("/analysis/planted/%s", cases[i].name), &cases[i],
+                          test_planted);
+  g_test_add_func ("/analysis/real/ranks", test_real_ranks);
+  g_test_add_func ("/analysis/real/holistic-figures", test_holistic_figures);
+}
