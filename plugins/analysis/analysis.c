@@ -61,7 +61,7 @@ analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *
     .devices = devices,
     .sources = &devices->sources,
     .device = devices->busiest,
-    .steps = profpipe_timeline_get_steps (devices->sources.timeline),
+    .steps = devices->steps,
     .host = host_new (&devices->sources, library_frames),
     .fetches = profpipe_intervals_new (),
     .exposed = g_object_ref (devices->busiest != NULL ? devices->busiest->exposed : nothing),

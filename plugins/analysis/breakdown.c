@@ -25,6 +25,22 @@ set_buckets (JsonObject *object, const Device *device, gint64 start, gint64 end)
   json_object_set_int_member (object, "idle_ns", end - start - busy);
 }
 
+/* The vendors' own breakdowns ignore copies; these figures can be held against theirs. */
+static void
+set_kernel_span (JsonObject *object, const Device *device)
+{
+  gsize n_bounds = 0;
+  const gint64 *bounds = profpipe_intervals_get_bounds (device->running, &n_bounds);
+
+  if (n_bounds == 0)
+    return;
+
+  gint64 span = bounds[n_bounds - 1] - bounds[0];
+  json_object_set_int_member (object, "kernel_start_ns", bounds[0]);
+  json_object_set_int_member (object, "kernel_span_ns", span);
+  json_object_set_int_member (object, "kernel_free_ns", span - intervals_total (device->running));
+}
+
 static void
 describe_device (JsonObject *object, const Sources *sources, const Device *device)
 {
@@ -37,6 +53,7 @@ describe_device (JsonObject *object, const Sources *sources, const Device *devic
   set_buckets (object, device, device->start, device->end);
   json_object_set_int_member (object, "kernels", device->kernels);
   json_object_set_int_member (object, "launchless_kernels", device->launchless);
+  set_kernel_span (object, device);
 }
 
 /* The idle time before the first work of a window, and after its last. */
@@ -136,8 +153,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     describe_device (member_append_object (all), &devices->sources, devices->all->pdata[i]);
     report_gaps (context, devices->all->pdata[i], launches_told);
   }
-  describe_steps (member_add_array (members, "steps"), profpipe_timeline_get_steps (timeline),
-                  devices->busiest);
+  describe_steps (member_add_array (members, "steps"), devices->steps, devices->busiest);
   member_publish_all (context, members);
   profpipe_context_add (context, PRODUCT_BREAKDOWN, devices);
   return TRUE;

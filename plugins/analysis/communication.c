@@ -126,10 +126,9 @@ judge_exposed (Analysis *self, gint64 hidden, gint64 total)
 static void
 judge_copies (Analysis *self)
 {
-  g_autoptr (ProfpipeIntervals) other = profpipe_intervals_combine (
-      self->device->compute, PROFPIPE_SET_UNION, self->device->communication);
-  g_autoptr (ProfpipeIntervals) copying =
-      profpipe_intervals_combine (self->device->busy, PROFPIPE_SET_DIFFERENCE, other);
+
+  g_autoptr (ProfpipeIntervals) copying = profpipe_intervals_combine (
+      self->device->busy, PROFPIPE_SET_DIFFERENCE, self->device->running);
   Loss loss = loss_from_intervals (copying);
 
   if (loss_matters (self, loss.total, 0.1, MILLISECOND))

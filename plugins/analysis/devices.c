@@ -17,6 +17,7 @@ device_free (gpointer data)
   g_object_unref (device->compute);
   g_object_unref (device->communication);
   g_object_unref (device->exposed);
+  g_object_unref (device->running);
   g_object_unref (device->busy);
   g_free (device);
 }
@@ -27,6 +28,7 @@ profpipe_devices_finalize (GObject *object)
   ProfpipeDevices *self = PROFPIPE_DEVICES (object);
 
   g_ptr_array_unref (self->all);
+  g_clear_object (&self->steps);
   sources_clear (&self->sources);
   G_OBJECT_CLASS (profpipe_devices_parent_class)->finalize (object);
 }
@@ -132,6 +134,8 @@ measure_work (Device *device)
   }
   device->exposed =
       profpipe_intervals_combine (device->communication, PROFPIPE_SET_DIFFERENCE, device->compute);
+  device->running =
+      profpipe_intervals_combine (device->communication, PROFPIPE_SET_UNION, device->compute);
 }
 
 /* A tracer that lost a kernel's times writes zeros, which would stretch the span over decades. */
@@ -168,12 +172,31 @@ compare_ids (gconstpointer a, gconstpointer b)
   return COMPARE ((*(Device *const *) a)->id, (*(Device *const *) b)->id);
 }
 
+/* A source may open a step's window at its first kernel, which hides the time spent preparing. */
+static ProfpipeSteps *
+widen_steps (ProfpipeSteps *given)
+{
+  ProfpipeSteps *steps = profpipe_steps_new ();
+  gint64 previous_end = G_MININT64;
+
+  for (guint32 i = 0; i < profpipe_steps_get_length (given); i++) {
+    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
+    gint64 id = profpipe_steps_get (given, i, &host_start, &host_end, &start, &end);
+
+    start = MAX (MIN (start, host_start), previous_end);
+    previous_end = MAX (MAX (end, host_end), start);
+    profpipe_steps_add (steps, id, host_start, host_end, start, previous_end);
+  }
+  return steps;
+}
+
 ProfpipeDevices *
 profpipe_devices_new (ProfpipeTimeline *timeline)
 {
   ProfpipeDevices *self = g_object_new (PROFPIPE_TYPE_DEVICES, NULL);
 
   sources_init (&self->sources, timeline);
+  self->steps = widen_steps (profpipe_timeline_get_steps (timeline));
   collect_work (self);
   g_ptr_array_sort (self->all, compare_ids);
   for (guint i = 0; i < self->all->len; i++) {

@@ -11,7 +11,8 @@ typedef struct {
   gint64 kernels, launchless, strays;
   ProfpipeIntervals *compute, *communication;
   ProfpipeIntervals *exposed; /* communication while nothing computes */
-  ProfpipeIntervals *busy;
+  ProfpipeIntervals *running; /* compute or communication */
+  ProfpipeIntervals *busy;    /* those or a copy */
 } Device;
 
 #define PROFPIPE_TYPE_DEVICES (profpipe_devices_get_type ())
@@ -21,8 +22,9 @@ struct _ProfpipeDevices {
   GObject parent;
 
   Sources sources;
-  GPtrArray *all;  /* Device, by id */
-  Device *busiest; /* NULL without device work */
+  ProfpipeSteps *steps; /* with windows that hold their host ranges' time, and never overlap */
+  GPtrArray *all;       /* Device, by id */
+  Device *busiest;      /* NULL without device work */
 };
 
 ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline);

@@ -4,7 +4,7 @@
 /* The share from which a loss matters in rounds of any length. Rounds that were only guessed may
  * be far shorter than the program's steps, so they excuse less. */
 #define DOMINANT_SHARE 0.7
-#define DOMINANT_SHARE_WITHOUT_STEPS 0.3
+#define MARGIN_WITHOUT_STEPS 0.3
 
 #define MAX_NAME_CHARACTERS 80
 
@@ -52,7 +52,7 @@ gboolean
 loss_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_round)
 {
   double whole = (double) (analysis->window.end - analysis->window.start);
-  double dominant = analysis->rounds_guessed ? DOMINANT_SHARE_WITHOUT_STEPS : DOMINANT_SHARE;
+  double dominant = analysis->rounds_guessed ? share + MARGIN_WITHOUT_STEPS : DOMINANT_SHARE;
 
   if (loss <= 0 || (double) loss < share * whole)
     return FALSE;
@@ -109,10 +109,13 @@ finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *s
   JsonObject *finding = json_object_new ();
   double whole = get_whole (analysis, loss);
   g_autofree char *duration = format_duration (loss->total);
-  g_autofree char *title = loss->total > 0
-                               ? g_strdup_printf ("%s for %s (%.0f%% of the time)", subject,
-                                                  duration, 100 * (double) loss->total / whole)
-                               : g_strdup (subject);
+  double percentage = loss->total > 0 ? 100 * (double) loss->total / whole : 0;
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_ascii_formatd (digits, sizeof digits, percentage < 9.95 ? "%.1f" : "%.0f", percentage);
+  g_autofree char *title =
+      loss->total > 0 ? g_strdup_printf ("%s for %s (%s%% of the time)", subject, duration, digits)
+                      : g_strdup (subject);
 
   g_ptr_array_add (analysis->findings, finding);
   json_object_set_string_member (finding, "id", id);

@@ -40,7 +40,6 @@ typedef struct {
   Analysis *analysis;
   ProfpipeIntervals *synchronising; /* outside fetches */
   Loss causes[N_CAUSES];
-  gint64 by_launch[N_CAUSES];
   gint64 n_gaps, n_stalls;
   Tally *places, *host_places; /* the second without the waits for input */
   Gap longest[N_GAPS];
@@ -84,8 +83,7 @@ find_issue (const Sources *sources, Event work, gint64 *begun, gint64 *delivered
   return TRUE;
 }
 
-/* Splits a gap into its causes, and returns its cause by the start of the launch alone. */
-static Cause
+static void
 split_gap (const Idle *self, Gap *gap)
 {
   const Analysis *analysis = self->analysis;
@@ -111,7 +109,37 @@ split_gap (const Idle *self, Gap *gap)
   for (Cause cause = 0; cause < N_CAUSES; cause++)
     if (gap->parts[cause] > gap->parts[gap->cause])
       gap->cause = cause;
-  return !launched ? UNKNOWN : begun > start ? HOST : on_device;
+}
+
+/* The gaps between kernels, copies aside, each judged by the start of one launch alone. */
+static void
+describe_by_launch (const Analysis *analysis, JsonObject *object)
+{
+  GArray *all = analysis->device->work;
+  gint64 host = 0, kernel = 0, other = 0, no_launch = 0, until = G_MAXINT64;
+
+  for (guint i = 0; i < all->len; i++) {
+    Event work = g_array_index (all, Event, i);
+    gint64 begun = 0, delivered = 0;
+
+    if (event_role (work) == PROFPIPE_ROLE_COPY || event_duration (work) == 0)
+      continue;
+    if (event_start (work) > until) {
+      gint64 gap = event_start (work) - until;
+
+      if (!find_issue (analysis->sources, work, &begun, &delivered))
+        no_launch += gap;
+      else if (begun > until)
+        host += gap;
+      else
+        *(gap < KERNEL_GAP ? &kernel : &other) += gap;
+    }
+    until = until == G_MAXINT64 ? event_end (work) : MAX (until, event_end (work));
+  }
+  json_object_set_int_member (object, "host_ns", host);
+  json_object_set_int_member (object, "kernel_ns", kernel);
+  json_object_set_int_member (object, "other_ns", other);
+  json_object_set_int_member (object, "no_launch_ns", no_launch);
 }
 
 static void
@@ -149,7 +177,7 @@ add_gap (Idle *self, gint64 start, Event next)
 {
   Gap gap = { .span = { start, event_start (next) }, .next = next };
 
-  self->by_launch[split_gap (self, &gap)] += gap_length (&gap);
+  split_gap (self, &gap);
   for (Cause cause = 0; cause < N_CAUSES; cause++)
     loss_add (&self->causes[cause], gap.parts[cause], gap.span);
   self->n_gaps++;
@@ -201,11 +229,7 @@ describe_idle (Idle *self, JsonObject *object)
     g_autofree char *key = g_strconcat (cause_names[cause], "_ns", NULL);
     json_object_set_int_member (part, key, self->causes[cause].total);
   }
-  part = member_add_object (object, "by_launch");
-  json_object_set_int_member (part, "host_ns", self->by_launch[HOST]);
-  json_object_set_int_member (part, "kernel_ns", self->by_launch[BETWEEN_KERNELS]);
-  json_object_set_int_member (part, "other_ns", self->by_launch[OTHER]);
-  json_object_set_int_member (part, "no_launch_ns", self->by_launch[UNKNOWN]);
+  describe_by_launch (self->analysis, member_add_object (object, "by_launch"));
   describe_lists (self, object);
 }
 
@@ -278,7 +302,8 @@ judge_host (Idle *self)
                            !(analysis->rounds_guessed && analysis->rounds == 1);
 
   loss_merge (&loss, &self->causes[SYNCHRONISATION]);
-  if (!always_stalls && !loss_matters (analysis, loss.total, 0.03, TURNAROUND))
+  if (!loss_matters (analysis, loss.total, always_stalls ? 0.001 : 0.03,
+                     always_stalls ? 0 : TURNAROUND))
     return;
 
   g_autofree char *advice = advise_on_host (self, &loss, place);

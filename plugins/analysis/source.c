@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source.h"
 
+#include <string.h>
+
 static void
 source_init (Source *self, ProfpipeSegment *segment, guint number)
 {
@@ -65,6 +67,20 @@ sources_get_attribute (const Sources *self, const char *key)
   return value;
 }
 
+/* Most walks are for one rare role, which memchr() finds many times faster than a loop. */
+static guint32
+find_role (const Source *source, guint32 roles, guint32 row)
+{
+  if (row < source->n_events && roles != 0 && (roles & (roles - 1)) == 0) {
+    const guint8 *found =
+        memchr (source->roles + row, __builtin_ctz (roles), source->n_events - row);
+    return found != NULL ? (guint32) (found - source->roles) : source->n_events;
+  }
+  while (row < source->n_events && (roles & PROFPIPE_ROLE_BIT (source->roles[row])) == 0)
+    row++;
+  return row;
+}
+
 gboolean
 sources_next (const Sources *self, guint32 roles, Event *event)
 {
@@ -73,9 +89,8 @@ sources_next (const Sources *self, guint32 roles, Event *event)
   for (guint i = event->source != NULL ? event->source->number : 0; i < self->length; i++) {
     const Source *source = &self->all[i];
 
-    for (; row < source->n_events; row++)
-      if ((roles & PROFPIPE_ROLE_BIT (source->roles[row])) != 0 &&
-          source->kinds[row] == PROFPIPE_KIND_SLICE) {
+    for (; (row = find_role (source, roles, row)) < source->n_events; row++)
+      if (source->kinds[row] == PROFPIPE_KIND_SLICE) {
         *event = (Event){ source, row };
         return TRUE;
       }

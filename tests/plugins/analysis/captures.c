@@ -53,8 +53,10 @@ test_real_ranks (void)
     assert_near (summary, "device.compute_ns", ranks[rank].compute * US, 500);
     assert_near (summary, "device.exposed_communication_ns", ranks[rank].exposed * US, 500);
     assert_near (summary, "device.communication_ns", ranks[rank].communication * US, 500);
-    assert_near (summary, "device.idle_ns", ranks[rank].idle * US, 500);
-    assert_near (summary, "steps.0.preparing_ns", ranks[rank].preparing * US, 500);
+    assert_near (summary, "device.kernel_free_ns", ranks[rank].idle * US, 500);
+    g_assert_cmpfloat_with_epsilon (number (summary, "device.kernel_start_ns") -
+                                        number (summary, "steps.0.start_ns"),
+                                    ranks[rank].preparing * US, 500);
     assert_near (summary, "overlap.ratio", ranks[rank].overlap, 1e-9);
     assert_near (summary, "waits.0.total_ns", ranks[rank].waits * US, 500);
     assert_text (summary, "findings.0.id", "waits-on-rank");
@@ -63,8 +65,12 @@ test_real_ranks (void)
       continue;
     assert_near (summary, "steps.0.duration_ns", 155985.8 * US, 500);
     assert_near (summary, "waits.1.total_ns", 5732.073 * US, 500);
-    assert_near (summary, "idle.by_launch.host_ns", 18728.435 * US, 500);
+    /* The reference follows the vendor's arrows, which lack the collectives. They also give one
+     * kernel, after a gap of 92 µs, an earlier launch than the `relation` parser finds. */
+    assert_near (summary, "idle.by_launch.host_ns", 18728.435 * US, 92 * US);
+    assert_near (summary, "idle.by_launch.other_ns", (6414.858 + 590.331) * US, 92 * US);
     assert_near (summary, "idle.by_launch.kernel_ns", 10.445 * US, 500);
+    assert_near (summary, "device.kernel_span_ns", 136581 * US, 500);
   }
 }
 
