@@ -22,7 +22,7 @@ static gboolean
 has_counter (RocmCounters *counters, const char *prefix)
 {
   for (guint i = 0; i < counters->names->len; i++)
-    if (g_str_has_prefix (counters->names->pdata[i], prefix))
+    if (g_ascii_strncasecmp (counters->names->pdata[i], prefix, strlen (prefix)) == 0)
       return TRUE;
   return FALSE;
 }

@@ -11,6 +11,22 @@ dispatch_free (RocmDispatch *dispatch)
   g_free (dispatch);
 }
 
+static guint
+hash_name (gconstpointer name)
+{
+  guint hash = 5381;
+
+  for (const char *at = name; *at != '\0'; at++)
+    hash = hash * 33 + (guint8) g_ascii_tolower (*at);
+  return hash;
+}
+
+static gboolean
+names_equal (gconstpointer a, gconstpointer b)
+{
+  return g_ascii_strcasecmp (a, b) == 0;
+}
+
 RocmCounters *
 rocm_counters_new (void)
 {
@@ -18,7 +34,7 @@ rocm_counters_new (void)
 
   self->names = g_ptr_array_new_with_free_func (g_free);
   self->dispatches = g_ptr_array_new_with_free_func ((GDestroyNotify) dispatch_free);
-  self->numbers = g_hash_table_new (g_str_hash, g_str_equal);
+  self->numbers = g_hash_table_new (hash_name, names_equal);
   self->pass = g_ptr_array_new_with_free_func ((GDestroyNotify) dispatch_free);
   self->pass_by_id = rocm_key_table_new (NULL);
   self->by_occurrence = rocm_key_table_new (NULL);
@@ -129,6 +145,8 @@ merge (RocmCounters *self, RocmDispatch *known, RocmDispatch *later)
   for (guint i = later->n_values; i-- > 0;)
     if (!isnan (later->values[i].sum) && isnan (rocm_dispatch_get_value (known, i).sum))
       *make_room (known, i) = later->values[i];
+  if (rocm_dispatch_get_duration (known) < 0)
+    known->kernel.span = later->kernel.span;
   self->n_mismatches += known->kernel.grid[0] != later->kernel.grid[0];
   dispatch_free (later);
 }

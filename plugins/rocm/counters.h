@@ -38,7 +38,7 @@ void rocm_counters_free (RocmCounters *self);
 /* The number of a counter. Instances, `NAME[3]`, all get that of NAME. */
 guint rocm_counters_intern (RocmCounters *self, const char *name);
 
-/* The number of a counter, or -1. */
+/* The number of a counter, letter case aside, or -1. */
 int rocm_counters_find (RocmCounters *self, const char *name);
 
 /* Finds or makes a dispatch of the current pass. */

@@ -14,19 +14,23 @@ enum {
   MOST_TITLE_LINES = 20,
 };
 
-/* The first entry whose columns are all in a header wins. */
+/* The first entry whose columns are all in a header wins. Several entries for one format let its
+ * reader name a column that is missing. */
 static const struct {
   RocmFormat format;
   const char *columns[3];
 } headers[] = {
-  { ROCM_FORMAT_COUNTERS, { "Counter_Name", "Counter_Value", "Kernel_Name" } },
+  { ROCM_FORMAT_COUNTERS, { "Counter_Name", "Kernel_Name" } },
+  { ROCM_FORMAT_COUNTERS, { "Counter_Value", "Dispatch_Id" } },
   { ROCM_FORMAT_RESULTS, { "KernelName", "Index" } },
   { ROCM_FORMAT_RESULTS, { "KernelName", "gpu-id" } },
-  { ROCM_FORMAT_RESULTS, { "Kernel_Name", "gpu-id" } },
+  { ROCM_FORMAT_RESULTS, { "queue-id", "gpu-id" } },
   { ROCM_FORMAT_RESULTS, { "Kernel_Name", "GPU_ID" } },
   { ROCM_FORMAT_KERNELS, { "Kernel_Name", "Start_Timestamp" } },
   { ROCM_FORMAT_KERNELS, { "Kernel_Name", "Agent_Id" } },
-  { ROCM_FORMAT_CALLS, { "Function", "Domain", "Start_Timestamp" } },
+  { ROCM_FORMAT_KERNELS, { "Kernel_Id", "Agent_Id" } },
+  { ROCM_FORMAT_CALLS, { "Function", "Correlation_Id" } },
+  { ROCM_FORMAT_CALLS, { "Domain", "Start_Timestamp" } },
   { ROCM_FORMAT_COPIES, { "Direction", "Start_Timestamp" } },
   { ROCM_FORMAT_MEMORY, { "Operation", "Kind", "Start_Timestamp" } },
   { ROCM_FORMAT_AGENTS, { "Node_Id", "Agent_Type" } },
@@ -243,6 +247,8 @@ rocm_format_get_refusal (RocmFormat format)
     return "it holds totals without events; the trace that they were summed from is needed";
   case ROCM_FORMAT_RPD:
     return "it is a rocmProfileData (.rpd) database, whose schema is not rocprofv3's rocpd";
+  case ROCM_FORMAT_BROKEN:
+    return "it is named as a file of rocprofv3, but is empty, unreadable or without its header";
   case ROCM_FORMAT_V1_FRAGMENT:
     return "it is the fragment of JSON that rocprof leaves when nothing was traced";
   default:

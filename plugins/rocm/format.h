@@ -30,6 +30,7 @@ typedef enum {
   ROCM_FORMAT_STATISTICS,
   ROCM_FORMAT_RPD,
   ROCM_FORMAT_V1_FRAGMENT,
+  ROCM_FORMAT_BROKEN, /* only its name is that of a trace */
   ROCM_FORMAT_FOREIGN_TRACE,
   ROCM_FORMAT_UNKNOWN,
 } RocmFormat;

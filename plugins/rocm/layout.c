@@ -99,6 +99,21 @@ dup_key (Search *search, const char *folder, const char *name)
   return g_strdup (name);
 }
 
+static RocmFile *
+examine (Search *search, const char *path)
+{
+  RocmFile *file = rocm_file_new (path);
+  const char *name = name_of (path);
+
+  /* Anyone may call a file `_results`. */
+  if (file->format == ROCM_FORMAT_UNKNOWN && g_regex_match (search->prefixed, name, 0, NULL) &&
+      strstr (name, "_results.") == NULL && strstr (name, ".csv") != NULL) {
+    file->format = ROCM_FORMAT_BROKEN;
+    g_ptr_array_add (search->layout->broken, g_strdup (path));
+  }
+  return file;
+}
+
 static gboolean
 stands_alone (const RocmFile *file)
 {
@@ -169,7 +184,7 @@ add_siblings (Search *search, GPtrArray *run)
       continue;
 
     g_autofree char *other_key = dup_key (search, folder, name);
-    g_autoptr (RocmFile) file = strcmp (key, other_key) == 0 ? rocm_file_new (*path) : NULL;
+    g_autoptr (RocmFile) file = strcmp (key, other_key) == 0 ? examine (search, *path) : NULL;
     if (file != NULL && file->format <= ROCM_FORMAT_ROCMINFO && !stands_alone (file))
       g_ptr_array_add (run, g_steal_pointer (&file));
   }
@@ -188,7 +203,7 @@ add_siblings (Search *search, GPtrArray *run)
 static void
 search_file (Search *search, const char *path)
 {
-  RocmFile *file = rocm_file_new (path);
+  RocmFile *file = examine (search, path);
 
   if (!rocm_format_has_records (file->format)) {
     search->refused = file;
@@ -249,7 +264,7 @@ group_files (Search *search, const char *folder, char **paths)
                          g_str_has_suffix (*path, "/profpipe.log"))))
       continue;
 
-    RocmFile *file = rocm_file_new (*path);
+    RocmFile *file = examine (search, *path);
     if (file->format > ROCM_FORMAT_ROCMINFO) {
       set_aside (search, file);
       continue;
@@ -360,6 +375,7 @@ rocm_layout_new (const char *path, GError **error)
   g_auto (Search) search = { 0 };
 
   layout->runs = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
+  layout->broken = g_ptr_array_new_with_free_func (g_free);
   search_init (&search, layout);
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     search_folder (&search, path, "", 0);
@@ -372,5 +388,6 @@ void
 rocm_layout_free (RocmLayout *layout)
 {
   g_ptr_array_unref (layout->runs);
+  g_ptr_array_unref (layout->broken);
   g_free (layout);
 }

@@ -164,18 +164,31 @@ parse_place (const char *text, RocmPacket *packet)
     packet->slot = (gint64) MIN (slot, G_MAXINT64);
 }
 
-const char *
-rocm_log_parse_packet (const char *text, RocmPacket *packet)
+/* Versions differ in their blanks, and a line may be broken anywhere, so all white space goes. */
+static char *
+dup_dense (const char *text)
 {
+  GString *dense = g_string_sized_new (strlen (text) + 2);
+
+  for (; *text != '\0'; text++)
+    if (!g_ascii_isspace (*text))
+      g_string_append_c (dense, *text);
+  /* Only a blank kept these keys from passing for digits of the number before them. */
+  g_string_replace (dense, "AmdFormat", ",AmdFormat", 1);
+  g_string_replace (dense, "cond:", ",cond:", 1);
+  return g_string_free (dense, FALSE);
+}
+
+const char *
+rocm_log_parse_packet (const char *description, RocmPacket *packet)
+{
+  g_autofree char *text = dup_dense (description);
   guint64 header, format, counts[3];
 
   packet->lacks_setup = g_str_has_prefix (text, "VGPU=") && strstr (text, "setup=0") != NULL;
   parse_place (text, packet);
-  /* Without blanks, the `A` of `AmdFormat` would pass for a digit of the header. */
-  const char *amd_format = strstr (text, "AmdFormat");
-  g_autofree char *before =
-      g_strndup (text, amd_format != NULL ? (gsize) (amd_format - text) : strlen (text));
-  if (parse_number (find_value (before, "Header"), &header) == NULL)
+  if (parse_number (find_value (text, "Header"), &header) == NULL ||
+      strstr (text, "release=") == NULL)
     return "Header";
   store (packet, 0, 2, header);
   if (parse_number (find_value (text, "AmdFormat"), &format) != NULL)

@@ -18,6 +18,6 @@ gboolean rocm_log_line_find (const char *text, gsize length, RocmLogLine *line);
 /* Whether a message is, or begins, the description of a packet. */
 gboolean rocm_log_may_hold_packet (const char *message);
 
-/* Turns the description, without any white space, back into the packet's bytes. Returns the name
+/* Turns the description back into the packet's bytes. Returns the name
  * of a field that is missing, or NULL. */
-const char *rocm_log_parse_packet (const char *text, RocmPacket *packet);
+const char *rocm_log_parse_packet (const char *description, RocmPacket *packet);

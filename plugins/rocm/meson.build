@@ -10,6 +10,7 @@ plugin_specs += {
       'formula.c',
       'hooks.c',
       'json-walk.c',
+      'lanes.c',
       'launches.c',
       'layout.c',
       'log-errors.c',

@@ -94,7 +94,7 @@ gboolean
 rocm_is_metric (const char *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (metrics); i++)
-    if (strcmp (metrics[i].name, name) == 0)
+    if (g_ascii_strcasecmp (metrics[i].name, name) == 0)
       return TRUE;
   return FALSE;
 }

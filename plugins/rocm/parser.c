@@ -80,6 +80,9 @@ report_layout (ProfpipeContext *context, const RocmLayout *layout)
   if (layout->is_part)
     profpipe_context_report (context, PROFPIPE_SEVERITY_NOTICE, leader,
                              "only this file of its run is read; name the folder for all of it");
+  for (guint i = 0; !layout->is_part && i < layout->broken->len; i++)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, layout->broken->pdata[i], "%s",
+                             rocm_format_get_refusal (ROCM_FORMAT_BROKEN));
   if (layout->is_guessed)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "the CSV files share no prefix; they are read as one run, since each "
@@ -97,20 +100,22 @@ report_layout (ProfpipeContext *context, const RocmLayout *layout)
 static gboolean
 read_runs (RocmRecording *recording, const RocmLayout *layout, GError **error)
 {
-  g_autoptr (GError) first_error = NULL;
+  g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
   gboolean has_any = FALSE;
 
   for (guint i = 0; i < layout->runs->len; i++) {
     /* Each pass is a run with times of its own, so only one can be on the timeline. */
     gboolean is_later_pass = profpipe_segment_get_n_events (recording->segment) > 0;
 
-    has_any |= rocm_read_run (recording, layout->runs->pdata[i], is_later_pass,
-                              first_error == NULL ? &first_error : NULL);
+    has_any |= rocm_read_run (recording, layout->runs->pdata[i], is_later_pass, failures);
     if (g_cancellable_set_error_if_cancelled (recording->cancellable, error))
       return FALSE;
   }
   if (!has_any)
-    g_propagate_error (error, g_steal_pointer (&first_error));
+    g_propagate_error (error, g_ptr_array_steal_index (failures, 0));
+  for (guint i = 0; i < failures->len; i++)
+    profpipe_context_report (recording->context, PROFPIPE_SEVERITY_DAMAGE, NULL,
+                             "%s; the file is left out", ((GError *) failures->pdata[i])->message);
   return has_any;
 }
 

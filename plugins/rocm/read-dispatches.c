@@ -33,7 +33,8 @@ static const char *const passed_over[] = {
 
 typedef struct {
   int column;
-  guint counter;
+  int counter; /* -1 until the column has shown a number; users add columns of notes */
+  guint64 first_bad_row, n_bad_rows;
 } CounterColumn;
 
 typedef struct {
@@ -51,7 +52,7 @@ find_columns (Reader *reader, GError **error)
 
   reader->device = rocm_rows_find (rows, "Agent_Id|gpu-id|GPU_ID");
   reader->counter_name = rocm_rows_find (rows, "Counter_Name");
-  reader->counter_value = rocm_rows_find (rows, "Counter_Value");
+  reader->counter_value = -1;
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
     reader->numbers[i] = rocm_rows_find (rows, numbers[i].names);
   return rocm_rows_require (rows, "Kernel_Name|KernelName|kernel-name", &reader->name, error);
@@ -78,40 +79,74 @@ find_counter_columns (Reader *reader)
   for (int i = 0; i < n_columns; i++) {
     if (is_taken[i] || *rows->columns[i] == '\0')
       continue;
-    CounterColumn column = { i,
-                             rocm_counters_intern (rows->recording->counters, rows->columns[i]) };
+    CounterColumn column = { .column = i, .counter = -1 };
     g_array_append_val (reader->counters, column);
   }
 }
 
-static void
-add_value (Reader *reader, RocmDispatch *dispatch, guint counter, int column)
+/* An empty cell is a counter that was not recorded, and gives NaN. */
+static gboolean
+get_value (RocmRows *rows, int column, double *value)
 {
-  const char *text = rocm_rows_get_text (reader->rows, column);
+  const char *text = rocm_rows_get_text (rows, column);
   char *end;
-  double value = g_ascii_strtod (text, &end);
 
-  if (end[strspn (end, " \t")] != '\0') {
-    g_autofree char *cause =
-        g_strdup_printf ("the counter value \"%.40s\" in column %s is no number", text,
-                         reader->rows->columns[column]);
-    rocm_rows_lose (reader->rows, cause);
-  } else if (end != text && isfinite (value)) {
-    rocm_dispatch_add_value (dispatch, counter, value);
+  *value = g_ascii_strtod (text, &end);
+  if (end == text)
+    *value = NAN;
+  return end[strspn (end, " \t")] == '\0';
+}
+
+static void
+add_named_counter (Reader *reader, RocmDispatch *dispatch)
+{
+  RocmRows *rows = reader->rows;
+  const char *name = rocm_rows_get_text (rows, reader->counter_name);
+  double value;
+
+  if (!get_value (rows, reader->counter_value, &value))
+    rocm_rows_lose (rows, "Counter_Value is no number");
+  else if (*name != '\0' && isfinite (value))
+    rocm_dispatch_add_value (dispatch, rocm_counters_intern (rows->recording->counters, name),
+                             value);
+}
+
+static void
+add_counter_columns (Reader *reader, RocmDispatch *dispatch)
+{
+  RocmRows *rows = reader->rows;
+
+  for (guint i = 0; i < reader->counters->len; i++) {
+    CounterColumn *column = &g_array_index (reader->counters, CounterColumn, i);
+    double value;
+
+    if (!get_value (rows, column->column, &value)) {
+      if (column->n_bad_rows++ == 0)
+        column->first_bad_row = rows->position;
+    } else if (isfinite (value)) {
+      if (column->counter < 0)
+        column->counter =
+            (int) rocm_counters_intern (rows->recording->counters, rows->columns[column->column]);
+      rocm_dispatch_add_value (dispatch, (guint) column->counter, value);
+    }
   }
 }
 
 static void
-add_counters (Reader *reader, RocmDispatch *dispatch)
+report_bad_columns (Reader *reader)
 {
-  const char *name = rocm_rows_get_text (reader->rows, reader->counter_name);
+  RocmRows *rows = reader->rows;
 
-  if (*name != '\0')
-    add_value (reader, dispatch, rocm_counters_intern (reader->rows->recording->counters, name),
-               reader->counter_value);
   for (guint i = 0; i < reader->counters->len; i++) {
     const CounterColumn *column = &g_array_index (reader->counters, CounterColumn, i);
-    add_value (reader, dispatch, column->counter, column->column);
+
+    if (column->n_bad_rows > 0)
+      profpipe_context_report (
+          rows->recording->context,
+          column->counter >= 0 ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP, rows->path,
+          "row %" G_GUINT64_FORMAT ": column %s has text that is no number; %" G_GUINT64_FORMAT
+          " such cells are left out",
+          column->first_bad_row, rows->columns[column->column], column->n_bad_rows);
   }
 }
 
@@ -136,7 +171,9 @@ read_row (Reader *reader, gboolean has_counters)
       kernel.dispatch = reader->counter_name >= 0 && kernel.span.correlation > 0
                             ? kernel.span.correlation
                             : (gint64) rows->position;
-    add_counters (reader, rocm_counters_find_dispatch (recording->counters, &kernel, &is_new));
+    RocmDispatch *dispatch = rocm_counters_find_dispatch (recording->counters, &kernel, &is_new);
+    add_named_counter (reader, dispatch);
+    add_counter_columns (reader, dispatch);
   }
   if (!is_new || recording->counters_only)
     return;
@@ -159,12 +196,16 @@ read_dispatches (RocmRows *rows, gboolean is_results, GError **error)
   gboolean needs_times = !is_results && reader.counter_name < 0;
   if (!rocm_rows_find_span (rows, &reader.span, needs_times ? error : NULL) && needs_times)
     return FALSE;
+  if (reader.counter_name >= 0 &&
+      !rocm_rows_require (rows, "Counter_Value", &reader.counter_value, error))
+    return FALSE;
   if (is_results && reader.counter_name < 0)
     find_counter_columns (&reader);
 
   gboolean has_counters = reader.counter_name >= 0 || counters->len > 0;
   while ((has_counters || !rows->recording->counters_only) && rocm_rows_next (rows))
     read_row (&reader, has_counters);
+  report_bad_columns (&reader);
   return TRUE;
 }
 

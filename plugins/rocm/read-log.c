@@ -4,6 +4,8 @@
 #include "log-line.h"
 #include "readers.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum {
   WIDEST_TERMINAL = 220, /* a whole dispatch line is longer */
   MOST_PACKET_LINES = 16,
@@ -78,6 +80,39 @@ find_wrap_width (ProfpipeInput *input)
   return width <= WIDEST_TERMINAL && count >= 2 ? width : 0;
 }
 
+/* Takes out colours, whose escape is `^[` or nothing in pasted text, and a web page's spaces. */
+static void
+clean_text (char *text)
+{
+  char *out = text;
+
+  for (const char *at = text; *at != '\0';) {
+    const char *code = at + (*at == '\033' ? 1 : at[0] == '^' && at[1] == '[' ? 2 : 0);
+    gsize n_digits = *code == '[' ? strspn (code + 1, G_CSET_DIGITS ";") : 0;
+
+    if (n_digits > 0 && code[1 + n_digits] == 'm') {
+      at = code + n_digits + 2;
+    } else if (at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1]) {
+      *out++ = ' ';
+      at += 2;
+    } else {
+      *out++ = *at++;
+    }
+  }
+  *out = '\0';
+}
+
+static void
+append_line (Reader *reader, const char *line, gsize length)
+{
+  gsize from = reader->text->len;
+
+  g_string_append_len (reader->text, line, (gssize) length);
+  if (strpbrk (reader->text->str + from, "[" NO_BREAK_SPACE) != NULL)
+    clean_text (reader->text->str + from);
+  g_string_truncate (reader->text, from + strlen (reader->text->str + from));
+}
+
 /* Appends the next line, unless it begins a record of its own. */
 static gboolean
 join_line (Reader *reader, gsize *length)
@@ -90,7 +125,7 @@ join_line (Reader *reader, gsize *length)
       memmem (next, *length, "Kernel Name:", 12) != NULL ||
       memmem (next, *length, "VGPU=", 5) != NULL)
     return FALSE;
-  g_string_append_len (reader->text, next, (gssize) *length);
+  append_line (reader, next, *length);
   reader->offset = offset;
   reader->line_number++;
   return TRUE;
@@ -106,40 +141,11 @@ next_line (Reader *reader, gint64 *number)
   if (line == NULL)
     return FALSE;
   *number = ++reader->line_number;
-  g_string_append_len (g_string_truncate (reader->text, 0), line, (gssize) length);
+  g_string_truncate (reader->text, 0);
+  append_line (reader, line, length);
   while (length > 0 && length == reader->wrap_width && join_line (reader, &length))
     ;
   return TRUE;
-}
-
-/* Pasted text has `^[` or nothing where the escape was. */
-static void
-remove_colours (char *text)
-{
-  char *out = text;
-
-  for (const char *at = text; *at != '\0';) {
-    const char *code = at + (*at == '\033' ? 1 : at[0] == '^' && at[1] == '[' ? 2 : 0);
-    gsize n_digits = *code == '[' ? strspn (code + 1, G_CSET_DIGITS ";") : 0;
-
-    if (n_digits > 0 && code[1 + n_digits] == 'm')
-      at = code + n_digits + 2;
-    else
-      *out++ = *at++;
-  }
-  *out = '\0';
-}
-
-static char *
-dup_without_blanks (const char *text)
-{
-  char *dense = g_malloc (strlen (text) + 1), *out = dense;
-
-  for (; *text != '\0'; text++)
-    if (!g_ascii_isspace (*text))
-      *out++ = *text;
-  *out = '\0';
-  return dense;
 }
 
 static gboolean
@@ -159,18 +165,17 @@ gather_packet (Reader *reader, gsize from, RocmPacket *packet)
   const RocmPacket blank = *packet;
 
   for (guint n_lines = 1;; n_lines++) {
-    g_autofree char *dense = dup_without_blanks (reader->text->str + from);
-    gsize length;
+
+    gsize length, joint = reader->text->len;
 
     *packet = blank;
-    const char *missing = rocm_log_parse_packet (dense, packet);
+    const char *missing = rocm_log_parse_packet (reader->text->str + from, packet);
     if ((missing == NULL && !next_line_has_pointers (reader)) || n_lines == MOST_PACKET_LINES ||
         !join_line (reader, &length))
       return missing;
     /* The comma keeps a line's first letters from passing for digits of the last number. */
-    char *joint = reader->text->str + reader->text->len - length;
-    if (g_str_has_prefix (dense, "VGPU=") && g_ascii_isspace (*joint))
-      *joint = ',';
+    if (strstr (reader->text->str, "VGPU=") != NULL)
+      g_string_insert_c (reader->text, (gssize) joint, ',');
   }
 }
 
@@ -196,6 +201,29 @@ learn_name (RocmRecording *recording, guint64 kernel_object, guint32 name)
                            GUINT_TO_POINTER (name));
 }
 
+static gboolean
+lacks_line_end (Reader *reader)
+{
+  gsize size;
+  const char *data = profpipe_input_get_data (reader->input, &size);
+
+  return reader->offset >= size && data[size - 1] != '\n' && data[size - 1] != '\r';
+}
+
+/* Half an address is an address too; but a version that prints pointers prints them after it. */
+static gboolean
+is_cut_in_last_value (Reader *reader, const RocmPacket *packet)
+{
+  GArray *packets = reader->recording->packets;
+
+  if (packet->slot >= 0 || !lacks_line_end (reader))
+    return FALSE;
+  for (guint i = packets->len; i-- > 0;)
+    if (g_array_index (packets, RocmPacket, i).bytes[0] == packet->bytes[0])
+      return g_array_index (packets, RocmPacket, i).slot >= 0;
+  return FALSE;
+}
+
 static void
 take_packet (Reader *reader, const RocmLogLine *line, gint64 number)
 {
@@ -209,12 +237,11 @@ take_packet (Reader *reader, const RocmLogLine *line, gint64 number)
   packet.process = line->process;
   const char *missing =
       gather_packet (reader, (gsize) (line->message - reader->text->str), &packet);
+  if (missing == NULL && is_cut_in_last_value (reader, &packet))
+    missing = "completion_signal";
   if (missing != NULL) {
-    gsize size;
-
-    profpipe_input_get_data (reader->input, &size);
     /* Other messages begin with a queue's address too. */
-    if (strcmp (missing, "Header") != 0 || reader->offset >= size)
+    if (strcmp (missing, "Header") != 0 || lacks_line_end (reader))
       profpipe_input_report_damage (reader->input, reader->line_offset,
                                     "the packet has no whole `%s`; it is left out", missing);
     return;
@@ -316,9 +343,6 @@ take_line (Reader *reader, gint64 number)
 {
   RocmLogLine line;
 
-  if (strchr (reader->text->str, '[') != NULL)
-    remove_colours (reader->text->str);
-  g_string_truncate (reader->text, strlen (reader->text->str));
   if (!rocm_log_line_find (reader->text->str, reader->text->len, &line))
     line = (RocmLogLine){ .time = -1, .process = -1, .message = reader->text->str };
 

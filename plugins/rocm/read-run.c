@@ -44,22 +44,16 @@ read_file (RocmRecording *recording, const RocmFile *file, GError **error)
          rocm_read_table (recording, file->path, table, readers[file->format].read_rows, error);
 }
 
-/* One bad file costs its own records only. Its error is kept in case no other gives any. */
 static gboolean
-try_file (RocmRecording *recording, const RocmFile *file, GError **first_error)
+try_file (RocmRecording *recording, const RocmFile *file, GPtrArray *failures)
 {
-  g_autoptr (GError) error = NULL;
+  GError *error = NULL;
   gboolean is_read = read_file (recording, file, &error);
 
   rocm_counters_end_pass (recording->counters);
-  if (is_read)
-    return TRUE;
-  if (!g_cancellable_is_cancelled (recording->cancellable))
-    profpipe_context_report (recording->context, PROFPIPE_SEVERITY_DAMAGE, NULL,
-                             "%s; the file is left out", error->message);
-  if (*first_error == NULL)
-    *first_error = g_steal_pointer (&error);
-  return FALSE;
+  if (!is_read)
+    g_ptr_array_add (failures, error);
+  return is_read;
 }
 
 static gboolean
@@ -76,18 +70,17 @@ may_hold_counters (RocmFormat format)
 }
 
 gboolean
-rocm_read_run (RocmRecording *recording, GPtrArray *files, gboolean is_later_pass, GError **error)
+rocm_read_run (RocmRecording *recording, GPtrArray *files, gboolean is_later_pass,
+               GPtrArray *failures)
 {
-  g_autoptr (GError) first_error = NULL;
   guint n_passes = recording->counters->n_passes;
   gboolean has_whole_run = FALSE, has_any = FALSE;
 
   for (guint i = 0; i < files->len; i++) {
     const RocmFile *file = files->pdata[i];
-    g_autoptr (GError) ignored = NULL;
 
     if (rocm_format_is_machine (file->format) && recording->agents.all->len == 0)
-      try_file (recording, file, &ignored);
+      try_file (recording, file, failures);
   }
 
   for (guint i = 0; i < files->len; i++) {
@@ -104,14 +97,10 @@ rocm_read_run (RocmRecording *recording, GPtrArray *files, gboolean is_later_pas
       continue;
 
     recording->n_untimed = 0;
-    if (try_file (recording, file, &first_error)) {
+    if (try_file (recording, file, failures)) {
       has_any = TRUE;
       has_whole_run |= holds_whole_run (file->format);
     }
   }
-
-  if (has_any || first_error == NULL)
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&first_error));
-  return FALSE;
+  return has_any;
 }

@@ -26,6 +26,7 @@ gboolean rocm_read_log (RocmRecording *recording, ProfpipeInput *input, GError *
 gboolean rocm_read_ring (RocmRecording *recording, ProfpipeInput *input, GError **error);
 gboolean rocm_read_kernel_names (RocmRecording *recording, ProfpipeInput *input, GError **error);
 
-/* Reads the files of one run. */
+/* Reads the files of one run. A bad file costs only its own records, and adds a GError to
+ * @failures. Returns whether any file was read. */
 gboolean rocm_read_run (RocmRecording *recording, GPtrArray *files, gboolean is_later_pass,
-                        GError **error);
+                        GPtrArray *failures);

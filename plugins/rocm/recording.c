@@ -2,6 +2,7 @@
 /* Puts records on the timeline, with their vendor-neutral roles. */
 #include "recording.h"
 
+#include "lanes.h"
 #include "packet.h"
 
 /* Above any Linux process id, so that no viewer takes a GPU for a process. */
@@ -18,6 +19,20 @@ typedef enum {
   TRACK_NAMED, /* on the host, for records that name no thread */
 } TrackKind;
 
+/* A queue or a thread, and the tracks that show it. */
+typedef struct {
+  GArray *tracks;   /* one for each lane */
+  RocmLanes *lanes; /* NULL for a thread, whose calls nest */
+} Strand;
+
+static void
+strand_free (Strand *strand)
+{
+  g_array_unref (strand->tracks);
+  g_clear_pointer (&strand->lanes, rocm_lanes_free);
+  g_free (strand);
+}
+
 RocmRecording *
 rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable)
 {
@@ -33,7 +48,7 @@ rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable)
   self->kernel_names = rocm_key_table_new (NULL);
   self->errors = profpipe_table_new (
       "hsa_errors", (const char *[]){ "line", "status", "code", "function", "detail", NULL });
-  self->tracks = rocm_key_table_new (NULL);
+  self->strands = rocm_key_table_new ((GDestroyNotify) strand_free);
   self->kernel_roles = g_byte_array_new ();
   self->call_roles = g_byte_array_new ();
   self->arguments = g_string_new (NULL);
@@ -50,7 +65,7 @@ rocm_recording_free (RocmRecording *self)
   g_array_unref (self->packets);
   g_hash_table_unref (self->kernel_names);
   g_object_unref (self->errors);
-  g_hash_table_unref (self->tracks);
+  g_hash_table_unref (self->strands);
   g_byte_array_unref (self->kernel_roles);
   g_byte_array_unref (self->call_roles);
   g_string_free (self->arguments, TRUE);
@@ -92,32 +107,51 @@ add_process (RocmRecording *self, gint64 owner, gboolean is_device)
   return profpipe_segment_add_process (self->segment, id, name);
 }
 
-/* @owner is a device or a process; @lane is a queue, a thread or a name. */
 static guint32
-find_track (RocmRecording *self, TrackKind kind, gint64 owner, gint64 lane)
+add_track (RocmRecording *self, TrackKind kind, gint64 owner, gint64 which, guint lane)
 {
-  RocmKey key = { { kind, owner, lane } };
-  gpointer known;
-
-  if (g_hash_table_lookup_extended (self->tracks, &key, NULL, &known))
-    return GPOINTER_TO_UINT (known);
-
   gboolean on_device = kind == TRACK_QUEUE || kind == TRACK_COPIES;
   /* A queue's id may be an address, which viewers cannot take for a thread id. */
-  gint64 number =
-      kind == TRACK_THREAD ? lane : FIRST_DEVICE_PROCESS + g_hash_table_size (self->tracks);
+  gint64 number = kind == TRACK_THREAD
+                      ? which
+                      : FIRST_DEVICE_PROCESS + profpipe_segment_get_n_tracks (self->segment);
   g_autofree char *id = g_strdup_printf ("%" G_GINT64_FORMAT, number);
-  g_autofree char *name =
-      kind == TRACK_COPIES || kind == TRACK_NAMED
-          ? g_strdup (text_of (self, (guint32) lane))
-          : g_strdup_printf ("%s %" G_GINT64_FORMAT, on_device ? "Queue" : "Thread", lane);
-  guint32 track =
-      profpipe_segment_add_track (self->segment, add_process (self, owner, on_device), id, name);
+  g_autoptr (GString) name = g_string_new (NULL);
 
+  if (kind == TRACK_COPIES || kind == TRACK_NAMED)
+    g_string_append (name, text_of (self, (guint32) which));
+  else
+    g_string_printf (name, "%s %" G_GINT64_FORMAT, on_device ? "Queue" : "Thread", which);
+  if (lane > 0)
+    g_string_append_printf (name, " (overlap %u)", lane);
+
+  guint32 track = profpipe_segment_add_track (self->segment, add_process (self, owner, on_device),
+                                              id, name->str);
   if (on_device)
     profpipe_segment_set_track_device (self->segment, track, (int) owner);
-  rocm_key_table_insert (self->tracks, &key, GUINT_TO_POINTER (track));
   return track;
+}
+
+/* @owner is a device or a process; @which is a queue, a thread or a name. */
+static guint32
+find_track (RocmRecording *self, TrackKind kind, gint64 owner, gint64 which, const RocmSpan *span)
+{
+  RocmKey key = { { kind, owner, which } };
+  Strand *strand = g_hash_table_lookup (self->strands, &key);
+
+  if (strand == NULL) {
+    strand = g_new (Strand, 1);
+    strand->tracks = g_array_new (FALSE, FALSE, sizeof (guint32));
+    strand->lanes = kind != TRACK_THREAD ? rocm_lanes_new () : NULL;
+    rocm_key_table_insert (self->strands, &key, strand);
+  }
+
+  guint lane = strand->lanes != NULL ? rocm_lanes_place (strand->lanes, span->start, span->end) : 0;
+  if (lane == strand->tracks->len) {
+    guint32 track = add_track (self, kind, owner, which, lane);
+    g_array_append_val (strand->tracks, track);
+  }
+  return g_array_index (strand->tracks, guint32, lane);
 }
 
 static gint64
@@ -137,7 +171,8 @@ classify_kernel (const char *name)
   g_autofree char *function = g_ascii_strdown (from, (gssize) strcspn (from, "(<"));
 
   return strstr (function, "nccl") != NULL || strstr (function, "rccl") != NULL ||
-                 strstr (function, "msccl") != NULL
+                 strstr (function, "msccl") != NULL ||
+                 strstr (function, "cross_device_reduce") != NULL
              ? PROFPIPE_ROLE_COMMUNICATION
              : PROFPIPE_ROLE_COMPUTE;
 }
@@ -262,10 +297,10 @@ rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel)
   put_number (self->arguments, "accum_vgprs", kernel->accum_vgprs);
   put_number (self->arguments, "sgprs", kernel->sgprs);
 
-  guint32 row =
-      add_event (self, role_of (self, self->kernel_roles, kernel->name, classify_kernel),
-                 find_track (self, TRACK_QUEUE, MAX (kernel->device, 0), MAX (kernel->queue, 0)),
-                 kernel->name, rocm_recording_intern (self, "kernel"), &kernel->span);
+  guint32 row = add_event (self, role_of (self, self->kernel_roles, kernel->name, classify_kernel),
+                           find_track (self, TRACK_QUEUE, MAX (kernel->device, 0),
+                                       MAX (kernel->queue, 0), &kernel->span),
+                           kernel->name, rocm_recording_intern (self, "kernel"), &kernel->span);
   rocm_launches_add_work (self->launches, row, &kernel->span, FALSE);
   self->n_kernels++;
   return TRUE;
@@ -288,9 +323,10 @@ rocm_recording_add_copy (RocmRecording *self, const RocmCopy *copy)
   put_number (self->arguments, "stream", copy->stream);
   put_number (self->arguments, "bytes", copy->bytes);
 
-  guint32 track = on_host
-                      ? find_track (self, TRACK_NAMED, process_of (self, &copy->span), copy->name)
-                      : find_track (self, TRACK_COPIES, MAX (device, 0), copy->name);
+  guint32 track =
+      on_host
+          ? find_track (self, TRACK_NAMED, process_of (self, &copy->span), copy->name, &copy->span)
+          : find_track (self, TRACK_COPIES, MAX (device, 0), copy->name, &copy->span);
   guint32 row = add_event (self, on_host ? PROFPIPE_ROLE_OTHER : PROFPIPE_ROLE_COPY, track,
                            copy->name, rocm_recording_intern (self, "memory_copy"), &copy->span);
   if (copy->bytes >= 0)
@@ -307,8 +343,8 @@ add_marker (RocmRecording *self, const RocmCall *call)
   gint64 process = process_of (self, &call->span);
   /* A range that any thread may end has thread 0. */
   guint32 track = call->span.thread > 0
-                      ? find_track (self, TRACK_THREAD, process, call->span.thread)
-                      : find_track (self, TRACK_NAMED, process, call->domain);
+                      ? find_track (self, TRACK_THREAD, process, call->span.thread, &call->span)
+                      : find_track (self, TRACK_NAMED, process, call->domain, &call->span);
 
   add_event (self, is_step ? PROFPIPE_ROLE_STEP : PROFPIPE_ROLE_ANNOTATION, track, call->name,
              call->domain, &call->span);
@@ -339,8 +375,8 @@ rocm_recording_add_call (RocmRecording *self, const RocmCall *call)
   put_text (self->arguments, "result", call->result);
 
   gboolean is_hip = g_str_has_prefix (text_of (self, call->name), "hip");
-  guint32 track =
-      find_track (self, TRACK_THREAD, process_of (self, &call->span), MAX (call->span.thread, 0));
+  guint32 track = find_track (self, TRACK_THREAD, process_of (self, &call->span),
+                              MAX (call->span.thread, 0), &call->span);
   guint32 row = add_event (self, role_of (self, self->call_roles, call->name, classify_call), track,
                            call->name, call->domain, &call->span);
   rocm_launches_add_call (self->launches, row, &call->span, is_hip, bytes_in (call->arguments));
@@ -356,8 +392,9 @@ rocm_recording_add_memory (RocmRecording *self, const RocmMemory *memory)
   put_number (self->arguments, "agent", memory->agent);
   put_number (self->arguments, "bytes", memory->bytes);
   put_text (self->arguments, "address", memory->address);
-  add_event (self, PROFPIPE_ROLE_OTHER,
-             find_track (self, TRACK_NAMED, process_of (self, &memory->span), memory->kind),
-             memory->name, memory->kind, &memory->span);
+  add_event (
+      self, PROFPIPE_ROLE_OTHER,
+      find_track (self, TRACK_NAMED, process_of (self, &memory->span), memory->kind, &memory->span),
+      memory->name, memory->kind, &memory->span);
   return TRUE;
 }

@@ -24,7 +24,7 @@ typedef struct {
   char *first_loss, *first_loss_path;
 
   /* private */
-  GHashTable *tracks;
+  GHashTable *strands;
   GByteArray *kernel_roles, *call_roles;
   GString *arguments;
   gint64 host_process;

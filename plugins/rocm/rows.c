@@ -7,7 +7,15 @@
 static gboolean
 table_step (RocmRows *self)
 {
-  return profpipe_cursor_seek (self->source, (guint32) self->position);
+  for (; profpipe_cursor_seek (self->source, (guint32) self->position); self->position++) {
+    /* No tool has a name in its first column, so this row is a spreadsheet's sum. */
+    if (g_ascii_strcasecmp (profpipe_cursor_get_text (self->source, 0), "Total") != 0)
+      return TRUE;
+    profpipe_context_report (self->recording->context, PROFPIPE_SEVERITY_GAP, self->path,
+                             "row %" G_GUINT64_FORMAT " is a total, and is passed over",
+                             self->position + 1);
+  }
+  return FALSE;
 }
 
 static const char *

@@ -29,3 +29,4 @@ test_specs += {
     ),
   },
 }
+subdir('rocm')

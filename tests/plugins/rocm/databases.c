@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The databases of rocprofv3 and rocprof. */
+#include "rocm-test.h"
+
+#ifdef HAVE_SQLITE
+
+#include <glib/gstdio.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+/* clang-format off */
+static const char rocpd[] =
+  "CREATE TABLE rocpd_string (id, guid, string);"
+  "CREATE TABLE rocpd_info_process (id, guid, pid, environment);"
+  "CREATE TABLE rocpd_info_thread (id, guid, tid);"
+  "CREATE TABLE rocpd_info_agent (id, guid, type, absolute_index, logical_index, name, product_name, extdata);"
+  "CREATE TABLE rocpd_info_kernel_symbol (id, guid, kernel_name, display_name, arch_vgpr_count, accum_vgpr_count, sgpr_count);"
+  "CREATE TABLE rocpd_info_pmc (id, guid, name);"
+  "CREATE TABLE rocpd_pmc_event (guid, event_id, pmc_id, value);"
+  "CREATE TABLE rocpd_event (id, guid, category_id, stack_id, correlation_id, extdata);"
+  "CREATE TABLE rocpd_region (guid, pid, tid, start, end, name_id, event_id);"
+  "CREATE TABLE rocpd_memory_copy (guid, pid, tid, start, end, name_id, src_agent_id, dst_agent_id, size, stream_id, event_id);"
+  "CREATE TABLE rocpd_kernel_dispatch (guid, pid, tid, agent_id, kernel_id, dispatch_id, start, end, event_id, queue_id,"
+  " stream_id, private_segment_size, group_segment_size, workgroup_size_x, workgroup_size_y, workgroup_size_z,"
+  " grid_size_x, grid_size_y, grid_size_z);"
+  "INSERT INTO rocpd_string VALUES (1, 'g', 'HIP_RUNTIME_API_EXT'), (2, 'g', 'hipLaunchKernel'),"
+  " (3, 'g', 'MARKER_CORE_RANGE_API'), (4, 'g', 'roctxThreadRangeA'), (5, 'g', 'MEMORY_COPY_HOST_TO_DEVICE');"
+  "INSERT INTO rocpd_info_process VALUES (1, 'g', 28, 'TOKEN=hunter2');"
+  "INSERT INTO rocpd_info_thread VALUES (1, 'g', 28);"
+  "INSERT INTO rocpd_info_agent VALUES (9, 'g', 'GPU', 2, 2, 'gfx942', 'Test GPU',"
+  " '{\"simd_count\":40,\"simd_per_cu\":4,\"num_xcc\":2}');"
+  "INSERT INTO rocpd_info_kernel_symbol VALUES (1, 'g', '_Z1k.kd', 'k()', 8, 0, 16);"
+  "INSERT INTO rocpd_info_pmc VALUES (1, 'g', 'GRBM_GUI_ACTIVE'), (2, 'g', 'SQ_ACTIVE_INST_VALU');"
+  "INSERT INTO rocpd_pmc_event VALUES ('g', 2, 1, 100), ('g', 2, 1, 90), ('g', 2, 2, 200), ('g', 2, 2, 50);"
+  "INSERT INTO rocpd_event VALUES (1, 'g', 1, 5, 0, '{}'), (2, 'g', 0, 5, 0, '{}'),"
+  " (3, 'g', 3, 6, 0, '{\"message\":\"forward\"}');"
+  "INSERT INTO rocpd_region VALUES ('g', 1, 1, 10, 20, 2, 1), ('g', 1, 1, 5, 50, 4, 3);"
+  "INSERT INTO rocpd_memory_copy VALUES ('g', 1, 1, 1, 3, 5, 0, 9, 64, 0, NULL);"
+  "INSERT INTO rocpd_kernel_dispatch (guid, pid, tid, agent_id, kernel_id, dispatch_id, start, end, event_id)"
+  " VALUES ('g', 1, 1, 9, 1, 1, 9007199254740993, 9007199254740994, 2);";
+/* clang-format on */
+
+static const char *
+make_database (const char *name, const char *first, const char *second)
+{
+  const char *path = test_path (name);
+  sqlite3 *database = NULL;
+
+  g_assert_cmpint (sqlite3_open (path, &database), ==, SQLITE_OK);
+  sqlite3_exec (database, test_format ("PRAGMA synchronous = OFF; %s %s", first, second), NULL,
+                NULL, NULL);
+  g_assert_cmpstr (sqlite3_errmsg (database), ==, "not an error");
+  sqlite3_close (database);
+  return path;
+}
+
+static void
+test_rocpd (void)
+{
+  static const char *const modes[] = { "", "PRAGMA journal_mode = WAL;" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (modes); i++) {
+    const char *path = make_database (test_format ("%zu/1_results.db", i), rocpd, modes[i]);
+    g_autoptr (ProfpipeHarness) harness = rocm_parse (path, NULL);
+    g_auto (GStrv) files = profpipe_list_folder (test_path (test_format ("%zu", i)), ".*");
+
+    g_assert_cmpstr (rocm_events (harness), ==,
+                     "annotation forward 5+45\n"
+                     "compute k() 9007199254740993+1 @2 <hipLaunchKernel\n"
+                     "copy MEMORY_COPY_HOST_TO_DEVICE 1+2 @2 64 B\n"
+                     "runtime hipLaunchKernel 10+10\n");
+    assert_cell (harness, "kernel_counters", 0, "VALUBusy", "25");
+    g_assert_false (profpipe_harness_is_damaged (harness));
+    g_assert_cmpuint (g_strv_length (files), ==, 1);
+  }
+}
+
+static void
+test_environment_stays_in (void)
+{
+  const char *path =
+      make_database ("a.db", rocpd,
+                     "DROP TABLE rocpd_string; CREATE VIEW rocpd_string AS SELECT 2 AS id, guid, "
+                     "'seen' || coalesce(environment, '') AS string FROM rocpd_info_process;");
+  const char *events = rocm_events_of (path);
+
+  assert_contains (events, "runtime seen 10+10");
+  assert_lacks (events, "hunter2");
+}
+
+static void
+test_other_schema (void)
+{
+  const char *path = make_database (
+      "a.db",
+      "CREATE TABLE rocpd_kernel_dispatch (other); INSERT INTO rocpd_kernel_dispatch VALUES (1);"
+      "CREATE TABLE rocpd_region (other); INSERT INTO rocpd_region VALUES (1);",
+      "CREATE VIEW kernels AS SELECT 'g' guid, 5 start, 9 end, 1 stack_id, 1 pid, 1 tid, 'k' name,"
+      " 3 agent_log_index, 1 grid_x, 1 grid_y, 1 grid_z, 1 workgroup_x, 1 workgroup_y,"
+      " 1 workgroup_z, 0 lds_size;");
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (path, NULL);
+
+  g_assert_cmpstr (rocm_events (harness), ==, "compute k 5+4 @3\n");
+  assert_contains (stage_health (harness), "rocpd_region has an unknown layout");
+}
+
+static void
+test_cut_database (void)
+{
+  const char *path = make_database (
+      "a.db", rocpd,
+      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) "
+      "INSERT INTO rocpd_kernel_dispatch (guid, agent_id, kernel_id, start, end) "
+      "SELECT 'g', 9, 1, 10 * i, 10 * i + 1 FROM n;");
+  GStatBuf status;
+
+  g_assert_no_errno (g_stat (path, &status));
+  g_assert_no_errno (truncate (path, status.st_size - 10000));
+
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (path, NULL);
+  g_assert_cmpuint (test_count (rocm_events (harness), "compute k()"), >, 1000);
+  assert_contains (stage_health (harness), "the database is cut at byte");
+  g_assert_true (profpipe_harness_is_damaged (harness));
+}
+
+static void
+test_v1_database (void)
+{
+  const char *path = make_database (
+      "results.db",
+      "CREATE TABLE KERN ([Index], KernelName);"
+      "CREATE TABLE HIP (BeginNs, EndNs, pid, tid, Name, args, [Index]);"
+      "CREATE TABLE OPS (BeginNs, EndNs, [dev-id], [queue-id], Name, pid, tid, [Index]);",
+      "INSERT INTO HIP VALUES (1, 2, 5, 5, 'mine', '', 7), (2, 3, 6, 6, 'other', '', 7);"
+      "INSERT INTO OPS VALUES (4, 9, 2, 0, 'k', 5, 5, 7);");
+
+  g_assert_cmpstr (rocm_events_of (path), ==,
+                   "compute k 4+5 @2 <mine\nruntime mine 1+1\nruntime other 2+1\n");
+}
+
+static void
+test_rpd (void)
+{
+  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (
+      NULL, make_database ("a.rpd", "CREATE TABLE rocpd_op (id);", "CREATE TABLE rocpd_api (id);"));
+
+  stage_fails (harness, "rocm", NULL, PROFPIPE_ERROR_ABSENT, "rocmProfileData");
+}
+
+void
+rocm_add_database_tests (void)
+{
+  g_test_add_func ("/rocm/databases/rocpd", test_rocpd);
+  g_test_add_func ("/rocm/databases/environment-stays-in", test_environment_stays_in);
+  g_test_add_func ("/rocm/databases/other-schema", test_other_schema);
+  g_test_add_func ("/rocm/databases/cut", test_cut_database);
+  g_test_add_func ("/rocm/databases/v1", test_v1_database);
+  g_test_add_func ("/rocm/databases/rpd", test_rpd);
+}
+
+#else
+
+static void
+test_refusal (void)
+{
+  static const char content[] = "SQLite format 3\0rocpd_kernel_dispatch";
+  g_autoptr (ProfpipeHarness) harness =
+      profpipe_harness_new (NULL, test_write ("a.db", content, sizeof content));
+
+  stage_fails (harness, "rocm", NULL, PROFPIPE_ERROR_FORMAT, "this build has no SQLite");
+}
+
+void
+rocm_add_database_tests (void)
+{
+  g_test_add_func ("/rocm/databases/refusal", test_refusal);
+}
+
+#endif
