@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define N_WEIGHTS (PROFPIPE_WEIGHT_DEVICE + 1)
+#define N_WEIGHTS (PROFPIPE_WEIGHT_IDLE + 1)
 
 typedef struct {
   guint32 parent, frame;

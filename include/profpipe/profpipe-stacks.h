@@ -26,6 +26,14 @@ G_DECLARE_FINAL_TYPE (ProfpipeStacks, profpipe_stacks, PROFPIPE, STACKS, GObject
 #define PROFPIPE_PRODUCT_STACKS "stacks"
 
 /**
+ * PROFPIPE_PRODUCT_IDLE_STACKS:
+ *
+ * The product that holds a [class@Profpipe.Stacks] with %PROFPIPE_WEIGHT_IDLE. It stands apart so
+ * that readers of the other weights need not wait for an analysis.
+ */
+#define PROFPIPE_PRODUCT_IDLE_STACKS "idle-stacks"
+
+/**
  * PROFPIPE_EMPTY_STACK:
  *
  * The stack without frames. Its totals are those of the whole tree.
@@ -37,6 +45,7 @@ G_DECLARE_FINAL_TYPE (ProfpipeStacks, profpipe_stacks, PROFPIPE, STACKS, GObject
  * @PROFPIPE_WEIGHT_COUNT: calls or samples
  * @PROFPIPE_WEIGHT_HOST: nanoseconds on the host
  * @PROFPIPE_WEIGHT_DEVICE: nanoseconds of the device work that was launched
+ * @PROFPIPE_WEIGHT_IDLE: nanoseconds for which the device waited for the host
  *
  * What a tree sums.
  */
@@ -44,6 +53,7 @@ typedef enum {
   PROFPIPE_WEIGHT_COUNT,
   PROFPIPE_WEIGHT_HOST,
   PROFPIPE_WEIGHT_DEVICE,
+  PROFPIPE_WEIGHT_IDLE,
 } ProfpipeWeight;
 
 /**

@@ -136,6 +136,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_FINDINGS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_IDLE_STACKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Why the device is idle: a cause for every gap, and what the host was running in it. */
+#include "idle.h"
 #include "findings.h"
-#include "tally.h"
 
 #define N_GAPS 20
 #define N_PLACES 20
@@ -10,20 +10,6 @@
 #define KERNEL_GAP (30 * MICROSECOND)
 /* After a synchronisation the queue is empty, and even a quick host needs a while to fill it. */
 #define REFILL (200 * MICROSECOND)
-/* A gap too long for the launch of any one operator. */
-#define STALL (2 * MILLISECOND)
-/* What the turn from one step to the next may cost in a healthy run. */
-#define TURNAROUND (1500 * MICROSECOND)
-
-typedef enum {
-  HOST,
-  INPUT,
-  SYNCHRONISATION,
-  BETWEEN_KERNELS,
-  OTHER,
-  UNKNOWN,
-  N_CAUSES
-} Cause;
 
 static const char *const cause_names[] = { "host",       "input", "synchronisation",
                                            "kernel_gap", "other", "unknown" };
@@ -39,9 +25,9 @@ typedef struct {
 typedef struct {
   Analysis *analysis;
   ProfpipeIntervals *synchronising; /* outside fetches */
-  Loss causes[N_CAUSES];
-  gint64 n_gaps, n_stalls;
-  Tally *places, *host_places; /* the second without the waits for input */
+  IdleLosses losses;
+  gint64 n_gaps;
+  Tally *places; /* of the waits for input as well */
   Gap longest[N_GAPS];
   guint n_longest;
 } Idle;
@@ -156,7 +142,7 @@ find_place (Idle *self, Gap *gap)
   tally_add (self->places, gap->place.operator_name, gap->place.source_line,
              on_host + gap->parts[INPUT]);
   if (gap->cause != INPUT)
-    tally_add (self->host_places, gap->place.operator_name, gap->place.source_line, on_host);
+    tally_add (self->losses.host_places, gap->place.operator_name, gap->place.source_line, on_host);
 }
 
 static void
@@ -179,9 +165,9 @@ add_gap (Idle *self, gint64 start, Event next)
 
   split_gap (self, &gap);
   for (Cause cause = 0; cause < N_CAUSES; cause++)
-    loss_add (&self->causes[cause], gap.parts[cause], gap.span);
+    loss_add (&self->losses.causes[cause], gap.parts[cause], gap.span);
   self->n_gaps++;
-  self->n_stalls += gap.parts[HOST] >= STALL;
+  self->losses.n_stalls += gap.parts[HOST] >= STALL;
   find_place (self, &gap);
   keep_if_long (self, &gap);
 }
@@ -227,7 +213,7 @@ describe_idle (Idle *self, JsonObject *object)
   JsonObject *part = member_add_object (object, "causes");
   for (Cause cause = 0; cause < N_CAUSES; cause++) {
     g_autofree char *key = g_strconcat (cause_names[cause], "_ns", NULL);
-    json_object_set_int_member (part, key, self->causes[cause].total);
+    json_object_set_int_member (part, key, self->losses.causes[cause].total);
   }
   describe_by_launch (self->analysis, member_add_object (object, "by_launch"));
   describe_lists (self, object);
@@ -255,75 +241,31 @@ add_lead_in (Idle *self)
 
   split_gap (self, &gap);
   for (Cause cause = 0; cause < N_CAUSES; cause++)
-    greatest = MAX (greatest, self->causes[cause].total);
+    greatest = MAX (greatest, self->losses.causes[cause].total);
   if (gap.parts[gap.cause] <= greatest || (gap.cause != HOST && gap.cause != INPUT))
     return;
-  loss_add (&self->causes[gap.cause], gap.parts[gap.cause], gap.span);
-  self->n_stalls += gap.cause == HOST;
+  loss_add (&self->losses.causes[gap.cause], gap.parts[gap.cause], gap.span);
+  self->losses.n_stalls += gap.cause == HOST;
   find_place (self, &gap);
 }
 
-static char *
-advise_on_host (const Idle *self, const Loss *loss, const TallyEntry *place)
-{
-  GString *advice = g_string_new (NULL);
-
-  if (place != NULL) {
-    g_autofree char *name = format_name (place->name);
-    g_autofree char *line = format_name (place->detail);
-    g_autofree char *time = format_duration (place->total);
-
-    g_string_printf (advice, "Look first at %s%s%s (%s). ", name,
-                     *name != '\0' && *line != '\0' ? " in " : "", line, time);
-  }
-  if (self->causes[SYNCHRONISATION].total > self->causes[HOST].total)
-    g_string_append (advice, "The host keeps waiting for the device and so cannot run ahead: "
-                             "remove explicit synchronisation, and read results (scalars, prints, "
-                             "copies to the host) less often or asynchronously.");
-  else if (self->causes[HOST].worst >= STALL && loss->total / loss->count >= STALL / 2)
-    g_string_append (advice, "The host pauses for long at a time: move logging, checkpoints, "
-                             "compilation and garbage collection out of the step, or let the host "
-                             "prepare the next step while this one runs.");
-  else
-    g_string_append (advice, "The host issues work more slowly than the device runs it: compile "
-                             "or capture the step as a graph, fuse small operators, use a larger "
-                             "batch, and pin the process to cores near the device.");
-  return g_string_free (advice, FALSE);
-}
-
 static void
-judge_host (Idle *self)
+offer_stacks (Idle *self)
 {
-  Analysis *analysis = self->analysis;
-  Loss loss = self->causes[HOST];
-  GPtrArray *places = tally_sort (self->host_places);
-  const TallyEntry *place = places->len > 0 ? places->pdata[0] : NULL;
-  gboolean always_stalls = self->n_stalls >= MAX (analysis->rounds - 1, 1) &&
-                           !(analysis->rounds_guessed && analysis->rounds == 1);
+  g_autoptr (ProfpipeStacks) tree = profpipe_stacks_new ();
+  GPtrArray *places = tally_sort (self->places);
 
-  loss_merge (&loss, &self->causes[SYNCHRONISATION]);
-  if (!loss_matters (analysis, loss.total, always_stalls ? 0.001 : 0.03,
-                     always_stalls ? 0 : TURNAROUND))
-    return;
+  for (guint i = 0; i < places->len; i++) {
+    const TallyEntry *place = places->pdata[i];
+    guint32 stack = PROFPIPE_EMPTY_STACK;
 
-  g_autofree char *advice = advise_on_host (self, &loss, place);
-  JsonObject *evidence =
-      finding_add (analysis, "host-bound", &loss, "The device waits on the host", advice);
-  json_object_set_int_member (evidence, "synchronisation_ns", self->causes[SYNCHRONISATION].total);
-  if (place != NULL) {
-    member_set_text (evidence, "operator", place->name);
-    member_set_text (evidence, "source", place->detail);
+    if (*place->detail != '\0')
+      stack = profpipe_stacks_push (tree, stack, place->detail, -1);
+    if (*place->name != '\0')
+      stack = profpipe_stacks_push (tree, stack, place->name, -1);
+    profpipe_stacks_add (tree, stack, PROFPIPE_WEIGHT_IDLE, place->total);
   }
-}
-
-static void
-judge_cause (Idle *self, Cause cause, const char *id, const char *subject, const char *advice)
-{
-  const Loss *loss = &self->causes[cause];
-
-  if (loss_matters (self->analysis, loss->total, 0.1, TURNAROUND))
-    json_object_set_int_member (finding_add (self->analysis, id, loss, subject, advice), "gaps",
-                                loss->count);
+  profpipe_context_add (self->analysis->context, PROFPIPE_PRODUCT_IDLE_STACKS, tree);
 }
 
 void
@@ -335,9 +277,10 @@ analyse_idle (Analysis *self)
   g_autoptr (ProfpipeIntervals) synchronising = collect_synchronisations (self);
   g_autoptr (Tally) places = tally_new ();
   g_autoptr (Tally) host_places = tally_new ();
-  Idle idle = {
-    .analysis = self, .synchronising = synchronising, .places = places, .host_places = host_places
-  };
+  Idle idle = { .analysis = self,
+                .synchronising = synchronising,
+                .places = places,
+                .losses.host_places = host_places };
   gint64 busy_until = self->device->start;
 
   for (guint i = 0; i < self->device->work->len; i++) {
@@ -348,18 +291,9 @@ analyse_idle (Analysis *self)
     busy_until = MAX (busy_until, event_end (work));
   }
   describe_idle (&idle, member_add_object (self->members, "idle"));
+  offer_stacks (&idle);
 
   add_lead_in (&idle);
-  self->input = idle.causes[INPUT];
-  judge_host (&idle);
-  judge_cause (&idle, BETWEEN_KERNELS, "short-kernels", "The device pauses between kernels",
-               "The kernels are so short that starting them takes much of the time: fuse "
-               "neighbouring operators, or use a larger batch.");
-  judge_cause (&idle, OTHER, "device-stalls", "Work that was already launched is held up",
-               "Look at the waits on the device's streams before the longest gaps: an event or "
-               "another stream holds the work back, or another process shares the device.");
-  judge_cause (
-      &idle, UNKNOWN, "device-idle", "The device is idle with no recorded cause",
-      "The capture has no launches for the kernels that end these gaps. Record the "
-      "runtime's calls as well, so that host, input and synchronisation can be told apart.");
+  self->input = idle.losses.causes[INPUT];
+  judge_idle (self, &idle.losses);
 }

@@ -9,6 +9,7 @@ plugin_specs += {
       'findings.c',
       'hardware.c',
       'host.c',
+      'idle-findings.c',
       'idle.c',
       'input.c',
       'kernels.c',

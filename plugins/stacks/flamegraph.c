@@ -11,6 +11,7 @@ G_DEFINE_ENUM_TYPE (ProfpipeFlamegraphWeight, profpipe_flamegraph_weight,
                     G_DEFINE_ENUM_VALUE (WEIGHT_AUTO, "auto"),
                     G_DEFINE_ENUM_VALUE (PROFPIPE_WEIGHT_HOST, "host"),
                     G_DEFINE_ENUM_VALUE (PROFPIPE_WEIGHT_DEVICE, "device"),
+                    G_DEFINE_ENUM_VALUE (PROFPIPE_WEIGHT_IDLE, "idle"),
                     G_DEFINE_ENUM_VALUE (PROFPIPE_WEIGHT_COUNT, "count"))
 
 typedef struct {
@@ -76,10 +77,18 @@ write_folded (ProfpipeStacks *stacks, ProfpipeWeight weight, ProfpipeOutput *out
   }
 }
 
-static ProfpipeStacks *
-gather_stacks (ProfpipeContext *context, GError **error)
+static const char *
+get_product (ProfpipePostHook *hook)
 {
-  g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
+  return ((ProfpipeFlamegraph *) hook)->weight == PROFPIPE_WEIGHT_IDLE
+             ? PROFPIPE_PRODUCT_IDLE_STACKS
+             : PROFPIPE_PRODUCT_STACKS;
+}
+
+static ProfpipeStacks *
+gather_stacks (ProfpipeContext *context, const char *product, GError **error)
+{
+  g_autoptr (GPtrArray) trees = profpipe_context_list (context, product);
 
   /* A pipeline may have the hook without the `call-stacks` parser. */
   if (trees->len == 0) {
@@ -110,7 +119,7 @@ has_weight (ProfpipeStacks *stacks, ProfpipeWeight weight)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (ProfpipeStacks) stacks = gather_stacks (context, error);
+  g_autoptr (ProfpipeStacks) stacks = gather_stacks (context, get_product (hook), error);
   int weight = ((ProfpipeFlamegraph *) hook)->weight;
 
   if (stacks == NULL)
@@ -121,7 +130,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   } else if (weight != PROFPIPE_WEIGHT_COUNT && !has_weight (stacks, weight)) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
                  "the stacks have no %s time; set weight to auto or count",
-                 weight == PROFPIPE_WEIGHT_HOST ? "host" : "device");
+                 weight == PROFPIPE_WEIGHT_HOST   ? "host"
+                 : weight == PROFPIPE_WEIGHT_IDLE ? "idle"
+                                                  : "device");
     return FALSE;
   }
 
@@ -138,7 +149,7 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Writes folded call stacks and a flame graph");
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_STACKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, get_product (hook));
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FOLDED_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, SVG_NAME);

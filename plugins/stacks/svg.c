@@ -207,6 +207,7 @@ write_heading (const Graph *graph, ProfpipeOutput *output)
     [PROFPIPE_WEIGHT_COUNT] = "count",
     [PROFPIPE_WEIGHT_HOST] = "host time",
     [PROFPIPE_WEIGHT_DEVICE] = "device time",
+    [PROFPIPE_WEIGHT_IDLE] = "device idle time",
   };
   guint n_rows = g_array_index (graph->boxes, Box, graph->boxes->len - 1).depth + 1;
   guint height = HEADING + n_rows * ROW + MARGIN;

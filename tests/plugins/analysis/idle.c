@@ -66,6 +66,11 @@ test_handover (void)
   assert_text (summary, "findings.0.evidence.operator", "Add");
   assert_text (summary, "findings.0.evidence.source", "train.py(7): step");
   assert_contains (text (summary, "findings.0.advice"), "Add in train.py(7): step (9 ms)");
+
+  g_assert_true (profpipe_harness_run (scene->harness, "flamegraph",
+                                       (const char *[]){ "weight=idle", NULL }, NULL));
+  g_assert_cmpstr (test_read (profpipe_harness_get_output (scene->harness), "stacks.folded"), ==,
+                   "train.py(7): step;Add 9000\n");
 }
 
 static void
