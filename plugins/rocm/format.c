@@ -187,7 +187,7 @@ sniff_text (RocmFile *file)
   const char *first = head.data + strspn (head.data, " \t\r\n");
   RocmFormat format = ROCM_FORMAT_UNKNOWN;
 
-  if (*first == '\0')
+  if (*first == '\0' || memchr (head.data, '\0', MIN (head.size, 256)) != NULL)
     return ROCM_FORMAT_UNKNOWN;
   if (*first == ',' && holds (head, "\"ph\"") && head.size < 1024)
     return ROCM_FORMAT_V1_FRAGMENT;
