@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The `report` hook. It analyses nothing: the page shows the summary, the timeline and the stacks.
+ */
+#include "report.h"
+
+#include "report-files.h"
+
+#define MOST_STEPS 1000
+
+typedef struct {
+  GObject parent_instance;
+
+  char *file;
+} ReportHook;
+
+/* The members of the summary that the page shows, and the kilobytes that each may take. With the
+ * overview and the flame graph they come to 4.7 MB. */
+static const struct {
+  const char *name;
+  gsize kilobytes;
+} members[] = {
+  { "findings", 200 }, { "steps", 440 },    { "kernels", 300 },     { "operators", 80 },
+  { "memory", 90 },    { "health", 100 },   { "devices", 80 },      { "idle", 80 },
+  { "links", 80 },     { "input", 50 },     { "hardware", 80 },     { "critical_path", 20 },
+  { "waits", 20 },     { "overlap", 2 },    { "not_analysed", 20 }, { "device", 5 },
+  { "rank", 1 },       { "world_size", 1 },
+};
+
+/* These accept any value, since any plugin may have filled in the summary. */
+static JsonNode *
+get_member (JsonNode *node, const char *key)
+{
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
+             ? json_object_get_member (json_node_get_object (node), key)
+             : NULL;
+}
+
+static guint
+get_length (JsonNode *node)
+{
+  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
+             ? json_array_get_length (json_node_get_array (node))
+             : 0;
+}
+
+static JsonNode *
+get_element (JsonNode *node, guint position)
+{
+  return json_array_get_element (json_node_get_array (node), position);
+}
+
+static gboolean
+get_integer (JsonNode *node, const char *key, gint64 *value)
+{
+  JsonNode *member = get_member (node, key);
+
+  if (member == NULL || !JSON_NODE_HOLDS_VALUE (member))
+    return FALSE;
+  *value = CLAMP (json_node_get_int (member), -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
+  return TRUE;
+}
+
+static Focus
+find_focus (JsonNode *findings)
+{
+  Focus focus = { 0 };
+
+  for (guint i = 0; i < get_length (findings) && focus.length < G_N_ELEMENTS (focus.ranges); i++) {
+    JsonNode *evidence = get_member (get_element (findings, i), "evidence");
+    gint64 start = 0;
+    gint64 end = 0;
+    if (!get_integer (evidence, "start_ns", &start) || !get_integer (evidence, "end_ns", &end))
+      continue;
+    /* The page shows a place with half its length to either side. */
+    focus.ranges[focus.length].start = start - (end - start) / 2;
+    focus.ranges[focus.length++].end = end + (end - start) / 2;
+  }
+  return focus;
+}
+
+/* Of each `group` steps it keeps the longest, since that is what one looks for in the chart. */
+static JsonNode *
+thin_steps (JsonNode *steps, guint group)
+{
+  g_autoptr (JsonArray) kept = json_array_new ();
+
+  for (guint first = 0; first < get_length (steps); first += group) {
+    guint longest = first;
+    gint64 most = 0;
+    for (guint i = first; i < MIN (first + group, get_length (steps)); i++) {
+      gint64 duration = 0;
+      if (get_integer (get_element (steps, i), "duration_ns", &duration) && duration > most) {
+        longest = i;
+        most = duration;
+      }
+    }
+    json_array_add_element (kept, json_node_ref (get_element (steps, longest)));
+  }
+  return json_node_init_array (json_node_alloc (), kept);
+}
+
+static void
+append_summary (GString *out, JsonNode *summary, gint64 origin)
+{
+  guint n_steps = get_length (get_member (summary, "steps"));
+  guint group = MAX ((n_steps + MOST_STEPS - 1) / MOST_STEPS, 1);
+  g_autoptr (JsonNode) steps = thin_steps (get_member (summary, "steps"), group);
+  gboolean whole = TRUE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (members); i++) {
+    JsonNode *node =
+        g_str_equal (members[i].name, "steps") ? steps : get_member (summary, members[i].name);
+    if (node == NULL)
+      continue;
+    g_string_append_printf (out, "\"%s\":", members[i].name);
+    whole &= report_page_append_node (out, node, origin, members[i].kilobytes * 1000);
+    g_string_append_c (out, ',');
+  }
+  g_string_append_printf (out, "\"step_count\":%u,\"steps_per_bar\":%u,\"lists_cut\":%s", n_steps,
+                          group, whole ? "false" : "true");
+}
+
+static gboolean
+run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  static const char *const files[] = {
+    "/profpipe/report/report.css", "/profpipe/report/charts.js", "/profpipe/report/timeline.js",
+    "/profpipe/report/flame.js",   "/profpipe/report/report.js", NULL,
+  };
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
+  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
+
+  if (profpipe_timeline_get_segments (timeline)->len == 0 && trees->len == 0 && tables->len == 0 &&
+      get_length (get_member (summary, "findings")) == 0 && get_member (summary, "input") == NULL) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "nothing was read that it could show");
+    return FALSE;
+  }
+
+  ProfpipeOutput *output =
+      profpipe_context_create_output (context, ((ReportHook *) hook)->file, error);
+  if (output == NULL)
+    return FALSE;
+
+  g_autoptr (GString) data = g_string_new ("{\"timeline\":");
+  Focus focus = find_focus (get_member (summary, "findings"));
+  gint64 anchor = 0;
+  gboolean anchored = get_integer (get_member (summary, "device"), "start_ns", &anchor);
+  gint64 origin = overview_append (data, timeline, anchored ? &anchor : NULL, &focus);
+  g_string_append_printf (data, ",\"origin\":\"%" G_GINT64_FORMAT "\",\"flame\":", origin);
+  flame_append (data, trees);
+  append_summary (g_string_append_c (data, ','), summary, origin);
+  g_string_append_c (data, '}');
+
+  g_autofree char *title = g_filename_display_basename (profpipe_context_get_capture (context));
+  g_autoptr (GString) page =
+      report_page_build (title, data->str, report_files_get_resource (), files);
+  profpipe_output_write (output, page->str, page->len);
+  return TRUE;
+}
+
+static void
+describe (ProfpipePostHook *hook, ProfpipeDescription *description)
+{
+  static const char *const wanted[] = { PROFPIPE_PRODUCT_TIMELINE, PROFPIPE_PRODUCT_STACKS,
+                                        PROFPIPE_PRODUCT_TABLES, "breakdown", "findings" };
+
+  profpipe_description_set_summary (
+      description, "Writes one HTML page with the findings, steps, timeline and kernels");
+  for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++)
+    profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, wanted[i]);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((ReportHook *) hook)->file);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
+}
+
+static void
+add_options (GObjectClass *klass)
+{
+  profpipe_add_option (
+      klass, G_STRUCT_OFFSET (ReportHook, file),
+      g_param_spec_string ("file", NULL, "The name of the file", "report.html", G_PARAM_READWRITE));
+}
+
+PROFPIPE_DEFINE_POST_HOOK (ReportHook, report_hook, add_options, describe, run)
