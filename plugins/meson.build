@@ -18,6 +18,7 @@ subdir('kineto')
 subdir('rocm')
 subdir('stacks')
 subdir('analysis')
+subdir('report')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(

@@ -81,7 +81,7 @@ function kernelsSection({ kernels, operators, hardware }) {
     ], { sorted: 'Device time', first: 5 }), restNote(operators.rest, 'operator')),
     tableCard('Use of the hardware', hardware?.top, [
       nameColumn('Kernel', (row) => [row.name, row.shapes].filter(Boolean).join('  ')), timeColumn('Total', 'total_ns'),
-      { label: 'Bound by', value: 'bound' }, { label: 'Busiest unit', value: 'unit' },
+      { label: 'Busiest unit', value: (row) => `${row.unit}${row.bound ? ' (its limit)' : ''}` },
       { label: 'Its use', value: 'ratio', format: (ratio) => meter(ratio) }, timeColumn('Headroom', 'headroom_ns'),
     ], { sorted: 'Headroom', first: 5 }));
 }
