@@ -1,67 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The cells of the memory tables, read and written. The reports have hundreds of thousands of rows,
- * so the writers avoid printf and the general search for a double's shortest form. */
+/* Reads the cells of the memory tables. */
 #pragma once
 
 #include "memory.h"
 
 #include <string.h>
-
-static inline void
-put (GString *out, const char *text, gsize length)
-{
-  if (G_UNLIKELY (out->len + length >= out->allocated_len)) {
-    g_string_append_len (out, text, (gssize) length);
-    return;
-  }
-  memcpy (out->str + out->len, text, length);
-  out->len += length;
-  out->str[out->len] = '\0';
-}
-
-static inline void
-put_text (GString *out, const char *text)
-{
-  put (out, text, strlen (text));
-}
-
-/* Appends bytes / 2^shift as Python prints that float; nothing for NO_AMOUNT. */
-void append_scaled (GString *out, double bytes, guint shift);
-
-/* Where the text of the last value of a column lies in the output. Many rows repeat it. */
-typedef struct {
-  gint64 value;
-  gsize begin, length;
-} Memo;
-
-/* Appends the remembered text if it is that of `value`. Otherwise the caller appends the text and
- * calls memo_end(). */
-static inline gboolean
-memo_repeat (Memo *self, GString *out, gint64 value)
-{
-  if (self->length > 0 && self->value == value) {
-    put (out, out->str + self->begin, self->length);
-    return TRUE;
-  }
-  *self = (Memo){ value, out->len, 0 };
-  return FALSE;
-}
-
-static inline void
-memo_end (Memo *self, const GString *out)
-{
-  self->length = out->len - self->begin;
-}
-
-/* Each appends a comma and a cell. */
-void append_megabytes (GString *out, Memo *memo, double bytes);
-void append_stream (GString *out, Memo *memo, gboolean present, guint64 stream);
-
-/* Appends the last cell and the end of the line. */
-void append_device (GString *out, int device);
-
-/* Appends microseconds without the zeros at their end, but with at least `decimals` decimals. */
-void append_short_time (GString *out, gint64 nanoseconds, guint decimals);
 
 /* Whether a cell is empty or `N/A`. */
 gboolean cell_is_blank (ProfpipeCursor *cursor, int column);

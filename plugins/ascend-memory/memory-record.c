@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* memory_record.csv: each sample of a pool, and beside it the sum of both pools. */
-#include "cells.h"
+#include "row.h"
 
 #define HEADER_START                                                                               \
   "Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB),Total Active(MB),"
@@ -15,64 +15,62 @@ typedef struct {
   Memo time, in_use, reserved, summed_in_use, summed_reserved, stream;
 } Writer;
 
+#define CELLS_IN_TWO_ROWS 14
+
 /* The tab keeps a spreadsheet from rounding the time. MindSpore has it only where msprof has. */
-static void
-append_time (Writer *self, const Sample *sample, gboolean is_sum)
+static inline char *
+put_sample_time (Writer *self, char *to, const Sample *sample, gboolean is_sum)
 {
   gboolean for_torch = self->profile->for_torch;
+  guint decimals = for_torch || sample->component != COMPONENT_FRAMEWORK ? 3 : 0;
 
   if (!is_sum)
     self->time.length = 0;
-  if (!memo_repeat (&self->time, self->out, sample->time)) {
-    append_short_time (self->out, sample->time,
-                       for_torch || sample->component != COMPONENT_FRAMEWORK ? 3 : 0);
-    memo_end (&self->time, self->out);
-  }
+  if (!memo_repeat (&self->time, self->out, &to, sample->time))
+    to = memo_keep (&self->time, self->out, put_time (to, sample->time, decimals));
   if (for_torch || (sample->component == COMPONENT_ENGINE && !is_sum))
-    put_text (self->out, "\t");
+    *to++ = '\t';
+  return to;
 }
 
-static void
-append_own_row (Writer *self, const Sample *sample)
+static char *
+put_own_row (Writer *self, char *to, const Sample *sample)
 {
+  static const char *const components[] = { "PTA,", "GE,", "WORKSPACE,", "APP," };
   gboolean for_torch = self->profile->for_torch;
 
   if (sample->component == COMPONENT_FRAMEWORK && !for_torch)
-    put_text (self->out, "MindSpore,");
+    to = put_word (to, "MindSpore,");
   else
-    put_text (self->out,
-              (const char *[]){ "PTA,", "GE,", "WORKSPACE,", "APP," }[sample->component]);
-  append_time (self, sample, FALSE);
+    to = put_word (to, components[sample->component]);
+  to = put_sample_time (self, to, sample, FALSE);
   for (Amount amount = 0; amount < N_AMOUNTS; amount++) {
     double bytes = sample->amounts[amount];
-    append_megabytes (self->out, amount == RESERVED ? &self->reserved : &self->in_use,
-                      bytes == NO_AMOUNT && !for_torch ? 0 : bytes);
+    to = put_megabytes (to, self->out, amount == RESERVED ? &self->reserved : &self->in_use,
+                        bytes == NO_AMOUNT && !for_torch ? 0 : bytes);
   }
   if (for_torch)
-    append_stream (self->out, &self->stream, sample->has_stream, sample->stream);
-  append_device (self->out, sample->device);
+    to = put_stream (to, self->out, &self->stream, sample->has_stream, sample->stream);
+  return put_device (to, sample->device);
 }
 
-static void
-append_sum_row (Writer *self, const Sample *sample)
+static char *
+put_sum_row (Writer *self, char *to, const Sample *sample)
 {
   const MemoryProfile *profile = self->profile;
   const Sample *other = memory_get_sample (profile, sample->other);
   const Sample *streaming = sample->has_stream || other == NULL ? sample : other;
 
+  to = profile->for_torch ? put_word (to, "PTA+GE,") : put_word (to, "MindSpore+GE,");
+  to = put_sample_time (self, to, sample, TRUE);
+  to = put_megabytes (to, self->out, other != NULL ? &self->summed_in_use : &self->in_use,
+                      memory_sum_pools (profile, sample, ALLOCATED));
+  to = put_megabytes (to, self->out, &self->summed_reserved,
+                      memory_sum_pools (profile, sample, RESERVED));
+  to = put_megabytes (to, self->out, &self->in_use, memory_sum_pools (profile, sample, ACTIVE));
   if (profile->for_torch)
-    put_text (self->out, "PTA+GE,");
-  else
-    put_text (self->out, "MindSpore+GE,");
-  append_time (self, sample, TRUE);
-  append_megabytes (self->out, other != NULL ? &self->summed_in_use : &self->in_use,
-                    memory_sum_pools (profile, sample, ALLOCATED));
-  append_megabytes (self->out, &self->summed_reserved,
-                    memory_sum_pools (profile, sample, RESERVED));
-  append_megabytes (self->out, &self->in_use, memory_sum_pools (profile, sample, ACTIVE));
-  if (profile->for_torch)
-    append_stream (self->out, &self->stream, streaming->has_stream, streaming->stream);
-  append_device (self->out, sample->device);
+    to = put_stream (to, self->out, &self->stream, streaming->has_stream, streaming->stream);
+  return put_device (to, sample->device);
 }
 
 static void
@@ -83,10 +81,9 @@ format_samples (GString *out, gsize first, gsize end, gpointer user_data)
   for (gsize i = first; i < end; i++) {
     const Sample *sample =
         memory_get_sample (writer.profile, g_array_index (writer.profile->order, guint32, i));
+    char *to = put_own_row (&writer, row_begin (out, CELLS_IN_TWO_ROWS), sample);
 
-    append_own_row (&writer, sample);
-    if (sample_is_pooled (sample))
-      append_sum_row (&writer, sample);
+    row_end (out, sample_is_pooled (sample) ? put_sum_row (&writer, to, sample) : to);
   }
 }
 

@@ -105,6 +105,10 @@ void memory_pair_records (MemoryProfile *self, const GPtrArray *records);
 /* Names torch_npu's allocations after the operators of `host`. */
 void memory_name_allocations (MemoryProfile *self);
 
+/* Appends the samples of MindSpore's text file, which names no device. */
+void memory_read_pool (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext *context,
+                       int device);
+
 void memory_read_samples (MemoryProfile *self, const AscendCapture *capture,
                           ProfpipeContext *context, const GPtrArray *records);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* npu_module_mem.csv: what each of CANN's modules has reserved. */
 #include "cells.h"
+#include "row.h"
 
 #define FILE_NAME "npu_module_mem.csv"
 #define TORCH_HEADER "Component,Timestamp(us),Total Reserved(MB),Device"
@@ -37,11 +38,11 @@ write_for_torch (const AscendCapture *capture, ProfpipeContext *context, Profpip
     }
     profpipe_cursor_append_csv (cursor, g_string_truncate (text, 0), front + skipped,
                                 G_N_ELEMENTS (front) - skipped);
-    put_text (text, ",");
+    g_string_append (text, ",");
     append_scaled (text, bytes, MEGABYTE_SHIFT);
-    put_text (text, ",");
+    g_string_append (text, ",");
     profpipe_cursor_append_csv (cursor, text, &device, 1);
-    put_text (text, "\r\n");
+    g_string_append (text, "\r\n");
     profpipe_output_write (output, text->str, text->len);
   }
 }

@@ -81,7 +81,8 @@ add_raw_allocations (Builder *self, const MemoryProfile *profile)
     memory_decode (profile, allocation->records[RECORD_ALLOCATE], &start);
     if (release != NULL)
       memory_decode (profile, release, &end);
-    put (g_string_truncate (self->cells[0], 0), allocation->name, allocation->name_length);
+    g_string_append_len (g_string_truncate (self->cells[0], 0), allocation->name,
+                         (gssize) allocation->name_length);
     add_allocation (self, start.device, start.size, start.time, end.time);
   }
 }
@@ -153,8 +154,8 @@ add_listed_allocations (Builder *self, ProfpipeTable *table, const char *prefix)
       report_lost_row (self->context, &error);
       continue;
     }
-    put_text (g_string_assign (self->cells[0], prefix),
-              profpipe_cursor_get_text (cursor, columns.name));
+    g_string_append (g_string_assign (self->cells[0], prefix),
+                     profpipe_cursor_get_text (cursor, columns.name));
     add_allocation (self, cell_get_device (cursor, columns.device, 0), to_whole (bytes),
                     correct_time (start, is_faulty), correct_time (end, is_faulty));
   }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* operator_memory.csv: a row for each allocation. */
 #include "cells.h"
+#include "row.h"
 
 #define HEADER                                                                                     \
   "Name,Size(KB),Allocation Time(us),Release Time(us),Active Release Time(us),Duration(us),"       \
@@ -18,38 +19,32 @@ typedef struct {
   Memo in_use, reserved, stream;
 } Writer;
 
-static void
-append_absence (Writer *self)
+#define N_COLUMNS 15
+
+static inline char *
+put_absence (const Writer *self, char *to)
 {
-  if (self->profile->for_torch)
-    put_text (self->out, ",");
-  else
-    put_text (self->out, ",N/A");
+  return self->profile->for_torch ? put_word (to, ",") : put_word (to, ",N/A");
 }
 
-static void
-append_time (Writer *self, const Record *record, gint64 since)
+static inline char *
+put_record_time (const Writer *self, char *to, const Record *record, gint64 since)
 {
-  if (record == NULL) {
-    append_absence (self);
-    return;
-  }
-  put_text (self->out, ",");
-  append_short_time (self->out, record->time - since, self->profile->for_torch ? 3 : 1);
-  if (self->profile->for_torch)
-    put_text (self->out, "\t");
+  if (record == NULL)
+    return put_absence (self, to);
+  to = put_time (put_word (to, ","), record->time - since, self->profile->for_torch ? 3 : 1);
+  return self->profile->for_torch ? put_word (to, "\t") : to;
 }
 
-static void
-append_totals (Writer *self, const Record *record)
+static char *
+put_totals (Writer *self, char *to, const Record *record)
 {
   for (Amount amount = 0; amount < N_AMOUNTS; amount++) {
-    if (record == NULL)
-      append_absence (self);
-    else
-      append_megabytes (self->out, amount == RESERVED ? &self->reserved : &self->in_use,
-                        record->amounts[amount]);
+    Memo *memo = amount == RESERVED ? &self->reserved : &self->in_use;
+    to = record != NULL ? put_megabytes (to, self->out, memo, record->amounts[amount])
+                        : put_absence (self, to);
   }
+  return to;
 }
 
 static const Record *
@@ -72,24 +67,25 @@ append_allocation (Writer *self, const Allocation *allocation)
   if (start == NULL)
     return;
   profpipe_append_csv_cell (self->out, allocation->name, (gssize) allocation->name_length);
-  put_text (self->out, ",");
-  append_scaled (self->out, (double) start->size, KILOBYTE_SHIFT);
-  append_time (self, start, 0);
-  append_time (self, release, 0);
-  append_time (self, block_release, 0);
-  append_time (self, release, start->time);
-  append_time (self, block_release, start->time);
-  append_totals (self, start);
-  append_totals (self, release != NULL ? release : block_release);
-  append_stream (self->out, &self->stream, start->has_stream, start->stream);
-  append_device (self->out, start->device);
+
+  char *to = put_word (row_begin (self->out, N_COLUMNS), ",");
+  to = put_scaled (to, (double) start->size, KILOBYTE_SHIFT);
+  to = put_record_time (self, to, start, 0);
+  to = put_record_time (self, to, release, 0);
+  to = put_record_time (self, to, block_release, 0);
+  to = put_record_time (self, to, release, start->time);
+  to = put_record_time (self, to, block_release, start->time);
+  to = put_totals (self, to, start);
+  to = put_totals (self, to, release != NULL ? release : block_release);
+  to = put_stream (to, self->out, &self->stream, start->has_stream, start->stream);
+  row_end (self->out, put_device (to, start->device));
 }
 
 static void
 append_copy (GString *out, ProfpipeCursor *cursor, int column, const char *end)
 {
   profpipe_cursor_append_csv (cursor, out, &column, 1);
-  put_text (out, end);
+  g_string_append (out, end);
 }
 
 static void
@@ -112,25 +108,26 @@ append_engine_rows (GString *out, ProfpipeTable *table, gsize first, gsize end)
     gint64 start = 0, release = 0;
 
     profpipe_cursor_seek (cursor, (guint32) row);
-    put_text (g_string_assign (name, "cann::"), profpipe_cursor_get_text (cursor, columns.name));
+    g_string_append (g_string_assign (name, "cann::"),
+                     profpipe_cursor_get_text (cursor, columns.name));
     profpipe_append_csv_cell (out, name->str, (gssize) name->len);
-    put_text (out, ",");
+    g_string_append (out, ",");
     append_copy (out, cursor, columns.size, ",");
     append_copy (out, cursor, columns.start, ",");
     if (read_lifetime (cursor, &columns, &start, &release, NULL) && release >= 0) {
       profpipe_append_microseconds (out, release);
-      put_text (out, "\t");
+      g_string_append (out, "\t");
     }
-    put_text (out, ",,");
+    g_string_append (out, ",,");
     append_copy (out, cursor, columns.duration, ",,");
     for (gsize i = 0; i < G_N_ELEMENTS (totals); i++) {
       double bytes = NO_AMOUNT;
       cell_get_bytes (cursor, totals[i], 1 << KILOBYTE_SHIFT, &bytes, NULL);
       append_scaled (out, bytes, MEGABYTE_SHIFT);
       /* msprof has no active amount. */
-      put_text (out, i % 2 == 0 ? "," : ",,");
+      g_string_append (out, i % 2 == 0 ? "," : ",,");
     }
-    put_text (out, ",");
+    g_string_append (out, ",");
     append_copy (out, cursor, columns.device, "\r\n");
   }
 }

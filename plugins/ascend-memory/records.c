@@ -131,13 +131,19 @@ open_records (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext
 }
 
 static void
-sort_by_time (GPtrArray *values, const gint64 *times)
+sort_by_time (const MemoryProfile *self, GPtrArray *values)
 {
+  g_autofree gint64 *times = g_new (gint64, values->len);
   g_autofree guint32 *order = g_new (guint32, values->len);
   g_autofree gpointer *unsorted = g_memdup2 (values->pdata, values->len * sizeof (gpointer));
 
-  for (guint32 i = 0; i < values->len; i++)
+  for (guint32 i = 0; i < values->len; i++) {
+    Record record = { .time = 0 };
+
+    memory_decode (self, values->pdata[i], &record);
+    times[i] = record.time;
     order[i] = i;
+  }
   profpipe_sort_rows (order, values->len, times);
   for (guint i = 0; i < values->len; i++)
     values->pdata[i] = unsorted[order[i]];
@@ -147,7 +153,6 @@ GPtrArray *
 memory_list_records (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext *context)
 {
   GPtrArray *values = g_ptr_array_new ();
-  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gint64));
   gsize size = 0, offset = 0, length = 0;
   gint64 latest = G_MININT64;
   gboolean sorted = TRUE;
@@ -174,12 +179,11 @@ memory_list_records (MemoryProfile *self, const AscendCapture *capture, Profpipe
                                     "left out");
     } else if (record.on_device) {
       g_ptr_array_add (values, (gpointer) value);
-      g_array_append_val (times, record.time);
       sorted = sorted && record.time >= latest;
       latest = record.time;
     }
   }
   if (!sorted)
-    sort_by_time (values, (const gint64 *) times->data);
+    sort_by_time (self, values);
   return values;
 }

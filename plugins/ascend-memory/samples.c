@@ -29,51 +29,6 @@ read_torch_pool (const Reader *self, const GPtrArray *records)
   }
 }
 
-static ProfpipeTable *
-load_mindspore_pool (const Reader *self)
-{
-  const char *pattern = "cpu_ms_memory_record_\\d+\\.txt(\\.gz)?";
-  const AscendCapture *capture = self->capture;
-  g_autofree char *path = ascend_capture_find_file (capture, capture->framework_folder, pattern);
-
-  if (path == NULL)
-    path = ascend_capture_find_file (capture, capture->root, pattern);
-  return ascend_load_tables (self->context, "pool", (const char *[]){ path, NULL },
-                             "Timestamp(ns)");
-}
-
-static void
-read_mindspore_pool (const Reader *self, int device)
-{
-  static const char *const names[N_AMOUNTS] = { "Total Allocated(Byte)", "Total Reserved(Byte)",
-                                                "Total Active(Byte)" };
-  g_autoptr (ProfpipeTable) table = load_mindspore_pool (self);
-  g_autoptr (GError) error = NULL;
-  int columns[N_AMOUNTS];
-
-  if (table == NULL)
-    return;
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
-  int time = profpipe_table_find_column (table, "Timestamp(ns)");
-  for (Amount amount = 0; amount < N_AMOUNTS; amount++)
-    columns[amount] = profpipe_table_find_column (table, names[amount]);
-
-  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
-    Sample sample = { .device = (gint16) device, .component = COMPONENT_FRAMEWORK };
-    gboolean whole = profpipe_cursor_get_decimal (cursor, time, 0, &sample.time, &error);
-
-    for (Amount amount = 0; whole && amount < N_AMOUNTS; amount++) {
-      gint64 bytes = 0;
-      whole = profpipe_cursor_get_decimal (cursor, columns[amount], 0, &bytes, &error);
-      sample.amounts[amount] = (double) bytes;
-    }
-    if (whole)
-      g_array_append_val (self->profile->samples, sample);
-    else
-      report_lost_row (self->context, &error);
-  }
-}
-
 /* One of msprof's tables of totals. Rows whose `filter` column has another word are not wanted. */
 typedef struct {
   const char *kind;
@@ -138,12 +93,16 @@ find_mindspore_device (const Reader *self, const GPtrArray *records)
   return record.device;
 }
 
-static void
-list_places (MemoryProfile *self, gboolean of_process)
+/* Fills the order from `next` on, and returns where that ends. */
+static guint
+list_places (MemoryProfile *self, guint next, gboolean of_process)
 {
+  guint32 *order = (guint32 *) self->order->data;
+
   for (guint32 place = 0; place < self->samples->len; place++)
     if ((memory_get_sample (self, place)->component == COMPONENT_PROCESS) == of_process)
-      g_array_append_val (self->order, place);
+      order[next++] = place;
+  return next;
 }
 
 /* The sort is stable, so at equal times the pool that was read first stays first. */
@@ -152,17 +111,15 @@ put_in_order (MemoryProfile *self)
 {
   g_autofree gint64 *times = g_new (gint64, self->samples->len);
 
-  if (self->for_torch)
-    list_places (self, TRUE);
-  guint first = self->order->len;
-  list_places (self, FALSE);
+  g_array_set_size (self->order, self->samples->len);
+  guint first = self->for_torch ? list_places (self, 0, TRUE) : 0;
+  guint end = list_places (self, first, FALSE);
+  if (!self->for_torch)
+    list_places (self, end, TRUE);
   for (guint32 place = 0; place < self->samples->len; place++)
     times[place] = memory_get_sample (self, place)->time;
-  if (self->order->len > first)
-    profpipe_sort_rows (&g_array_index (self->order, guint32, first), self->order->len - first,
-                        times);
-  if (!self->for_torch)
-    list_places (self, TRUE);
+  if (end > first)
+    profpipe_sort_rows (&g_array_index (self->order, guint32, first), end - first, times);
 }
 
 /* The framework and msprof can number one device differently, so devices are told apart only if a
@@ -215,7 +172,7 @@ memory_read_samples (MemoryProfile *self, const AscendCapture *capture, Profpipe
   for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
     read_source (&reader, &sources[i]);
   if (!self->for_torch)
-    read_mindspore_pool (&reader, find_mindspore_device (&reader, records));
+    memory_read_pool (self, capture, context, find_mindspore_device (&reader, records));
   put_in_order (self);
   link_pools (self);
 }

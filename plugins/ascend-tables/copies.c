@@ -2,6 +2,8 @@
 /* The tables of msprof that the frameworks hand on as they are. */
 #include "tables.h"
 
+#include <string.h>
+
 #define NEVER G_MAXINT
 
 typedef struct {
@@ -42,14 +44,82 @@ is_wanted (const Copy *copy, const AscendCapture *capture)
   return TRUE;
 }
 
-static ProfpipeTable *
-load (const Copy *copy, const AscendCapture *capture, ProfpipeContext *context)
+/* Whether a file is as msprof writes it: plain ASCII, whole rows, and nothing that a spreadsheet
+ * would run. Only the commas, the line ends and the rare bytes among them are looked at. */
+static gboolean
+is_plain (ProfpipeInput *input)
 {
-  g_autofree char *result = ascend_capture_find_result (capture, copy->file);
+  static const char unsafe_starts[] = "=+-@\t";
+  gsize size = 0, offset = 0, length = 0;
+  const char *data = profpipe_input_get_data (input, &size);
+  guint n_expected = 0;
 
-  if (result != NULL)
-    return ascend_load_tables (context, copy->kind, (const char *[]){ result, NULL }, NULL);
-  return is_wanted (copy, capture) ? ascend_report_load (capture, context, copy->kind, NULL) : NULL;
+  if (!g_str_has_prefix (data, "Device_id,") || data[size - 1] != '\n')
+    return FALSE;
+  for (const char *line; (line = profpipe_input_next_line (input, &offset, &length)) != NULL;) {
+    guint n_commas = 0;
+
+    if (!g_ascii_isalnum (*line))
+      return FALSE;
+    for (gsize i = 0; i < length; i++) {
+      if ((signed char) line[i] > ',' || line[i] == ' ' || line[i] == '\t')
+        continue;
+      if (line[i] == ',' ? memchr (unsafe_starts, line[i + 1], sizeof unsafe_starts - 1) != NULL
+                         : line[i] == '"' || !g_ascii_isprint (line[i]))
+        return FALSE;
+      n_commas += line[i] == ',' ? 1 : 0;
+    }
+    if (line == data)
+      n_expected = n_commas;
+    if (n_commas != n_expected)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GStrv
+list_sources (const Copy *copy, const AscendCapture *capture, ProfpipeContext *context)
+{
+  GStrv paths = g_new0 (char *, 2);
+
+  paths[0] = ascend_capture_find_result (capture, copy->file);
+  if (paths[0] != NULL || !is_wanted (copy, capture))
+    return paths;
+  g_free (paths);
+  return ascend_export_list (capture, context, copy->kind, "csv");
+}
+
+/* MindSpore copies a file, and torch_npu writes its rows anew. */
+static gboolean
+hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *context, gboolean *wrote,
+         GError **error)
+{
+  gboolean for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
+  g_auto (GStrv) paths = list_sources (copy, capture, context);
+  g_autoptr (ProfpipeInput) input =
+      g_strv_length (paths) == 1 && !for_torch
+          ? profpipe_context_open_input (context, paths[0], PROFPIPE_INPUT_TEXT, NULL)
+          : NULL;
+  g_autoptr (ProfpipeTable) table = NULL;
+  gsize size = 0;
+
+  if (input == NULL || !is_plain (input)) {
+    table = ascend_load_tables (context, copy->kind, (const char *const *) paths, NULL);
+    if (table == NULL || (for_torch && profpipe_table_get_n_rows (table) == 0))
+      return TRUE;
+  }
+
+  ProfpipeOutput *output = profpipe_context_create_output (context, copy->file, error);
+  if (output == NULL)
+    return FALSE;
+  *wrote = TRUE;
+  if (table != NULL) {
+    profpipe_table_write_csv (table, output);
+  } else {
+    const char *data = profpipe_input_get_data (input, &size);
+    profpipe_output_write (output, data, size);
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -58,18 +128,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
   gboolean wrote = FALSE;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (copies); i++) {
-    g_autoptr (ProfpipeTable) table = load (&copies[i], capture, context);
-
-    if (table == NULL ||
-        (capture->framework == ASCEND_FRAMEWORK_TORCH && profpipe_table_get_n_rows (table) == 0))
-      continue;
-    ProfpipeOutput *output = profpipe_context_create_output (context, copies[i].file, error);
-    if (output == NULL)
+  for (gsize i = 0; i < G_N_ELEMENTS (copies); i++)
+    if (!hand_on (&copies[i], capture, context, &wrote, error))
       return FALSE;
-    profpipe_table_write_csv (table, output);
-    wrote = TRUE;
-  }
   return wrote || ascend_skip (error, "msprof's export has no table to hand on");
 }
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "document.h"
 
+#include <float.h>
+
 typedef struct {
   GString *out;
   const char *at, *end;
@@ -30,8 +32,23 @@ span_get_number (Span span)
 {
   if (span.data == NULL || (!g_ascii_isdigit (*span.data) && *span.data != '-'))
     return 0;
-  /* A bracket, a comma or a blank follows every number in a document. */
-  return span.length == 1 ? *span.data - '0' : g_ascii_strtod (span.data, NULL);
+
+  /* Both parts of this quotient are exact, so it is the nearest double. */
+  gint64 digits = 0;
+  double scale = 1;
+  gboolean in_fraction = FALSE;
+  for (gsize i = 0; i < span.length; i++) {
+    /* A bracket, a comma or a blank follows every number in a document. */
+    if (i == DBL_DIG || (span.data[i] != '.' && !g_ascii_isdigit (span.data[i])))
+      return g_ascii_strtod (span.data, NULL);
+    if (span.data[i] == '.') {
+      in_fraction = TRUE;
+      continue;
+    }
+    digits = digits * 10 + (span.data[i] - '0');
+    scale *= in_fraction ? 10 : 1;
+  }
+  return (double) digits / scale;
 }
 
 void
@@ -146,26 +163,38 @@ take_value (Salvage *self, guint depth) /* NOLINT(misc-no-recursion) */
   return whole;
 }
 
-/* Whether checked JSON can be copied as it is: one line of ASCII without escapes or odd numbers. */
+typedef signed char Bytes __attribute__ ((vector_size (16)));
+
+/* Marks control characters, bytes beyond ASCII, escapes, and parts of NaN, nan, Infinity and inf.
+ */
+static inline Bytes
+mark_oddities (const char *at)
+{
+  Bytes first, second, third;
+
+  memcpy (&first, at, sizeof first);
+  memcpy (&second, at + 1, sizeof second);
+  memcpy (&third, at + 2, sizeof third);
+  return (first < ' ') | (first == '\\') |
+         (((first | ' ') == 'n') & (second == 'a') & (third == first)) |
+         ((first == 'n') & (second == 'f') & (third != 'o'));
+}
+
+/* Whether checked JSON can be copied as it is. */
 static gboolean
 is_plain (const char *data, gsize size)
 {
-  static const char *const words[] = { "\\", "NaN", "Infinity", "nan", "inf" };
-  const guint64 ones = 0x0101010101010101;
-  guint64 marks = 0;
+  char tail[2 * sizeof (Bytes) + 2];
+  Bytes marks = { 0 };
+  const Bytes none = { 0 };
   gsize at = 0;
 
-  /* A byte's top bit is set from the start, or else by the subtraction if the byte is below 32. */
-  for (; at + sizeof marks <= size; at += sizeof marks) {
-    guint64 word = profpipe_read_le (data + at, sizeof word);
-    marks |= word | (word - ones * ' ');
-  }
-  for (; at < size; at++)
-    marks |= g_ascii_isprint (data[at]) ? 0 : 0x80;
-  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
-    if (strstr (data, words[i]) != NULL)
-      return FALSE;
-  return (marks & ones * 0x80) == 0;
+  for (; at + sizeof marks + 2 <= size; at += sizeof marks)
+    marks |= mark_oddities (data + at);
+  memset (tail, ' ', sizeof tail);
+  memcpy (tail, data + at, size - at);
+  marks |= mark_oddities (tail) | mark_oddities (tail + sizeof marks);
+  return memcmp (&marks, &none, sizeof marks) == 0;
 }
 
 GBytes *

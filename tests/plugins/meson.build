@@ -30,3 +30,7 @@ test_specs += {
   },
 }
 subdir('rocm')
+test_specs += {'minddata': {'sources': files('minddata/minddata.c')}}
+test_specs += {'ascend-memory': {'sources': files('ascend-memory/memory.c')}}
+test_specs += {'ascend-communication': {'sources': files('ascend-tables/communication.c')}}
+test_specs += {'ascend-tables': {'sources': files('ascend-tables/tables.c')}}
