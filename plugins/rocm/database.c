@@ -18,6 +18,8 @@ enum {
   READ_VERSION = 19,
   PAGE_SIZE_FIELD = 16,
   PAGE_COUNT_FIELD = 28,
+  SMALLEST_PAGE = 512,
+  LARGEST_PAGE = 65536, /* which the field has as 1 */
 };
 
 static gboolean
@@ -73,13 +75,15 @@ is_cancelled (void *cancellable)
   return g_cancellable_is_cancelled (cancellable);
 }
 
-static void
+/* Returns the size of the whole pages. SQLite would fill a cut one with zeros, and read those. */
+static gsize
 check_completeness (RocmRecording *recording, const char *path, const guint8 *header, gsize size)
 {
-  guint64 page_size = (guint) header[PAGE_SIZE_FIELD] << 8 | header[PAGE_SIZE_FIELD + 1];
+  guint size_field = (guint) header[PAGE_SIZE_FIELD] << 8 | header[PAGE_SIZE_FIELD + 1];
   guint64 n_pages =
       GUINT32_SWAP_LE_BE ((guint32) profpipe_read_le ((const char *) header + PAGE_COUNT_FIELD, 4));
-  guint64 whole = n_pages * (page_size == 1 ? 65536 : page_size);
+  guint64 page_size = size_field >= SMALLEST_PAGE ? size_field : LARGEST_PAGE;
+  guint64 whole = n_pages * page_size;
   g_autofree char *log = g_strconcat (path, "-wal", NULL);
   GStatBuf status;
 
@@ -91,6 +95,7 @@ check_completeness (RocmRecording *recording, const char *path, const guint8 *he
     rocm_recording_lose (recording, log,
                          "the records in this write-ahead log are not read; open and close the "
                          "database with sqlite3 to merge them");
+  return size - size % page_size;
 }
 
 static sqlite3 *
@@ -106,10 +111,10 @@ open_database (RocmRecording *recording, ProfpipeInput *input, GError **error)
     rocm_refuse (error, path, "the database is cut inside its header");
     return NULL;
   }
-  check_completeness (recording, path, data, size);
+  size = check_completeness (recording, path, data, size);
 
   /* SQLite takes no image that asks for a write-ahead log. */
-  guint8 *copy = data[READ_VERSION] == 2 ? sqlite3_malloc64 (size) : NULL;
+  guint8 *copy = size > 0 && data[READ_VERSION] == 2 ? sqlite3_malloc64 (size) : NULL;
   if (copy != NULL) {
     data = memcpy (copy, data, size);
     data[WRITE_VERSION] = data[READ_VERSION] = 1;
