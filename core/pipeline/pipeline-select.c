@@ -166,16 +166,21 @@ profpipe_pipeline_select_hooks (ProfpipePipeline *self, const char *const *names
 
   if (names[0] == NULL)
     return profpipe_refuse (error, "no hook is named");
+
+  gboolean adding = names[0][0] == '+';
   for (gsize i = 0; names[i] != NULL; i++)
-    if (!check_name (self, names[i], error))
+    if (!check_name (self, names[i] + (adding && names[i][0] == '+'), error))
       return FALSE;
 
-  self->has_selection = TRUE;
-  for (guint i = 0; i < self->entries->len; i++)
+  self->has_selection |= !adding;
+  for (guint i = 0; i < self->entries->len && !adding; i++)
     ((ProfpipeEntry *) self->entries->pdata[i])->selected = FALSE;
-  for (gsize i = 0; names[i] != NULL; i++)
-    if (!select_hook (self, names[i], added))
-      select_group (self, names[i], added);
+  for (gsize i = 0; names[i] != NULL; i++) {
+    const char *name = names[i] + (names[i][0] == '+');
+
+    if (!select_hook (self, name, added))
+      select_group (self, name, added);
+  }
   add_parsers_for (self, added);
   return TRUE;
 }

@@ -80,7 +80,7 @@ PROFPIPE_API gboolean profpipe_pipeline_set_option (ProfpipePipeline *self, cons
  * @error: the cause of a failure
  *
  * Keeps only these hooks and the parsers that they use. A hook that the pipeline lacks is added,
- * with the standard parsers that it reads.
+ * with the standard parsers that it reads. With `+` before the first name, nothing is dropped.
  *
  * Returns: whether all names are known
  */
