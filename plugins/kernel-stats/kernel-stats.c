@@ -168,6 +168,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "breakdown");
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");
 }
 
 PROFPIPE_DEFINE_POST_HOOK (ProfpipeKernelStats, profpipe_kernel_stats, NULL, describe, run)

@@ -1,0 +1,352 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The `timeline-store` hook. format/store-format.h describes its file. */
+#include "timeline-store.h"
+
+#include "format/store-format.h"
+#include "lanes.h"
+
+typedef struct {
+  GObject parent;
+} ProfpipeTimelineStore;
+
+/* For one segment: where its events and strings went. */
+typedef struct {
+  guint32 *slices; /* by event; the slice's number plus 1, or 0 */
+  guint32 *names;  /* by string id; 0 until it is stored */
+} Places;
+
+typedef struct {
+  ProfpipeTimeline *timeline;
+  ProfpipeOutput *output;
+  guint64 written;
+  StoreTrailer trailer;
+  GArray *places, *lanes, *rows, *blocks;
+  GString *names, *scratch;
+  StoreSlice *slices;
+  guint32 n_slices;
+  guint64 n_left_out;
+} Writer;
+
+static void
+writer_init (Writer *self, gsize n_events)
+{
+  GPtrArray *segments = profpipe_timeline_get_segments (self->timeline);
+
+  self->trailer.header = (StoreHeader){ STORE_MAGIC, STORE_VERSION };
+  self->places = g_array_new (FALSE, FALSE, sizeof (Places));
+  self->lanes = g_array_new (FALSE, FALSE, sizeof (StoreLane));
+  self->rows = g_array_new (FALSE, FALSE, sizeof (StoreRow));
+  self->blocks = g_array_new (FALSE, FALSE, sizeof (StoreBlock));
+  self->names = g_string_new_len ("", 1);
+  self->scratch = g_string_new (NULL);
+  self->slices = g_new (StoreSlice, n_events);
+  for (guint i = 0; i < segments->len; i++) {
+    Places places = { g_new0 (guint32, profpipe_segment_get_n_events (segments->pdata[i])),
+                      g_new0 (guint32, profpipe_segment_get_n_strings (segments->pdata[i])) };
+
+    g_array_append_val (self->places, places);
+  }
+}
+
+static void
+writer_clear (Writer *self)
+{
+  for (guint i = 0; i < self->places->len; i++) {
+    g_free (g_array_index (self->places, Places, i).slices);
+    g_free (g_array_index (self->places, Places, i).names);
+  }
+  g_array_unref (self->places);
+  g_array_unref (self->lanes);
+  g_array_unref (self->rows);
+  g_array_unref (self->blocks);
+  g_string_free (self->names, TRUE);
+  g_string_free (self->scratch, TRUE);
+  g_free (self->slices);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Writer, writer_clear)
+
+static void
+put (Writer *self, gconstpointer data, gsize size)
+{
+  if (size > 0)
+    profpipe_output_write (self->output, data, size);
+  self->written += size;
+}
+
+static void
+end_section (Writer *self, StoreSection section, guint64 offset)
+{
+  static const char padding[8];
+
+  self->trailer.sections[section].offset = offset;
+  self->trailer.sections[section].size = self->written - offset;
+  put (self, padding, -self->written % sizeof padding);
+}
+
+static void
+put_section (Writer *self, StoreSection section, gconstpointer data, gsize size)
+{
+  put (self, data, size);
+  end_section (self, section, self->written - size);
+}
+
+static guint32
+add_name (Writer *self, const char *text)
+{
+  guint32 offset = (guint32) self->names->len;
+
+  g_string_append_len (self->names, text, (gssize) strlen (text) + 1);
+  return offset;
+}
+
+static guint32
+place_string (Writer *self, const Lane *lane, guint32 id)
+{
+  guint32 *place = &g_array_index (self->places, Places, lane->source).names[id];
+
+  if (*place == 0 && id != 0)
+    *place = add_name (self, profpipe_segment_get_string (lane->segment, id));
+  return *place;
+}
+
+/* Writes an event's arguments with those that overlays add. Returns their offset in the section. */
+static guint64
+put_arguments (Writer *self, ProfpipeSegment *segment, guint32 event)
+{
+  GPtrArray *overlays = profpipe_timeline_get_overlays (self->timeline);
+  GString *text = g_string_assign (self->scratch, "{");
+  guint64 offset = self->written - sizeof (StoreHeader);
+  gsize length = 0;
+  const char *own = profpipe_segment_get_arguments (segment, event, &length);
+
+  if (own != NULL && memchr (own, '"', length) != NULL)
+    g_string_append_len (text, own + 1, (gssize) length - 2);
+  for (guint i = 0; i < overlays->len; i++) {
+    ProfpipeSegment *covered = NULL;
+    const char *key = profpipe_overlay_get_key (overlays->pdata[i], &covered);
+    const char *value =
+        covered == segment ? profpipe_overlay_get_text (overlays->pdata[i], event) : NULL;
+
+    if (value == NULL)
+      continue;
+    if (text->len > 1)
+      g_string_append_c (text, ',');
+    profpipe_append_json_string (text, key, -1);
+    g_string_append_c (text, ':');
+    profpipe_append_json_string (text, value, -1);
+  }
+  if (text->len == 1)
+    return 0;
+  g_string_append_c (text, '}');
+  put (self, text->str, text->len + 1);
+  return offset;
+}
+
+static gint64
+get_duration (const Writer *self, guint32 slice)
+{
+  return self->slices[slice].end - self->slices[slice].start;
+}
+
+/* Adds `part` to the last block, or begins a block with it. */
+static void
+sum_up (Writer *self, StoreBlock part, guint32 position)
+{
+  if (position % STORE_FAN_OUT == 0) {
+    g_array_append_val (self->blocks, part);
+    return;
+  }
+
+  StoreBlock *block = &g_array_index (self->blocks, StoreBlock, self->blocks->len - 1);
+  block->end = part.end;
+  block->busy += part.busy;
+  if (get_duration (self, part.longest) > get_duration (self, block->longest)) {
+    block->longest = part.longest;
+    block->role = part.role;
+  }
+}
+
+static void
+add_pyramid (Writer *self, const StoreRow *row)
+{
+  for (guint32 i = 0; i < row->n_slices && row->n_slices > 1; i++) {
+    guint32 number = row->first_slice + i;
+    const StoreSlice *slice = &self->slices[number];
+
+    sum_up (
+        self,
+        (StoreBlock){ slice->start, slice->end, get_duration (self, number), number, slice->role },
+        i);
+  }
+  for (guint32 first = row->first_block, count = store_count_above (row->n_slices); count > 1;
+       first += count, count = store_count_above (count))
+    for (guint32 i = 0; i < count; i++)
+      sum_up (self, g_array_index (self->blocks, StoreBlock, first + i), i);
+}
+
+static void
+add_row (Writer *self, const Lane *lane, GArray *events)
+{
+  ProfpipeSegment *segment = lane->segment;
+  const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
+  const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
+  const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
+  const guint32 *categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
+  const guint8 *roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
+  StoreRow row = { self->lanes->len, self->n_slices, events->len, self->blocks->len };
+
+  for (guint i = 0; i < events->len; i++) {
+    guint32 event = g_array_index (events, guint32, i);
+
+    self->slices[self->n_slices++] = (StoreSlice){
+      .start = starts[event],
+      .end = starts[event] + durations[event],
+      .arguments = put_arguments (self, segment, event),
+      .name = place_string (self, lane, names[event]),
+      .category = place_string (self, lane, categories[event]),
+      .cause = PROFPIPE_NONE,
+      .role = roles[event],
+    };
+    g_array_index (self->places, Places, lane->source).slices[event] = self->n_slices;
+  }
+  add_pyramid (self, &row);
+  g_array_append_val (self->rows, row);
+}
+
+static char *
+name_group (const Lane *lane)
+{
+  const char *id = NULL, *label = NULL;
+  const char *name = profpipe_segment_get_process (lane->segment, lane->process, &id, &label, NULL);
+
+  return g_strconcat (*name != '\0' ? name : id, *label != '\0' ? " · " : NULL, label, NULL);
+}
+
+static void
+add_lane (Writer *self, const Lane *lane, guint32 group)
+{
+  g_autoptr (GPtrArray) rows = lane_deal_rows (lane, &self->n_left_out);
+  g_autofree char *group_name = name_group (lane);
+  const char *id = NULL;
+  const char *name = profpipe_segment_get_track (lane->segment, lane->track, &id, NULL);
+  StoreLane stored = { .group = group, .first_row = self->rows->len, .n_rows = rows->len };
+
+  stored.name = add_name (self, *name != '\0' ? name : id);
+  stored.group_name = add_name (self, group_name);
+  stored.device = profpipe_segment_get_track_device (lane->segment, lane->track);
+  for (guint i = 0; i < rows->len; i++)
+    add_row (self, lane, rows->pdata[i]);
+  g_array_append_val (self->lanes, stored);
+}
+
+static const guint32 *
+find_slices (Writer *self, ProfpipeSegment *segment)
+{
+  guint source = 0;
+
+  if (!g_ptr_array_find (profpipe_timeline_get_segments (self->timeline), segment, &source))
+    return NULL;
+  return g_array_index (self->places, Places, source).slices;
+}
+
+static void
+add_causes (Writer *self, ProfpipeLinkKind kind)
+{
+  GPtrArray *sets = profpipe_timeline_get_links (self->timeline);
+
+  for (guint i = 0; i < sets->len; i++) {
+    ProfpipeSegment *from = NULL, *to = NULL;
+
+    if (profpipe_links_get_kind (sets->pdata[i], &from, &to) != kind)
+      continue;
+
+    const guint32 *sources = find_slices (self, from), *targets = find_slices (self, to);
+    guint32 count =
+        sources != NULL && targets != NULL ? profpipe_links_get_length (sets->pdata[i]) : 0;
+    for (guint32 link = 0; link < count; link++) {
+      guint32 source = 0, target = 0;
+
+      profpipe_links_get (sets->pdata[i], link, &source, &target);
+      if (sources[source] != 0 && targets[target] != 0)
+        self->slices[targets[target] - 1].cause = sources[source] - 1;
+    }
+  }
+}
+
+static void
+finish (Writer *self)
+{
+  end_section (self, STORE_ARGUMENTS, sizeof (StoreHeader));
+  /* The later kinds win: an operator tells more than the runtime call beneath it. */
+  add_causes (self, PROFPIPE_LINK_HANDOVER);
+  add_causes (self, PROFPIPE_LINK_LAUNCH);
+  add_causes (self, PROFPIPE_LINK_OPERATOR);
+  put_section (self, STORE_NAMES, self->names->str, self->names->len);
+  put_section (self, STORE_LANES, self->lanes->data, self->lanes->len * sizeof (StoreLane));
+  put_section (self, STORE_ROWS, self->rows->data, self->rows->len * sizeof (StoreRow));
+  put_section (self, STORE_SLICES, self->slices, self->n_slices * sizeof (StoreSlice));
+  put_section (self, STORE_BLOCKS, self->blocks->data, self->blocks->len * sizeof (StoreBlock));
+  put (self, &self->trailer, sizeof self->trailer);
+}
+
+static gboolean
+refuse (GError **error, ProfpipeError code, const char *text)
+{
+  g_set_error_literal (error, PROFPIPE_ERROR, (int) code, text);
+  return FALSE;
+}
+
+static gboolean
+run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  g_autoptr (GPtrArray) lanes = lanes_list (timeline);
+  gsize n_events = 0;
+
+  for (guint i = 0; i < lanes->len; i++)
+    n_events += ((Lane *) lanes->pdata[i])->events->len;
+  if (n_events == 0)
+    return refuse (error, PROFPIPE_ERROR_ABSENT, "the capture has no slices");
+  if (n_events > G_MAXINT32)
+    return refuse (error, PROFPIPE_ERROR_LIMIT, "the timeline has more than 2^31 slices");
+
+  ProfpipeOutput *output = profpipe_context_create_output (context, STORE_FILE_NAME, error);
+  if (output == NULL)
+    return FALSE;
+
+  g_auto (Writer) writer = { .timeline = timeline, .output = output };
+  writer_init (&writer, n_events);
+  put (&writer, &writer.trailer.header, sizeof (StoreHeader));
+  put (&writer, "", 1);
+  for (guint i = 0, group = 0; i < lanes->len; i++) {
+    const Lane *lane = lanes->pdata[i], *previous = lanes->pdata[i > 0 ? i - 1 : 0];
+
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+    group += lane->source != previous->source || lane->process != previous->process;
+    add_lane (&writer, lane, group);
+    profpipe_context_set_progress (context, (double) writer.n_slices / (double) n_events);
+  }
+  if (writer.names->len > G_MAXUINT32)
+    return refuse (error, PROFPIPE_ERROR_LIMIT, "the slices' names take more than 4 GiB");
+  if (writer.n_left_out > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+                             "%" G_GUINT64_FORMAT " slices lie more than %d deep and are not in %s",
+                             writer.n_left_out, MAX_ROWS, STORE_FILE_NAME);
+  finish (&writer);
+  return TRUE;
+}
+
+static void
+describe (ProfpipePostHook *hook, ProfpipeDescription *description)
+{
+  profpipe_description_set_summary (description, "Lays the timeline out for profpipe-desktop");
+  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
+  /* A viewer shows the findings beside the timeline, even if no other hook asks for them. */
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "findings");
+  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, STORE_FILE_NAME);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");
+}
+
+PROFPIPE_DEFINE_POST_HOOK (ProfpipeTimelineStore, profpipe_timeline_store, NULL, describe, run)
