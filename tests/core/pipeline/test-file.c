@@ -187,8 +187,7 @@ test_select_hooks (void)
   assert_contains (select_hook (FLOW ("source;other-source", "dump"), "database"),
                    "flows = f;totals;analysis\nhooks = database\n\n[flow f]\nparsers = source\n");
   assert_contains (select_hook (FLOW ("source;other-source", "dump"), "+database"),
-                   "hooks = database\n\n[flow f]\nparsers = source;other-source\n");
-  assert_contains (select_hook (FLOW ("source", "dump"), "+database"), "hooks = dump\n");
+                   "hooks = dump;database\n\n[flow f]\nparsers = source;other-source\n");
   assert_contains (select_hook (STANDARD, "flames"), "'flames' needs 'samples'");
   assert_contains (select_hook (STANDARD, "dumb"), "did you mean 'dump'?");
   assert_contains (select_hook (STANDARD, "source"), "is a parser");
