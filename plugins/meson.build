@@ -2,6 +2,7 @@
 # made here so that they lie in one folder of the build tree, as they do once installed.
 plugin_specs = {}
 
+subdir('json-common')
 subdir('ascend-common')
 subdir('report-page')
 subdir('ascend-kernels')

@@ -75,20 +75,6 @@ loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share)
 }
 
 char *
-format_duration (gint64 nanoseconds)
-{
-  static const char *const units[] = { "ns", "µs", "ms", "s" };
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-  double value = (double) nanoseconds;
-  gsize unit = 0;
-
-  for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS (units); unit++)
-    value /= 1000;
-  g_ascii_formatd (digits, sizeof digits, value < 999.5 ? "%.3g" : "%.0f", value);
-  return g_strconcat (digits, " ", units[unit], NULL);
-}
-
-char *
 format_name (const char *name)
 {
   glong length = g_utf8_strlen (name, -1);

@@ -25,8 +25,5 @@ gint64 findings_get_greatest (const Analysis *analysis);
 /* Sets the member `findings`. */
 void findings_describe (Analysis *analysis);
 
-/* Such as "1.25 ms". */
-char *format_duration (gint64 nanoseconds);
-
 /* A name from the capture, short enough to stand in a sentence. */
 char *format_name (const char *name);

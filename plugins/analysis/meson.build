@@ -14,12 +14,12 @@ plugin_specs += {
       'input.c',
       'kernels.c',
       'links.c',
-      'members.c',
       'memory.c',
       'plugin.c',
       'rows.c',
       'source.c',
       'tally.c',
     ),
+    'dependencies': json_common_dep,
   },
 }

@@ -11,10 +11,12 @@ ascend_common_dep = declare_dependency(
       'ascend-report.c',
       'ascend-records.c',
       'ascend-tasks.c',
+      'ascend-totals.c',
     ),
-    dependencies: profpipe_dep,
+    dependencies: [profpipe_dep, json_common_dep],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ),
   include_directories: '.',
+  dependencies: json_common_dep,
 )

@@ -123,15 +123,18 @@ read_operators (Job *job, const char *pattern, gboolean is_matrix, gboolean may_
 static void
 append_infos (Writer *writer, const GPtrArray *operators)
 {
+  g_autofree Span *infos = g_new (Span, operators->len);
+
   for (guint i = 0; i < operators->len; i++) {
     const Operator *op = operators->pdata[i];
 
+    infos[i] = op->info;
     append_key (writer->text, op->key);
     span_append (writer->text, op->info);
     writer_flush (writer);
   }
   if (operators->len > 0)
-    communication_append_total (writer->text, operators);
+    ascend_append_total (writer->text, TOTAL_INFO, infos, operators->len);
 }
 
 static gboolean

@@ -3,11 +3,9 @@ plugin_specs += {
     'sources': files(
       'communication-matrix.c',
       'communication-steps.c',
-      'communication-total.c',
       'communication.c',
       'copies.c',
       'dataset.c',
-      'document.c',
       'operator-details.c',
       'operator-shapes.c',
       'plugin.c',

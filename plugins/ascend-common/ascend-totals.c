@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The total of a class of operators in communication.json. */
-#include "communication.h"
+#include "ascend-totals.h"
+
+#include "ascend-report.h"
 
 #include <math.h>
 
@@ -183,15 +184,13 @@ append_transport (GString *out, const Tally *transport)
 }
 
 void
-communication_append_total (GString *out, const GPtrArray *operators)
+ascend_append_total (GString *out, const char *key, const Span *infos, gsize n_infos)
 {
   g_autoptr (Tally) times = g_new0 (Tally, 1);
   g_autoptr (Tally) transports = g_new0 (Tally, 1);
 
-  for (guint i = 0; i < operators->len; i++) {
-    const Operator *op = operators->pdata[i];
-
-    for (Member part = members_of (op->info); member_next_named (&part);) {
+  for (gsize i = 0; i < n_infos; i++) {
+    for (Member part = members_of (infos[i]); member_next_named (&part);) {
       if (member_is (&part, TIME_INFO))
         add_times (times, part.value);
       else if (member_is (&part, BANDWIDTH_INFO))
@@ -200,7 +199,7 @@ communication_append_total (GString *out, const GPtrArray *operators)
     }
   }
 
-  append_key (out, "Total Op Info");
+  append_key (out, key);
   g_string_append_c (out, '{');
   append_times (out, times);
   append_key (out, BANDWIDTH_INFO);
