@@ -4,7 +4,12 @@ project(
   version: '1.0.0',
   license: 'Apache-2.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'],
+  default_options: [
+    'c_std=gnu11',
+    'warning_level=2',
+    'buildtype=release',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 api_version = '1'
@@ -44,6 +49,7 @@ subdir('core')
 subdir('plugins')
 subdir('apps')
 subdir('data')
+subdir('docs')
 if get_option('tests')
   subdir('tests')
 endif

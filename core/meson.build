@@ -42,3 +42,36 @@ profpipe_dep = declare_dependency(
   include_directories: public_include,
   dependencies: [gio_dep, json_glib_dep, math_dep],
 )
+
+import('pkgconfig').generate(
+  libprofpipe,
+  name: 'profpipe',
+  filebase: 'profpipe-' + api_version,
+  description: 'Parsers, post-hooks and pipelines for accelerator profiles',
+  subdirs: 'profpipe-' + api_version,
+  requires: ['gio-2.0 >= 2.74', 'json-glib-1.0 >= 1.6'],
+  variables: {'plugindir': '${libdir}' / plugin_subdir},
+)
+
+# An interpreter cannot load a sanitized library, so a typelib of one would serve nobody.
+introspection = get_option('introspection').disable_auto_if(
+  get_option('b_sanitize') != 'none' or meson.is_cross_build(),
+)
+has_introspection = (
+  find_program('g-ir-scanner', required: introspection).found()
+  and dependency('gobject-introspection-1.0', required: introspection).found()
+)
+if has_introspection
+  gir = gnome.generate_gir(
+    libprofpipe,
+    sources: [headers, version_header, enums[1]],
+    namespace: 'Profpipe',
+    nsversion: api_version,
+    header: 'profpipe/profpipe.h',
+    export_packages: 'profpipe-' + api_version,
+    includes: ['Gio-2.0', 'Json-1.0'],
+    include_directories: public_include,
+    fatal_warnings: get_option('werror'),
+    install: true,
+  )
+endif
