@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include <profpipe/profpipe.h>
 
-G_DEFINE_QUARK (profpipe - error - quark, profpipe_error)
+/* Not G_DEFINE_QUARK(): the formatter puts blanks around the hyphens, and bindings see them. */
+GQuark
+profpipe_error_quark (void)
+{
+  return g_quark_from_static_string ("profpipe-error-quark");
+}
