@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "commands.h"
+#include "plugin-guard.h"
 #include "task.h"
 #include "terminal.h"
 #include "worker.h"
@@ -35,6 +36,7 @@ main (int argc, char **argv)
   g_set_prgname ("profpipe");
   app_terminal_init ();
   app_worker_take_over (argc, argv);
+  app_guard_plugins (argv);
 
   while (command->name != NULL && (argc < 2 || !g_str_equal (command->name, argv[1])))
     command++;

@@ -2,6 +2,7 @@
 app_shared_dep = declare_dependency(
   link_with: static_library(
     'app-shared',
+    files('plugin-guard.c'),
     files('plan.c', 'process.c', 'settings.c', 'supervisor.c', 'task.c', 'terminal.c', 'worker.c'),
     dependencies: profpipe_dep,
   ),

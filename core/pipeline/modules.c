@@ -11,6 +11,40 @@
 G_LOCK_DEFINE_STATIC (modules);
 static GSList *modules;
 static _Thread_local ProfpipeModule *loading;
+static _Thread_local const char *active_path;
+
+static GQuark
+path_quark (void)
+{
+  return g_quark_from_static_string ("profpipe-module-path");
+}
+
+const char *
+profpipe_get_active_plugin (void)
+{
+  return active_path;
+}
+
+static ProfpipeVisit
+visit_path (const char *path)
+{
+  ProfpipeVisit visit = { .outer = active_path };
+
+  active_path = path;
+  return visit;
+}
+
+ProfpipeVisit
+profpipe_modules_visit (GType type)
+{
+  return visit_path (g_type_get_qdata (type, path_quark ()));
+}
+
+void
+profpipe_modules_leave (ProfpipeVisit *visit)
+{
+  active_path = visit->outer;
+}
 
 static char *
 find_installed_folder (void)
@@ -55,6 +89,8 @@ profpipe_modules_collect (const char *name, GType type)
 
   if (loading == NULL)
     return FALSE;
+  if (type != G_TYPE_INVALID)
+    g_type_set_qdata (type, path_quark (), loading->path);
   kind.name = g_strdup (name);
   g_array_append_val (loading->stages, kind);
   return TRUE;
@@ -89,6 +125,7 @@ find_entry_point (GModule *library, GError **error)
 static ProfpipeModule *
 open_module (const char *path, ProfpipeRegistry *registry, GError **error)
 {
+  g_auto (ProfpipeVisit) visit = visit_path (path);
   g_autoptr (GError) failure = NULL;
   GModule *library = g_module_open_full (path, G_MODULE_BIND_LOCAL, &failure);
   void (*entry) (ProfpipeRegistry *);
@@ -133,11 +170,24 @@ find_or_open_module (const char *path, ProfpipeRegistry *registry, GError **erro
   return open_module (path, registry, error);
 }
 
+static gboolean
+has_crashed (const char *path)
+{
+  const char *variable = g_getenv ("PROFPIPE_CRASHED_PLUGINS");
+  g_auto (GStrv) paths = g_strsplit (variable != NULL ? variable : "", "\n", -1);
+
+  return g_strv_contains ((const char *const *) paths, path);
+}
+
 const ProfpipeModule *
 profpipe_modules_load (const char *path, ProfpipeRegistry *registry, GError **error)
 {
   const ProfpipeModule *module;
 
+  if (has_crashed (path)) {
+    profpipe_refuse (error, "it crashed while it was loaded or probing");
+    return NULL;
+  }
   G_LOCK (modules);
   module = find_or_open_module (path, registry, error);
   G_UNLOCK (modules);

@@ -40,3 +40,14 @@ const ProfpipeModule *profpipe_modules_load (const char *path, ProfpipeRegistry 
 
 /* If this thread is in a module's entry point, notes the stage for it and returns TRUE. */
 gboolean profpipe_modules_collect (const char *name, GType type);
+
+/* Marks this thread as being in the code of the plugin that `type` came from, if any, until the
+ * g_auto() variable that takes the result goes out of scope. */
+typedef struct {
+  const char *outer;
+} ProfpipeVisit;
+
+ProfpipeVisit profpipe_modules_visit (GType type);
+void profpipe_modules_leave (ProfpipeVisit *visit);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ProfpipeVisit, profpipe_modules_leave)

@@ -104,10 +104,14 @@ add_kind (ProfpipeRegistry *self, const char *name, GType type, const char *modu
                  "%s: '%s' cannot name a stage: use lower-case letters, digits and hyphens, and "
                  "not 'pipeline'",
                  origin, name);
+  if (type == G_TYPE_INVALID)
+    return warn (self, "%s: '%s' has no class; another plugin may have one of the same C name",
+                 origin, name);
   if (!is_stage_type (type))
     return warn (self, "%s: the class of '%s' must be either a parser or a post-hook; passed over",
                  origin, name);
 
+  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (type);
   g_type_class_ref (type);
   kind = g_new0 (ProfpipeStageKind, 1);
   kind->name = g_strdup (name);

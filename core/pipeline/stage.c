@@ -2,6 +2,7 @@
 #include "pipeline/stage-private.h"
 
 #include "pipeline/context-private.h"
+#include "pipeline/registry-private.h"
 
 G_DEFINE_INTERFACE (ProfpipeParser, profpipe_parser, G_TYPE_OBJECT)
 G_DEFINE_INTERFACE (ProfpipePostHook, profpipe_post_hook, G_TYPE_OBJECT)
@@ -25,6 +26,7 @@ profpipe_stage_type_is_hook (GType type)
 ProfpipeDescription *
 profpipe_stage_describe (GObject *stage)
 {
+  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
   ProfpipeDescription *description = profpipe_description_new ();
 
   if (PROFPIPE_IS_PARSER (stage) && PROFPIPE_PARSER_GET_IFACE (stage)->describe != NULL)
@@ -43,6 +45,7 @@ profpipe_stage_can_probe (GObject *stage)
 ProfpipeConfidence
 profpipe_stage_probe (GObject *stage, const char *capture, char **suggestion, GError **error)
 {
+  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
   ProfpipeSetting setting = { .capture = capture, .jobs = 1 };
   g_autoptr (GCancellable) cancellable = NULL;
   g_autoptr (ProfpipeRecord) record = NULL;
@@ -90,8 +93,8 @@ profpipe_stage_call (GObject *stage, ProfpipeContext *context, GCancellable *can
   }
   if (!succeeded)
     g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
-                         "failed without giving a reason; an exception of a language binding is "
-                         "on standard error");
+                         "failed without giving a reason; in a language binding, it raised an "
+                         "exception (see standard error) or did not return true");
   return succeeded;
 }
 

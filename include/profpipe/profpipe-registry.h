@@ -36,7 +36,8 @@ G_DECLARE_FINAL_TYPE (ProfpipeRegistry, profpipe_registry, PROFPIPE, REGISTRY, G
  * profpipe_registry_new:
  *
  * Makes a registry and loads the plugins from `PROFPIPE_PLUGIN_PATH`, the user's folder and the
- * installation's, in that order. The first file of a name wins.
+ * installation's, in that order. The first file of a name wins. The files that
+ * `PROFPIPE_CRASHED_PLUGINS` lists, a line each, are passed over with a warning.
  *
  * Returns: (transfer full): the registry
  */
@@ -104,5 +105,15 @@ PROFPIPE_API ProfpipeDescription *profpipe_registry_describe (ProfpipeRegistry *
  */
 PROFPIPE_API char **profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path,
                                                      GError **error);
+
+/**
+ * profpipe_get_active_plugin: (skip)
+ *
+ * Tells which plugin the calling thread is loading, describing or probing with. A program's handler
+ * of fatal signals may call it, to name the file.
+ *
+ * Returns: (nullable): the module's path
+ */
+PROFPIPE_API const char *profpipe_get_active_plugin (void);
 
 G_END_DECLS
