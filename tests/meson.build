@@ -8,6 +8,7 @@ subdir('core/io')
 subdir('core/pipeline')
 subdir('plugins')
 subdir('apps')
+subdir('kit')
 
 test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),

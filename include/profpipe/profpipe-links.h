@@ -66,6 +66,18 @@ PROFPIPE_API ProfpipeLinks *profpipe_links_new_from_flows (ProfpipeLinkKind kind
                                                            gsize *n_unmatched);
 
 /**
+ * profpipe_links_new_launches:
+ * @segment: a segment that gains no more events
+ *
+ * Links each event on a device to the %PROFPIPE_ROLE_RUNTIME call that has the same
+ * %PROFPIPE_FIELD_CORRELATION. Of several such calls, it takes the last that starts by the event's
+ * start, or else the first. The links are drawn as arrows.
+ *
+ * Returns: (transfer full): links of the kind %PROFPIPE_LINK_LAUNCH
+ */
+PROFPIPE_API ProfpipeLinks *profpipe_links_new_launches (ProfpipeSegment *segment);
+
+/**
  * profpipe_links_add:
  * @self: a set of links
  * @source: a row of the first segment

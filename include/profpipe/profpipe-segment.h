@@ -245,6 +245,27 @@ PROFPIPE_API guint32 profpipe_segment_add_event (ProfpipeSegment *self, Profpipe
                                                  gint64 start, gint64 duration);
 
 /**
+ * profpipe_segment_add_slice:
+ * @self: a segment
+ * @role: what the event means
+ * @device: the number of the device that it ran on, or -1 for the host
+ * @track: the name of its thread or stream
+ * @name: its name
+ * @start: nanoseconds
+ * @duration: nanoseconds
+ *
+ * Appends an event that lasts, and makes its track if that is new. The host's tracks lie in a
+ * process `Host`, and those of device N in `Device N`.
+ *
+ * [method@Profpipe.Segment.add_event] is faster, and offers other kinds and processes.
+ *
+ * Returns: its row, or [const@Profpipe.NONE] if its times are refused
+ */
+PROFPIPE_API guint32 profpipe_segment_add_slice (ProfpipeSegment *self, ProfpipeRole role,
+                                                 int device, const char *track, const char *name,
+                                                 gint64 start, gint64 duration);
+
+/**
  * profpipe_segment_set_role:
  * @self: a segment
  * @row: an event
@@ -269,7 +290,7 @@ PROFPIPE_API void profpipe_segment_set_category (ProfpipeSegment *self, guint32 
  * profpipe_segment_set_arguments:
  * @self: a segment
  * @row: an event that was not loaded from a trace
- * @json: a JSON object
+ * @json: (array length=length) (element-type guint8): a JSON object
  * @length: the length of @json, or -1
  *
  * Sets an event's arguments. Equal texts are stored once.
@@ -300,6 +321,23 @@ PROFPIPE_API void profpipe_segment_set_field (ProfpipeSegment *self, guint32 row
  * Returns: their number
  */
 PROFPIPE_API guint32 profpipe_segment_get_n_events (ProfpipeSegment *self);
+
+/**
+ * profpipe_segment_get_event:
+ * @self: a segment
+ * @row: an event
+ * @name: (out) (optional) (transfer none): its name
+ * @kind: (out) (optional): how it is drawn
+ * @role: (out) (optional): what it means
+ * @track: (out) (optional): its track's number
+ * @start: (out) (optional): nanoseconds
+ * @duration: (out) (optional): nanoseconds
+ *
+ * Gets one event. For many, [method@Profpipe.Segment.get_column] is faster.
+ */
+PROFPIPE_API void profpipe_segment_get_event (ProfpipeSegment *self, guint32 row, const char **name,
+                                              ProfpipeKind *kind, ProfpipeRole *role,
+                                              guint32 *track, gint64 *start, gint64 *duration);
 
 /**
  * profpipe_segment_get_column:

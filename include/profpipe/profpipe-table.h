@@ -117,6 +117,18 @@ PROFPIPE_API int profpipe_table_find_column (ProfpipeTable *self, const char *na
 PROFPIPE_API guint32 profpipe_table_get_n_rows (ProfpipeTable *self);
 
 /**
+ * profpipe_table_dup_row:
+ * @self: a table
+ * @row: a row's number
+ *
+ * Copies one row. For many, a [class@Profpipe.Cursor] is faster.
+ *
+ * Returns: (array zero-terminated=1) (transfer full) (nullable): a text for each column, or %NULL
+ *   if the table has no such row
+ */
+PROFPIPE_API char **profpipe_table_dup_row (ProfpipeTable *self, guint32 row);
+
+/**
  * profpipe_table_write_csv:
  * @self: a table
  * @output: the file
