@@ -186,7 +186,7 @@ is_plain (const char *data, gsize size)
 {
   char tail[2 * sizeof (Bytes) + 2];
   Bytes marks = { 0 };
-  const Bytes none = { 0 };
+  guint64 halves[2];
   gsize at = 0;
 
   for (; at + sizeof marks + 2 <= size; at += sizeof marks)
@@ -194,7 +194,8 @@ is_plain (const char *data, gsize size)
   memset (tail, ' ', sizeof tail);
   memcpy (tail, data + at, size - at);
   marks |= mark_oddities (tail) | mark_oddities (tail + sizeof marks);
-  return memcmp (&marks, &none, sizeof marks) == 0;
+  memcpy (halves, &marks, sizeof halves);
+  return (halves[0] | halves[1]) == 0;
 }
 
 GBytes *

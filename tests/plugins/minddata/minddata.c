@@ -152,8 +152,8 @@ test_bad_pipelines (void)
     { "{'sampling_interval': 1, 'op_info': []}", "no operator" },
     { "{'sampling_interval': 1, 'op_info': [{}]}", "entry 1" },
     { "{'op_info': [{'op_id': 0, 'op_type': 'MapOp'}]}", "sampling_interval" },
-    { "{'sampling_interval': 1, 'op_info': [{'op_id': 0, 'op_type': 'MapOp', 'metrics': "
-      "{'output_queue': {'length': 0, 'size': []}}}]}",
+    { ("{'sampling_interval': 1, 'op_info': [{'op_id': 0, 'op_type': 'MapOp', 'metrics': "
+       "{'output_queue': {'length': 0, 'size': []}}}]}"),
       "length" },
   };
 
