@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define MOST_TRACKS 256
-#define MOST_ROWS 24
+#define MOST_ROWS 64
 #define MOST_ITEMS 100000
 #define MOST_FOCUS_ITEMS 20000
 #define MOST_BYTES 2000000

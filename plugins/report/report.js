@@ -45,7 +45,7 @@ function timeSection({ device, devices, idle, critical_path: path, steps }) {
   section('time', 'Time', `Where the time of device ${device.id} went, from its first work to its last.`,
     card(null,
       tiles(['Span', formatTime(device.span_ns)],
-        steps.length > 0 && DATA.steps_per_bar === 1 && ['Median step', formatTime(median)],
+        steps.length > 0 && DATA.steps_per_bar === 1 && [steps.length > 1 ? 'Median step' : 'Step', formatTime(median)],
         ['Computing', formatShare(device.compute_ns / device.span_ns)],
         ['Idle', formatShare(device.idle_ns / device.span_ns)],
         ['Kernels', formatCount(device.kernels)]),
@@ -60,6 +60,9 @@ function timeSection({ device, devices, idle, critical_path: path, steps }) {
 }
 
 function stepsSection(steps) {
+  if (DATA.step_count === 1)
+    return section('steps', 'Steps', `The one step, number ${steps[0].id}, took ${formatTime(steps[0].duration_ns)}.`,
+      steps[0].idle_ns != null && card(null, stackedBar(steps[0], BUCKETS)));
   const lead = [
     `${counted(DATA.step_count, 'step')}.`,
     DATA.steps_per_bar > 1 && `Each bar is the longest of ${DATA.steps_per_bar}.`,

@@ -331,7 +331,7 @@ function timelineSection(timeline, data) {
   const lead = [
     `${counted(data.slices, 'slice')}.`,
     data.grain > 0 && `Those under ${formatTime(data.grain)} may be merged, and are paler where they leave gaps.`,
-    data.slices_left_out > 0 && `${formatCount(data.slices_left_out)} are left out: too deep, too far off in time, or on one of ${counted(data.tracks_left_out, 'further track')}.`,
+    data.slices_left_out > 0 && `${formatCount(data.slices_left_out)} are left out${data.tracks_left_out ? `, as are the ${counted(data.tracks_left_out, 'quietest track')}` : ' for lying too deep or too far off in time'}.`,
     (data.grain > 0 || data.slices_left_out > 0) && 'trace_view.json has them all.',
   ];
   section('timeline', 'Timeline', lead.filter(Boolean).join(' '), card(null,

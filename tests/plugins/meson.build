@@ -34,3 +34,7 @@ test_specs += {'minddata': {'sources': files('minddata/minddata.c')}}
 test_specs += {'ascend-memory': {'sources': files('ascend-memory/memory.c')}}
 test_specs += {'ascend-communication': {'sources': files('ascend-tables/communication.c')}}
 test_specs += {'ascend-tables': {'sources': files('ascend-tables/tables.c')}}
+test_specs += {
+  'perfetto': {'sources': files('perfetto/decoder.c', 'perfetto/engine.c', 'perfetto/perfetto.c')},
+}
+test_specs += {'report': {'sources': files('report/report.c')}}
