@@ -12,7 +12,11 @@ static const char summary[] =
     "Turns accelerator profiles into timelines, reports and causes.\n"
     "\n"
     "A CAPTURE is a folder or a file, known by its content, or a folder of captures.\n"
-    "Without --pipeline, a stock pipeline is picked for each.";
+    "Without --pipeline, a stock pipeline is picked for each.\n"
+    "\n"
+    "Other commands, each with its own --help:\n"
+    "  profpipe diff OLD NEW       compares two runs\n"
+    "  profpipe query CAPTURE SQL  answers a question in SQL";
 
 static const char description[] =
     "Results:\n"

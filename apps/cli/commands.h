@@ -11,3 +11,9 @@ ProfpipeExit cli_analyse (int argc, char **argv, GError **error);
 
 /* Loads the plugins, and tells which were passed over. */
 ProfpipeRegistry *cli_load_registry (void);
+
+/* `profpipe diff OLD NEW`. */
+ProfpipeExit cli_diff (int argc, char **argv, GError **error);
+
+/* `profpipe query CAPTURE SQL`. */
+ProfpipeExit cli_query (int argc, char **argv, GError **error);

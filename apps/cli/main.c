@@ -14,6 +14,8 @@ typedef struct {
 
 /* The first argument picks the command. The last one has no name and takes the rest. */
 static const Command commands[] = {
+  { "diff", cli_diff },
+  { "query", cli_query },
   { NULL, cli_analyse },
 };
 

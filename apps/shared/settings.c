@@ -57,6 +57,12 @@ check_flags (GOptionContext *context, GOptionGroup *group, gpointer data, GError
 void
 app_settings_add_flags (AppSettings *self, GOptionContext *context)
 {
+  app_settings_add_some_flags (self, context, NULL);
+}
+
+void
+app_settings_add_some_flags (AppSettings *self, GOptionContext *context, const char *const *names)
+{
   /* Text is taken as a file name is, since GLib would otherwise convert it from the locale. */
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, "Write the results into DIR", "DIR" },
@@ -76,7 +82,10 @@ app_settings_add_flags (AppSettings *self, GOptionContext *context)
   };
   GOptionGroup *group = g_option_group_new ("main", "", "", self, NULL);
 
-  g_option_group_add_entries (group, entries);
+  for (const GOptionEntry *entry = entries; entry->long_name != NULL; entry++) {
+    if (names == NULL || g_strv_contains (names, entry->long_name))
+      g_option_group_add_entries (group, (GOptionEntry[]){ *entry, G_OPTION_ENTRY_NULL });
+  }
   g_option_group_set_parse_hooks (group, NULL, check_flags);
   g_option_context_set_main_group (context, group);
 }

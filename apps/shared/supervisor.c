@@ -2,6 +2,7 @@
 #include "supervisor.h"
 
 #include "process.h"
+#include "scratch.h"
 
 #include <glib-unix.h>
 #include <signal.h>
@@ -284,9 +285,11 @@ app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
   run_tasks (&self, tasks);
   for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
     g_clear_handle_id (&stops[i].source, g_source_remove);
+  app_scratch_guard ();
 
   /* A shell stops its loop only if the program died of the signal. */
   if (self.stop_signal != 0) {
+    app_scratch_remove ();
     signal (self.stop_signal, SIG_DFL);
     raise (self.stop_signal);
     return PROFPIPE_EXIT_FAILED;

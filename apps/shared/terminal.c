@@ -89,6 +89,21 @@ app_tell (const char *format, ...)
   write_line (stderr, line);
 }
 
+guint
+app_measure_text (const char *text)
+{
+  g_autoptr (GString) shown = g_string_new (NULL);
+  guint width = 0;
+
+  append_escaped (shown, text, NULL);
+  for (const char *at = shown->str; *at != '\0'; at = g_utf8_next_char (at)) {
+    gunichar character = g_utf8_get_char (at);
+
+    width += g_unichar_iszerowidth (character) ? 0 : 1 + g_unichar_iswide (character);
+  }
+  return width;
+}
+
 /* A line that wraps could not be erased again. */
 static void
 fit_to_terminal (GString *line)

@@ -15,6 +15,9 @@ void app_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* Prints a message on standard error, after the program's name. Further lines are indented. */
 void app_tell (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* The number of columns that a text takes when it is printed. */
+guint app_measure_text (const char *text);
+
 /* Shows a passing line on standard error, which must be a terminal; NULL removes it. Any other
  * printing removes it too. */
 void app_show_status (const char *text);

@@ -20,9 +20,6 @@ JsonObject *profpipe_event_parse_stage_end (const char *event, ProfpipeState *st
 /* The reverse of profpipe_event_stage_end(). */
 void profpipe_event_restore (JsonObject *event, ProfpipeRecord *record);
 
-/* json-glib's generator would let bytes that are not UTF-8 and NaN through. */
-void profpipe_append_json_node (GString *out, JsonNode *node);
-
 /* Appends a comma, unless `out` has just opened an object or an array. */
 void profpipe_append_json_comma (GString *out);
 

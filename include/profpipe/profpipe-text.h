@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <glib.h>
+#include <json-glib/json-glib.h>
 #include <profpipe/profpipe-version.h>
 
 G_BEGIN_DECLS
@@ -60,6 +60,16 @@ PROFPIPE_API void profpipe_append_double (GString *out, double value);
  * Appends a JSON string with its quotes. Each byte that is not UTF-8 becomes U+FFFD.
  */
 PROFPIPE_API void profpipe_append_json_string (GString *out, const char *text, gssize length);
+
+/**
+ * profpipe_append_json_node: (skip)
+ * @out: the text to add to
+ * @node: any value
+ *
+ * Appends a value as `summary.json` has it, on one line. json-glib's own generator would let NaN
+ * and bytes that are not UTF-8 through.
+ */
+PROFPIPE_API void profpipe_append_json_node (GString *out, JsonNode *node);
 
 /**
  * profpipe_append_json_indented: (skip)

@@ -13,3 +13,5 @@ test_specs += {
     'depends': test_plugin,
   },
 }
+
+subdir('commands')

@@ -38,3 +38,6 @@ test_specs += {
   'perfetto': {'sources': files('perfetto/decoder.c', 'perfetto/engine.c', 'perfetto/perfetto.c')},
 }
 test_specs += {'report': {'sources': files('report/report.c')}}
+if sqlite_dep.found()
+  test_specs += {'sqlite': {'sources': files('sqlite/sqlite.c'), 'dependencies': sqlite_dep}}
+endif

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Reads one side of a comparison from its result folder. */
+#include "diff.h"
+
+#include <string.h>
+
+#define STATS_NAME "kernel_stats.csv"
+
+const DiffPart diff_parts[DIFF_N_PARTS] = {
+  { NULL, NULL },
+  { "compute_ns", "compute" },
+  { "exposed_communication_ns", "exposed communication" },
+  { "exposed_copy_ns", "exposed copy" },
+  { "idle_ns", "idle" },
+};
+
+void
+diff_run_clear (DiffRun *self)
+{
+  g_clear_pointer (&self->kernels, g_hash_table_unref);
+}
+
+/* The file may have been edited, so nothing is taken for granted about its shape. */
+static JsonNode *
+get_member (JsonNode *node, const char *key)
+{
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
+             ? json_object_get_member (json_node_get_object (node), key)
+             : NULL;
+}
+
+static guint
+get_length (JsonNode *node)
+{
+  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
+             ? json_array_get_length (json_node_get_array (node))
+             : 0;
+}
+
+static JsonNode *
+get_element (JsonNode *list, guint index)
+{
+  return json_array_get_element (json_node_get_array (list), index);
+}
+
+/* Returns -1 unless the member is a count or a length of time. */
+static gint64
+get_amount (JsonNode *node, const char *key)
+{
+  JsonNode *member = get_member (node, key);
+  GType type = member != NULL ? json_node_get_value_type (member) : G_TYPE_INVALID;
+
+  if (type != G_TYPE_INT64 && type != G_TYPE_DOUBLE)
+    return -1;
+
+  double size = json_node_get_double (member);
+  return size >= 0 && size <= 2.0 * PROFPIPE_TIME_LIMIT ? json_node_get_int (member) : -1;
+}
+
+static const char *
+get_text (JsonNode *node, const char *key)
+{
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
+             ? app_event_get (json_node_get_object (node), key)
+             : "";
+}
+
+static int
+compare_amounts (const void *a, const void *b)
+{
+  gint64 first = *(const gint64 *) a, second = *(const gint64 *) b;
+
+  return (first > second) - (first < second);
+}
+
+static gint64
+find_median (JsonNode *steps, const char *key)
+{
+  guint count = get_length (steps);
+  g_autofree gint64 *values = g_new (gint64, count);
+
+  if (count == 0)
+    return -1;
+  for (guint i = 0; i < count; i++)
+    values[i] = get_amount (get_element (steps, i), key);
+  qsort (values, count, sizeof *values, compare_amounts);
+
+  gint64 low = values[(count - 1) / 2], high = values[count / 2];
+  return values[0] < 0 ? -1 : low + (high - low) / 2;
+}
+
+static gboolean
+read_times (DiffRun *self, JsonNode *summary, GError **error)
+{
+  JsonNode *device = get_member (summary, "device"), *steps = get_member (summary, "steps");
+
+  self->n_steps = get_length (steps);
+  for (int i = 0; i < DIFF_N_PARTS; i++) {
+    self->span[i] = get_amount (device, i == DIFF_WHOLE ? "span_ns" : diff_parts[i].key);
+    self->median[i] = find_median (steps, i == DIFF_WHOLE ? "duration_ns" : diff_parts[i].key);
+  }
+  if (get_amount (summary, "format") != 1)
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                 "%s: summary.json is not of format 1, the only one that this profpipe reads",
+                 self->name);
+  else if (self->span[DIFF_WHOLE] <= 0)
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "%s: there is no device time to compare%s", self->name,
+                 get_member (summary, "devices") == NULL
+                     ? ": the run that made these results did not include the parser `breakdown`"
+                     : "");
+  else if (self->n_steps > 0 && self->median[DIFF_WHOLE] < 0)
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                 "%s: a step in summary.json has no valid duration_ns", self->name);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean
+add_kernel (DiffRun *self, const char *name, gint64 calls, gint64 total, GError **error)
+{
+  if (self->kernels == NULL)
+    self->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+
+  DiffKernel *kernel = g_hash_table_lookup (self->kernels, name);
+  if (kernel == NULL)
+    g_hash_table_insert (self->kernels, g_strdup (name), kernel = g_new0 (DiffKernel, 1));
+  if (calls >= 0 && total >= 0 && !__builtin_add_overflow (kernel->calls, calls, &kernel->calls) &&
+      !__builtin_add_overflow (kernel->total, total, &kernel->total))
+    return TRUE;
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+               "%s: the calls or the time of the kernel %s are out of range", self->name, name);
+  return FALSE;
+}
+
+/* Takes off the apostrophe that keeps a spreadsheet from running a name. */
+static const char *
+unguard (const char *name)
+{
+  return name[0] == '\'' && name[1] != '\0' && strchr ("=+-@\t\r", name[1]) ? name + 1 : name;
+}
+
+static gboolean
+read_stats (DiffRun *self, ProfpipeContext *context, GError **error)
+{
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, STATS_NAME, PROFPIPE_INPUT_TEXT, error);
+  g_autoptr (ProfpipeTable) table = profpipe_table_new ("kernel_stats", NULL);
+
+  if (input == NULL || !profpipe_table_load_csv (table, input, "TotalDurationNs", error))
+    return FALSE;
+
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  int name_column = profpipe_table_find_column (table, "Name");
+  int calls_column = profpipe_table_find_column (table, "Calls");
+  int total_column = profpipe_table_find_column (table, "TotalDurationNs");
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
+    gint64 calls = 0, total = 0;
+
+    if (!profpipe_cursor_get_decimal (cursor, calls_column, 0, &calls, error) ||
+        !profpipe_cursor_get_decimal (cursor, total_column, 0, &total, error) ||
+        !add_kernel (self, unguard (profpipe_cursor_get_text (cursor, name_column)), calls, total,
+                     error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* A file that an earlier run left in the folder may be about other steps, or another capture. */
+static gboolean
+has_stats (const char *folder, JsonNode *summary)
+{
+  JsonNode *earlier = get_member (summary, "earlier_files");
+  g_autofree char *path = g_build_filename (folder, STATS_NAME, NULL);
+
+  for (guint i = 0; i < get_length (earlier); i++) {
+    if (g_str_equal (get_text (get_element (earlier, i), "name"), STATS_NAME))
+      return FALSE;
+  }
+  return g_file_test (path, G_FILE_TEST_EXISTS);
+}
+
+static gboolean
+read_top_kernels (DiffRun *self, JsonNode *summary, GError **error)
+{
+  JsonNode *kernels = get_member (summary, "kernels"), *top = get_member (kernels, "top");
+
+  self->kernels_partial = get_amount (get_member (kernels, "rest"), "names") > 0;
+  for (guint i = 0; i < get_length (top); i++) {
+    JsonNode *kernel = get_element (top, i);
+
+    if (!add_kernel (self, get_text (kernel, "name"), get_amount (kernel, "calls"),
+                     get_amount (kernel, "total_ns"), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+note_health (CliSource *source, JsonNode *summary)
+{
+  JsonNode *health = get_member (summary, "health");
+
+  for (guint i = 0; i < get_length (health); i++) {
+    JsonNode *entry = get_element (health, i);
+
+    cli_source_note_health (source, get_text (entry, "severity"), get_text (entry, "file"),
+                            get_text (entry, "problem"));
+  }
+}
+
+gboolean
+diff_run_read (DiffRun *self, CliSource *source, ProfpipeRegistry *registry, GError **error)
+{
+  /* A harness lends the stages' readers, which undo what editors and spreadsheets do to a file. */
+  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (registry, source->results);
+  ProfpipeContext *context = profpipe_harness_get_context (harness);
+  g_autoptr (JsonNode) summary = profpipe_context_read_json (context, "summary.json", error);
+
+  self->name = source->name;
+  if (summary == NULL)
+    return FALSE;
+  note_health (source, summary);
+  if (!read_times (self, summary, error) ||
+      !(has_stats (source->results, summary) ? read_stats (self, context, error)
+                                             : read_top_kernels (self, summary, error)))
+    return FALSE;
+
+  g_autoptr (JsonNode) reading = profpipe_context_dup_summary (context);
+  note_health (source, reading);
+  return TRUE;
+}

@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "diff.h"
+
+#include "commands.h"
+
+#include <string.h>
+
+#define DEFAULT_MIN_GROWTH "50us"
+#define DEFAULT_TOP 10
+
+static const char summary[] =
+    "Compares two runs: the median step, where its time goes, and the kernels by time lost.\n"
+    "OLD and NEW are each a capture or a result folder.";
+
+static const char description[] =
+    "Exit status:\n"
+    "  0  the runs were compared\n"
+    "  1  a side cannot be read, or has no device time\n"
+    "  2  the command line is wrong\n"
+    "  3  the runs were compared, but from damaged input\n"
+    "  4  the median step (without steps, the device span) grew past both\n"
+    "     --fail-above and --min-growth; never without --fail-above\n";
+
+typedef struct {
+  CliSourceFlags source;
+  char *fail_above, *min_growth;
+  DiffLimit limit;
+  int top;
+  gboolean json;
+} Arguments;
+
+static void
+arguments_clear (Arguments *self)
+{
+  cli_source_flags_clear (&self->source);
+  g_free (self->fail_above);
+  g_free (self->min_growth);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
+
+static gboolean
+parse_amount (const char *text, const char *unit, int shift, gint64 *value)
+{
+  return g_str_has_suffix (text, unit) &&
+         profpipe_parse_decimal (text, (gssize) (strlen (text) - strlen (unit)), shift, value) &&
+         *value >= 0;
+}
+
+static gboolean
+parse_time (const char *text, gint64 *time)
+{
+  return parse_amount (text, "ns", 0, time) || parse_amount (text, "us", 3, time) ||
+         parse_amount (text, "µs", 3, time) || parse_amount (text, "ms", 6, time) ||
+         parse_amount (text, "s", 9, time) || (parse_amount (text, "", 9, time) && *time == 0);
+}
+
+static gboolean
+check_arguments (Arguments *self, GError **error)
+{
+  char **paths = self->source.settings.captures;
+
+  self->limit.percentage = -1;
+  if (paths == NULL || g_strv_length (paths) != 2)
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                 "diff takes two captures or result folders, OLD and NEW");
+  else if (self->fail_above != NULL &&
+           !parse_amount (self->fail_above, "", DIFF_PERCENT_SHIFT, &self->limit.percentage) &&
+           !parse_amount (self->fail_above, "%", DIFF_PERCENT_SHIFT, &self->limit.percentage))
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                 "--fail-above takes a percentage of 0 or more, such as 2.5, not '%s'",
+                 self->fail_above);
+  else if (!parse_time (self->min_growth != NULL ? self->min_growth : DEFAULT_MIN_GROWTH,
+                        &self->limit.time))
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                 "--min-growth takes a time with its unit (ns, us, ms or s), not '%s'",
+                 self->min_growth);
+  else if (self->min_growth != NULL && self->fail_above == NULL)
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "--min-growth needs --fail-above");
+  else if (self->top < 0)
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--top cannot be negative");
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean
+parse_arguments (Arguments *self, int argc, char **argv, GError **error)
+{
+  const GOptionEntry entries[] = {
+    { "fail-above", 0, 0, G_OPTION_ARG_FILENAME, &self->fail_above,
+      "Exit with 4 if NEW is slower by more than this", "PERCENT" },
+    { "min-growth", 0, 0, G_OPTION_ARG_FILENAME, &self->min_growth,
+      "... and by more than this (default: " DEFAULT_MIN_GROWTH ")", "TIME" },
+    { "top", 0, 0, G_OPTION_ARG_INT, &self->top,
+      "Show N slower and N faster kernels (default: " G_STRINGIFY (DEFAULT_TOP) ")", "N" },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, "Print JSON, with every kernel", NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new ("diff OLD NEW");
+
+  g_option_context_set_summary (context, summary);
+  g_option_context_set_description (context, description);
+  cli_source_add_flags (&self->source, context);
+  g_option_context_add_main_entries (context, entries, NULL);
+  return g_option_context_parse (context, &argc, &argv, error);
+}
+
+static int
+compare_changes (gconstpointer a, gconstpointer b)
+{
+  const DiffChange *first = a, *second = b;
+  gint64 first_loss = first->time[1] - first->time[0];
+  gint64 second_loss = second->time[1] - second->time[0];
+
+  if (first_loss != second_loss)
+    return first_loss > second_loss ? -1 : 1;
+  return strcmp (first->name, second->name);
+}
+
+/* A kernel that a partial list lacks may well have run, so nothing can be said of it. */
+static void
+add_change (Diff *self, const char *name)
+{
+  DiffChange change = { .name = name };
+
+  for (int side = 0; side < 2; side++) {
+    const DiffRun *run = self->runs[side];
+    const DiffKernel *kernel = g_hash_table_lookup (run->kernels, name);
+
+    if (kernel == NULL && run->kernels_partial)
+      return;
+    if (kernel != NULL) {
+      change.calls[side] = kernel->calls;
+      change.time[side] = kernel->total / (self->by_step ? run->n_steps : 1);
+    }
+  }
+  g_array_append_val (self->changes, change);
+}
+
+static void
+compare_kernels (Diff *self)
+{
+  for (int side = 0; side < 2; side++) {
+    const DiffRun *run = self->runs[side];
+
+    if (run->kernels == NULL || run->kernels_partial)
+      g_ptr_array_add (
+          self->notes,
+          g_strdup_printf ("%s has no kernel_stats.csv, so %s are compared", run->name,
+                           run->kernels == NULL ? "no kernels" : "only its costliest kernels"));
+  }
+  if (self->runs[0]->kernels == NULL || self->runs[1]->kernels == NULL)
+    return;
+  for (int side = 0; side < 2; side++) {
+    GHashTableIter iter;
+    gpointer name;
+
+    g_hash_table_iter_init (&iter, self->runs[side]->kernels);
+    while (g_hash_table_iter_next (&iter, &name, NULL)) {
+      if (side == 0 || !g_hash_table_contains (self->runs[0]->kernels, name))
+        add_change (self, name);
+    }
+  }
+  g_array_sort (self->changes, compare_changes);
+}
+
+static void
+compare (Diff *self)
+{
+  self->by_step = self->runs[0]->n_steps > 0 && self->runs[1]->n_steps > 0;
+  for (int side = 0; side < 2; side++) {
+    const DiffRun *run = self->runs[side];
+
+    self->parts[side] = self->by_step ? run->median : run->span;
+    if (!self->by_step && run->n_steps > 0)
+      g_ptr_array_add (self->notes,
+                       g_strdup_printf ("only %s marks steps, so the whole device spans are "
+                                        "compared; they must cover the same work",
+                                        run->name));
+  }
+
+  gint64 before = self->parts[0][DIFF_WHOLE], growth = self->parts[1][DIFF_WHOLE] - before;
+  self->past_percentage =
+      self->limit.percentage >= 0 &&
+      (__int128) growth * 100 * DIFF_PERCENT > (__int128) before * self->limit.percentage;
+  self->regression = self->past_percentage && growth > self->limit.time;
+  compare_kernels (self);
+}
+
+static ProfpipeExit
+compare_sources (CliSource *const *sources, const Arguments *arguments, ProfpipeRegistry *registry,
+                 GError **error)
+{
+  g_auto (DiffRun) old = { 0 }, new = { 0 };
+  g_autoptr (GArray) changes = g_array_new (FALSE, FALSE, sizeof (DiffChange));
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  if (cli_source_run (sources, 2, &arguments->source) == PROFPIPE_EXIT_FAILED ||
+      !diff_run_read (&old, sources[0], registry, error) ||
+      !diff_run_read (&new, sources[1], registry, error))
+    return PROFPIPE_EXIT_FAILED;
+
+  Diff diff = {
+    .runs = { &old, &new }, .changes = changes, .notes = notes, .limit = arguments->limit
+  };
+  for (int side = 0; side < 2; side++) {
+    if (sources[side]->damaged)
+      g_ptr_array_add (notes, g_strdup_printf ("%s is damaged, so its figures may fall short",
+                                               sources[side]->name));
+  }
+  compare (&diff);
+  if (arguments->json)
+    diff_print_json (&diff);
+  else
+    diff_print_text (&diff, arguments->top);
+  if (diff.regression)
+    return PROFPIPE_EXIT_REGRESSION;
+  return sources[0]->damaged || sources[1]->damaged ? PROFPIPE_EXIT_DAMAGED : PROFPIPE_EXIT_OK;
+}
+
+ProfpipeExit
+cli_diff (int argc, char **argv, GError **error)
+{
+  g_auto (Arguments) arguments = { .top = DEFAULT_TOP };
+
+  if (!parse_arguments (&arguments, argc, argv, error) || !check_arguments (&arguments, error))
+    return PROFPIPE_EXIT_USAGE;
+
+  char **paths = arguments.source.settings.captures;
+  g_autoptr (ProfpipeRegistry) registry = cli_load_registry ();
+  g_autoptr (CliSource) old =
+      cli_source_new (paths[0], "kernel-stats", NULL, &arguments.source, registry, error);
+  if (old == NULL)
+    return PROFPIPE_EXIT_FAILED;
+
+  g_autoptr (CliSource) new =
+      cli_source_new (paths[1], "kernel-stats", NULL, &arguments.source, registry, error);
+  if (new == NULL)
+    return PROFPIPE_EXIT_FAILED;
+  return compare_sources ((CliSource *[]){ old, new }, &arguments, registry, error);
+}

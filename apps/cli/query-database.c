@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "query.h"
+
+#include <sqlite3.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FORMAT 1
+
+/* Where SQLite's file header has the application id. */
+#define ID_OFFSET 68
+#define ID "PfPp"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3, sqlite3_close)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)
+
+gboolean
+cli_query_is_database (const char *path)
+{
+  g_autoptr (GBytes) bytes =
+      profpipe_peek_file (path, PROFPIPE_INPUT_BINARY, ID_OFFSET + strlen (ID));
+  const char *header = bytes != NULL ? g_bytes_get_data (bytes, NULL) : "";
+
+  return g_str_equal (header, "SQLite format 3") && g_bytes_get_size (bytes) > ID_OFFSET &&
+         g_str_equal (header + ID_OFFSET, ID);
+}
+
+static gboolean
+refuse (const char *cause, GError **error)
+{
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE, "SQL: %s", cause);
+  return FALSE;
+}
+
+/* ATTACH could make a file, and VACUUM INTO goes through it. */
+static int
+authorise (void *data, int action, const char *first, const char *second, const char *database,
+           const char *trigger)
+{
+  return action == SQLITE_ATTACH || action == SQLITE_DETACH ? SQLITE_DENY : SQLITE_OK;
+}
+
+static int
+open_to_read (const char *path, sqlite3 **connection)
+{
+  /* A result file is replaced whole and never changed, so it needs no lock. */
+  int status =
+      sqlite3_open_v2 (path, connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, "unix-none");
+
+  if (status != SQLITE_OK)
+    return status;
+  sqlite3_db_config (*connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  return sqlite3_set_authorizer (*connection, authorise, NULL);
+}
+
+gboolean
+cli_query_check_syntax (const char *sql, GError **error)
+{
+  g_autoptr (sqlite3) connection = NULL;
+  g_autoptr (sqlite3_stmt) statement = NULL;
+
+  if (open_to_read (":memory:", &connection) != SQLITE_OK)
+    return TRUE;
+  if (sqlite3_prepare_v2 (connection, sql, -1, &statement, NULL) == SQLITE_OK)
+    return statement != NULL || refuse ("the statement is empty", error);
+
+  const char *cause = sqlite3_errmsg (connection);
+  if (g_str_has_suffix (cause, "syntax error") || g_str_has_prefix (cause, "incomplete input") ||
+      g_str_has_prefix (cause, "unrecognized token"))
+    return refuse (cause, error);
+  return TRUE;
+}
+
+static int
+take_format (void *format, int n_values, char **values, char **columns)
+{
+  *(gint64 *) format = g_ascii_strtoll (values[0], NULL, 10);
+  return SQLITE_OK;
+}
+
+static int
+take_health (void *source, int n_values, char **values, char **columns)
+{
+  cli_source_note_health (source, values[0], values[1], values[2]);
+  return SQLITE_OK;
+}
+
+static gboolean
+fail_to_read (sqlite3 *connection, const char *path, GError **error)
+{
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "%s: %s", path,
+               sqlite3_errmsg (connection));
+  return FALSE;
+}
+
+static gboolean
+open_results (CliSource *source, const char *path, sqlite3 **connection, GError **error)
+{
+  gint64 format = 0;
+
+  if (access (path, F_OK) != 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: %s", source->name,
+                 source->plan != NULL ? "the capture has neither events nor tables to query"
+                                      : "these results have no profpipe.db; query the capture, or "
+                                        "analyse it with --hooks sqlite");
+    return FALSE;
+  }
+  if (open_to_read (path, connection) != SQLITE_OK ||
+      sqlite3_exec (*connection, "PRAGMA user_version", take_format, &format, NULL) != SQLITE_OK)
+    return fail_to_read (*connection, path, error);
+  if (format != FORMAT) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                 "%s: the database has format %" G_GINT64_FORMAT
+                 " (its user_version), and this profpipe reads format %d",
+                 path, format, FORMAT);
+    return FALSE;
+  }
+  return sqlite3_exec (*connection,
+                       "SELECT severity, ifnull(file, ''), ifnull(problem, '') FROM health",
+                       take_health, source, NULL) == SQLITE_OK ||
+         fail_to_read (*connection, path, error);
+}
+
+/* Tells a fault of the statement from one of the file. */
+static gboolean
+fail (sqlite3 *connection, const char *path, GError **error)
+{
+  switch (sqlite3_errcode (connection)) {
+  case SQLITE_ERROR:
+  case SQLITE_AUTH:
+  case SQLITE_READONLY:
+  case SQLITE_MISMATCH:
+  case SQLITE_TOOBIG:
+    return refuse (sqlite3_errmsg (connection), error);
+  default:
+    return fail_to_read (connection, path, error);
+  }
+}
+
+gboolean
+cli_query_execute (CliSource *source, const char *sql, GError **error)
+{
+  gboolean is_folder = g_file_test (source->results, G_FILE_TEST_IS_DIR);
+  g_autofree char *given = g_build_filename (source->results, is_folder ? "profpipe.db" : "", NULL);
+  /* SQLite reads a meaning into some relative names, such as file:x. */
+  g_autofree char *path =
+      g_path_is_absolute (given) ? g_strdup (given) : g_strconcat ("./", given, NULL);
+  g_autoptr (sqlite3) connection = NULL;
+  g_autoptr (sqlite3_stmt) statement = NULL, second = NULL;
+  const char *rest = NULL;
+
+  if (!open_results (source, path, &connection, error))
+    return FALSE;
+  if (sqlite3_prepare_v2 (connection, sql, -1, &statement, &rest) != SQLITE_OK)
+    return fail (connection, path, error);
+  if (sqlite3_prepare_v2 (connection, rest, -1, &second, NULL) != SQLITE_OK || second != NULL)
+    return refuse ("query takes one statement", error);
+  if (!sqlite3_stmt_readonly (statement))
+    return refuse ("the database is read-only, and this statement would write", error);
+  return cli_query_print (statement) == SQLITE_DONE || fail (connection, path, error);
+}

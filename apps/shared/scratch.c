@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "scratch.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <profpipe/profpipe.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define PREFIX "profpipe-scratch-"
+#define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+
+/* Its owner holds a lock on the folder, which the kernel lets go however the owner dies. */
+static char *root;
+static int lock = -1;
+
+/* Uses system calls alone, for the signal handler's sake. It follows no link. */
+static gboolean
+remove_tree (int parent, const char *name) // NOLINT(misc-no-recursion)
+{
+  if (unlinkat (parent, name, 0) == 0)
+    return TRUE;
+
+  int folder = openat (parent, name, OPEN_FOLDER);
+  _Alignas(struct dirent64) char buffer[2048];
+  long size;
+
+  if (folder < 0)
+    return FALSE;
+  while ((size = syscall (SYS_getdents64, folder, buffer, sizeof buffer)) > 0) {
+    for (long offset = 0; offset < size;) {
+      const struct dirent64 *entry = (const void *) (buffer + offset);
+
+      if (strcmp (entry->d_name, ".") != 0 && strcmp (entry->d_name, "..") != 0)
+        remove_tree (folder, entry->d_name);
+      offset += entry->d_reclen;
+    }
+  }
+  close (folder);
+  return unlinkat (parent, name, AT_REMOVEDIR) == 0;
+}
+
+void
+app_scratch_remove (void)
+{
+  if (root != NULL)
+    remove_tree (AT_FDCWD, root);
+}
+
+static void
+on_fatal_signal (int number)
+{
+  app_scratch_remove ();
+  signal (number, SIG_DFL);
+  raise (number);
+}
+
+void
+app_scratch_guard (void)
+{
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGXFSZ };
+  struct sigaction action = { .sa_handler = on_fatal_signal }, before;
+
+  sigfillset (&action.sa_mask);
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers) && root != NULL; i++) {
+    if (sigaction (numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction (numbers[i], &action, NULL);
+  }
+}
+
+static void
+remove_leftovers (const char *base)
+{
+  g_auto (GStrv) paths = profpipe_list_folder (base, PREFIX "[a-z0-9]{6}");
+
+  for (char **path = paths; *path != NULL; path++) {
+    int folder = open (*path, OPEN_FOLDER);
+    struct stat status;
+
+    if (folder < 0)
+      continue;
+    if (fstat (folder, &status) == 0 && status.st_uid == geteuid () &&
+        flock (folder, LOCK_EX | LOCK_NB) == 0)
+      remove_tree (AT_FDCWD, *path);
+    close (folder);
+  }
+}
+
+static gboolean
+make_root_in (const char *folder)
+{
+  g_autofree char *base = folder != NULL ? realpath (folder, NULL) : NULL;
+
+  if (base == NULL)
+    return FALSE;
+  remove_leftovers (base);
+  while (root == NULL) {
+    g_autofree char *path = g_build_filename (base, PREFIX "XXXXXX", NULL);
+
+    if (g_mkdtemp_full (path, 0700) == NULL)
+      return FALSE;
+    lock = open (path, OPEN_FOLDER);
+    if (lock >= 0)
+      flock (lock, LOCK_EX);
+    /* Until it was locked, another run could take it for a leftover. */
+    if (access (path, F_OK) == 0)
+      root = g_steal_pointer (&path);
+    else if (lock >= 0)
+      close (lock);
+  }
+  return TRUE;
+}
+
+/* /tmp comes last, as it is often held in memory. */
+static gboolean
+make_root (void)
+{
+  if (!make_root_in (g_getenv ("TMPDIR")) && !make_root_in ("/var/tmp") && !make_root_in ("/tmp"))
+    return FALSE;
+  atexit (app_scratch_remove);
+  app_scratch_guard ();
+  /* It tells the workers' plugins that whatever they add to a capture in there will be lost. */
+  g_setenv ("PROFPIPE_SCRATCH", root, TRUE);
+  return TRUE;
+}
+
+char *
+app_scratch_make_folder (GError **error)
+{
+  static guint count;
+
+  if (root != NULL || make_root ()) {
+    g_autofree char *path = g_strdup_printf ("%s/%u", root, ++count);
+
+    if (mkdir (path, 0700) == 0)
+      return g_steal_pointer (&path);
+  }
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO,
+               "cannot make a scratch folder (set TMPDIR to a folder with room): %s",
+               g_strerror (errno));
+  return NULL;
+}

@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The sources' own tables. Their cells are text, so each column's type is found from all of them.
+ */
+#include "database.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A double gives back any 15 digits. Below 10^8 what it drops lies past the seventh decimal. */
+#define SAFE_DIGITS 15
+#define SMALL_DIGITS 8
+
+#define MICROSECONDS "(us)"
+
+typedef enum {
+  CELL_ABSENT,
+  CELL_WORD,
+  CELL_INTEGER,
+  CELL_REAL,
+  CELL_FRAGILE, /* a number that would not survive as one: 007, or an epoch time with decimals */
+  N_CELL_KINDS,
+} CellKind;
+
+typedef struct {
+  CellKind kind;
+  const char *text; /* a number's is without the blanks around it */
+  gsize length;
+  gint64 integer;
+} Cell;
+
+typedef struct {
+  guint32 counts[N_CELL_KINDS];
+  gboolean numeric;
+  gboolean with_nanoseconds; /* an exact integer column follows it */
+} Column;
+
+static const char *
+skip_digits (const char *text)
+{
+  while (g_ascii_isdigit (*text))
+    text++;
+  return text;
+}
+
+static const char *
+skip_blanks (const char *text)
+{
+  while (*text == ' ' || *text == '\t')
+    text++;
+  return text;
+}
+
+static const char *
+skip_exponent (const char *text)
+{
+  if (*text != 'e' && *text != 'E')
+    return text;
+
+  const char *digits = text + 1 + (text[1] == '+' || text[1] == '-');
+  return g_ascii_isdigit (*digits) ? skip_digits (digits) : text;
+}
+
+static CellKind
+judge_real (const char *digits, const char *point, const char *exponent, const char *end)
+{
+  if (exponent < end && !isnormal (g_ascii_strtod (digits, NULL)) &&
+      digits + strspn (digits, "0.") < exponent)
+    return CELL_FRAGILE;
+  if (point - digits <= SMALL_DIGITS)
+    return CELL_REAL;
+
+  const char *last = exponent;
+  while (last > point && last[-1] == '0')
+    last--;
+  return last - digits - (last > point) <= SAFE_DIGITS ? CELL_REAL : CELL_FRAGILE;
+}
+
+static Cell
+read_cell (const char *text)
+{
+  const char *start = skip_blanks (text);
+  const char *digits = start + (*start == '-');
+  const char *point = skip_digits (digits);
+  const char *exponent = *point == '.' ? skip_digits (point + 1) : point;
+  const char *end = skip_exponent (exponent);
+  Cell cell = { .text = start, .length = end - start };
+
+  if (point == digits || *skip_blanks (end) != '\0') {
+    gboolean absent = *start == '\0' || g_str_equal (text, "N/A");
+
+    return (Cell){ absent ? CELL_ABSENT : CELL_WORD, text, strlen (text), 0 };
+  }
+  if (*digits == '0' && point - digits > 1)
+    cell.kind = CELL_FRAGILE;
+  else if (end > point)
+    cell.kind = judge_real (digits, point, exponent, end);
+  else
+    cell.kind =
+        profpipe_parse_decimal (start, end - start, 0, &cell.integer) ? CELL_INTEGER : CELL_FRAGILE;
+  return cell;
+}
+
+static void
+survey (ProfpipeTable *table, Column *columns, guint n_columns)
+{
+  const char *const *names = profpipe_table_get_columns (table);
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++)
+    for (guint i = 0; i < n_columns; i++)
+      columns[i].counts[read_cell (profpipe_cursor_get_text (cursor, (int) i)).kind]++;
+  for (guint i = 0; i < n_columns; i++) {
+    const guint32 *counts = columns[i].counts;
+
+    columns[i].numeric =
+        counts[CELL_FRAGILE] == 0 &&
+        (counts[CELL_WORD] == 0 || counts[CELL_INTEGER] + counts[CELL_REAL] > counts[CELL_WORD]);
+    columns[i].with_nanoseconds =
+        counts[CELL_FRAGILE] > 0 && g_str_has_suffix (names[i], MICROSECONDS);
+  }
+}
+
+static const char *
+get_type_name (const Column *column)
+{
+  if (!column->numeric)
+    return "TEXT";
+  if (column->counts[CELL_INTEGER] + column->counts[CELL_REAL] == 0)
+    return "";
+  /* A column of type REAL would round the large integers among its cells. */
+  return column->counts[CELL_REAL] > 0 ? "NUMERIC" : "INTEGER";
+}
+
+/* SQL ignores the case of names. `taken` holds them in lower case. */
+static char *
+claim_name (GHashTable *taken, const char *wish)
+{
+  g_autofree char *base = g_utf8_make_valid (*wish != '\0' ? wish : "unnamed", -1);
+
+  for (guint number = 1;; number++) {
+    g_autofree char *name = number == 1 ? g_strdup (base) : g_strdup_printf ("%s_%u", base, number);
+
+    if (g_hash_table_add (taken, g_ascii_strdown (name, -1)))
+      return g_steal_pointer (&name);
+  }
+}
+
+static void
+append_quoted (GString *sql, const char *name)
+{
+  char *quoted = sqlite3_mprintf ("\"%w\" ", name);
+
+  g_string_append (sql, quoted);
+  sqlite3_free (quoted);
+}
+
+static void
+append_column (GString *sql, GHashTable *taken, const char *wish, const char *type)
+{
+  g_string_append (sql, g_hash_table_size (taken) == 0 ? "(" : ", ");
+
+  g_autofree char *name = claim_name (taken, wish);
+  append_quoted (sql, name);
+  g_string_append (sql, type);
+}
+
+static void
+create (Database *database, const char *name, const char *const *headers, const Column *columns,
+        guint n_columns)
+{
+  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GString) sql = g_string_new ("CREATE TABLE ");
+
+  append_quoted (sql, name);
+  for (guint i = 0; i < n_columns; i++) {
+    append_column (sql, taken, headers[i], get_type_name (&columns[i]));
+    if (columns[i].with_nanoseconds) {
+      g_autofree char *stem = g_strndup (headers[i], strlen (headers[i]) - strlen (MICROSECONDS));
+      g_autofree char *header = g_strconcat (stem, "(ns)", NULL);
+
+      append_column (sql, taken, header, "INTEGER");
+    }
+  }
+  database_execute (database, g_string_append_c (sql, ')')->str);
+}
+
+static void
+add_cell (Inserter *inserter, const Column *column, const char *text)
+{
+  Cell cell = read_cell (text);
+
+  if (cell.kind == CELL_ABSENT && (column->numeric || *text == '\0'))
+    inserter_add_null (inserter);
+  else if (cell.kind == CELL_INTEGER && column->numeric)
+    inserter_add_integer (inserter, cell.integer);
+  else if (cell.kind == CELL_REAL && column->numeric)
+    inserter_add_real (inserter, g_ascii_strtod (cell.text, NULL));
+  else
+    inserter_add_text (inserter, cell.text, (gssize) cell.length);
+
+  if (column->with_nanoseconds) {
+    gboolean is_time = profpipe_parse_decimal (text, -1, 3, &cell.integer);
+
+    inserter_add_integer_if (inserter, is_time, cell.integer);
+  }
+}
+
+static guint
+count_fitting (Database *database, ProfpipeTable *table, const Column *columns, guint n_columns)
+{
+  int room = sqlite3_limit (database->connection, SQLITE_LIMIT_COLUMN, -1);
+  guint count = 0;
+
+  while (count < n_columns && (room -= 1 + columns[count].with_nanoseconds) >= 0)
+    count++;
+  if (count < n_columns)
+    profpipe_context_report (database->context, PROFPIPE_SEVERITY_GAP, NULL,
+                             "the table %s has %u columns; SQLite takes only the first %u",
+                             profpipe_table_get_name (table), n_columns, count);
+  return count;
+}
+
+static void
+add_table (Database *database, ProfpipeTable *table, const char *name)
+{
+  const char *const *headers = profpipe_table_get_columns (table);
+  guint n_columns = g_strv_length ((char **) headers);
+  g_autofree Column *columns = g_new0 (Column, n_columns);
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+
+  survey (table, columns, n_columns);
+  n_columns = count_fitting (database, table, columns, n_columns);
+  create (database, name, headers, columns, n_columns);
+
+  g_autoptr (Inserter) inserter = inserter_new (database, name);
+  for (guint32 row = 0; database->error == NULL && profpipe_cursor_seek (cursor, row); row++)
+    for (guint i = 0; i < n_columns; i++)
+      add_cell (inserter, &columns[i], profpipe_cursor_get_text (cursor, (int) i));
+}
+
+static int
+take_name (void *taken, int n_values, char **values, char **columns)
+{
+  g_hash_table_add (taken, g_strdup (values[0]));
+  return SQLITE_OK;
+}
+
+void
+database_add_tables (Database *self, GPtrArray *tables)
+{
+  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) done = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (Inserter) list = inserter_new (self, "source_tables");
+
+  if (self->error == NULL)
+    database_check (self, sqlite3_exec (self->connection, "SELECT name FROM sqlite_master",
+                                        take_name, taken, NULL));
+  for (guint i = 0; i < tables->len && self->error == NULL; i++) {
+    if (!PROFPIPE_IS_TABLE (tables->pdata[i]))
+      continue;
+
+    const char *original = profpipe_table_get_name (tables->pdata[i]);
+    ProfpipeTable *table = profpipe_context_find_table (self->context, original);
+    if (!g_hash_table_add (done, (gpointer) original) ||
+        profpipe_table_get_columns (table)[0] == NULL)
+      continue;
+
+    /* SQLite keeps names that begin with "sqlite_" for itself. */
+    gboolean reserved = g_ascii_strncasecmp (original, "sqlite", strlen ("sqlite")) == 0;
+    g_autofree char *wish = g_strconcat (reserved ? "_" : "", original, NULL);
+    g_autofree char *name = claim_name (taken, wish);
+    add_table (self, table, name);
+    inserter_add_text (list, name, -1);
+    inserter_add_text (list, original, -1);
+    inserter_add_integer (list, profpipe_table_get_n_rows (table));
+  }
+}

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "commands.h"
+
+#define KERNELS "SELECT name, start_ns, duration_ns, step FROM events WHERE role = 'compute'"
+#define ENDLESS "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
+
+static const char *
+write_trace (void)
+{
+  const char *trace = commands_format_trace ("=k<1,2>", (int[]){ 1000, 2000, 0 });
+
+  test_write ("trace.json", trace, -1);
+  return trace;
+}
+
+#ifdef HAVE_SQLITE
+static void
+test_sources (void)
+{
+  static const char *const paths[] = { "trace.json", "out", "out/profpipe.db" };
+
+  write_trace ();
+  assert_status (test_profpipe ("trace.json", "--hooks", "sqlite", "-o", "out"), 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
+    TestResult result = test_profpipe ("query", paths[i], "-- kernels\n" KERNELS ";");
+
+    assert_status (result, 0);
+    g_assert_cmpstr (result.out, ==,
+                     "name,start_ns,duration_ns,step\n"
+                     "\"'=k<1,2>\",1736413971411629128,500000,1\n"
+                     "\"'=k<1,2>\",1736413971412629128,1000000,2\n");
+  }
+  g_assert_cmpstr (commands_run_shell ("ls -A").out, ==, "out\ntmp\ntrace.json\n");
+  g_assert_cmpstr (test_profpipe ("query", "trace.json", "--steps=2", "SELECT id FROM steps").out,
+                   ==, "id\n2\n");
+  g_assert_cmpstr (test_profpipe ("query", "out", "SELECT -5 a, 0.1 b, NULL c, x'0aff' d").out, ==,
+                   "a,b,c,d\n-5,0.1,,0AFF\n");
+  g_assert_cmpstr (test_profpipe ("query", "out", "SELECT 1 AS a WHERE 0").out, ==, "a\n");
+}
+
+static void
+test_refusals (void)
+{
+  static const char *const cases[][2] = {
+    { "SELEC 1", "syntax error" },
+    { "SELECT nothing_here FROM events", "no such column: nothing_here" },
+    { "SELECT json('{')", "malformed JSON" },
+    { " ", "empty" },
+    { "SELECT 1; SELECT 2", "one statement" },
+    { "DELETE FROM events", "read-only" },
+    { "ATTACH 'copy.db' AS other", "not authorized" },
+    { "VACUUM INTO 'copy.db'", "SQL: " },
+  };
+
+  write_trace ();
+  assert_status (test_profpipe ("trace.json", "--hooks", "sqlite", "-o", "out"), 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    TestResult result = test_profpipe ("query", "out", cases[i][0]);
+
+    assert_status (result, 2);
+    assert_contains (result.err, cases[i][1]);
+    g_assert_cmpstr (result.out, ==, "");
+  }
+  g_assert_false (test_exists (test_path ("."), "copy.db"));
+  assert_status (test_profpipe ("query", "out"), 2);
+  assert_status (test_profpipe ("query", "out", "--steps=1", KERNELS), 2);
+  assert_status (test_profpipe ("query", "trace.json", "--set=kineto.unknown=1", KERNELS), 2);
+  assert_status (test_profpipe ("query", "missing", KERNELS), 1);
+
+  /* The last byte of user_version. */
+  TestResult later = commands_run_shell (
+      "printf '\\2' | dd of=out/profpipe.db bs=1 seek=63 conv=notrunc; $0 query out 'SELECT 1'");
+  assert_status (later, 1);
+  assert_contains (later.err, "has format 2");
+}
+
+static void
+test_damage (void)
+{
+  const char *trace = write_trace ();
+
+  test_write ("cut.json", trace, (gssize) strlen (trace) - 20);
+  assert_status (test_profpipe ("cut.json", "--hooks", "sqlite", "-o", "out"), 3);
+  for (int i = 0; i < 2; i++) {
+    TestResult result = test_profpipe ("query", i == 0 ? "cut.json" : "out", KERNELS);
+
+    assert_status (result, 3);
+    g_assert_cmpuint (test_count (result.out, "k<1"), ==, 1);
+    g_assert_cmpuint (test_count (result.err, "damaged input"), ==, 1);
+  }
+}
+
+static void
+test_endings (void)
+{
+  write_trace ();
+
+  TestResult result =
+      commands_run_shell ("{ $0 query trace.json '" ENDLESS "'; echo exit $? >&2; } | head -n 2");
+  g_assert_cmpstr (result.out, ==, "i\n1\n");
+  g_assert_cmpstr (result.err, ==, "exit 0\n");
+  assert_status (commands_run_shell ("$0 query trace.json '" ENDLESS "' > /dev/full"), 1);
+}
+
+/* Starts an endless query, and sends it a signal once it has begun to answer. */
+static void
+interrupt_query (int number)
+{
+  g_autoptr (GSubprocess) process =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, test_program (), "query",
+                        test_path ("trace.json"), ENDLESS, NULL);
+  char first;
+
+  g_assert_cmpint (
+      g_input_stream_read (g_subprocess_get_stdout_pipe (process), &first, 1, NULL, NULL), ==, 1);
+  /* Another run must leave a living one's folder alone. */
+  assert_status (test_profpipe ("query", "trace.json", "SELECT 1"), 0);
+  test_glob (test_path ("tmp"), "profpipe-scratch-*/1/profpipe.db");
+  g_subprocess_send_signal (process, number);
+  g_subprocess_wait (process, NULL, NULL);
+  g_assert_cmpint (g_subprocess_get_term_sig (process), ==, number);
+}
+
+static void
+test_scratch (void)
+{
+  write_trace ();
+  interrupt_query (SIGTERM);
+  g_assert_cmpstr (commands_run_shell ("ls tmp").out, ==, "");
+  interrupt_query (SIGKILL);
+  test_glob (test_path ("tmp"), "profpipe-scratch-*");
+  assert_status (test_profpipe ("query", "trace.json", "SELECT 1"), 0);
+}
+
+static void
+test_terminal (void)
+{
+  g_autofree char *script = g_find_program_in_path ("script");
+
+  if (script == NULL) {
+    g_test_skip ("script(1) is not installed");
+    return;
+  }
+  write_trace ();
+  test_write ("q.sql", "SELECT '算子' AS name, 5 AS n UNION ALL SELECT char(27), 1000", -1);
+  g_assert_cmpstr (
+      commands_run_shell ("P=$0 script -qc '$P query -q trace.json \"$(cat q.sql)\"' /dev/null")
+          .out,
+      ==, "name       n\r\n------  ----\r\n算子       5\r\n\\u001b  1000\r\n");
+}
+
+static void
+test_manual (void)
+{
+  const char *manual = test_read (g_test_get_dir (G_TEST_DIST), "../docs/sql.md");
+  g_auto (GStrv) parts = g_strsplit (manual, "```sql\n", -1);
+
+  g_assert_cmpuint (g_strv_length (parts), >, 5);
+  assert_status (
+      test_profpipe (test_glob (g_test_get_dir (G_TEST_DIST), "../data/demo/*_ascend_ms"),
+                     "--hooks", "sqlite", "-o", "out"),
+      0);
+  for (char **example = parts + 1; *example != NULL; example++) {
+    *strstr (*example, "```") = '\0';
+
+    TestResult result = test_profpipe ("query", "out", *example);
+    assert_status (result, 0);
+    g_assert_true (g_regex_match_simple ("\n[^,\"\n].*[0-9]\n", result.out, 0, 0));
+  }
+}
+#else
+static void
+test_built_out (void)
+{
+  write_trace ();
+
+  TestResult query = test_profpipe ("query", "trace.json", KERNELS);
+  TestResult hook = test_profpipe ("trace.json", "--hooks", "sqlite");
+  assert_status (query, 1);
+  assert_contains (query.err, "built without SQLite");
+  assert_status (hook, 1);
+  assert_contains (hook.err, "built without SQLite");
+}
+#endif
+
+void
+commands_add_query_tests (void)
+{
+#ifdef HAVE_SQLITE
+  commands_add_test ("/query/sources", test_sources);
+  commands_add_test ("/query/refusals", test_refusals);
+  commands_add_test ("/query/damage", test_damage);
+  commands_add_test ("/query/endings", test_endings);
+  commands_add_test ("/query/scratch", test_scratch);
+  commands_add_test ("/query/terminal", test_terminal);
+  commands_add_test ("/query/manual", test_manual);
+#else
+  commands_add_test ("/query/built-out", test_built_out);
+#endif
+}
