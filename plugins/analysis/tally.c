@@ -79,10 +79,13 @@ tally_add (Tally *self, const char *name, const char *detail, gint64 amount)
   detail = detail != NULL ? detail : "";
 
   Recent *recent = &self->recent[((guintptr) name + (guintptr) detail) % N_RECENT];
-  if (recent->entry == NULL || recent->name != name || recent->detail != detail)
-    *recent = (Recent){ name, detail, find_entry (self, name, detail) };
-
   TallyEntry *entry = recent->entry;
+
+  if (entry == NULL || recent->name != name || recent->detail != detail) {
+    entry = find_entry (self, name, detail);
+    *recent = (Recent){ name, detail, entry };
+  }
+
   entry->count++;
   entry->total = add_capped (entry->total, amount);
   entry->least = MIN (entry->least, amount);
