@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define LINE_WIDTH 80
+#define MAX_FINDINGS 3
 #define MAX_HEALTH_LINES 3
 #define MAX_CAPTURE_LINES 16
 
@@ -58,6 +59,71 @@ show_stages (const AppTask *task)
     flow_item (line, item);
   }
   flow_item (line, NULL);
+}
+
+static void
+show_breakdown (JsonObject *summary)
+{
+  static const char *const buckets[][2] = { { "compute_ns", "compute" },
+                                            { "exposed_communication_ns", "exposed communication" },
+                                            { "exposed_copy_ns", "exposed copy" },
+                                            { "idle_ns", "idle" } };
+  JsonNode *node = json_object_get_member (summary, "device");
+
+  if (node == NULL || !JSON_NODE_HOLDS_OBJECT (node))
+    return;
+
+  JsonObject *device = json_node_get_object (node);
+  double span = (double) json_object_get_int_member_with_default (device, "span_ns", 0);
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  app_print ("Device %" G_GINT64_FORMAT ": %.3f ms",
+             json_object_get_int_member_with_default (device, "id", 0), span / 1e6);
+  for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
+    double time = (double) json_object_get_int_member_with_default (device, buckets[i][0], 0);
+    g_autofree char *item = g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / span);
+
+    flow_item (line, item);
+  }
+  flow_item (line, NULL);
+}
+
+static void
+show_advice (const char *advice)
+{
+  g_auto (GStrv) words = g_strsplit (advice, " ", -1);
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  for (char **word = words; *word != NULL; word++) {
+    g_string_append_printf (line, " %s", *word);
+    if (word[1] == NULL || line->len + strlen (word[1]) + 5 >= LINE_WIDTH) {
+      app_print ("    %s", line->str);
+      g_string_truncate (line, 0);
+    }
+  }
+}
+
+/* Only the first finding's advice fits on the screen. */
+static void
+show_findings (JsonObject *summary)
+{
+  JsonNode *node = json_object_get_member (summary, "findings");
+
+  if (node == NULL || !JSON_NODE_HOLDS_ARRAY (node))
+    return;
+
+  JsonArray *findings = json_node_get_array (node);
+  guint count = json_array_get_length (findings);
+  app_print ("Findings:%s", count == 0 ? " none" : "");
+  for (guint i = 0; i < MIN (count, MAX_FINDINGS); i++) {
+    JsonObject *finding = json_array_get_object_element (findings, i);
+
+    app_print ("  %u. %s", i + 1, app_event_get (finding, "title"));
+    if (i == 0)
+      show_advice (app_event_get (finding, "advice"));
+  }
+  if (count > MAX_FINDINGS)
+    app_print ("  and %u more in summary.json", count - MAX_FINDINGS);
 }
 
 static void
@@ -123,8 +189,11 @@ show_task (const AppTask *task)
   g_autoptr (JsonObject) summary = read_summary (task->output);
   app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
   show_stages (task);
-  if (summary != NULL)
+  if (summary != NULL) {
+    show_breakdown (summary);
+    show_findings (summary);
     show_health (summary);
+  }
   show_files (task, summary != NULL);
 }
 

@@ -241,7 +241,8 @@ add_lead_in (Idle *self)
 
   split_gap (self, &gap);
   for (Cause cause = 0; cause < N_CAUSES; cause++)
-    greatest = MAX (greatest, self->losses.causes[cause].total);
+    if (cause != BETWEEN_KERNELS)
+      greatest = MAX (greatest, self->losses.causes[cause].total);
   if (gap.parts[gap.cause] <= greatest || (gap.cause != HOST && gap.cause != INPUT))
     return;
   loss_add (&self->losses.causes[gap.cause], gap.parts[gap.cause], gap.span);

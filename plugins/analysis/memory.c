@@ -6,6 +6,7 @@
 
 #define N_LIVE 20
 #define N_POINTS 500
+#define MIN_GROWING_STEPS 6
 #define MEBIBYTE (1 << 20)
 
 typedef struct {
@@ -178,10 +179,11 @@ judge_growth (Analysis *analysis, const Memory *self, JsonObject *object)
 
   gint64 growth = (ends[length - 1].allocated - ends[0].allocated) / (length - 1);
   json_object_set_int_member (object, "growth_bytes_per_step", growth);
-  if (length < 4 || growth < MEBIBYTE)
+  /* Pools and caches fill during the first few steps of any run. */
+  if (length < MIN_GROWING_STEPS)
     return;
   for (guint i = 1; i < length; i++)
-    if (ends[i].allocated <= ends[i - 1].allocated)
+    if (ends[i].allocated - ends[i - 1].allocated < MEBIBYTE)
       return;
 
   g_autofree char *title = g_strdup_printf (

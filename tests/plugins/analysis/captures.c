@@ -34,6 +34,17 @@ test_planted (gconstpointer data)
 }
 
 static void
+test_closing_screen (void)
+{
+  TestResult result = test_profpipe (test_make_capture ("--plant input-bound"), "-o", "out");
+
+  assert_status (result, 0);
+  assert_contains (result.out, "%, exposed communication ");
+  assert_contains (result.out, "Findings:\n  1. The device waits on input for ");
+  assert_contains (result.out, "\n     The slowest input stage is Map");
+}
+
+static void
 test_real_ranks (void)
 {
   /* Microseconds, from the vendor's step_trace_time.csv and an independent union of the waits. */
@@ -124,6 +135,7 @@ add_capture_tests (void)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (test_format ("/analysis/planted/%s", cases[i].name), &cases[i],
                           test_planted);
+  g_test_add_func ("/analysis/closing-screen", test_closing_screen);
   g_test_add_func ("/analysis/real/ranks", test_real_ranks);
   g_test_add_func ("/analysis/real/holistic-figures", test_holistic_figures);
 }

@@ -33,7 +33,7 @@ test_memory_growth (void)
     g_autoptr (Scene) scene = scene_new ();
     g_autoptr (GString) samples = g_string_new ("device,time_ns,allocated_bytes");
 
-    for (int step = 0; step < 4; step++) {
+    for (int step = 0; step < 6; step++) {
       ADD (scene, STEP, thread, "step", step * 100, step * 100 + 90);
       g_string_append_printf (samples, "\n0,%d,%d", step * 100 + 50,
                               (leaks ? step : MIN (step, 1)) << 23);
@@ -41,7 +41,7 @@ test_memory_growth (void)
     scene_add_table (scene, "memory_samples", samples->str);
     JsonNode *summary = scene_analyse (scene);
     g_assert_cmpstr (finding_ids (summary), ==, leaks ? "memory-growth" : "");
-    assert_number (summary, "memory.growth_bytes_per_step", (1 << 23) / (leaks ? 1 : 3));
+    assert_number (summary, "memory.growth_bytes_per_step", (1 << 23) / (leaks ? 1 : 5));
   }
 }
 
