@@ -69,6 +69,16 @@ find_issue (const Sources *sources, Event work, gint64 *begun, gint64 *delivered
   return TRUE;
 }
 
+/* Whether the user's thread had already passed the work to another, which was slow with it. What
+ * the user's thread did meanwhile is then no cause. */
+static gboolean
+was_passed_on (const Analysis *analysis, const Gap *gap)
+{
+  Event origin = host_find_operator (analysis->host, gap->next);
+
+  return origin.source != NULL && event_end (origin) <= gap->span.start;
+}
+
 static void
 split_gap (const Idle *self, Gap *gap)
 {
@@ -78,15 +88,16 @@ split_gap (const Idle *self, Gap *gap)
   gboolean launched = find_issue (analysis->sources, gap->next, &begun, &delivered);
   Cause on_device = left < KERNEL_GAP ? BETWEEN_KERNELS : launched ? OTHER : UNKNOWN;
   Cause rest = launched && delivered > start ? HOST : on_device;
+  gboolean on_users_thread = rest == HOST && !was_passed_on (analysis, gap);
 
-  if (rest == HOST || rest == UNKNOWN) {
+  if (on_users_thread || rest == UNKNOWN) {
     /* With no fetches on record, a stall is put down to input if the loader is known to be dry. */
     gboolean unseen = analysis->loader_is_dry && intervals_total (analysis->fetches) == 0;
     gap->parts[INPUT] =
         unseen && left >= STALL ? left : profpipe_intervals_measure (analysis->fetches, start, end);
     left -= gap->parts[INPUT];
   }
-  if (rest == HOST) {
+  if (on_users_thread) {
     gint64 synchronising = profpipe_intervals_measure (self->synchronising, start, end);
     gap->parts[SYNCHRONISATION] = MIN (left, synchronising);
     left -= gap->parts[SYNCHRONISATION];

@@ -51,18 +51,20 @@ test_handover (void)
 
   ADD (scene, FRAME, thread, "train.py(7): step", 0, 20 * MS);
   ADD (scene, FRAME, thread, "/usr/lib/site-packages/net.py(9): call", 1, 19 * MS);
-  guint32 user = ADD (scene, OPERATOR, thread, "Add", 1 * MS, 2 * MS);
-  guint32 queueing = ADD (scene, OTHER, thread, "queue", 1 * MS + 10, 1 * MS + 20);
+  guint32 user = ADD (scene, OPERATOR, thread, "Add", 0, MS / 2);
+  guint32 queueing = ADD (scene, OTHER, thread, "queue", 10, 20);
+  ADD (scene, WAIT, thread, "synchronise", MS / 2, 11 * MS);
   guint32 task = ADD (scene, OPERATOR, helper, "Task", 3 * MS, 10 * MS);
   guint32 inner = ADD (scene, OPERATOR, helper, "Launch", 9 * MS, 10 * MS);
   scene_launch (scene, "first", 0, 0, 1 * MS);
   profpipe_links_add (scene->operators, inner,
                       ADD (scene, COMPUTE, stream, "add", 10 * MS, 11 * MS), 9 * MS);
-  profpipe_links_add (scene->handovers, queueing, task, 1 * MS);
+  profpipe_links_add (scene->handovers, queueing, task, 10);
   /* A cycle, as a damaged capture could hold. */
-  profpipe_links_add (scene->handovers, user, user, 1 * MS);
+  profpipe_links_add (scene->handovers, user, user, 0);
   JsonNode *summary = scene_analyse (scene);
   assert_text (summary, "operators.top.0.name", "Add");
+  assert_number (summary, "idle.causes.host_ns", 9 * MS);
   assert_text (summary, "findings.0.evidence.operator", "Add");
   assert_text (summary, "findings.0.evidence.source", "train.py(7): step");
   assert_contains (text (summary, "findings.0.advice"), "Add in train.py(7): step (9 ms)");
