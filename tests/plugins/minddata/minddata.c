@@ -152,15 +152,16 @@ test_bad_pipelines (void)
     { "{'sampling_interval': 1, 'op_info': []}", "no operator" },
     { "{'sampling_interval': 1, 'op_info': [{}]}", "entry 1" },
     { "{'op_info': [{'op_id': 0, 'op_type': 'MapOp'}]}", "sampling_interval" },
-    { ("{'sampling_interval': 1, 'op_info': [{'op_id': 0, 'op_type': 'MapOp', 'metrics': "
-       "{'output_queue': {'length': 0, 'size': []}}}]}"),
-      "length" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
     stage_write_json (PIPELINE, cases[i][0]);
     assert_refused (cases[i][1]);
   }
+  stage_write_json (PIPELINE,
+                    "{'sampling_interval': 1, 'op_info': [{'op_id': 0, 'op_type': 'MapOp', "
+                    "'metrics': {'output_queue': {'length': 0, 'size': []}}}]}");
+  assert_refused ("length");
   write_pipeline ({ 0, "AOp", 1, "1", NULL, 1 }, { 1, "BOp", 1, "2", NULL, 1 },
                   { 2, "COp", 1, "1", NULL, 1 });
   assert_refused ("cycle");
