@@ -251,7 +251,7 @@ test_command (void)
   write_example ("DataQueueOp");
   TestResult result = test_profpipe (CAPTURE, "-o", "folder");
   assert_status (result, 0);
-  result = test_profpipe (PIPELINE, "-o", "file");
+  result = test_profpipe (test_path (PIPELINE), "-o", "file");
   assert_status (result, 0);
   g_assert_cmpstr (test_read (test_path ("file"), SUMMARY), ==,
                    test_read (test_path ("folder"), SUMMARY));
