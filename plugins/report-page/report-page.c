@@ -40,7 +40,7 @@ report_page_append_text (GString *out, const char *text, gsize most_bytes)
 static void
 append_integer (const Walk *walk, const char *key, gint64 value)
 {
-  static const char *const moments[] = { "start_ns", "end_ns", "time_ns", NULL };
+  static const char *const moments[] = { "start_ns", "end_ns", "time_ns", "peak_time_ns", NULL };
   gint64 offset = 0;
 
   if (g_strv_contains (moments, key) && !__builtin_sub_overflow (value, walk->origin, &offset))

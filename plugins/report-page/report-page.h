@@ -20,7 +20,7 @@ void report_page_append_text (GString *out, const char *text, gsize most_bytes);
 
 /* Appends a value in about `most_bytes` at most; if need be, texts and lists are cut short.
  * JavaScript would round a time of day, so `origin` is subtracted from members named start_ns,
- * end_ns and time_ns, and any integer that is still past 2^53 becomes a string.
+ * end_ns, time_ns and peak_time_ns, and any integer that is still past 2^53 becomes a string.
  *
  * Returns whether all lists are whole. */
 gboolean report_page_append_node (GString *out, JsonNode *node, gint64 origin, gsize most_bytes);

@@ -105,7 +105,7 @@ function memoryChart(memory) {
   const most = Math.max(...series.flatMap(({ key }) => curve.map((point) => point[key] ?? 0)));
 
   function draw(width) {
-    const { y, rules } = valueAxis(width, most, formatBytes, 1024 ** Math.floor(Math.log2(Math.max(most / 4, 1)) / 10));
+    const { y, rules } = valueAxis(width, most, formatBytes, 2 ** Math.floor(Math.log2(Math.max(most / 2.5, 1))));
     const place = (time) => PLOT.left + ((time - from) / Math.max(to - from, 1)) * (width - PLOT.left - PLOT.right);
     const x = (i) => place(curve[i].time_ns);
     const line = ({ key, colour: name, area }) => {

@@ -9,6 +9,9 @@ const WEIGHTS = [
 const FLAME_COLOURS = ['communication', 'transfer', 'wait', 'annotation'];
 const FLAME_ROW = 20;
 
+// Of a frame that begins with a path, the file is what tells it from its neighbours.
+const shorten = (name) => name.replace(/^[^\s(]*\/(?=[^\s/]+\.py)/, '');
+
 function buildTree(frames) {
   const path = [];
   for (const [depth, name, ...weights] of frames) {
@@ -34,7 +37,7 @@ function flameSection(frames) {
       update({ top: frame });
       frame.node.focus({ preventScroll: true });
     };
-    frame.node = button(width > 24 ? frame.name : '', onclick, {
+    frame.node = button(width > 24 ? shorten(frame.name) : '', onclick, {
       class: faint ? 'faint' : null,
       style: `left: ${left}px; width: ${width}px; top: ${frame.depth * FLAME_ROW}px; background: var(--${frame.depth ? FLAME_COLOURS[hash % FLAME_COLOURS.length] : 'step'})`,
       tabindex: frame === state.top ? 0 : -1,

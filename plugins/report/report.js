@@ -145,6 +145,15 @@ function memorySection(memory) {
     ], { sorted: 'Size', first: 5 }));
 }
 
+function tablesSection(tables) {
+  const isNumber = (cell) => cell === '' || Number.isFinite(Number(cell));
+  const preview = ({ name, length, columns: labels, rows }) => {
+    const column = (label, i) => ({ label, value: (row) => row[i] || null, format: rows.every((row) => isNumber(row[i])) ? (cell) => cell ?? '–' : null });
+    return card(`${name} (${rows.length < length ? `the first ${rows.length} of ` : ''}${counted(length, 'row')})`, table(rows, labels.map(column)));
+  };
+  if (tables.length) section('tables', 'Tables', 'The capture has no timeline. These are its tables.', tables.map(preview));
+}
+
 setFacts(
   DATA.device?.name,
   DATA.devices?.length > 1 && counted(DATA.devices.length, 'device'),
@@ -164,4 +173,5 @@ if (DATA.overlap?.communication_ns > 0 || DATA.waits?.length || DATA.links?.top.
 if (DATA.input?.fetches > 0 || DATA.input?.stages?.length) inputSection(DATA.input);
 if (DATA.memory) memorySection(DATA.memory);
 flameSection(DATA.flame);
+tablesSection(DATA.tables?.filter(({ rows }) => rows.length) ?? []);
 healthSection(DATA.health, DATA.not_analysed);

@@ -65,6 +65,7 @@ const scenarios = {
     await page.evaluate('document.querySelector("#memory .plot").focus()');
     await page.press('End');
     match((await page.texts('#tip'))[0], /Allocated: [\d.]+ GiB/);
+    ok(await page.evaluate('document.querySelector("#memory circle").getBoundingClientRect().right < innerWidth'));
   },
 
   async markup(page, file) {

@@ -181,6 +181,24 @@ test_size (void)
 }
 
 static void
+test_tables (void)
+{
+  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
+  g_autoptr (ProfpipeTable) table = profpipe_table_new ("t", (const char *[]){ "a", "b", NULL });
+
+  for (guint i = 0; i < 300; i++)
+    profpipe_table_add_row (table, (const char *[]){ "<x>", "1", NULL });
+  profpipe_context_add (profpipe_harness_get_context (harness), PROFPIPE_PRODUCT_TABLES, table);
+  stage_run (harness, "report", NULL);
+
+  const char *page = stage_read (harness, "report.html");
+  g_autoptr (JsonObject) data = read_data (page);
+  g_assert_true (json_object_get_null_member (data, "timeline"));
+  assert_contains (page, "{\"name\":\"t\",\"length\":300,\"columns\":[\"a\",\"b\"]");
+  g_assert_cmpuint (test_count (page, "[\"\\u003cx>\",\"1\"]"), ==, 200);
+}
+
+static void
 test_nothing (void)
 {
   g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
@@ -195,6 +213,7 @@ main (int argc, char **argv)
   g_test_add_func ("/report/pages", test_pages);
   g_test_add_func ("/report/overview", test_overview);
   g_test_add_func ("/report/size", test_size);
+  g_test_add_func ("/report/tables", test_tables);
   g_test_add_func ("/report/nothing", test_nothing);
   return g_test_run ();
 }
