@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source.h"
 
+#include "archives.h"
 #include "progress.h"
 #include "scratch.h"
 #include "supervisor.h"
@@ -97,9 +98,13 @@ cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (
                 const CliSourceFlags *flags, ProfpipeRegistry *registry, GError **error)
 {
   g_autoptr (CliSource) self = g_new0 (CliSource, 1);
-  const char *place = path;
+  const AppArchive *archive = NULL;
 
   self->name = g_strdup (path);
+  if (app_archive_detect (path) && (archive = app_archive_open (path, error)) == NULL)
+    return NULL;
+
+  const char *place = archive != NULL ? archive->top : path;
   if (is_result_folder (place) || (is_result_file != NULL && is_result_file (place))) {
     if (flags->settings.steps != NULL || flags->settings.assignments != NULL) {
       g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE,
@@ -107,6 +112,8 @@ cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (
       return NULL;
     }
     self->results = g_strdup (place);
+    if (archive != NULL && archive->damage != NULL)
+      cli_source_note_health (self, "damage", "", archive->damage);
     return g_steal_pointer (&self);
   }
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "plan.h"
 
+#include "archives.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -42,9 +44,69 @@ add_task (AppPlan *self, const char *capture)
   return task;
 }
 
+typedef struct {
+  AppPlan *plan;
+  ProfpipeRegistry *registry;
+  gboolean has_pipeline;
+  GHashTable *seen;
+} Search;
+
+/* Adds what was found at a real path; or else a task that tells why nothing was. */
 static void
-add_captures (AppPlan *self, ProfpipeRegistry *registry, const char *path, gboolean has_pipeline,
-              GHashTable *seen)
+add_found (Search *search, char *place, char **found, const GError *error)
+{
+  if (found == NULL && !search->has_pipeline) {
+    add_task (search->plan, place)->message = g_strdup (error->message);
+    return;
+  }
+
+  /* A parser needs no probe to be named in a pipeline file. */
+  char *itself[] = { place, NULL };
+  for (char **capture = found != NULL ? found : itself; *capture != NULL; capture++) {
+    search->plan->searched |= !g_str_equal (*capture, place);
+    if (g_hash_table_add (search->seen, g_strdup (*capture)))
+      add_task (search->plan, *capture);
+  }
+}
+
+static void
+add_archive (Search *search, const char *path)
+{
+  g_autoptr (GError) error = NULL;
+  const AppArchive *archive = app_archive_open (path, &error);
+
+  if (archive == NULL) {
+    add_task (search->plan, path)->message = g_strdup (error->message);
+    return;
+  }
+
+  /* The one folder in an archive may also be the only part of a capture. */
+  g_auto (GStrv) found = profpipe_registry_find_captures (search->registry, archive->top, &error);
+  if (found == NULL)
+    found = profpipe_registry_find_captures (search->registry, archive->root, NULL);
+  if (found == NULL && archive->damage != NULL)
+    g_prefix_error (&error, "%s: %s\n", archive->path, archive->damage);
+  add_found (search, archive->top, found, error);
+}
+
+/* Returns whether the folder holds any. */
+static gboolean
+add_archives_in (Search *search, const char *folder)
+{
+  g_auto (GStrv) paths = profpipe_list_folder (folder, "(?s).*");
+  gboolean any = FALSE;
+
+  for (char **path = paths; *path != NULL; path++) {
+    if (app_archive_detect (*path)) {
+      add_archive (search, *path);
+      any = search->plan->searched = TRUE;
+    }
+  }
+  return any;
+}
+
+static void
+add_captures (Search *search, const char *path)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *real = realpath (path, NULL);
@@ -52,23 +114,38 @@ add_captures (AppPlan *self, ProfpipeRegistry *registry, const char *path, gbool
   if (real == NULL) {
     const char *cause = g_strerror (errno);
 
-    add_task (self, path)->message = g_strdup_printf ("%s: %s", path, cause);
+    add_task (search->plan, path)->message = g_strdup_printf ("%s: %s", path, cause);
+    return;
+  }
+  if (app_archive_detect (real)) {
+    add_archive (search, real);
     return;
   }
 
-  g_auto (GStrv) found = profpipe_registry_find_captures (registry, real, &error);
-  if (found == NULL && !has_pipeline) {
-    add_task (self, real)->message = g_strdup (error->message);
-    return;
-  }
+  g_auto (GStrv) found = profpipe_registry_find_captures (search->registry, real, &error);
+  if (found != NULL || search->has_pipeline || !add_archives_in (search, real))
+    add_found (search, real, found, error);
+}
 
-  /* A parser needs no probe to be named in a pipeline file. */
-  char *itself[] = { real, NULL };
-  for (char **capture = found != NULL ? found : itself; *capture != NULL; capture++) {
-    self->searched |= !g_str_equal (*capture, real);
-    if (g_hash_table_add (seen, g_strdup (*capture)))
-      add_task (self, *capture);
+/* Results must outlast the scratch folder, so with an archive among the captures they all go to a
+ * folder that is named after what the user gave. */
+static char *
+name_output_for_archives (const AppPlan *self, const char *const *paths)
+{
+  g_autofree char *real = paths[1] == NULL ? realpath (paths[0], NULL) : NULL;
+  g_autofree char *given = g_path_get_basename (real != NULL ? real : "captures");
+
+  for (guint i = 0; i < self->tasks->len; i++) {
+    const AppArchive *archive = app_archive_find (((AppTask *) self->tasks->pdata[i])->capture);
+
+    if (archive != NULL) {
+      const char *name = g_strcmp0 (archive->path, real) == 0 ? archive->name : given;
+      g_autofree char *folder = g_strconcat ("./", name, ".profpipe", NULL);
+
+      return g_canonicalize_filename (folder, NULL);
+    }
   }
+  return NULL;
 }
 
 static char *
@@ -185,8 +262,12 @@ app_plan_new (const AppSettings *settings, ProfpipeRegistry *registry, ProfpipeP
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->tasks = g_ptr_array_new_with_free_func ((GDestroyNotify) app_task_free);
   self->output = output != NULL ? g_canonicalize_filename (output, NULL) : NULL;
-  for (; *paths != NULL; paths++)
-    add_captures (self, registry, *paths, pipeline != NULL, seen);
+
+  Search search = { self, registry, pipeline != NULL, seen };
+  for (const char *const *path = paths; *path != NULL; path++)
+    add_captures (&search, *path);
+  if (self->output == NULL)
+    self->output = name_output_for_archives (self, paths);
   for (guint i = 0; i < self->tasks->len; i++) {
     AppTask *task = self->tasks->pdata[i];
 

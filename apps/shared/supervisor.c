@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "supervisor.h"
 
+#include "archives.h"
 #include "process.h"
 #include "scratch.h"
 
@@ -186,8 +187,11 @@ start_attempt (Watch *self, guint jobs)
 {
   static const AppProcessCallbacks callbacks = { on_line, on_gone };
   g_autoptr (GPtrArray) restored = g_ptr_array_new ();
+  g_autofree char *loss = app_archive_format_loss (self->task->capture);
   g_autoptr (GError) error = NULL;
 
+  if (loss != NULL)
+    g_ptr_array_add (restored, loss);
   for (guint i = 0; i < self->task->stages->len; i++) {
     const AppStage *stage = self->task->stages->pdata[i];
 

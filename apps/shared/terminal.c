@@ -3,10 +3,12 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 static gboolean status_shown;
+static GPtrArray *aliases; /* in pairs: a path, and what is shown for it */
 
 static void
 append_escaped (GString *out, const char *text, const char *line_break)
@@ -52,11 +54,28 @@ app_terminal_init (void)
   g_set_printerr_handler (tell_as_is);
 }
 
+void
+app_terminal_add_alias (const char *path, const char *alias)
+{
+  g_autoptr (GString) shown = g_string_new (NULL);
+
+  /* It may come to stand inside a JSON string. */
+  append_escaped (shown, alias, NULL);
+  if (strpbrk (shown->str, "\"\\") != NULL)
+    return;
+  if (aliases == NULL)
+    aliases = g_ptr_array_new ();
+  g_ptr_array_add (aliases, g_strdup (path));
+  g_ptr_array_add (aliases, g_strdup (alias));
+}
+
 /* One write per line, since workers share the stream. */
 static void
 write_line (FILE *stream, GString *line)
 {
   app_show_status (NULL);
+  for (guint i = 0; aliases != NULL && i < aliases->len; i += 2)
+    g_string_replace (line, aliases->pdata[i], aliases->pdata[i + 1], 0);
   g_string_append_c (line, '\n');
   fputs (line->str, stream);
   fflush (stream);

@@ -15,6 +15,9 @@ void app_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* Prints a message on standard error, after the program's name. Further lines are indented. */
 void app_tell (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* From now on a path is shown under another, which means more to the user. */
+void app_terminal_add_alias (const char *path, const char *alias);
+
 /* The number of columns that a text takes when it is printed. */
 guint app_measure_text (const char *text);
 

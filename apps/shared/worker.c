@@ -84,6 +84,18 @@ send_event (ProfpipeRun *run, const char *line, gpointer events)
   fflush (events);
 }
 
+/* Takes over what happened before this attempt: a stage's end, or damage to an archive. */
+static gboolean
+restore (ProfpipeRun *run, const char *line, GError **error)
+{
+  g_autoptr (JsonObject) event = app_event_parse (line);
+
+  if (event == NULL || !app_event_is (event, "report"))
+    return profpipe_run_restore_stage (run, line, error);
+  profpipe_run_report_damage (run, app_event_get (event, "file"), app_event_get (event, "text"));
+  return TRUE;
+}
+
 static ProfpipeRun *
 prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
 {
@@ -106,7 +118,7 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
   g_autoptr (ProfpipeRun) run = profpipe_run_new (pipeline, capture, output);
   profpipe_run_set_jobs (run, jobs);
   for (char **event = restored; *event != NULL; event++) {
-    if (!profpipe_run_restore_stage (run, *event, error))
+    if (!restore (run, *event, error))
       return NULL;
   }
   return g_steal_pointer (&run);

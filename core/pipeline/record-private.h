@@ -11,7 +11,8 @@ typedef struct {
   ProfpipeFolder *folder; /* NULL where no file may be written */
   GAsyncQueue *events;    /* receives lines of JSON; may be NULL */
   guint jobs;
-  guint first_step, last_step; /* 0 for all */
+  guint first_step, last_step;        /* 0 for all */
+  struct _ProfpipeRecord *run_record; /* of the run as a whole; may be NULL */
 } ProfpipeSetting;
 
 typedef enum {

@@ -20,6 +20,7 @@ struct _ProfpipeRun {
   char *output;
   ProfpipeSetting setting;
   GHashTable *restored; /* from a stage's name to its `stage-end` event */
+  GPtrArray *losses;    /* in pairs: a path, and the damage to it */
 
   /* Set when it is executed. */
   ProfpipeRecord *record; /* of the run as a whole */
@@ -40,6 +41,7 @@ profpipe_run_finalize (GObject *object)
   g_clear_object (&self->pipeline);
   g_async_queue_unref (self->setting.events);
   g_hash_table_unref (self->restored);
+  g_ptr_array_unref (self->losses);
   g_free (self->capture);
   g_free (self->output);
   G_OBJECT_CLASS (profpipe_run_parent_class)->finalize (object);
@@ -65,6 +67,7 @@ static void
 profpipe_run_init (ProfpipeRun *self)
 {
   self->setting.events = g_async_queue_new_full (g_free);
+  self->losses = g_ptr_array_new_with_free_func (g_free);
   self->restored =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) json_object_unref);
 }
@@ -114,6 +117,16 @@ profpipe_run_restore_stage (ProfpipeRun *self, const char *event, GError **error
   if (entry->is_hook || state == PROFPIPE_STATE_FAILED)
     g_hash_table_insert (self->restored, g_strdup (name), json_object_ref (object));
   return TRUE;
+}
+
+void
+profpipe_run_report_damage (ProfpipeRun *self, const char *path, const char *text)
+{
+  g_return_if_fail (PROFPIPE_IS_RUN (self) && self->record == NULL);
+  g_return_if_fail (path != NULL && text != NULL);
+
+  g_ptr_array_add (self->losses, g_strdup (path));
+  g_ptr_array_add (self->losses, g_strdup (text));
 }
 
 static char *
@@ -328,6 +341,9 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
   gint64 start_time = g_get_monotonic_time ();
 
   emit (begin, self);
+  for (guint i = 0; i < self->losses->len; i += 2)
+    emit_notice (PROFPIPE_SEVERITY_DAMAGE, self->losses->pdata[i], self->losses->pdata[i + 1],
+                 self);
   if (!open_folder (self, cancellable, fault))
     return PROFPIPE_EXIT_FAILED;
   for (guint i = 0; i < records->len; i++) {
@@ -358,6 +374,7 @@ profpipe_run_execute (ProfpipeRun *self, GCancellable *cancellable, GError **err
   self->setting.last_step = self->pipeline->last_step;
   self->record =
       profpipe_record_new (PROFPIPE_RUN_RECORD, plan->len, plan->len, &self->setting, NULL);
+  self->setting.run_record = self->record;
   self->results = profpipe_context_new (&self->setting, self->record, NULL);
 
   if (profpipe_plan_link (plan, self->pipeline, &fault))

@@ -195,6 +195,8 @@ make_context (ProfpipeScheduler *self, const Job *job)
   const ProfpipeNode *node = job->node;
   ProfpipeContext *context = profpipe_context_new (self->setting, job->record, node->description);
 
+  if (self->setting->run_record != NULL)
+    profpipe_context_follow (context, self->setting->run_record, FALSE);
   for (guint i = 0; i < node->awaited->len; i++) {
     const ProfpipeNode *earlier = node->awaited->pdata[i];
 

@@ -82,6 +82,18 @@ PROFPIPE_API gboolean profpipe_run_restore_stage (ProfpipeRun *self, const char 
                                                   GError **error);
 
 /**
+ * profpipe_run_report_damage:
+ * @self: a run that has not been executed
+ * @path: (type filename): the file concerned
+ * @text: the place, the cause and the consequence
+ *
+ * Tells of input that was lost before the run, as when the capture came out of a cut archive. It
+ * counts as a stage's report of damage does, and every stage sees it in `health`.
+ */
+PROFPIPE_API void profpipe_run_report_damage (ProfpipeRun *self, const char *path,
+                                              const char *text);
+
+/**
  * profpipe_run_execute:
  * @self: a run
  * @cancellable: (nullable): stops the run; unfinished files are discarded

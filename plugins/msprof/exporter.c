@@ -158,6 +158,14 @@ refuse (const char *profile, const char *cause, GError **error)
   return FALSE;
 }
 
+static gboolean
+is_unpacked (const char *profile)
+{
+  const char *scratch = g_getenv ("PROFPIPE_SCRATCH");
+
+  return scratch != NULL && *scratch != '\0' && g_str_has_prefix (profile, scratch);
+}
+
 gboolean
 msprof_export (const AscendCapture *capture, ProfpipeContext *context, const char *profile,
                double timeout, GCancellable *cancellable, GError **error)
@@ -179,6 +187,10 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
                              mebibytes, LARGE_MIB);
   profpipe_context_report (context, PROFPIPE_SEVERITY_NOTICE, profile,
                            "the export is missing; running %s", program);
+  if (is_unpacked (profile))
+    profpipe_context_report (context, PROFPIPE_SEVERITY_NOTICE, profile,
+                             "the capture came out of an archive, so this export will not be kept; "
+                             "to keep it, unpack the archive yourself");
   if (!run_command ((const char *[]){ program, "--export=on", output, NULL }, timeout, cancellable,
                     &failure)) {
     g_set_error (error, failure->domain, failure->code, "%s: %s%s", profile, failure->message,

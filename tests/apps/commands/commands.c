@@ -47,6 +47,7 @@ main (int argc, char **argv)
 {
   g_setenv ("LC_ALL", "C", TRUE);
   test_init (&argc, &argv);
+  commands_add_archive_tests ();
   commands_add_diff_tests ();
   commands_add_query_tests ();
   return g_test_run ();

@@ -14,5 +14,6 @@ const char *commands_format_trace (const char *kernel, const int *steps);
 /* Runs a shell command in the test's folder, with profpipe as $0. */
 TestResult commands_run_shell (const char *script);
 
+void commands_add_archive_tests (void);
 void commands_add_diff_tests (void);
 void commands_add_query_tests (void);

@@ -1,6 +1,10 @@
 test_specs += {
   'commands': {
-    'sources': files('commands.c', 'test-diff.c', 'test-query.c'),
-    'c_args': sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
+    'sources': files('commands.c', 'test-archives.c', 'test-diff.c', 'test-query.c'),
+    'c_args': [
+      sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
+      archive_dep.found() ? ['-DHAVE_ARCHIVES'] : [],
+    ],
+    'dependencies': archive_dep,
   },
 }
