@@ -177,6 +177,12 @@ profpipe_context_add (ProfpipeContext *self, const char *product, gpointer objec
     note_misuse (self, "it adds the product '%s', which its description does not give", product);
     return;
   }
+  if (strcmp (product, PROFPIPE_IS_TABLE (object) ? PROFPIPE_PRODUCT_TIMELINE
+                                                  : PROFPIPE_PRODUCT_TABLES) == 0) {
+    note_misuse (self, "it adds a %s to the product '%s', which holds none",
+                 G_OBJECT_TYPE_NAME (object), product);
+    return;
+  }
   profpipe_product_freeze (object);
   profpipe_record_add_product (self->record, product, object);
 }

@@ -23,14 +23,20 @@ G_DECLARE_FINAL_TYPE (ProfpipeRegistry, profpipe_registry, PROFPIPE, REGISTRY, G
  */
 #define PROFPIPE_PLUGIN_ABI 1
 
-#ifndef __GI_SCANNER__
-/* Begins a plugin's entry point. The block that follows calls profpipe_registry_add_stage(). */
+/**
+ * PROFPIPE_PLUGIN:
+ * @registry: a name for the [class@Profpipe.Registry] in the block that follows
+ *
+ * Begins a plugin's entry point, and records its ABI number. The block that follows calls
+ * [method@Profpipe.Registry.add_stage] for each stage. A module has one.
+ */
 #define PROFPIPE_PLUGIN(registry)                                                                  \
+  G_BEGIN_DECLS                                                                                    \
   PROFPIPE_API const guint profpipe_plugin_abi;                                                    \
-  const guint profpipe_plugin_abi = PROFPIPE_PLUGIN_ABI;                                           \
   PROFPIPE_API void profpipe_plugin_register (ProfpipeRegistry *(registry));                       \
+  G_END_DECLS                                                                                      \
+  const guint profpipe_plugin_abi = PROFPIPE_PLUGIN_ABI;                                           \
   void profpipe_plugin_register (ProfpipeRegistry *(registry))
-#endif
 
 /**
  * profpipe_registry_new:

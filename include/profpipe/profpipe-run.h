@@ -27,6 +27,14 @@ PROFPIPE_API
 G_DECLARE_FINAL_TYPE (ProfpipeRun, profpipe_run, PROFPIPE, RUN, GObject)
 
 /**
+ * ProfpipeRun::event:
+ * @self: the run
+ * @event: one JSON object, as [class@Profpipe.Run] lists them
+ *
+ * Tells of one thing that has happened.
+ */
+
+/**
  * ProfpipeExit:
  * @PROFPIPE_EXIT_OK: everything asked for was done
  * @PROFPIPE_EXIT_FAILED: a stage failed or timed out, or nothing could be read

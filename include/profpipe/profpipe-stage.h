@@ -38,11 +38,44 @@ typedef enum {
 } ProfpipeConfidence;
 
 /**
+ * ProfpipeParserInterface::describe:
+ * @self: a parser whose options are set
+ * @description: the description to fill in
+ *
+ * Lists what the parser needs, wants and gives.
+ */
+
+/**
+ * ProfpipeParserInterface::probe:
+ * @self: a parser
+ * @context: names the capture
+ * @cancellable: (nullable): stops the probe
+ * @error: why the capture is not of this kind, if that is worth telling
+ *
+ * Says quickly whether the path is *one* capture of the parser's kind. It is asked of every file
+ * and folder in a search. Without it, the parser runs only where a pipeline names it.
+ *
+ * Returns: how sure it is
+ */
+
+/**
+ * ProfpipeParserInterface::parse:
+ * @self: a parser
+ * @context: the capture and the products
+ * @cancellable: (nullable): cancelled at a timeout or an interruption
+ * @error: the cause of a failure; %PROFPIPE_ERROR_ABSENT skips the parser instead
+ *
+ * Adds the products.
+ *
+ * Returns: whether it succeeded
+ */
+
+/**
  * ProfpipeParserInterface:
  * @parent_iface: the parent interface
- * @describe: lists what the parser needs, wants and gives; its options are set by then
- * @probe: says quickly whether the path is *one* capture of its kind; optional
- * @parse: adds the products, or fails. %PROFPIPE_ERROR_ABSENT skips the parser instead
+ * @describe: lists what the parser needs, wants and gives
+ * @probe: says whether the path is a capture of its kind; optional
+ * @parse: adds the products
  *
  * The functions of a parser.
  */
@@ -66,10 +99,30 @@ PROFPIPE_API
 G_DECLARE_INTERFACE (ProfpipePostHook, profpipe_post_hook, PROFPIPE, POST_HOOK, GObject)
 
 /**
+ * ProfpipePostHookInterface::describe:
+ * @self: a hook whose options are set
+ * @description: the description to fill in
+ *
+ * Lists what the hook needs, wants and writes.
+ */
+
+/**
+ * ProfpipePostHookInterface::run:
+ * @self: a hook
+ * @context: the products and the result folder
+ * @cancellable: (nullable): cancelled at a timeout or an interruption
+ * @error: the cause of a failure; %PROFPIPE_ERROR_ABSENT skips the hook instead
+ *
+ * Writes the files.
+ *
+ * Returns: whether it succeeded
+ */
+
+/**
  * ProfpipePostHookInterface:
  * @parent_iface: the parent interface
- * @describe: lists what the hook needs, wants and writes; its options are set by then
- * @run: writes the files, or fails. %PROFPIPE_ERROR_ABSENT skips the hook instead
+ * @describe: lists what the hook needs, wants and writes
+ * @run: writes the files
  *
  * The functions of a post-hook.
  */
@@ -92,43 +145,73 @@ struct _ProfpipePostHookInterface {
  */
 PROFPIPE_API void profpipe_add_option (GObjectClass *object_class, gsize offset, GParamSpec *spec);
 
-#ifndef __GI_SCANNER__
-/* The common part of the two macros below. */
-#define PROFPIPE_DEFINE_STAGE_(TypeName, type_name, interface_type, add_options)                   \
-  typedef GObjectClass TypeName##Class;                                                            \
-  G_DEFINE_FINAL_TYPE_WITH_CODE (                                                                  \
-      TypeName, type_name, G_TYPE_OBJECT,                                                          \
-      G_IMPLEMENT_INTERFACE (interface_type, type_name##_interface_init))                          \
-  static void type_name##_init (TypeName *self G_GNUC_UNUSED)                                      \
+/**
+ * PROFPIPE_DEFINE_PARSER:
+ * @TypeName: a struct that begins with a `GObject`
+ * @type_name: the same name in lower case, with underscores
+ * @add_options: takes the `GObjectClass` and calls [func@Profpipe.add_option]; or %NULL
+ * @on_describe: see [vfunc@Profpipe.Parser.describe]
+ * @on_probe: see [vfunc@Profpipe.Parser.probe]; or %NULL
+ * @on_parse: see [vfunc@Profpipe.Parser.parse]
+ *
+ * Defines `type_name_get_type()` for a parser.
+ */
+#define PROFPIPE_DEFINE_PARSER(TypeName, type_name, add_options, on_describe, on_probe, on_parse)  \
+  static void type_name##_interface_init (gpointer table, gpointer data G_GNUC_UNUSED)             \
   {                                                                                                \
-  }                                                                                                \
-  static void type_name##_class_init (TypeName##Class *klass)                                      \
-  {                                                                                                \
-    void (*const add) (GObjectClass *) = add_options;                                              \
-    if (add != NULL)                                                                               \
-      add (klass);                                                                                 \
-  }
-
-/* Defines type_name_get_type() for a parser. TypeName is a struct that begins with a GObject.
- * add_options calls profpipe_add_option(); it and probe may be NULL. */
-#define PROFPIPE_DEFINE_PARSER(TypeName, type_name, add_options, describe_func, probe_func,        \
-                               parse_func)                                                         \
-  static void type_name##_interface_init (ProfpipeParserInterface *iface)                          \
-  {                                                                                                \
-    iface->describe = describe_func;                                                               \
-    iface->probe = probe_func;                                                                     \
-    iface->parse = parse_func;                                                                     \
+    ProfpipeParserInterface *iface = (ProfpipeParserInterface *) table;                            \
+    iface->describe = on_describe;                                                                 \
+    iface->probe = on_probe;                                                                       \
+    iface->parse = on_parse;                                                                       \
   }                                                                                                \
   PROFPIPE_DEFINE_STAGE_ (TypeName, type_name, PROFPIPE_TYPE_PARSER, add_options)
 
-/* Defines type_name_get_type() for a post-hook, as PROFPIPE_DEFINE_PARSER() does for a parser. */
-#define PROFPIPE_DEFINE_POST_HOOK(TypeName, type_name, add_options, describe_func, run_func)       \
-  static void type_name##_interface_init (ProfpipePostHookInterface *iface)                        \
+/**
+ * PROFPIPE_DEFINE_POST_HOOK:
+ * @TypeName: a struct that begins with a `GObject`
+ * @type_name: the same name in lower case, with underscores
+ * @add_options: takes the `GObjectClass` and calls [func@Profpipe.add_option]; or %NULL
+ * @on_describe: see [vfunc@Profpipe.PostHook.describe]
+ * @on_run: see [vfunc@Profpipe.PostHook.run]
+ *
+ * Defines `type_name_get_type()` for a post-hook.
+ */
+#define PROFPIPE_DEFINE_POST_HOOK(TypeName, type_name, add_options, on_describe, on_run)           \
+  static void type_name##_interface_init (gpointer table, gpointer data G_GNUC_UNUSED)             \
   {                                                                                                \
-    iface->describe = describe_func;                                                               \
-    iface->run = run_func;                                                                         \
+    ProfpipePostHookInterface *iface = (ProfpipePostHookInterface *) table;                        \
+    iface->describe = on_describe;                                                                 \
+    iface->run = on_run;                                                                           \
   }                                                                                                \
   PROFPIPE_DEFINE_STAGE_ (TypeName, type_name, PROFPIPE_TYPE_POST_HOOK, add_options)
+
+#ifndef __GI_SCANNER__
+/* The common part of the two macros above. Class names are global to the process, and plugins know
+ * nothing of each other, so a name that is taken or too short gains a suffix. */
+#define PROFPIPE_DEFINE_STAGE_(TypeName, type_name, interface_type, add_options)                   \
+  static void type_name##_class_init (gpointer klass, gpointer data G_GNUC_UNUSED)                 \
+  {                                                                                                \
+    void (*const add) (GObjectClass *) = add_options;                                              \
+    if (add != NULL)                                                                               \
+      add ((GObjectClass *) klass);                                                                \
+  }                                                                                                \
+  GType type_name##_get_type (void)                                                                \
+  {                                                                                                \
+    static gsize id;                                                                               \
+    if (g_once_init_enter (&id)) {                                                                 \
+      const GInterfaceInfo info = { type_name##_interface_init, NULL, NULL };                      \
+      char *name = sizeof #TypeName > 3 && g_type_from_name (#TypeName) == G_TYPE_INVALID          \
+                       ? g_strdup (#TypeName)                                                      \
+                       : g_strdup_printf ("%s-%p", #TypeName, (void *) &id);                       \
+      GType type = g_type_register_static_simple (G_TYPE_OBJECT, name, sizeof (GObjectClass),      \
+                                                  type_name##_class_init, sizeof (TypeName), NULL, \
+                                                  G_TYPE_FLAG_FINAL);                              \
+      g_free (name);                                                                               \
+      g_type_add_interface_static (type, interface_type, &info);                                   \
+      g_once_init_leave (&id, type);                                                               \
+    }                                                                                              \
+    return id;                                                                                     \
+  }
 #endif
 
 G_END_DECLS

@@ -67,7 +67,7 @@ static void
 test_class_name_taken (void)
 {
   install ("unruly.module", "plugins/unruly.so", G_MAXSIZE);
-  assert_contains (run_example ("class").err, "plugins/unruly.so: 'unruly' has no class");
+  g_assert_cmpstr (run_example ("class").err, ==, "");
 }
 
 static void
