@@ -33,6 +33,35 @@ list_files() {
     -o -exec test -d '{}/meson-info' \; \) -prune -o -type f \( "$@" \) -print | LC_ALL=C sort
 }
 
+# find_libdir PREFIX: the folder of an installation's library, whose name differs between systems.
+find_libdir() {
+  dirname "$(find "$1" -name libprofpipe-1.so)"
+}
+
+# run_demo PREFIX OUTPUT: an installation analyses its own copy of the demo, with no variable set.
+run_demo() {
+  env -i "$1/bin/profpipe" "$1"/share/doc/profpipe/demo/*_ascend_ms -o "$2"
+  test -s "$2/trace_view.json"
+  test -s "$2/kernel_details.csv"
+}
+
+# check_sources SOURCES OPTION...: builds and installs them beside that folder, removes the sources
+# and the build, and runs the demo.
+check_sources() {
+  local sources=$1
+
+  meson setup "$sources.build" "$sources" --prefix "$sources.prefix" -Dtests=false "${@:2}"
+  meson install -C "$sources.build" --quiet
+  rm -rf "$sources" "$sources.build"
+  run_demo "$sources.prefix" "$sources.results"
+}
+
+# make_scratch: sets $scratch to a folder outside the checkout, which is removed at the end.
+make_scratch() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+}
+
 # skip REASON: ends a step that cannot run here.
 skip() {
   echo "$*"

@@ -1,0 +1,6 @@
+
+install_data(
+  'profpipe.bash',
+  rename: 'profpipe',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions',
+)

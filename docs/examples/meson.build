@@ -7,7 +7,8 @@ add_project_arguments('-Wno-unused-parameter', language: 'c')
 profpipe = dependency('profpipe-1')
 plugin_dir = get_option('plugindir')
 if plugin_dir == ''
-  plugin_dir = profpipe.get_variable('plugindir')
+  # pkg-config escapes the blanks in a path.
+  plugin_dir = profpipe.get_variable('plugindir').replace('\\ ', ' ')
 endif
 
 plugin = shared_module(
