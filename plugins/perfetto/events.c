@@ -93,22 +93,31 @@ find_arrow_end (const Events *self, Part *part, guint32 row)
   return row != PROFPIPE_NONE ? part->first + row : PROFPIPE_NONE;
 }
 
-/* Whether an arrow already arrives at an event. */
+static guint64
+get_track (const Events *self, guint32 number)
+{
+  const Part *part = events_get_part (self, number);
+
+  return (guint64) part->number << 32 | part->tracks[number - part->first];
+}
+
+/* Whether an arrow from the source's track already arrives at the target. */
 static gboolean
-is_target (const Events *self, guint32 number)
+is_joined (const Events *self, guint32 source, guint32 target)
 {
   /* Arrows out of the event are passed over only so far, to keep this constant in time. */
   guint patience = 16;
 
-  for (guint32 end = self->first_end[number]; end != PROFPIPE_NONE && patience-- > 0;
+  for (guint32 end = self->first_end[target]; end != PROFPIPE_NONE && patience-- > 0;
        end = g_array_index (self->next_end, guint32, end))
-    if (end % 2 == 1)
+    if (end % 2 == 1 && get_track (self, g_array_index (self->sources, guint32, end / 2)) ==
+                            get_track (self, source))
       return TRUE;
   return FALSE;
 }
 
 static void
-add_arrows (Events *self, ProfpipeLinks *links, gboolean only_new_targets)
+add_arrows (Events *self, ProfpipeLinks *links, gboolean only_new)
 {
   ProfpipeSegment *from = NULL;
   ProfpipeSegment *to = NULL;
@@ -124,8 +133,9 @@ add_arrows (Events *self, ProfpipeLinks *links, gboolean only_new_targets)
     for (guint side = 0; side < 2; side++)
       ends[side] = find_arrow_end (self, parts[side], ends[side]);
     if (ends[0] == PROFPIPE_NONE || ends[1] == PROFPIPE_NONE || ends[0] == ends[1] ||
-        (only_new_targets && is_target (self, ends[1])))
+        (only_new && is_joined (self, ends[0], ends[1])))
       continue;
+    g_array_append_val (self->sources, ends[0]);
     for (guint side = 0; side < 2; side++) {
       g_array_append_val (self->next_end, self->first_end[ends[side]]);
       self->first_end[ends[side]] = self->next_end->len - 1;
@@ -206,6 +216,7 @@ events_init (Events *self, ProfpipeTimeline *timeline, GError **error)
   self->first_end = g_new (guint32, n_events + 1);
   memset (self->first_end, 0xff, n_events * sizeof (guint32));
   self->next_end = g_array_new (FALSE, FALSE, sizeof (guint32));
+  self->sources = g_array_new (FALSE, FALSE, sizeof (guint32));
   sort_events (self);
   find_arrows (self, profpipe_timeline_get_links (timeline));
   return TRUE;
@@ -223,5 +234,6 @@ events_clear (Events *self)
   g_free (self->starts);
   g_free (self->order);
   g_free (self->first_end);
+  g_clear_pointer (&self->sources, g_array_unref);
   g_clear_pointer (&self->next_end, g_array_unref);
 }

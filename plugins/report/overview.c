@@ -118,7 +118,7 @@ lay_out (Overview *self, Track *track)
   struct {
     gint64 start, end;
     gboolean in_focus;
-  } last[MOST_ROWS];
+  } last[MOST_ROWS] = { { 0 } };
 
   track->rows = g_malloc (track->n_slices);
   track->levels = g_malloc (track->n_slices);

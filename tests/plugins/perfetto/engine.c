@@ -24,9 +24,10 @@ has_engine (void)
 static const char *
 query (const char *trace, const char *sql)
 {
+  const char *errors = ERRORS;
   TestResult result = test_spawn (
       (const char *[]){ "node", g_test_get_filename (G_TEST_DIST, "tools/perfetto_query.cjs", NULL),
-                        trace, sql, ERRORS, NULL });
+                        trace, sql, errors, NULL });
 
   assert_status (result, 0);
   assert_contains (result.out, "\nerrors: none\n");

@@ -144,6 +144,25 @@ test_capture (void)
   g_assert_cmpuint (test_count (text, " <"), ==, test_count (text, " >"));
 }
 
+/* A kernel may be the end of one arrow from its operator and another from its launch. */
+static void
+test_loaded_flows (void)
+{
+  const char *trace =
+      stage_write_json ("trace.json", "[{'ph':'X','name':'op','pid':1,'tid':1,'ts':1,'dur':1},"
+                                      " {'ph':'X','name':'call','pid':1,'tid':2,'ts':2,'dur':1},"
+                                      " {'ph':'X','name':'kernel','pid':2,'tid':3,'ts':5,'dur':1},"
+                                      " {'ph':'s','cat':'a','id':1,'pid':1,'tid':1,'ts':1},"
+                                      " {'ph':'f','cat':'a','id':1,'pid':2,'tid':3,'ts':5},"
+                                      " {'ph':'s','cat':'b','id':1,'pid':1,'tid':2,'ts':2},"
+                                      " {'ph':'f','cat':'b','id':1,'pid':2,'tid':3,'ts':5}]");
+  TestResult result = test_profpipe (trace, "-o", "out", "--hooks", "perfetto");
+
+  assert_status (result, 0);
+  g_assert_cmpstr (decode_trace (test_path ("out/trace.pftrace"), NULL), ==,
+                   "#2 1000+1000 op >1\n#3 2000+1000 call >2\n#5 5000+1000 kernel <2 <1\n");
+}
+
 /* Interning gains nothing on texts that never repeat. */
 static void
 test_unique_texts (void)
@@ -168,6 +187,7 @@ main (int argc, char **argv)
   g_test_add_func ("/perfetto/arrows-and-hiding", test_arrows_and_hiding);
   g_test_add_func ("/perfetto/lanes", test_lanes);
   g_test_add_func ("/perfetto/capture", test_capture);
+  g_test_add_func ("/perfetto/loaded-flows", test_loaded_flows);
   g_test_add_func ("/perfetto/unique-texts", test_unique_texts);
   add_engine_tests ();
   return g_test_run ();
