@@ -47,6 +47,17 @@ identify_file (const char *path)
              : FILE_UNKNOWN;
 }
 
+/* Other tools write a trace_view.json too, as does profpipe for any source. */
+static gboolean
+holds_foreign_results (const AscendCapture *capture)
+{
+  g_autofree char *trace = ascend_capture_find_result (capture, "trace_view.json");
+  g_autofree char *table = ascend_capture_find_result (capture, "kernel_details.csv");
+
+  return g_strcmp0 (capture->results, capture->root) == 0 && capture->info_path == NULL &&
+         table == NULL && identify_file (trace) == FILE_UNKNOWN;
+}
+
 static ProfpipeConfidence
 probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
@@ -55,7 +66,7 @@ probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (capture->single_file != NULL)
     return identify_file (capture->single_file) != FILE_UNKNOWN ? PROFPIPE_CONFIDENCE_CERTAIN
                                                                 : PROFPIPE_CONFIDENCE_NONE;
-  if (capture->profiles[0] == NULL && capture->results == NULL)
+  if ((capture->profiles[0] == NULL && capture->results == NULL) || holds_foreign_results (capture))
     return PROFPIPE_CONFIDENCE_NONE;
   ascend_capture_suggest_output (capture, context);
   return PROFPIPE_CONFIDENCE_CERTAIN;

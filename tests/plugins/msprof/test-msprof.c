@@ -168,6 +168,16 @@ test_kernel_details_alone (void)
 }
 
 static void
+test_foreign_trace_is_not_claimed (void)
+{
+  stage_write_json ("folder/trace_view.json",
+                    "[{'ph':'X','name':'k','pid':1,'tid':1,'ts':1,'dur':1}]");
+  g_assert_cmpint (stage_probe ("msprof", test_path ("folder")), ==, PROFPIPE_CONFIDENCE_NONE);
+  stage_write_json ("folder/trace_view.json", "[{'ph':'M','args':{'name':'Ascend Hardware'}}]");
+  g_assert_cmpint (stage_probe ("msprof", test_path ("folder")), ==, PROFPIPE_CONFIDENCE_CERTAIN);
+}
+
+static void
 test_ruined_times_are_refused (void)
 {
   g_autoptr (GError) error = NULL;
@@ -263,6 +273,7 @@ add_msprof_tests (void)
   g_test_add_func ("/msprof/results-give-what-raw-data-gives",
                    test_results_give_what_raw_data_gives);
   g_test_add_func ("/msprof/kernel-details-alone", test_kernel_details_alone);
+  g_test_add_func ("/msprof/foreign-trace-is-not-claimed", test_foreign_trace_is_not_claimed);
   g_test_add_func ("/msprof/ruined-times-are-refused", test_ruined_times_are_refused);
   g_test_add_func ("/msprof/real-exports", test_real_exports);
   g_test_add_func ("/msprof/real-export-gives-the-vendors-rows",
