@@ -18,11 +18,12 @@ static void
 test_sources (void)
 {
   static const char *const paths[] = { "trace.json", "out", "out/profpipe.db" };
+  const char *sql = "-- kernels\n" KERNELS ";";
 
   write_trace ();
   assert_status (test_profpipe ("trace.json", "--hooks", "sqlite", "-o", "out"), 0);
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
-    TestResult result = test_profpipe ("query", paths[i], "-- kernels\n" KERNELS ";");
+    TestResult result = test_profpipe ("query", paths[i], sql);
 
     assert_status (result, 0);
     g_assert_cmpstr (result.out, ==,
