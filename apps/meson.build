@@ -2,3 +2,4 @@ programs = []
 
 subdir('shared')
 subdir('cli')
+subdir('mpi')

@@ -22,6 +22,7 @@ subdir('rocm')
 subdir('stacks')
 subdir('analysis')
 subdir('report')
+subdir('cluster')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(

@@ -8,6 +8,7 @@ subdir('core/io')
 subdir('core/pipeline')
 subdir('plugins')
 subdir('apps')
+subdir('cluster')
 subdir('kit')
 
 test_env = environment({

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "closing-screen.h"
+#include "cluster.h"
 #include "commands.h"
 #include "dry-run.h"
 #include "inspect.h"
 #include "options-string.h"
 #include "progress.h"
+#include "stamp.h"
 #include "supervisor.h"
 #include "terminal.h"
 
@@ -20,7 +22,8 @@ static const char summary[] =
 
 static const char description[] =
     "Results:\n"
-    "  With one capture, DIR holds the files; with several, a folder for each.\n"
+    "  With one capture, DIR holds the files; with several, a folder for each\n"
+    "  and cluster_analysis_output/. A rerun then skips unchanged captures.\n"
     "  Without -o they go where the vendor's viewer looks for them, if that is free,\n"
     "  and otherwise to ./CAPTURE.profpipe/. No input file is ever changed.\n"
     "\n"
@@ -112,28 +115,37 @@ tell_captures (const AppPlan *plan)
 }
 
 static ProfpipeExit
-run_plan (const Arguments *arguments, const AppPlan *plan)
+run_plan (const Arguments *arguments, const AppPlan *plan, ProfpipeRegistry *registry,
+          const AppHelpers *helpers)
 {
+  g_autofree char *mark = plan->tasks->len > 1 ? app_stamp_mark_program (registry) : NULL;
   gboolean as_json = arguments->progress_mode == CLI_PROGRESS_JSON;
   CliProgress progress = { .tasks = plan->tasks,
+                           .cluster = plan->cluster,
                            .mode = arguments->progress_mode,
                            .quiet = arguments->quiet };
   AppSupervision supervision = { .jobs = arguments->settings.jobs,
                                  .divert_stdout = as_json,
                                  .on_event = cli_progress_show_event,
-                                 .data = &progress };
+                                 .data = &progress,
+                                 .memory = arguments->settings.memory,
+                                 .helpers = helpers,
+                                 .program_mark = mark,
+                                 .redo = arguments->settings.redo };
 
   if (plan->searched && !arguments->quiet)
     tell_captures (plan);
 
   ProfpipeExit status = app_supervise (plan->tasks, &supervision);
+  if (plan->cluster != NULL)
+    status = app_exit_combine (status, app_cluster_run (plan->cluster, plan->tasks, &supervision));
   if (!arguments->quiet && !as_json)
     cli_show_closing_screen (plan);
   return status;
 }
 
 ProfpipeExit
-cli_analyse (int argc, char **argv, GError **error)
+cli_analyse_with_helpers (int argc, char **argv, const AppHelpers *helpers, GError **error)
 {
   g_auto (Arguments) arguments = { 0 };
   const AppSettings *settings = &arguments.settings;
@@ -160,5 +172,11 @@ cli_analyse (int argc, char **argv, GError **error)
     return cli_check (settings, registry, pipeline, arguments.quiet, error);
 
   g_autoptr (AppPlan) plan = app_plan_new (settings, registry, pipeline, error);
-  return plan != NULL ? run_plan (&arguments, plan) : PROFPIPE_EXIT_USAGE;
+  return plan != NULL ? run_plan (&arguments, plan, registry, helpers) : PROFPIPE_EXIT_USAGE;
+}
+
+ProfpipeExit
+cli_analyse (int argc, char **argv, GError **error)
+{
+  return cli_analyse_with_helpers (argc, argv, NULL, error);
 }

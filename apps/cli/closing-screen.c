@@ -203,14 +203,19 @@ show_tasks (const AppPlan *plan)
 {
   gboolean brief = plan->tasks->len > MAX_CAPTURE_LINES && plan->output != NULL;
   guint counts[PROFPIPE_EXIT_REGRESSION + 1] = { 0 };
+  guint n_unchanged = 0;
 
   for (guint i = 0; i < plan->tasks->len; i++) {
     const AppTask *task = plan->tasks->pdata[i];
 
     counts[task->exit]++;
+    n_unchanged += task->unchanged;
     if (brief && task->exit == PROFPIPE_EXIT_OK)
       continue;
-    app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
+    if (task->unchanged)
+      app_print ("%s: %s (unchanged, so skipped)", task->capture, describe_exit (task->exit));
+    else
+      app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
     if (task->message == NULL)
       app_print ("  results in %s", task->output);
   }
@@ -218,8 +223,26 @@ show_tasks (const AppPlan *plan)
   guint n_read = counts[PROFPIPE_EXIT_OK] + counts[PROFPIPE_EXIT_DAMAGED];
   app_print ("%u captures: %u done, %u damaged, %u failed", plan->tasks->len,
              counts[PROFPIPE_EXIT_OK], counts[PROFPIPE_EXIT_DAMAGED], plan->tasks->len - n_read);
+  if (n_unchanged > 0)
+    app_print ("Skipped %u unchanged since an earlier run; --redo analyses them again",
+               n_unchanged);
   if (brief && n_read > 0)
     app_print ("Results in %s", plan->output);
+}
+
+static void
+show_cluster (const AppTask *cluster)
+{
+  g_autoptr (JsonObject) summary = cluster->message == NULL ? read_summary (cluster->output) : NULL;
+
+  if (summary == NULL)
+    return;
+  app_print ("Cluster step: %s (%.2f s)", describe_exit (cluster->exit), cluster->seconds);
+  if (*app_event_get (summary, "missing_ranks") != '\0')
+    app_print ("Missing ranks: %s", app_event_get (summary, "missing_ranks"));
+  show_findings (summary);
+  show_health (summary);
+  show_files (cluster, TRUE);
 }
 
 void
@@ -229,4 +252,6 @@ cli_show_closing_screen (const AppPlan *plan)
     show_task (plan->tasks->pdata[0]);
   else
     show_tasks (plan);
+  if (plan->cluster != NULL)
+    show_cluster (plan->cluster);
 }

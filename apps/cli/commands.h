@@ -1,13 +1,20 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <profpipe/profpipe.h>
+#include "seats.h"
 
 /* A command takes the arguments from its own name on. If it sets `error`, main() tells it and the
  * error decides the exit code. */
 
 /* `profpipe CAPTURE...` and `profpipe --pipeline FILE`. */
 ProfpipeExit cli_analyse (int argc, char **argv, GError **error);
+
+/* The same, with other processes that lend their machines. */
+ProfpipeExit cli_analyse_with_helpers (int argc, char **argv, const AppHelpers *helpers,
+                                       GError **error);
+
+/* Tells a command's error, if it has one, and returns the program's exit code. */
+ProfpipeExit cli_conclude (ProfpipeExit status, const GError *error);
 
 /* Loads the plugins, and tells which were passed over. */
 ProfpipeRegistry *cli_load_registry (void);

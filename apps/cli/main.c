@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "commands.h"
 #include "plugin-guard.h"
-#include "task.h"
 #include "terminal.h"
 #include "worker.h"
-
-#include <stdio.h>
 
 typedef struct {
   const char *name;
@@ -18,16 +15,6 @@ static const Command commands[] = {
   { "query", cli_query },
   { NULL, cli_analyse },
 };
-
-ProfpipeRegistry *
-cli_load_registry (void)
-{
-  ProfpipeRegistry *registry = profpipe_registry_new ();
-
-  for (const char *const *text = profpipe_registry_get_warnings (registry); *text != NULL; text++)
-    app_tell ("warning: %s", *text);
-  return registry;
-}
 
 int
 main (int argc, char **argv)
@@ -45,14 +32,5 @@ main (int argc, char **argv)
 
   int skipped = command->name != NULL;
   ProfpipeExit status = command->run (argc - skipped, argv + skipped, &error);
-  if (error != NULL) {
-    app_tell ("%s%s", error->message,
-              error->domain == G_OPTION_ERROR ? "; --help shows the usage" : "");
-    return app_exit_for_error (error);
-  }
-  if (fflush (stdout) != 0 || ferror (stdout)) {
-    app_tell ("cannot write to standard output");
-    return app_exit_combine (status, PROFPIPE_EXIT_FAILED);
-  }
-  return status;
+  return cli_conclude (status, error);
 }

@@ -1,3 +1,22 @@
+# The main command, which profpipe-mpi shares.
+cli_analyse_dep = declare_dependency(
+  link_with: static_library(
+    'cli-analyse',
+    files(
+      'analyse.c',
+      'closing-screen.c',
+      'commands.c',
+      'dry-run.c',
+      'inspect.c',
+      'options-string.c',
+      'progress.c',
+    ),
+    dependencies: app_shared_dep,
+  ),
+  include_directories: '.',
+  dependencies: app_shared_dep,
+)
+
 command_sources = files('diff-print.c', 'diff-read.c', 'diff.c', 'query.c', 'source.c')
 if sqlite_dep.found()
   command_sources += files('query-database.c', 'query-print.c')
@@ -5,18 +24,10 @@ endif
 
 profpipe_program = executable(
   'profpipe',
-  files(
-    'analyse.c',
-    'closing-screen.c',
-    'dry-run.c',
-    'inspect.c',
-    'main.c',
-    'options-string.c',
-    'progress.c',
-  ),
+  files('main.c'),
   command_sources,
   c_args: sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
-  dependencies: [app_shared_dep, math_dep, sqlite_dep],
+  dependencies: [cli_analyse_dep, math_dep, sqlite_dep],
   install: true,
   install_rpath: bin_rpath,
 )

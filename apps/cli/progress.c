@@ -90,7 +90,7 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
   g_autoptr (GString) prefix = g_string_new (label);
 
   if (self->tasks->len > 1)
-    append_prefix (prefix, task->capture, text);
+    append_prefix (prefix, task == self->cluster ? "cluster step" : task->capture, text);
   append_prefix (prefix, app_event_get (event, "stage"), text);
   append_prefix (prefix, app_event_get (event, "file"), text);
   app_tell ("%s%s", prefix->str, text);

@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
   GPtrArray *tasks;
+  const AppTask *cluster; /* may be NULL */
   CliProgressMode mode;
   gboolean quiet;
   gint64 last_drawn;

@@ -2,17 +2,16 @@
 #include "plan.h"
 
 #include "archives.h"
+#include "cluster.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-/* No capture's results may take the name of the folder for the cluster's. */
-#define CLUSTER_FOLDER "cluster_analysis_output"
 
 void
 app_plan_free (AppPlan *self)
 {
   g_ptr_array_unref (self->tasks);
+  g_clear_pointer (&self->cluster, app_task_free);
   g_free (self->output);
   g_free (self);
 }
@@ -179,6 +178,9 @@ prepare_task (AppPlan *self, AppTask *task, const AppSettings *settings, Profpip
     if (!app_settings_apply (settings, stock, error))
       return FALSE;
   }
+  task->in_cluster = self->tasks->len > 1;
+  if (task->in_cluster)
+    app_cluster_add_digest (pipeline);
   task->pipeline = profpipe_pipeline_to_text (pipeline);
   task->output = choose_output (self, task, pipeline);
   return TRUE;
@@ -217,7 +219,7 @@ separate_outputs (AppPlan *self)
   g_autoptr (GHashTable) uses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   if (self->output != NULL) {
-    g_autofree char *reserved = g_build_filename (self->output, CLUSTER_FOLDER, NULL);
+    g_autofree char *reserved = g_build_filename (self->output, APP_CLUSTER_FOLDER, NULL);
 
     count_use (uses, reserved);
   }
@@ -268,6 +270,8 @@ app_plan_new (const AppSettings *settings, ProfpipeRegistry *registry, ProfpipeP
     add_captures (&search, *path);
   if (self->output == NULL)
     self->output = name_output_for_archives (self, paths);
+  if (self->output == NULL && paths[1] == NULL && self->tasks->len > 1)
+    self->output = app_cluster_name_output (paths[0]);
   for (guint i = 0; i < self->tasks->len; i++) {
     AppTask *task = self->tasks->pdata[i];
 
@@ -275,5 +279,6 @@ app_plan_new (const AppSettings *settings, ProfpipeRegistry *registry, ProfpipeP
       return NULL;
   }
   separate_outputs (self);
+  self->cluster = app_cluster_plan (self->tasks, self->output, registry);
   return g_steal_pointer (&self);
 }

@@ -75,16 +75,22 @@ on_gone (GObject *child, GAsyncResult *result, gpointer data)
   g_free (self);
 }
 
-static int
-write_order (const AppTask *task, guint jobs, const char *const *restored, GError **error)
+GVariant *
+app_order_new (const AppTask *task, guint jobs, const char *const *restored)
 {
-  g_autoptr (GVariant) order = g_variant_ref_sink (
-      g_variant_new (APP_WORKER_ORDER_FORMAT, (gint32) getpid (), task->pipeline, task->capture,
-                     task->output, jobs, restored));
-  gssize size = g_variant_get_size (order);
+  return g_variant_ref_sink (g_variant_new (APP_WORKER_ORDER_FORMAT, task->pipeline, task->capture,
+                                            task->output, jobs, task->in_cluster, restored));
+}
+
+static int
+write_order (GVariant *order, GError **error)
+{
+  g_autoptr (GVariant) letter =
+      g_variant_ref_sink (g_variant_new ("(i@*)", (gint32) getpid (), order));
+  gssize size = g_variant_get_size (letter);
   int fd = memfd_create ("profpipe-order", MFD_CLOEXEC);
 
-  if (fd >= 0 && write (fd, g_variant_get_data (order), size) == size)
+  if (fd >= 0 && write (fd, g_variant_get_data (letter), size) == size)
     return fd;
   g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, g_strerror (errno));
   if (fd >= 0)
@@ -102,11 +108,11 @@ find_own_program (void)
 }
 
 static GSubprocess *
-spawn_worker (const AppTask *task, int order_fd, gboolean divert_stdout, int *event_fd,
-              GError **error)
+spawn_worker (GVariant *order, int order_fd, gboolean divert_stdout, int *event_fd, GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_NONE);
   g_autofree char *program = find_own_program ();
+  const char *capture = NULL;
   int ends[2];
 
   g_subprocess_launcher_take_fd (launcher, order_fd, APP_WORKER_ORDER_FD);
@@ -117,8 +123,9 @@ spawn_worker (const AppTask *task, int order_fd, gboolean divert_stdout, int *ev
     g_subprocess_launcher_take_stdout_fd (launcher, fcntl (STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
 
   /* The capture is named only so that `ps` tells the workers apart. */
+  g_variant_get_child (order, 1, "^&ay", &capture);
   GSubprocess *child =
-      g_subprocess_launcher_spawn (launcher, error, program, APP_WORKER_FLAG, task->capture, NULL);
+      g_subprocess_launcher_spawn (launcher, error, program, APP_WORKER_FLAG, capture, NULL);
   if (child == NULL)
     close (ends[0]);
   else
@@ -127,14 +134,13 @@ spawn_worker (const AppTask *task, int order_fd, gboolean divert_stdout, int *ev
 }
 
 AppProcess *
-app_process_start (const AppTask *task, guint jobs, const char *const *restored,
-                   gboolean divert_stdout, const AppProcessCallbacks *callbacks, gpointer data,
-                   GError **error)
+app_process_start (GVariant *order, gboolean divert_stdout, const AppProcessCallbacks *callbacks,
+                   gpointer data, GError **error)
 {
-  int order_fd = write_order (task, jobs, restored, error);
+  int order_fd = write_order (order, error);
   int event_fd = -1;
   GSubprocess *child =
-      order_fd >= 0 ? spawn_worker (task, order_fd, divert_stdout, &event_fd, error) : NULL;
+      order_fd >= 0 ? spawn_worker (order, order_fd, divert_stdout, &event_fd, error) : NULL;
 
   if (child == NULL) {
     g_prefix_error (error, "cannot start a worker process: ");

@@ -13,11 +13,12 @@ typedef struct {
   void (*gone) (int status, gpointer data);
 } AppProcessCallbacks;
 
-/* Starts a worker on a task. `restored` holds `stage-end` events of earlier attempts. With
- * `divert_stdout`, what plugins print goes to standard error. */
-AppProcess *app_process_start (const AppTask *task, guint jobs, const char *const *restored,
-                               gboolean divert_stdout, const AppProcessCallbacks *callbacks,
-                               gpointer data, GError **error);
+/* What a worker is told to do. `restored` holds `stage-end` events of earlier attempts. */
+GVariant *app_order_new (const AppTask *task, guint jobs, const char *const *restored);
+
+/* Starts a worker on an order. With `divert_stdout`, what plugins print goes to standard error. */
+AppProcess *app_process_start (GVariant *order, gboolean divert_stdout,
+                               const AppProcessCallbacks *callbacks, gpointer data, GError **error);
 
 /* Asks the worker to stop, and kills it if it has not done so in time. */
 void app_process_stop (AppProcess *self);

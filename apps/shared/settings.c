@@ -31,6 +31,29 @@ parse_jobs (const char *flag, const char *value, gpointer data, GError **error)
   return TRUE;
 }
 
+static gboolean
+parse_memory (const char *flag, const char *value, gpointer data, GError **error)
+{
+  static const char units[] = "KMGT";
+  AppSettings *self = data;
+  gsize digits = strspn (value, "0123456789.");
+  const char *unit = value[digits] != '\0' ? strchr (units, g_ascii_toupper (value[digits])) : NULL;
+  const char *rest = value + digits + (unit != NULL);
+  gint64 thousandths = 0;
+
+  if (unit == NULL ||
+      (*rest != '\0' && g_ascii_strcasecmp (rest, "B") != 0 &&
+       g_ascii_strcasecmp (rest, "iB") != 0) ||
+      !profpipe_parse_decimal (value, (gssize) digits, 3, &thousandths) || thousandths <= 0 ||
+      !g_uint64_checked_mul (&self->memory, thousandths, 1ULL << (10 * (unit - units + 1)))) {
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                 "--memory takes a size with its unit, such as 500M or 1.5G, not '%s'", value);
+    return FALSE;
+  }
+  self->memory /= 1000;
+  return TRUE;
+}
+
 /* Faults that show without a pipeline, so that they are told whatever else is wrong. */
 static gboolean
 check_flags (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
@@ -77,6 +100,10 @@ app_settings_add_some_flags (AppSettings *self, GOptionContext *context, const c
     { "pretty", 0, 0, G_OPTION_ARG_NONE, &self->pretty, "Indent the JSON files", NULL },
     { "jobs", 'j', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_jobs,
       "Use at most N processors (default: all)", "N" },
+    { "memory", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_memory,
+      "Run only as many captures at once as fit in SIZE", "SIZE" },
+    { "redo", 0, 0, G_OPTION_ARG_NONE, &self->redo, "Analyse unchanged captures of a cluster again",
+      NULL },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->captures, NULL, NULL },
     G_OPTION_ENTRY_NULL,
   };

@@ -12,7 +12,9 @@ typedef struct {
   char **assignments;
   char **hooks;
   gboolean pretty;
-  guint jobs; /* 0 for one per processor */
+  guint jobs;     /* 0 for one per processor */
+  guint64 memory; /* bytes for the workers of one machine; 0 for most of what is free */
+  gboolean redo;
 } AppSettings;
 
 void app_settings_clear (AppSettings *self);

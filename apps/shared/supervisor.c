@@ -2,8 +2,8 @@
 #include "supervisor.h"
 
 #include "archives.h"
-#include "process.h"
 #include "scratch.h"
+#include "stamp.h"
 
 #include <glib-unix.h>
 #include <signal.h>
@@ -13,6 +13,7 @@
 typedef struct {
   const AppSupervision *supervision;
   GPtrArray *watches; /* the tasks under way */
+  AppSeats *seats;
   int stop_signal;
 } Supervisor;
 
@@ -20,7 +21,8 @@ typedef struct {
 typedef struct {
   Supervisor *supervisor;
   AppTask *task;
-  AppProcess *process;
+  AppStamp *stamp; /* NULL if the task is not one to resume */
+  AppSeat *seat;
   gint64 start_time;
   guint attempt;
   GHashTable *told;  /* the key of each event handed on, and the attempt that sent it */
@@ -75,6 +77,14 @@ finish (Watch *self, const char *end_line)
 {
   self->task->seconds = (g_get_monotonic_time () - self->start_time) / 1e6;
   publish_line (self, end_line);
+  if (self->stamp != NULL) {
+    if (!self->task->unchanged)
+      app_stamp_write (self->stamp);
+    app_stamp_free (self->stamp);
+    /* Nobody asks for these any more, and they would add up over thousands of captures. */
+    g_ptr_array_set_size (self->task->stages, 0);
+  }
+  g_clear_pointer (&self->seat, app_seat_leave);
   g_ptr_array_remove (self->supervisor->watches, self);
   g_hash_table_unref (self->told);
   g_hash_table_unref (self->ended);
@@ -168,7 +178,6 @@ on_gone (int status, gpointer data)
   Watch *self = data;
   g_autofree char *fate = app_process_describe_status (status);
 
-  self->process = NULL;
   if (self->end_line != NULL && status == 0) {
     finish (self, self->end_line);
   } else if (self->supervisor->stop_signal != 0) {
@@ -199,16 +208,25 @@ start_attempt (Watch *self, guint jobs)
       g_ptr_array_add (restored, g_hash_table_lookup (self->ended, stage->name));
   }
   g_ptr_array_add (restored, NULL);
-  self->process =
-      app_process_start (self->task, jobs, (const char *const *) restored->pdata,
-                         self->supervisor->supervision->divert_stdout, &callbacks, self, &error);
-  if (self->process == NULL)
+
+  g_autoptr (GVariant) order =
+      app_order_new (self->task, jobs, (const char *const *) restored->pdata);
+  if (!app_seat_start (self->seat, order, self->supervisor->supervision->divert_stdout, &callbacks,
+                       self, &error))
     fail (self, error->message);
 }
 
 static void
-start_task (Supervisor *supervisor, AppTask *task, guint jobs)
+replay (const char *line, gpointer data)
 {
+  publish_line (data, line);
+}
+
+/* Returns NULL if the task has ended without a worker: it cannot run, or need not. */
+static Watch *
+take_up (Supervisor *supervisor, AppTask *task)
+{
+  const AppSupervision *supervision = supervisor->supervision;
   Watch *self = g_new0 (Watch, 1);
 
   self->supervisor = supervisor;
@@ -217,11 +235,36 @@ start_task (Supervisor *supervisor, AppTask *task, guint jobs)
   self->attempt = 1;
   self->told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->ended = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_ptr_array_add (supervisor->watches, self);
-  if (task->pipeline != NULL)
-    start_attempt (self, jobs);
-  else
+  if (task->pipeline == NULL) {
     fail (self, task->message);
+    return NULL;
+  }
+  if (!task->in_cluster || supervision->program_mark == NULL)
+    return self;
+
+  self->stamp = app_stamp_new (task, supervision->program_mark);
+  g_autofree char *end = supervision->redo ? NULL : app_stamp_resume (self->stamp, replay, self);
+  if (end == NULL)
+    return self;
+  finish (self, end);
+  return NULL;
+}
+
+/* Returns FALSE if the task has to wait for a seat. */
+static gboolean
+try_to_start (Watch *self)
+{
+  guint64 need = self->stamp != NULL ? app_stamp_estimate_memory (self->stamp) : 0;
+
+  self->seat = app_seats_take (self->supervisor->seats, need);
+  if (self->seat == NULL)
+    return FALSE;
+  if (self->stamp != NULL)
+    app_stamp_remove (self->stamp);
+  self->start_time = g_get_monotonic_time ();
+  g_ptr_array_add (self->supervisor->watches, self);
+  start_attempt (self, app_seat_get_jobs (self->seat));
+  return TRUE;
 }
 
 typedef struct {
@@ -238,7 +281,7 @@ on_stop_signal (gpointer data)
 
   stop->supervisor->stop_signal = stop->number;
   for (guint i = 0; i < watches->len; i++)
-    app_process_stop (((Watch *) watches->pdata[i])->process);
+    app_seat_stop (((Watch *) watches->pdata[i])->seat);
   return G_SOURCE_CONTINUE;
 }
 
@@ -258,29 +301,41 @@ watch_signal (StopSignal *stop, Supervisor *supervisor)
 static void
 run_tasks (Supervisor *self, GPtrArray *tasks)
 {
-  guint jobs = self->supervision->jobs > 0 ? self->supervision->jobs : g_get_num_processors ();
-  guint n_runnable = 0;
+  Watch *waiting = NULL;
   guint next = 0;
 
-  for (guint i = 0; i < tasks->len; i++)
-    n_runnable += ((AppTask *) tasks->pdata[i])->pipeline != NULL;
+  while (self->watches->len > 0 ||
+         (self->stop_signal == 0 && (waiting != NULL || next < tasks->len))) {
+    gboolean can_go_on = self->stop_signal == 0 && (waiting != NULL || next < tasks->len);
 
-  guint n_workers = CLAMP (n_runnable, 1, jobs);
-  guint jobs_each = n_workers == 1 ? self->supervision->jobs : jobs / n_workers;
-  for (;;) {
-    while (self->stop_signal == 0 && next < tasks->len && self->watches->len < n_workers)
-      start_task (self, tasks->pdata[next++], jobs_each);
-    if (self->watches->len == 0)
-      return;
-    g_main_context_iteration (NULL, TRUE);
+    if (can_go_on && waiting == NULL)
+      waiting = take_up (self, tasks->pdata[next++]);
+    else if (can_go_on && try_to_start (waiting))
+      waiting = NULL;
+    else
+      g_main_context_iteration (NULL, TRUE);
   }
+  /* A signal may have come while only unchanged tasks were passed over. */
+  g_main_context_iteration (NULL, FALSE);
+}
+
+static guint
+count_runnable (GPtrArray *tasks)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < tasks->len; i++)
+    count += ((AppTask *) tasks->pdata[i])->pipeline != NULL;
+  return count;
 }
 
 ProfpipeExit
 app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
 {
   g_autoptr (GPtrArray) watches = g_ptr_array_new ();
-  Supervisor self = { supervision, watches, 0 };
+  g_autoptr (AppSeats) seats = app_seats_new (count_runnable (tasks), supervision->jobs,
+                                              supervision->memory, supervision->helpers);
+  Supervisor self = { supervision, watches, seats, 0 };
   StopSignal stops[] = { { .number = SIGINT }, { .number = SIGTERM }, { .number = SIGHUP } };
   ProfpipeExit status = PROFPIPE_EXIT_OK;
 

@@ -28,6 +28,7 @@ app_task_free (AppTask *self)
   g_free (self->capture);
   g_free (self->output);
   g_free (self->pipeline);
+  g_strfreev (self->companions);
   g_ptr_array_unref (self->stages);
   g_free (self->message);
   g_free (self);
@@ -86,6 +87,7 @@ app_task_record (AppTask *self, JsonObject *event)
     const char *message = app_event_get (event, "message");
 
     self->ended = TRUE;
+    self->unchanged = json_object_has_member (event, "unchanged");
     self->exit = json_object_get_int_member_with_default (event, "exit", PROFPIPE_EXIT_FAILED);
     g_free (self->message);
     self->message = *message != '\0' ? g_strdup (message) : NULL;

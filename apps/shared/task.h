@@ -15,11 +15,14 @@ typedef struct {
 /* One capture: what is to be done with it, and how that went. */
 typedef struct {
   char *capture;
-  char *output;   /* absolute; NULL if the task cannot run */
-  char *pipeline; /* as text; NULL if the task cannot run, and then `message` says why */
+  char *output;        /* absolute; NULL if the task cannot run */
+  char *pipeline;      /* as text; NULL if the task cannot run, and then `message` says why */
+  gboolean in_cluster; /* its files must then be the same wherever and whenever it runs */
+  GStrv companions;    /* files beside a capture that is a file, which may belong to it; or NULL */
 
   GPtrArray *stages; /* of AppStage, in pipeline order */
   gboolean ended;
+  gboolean unchanged; /* the results of an earlier run were kept */
   ProfpipeExit exit;
   char *message; /* a fault of the whole task, or NULL */
   double seconds;

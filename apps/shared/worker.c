@@ -105,9 +105,10 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
   g_auto (GStrv) restored = NULL;
   gint32 supervisor = 0;
   guint32 jobs = 0;
+  gboolean reproducible = FALSE;
 
-  g_variant_get (order, APP_WORKER_ORDER_FORMAT, &supervisor, &text, &capture, &output, &jobs,
-                 &restored);
+  g_variant_get (order, "(i" APP_WORKER_ORDER_FORMAT ")", &supervisor, &text, &capture, &output,
+                 &jobs, &reproducible, &restored);
   bind_to_supervisor (supervisor, cancellable);
 
   g_autoptr (ProfpipeRegistry) registry = profpipe_registry_new ();
@@ -117,6 +118,7 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
 
   g_autoptr (ProfpipeRun) run = profpipe_run_new (pipeline, capture, output);
   profpipe_run_set_jobs (run, jobs);
+  profpipe_run_set_reproducible (run, reproducible);
   for (char **event = restored; *event != NULL; event++) {
     if (!restore (run, *event, error))
       return NULL;
@@ -135,7 +137,7 @@ read_order (void)
   g_autoptr (GBytes) bytes = g_mapped_file_get_bytes (file);
   close (APP_WORKER_ORDER_FD);
   return g_variant_ref_sink (
-      g_variant_new_from_bytes (G_VARIANT_TYPE (APP_WORKER_ORDER_TYPE), bytes, FALSE));
+      g_variant_new_from_bytes (G_VARIANT_TYPE (APP_WORKER_LETTER_TYPE), bytes, FALSE));
 }
 
 static void

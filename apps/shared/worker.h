@@ -10,11 +10,14 @@
 /* It writes the run's events here, a line each, where a plugin's printing cannot mix with them. */
 #define APP_WORKER_EVENT_FD 3
 
-/* It reads its order here: the supervisor's process id, the pipeline's text, the capture, the
- * result folder, the number of jobs, and the `stage-end` events to restore. */
+/* An order holds the pipeline's text, the capture, the result folder, the number of jobs, whether
+ * the log is to be reproducible, and the `stage-end` events to restore. */
+#define APP_WORKER_ORDER_TYPE "(ayayayubas)"
+#define APP_WORKER_ORDER_FORMAT "(^ay^ay^ayub^as)"
+
+/* It reads its parent's process id and its order here. */
 #define APP_WORKER_ORDER_FD 4
-#define APP_WORKER_ORDER_TYPE "(iayayayuas)"
-#define APP_WORKER_ORDER_FORMAT "(i^ay^ay^ayu^as)"
+#define APP_WORKER_LETTER_TYPE "(i" APP_WORKER_ORDER_TYPE ")"
 
 /* How long it may take to stop after SIGTERM, before it is killed with all that it started. The
  * runner abandons a deaf stage after one second, and then has files to discard. */

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/output-private.h"
-
-#define JOURNAL_NAME ".profpipe-journal"
+/* Of temporary files, the journal, and what the programs keep beside the results. */
+#define HIDDEN_PREFIX ".profpipe-"
+#define JOURNAL_NAME HIDDEN_PREFIX "journal"
 
 enum {
   LARGEST_LIST = 256 * 1024 * 1024,
@@ -126,8 +126,7 @@ profpipe_manifest_owns (const ProfpipeManifest *self, const char *name)
   g_autofree char *key = NULL;
   struct stat status;
 
-  if (g_str_has_prefix (name, PROFPIPE_TEMPORARY_PREFIX) || strcmp (name, JOURNAL_NAME) == 0 ||
-      strcmp (name, PROFPIPE_LOG_NAME) == 0)
+  if (g_str_has_prefix (name, HIDDEN_PREFIX) || strcmp (name, PROFPIPE_LOG_NAME) == 0)
     return TRUE;
   if (strcmp (name, PROFPIPE_SUMMARY_NAME) == 0)
     return self->has_summary;

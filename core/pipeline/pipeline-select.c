@@ -184,3 +184,25 @@ profpipe_pipeline_select_hooks (ProfpipePipeline *self, const char *const *names
   add_parsers_for (self, added);
   return TRUE;
 }
+
+gboolean
+profpipe_pipeline_add_hook (ProfpipePipeline *self, const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) added = g_ptr_array_new ();
+  ProfpipeEntry *entry;
+  gboolean optional;
+
+  g_return_val_if_fail (PROFPIPE_IS_PIPELINE (self), FALSE);
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  if (!check_name (self, name, error))
+    return FALSE;
+  entry = profpipe_pipeline_find (self, name);
+  optional = entry == NULL || entry->optional;
+  if (!select_hook (self, name, added))
+    return profpipe_refuse (error, "'%s' is a group, not a hook", name);
+  if ((entry = profpipe_pipeline_find (self, name)) != NULL)
+    entry->optional = optional;
+  add_parsers_for (self, added);
+  return TRUE;
+}

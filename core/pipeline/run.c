@@ -19,6 +19,7 @@ struct _ProfpipeRun {
   char *capture;
   char *output;
   ProfpipeSetting setting;
+  gboolean reproducible;
   GHashTable *restored; /* from a stage's name to its `stage-end` event */
   GPtrArray *losses;    /* in pairs: a path, and the damage to it */
 
@@ -94,6 +95,14 @@ profpipe_run_set_jobs (ProfpipeRun *self, guint jobs)
   g_return_if_fail (PROFPIPE_IS_RUN (self));
 
   self->setting.jobs = jobs;
+}
+
+void
+profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible)
+{
+  g_return_if_fail (PROFPIPE_IS_RUN (self));
+
+  self->reproducible = reproducible;
 }
 
 gboolean
@@ -299,9 +308,17 @@ write_log (ProfpipeRun *self, GPtrArray *records, GError **error)
   g_autofree char *pipeline = profpipe_pipeline_to_text (self->pipeline);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  g_string_printf (text, "profpipe %s\nended: %s\ncapture: %s\nresults: %s\nexit: %d\n\n%s\n",
-                   PROFPIPE_VERSION, time, self->capture, self->output, judge (records), pipeline);
-  profpipe_summary_append_log (text, records);
+  g_string_printf (text, "profpipe %s\ncapture: %s\n", PROFPIPE_VERSION, self->capture);
+  if (!self->reproducible)
+    g_string_append_printf (text, "results: %s\nended: %s\n", self->output, time);
+  g_string_append_printf (text, "exit: %d\n\n%s\n", judge (records), pipeline);
+  profpipe_summary_append_log (text, records, !self->reproducible);
+  if (self->reproducible) {
+    g_autofree char *real = profpipe_real_path (self->output);
+
+    profpipe_strip_folder (text, real);
+    profpipe_strip_folder (text, self->output);
+  }
   return profpipe_folder_write (self->setting.folder, PROFPIPE_LOG_NAME, text, error);
 }
 

@@ -11,7 +11,10 @@ GString *profpipe_summary_format (GPtrArray *records, const char *capture, const
                                   ProfpipeFolder *folder);
 
 /* Appends each stage's outcome, time, files and reports, for the log. */
-void profpipe_summary_append_log (GString *out, GPtrArray *records);
+void profpipe_summary_append_log (GString *out, GPtrArray *records, gboolean with_times);
+
+/* Makes the paths in `text` that lie below `folder`, which may be NULL, relative to it. */
+void profpipe_strip_folder (GString *text, const char *folder);
 
 /* The name of the record that holds the reports and faults of a run as a whole. */
 #define PROFPIPE_RUN_RECORD "pipeline"

@@ -19,8 +19,8 @@ profpipe_summary_is_reserved (const char *key)
   return g_strv_contains (keys, key);
 }
 
-static void
-strip_folder (GString *text, const char *folder)
+void
+profpipe_strip_folder (GString *text, const char *folder)
 {
   g_autofree char *prefix = g_strconcat (folder, "/", NULL);
 
@@ -38,11 +38,11 @@ append_relative (GString *out, const char *key, const char *original, const Plac
       places->output != NULL && strlen (places->output) > strlen (places->capture);
 
   if (output_first)
-    strip_folder (text, places->output);
-  strip_folder (text, places->capture);
+    profpipe_strip_folder (text, places->output);
+  profpipe_strip_folder (text, places->capture);
   g_string_replace (text, places->capture, name, 0);
   if (!output_first)
-    strip_folder (text, places->output);
+    profpipe_strip_folder (text, places->output);
   profpipe_append_json_pair (out, key, text->str);
 }
 
@@ -168,16 +168,19 @@ profpipe_summary_format (GPtrArray *records, const char *capture, const char *ou
 }
 
 void
-profpipe_summary_append_log (GString *out, GPtrArray *records)
+profpipe_summary_append_log (GString *out, GPtrArray *records, gboolean with_times)
 {
   for (guint i = 0; i < records->len; i++) {
     ProfpipeRecord *record = records->pdata[i];
     g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
     char seconds[G_ASCII_DTOSTR_BUF_SIZE];
 
-    g_string_append_printf (out, "%-24s %-8s %9s s\n", record->name,
-                            profpipe_state_name (record->state),
-                            g_ascii_formatd (seconds, sizeof seconds, "%.3f", record->seconds));
+    g_string_append_printf (out, "%-24s %-*s", record->name, with_times ? 8 : 0,
+                            profpipe_state_name (record->state));
+    if (with_times)
+      g_string_append_printf (out, " %9s s",
+                              g_ascii_formatd (seconds, sizeof seconds, "%.3f", record->seconds));
+    g_string_append_c (out, '\n');
     for (guint j = 0; j < record->reports->len; j++) {
       const ProfpipeReport *report = &g_array_index (record->reports, ProfpipeReport, j);
 

@@ -88,6 +88,20 @@ PROFPIPE_API gboolean profpipe_pipeline_select_hooks (ProfpipePipeline *self,
                                                       const char *const *names, GError **error);
 
 /**
+ * profpipe_pipeline_add_hook:
+ * @self: a pipeline
+ * @name: an installed hook
+ * @error: the cause of a failure
+ *
+ * Runs a hook besides the others, with the standard parsers that it reads, unless nothing can feed
+ * it. Call it after [method@Profpipe.Pipeline.select_hooks].
+ *
+ * Returns: whether the hook is known
+ */
+PROFPIPE_API gboolean profpipe_pipeline_add_hook (ProfpipePipeline *self, const char *name,
+                                                  GError **error);
+
+/**
  * profpipe_pipeline_check:
  * @self: a pipeline
  * @error: the first fault

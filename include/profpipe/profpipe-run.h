@@ -76,6 +76,15 @@ PROFPIPE_API ProfpipeRun *profpipe_run_new (ProfpipePipeline *pipeline, const ch
 PROFPIPE_API void profpipe_run_set_jobs (ProfpipeRun *self, guint jobs);
 
 /**
+ * profpipe_run_set_reproducible:
+ * @self: a run
+ * @reproducible: whether to leave the date, the durations and the result folder out of the log
+ *
+ * Makes `profpipe.log`, like every other result, the same wherever and whenever it is written.
+ */
+PROFPIPE_API void profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible);
+
+/**
  * profpipe_run_restore_stage:
  * @self: a run
  * @event: a `stage-end` event; `stage`, `state` and `message` are enough for a failure

@@ -10,8 +10,8 @@ typedef struct {
   GObject parent;
 } ProfpipeBreakdown;
 
-static void
-set_buckets (JsonObject *object, const Device *device, gint64 start, gint64 end)
+void
+device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end)
 {
   gint64 compute = profpipe_intervals_measure (device->compute, start, end);
   gint64 exposed = profpipe_intervals_measure (device->exposed, start, end);
@@ -50,7 +50,7 @@ describe_device (JsonObject *object, const Sources *sources, const Device *devic
   member_set_text (object, "name", sources_get_attribute (sources, key));
   json_object_set_int_member (object, "start_ns", device->start);
   json_object_set_int_member (object, "span_ns", device->end - device->start);
-  set_buckets (object, device, device->start, device->end);
+  device_set_buckets (device, object, device->start, device->end);
   json_object_set_int_member (object, "kernels", device->kernels);
   json_object_set_int_member (object, "launchless_kernels", device->launchless);
   set_kernel_span (object, device);
@@ -89,7 +89,7 @@ describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
     json_object_set_int_member (object, "host_ns", host_end - host_start);
     if (device == NULL)
       continue;
-    set_buckets (object, device, start, end);
+    device_set_buckets (device, object, start, end);
     set_margins (object, device, start, end);
   }
 }

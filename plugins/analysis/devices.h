@@ -29,6 +29,9 @@ struct _ProfpipeDevices {
 
 ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline);
 
+/* Sets the four buckets of a window, and `communication_ns`. */
+void device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end);
+
 static inline gint64
 intervals_total (ProfpipeIntervals *intervals)
 {

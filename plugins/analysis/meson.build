@@ -6,6 +6,7 @@ plugin_specs += {
       'communication.c',
       'critical-path.c',
       'devices.c',
+      'digest.c',
       'findings.c',
       'hardware.c',
       'host.c',

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the ranks' own findings add up to. */
+#include "cluster.h"
+
+static JsonObject *
+get_finding (const Rank *rank, guint index)
+{
+  JsonArray *all = rank->findings != NULL ? json_node_get_array (rank->findings) : NULL;
+  JsonNode *node = all != NULL && index < json_array_get_length (all)
+                       ? json_array_get_element (all, index)
+                       : NULL;
+
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+}
+
+static const char *
+get_text (JsonObject *finding, const char *key)
+{
+  JsonNode *node = json_object_get_member (finding, key);
+
+  return node != NULL && json_node_get_value_type (node) == G_TYPE_STRING
+             ? json_node_get_string (node)
+             : "";
+}
+
+static gint64
+get_loss (JsonObject *finding)
+{
+  return json_object_get_int_member_with_default (finding, "recoverable_ns", 0);
+}
+
+JsonObject *
+rank_find_finding (const Rank *self, const char *id)
+{
+  JsonObject *finding = NULL;
+
+  for (guint i = 0; (finding = get_finding (self, i)) != NULL; i++)
+    if (g_str_equal (get_text (finding, "id"), id))
+      break;
+  return finding;
+}
+
+/* The job gains only what its least affected rank does. Returns NULL unless every undamaged rank,
+ * of two or more, has the finding. */
+static const Rank *
+find_least_affected (const ProfpipeCluster *self, const char *id, guint *n_ranks)
+{
+  const Rank *least = NULL;
+
+  *n_ranks = 0;
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+    JsonObject *finding = rank_find_finding (rank, id);
+
+    if (!rank->whole)
+      continue;
+    if (finding == NULL)
+      return NULL;
+    if (least == NULL || get_loss (finding) < get_loss (rank_find_finding (least, id)))
+      least = rank;
+    ++*n_ranks;
+  }
+  return *n_ranks >= 2 ? least : NULL;
+}
+
+static void
+add_common (const ProfpipeCluster *self, const char *id, GPtrArray *findings)
+{
+  guint n_ranks = 0;
+  const Rank *least = find_least_affected (self, id, &n_ranks);
+
+  if (least == NULL)
+    return;
+
+  JsonObject *own = rank_find_finding (least, id), *finding = json_object_new ();
+  g_autofree char *title = g_strconcat ("On every rank: ", get_text (own, "title"), NULL);
+  g_ptr_array_add (findings, finding);
+  json_object_set_string_member (finding, "id", id);
+  json_object_set_int_member (finding, "recoverable_ns", get_loss (own));
+  member_set_ratio (finding, "share", json_object_get_double_member_with_default (own, "share", 0),
+                    1);
+  json_object_set_string_member (finding, "title", title);
+  json_object_set_string_member (finding, "advice", get_text (own, "advice"));
+
+  JsonObject *evidence = member_add_object (finding, "evidence");
+  json_object_set_int_member (evidence, "ranks", n_ranks);
+  json_object_set_string_member (evidence, "least_affected", least->name);
+}
+
+void
+cluster_find_common (const ProfpipeCluster *self, gboolean with_communication, GPtrArray *findings)
+{
+  const Rank *first = NULL;
+  JsonObject *finding = NULL;
+
+  for (guint i = self->ranks->len; i-- > 0;)
+    if (((Rank *) self->ranks->pdata[i])->whole)
+      first = self->ranks->pdata[i];
+  for (guint i = 0; first != NULL && (finding = get_finding (first, i)) != NULL; i++) {
+    const char *id = get_text (finding, "id");
+
+    /* These two name a peer, which is another one for each rank. */
+    if (g_str_equal (id, "waits-on-rank") || g_str_equal (id, "slow-link"))
+      continue;
+    if (rank_find_finding (first, id) == finding &&
+        (with_communication || !g_str_equal (id, "exposed-communication")))
+      add_common (self, id, findings);
+  }
+}
+
+static gint64
+get_awaited (const Rank *rank)
+{
+  JsonObject *finding = rank_find_finding (rank, "waits-on-rank");
+  JsonNode *evidence = finding != NULL ? json_object_get_member (finding, "evidence") : NULL;
+
+  if (evidence == NULL || !JSON_NODE_HOLDS_OBJECT (evidence))
+    return NO_RANK;
+  return json_object_get_int_member_with_default (json_node_get_object (evidence), "rank", NO_RANK);
+}
+
+/* On a ring, a missing rank may only pass the delay on. So it is named only if several ranks wait
+ * for it directly, or if no other is missing. */
+void
+cluster_find_absent_culprit (const ProfpipeCluster *self, GPtrArray *findings)
+{
+  guint n_ranks = 0, n_waiting = 0;
+  const Rank *least = find_least_affected (self, "waits-on-rank", &n_ranks);
+  gint64 culprit = NO_RANK;
+
+  for (guint i = 0; least != NULL && i < self->ranks->len; i++) {
+    gint64 awaited = get_awaited (self->ranks->pdata[i]);
+
+    if (awaited == NO_RANK || cluster_find_rank (self, awaited) != NULL)
+      continue;
+    if (culprit != NO_RANK && awaited != culprit)
+      return;
+    culprit = awaited;
+    n_waiting++;
+  }
+  if (culprit == NO_RANK || (n_waiting < 2 && self->world_size - self->ranks->len > 1))
+    return;
+
+  g_autofree char *subject = g_strdup_printf (
+      "The captured ranks wait on rank %" G_GINT64_FORMAT ", whose capture is missing", culprit);
+  JsonObject *evidence = cluster_add_finding (
+      findings, "waits-on-rank", get_loss (rank_find_finding (least, "waits-on-rank")),
+      least->all.duration, subject,
+      "None of the captured ranks is the cause. Add that rank's capture to learn whether its "
+      "compute, "
+      "host or input is slow. The number is the one that it has in the collective's group.");
+  json_object_set_int_member (evidence, "rank", culprit);
+  json_object_set_int_member (evidence, "waiting_ranks", n_waiting);
+}

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The `cluster` parser: reads the ranks' digests, compares them, and fills in summary.json. */
+#include "cluster.h"
+
+typedef struct {
+  GObject parent;
+} ClusterParser;
+
+static int
+compare_findings (gconstpointer a, gconstpointer b)
+{
+  return COMPARE (json_object_get_int_member (*(JsonObject *const *) b, "recoverable_ns"),
+                  json_object_get_int_member (*(JsonObject *const *) a, "recoverable_ns"));
+}
+
+static void
+describe_findings (const ProfpipeCluster *self, JsonObject *members)
+{
+  g_autoptr (GPtrArray) findings = g_ptr_array_new ();
+  JsonArray *array = member_add_array (members, "findings");
+
+  if (!self->numbered)
+    return;
+
+  SlowLink link = cluster_find_slow_link (self);
+  cluster_find_slow_ranks (self, &link, findings);
+  if (findings->len == 0)
+    cluster_find_absent_culprit (self, findings);
+  cluster_find_common (self, link.rank == NULL, findings);
+  g_ptr_array_sort (findings, compare_findings);
+  for (guint i = 0; i < findings->len; i++)
+    json_array_add_object_element (array, findings->pdata[i]);
+}
+
+static JsonObject *
+claim_device (JsonNode *device, const Rank *rank)
+{
+  json_object_set_int_member (json_node_get_object (device), "rank", rank->number);
+  return json_node_dup_object (device);
+}
+
+static gint64
+get_busy (const Rank *rank)
+{
+  return rank->all.metrics[METRIC_COMPUTE] + rank->all.exposed;
+}
+
+static void
+describe_devices (const ProfpipeCluster *self, JsonObject *members)
+{
+  const Rank *busiest = NULL;
+
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+
+    if (rank->has_device && (busiest == NULL || get_busy (rank) > get_busy (busiest)))
+      busiest = rank;
+  }
+  if (busiest != NULL)
+    json_object_set_object_member (members, "device", claim_device (busiest->device, busiest));
+
+  JsonArray *all = member_add_array (members, "devices");
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+    JsonArray *own = rank->devices != NULL ? json_node_get_array (rank->devices) : NULL;
+
+    for (guint j = 0; own != NULL && j < json_array_get_length (own); j++)
+      if (JSON_NODE_HOLDS_OBJECT (json_array_get_element (own, j)))
+        json_array_add_object_element (all, claim_device (json_array_get_element (own, j), rank));
+  }
+}
+
+static void
+describe_steps (const ProfpipeCluster *self, JsonArray *array)
+{
+  g_autoptr (GArray) ids = cluster_list_steps (self);
+
+  for (guint i = 0; i < ids->len; i++) {
+    gint64 id = g_array_index (ids, gint64, i), duration = 0, own = G_MININT64, slowest = 0,
+           n_ranks = 0;
+    JsonObject *entry = member_append_object (array);
+
+    for (guint j = 0; j < self->ranks->len; j++) {
+      const Rank *rank = self->ranks->pdata[j];
+      const Round *step = rank_find_step (rank, id);
+
+      if (step == NULL)
+        continue;
+      n_ranks++;
+      duration = MAX (duration, step->duration);
+      slowest = step->metrics[METRIC_OWN] > own ? rank->number : slowest;
+      own = MAX (own, step->metrics[METRIC_OWN]);
+    }
+    json_object_set_int_member (entry, "id", id);
+    json_object_set_int_member (entry, "duration_ns", duration);
+    json_object_set_int_member (entry, "ranks", n_ranks);
+    json_object_set_int_member (entry, "slowest_rank", slowest);
+  }
+}
+
+static void
+describe_rank (const Rank *rank, JsonObject *entry)
+{
+  static const char *const keys[N_METRICS] = { "compute_ns", "host_ns", "input_ns", "own_ns",
+                                               "waiting_ns" };
+
+  json_object_set_int_member (entry, "rank", rank->number);
+  json_object_set_string_member (entry, "capture", rank->name);
+  for (Metric metric = 0; metric < N_METRICS; metric++) {
+    gint64 sum = rank->steps->len > 0 ? 0 : rank->all.metrics[metric];
+
+    for (guint i = 0; i < rank->steps->len; i++)
+      sum += g_array_index (rank->steps, Round, i).metrics[metric];
+    json_object_set_int_member (entry, keys[metric], sum);
+  }
+  if (rank->compared > 0)
+    json_object_set_int_member (entry, "extra_own_ns", rank->excess[METRIC_OWN]);
+}
+
+static void
+skip (JsonArray *skipped, const char *analysis, const char *reason)
+{
+  JsonObject *entry = member_append_object (skipped);
+
+  json_object_set_string_member (entry, "analysis", analysis);
+  json_object_set_string_member (entry, "reason", reason);
+}
+
+static gboolean
+parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (ProfpipeCluster) self = cluster_read (context, cancellable, error);
+  g_autoptr (JsonObject) members = json_object_new ();
+
+  if (self == NULL)
+    return FALSE;
+
+  const char *obstacle = cluster_compare (self);
+  cluster_join_links (self);
+  json_object_set_int_member (members, "captures", self->n_captures);
+  if (self->numbered) {
+    g_autofree char *missing = cluster_list_missing (self);
+
+    json_object_set_int_member (members, "world_size", self->world_size);
+    json_object_set_string_member (members, "missing_ranks", missing);
+  }
+  describe_findings (self, members);
+
+  JsonArray *skipped = member_add_array (members, "not_analysed");
+  if (obstacle != NULL)
+    skip (skipped, "slow_rank", obstacle);
+  if (self->links->len == 0)
+    skip (skipped, "slowest_links", "the captures record no transfers between ranks");
+  describe_steps (self, member_add_array (members, "steps"));
+
+  JsonArray *ranks = member_add_array (members, "ranks");
+  for (guint i = 0; i < self->ranks->len; i++)
+    describe_rank (self->ranks->pdata[i], member_append_object (ranks));
+  describe_devices (self, members);
+  cluster_describe_links (self, members);
+  member_publish_all (context, members);
+  profpipe_context_add (context, PRODUCT_CLUSTER, self);
+  return TRUE;
+}
+
+static void
+describe (ProfpipeParser *parser, ProfpipeDescription *description)
+{
+  profpipe_description_set_summary (
+      description, "Compares the digests of a job's ranks, and names the slow one");
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_CLUSTER);
+}
+
+PROFPIPE_DEFINE_PARSER (ClusterParser, cluster_parser, NULL, describe, NULL, parse)

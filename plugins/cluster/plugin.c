@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "cluster.h"
+
+PROFPIPE_PLUGIN (registry)
+{
+  profpipe_registry_add_stage (registry, "cluster", cluster_parser_get_type ());
+  profpipe_registry_add_stage (registry, "cluster-communication",
+                               cluster_communication_get_type ());
+  profpipe_registry_add_stage (registry, "cluster-report", cluster_report_get_type ());
+}

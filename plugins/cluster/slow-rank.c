@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The `slow-rank` finding. A rank that waits, be it for the culprit or for one that waits in turn,
+ * spends the time in communication. Only the culprit spends it on work of its own. */
+#include "cluster.h"
+
+#include <math.h>
+
+#define MAX_FINDINGS 8
+
+/* Of the compared time. */
+#define LEAST_SHARE 0.05
+/* Kernels this much slower than the peers' are told even if the host's slack hides most of it. */
+#define LEAST_SLOWDOWN 0.2
+#define LEAST_SLOWDOWN_SHARE 0.01
+/* A delay must be this many times the usual deviation of a rank, given enough ranks to know it. */
+#define NOISE_FACTOR 6
+#define LEAST_FOR_NOISE 5
+
+typedef struct {
+  const Rank *rank;
+  gint64 delay;
+  Metric reason;
+} Suspect;
+
+static const struct {
+  const char *name, *subject, *advice;
+} reasons[] = {
+  [METRIC_COMPUTE] = { "compute", "computes longer than its peers",
+                       "Compare its kernel_stats.csv with another rank's. If the same kernels are "
+                       "slower, check its device's clock, temperature and errors, and whether "
+                       "another "
+                       "process uses it. If it has more work, balance the batches or the "
+                       "partition." },
+  [METRIC_HOST] = { "host", "has a slower host than its peers",
+                    "Its device idles for want of launches. Its own report names what the host ran "
+                    "meanwhile: look for logging, checkpoints or garbage collection on this rank "
+                    "alone, "
+                    "other processes on its cores, and its NUMA binding." },
+  [METRIC_INPUT] = { "input", "waits longer for its input than its peers",
+                     "Its device idles while it fetches a batch. Check its path to the storage, "
+                     "its "
+                     "loader's workers, and whether its shard holds costlier samples." },
+};
+
+JsonObject *
+cluster_add_finding (GPtrArray *findings, const char *id, gint64 loss, gint64 whole,
+                     const char *subject, const char *advice)
+{
+  JsonObject *finding = json_object_new ();
+  double all = (double) MAX (MAX (whole, loss), 1);
+  g_autofree char *duration = format_duration (loss);
+  g_autofree char *title = g_strdup_printf ("%s, which costs the job %s (%.0f%% of the time)",
+                                            subject, duration, 100 * (double) loss / all);
+
+  g_ptr_array_add (findings, finding);
+  json_object_set_string_member (finding, "id", id);
+  json_object_set_int_member (finding, "recoverable_ns", loss);
+  member_set_ratio (finding, "share", (double) loss, all);
+  json_object_set_string_member (finding, "title", title);
+  json_object_set_string_member (finding, "advice", advice);
+  return member_add_object (finding, "evidence");
+}
+
+/* The median size of the ranks' excess, as a share of their time. */
+static double
+find_noise (const ProfpipeCluster *self, Metric metric)
+{
+  g_autoptr (GArray) shares = g_array_new (FALSE, FALSE, sizeof (gint64));
+
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+
+    if (rank->compared > 0 && rank->whole) {
+      gint64 share =
+          (gint64) (1e6 * MIN (fabs ((double) rank->excess[metric] / (double) rank->compared), 1));
+
+      g_array_append_val (shares, share);
+    }
+  }
+  g_array_sort (shares, compare_integers);
+  return shares->len >= LEAST_FOR_NOISE
+             ? (double) g_array_index (shares, gint64, (shares->len - 1) / 2) / 1e6
+             : 0;
+}
+
+static gboolean
+stands_out (const Rank *rank, gint64 amount, double least_share, double noise)
+{
+  return (double) amount >= MAX (least_share, NOISE_FACTOR * noise) * (double) rank->compared;
+}
+
+static Metric
+find_reason (const Rank *rank, gint64 delay)
+{
+  JsonObject *starved = rank_find_finding (rank, "input-bound");
+  Metric reason = METRIC_COMPUTE;
+
+  for (Metric metric = METRIC_HOST; metric <= METRIC_INPUT; metric++)
+    if (rank->excess[metric] > rank->excess[reason])
+      reason = metric;
+  /* A capture may show a dry loader without recording the fetches. */
+  if (reason == METRIC_HOST && rank->all.metrics[METRIC_INPUT] == 0 && starved != NULL &&
+      json_object_get_int_member_with_default (starved, "recoverable_ns", 0) > delay / 2)
+    return METRIC_INPUT;
+  return reason;
+}
+
+static Suspect
+judge (const ProfpipeCluster *self, const Rank *rank, const double *noise, gboolean communicates)
+{
+  gint64 compute = rank->excess[METRIC_COMPUTE], spared = -rank->excess[METRIC_WAITING];
+  gint64 delay = rank->excess[METRIC_OWN];
+  Suspect none = { 0 };
+
+  /* A capture's ends are arbitrary, so without steps only the others' waiting proves a delay. */
+  if (!self->by_steps)
+    delay = MIN (delay, communicates ? spared : compute);
+
+  /* What a capture has lost or never recorded looks like an idle device, but never like compute. */
+  gboolean idle_is_sure = rank->whole && (rank->all.collectives > 0 || !communicates);
+  Metric reason = find_reason (rank, delay);
+  if (stands_out (rank, delay, LEAST_SHARE, noise[METRIC_OWN]) &&
+      (idle_is_sure || reason == METRIC_COMPUTE))
+    return (Suspect){ rank, idle_is_sure ? delay : MIN (delay, compute), reason };
+  if ((double) compute < LEAST_SLOWDOWN * (double) rank->usual_compute ||
+      !stands_out (rank, compute, LEAST_SLOWDOWN_SHARE, noise[METRIC_COMPUTE]))
+    return none;
+  delay = MIN (MAX (delay, spared), compute);
+  return delay > 0 ? (Suspect){ rank, delay, METRIC_COMPUTE } : none;
+}
+
+static int
+compare_suspects (gconstpointer a, gconstpointer b)
+{
+  return COMPARE (((const Suspect *) b)->delay, ((const Suspect *) a)->delay);
+}
+
+static GArray *
+list_suspects (const ProfpipeCluster *self)
+{
+  GArray *suspects = g_array_new (FALSE, FALSE, sizeof (Suspect));
+  double noise[N_METRICS];
+  gboolean communicates = FALSE;
+
+  for (Metric metric = 0; metric < N_METRICS; metric++)
+    noise[metric] = find_noise (self, metric);
+  for (guint i = 0; i < self->ranks->len; i++)
+    communicates |= ((Rank *) self->ranks->pdata[i])->all.collectives > 0;
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+    Suspect suspect = rank->compared > 0 ? judge (self, rank, noise, communicates) : (Suspect){ 0 };
+
+    if (suspect.rank != NULL)
+      g_array_append_val (suspects, suspect);
+  }
+  g_array_sort (suspects, compare_suspects);
+  return suspects;
+}
+
+static JsonObject *
+blame (GPtrArray *findings, const Rank *rank, gint64 loss, gint64 whole, const char *reason,
+       const char *predicate, const char *advice)
+{
+  g_autofree char *subject =
+      g_strdup_printf ("Rank %" G_GINT64_FORMAT " %s", rank->number, predicate);
+  JsonObject *evidence = cluster_add_finding (findings, "slow-rank", loss, whole, subject, advice);
+
+  json_object_set_int_member (evidence, "rank", rank->number);
+  json_object_set_string_member (evidence, "reason", reason);
+  json_object_set_string_member (evidence, "capture", rank->name);
+  return evidence;
+}
+
+static void
+blame_link (GPtrArray *findings, const SlowLink *slow)
+{
+  JsonObject *evidence = blame (
+      findings, slow->rank, slow->loss, slow->rank->all.duration, "link", "has a slow link",
+      "Check the cable, the port and its error counters at both ends of this link, and whether "
+      "other traffic shares it.");
+
+  json_object_set_int_member (evidence, "src", slow->link->source);
+  if (slow->link->destination != NO_RANK)
+    json_object_set_int_member (evidence, "dst", slow->link->destination);
+  member_set_text (evidence, "transport", slow->link->transport);
+  member_set_ratio (evidence, "gigabytes_per_second", link_get_speed (slow->link), 1);
+  member_set_ratio (evidence, "usual_gigabytes_per_second", slow->usual_speed, 1);
+}
+
+/* The job waits once for several slow ranks, so they share the longest delay among them. */
+void
+cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link, GPtrArray *findings)
+{
+  g_autoptr (GArray) list = list_suspects (self);
+  const Suspect *suspects = (const Suspect *) list->data;
+  guint count = MIN (list->len, MAX_FINDINGS);
+  double sum = 0;
+
+  for (guint i = 0; i < count; i++)
+    sum += (double) suspects[i].delay;
+  for (guint i = 0; i < count; i++) {
+    const Rank *rank = suspects[i].rank;
+    Metric reason = suspects[i].reason;
+    gint64 part = (gint64) ((double) suspects[0].delay * ((double) suspects[i].delay / sum));
+    JsonObject *evidence = blame (findings, rank, part, rank->compared, reasons[reason].name,
+                                  reasons[reason].subject, reasons[reason].advice);
+
+    for (Metric metric = METRIC_COMPUTE; metric <= METRIC_INPUT; metric++) {
+      g_autofree char *key = g_strdup_printf ("extra_%s_ns", reasons[metric].name);
+
+      if (rank->excess[metric] > rank->compared / 200)
+        json_object_set_int_member (evidence, key, rank->excess[metric]);
+    }
+    json_object_set_int_member (evidence, "peers_extra_wait_ns",
+                                MAX (-rank->excess[METRIC_WAITING], 0));
+    if (self->by_steps)
+      json_object_set_int_member (evidence, "worst_step", rank->worst_step);
+    if (list->len > 1)
+      json_object_set_int_member (evidence, "slow_ranks", list->len);
+  }
+  if (link->rank != NULL)
+    blame_link (findings, link);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "support.h"
+
+#define CLUSTER "cluster_analysis_output"
+
+/* A synchronous job. In each step a rank fetches a batch, dispatches, computes and joins an
+ * all-reduce. Times are microseconds. */
+typedef struct {
+  guint n_ranks, slow_rank;
+  int extra_input, extra_host, extra_compute; /* of the slow rank, in each step */
+  gboolean without_steps, without_ranks;
+} Job;
+
+/* Writes a PyTorch trace `folder`/trace-N.json for each rank, on clocks that are hours apart. */
+void job_write (const Job *job, const char *folder);
+
+/* Generates Ascend captures in `folder`, from options of tools/make_cluster.py. */
+void job_generate (const char *folder, const char *options);
+
+/* The member at a path such as "findings/0/id" in a cluster's file, as text; NULL if absent. */
+const char *job_find (const char *output, const char *file, const char *path);
+#define job_get(output, path) job_find (output, "summary.json", path)
+
+void add_file_tests (void);
+void add_finding_tests (void);
+void add_run_tests (void);
