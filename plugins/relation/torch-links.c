@@ -106,17 +106,15 @@ relation_link_torch_device (const Relation *relation)
             : PROFPIPE_NONE;
 
     /* A queued task belongs to the operator that queued it, on that operator's own thread. */
-    if (enqueue != PROFPIPE_NONE) {
-      profpipe_links_add (
-          links, profpipe_index_find_innermost (operators, tracks[enqueue], starts[enqueue]), task,
-          starts[enqueue]);
+    guint32 source =
+        enqueue != PROFPIPE_NONE
+            ? profpipe_index_find_innermost (operators, tracks[enqueue], starts[enqueue])
+            : relation_find_caller (relation, operators, profpipe_index_find_innermost,
+                                    call_tracks[call], time);
+    if (source != PROFPIPE_NONE)
+      profpipe_links_add (links, source, task, starts[source]);
+    if (enqueue != PROFPIPE_NONE)
       profpipe_links_add (queued, enqueue, task, starts[enqueue]);
-    } else {
-      profpipe_links_add (links,
-                          relation_find_caller (relation, operators, profpipe_index_find_innermost,
-                                                call_tracks[call], time),
-                          task, time);
-    }
   }
   if (relation_draws (relation))
     profpipe_links_set_flow (links, "torch_to_npu", "async_npu");

@@ -76,10 +76,9 @@ test_real_ranks (void)
       continue;
     assert_near (summary, "steps.0.duration_ns", 155985.8 * US, 500);
     assert_near (summary, "waits.1.total_ns", 5732.073 * US, 500);
-    /* The reference follows the vendor's arrows, which lack the collectives. They also give one
-     * kernel, after a gap of 92 µs, an earlier launch than the `relation` parser finds. */
-    assert_near (summary, "idle.by_launch.host_ns", 18728.435 * US, 92 * US);
-    assert_near (summary, "idle.by_launch.other_ns", (6414.858 + 590.331) * US, 92 * US);
+    /* The reference has no launch for some of the work that is linked here. */
+    assert_near (summary, "idle.by_launch.host_ns", 18728.435 * US, 500);
+    assert_near (summary, "idle.by_launch.other_ns", (6414.858 + 590.331) * US, 500);
     assert_near (summary, "idle.by_launch.kernel_ns", 10.445 * US, 500);
     assert_near (summary, "device.kernel_span_ns", 136581 * US, 500);
   }
