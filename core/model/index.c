@@ -8,8 +8,9 @@ struct _ProfpipeIndex {
   guint32 n_tracks;
   guint32 *offsets; /* where each track's part of the arrays below begins, and the last one ends */
   guint32 *rows;
-  guint32 *outer; /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
-  guint32 *reach; /* the place of the latest-ending event up to this one */
+  guint32 *outer;  /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
+  guint32 *reach;  /* the place of the latest-ending event up to this one */
+  guint32 *recent; /* for each track, how far into it the last search ended */
 };
 
 G_DEFINE_FINAL_TYPE (ProfpipeIndex, profpipe_index, G_TYPE_OBJECT)
@@ -24,6 +25,7 @@ profpipe_index_finalize (GObject *object)
   g_free (self->rows);
   g_free (self->outer);
   g_free (self->reach);
+  g_free (self->recent);
   G_OBJECT_CLASS (profpipe_index_parent_class)->finalize (object);
 }
 
@@ -95,6 +97,7 @@ profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
   self->rows = g_new (guint32, n_rows + 1);
   self->outer = g_new (guint32, n_rows);
   self->reach = g_new (guint32, n_rows);
+  self->recent = g_new0 (guint32, self->n_tracks);
 
   /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
   for (gsize i = 0; i < n_rows; i++)
@@ -123,19 +126,41 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
   return profpipe_index_new (segment, rows, n_rows);
 }
 
-/* The place of the track's first event that starts at `time` or later. */
-static guint32
-search_start (const ProfpipeIndex *self, guint32 track, gint64 time)
+static inline gint64
+reach_at (const ProfpipeIndex *self, guint32 place)
+{
+  return end_at (self, self->reach[place]);
+}
+
+/* The place of the track's first event whose key is `time` or later. Most callers ask in order of
+ * time, so the search spreads out from where the track's last one ended. Threads may disturb each
+ * other's starting points, but not the answer. */
+static inline guint32
+search (const ProfpipeIndex *self, guint32 track, gint64 time,
+        gint64 (*key_at) (const ProfpipeIndex *, guint32))
 {
   guint32 low = self->offsets[track];
+  guint32 high = self->offsets[track + 1];
+  guint64 probe = (guint64) low + __atomic_load_n (&self->recent[track], __ATOMIC_RELAXED);
 
-  for (guint32 high = self->offsets[track + 1]; low < high;) {
+  /* After three growing steps the guess was no good, and plain halving takes over. */
+  for (guint32 step = 1; step <= 16 && probe >= low && probe < high; step *= 4) {
+    if (key_at (self, probe) < time) {
+      low = probe + 1;
+      probe += step;
+    } else {
+      high = probe;
+      probe -= step;
+    }
+  }
+  while (low < high) {
     guint32 middle = low + (high - low) / 2;
-    if (start_at (self, middle) < time)
+    if (key_at (self, middle) < time)
       low = middle + 1;
     else
       high = middle;
   }
+  __atomic_store_n (&self->recent[track], low - self->offsets[track], __ATOMIC_RELAXED);
   return low;
 }
 
@@ -148,7 +173,7 @@ profpipe_index_get_rows (ProfpipeIndex *self, guint32 track, gint64 from, gsize 
   if (track >= self->n_tracks)
     return self->rows;
 
-  guint32 first = search_start (self, track, from);
+  guint32 first = search (self, track, from, start_at);
   *n_rows = self->offsets[track + 1] - first;
   return self->rows + first;
 }
@@ -161,16 +186,9 @@ profpipe_index_find_outermost (ProfpipeIndex *self, guint32 track, gint64 time)
   if (track >= self->n_tracks)
     return PROFPIPE_NONE;
 
-  guint32 low = self->offsets[track];
-  guint32 end = self->offsets[track + 1];
-  for (guint32 high = end; low < high;) {
-    guint32 middle = low + (high - low) / 2;
-    if (end_at (self, self->reach[middle]) < time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < end && start_at (self, low) <= time ? self->rows[low] : PROFPIPE_NONE;
+  guint32 place = search (self, track, time, reach_at);
+  return place < self->offsets[track + 1] && start_at (self, place) <= time ? self->rows[place]
+                                                                            : PROFPIPE_NONE;
 }
 
 guint32
@@ -181,7 +199,7 @@ profpipe_index_find_innermost (ProfpipeIndex *self, guint32 track, gint64 time)
   if (track >= self->n_tracks || time > PROFPIPE_TIME_LIMIT)
     return PROFPIPE_NONE;
 
-  guint32 after = search_start (self, track, time + 1);
+  guint32 after = search (self, track, time + 1, start_at);
   guint32 place = after > self->offsets[track] ? after - 1 : PROFPIPE_NONE;
   while (place != PROFPIPE_NONE && end_at (self, place) < time)
     place = self->outer[place];

@@ -35,6 +35,33 @@ merge (Item *items, gsize middle, gsize end, Item *spare)
     items[to] = right < end && items[right].key < spare[left].key ? items[right++] : spare[left++];
 }
 
+/* Ids that count up have a narrow range, in which each key's place can be counted out. */
+static gboolean
+sort_narrow_keys (guint32 *rows, gsize n_rows, const gint64 *keys)
+{
+  gint64 least = G_MAXINT64;
+  gint64 most = G_MININT64;
+
+  for (gsize i = 0; i < n_rows; i++) {
+    least = MIN (least, keys[rows[i]]);
+    most = MAX (most, keys[rows[i]]);
+  }
+
+  guint64 range = (guint64) most - (guint64) least;
+  if (range > 4 * (guint64) n_rows)
+    return FALSE;
+
+  g_autofree guint32 *places = g_new0 (guint32, range + 2);
+  g_autofree guint32 *unsorted = g_memdup2 (rows, n_rows * sizeof *rows);
+  for (gsize i = 0; i < n_rows; i++)
+    places[keys[rows[i]] - least + 1]++;
+  for (gsize key = 0; key < range; key++)
+    places[key + 1] += places[key];
+  for (gsize i = 0; i < n_rows; i++)
+    rows[places[keys[unsorted[i]] - least]++] = unsorted[i];
+  return TRUE;
+}
+
 void
 profpipe_sort_rows (guint32 *rows, gsize n_rows, const gint64 *keys)
 {
@@ -43,7 +70,7 @@ profpipe_sort_rows (guint32 *rows, gsize n_rows, const gint64 *keys)
 
   while (sorted < n_rows && keys[rows[sorted - 1]] <= keys[rows[sorted]])
     sorted++;
-  if (sorted >= n_rows)
+  if (sorted >= n_rows || sort_narrow_keys (rows, n_rows, keys))
     return;
 
   g_autofree Item *items = g_new (Item, n_rows);

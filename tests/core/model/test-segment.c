@@ -114,6 +114,7 @@ test_sort_is_stable (void)
 
     for (gsize i = 0; i < n_rows; i++) {
       keys[i] = g_test_rand_int_range (-20, 20) + (round % 2 == 0 ? (gint64) i : 0);
+      keys[i] *= round % 3 == 0 ? 1 : 1000;
       rows[i] = i;
     }
     profpipe_sort_rows (rows, n_rows, keys);
@@ -139,7 +140,8 @@ test_index_agrees_with_a_plain_search (void)
       profpipe_index_new_for_roles (segment, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR));
   const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
   const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
-  for (gint64 time = -1; time < 700; time++) {
+  for (gint64 query = -1; query < 1400; query++) {
+    gint64 time = query < 700 ? query : g_test_rand_int_range (-1, 700);
     guint32 outer = PROFPIPE_NONE;
     guint32 inner = PROFPIPE_NONE;
     for (guint32 row = 0; row < n_events; row += 2) {
