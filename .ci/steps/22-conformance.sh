@@ -4,7 +4,7 @@
 source .ci/common.sh
 
 env -u PROFPIPE_PLUGIN_PATH -u LD_LIBRARY_PATH "$(system_python)" tests/tools/check_cases.py \
-  "$moved_prefix/bin/profpipe" --only trace_view,kernel_details,step_trace_time |
+  "$moved_prefix/bin/profpipe" |
   tee >(cat >&2) |
   sed -n 's/^ok  /passed conformance/p; s/^FAIL/failed conformance/p; s/^skip/skipped conformance/p' \
     >>"$TALLY"
