@@ -67,7 +67,7 @@ app_seats_free (AppSeats *self)
 }
 
 AppSeat *
-app_seats_take (AppSeats *self, guint64 memory)
+app_seats_take (AppSeats *self, guint64 memory, gboolean here)
 {
   AppSeat *best = NULL;
 
@@ -76,6 +76,8 @@ app_seats_take (AppSeats *self, guint64 memory)
     const Machine *machine = seat->machine;
 
     if (seat->taken || (machine->n_taken > 0 && machine->promised + memory > machine->budget))
+      continue;
+    if (here && machine != self->all[0].machine)
       continue;
     if (best == NULL || machine->n_taken < best->machine->n_taken)
       best = seat;

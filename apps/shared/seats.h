@@ -33,8 +33,8 @@ void app_seats_free (AppSeats *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AppSeats, app_seats_free)
 
 /* Takes a free seat on a machine that has `memory` bytes to spare, or that runs nothing else.
- * Returns NULL if there is none. */
-AppSeat *app_seats_take (AppSeats *self, guint64 memory);
+ * With `here` it must be this machine. Returns NULL if there is none. */
+AppSeat *app_seats_take (AppSeats *self, guint64 memory, gboolean here);
 void app_seat_leave (AppSeat *self);
 
 /* The threads that a worker may use there; 0 for one per processor. */

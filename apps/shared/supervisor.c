@@ -255,8 +255,10 @@ static gboolean
 try_to_start (Watch *self)
 {
   guint64 need = self->stamp != NULL ? app_stamp_estimate_memory (self->stamp) : 0;
+  /* No other machine sees the scratch folder. */
+  gboolean is_unpacked = app_archive_find (self->task->capture) != NULL;
 
-  self->seat = app_seats_take (self->supervisor->seats, need);
+  self->seat = app_seats_take (self->supervisor->seats, need, is_unpacked);
   if (self->seat == NULL)
     return FALSE;
   if (self->stamp != NULL)
