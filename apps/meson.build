@@ -3,3 +3,4 @@ programs = []
 subdir('shared')
 subdir('cli')
 subdir('mpi')
+subdir('desktop')

@@ -176,6 +176,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
     profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, wanted[i]);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((ReportHook *) hook)->file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");
 }
 
 static void

@@ -15,3 +15,7 @@ test_specs += {
 }
 
 subdir('commands')
+
+if have_desktop
+  subdir('desktop')
+endif

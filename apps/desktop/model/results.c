@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "results.h"
+
+#include "members.h"
+
+#include <glib/gi18n.h>
+
+void
+results_free (Results *self)
+{
+  g_clear_pointer (&self->summary, json_object_unref);
+  g_clear_object (&self->kernels);
+  g_clear_pointer (&self->store, store_free);
+  g_free (self->no_kernels_reason);
+  g_free (self->no_store_reason);
+  g_free (self->folder);
+  g_free (self);
+}
+
+static JsonObject *
+find_named (const Results *self, const char *list, const char *name)
+{
+  g_autoptr (GPtrArray) entries = member_list_objects (self->summary, list);
+
+  for (guint i = 0; i < entries->len; i++)
+    if (g_str_equal (member_text (entries->pdata[i], "name"), name))
+      return entries->pdata[i];
+  return NULL;
+}
+
+/* A file that the summary does not list is left from an earlier run, and is not shown. */
+static char *
+find_file (const Results *self, const char *name, const char *hook, GError **error)
+{
+  const char *message = member_text (find_named (self, "stages", hook), "message");
+
+  if (find_named (self, "files", name) != NULL)
+    return g_build_filename (self->folder, name, NULL);
+  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, message);
+  return NULL;
+}
+
+static char *
+explain (const GError *error, const char *name)
+{
+  return g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT)
+             ? g_strdup (error->message)
+             : g_strdup_printf ("%s: %s", name, error->message);
+}
+
+static void
+load_kernels (Results *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = find_file (self, "kernel_stats.csv", "kernel-stats", &error);
+  g_autofree char *text = NULL;
+
+  if (path != NULL && g_file_get_contents (path, &text, NULL, &error))
+    self->kernels = desktop_kernels_parse (text, &error);
+  if (error != NULL)
+    self->no_kernels_reason = explain (error, "kernel_stats.csv");
+}
+
+static void
+load_store (Results *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = find_file (self, STORE_FILE_NAME, "timeline-store", &error);
+
+  if (path != NULL)
+    self->store = store_open (path, &error);
+  if (error != NULL)
+    self->no_store_reason = explain (error, STORE_FILE_NAME);
+}
+
+static JsonObject *
+load_summary (const char *folder, GError **error)
+{
+  g_autofree char *path = g_build_filename (folder, "summary.json", NULL);
+  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
+
+  if (!json_parser_load_from_file (parser, path, error))
+    return NULL;
+
+  JsonNode *root = json_parser_get_root (parser);
+  if (root != NULL && JSON_NODE_HOLDS_OBJECT (root) &&
+      member_integer (json_node_get_object (root), "format", 0) == 1)
+    return json_node_dup_object (root);
+  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                       _ ("summary.json is from another version of profpipe"));
+  return NULL;
+}
+
+static void
+load (GTask *task, gpointer source, gpointer folder, GCancellable *cancellable)
+{
+  g_autoptr (Results) self = g_new0 (Results, 1);
+  GError *error = NULL;
+
+  self->folder = g_strdup (folder);
+  self->summary = load_summary (folder, &error);
+  if (self->summary == NULL) {
+    g_task_return_error (task, error);
+    return;
+  }
+  self->has_report = find_named (self, "files", REPORT_FILE_NAME) != NULL;
+  load_kernels (self);
+  load_store (self);
+  g_task_return_pointer (task, g_steal_pointer (&self), (GDestroyNotify) results_free);
+}
+
+void
+results_load_async (const char *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
+                    gpointer data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
+
+  g_task_set_task_data (task, g_strdup (folder), g_free);
+  g_task_run_in_thread (task, load);
+}
+
+Results *
+results_load_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+guint
+results_count_problems (const Results *self, const char *severity)
+{
+  g_autoptr (GPtrArray) health = member_list_objects (self->summary, "health");
+  guint count = 0;
+
+  for (guint i = 0; i < health->len; i++)
+    count += g_str_equal (member_text (health->pdata[i], "severity"), severity);
+  return count;
+}

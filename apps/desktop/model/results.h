@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "kernel.h"
+#include "store.h"
+
+#define REPORT_FILE_NAME "report.html"
+
+/* What the pages show of one result folder. */
+typedef struct {
+  char *folder;
+  JsonObject *summary;
+  gboolean has_report;
+  GListModel *kernels; /* NULL with a reason */
+  char *no_kernels_reason;
+  Store *store; /* likewise */
+  char *no_store_reason;
+} Results;
+
+/* Loads on a thread. Only a missing or unreadable summary is an error. */
+void results_load_async (const char *folder, GCancellable *cancellable,
+                         GAsyncReadyCallback callback, gpointer data);
+Results *results_load_finish (GAsyncResult *result, GError **error);
+void results_free (Results *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Results, results_free)
+
+/* Counts the entries of `health` that have a severity. */
+guint results_count_problems (const Results *self, const char *severity);

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "results-view.h"
+
+#include "health-page.h"
+#include "kernels-page.h"
+#include "overview-page.h"
+#include "rows.h"
+#include "timeline-page.h"
+
+#include <glib/gi18n.h>
+
+struct _DesktopResultsView {
+  AdwBin parent_instance;
+
+  AdwViewStack *stack;
+  GtkInfoBar *warning;
+  GtkLabel *warning_text;
+  DesktopOverviewPage *overview;
+  DesktopKernelsPage *kernels;
+  DesktopTimelinePage *timeline;
+  DesktopHealthPage *health;
+  Results *results;
+};
+
+G_DEFINE_FINAL_TYPE (DesktopResultsView, desktop_results_view, ADW_TYPE_BIN)
+
+static void
+show_problems (DesktopResultsView *self, const Results *results)
+{
+  guint n_failures = results != NULL ? results_count_problems (results, "failure") : 0;
+  guint n_damages = results != NULL ? results_count_problems (results, "damage") : 0;
+  AdwViewStackPage *page = adw_view_stack_get_page (self->stack, GTK_WIDGET (self->health));
+
+  adw_view_stack_page_set_badge_number (page, n_failures + n_damages);
+  adw_view_stack_page_set_needs_attention (page, n_failures + n_damages > 0);
+  gtk_label_set_text (self->warning_text,
+                      n_failures > 0 ? _ ("A stage failed, so the results are incomplete")
+                                     : _ ("Part of the capture is damaged and was left out"));
+  gtk_widget_set_visible (GTK_WIDGET (self->warning), n_failures + n_damages > 0);
+}
+
+void
+desktop_results_view_set (DesktopResultsView *self, Results *results)
+{
+  desktop_overview_page_show (self->overview, results);
+  desktop_kernels_page_show (self->kernels, results);
+  desktop_timeline_page_show (self->timeline, results);
+  desktop_health_page_show (self->health, results);
+  show_problems (self, results);
+  g_clear_pointer (&self->results, results_free);
+  self->results = results;
+}
+
+const Results *
+desktop_results_view_get (DesktopResultsView *self)
+{
+  return self->results;
+}
+
+AdwViewStack *
+desktop_results_view_get_stack (DesktopResultsView *self)
+{
+  return self->stack;
+}
+
+static void
+show_page (DesktopResultsView *self, const char *name)
+{
+  adw_view_stack_set_visible_child_name (self->stack, name);
+  if (g_str_equal (name, "timeline"))
+    gtk_widget_grab_focus (GTK_WIDGET (desktop_timeline_page_get_view (self->timeline)));
+}
+
+static void
+on_show_page (GtkWidget *widget, const char *action, GVariant *name)
+{
+  show_page (DESKTOP_RESULTS_VIEW (widget), g_variant_get_string (name, NULL));
+}
+
+static void
+on_search (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  show_page (DESKTOP_RESULTS_VIEW (widget), "kernels");
+  desktop_kernels_page_begin_search (DESKTOP_RESULTS_VIEW (widget)->kernels);
+}
+
+/* Returns NULL if there is nothing to jump to; the page then says why. */
+static DesktopTimelineView *
+go_to_timeline (DesktopResultsView *self)
+{
+  show_page (self, "timeline");
+  return self->results != NULL && self->results->store != NULL
+             ? desktop_timeline_page_get_view (self->timeline)
+             : NULL;
+}
+
+static void
+on_show_range (GtkWidget *widget, const char *action, GVariant *range)
+{
+  DesktopTimelineView *view = go_to_timeline (DESKTOP_RESULTS_VIEW (widget));
+  gint64 start = 0, end = 0, device = 0;
+
+  g_variant_get (range, "(xxx)", &start, &end, &device);
+  if (view != NULL)
+    desktop_timeline_view_mark (view, start, end, device);
+}
+
+static void
+on_show_kernel (GtkWidget *widget, const char *action, GVariant *name)
+{
+  DesktopResultsView *self = DESKTOP_RESULTS_VIEW (widget);
+  DesktopTimelineView *view = go_to_timeline (self);
+
+  if (view == NULL)
+    return;
+  desktop_timeline_view_select (
+      view, store_find_longest_kernel (self->results->store, g_variant_get_string (name, NULL)));
+  desktop_timeline_view_zoom_to_selection (view);
+}
+
+static void
+on_warning_answered (DesktopResultsView *self)
+{
+  gtk_widget_hide (GTK_WIDGET (self->warning));
+  show_page (self, "health");
+}
+
+static void
+desktop_results_view_finalize (GObject *object)
+{
+  g_clear_pointer (&DESKTOP_RESULTS_VIEW (object)->results, results_free);
+  G_OBJECT_CLASS (desktop_results_view_parent_class)->finalize (object);
+}
+
+static void
+desktop_results_view_class_init (DesktopResultsViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = desktop_results_view_finalize;
+  g_type_ensure (DESKTOP_TYPE_OVERVIEW_PAGE);
+  g_type_ensure (DESKTOP_TYPE_KERNELS_PAGE);
+  g_type_ensure (DESKTOP_TYPE_TIMELINE_PAGE);
+  g_type_ensure (DESKTOP_TYPE_HEALTH_PAGE);
+  gtk_widget_class_set_template_from_resource (widget_class, UI_RESOURCE ("results-view"));
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, stack);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, warning);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, warning_text);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, overview);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, kernels);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, timeline);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, health);
+  gtk_widget_class_bind_template_callback (widget_class, on_warning_answered);
+  gtk_widget_class_install_action (widget_class, "results.show-page", "s", on_show_page);
+  gtk_widget_class_install_action (widget_class, "results.search", NULL, on_search);
+  gtk_widget_class_install_action (widget_class, "results.show-range", "(xxx)", on_show_range);
+  gtk_widget_class_install_action (widget_class, "results.show-kernel", "s", on_show_kernel);
+}
+
+static void
+desktop_results_view_init (DesktopResultsView *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "model/results.h"
+#include "timeline/timeline-view.h"
+
+#include <adwaita.h>
+
+/* The timeline with its controls, and the details of the selection. */
+#define DESKTOP_TYPE_TIMELINE_PAGE (desktop_timeline_page_get_type ())
+G_DECLARE_FINAL_TYPE (DesktopTimelinePage, desktop_timeline_page, DESKTOP, TIMELINE_PAGE, AdwBin)
+
+void desktop_timeline_page_show (DesktopTimelinePage *self, const Results *results);
+DesktopTimelineView *desktop_timeline_page_get_view (DesktopTimelinePage *self);

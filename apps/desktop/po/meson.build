@@ -1,0 +1,2 @@
+desktop_po_dir = meson.current_source_dir()
+i18n.gettext(gettext_package, preset: 'glib')
