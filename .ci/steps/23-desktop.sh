@@ -36,8 +36,8 @@ for name in plain.ini plain.json plain.csv; do
 done
 
 # Every file with a translatable text is listed for the translators.
-grep -rlE 'translatable="yes"|\bN?_ \("' apps/desktop | LC_ALL=C sort |
-  LC_ALL=C comm -23 - apps/desktop/po/POTFILES | { ! grep .; }
+unlisted=$(grep -rlE 'translatable="yes"|\bN?_ \("' apps/desktop | LC_ALL=C sort | LC_ALL=C comm -23 - apps/desktop/po/POTFILES)
+[ -z "$unlisted" ] || { echo "POTFILES lacks $unlisted"; exit 1; }
 xgettext --from-code=UTF-8 --keyword=_ --keyword=N_ --files-from=apps/desktop/po/POTFILES --output="$scratch/texts.pot"
 
 # It finds the command line beside itself, and needs no compiled schema.
