@@ -19,8 +19,7 @@ test -s "$share/icons/hicolor/scalable/apps/$id.svg"
 test -s "$share/icons/hicolor/symbolic/apps/$id-symbolic.svg"
 grep -qx "Name=$id" "$share/dbus-1/services/$id.service"
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+make_scratch
 export XDG_CACHE_HOME=$scratch XDG_DATA_HOME=$scratch
 
 # Ordinary files keep their types, even with the content of ours.

@@ -149,8 +149,10 @@ list_captures (DesktopWindow *self)
   for (guint i = 0; i < captures->len; i++) {
     const JobCapture *capture = captures->pdata[i];
     /* Captures may share a name; their result folders do not. */
-    g_autofree char *name =
-        g_filename_display_basename (capture->output != NULL ? capture->output : capture->path);
+    g_autofree char *name = job_capture_is_cluster (capture)
+                                ? g_strdup (_ ("All Ranks"))
+                                : g_filename_display_basename (
+                                      capture->output != NULL ? capture->output : capture->path);
 
     gtk_string_list_take (names, capture->has_results ? g_strdup (name)
                                                       : g_strdup_printf (_ ("%s (failed)"), name));

@@ -66,6 +66,7 @@ remove_results (const char *folder)
     remove_listed (folder, json_node_get_object (root), "files");
     remove_listed (folder, json_node_get_object (root), "earlier_files");
     remove_file (folder, "profpipe.log", -1);
+    remove_file (folder, ".profpipe-stamp", -1);
     g_unlink (path);
   }
   g_rmdir (folder);

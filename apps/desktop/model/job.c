@@ -161,11 +161,14 @@ take_line (DesktopJob *self, GDataInputStream *stream, const char *line)
     apply_event (self, json_node_get_object (event));
 }
 
-/* rank2 comes before rank10. */
+/* The cluster comes first, and rank2 before rank10. */
 static int
 compare_captures (gconstpointer a, gconstpointer b)
 {
-  return strverscmp ((*(JobCapture *const *) a)->path, (*(JobCapture *const *) b)->path);
+  const JobCapture *first = *(JobCapture *const *) a, *second = *(JobCapture *const *) b;
+  int order = job_capture_is_cluster (second) - job_capture_is_cluster (first);
+
+  return order != 0 ? order : strverscmp (first->path, second->path);
 }
 
 static void
@@ -298,6 +301,12 @@ desktop_job_dup_cause (DesktopJob *self)
                      g_subprocess_get_exit_status (self->process));
   }
   return g_string_free (g_steal_pointer (&cause), FALSE);
+}
+
+gboolean
+job_capture_is_cluster (const JobCapture *self)
+{
+  return self->output != NULL && g_str_has_suffix (self->output, "/cluster_analysis_output");
 }
 
 double

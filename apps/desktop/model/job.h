@@ -43,4 +43,6 @@ const char *desktop_job_get_notice (DesktopJob *self);
 /* What to tell about a finished job that has no results. */
 char *desktop_job_dup_cause (DesktopJob *self);
 
+/* The step that compares several captures counts as one more. */
+gboolean job_capture_is_cluster (const JobCapture *self);
 double job_capture_get_fraction (const JobCapture *self);

@@ -79,7 +79,8 @@ request_get_command (const Request *self, const char *program)
 {
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
 
-  g_strv_builder_add_many (command, program, "--progress=json", "--hooks=+desktop", NULL);
+  /* Without --redo, a capture that is skipped would not say where its results are. */
+  g_strv_builder_add_many (command, program, "--progress=json", "--hooks=+desktop", "--redo", NULL);
   if (self->output != NULL)
     g_strv_builder_add_many (command, "--output", self->output, NULL);
   if (self->pipeline != NULL)
