@@ -23,5 +23,5 @@ void message_send_text (guint receiver, MessageKind kind, const char *text);
 guint message_watch (MessageFunc receive, gpointer data);
 
 /* The two parts. The leader returns the program's exit code. */
-ProfpipeExit lead (int argc, char **argv, const AppHelper *helpers, guint count);
+ProfpipeExit lead (int argc, char **argv, const AppHelper *all, guint count);
 void help (void);

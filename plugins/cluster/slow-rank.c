@@ -78,9 +78,11 @@ find_noise (const ProfpipeCluster *self, Metric metric)
     }
   }
   g_array_sort (shares, compare_integers);
-  return shares->len >= LEAST_FOR_NOISE
-             ? (double) g_array_index (shares, gint64, (shares->len - 1) / 2) / 1e6
-             : 0;
+  if (shares->len < LEAST_FOR_NOISE)
+    return 0;
+
+  gint64 millionths = g_array_index (shares, gint64, (shares->len - 1) / 2);
+  return (double) millionths / 1e6;
 }
 
 static gboolean

@@ -68,6 +68,19 @@ job_generate (const char *folder, const char *options)
   assert_status (result, 0);
 }
 
+void
+job_run_cluster_step (const char *roster, const char *hook)
+{
+  const char *list = test_write ("out/" CLUSTER "/list", roster, -1);
+
+  test_write (
+      "p.ini",
+      test_format ("[pipeline]\nflows = f\nhooks = %s\n[flow f]\nparsers = cluster\n", hook), -1);
+
+  TestResult result = test_profpipe ("--pipeline", "p.ini", list, "-o", test_path ("out/" CLUSTER));
+  assert_status (result, 0);
+}
+
 const char *
 job_find (const char *output, const char *file, const char *path)
 {

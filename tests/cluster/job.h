@@ -19,6 +19,9 @@ void job_write (const Job *job, const char *folder);
 /* Generates Ascend captures in `folder`, from options of tools/make_cluster.py. */
 void job_generate (const char *folder, const char *options);
 
+/* Runs the `cluster` parser and one hook on a list of captures, whose results lie in `out`. */
+void job_run_cluster_step (const char *roster, const char *hook);
+
 /* The member at a path such as "findings/0/id" in a cluster's file, as text; NULL if absent. */
 const char *job_find (const char *output, const char *file, const char *path);
 #define job_get(output, path) job_find (output, "summary.json", path)

@@ -91,13 +91,7 @@ test_declared_groups (void)
     g_string_append_printf (roster, "%s{\"exit\":0,\"capture\":\"%s\",\"results\":\"../%u\"}",
                             rank > 0 ? "," : "", test_path (test_format ("out/%u", rank)), rank);
   }
-  test_write ("p.ini",
-              "[pipeline]\nflows = f\nhooks = cluster-communication\n[flow f]\nparsers = cluster\n",
-              -1);
-
-  const char *list = test_write ("out/" CLUSTER "/list", g_string_append (roster, "]}")->str, -1);
-  TestResult result = test_profpipe ("--pipeline", "p.ini", list, "-o", "out/" CLUSTER);
-  assert_status (result, 0);
+  job_run_cluster_step (g_string_append (roster, "]}")->str, "cluster-communication");
   g_assert_cmpstr (job_find ("out", "communication_group.json", "p2p"), ==, "[[0,2],[1,3]]");
   g_assert_cmpstr (
       job_find ("out", "communication_group.json", "comm_group_parallel_info/1/group_id"), ==, "b");

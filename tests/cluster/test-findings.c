@@ -90,12 +90,7 @@ run_digests (const Digest *digests, guint count)
     g_string_append_printf (roster, "%s{\"exit\":%d,\"results\":\"../%u\"}", i > 0 ? "," : "",
                             digest->exit, i);
   }
-  test_write ("p.ini",
-              "[pipeline]\nflows = f\nhooks = cluster-report\n[flow f]\nparsers = cluster\n", -1);
-
-  const char *list = test_write ("out/" CLUSTER "/list", g_string_append (roster, "]}")->str, -1);
-  TestResult result = test_profpipe ("--pipeline", "p.ini", list, "-o", "out/" CLUSTER);
-  assert_status (result, 0);
+  job_run_cluster_step (g_string_append (roster, "]}")->str, "cluster-report");
 }
 
 static void
