@@ -36,6 +36,8 @@ find_file (const Results *self, const char *name, const char *hook, GError **err
 
   if (find_named (self, "files", name) != NULL)
     return g_build_filename (self->folder, name, NULL);
+  if (json_object_has_member (self->summary, "ranks"))
+    message = _ ("Choose one capture from the list above.");
   g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, message);
   return NULL;
 }

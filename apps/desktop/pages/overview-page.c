@@ -8,6 +8,7 @@
 
 #include <glib/gi18n.h>
 
+#define MAX_DEVICES 32
 #define FIRST_STEPS 20
 #define MORE_STEPS 100
 
@@ -114,8 +115,9 @@ add_device (DesktopOverviewPage *self, JsonObject *device)
   gint64 n_kernels = member_integer (device, "kernels", 0);
   const char *model = member_text (device, "name");
   g_autofree char *time = format_duration (span), *count = format_count ((double) n_kernels);
-  g_autofree char *number =
-      g_strdup_printf (_ ("Device %d"), (int) member_integer (device, "id", 0));
+  int id = (int) member_integer (device, "id", 0), rank = (int) member_integer (device, "rank", -1);
+  g_autofree char *number = rank >= 0 ? g_strdup_printf (_ ("Rank %d, Device %d"), rank, id)
+                                      : g_strdup_printf (_ ("Device %d"), id);
   g_autofree char *title = g_strconcat (number, *model != '\0' ? " · " : NULL, model, NULL);
   g_autofree char *work =
       g_strdup_printf (ngettext ("%s kernel in %s", "%s kernels in %s", n_kernels), count, time);
@@ -183,8 +185,12 @@ desktop_overview_page_show (DesktopOverviewPage *self, const Results *results)
 
   g_autoptr (GPtrArray) devices = member_list_objects (results->summary, "devices");
   show_findings (self);
-  for (guint i = 0; i < devices->len; i++)
+  for (guint i = 0; i < MIN (devices->len, MAX_DEVICES); i++)
     add_device (self, devices->pdata[i]);
+  if (devices->len > MAX_DEVICES)
+    list_append (
+        self->devices,
+        row_new (_ ("More devices"), _ ("The HTML report and summary.json cover all of them.")));
   show_more_steps (self);
 }
 

@@ -10,6 +10,7 @@
 #define TEXT_INSET 4
 #define NAME_INSET 12
 #define MIN_TICK_DISTANCE 110
+#define TWO_ENDS_WIDTH 88
 #define MAX_KEPT_LAYOUTS 4096
 
 /* Names are laid out for widths in steps, so that a zoom can reuse most of them. */
@@ -52,7 +53,8 @@ lay_out (Painter *self, const char *text, int width, gboolean bold)
   pango_layout_set_single_paragraph_mode (layout, TRUE);
   pango_layout_set_auto_dir (layout, FALSE);
   /* Names of operators and threads mostly differ at their ends. */
-  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_MIDDLE);
+  pango_layout_set_ellipsize (layout, width >= TWO_ENDS_WIDTH ? PANGO_ELLIPSIZE_MIDDLE
+                                                              : PANGO_ELLIPSIZE_END);
   pango_layout_set_width (layout, MAX (width, 0) * PANGO_SCALE);
   if (bold) {
     g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();

@@ -105,9 +105,10 @@ draw_row (Raster *self, guint32 row)
     const Column *column = &self->columns[x];
 
     if (column->used)
-      line[x] = x > 0 && memcmp (column, column - 1, sizeof *column) == 0
-                    ? line[x - 1]
-                    : colour_column (self, column);
+      line[x] =
+          x > 0 && column->cover >= 1 && column[-1].cover >= 1 && column->slice == column[-1].slice
+              ? line[x - 1]
+              : colour_column (self, column);
   }
   for (int y = 1; y < end - first; y++)
     memcpy (line + (gsize) y * self->width, line, self->width * sizeof *line);

@@ -103,7 +103,7 @@ test_nesting (void)
   g_assert_cmpuint (store->n_rows, ==, 2);
   g_assert_cmpuint (store->rows[0].n_slices, ==, 2);
   for (int i = 0; i < 4; i++)
-    g_assert_cmpint (store->names[store->slices[i].name], ==, "1302"[i]);
+    g_assert_cmpstr (store->names + store->slices[i].name, ==, test_format ("%c", "1302"[i]));
 }
 
 typedef struct {

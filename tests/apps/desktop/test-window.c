@@ -289,11 +289,11 @@ test_drop_several_captures (void)
   wait_for_state (window, SESSION_SHOWING);
 
   GtkDropDown *captures = find_widget (window, GTK_TYPE_DROP_DOWN, NULL);
-  guint last = g_list_model_get_n_items (gtk_drop_down_get_model (captures)) - 1;
-  gtk_drop_down_set_selected (captures, last - 1);
+  assert_contains (read_screen (captures), "\nAll Ranks\n");
+  gtk_drop_down_set_selected (captures, 1);
   wait_for_state (window, SESSION_SHOWING);
   assert_contains (read_screen (show_page (window, "kernels")), "\nsecond\n");
-  gtk_drop_down_set_selected (captures, last);
+  gtk_drop_down_set_selected (captures, 2);
   wait_for_state (window, SESSION_SHOWING);
   assert_contains (read_screen (window), "\nrank10.json\n");
   assert_contains (read_screen (window), "\ntenth\n");
