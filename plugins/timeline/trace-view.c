@@ -60,7 +60,7 @@ indent_events (GString *out, gsize offset)
   g_string_truncate (out, offset);
   for (gsize at = 1, size = 0; at < length; at += size + 1) {
     profpipe_json_check (events + at, length - at, &size, NULL);
-    g_string_append (out, ",\n  ");
+    g_string_append (out, ",\n    ");
     profpipe_append_json_indented (out, events + at, (gssize) size, 1);
   }
 }
