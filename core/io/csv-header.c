@@ -38,8 +38,10 @@ split_line (const char *begin, const char *end, char separator, const char *know
   const char *limit = begin + MIN (end - begin, MAX_HEADER_SIZE);
   const char *at = begin;
   ProfpipeCell cell;
+  guint n_padded = 0;
 
   for (;; at++) {
+    n_padded += at > begin && at < limit && *at == ' ';
     at = profpipe_cell_scan (&cell, at, limit, separator, PROFPIPE_QUOTES_DOUBLED);
     profpipe_cell_decode (&cell, PROFPIPE_QUOTES_DOUBLED, text);
     profpipe_replace_decimal_comma (text);
@@ -54,6 +56,7 @@ split_line (const char *begin, const char *end, char separator, const char *know
   }
   if ((at == limit && limit < end) || (at < end && (cell.flags & PROFPIPE_CELL_BROKEN) != 0))
     line.n_filled = line.has_known = 0;
+  line.header.padded = n_padded > 0 && n_padded + 1 >= line.n_filled;
   line.header.line = (ProfpipeSpan){ begin, (gsize) (at - begin) };
   return line;
 }

@@ -48,6 +48,7 @@ gboolean profpipe_replace_decimal_comma (GString *text);
 typedef struct {
   ProfpipeSpan line;
   char separator;
+  gboolean padded;  /* a blank follows each separator */
   GPtrArray *names; /* without surrounding blanks */
 } ProfpipeCsvHeader;
 

@@ -62,10 +62,27 @@ scan_unquoted (ProfpipeCell *cell, const char *end, char separator)
   }
 }
 
+/* People put a blank after the separator, also before a quoted cell. */
+static const char *
+scan_padded (ProfpipeCell *cell, const char *at, const char *end, char separator)
+{
+  if (end - at < 2 || at[0] != ' ' || at[1] != '"')
+    return NULL;
+  *cell = (ProfpipeCell){ at + 1, 0, PROFPIPE_CELL_QUOTED | PROFPIPE_CELL_IRREGULAR };
+  at = scan_doubled (cell, end, separator);
+  cell->length = (gsize) (at - cell->data);
+  return (cell->flags & PROFPIPE_CELL_BROKEN) == 0 ? at : NULL;
+}
+
 const char *
 profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char separator,
                     ProfpipeQuotes quotes)
 {
+  const char *after =
+      quotes == PROFPIPE_QUOTES_DOUBLED ? scan_padded (cell, at, end, separator) : NULL;
+
+  if (after != NULL)
+    return after;
   cell->data = at;
   cell->flags = at < end && *at == '"' ? PROFPIPE_CELL_QUOTED : 0;
   if (cell->flags == 0)

@@ -120,6 +120,8 @@ decode (ProfpipeCursor *self, const ProfpipeCell *cell)
   if (*text == NULL)
     *text = g_string_new (NULL);
   profpipe_cell_decode (cell, self->row.quotes, *text);
+  if (self->source->padded && cell > self->cells && cell->length > 0 && *cell->data == ' ')
+    g_string_erase (*text, 0, 1);
   if (self->source->decimal_commas)
     profpipe_replace_decimal_comma (*text);
   return *text;
@@ -134,9 +136,9 @@ profpipe_cursor_get_text (ProfpipeCursor *self, int column)
   return cell != NULL ? decode (self, cell)->str : "";
 }
 
-/* `text` is a number. */
+/* `text` is a number, of which `shift` decimal places count. */
 static gboolean
-is_rounded (const char *text, gsize length)
+is_rounded (const char *text, gsize length, int shift)
 {
   const char *end = text + length;
   const char *mark = memchr (text, 'E', length);
@@ -149,11 +151,11 @@ is_rounded (const char *text, gsize length)
     n_digits += profpipe_is_digit (*text) ? 1 : 0;
   return n_digits <= SPREADSHEET_DIGITS &&
          profpipe_parse_decimal (mark + 1, end - mark - 1, 0, &exponent) &&
-         exponent >= SPREADSHEET_EXPONENT;
+         exponent >= SPREADSHEET_EXPONENT && (gint64) n_digits - shift <= exponent;
 }
 
 static gboolean
-refuse_cell (ProfpipeCursor *self, int column, GError **error)
+refuse_cell (ProfpipeCursor *self, int column, int shift, GError **error)
 {
   if (error == NULL)
     return FALSE;
@@ -161,7 +163,7 @@ refuse_cell (ProfpipeCursor *self, int column, GError **error)
   const char *text = profpipe_cursor_get_text (self, column);
   const char *cause = "is not a number";
   if (profpipe_is_decimal (text, strlen (text)))
-    cause = is_rounded (text, strlen (text))
+    cause = is_rounded (text, strlen (text), shift)
                 ? "has lost its last digits, as happens in a spreadsheet; use the original file"
                 : "is too large";
 
@@ -188,7 +190,7 @@ profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64
 
   const ProfpipeCell *cell = find_cell (self, column);
   if (cell == NULL)
-    return refuse_cell (self, column, error);
+    return refuse_cell (self, column, shift, error);
 
   ProfpipeSpan text = { cell->data, cell->length };
   if (cell->flags != 0 || self->source->decimal_commas) {
@@ -198,8 +200,8 @@ profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64
 
   gint64 number = 0;
   if (!profpipe_parse_decimal (text.data, (gssize) text.length, shift, &number) ||
-      is_rounded (text.data, text.length))
-    return refuse_cell (self, column, error);
+      is_rounded (text.data, text.length, shift))
+    return refuse_cell (self, column, shift, error);
   *value = number;
   return TRUE;
 }
@@ -225,7 +227,9 @@ measure_run (ProfpipeCursor *self, const ProfpipeCell *first, const int *columns
   const int *places = self->source->places;
   guint n_places = self->source->n_places;
   int place = (int) (first - self->cells);
-  gsize limit = self->source->separator == ',' ? MIN (n_columns, self->n_split - (guint) place) : 0;
+  gboolean is_plain =
+      self->source->separator == ',' && !self->source->padded && !self->source->decimal_commas;
+  gsize limit = is_plain ? MIN (n_columns, self->n_split - (guint) place) : 0;
   gsize length = 0;
 
   while (length < limit && (guint) columns[length] < n_places &&

@@ -6,6 +6,7 @@
 
 #define MAX_ROW_MIB 64
 #define ROWS_PER_CHECK 8192
+#define ROWS_FOR_DECIMAL_MARK 100
 
 typedef struct {
   ProfpipeTable *table;
@@ -15,6 +16,8 @@ typedef struct {
   guint n_named; /* the header's cells, less the blank ones at its end */
   const char *end;
   ProfpipeCell *cells; /* of the row that was scanned last */
+  gsize n_kept;
+  gboolean has_points, has_empty_ends;
 } Reader;
 
 typedef struct {
@@ -72,26 +75,40 @@ read_row (const Reader *self, const char *at)
   return row;
 }
 
-/* Beside tabs a comma can also group thousands, so one cell must show that it does not. */
-static gboolean
-shows_decimal_comma (const Reader *self, const Row *row)
+/* Beside tabs or inside quotes a comma can also group thousands or part a list. So one cell must
+ * show that it does not group, and none may have a decimal point. */
+static void
+look_for_decimal_mark (Reader *self, const Row *row)
 {
-  const char *at = row->begin;
-  g_autoptr (GString) text = NULL;
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  while (at < row->end && memchr (at, ',', (gsize) (row->end - at)) != NULL) {
+  for (const char *at = row->begin; at < row->end && !self->has_points;) {
     ProfpipeCell cell;
     at = profpipe_cell_scan (&cell, at, row->end, self->header.separator, row->quotes) + 1;
-    if (text == NULL)
-      text = g_string_new (NULL);
     profpipe_cell_decode (&cell, row->quotes, text);
 
     gsize comma = strcspn (text->str, ",");
-    if (profpipe_replace_decimal_comma (text) &&
-        (comma > 4 || text->str[0] == '0' || strspn (text->str + comma + 1, "0123456789") != 3))
-      return TRUE;
+    if (comma == text->len)
+      self->has_points =
+          strchr (text->str, '.') != NULL && profpipe_is_decimal (text->str, text->len);
+    else if (profpipe_replace_decimal_comma (text) &&
+             (comma > 4 || text->str[0] == '0' ||
+              strspn (text->str + comma + 1, "0123456789") != 3))
+      self->source->decimal_commas = TRUE;
   }
-  return FALSE;
+  if (self->has_points)
+    self->source->decimal_commas = FALSE;
+}
+
+static gboolean
+is_mark_in_doubt (const Reader *self, const Row *row)
+{
+  if (self->header.separator == ';' || self->has_points)
+    return FALSE;
+  if (self->n_kept < ROWS_FOR_DECIMAL_MARK)
+    return TRUE;
+  return self->header.separator == '\t' && !self->source->decimal_commas &&
+         memchr (row->begin, ',', (gsize) (row->end - row->begin)) != NULL;
 }
 
 static void
@@ -112,17 +129,27 @@ keep_row (Reader *self, const Row *row)
   if (row->end == self->end)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
                            "the last row has no line end; it is kept, but the file may be cut");
-  if (self->header.separator == '\t' && !self->source->decimal_commas)
-    self->source->decimal_commas = shows_decimal_comma (self, row);
+  if (is_mark_in_doubt (self, row))
+    look_for_decimal_mark (self, row);
+  self->n_kept++;
   g_array_append_val (self->table->rows, kept);
+}
+
+static gboolean
+ends_in_separator (const Reader *self, const Row *row)
+{
+  return row->n_cells == self->n_named && row->end[-1] == self->header.separator;
 }
 
 /* A quote that is never closed is a cut inside a cell of several lines, unless rows follow. */
 static gboolean
 is_cut (const Reader *self, const Row *row)
 {
-  if (row->end < self->end || row->too_long || is_whole (self, row))
+  if (row->end < self->end || row->too_long)
     return FALSE;
+  /* A column that has always been filled is not empty by chance where the line end is lost too. */
+  if (is_whole (self, row))
+    return self->n_kept > 0 && !self->has_empty_ends && ends_in_separator (self, row);
 
   const char *next = profpipe_csv_next_line (row->begin, self->end);
   if (next == self->end || !row->broken)
@@ -166,6 +193,7 @@ take_row (Reader *self, const char *at)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
                            "the row is past the limit of %d MiB and is left out", MAX_ROW_MIB);
   } else {
+    self->has_empty_ends |= row.n_cells < self->n_named || ends_in_separator (self, &row);
     keep_row (self, &row);
   }
   return profpipe_csv_next_line (row.end, self->end);
@@ -231,6 +259,7 @@ profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInput *input, const char *
       profpipe_table_add_source (self, (const char *const *) names->pdata, reader.n_named);
   reader.source->input = g_object_ref (input);
   reader.source->separator = reader.header.separator;
+  reader.source->padded = reader.header.padded;
   reader.source->decimal_commas = reader.header.separator == ';';
   return read_rows (&reader, error);
 }

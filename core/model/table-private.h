@@ -9,7 +9,7 @@ typedef struct {
   ProfpipeInput *input; /* NULL for added rows */
   GStringChunk *texts;  /* the added rows */
   char separator;
-  gboolean decimal_commas;
+  gboolean decimal_commas, padded;
   int *places; /* for each column that the table had then, its cell in a row, or -1 */
   guint n_places;
 } ProfpipeTableSource;

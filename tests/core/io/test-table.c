@@ -86,7 +86,9 @@ test_cut_at_every_byte (void)
     g_autofree char *part = g_strndup (text, cut);
     g_autoptr (ProfpipeTable) table = load (listener, part, NULL);
     gboolean whole = g_str_has_suffix (part, "end\n") || g_str_has_suffix (part, "c\n");
-    g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, test_count (part, "22,"));
+    /* The first row shows that the second's last cell would not be empty. */
+    guint n_rows = test_count (part, "22,") - (cut == strlen (text) - strlen ("end\n"));
+    g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, n_rows);
     g_assert_cmpint (listener->damage->len + listener->gaps->len == 0, ==, whole);
   }
 }
