@@ -79,6 +79,21 @@ read_time (ProfpipeSpan value, gint64 *time)
          *time >= -PROFPIPE_TIME_LIMIT && *time <= PROFPIPE_TIME_LIMIT;
 }
 
+/* Viewers drop a slice of negative length. The text keeps its length, and so its offsets. */
+static void
+zero_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
+{
+  g_autofree char *text = g_memdup2 (row->data, row->length);
+  char *digits = text + (value.data - row->data);
+
+  memset (digits, ' ', value.length);
+  *digits = '0';
+  row->data = profpipe_strings_get (self->piece->pool,
+                                    intern (self, (ProfpipeSpan){ text, row->length }), NULL);
+  row->repaired = true;
+  row->duration = 0;
+}
+
 static gboolean
 read_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
 {
@@ -90,7 +105,7 @@ read_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
     return FALSE;
   if (row->duration < 0) {
     add_note (self, PROFPIPE_NOTE_NEGATIVE_DURATION, self->event, 0);
-    row->duration = 0;
+    zero_duration (self, value, row);
   }
   return row->duration <= PROFPIPE_TIME_LIMIT - MAX (row->start, 0);
 }
@@ -176,7 +191,8 @@ add_repaired_row (Scanner *self, const char *data, gsize length)
   add_note (self, PROFPIPE_NOTE_REPAIRED, self->event, 0);
 
   ProfpipePieceRow *row = add_row (self, repaired.data, scan.end, &record);
-  row->data = profpipe_strings_get (self->piece->pool, intern (self, repaired), NULL);
+  if (!row->repaired)
+    row->data = profpipe_strings_get (self->piece->pool, intern (self, repaired), NULL);
   row->repaired = true;
 }
 
