@@ -55,16 +55,26 @@ begins_flow (GPtrArray *plan, guint position)
   return flow != NULL && (position == 0 || strcmp (flow, entry_at (plan, position - 1)->flow) != 0);
 }
 
+/* A pipeline file has no way to write a line end. */
+static void
+append_path (GString *out, const char *key, const char *path, gboolean *begun)
+{
+  if (strpbrk (path, "\r\n") == NULL)
+    append_item (out, key, path, begun);
+  else
+    g_string_prepend (out, "# A path with a line end is left out; give it on the command line.\n");
+}
+
 static void
 append_top (GString *out, ProfpipePipeline *self, GPtrArray *plan)
 {
-  gboolean has_input = FALSE, has_flow = FALSE;
+  gboolean has_input = FALSE, has_output = FALSE, has_flow = FALSE;
 
   g_string_append (out, "[pipeline]\n");
   for (gsize i = 0; self->inputs[i] != NULL; i++)
-    append_item (out, "input", self->inputs[i], &has_input);
+    append_path (out, "input", self->inputs[i], &has_input);
   if (self->output != NULL)
-    append_pair ("output", self->output, out);
+    append_path (out, "output", self->output, &has_output);
   if (self->first_step < self->last_step)
     g_string_append_printf (out, "steps = %u-%u\n", self->first_step, self->last_step);
   else if (self->first_step > 0)
