@@ -11,6 +11,7 @@
 
 enum {
   DEEPEST_SEARCH = 6,
+  MOST_NEIGHBOURS = 256, /* a probe may list the folder anew for each */
 };
 
 static ProfpipeStageKind *
@@ -72,6 +73,16 @@ is_result_folder (const char *path)
   return g_str_has_suffix (path, ".profpipe") || profpipe_manifest_exists (manifest);
 }
 
+/* `manifest` is that of the path's folder. */
+static gboolean
+may_be_capture (const char *path, ProfpipeManifest *manifest)
+{
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    return !is_result_folder (path);
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
+         !profpipe_manifest_owns (manifest, strrchr (path, '/') + 1);
+}
+
 static void
 search_below (Search *search, const char *folder, guint depth)
 {
@@ -83,9 +94,7 @@ search_below (Search *search, const char *folder, guint depth)
     gboolean is_part;
     char *real;
 
-    if (is_folder ? is_result_folder (*path)
-                  : !g_file_test (*path, G_FILE_TEST_IS_REGULAR) ||
-                        profpipe_manifest_owns (manifest, strrchr (*path, '/') + 1))
+    if (!may_be_capture (*path, manifest))
       continue;
     real = profpipe_real_path (*path);
     if (!g_hash_table_add (search->visited, real))
@@ -98,6 +107,38 @@ search_below (Search *search, const char *folder, guint depth)
       search_below (search, below, depth + 1);
     }
   }
+}
+
+static gboolean
+are_one_source (ProfpipeRegistry *self, ProfpipeStageKind *first, ProfpipeStageKind *second)
+{
+  const char *stock = profpipe_registry_find_stock (self, first->name);
+
+  return first == second ||
+         (stock != NULL &&
+          g_strcmp0 (stock, profpipe_registry_find_stock (self, second->name)) == 0);
+}
+
+char **
+profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
+                                   ProfpipeFolder *results)
+{
+  g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read (capture);
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_auto (GStrv) paths = profpipe_list_folder (capture, "(?s).*");
+  ProfpipeStageKind *owner = profpipe_registry_probe (self, capture, NULL);
+
+  for (guint i = 0; owner != NULL && paths[i] != NULL && i < MOST_NEIGHBOURS; i++) {
+    gboolean is_part;
+
+    if (!may_be_capture (paths[i], manifest) || profpipe_folder_is_input (results, paths[i]))
+      continue;
+
+    ProfpipeStageKind *kind = probe_all (self, paths[i], &is_part, NULL);
+    if (kind != NULL && !is_part && !are_one_source (self, kind, owner))
+      g_strv_builder_add (names, strrchr (paths[i], '/') + 1);
+  }
+  return g_strv_builder_end (names);
 }
 
 char **

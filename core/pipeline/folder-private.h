@@ -31,6 +31,8 @@ void profpipe_folder_close (ProfpipeFolder *self, gboolean summarised);
 /* Marks a file as input. */
 void profpipe_folder_protect (ProfpipeFolder *self, const char *path);
 
+gboolean profpipe_folder_is_input (ProfpipeFolder *self, const char *path);
+
 /* Begins a file for `stage`; only one stage of a run may write each name. */
 ProfpipeOutput *profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *name,
                                         ProfpipeReporter *reporter, GError **error);

@@ -226,6 +226,16 @@ profpipe_folder_protect (ProfpipeFolder *self, const char *path)
     g_hash_table_add (self->inputs, identify (&status));
 }
 
+gboolean
+profpipe_folder_is_input (ProfpipeFolder *self, const char *path)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  struct stat status;
+  g_autofree char *identity = stat (path, &status) == 0 ? identify (&status) : NULL;
+
+  return identity != NULL && g_hash_table_contains (self->inputs, identity);
+}
+
 static gboolean
 claim (ProfpipeFolder *self, const char *stage, const char *name, GError **error)
 {

@@ -3,6 +3,8 @@
 
 #include <profpipe/profpipe.h>
 
+#include "pipeline/folder-private.h"
+
 typedef struct {
   char *name;
   GType type;
@@ -51,3 +53,8 @@ ProfpipeVisit profpipe_modules_visit (GType type);
 void profpipe_modules_leave (ProfpipeVisit *visit);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ProfpipeVisit, profpipe_modules_leave)
+
+/* Names the captures of other sources that lie in a folder which is itself a capture, and that the
+ * run into `results` has not read. */
+char **profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
+                                          ProfpipeFolder *results);

@@ -272,6 +272,26 @@ check_steps (ProfpipeRun *self, GError **error)
   return FALSE;
 }
 
+/* A parser that claims a folder cannot know of other sources' files in it. */
+static void
+tell_of_neighbours (ProfpipeRun *self)
+{
+  if (!g_file_test (self->capture, G_FILE_TEST_IS_DIR))
+    return;
+
+  g_auto (GStrv) names = profpipe_registry_list_neighbours (self->pipeline->registry, self->capture,
+                                                            self->setting.folder);
+  if (names[0] == NULL)
+    return;
+
+  g_autofree char *list = g_strjoinv (", ", names);
+  g_autofree char *raw = g_strdup_printf (
+      "the folder also holds %s, which this run did not read; give each as a capture of its own",
+      list);
+  g_autofree char *text = g_utf8_make_valid (raw, -1);
+  emit_notice (PROFPIPE_SEVERITY_GAP, self->capture, text, self);
+}
+
 static ProfpipeExit
 judge (GPtrArray *records)
 {
@@ -334,8 +354,8 @@ conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *c
     profpipe_context_follow (self->results, stages->pdata[i], TRUE);
   if (g_cancellable_is_cancelled (cancellable))
     g_set_error_literal (fault, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "the run was cancelled");
-  else if (check_sources (self, plan, stages, fault))
-    check_steps (self, fault);
+  else if (check_sources (self, plan, stages, fault) && check_steps (self, fault))
+    tell_of_neighbours (self);
   self->record->state = *fault != NULL ? PROFPIPE_STATE_FAILED : PROFPIPE_STATE_DONE;
   self->record->message = *fault != NULL ? g_strdup ((*fault)->message) : NULL;
 
