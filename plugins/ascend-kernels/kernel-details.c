@@ -53,6 +53,33 @@ find_new_header (const AscendOperatorColumns *known, int column)
   return NULL;
 }
 
+/* Readers of this file match its headers exactly, so a change of letter case is undone. */
+static char *
+dup_vendor_spelling (const char *header)
+{
+  static const char *const worded[] = {
+    "Device_id", "Model Name", "Model ID",  "Task ID",   "Stream ID",
+    "Infer ID",  "OP State",   "Block Dim", "Block Num", "Step Id",
+  };
+  static const char *const units[] = { "(GB/s)", "(KB)" };
+  char *lower = g_ascii_strdown (header, -1);
+  const char *known = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (worded); i++)
+    known = g_ascii_strcasecmp (header, worded[i]) == 0 ? worded[i] : known;
+  for (gsize i = 0; i < G_N_ELEMENTS (level_0_lacks); i++)
+    known = g_ascii_strcasecmp (header, level_0_lacks[i]) == 0 ? level_0_lacks[i] : known;
+  if (known != NULL)
+    g_strlcpy (lower, known, strlen (lower) + 1);
+
+  /* The metrics are in lower case, but for their units. */
+  char *unit = strrchr (lower, '(');
+  for (gsize i = 0; unit != NULL && i < G_N_ELEMENTS (units); i++)
+    if (g_ascii_strcasecmp (unit, units[i]) == 0)
+      g_strlcpy (unit, units[i], strlen (unit) + 1);
+  return lower;
+}
+
 static gboolean
 has_several_devices (const Report *report)
 {
@@ -129,10 +156,15 @@ write_header (const Report *report, ProfpipeOutput *output)
 {
   const char *const *headers = profpipe_table_get_columns (report->table);
   g_autoptr (GString) line = g_string_new (report->step_header);
+  gboolean case_changed =
+      report->known.name >= 0 && strstr (headers[report->known.name], "Name") == NULL;
 
   for (guint i = 0; i < report->columns->len; i++) {
     int column = g_array_index (report->columns, int, i);
     const char *header = find_new_header (&report->known, column);
+    g_autofree char *restored = NULL;
+    if (header == NULL && case_changed)
+      header = restored = dup_vendor_spelling (headers[column]);
     if (i > 0 || report->step_header != NULL)
       g_string_append_c (line, ',');
     profpipe_append_csv_cell (line, header != NULL ? header : headers[column], -1);
