@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Each try may scan far, so a file that is all faults would take quadratic time. */
+#define MOST_SEARCHED (64 << 20)
+
 gboolean
 rocm_json_is_key (RocmJson key, const char *name)
 {
@@ -83,8 +86,10 @@ expect (RocmWalk *walk, char byte)
     walk->at++;
     return TRUE;
   }
-  if (walk->fault == NULL)
+  if (walk->fault == NULL) {
     walk->fault = walk->at;
+    g_snprintf (walk->cause, sizeof walk->cause, "expected '%c'", byte);
+  }
   return FALSE;
 }
 
@@ -120,17 +125,105 @@ rocm_walk_next (RocmWalk *walk, RocmJson *key)
 gboolean
 rocm_walk_take (RocmWalk *walk, RocmJson *value)
 {
+  g_autoptr (GError) error = NULL;
   gsize used = 0;
 
   *value = (RocmJson){ NULL, 0 };
   peek (walk);
   if (walk->fault != NULL)
     return FALSE;
-  if (!profpipe_json_check (walk->at, (gsize) (walk->end - walk->at), &used, NULL)) {
+  if (!profpipe_json_check (walk->at, (gsize) (walk->end - walk->at), &used, &error)) {
     walk->fault = walk->at + used;
+    g_strlcpy (walk->cause, error->message, sizeof walk->cause);
     return FALSE;
   }
   *value = (RocmJson){ walk->at, used };
   walk->at += used;
   return TRUE;
+}
+
+/* Returns the place after @tokens, between which white space may stand, or NULL. `*` is a name. */
+static const char *
+match (const char *at, const char *end, const char *tokens)
+{
+  for (; *tokens != '\0'; tokens++) {
+    while (at < end && g_ascii_isspace (*at))
+      at++;
+    if (*tokens == '*')
+      while (at < end && (g_ascii_isalnum (*at) || *at == '_'))
+        at++;
+    else if (at == end || *at++ != *tokens)
+      return NULL;
+  }
+  return at;
+}
+
+static gboolean
+has_same_keys (RocmJson first, RocmJson second)
+{
+  gsize positions[2] = { 0, 0 }, length;
+  RocmJson keys[2];
+
+  for (;;) {
+    gboolean has_first = profpipe_json_next (first.data, first.length, &positions[0], &keys[0].data,
+                                             &keys[0].length, &length) != NULL;
+    gboolean has_second = profpipe_json_next (second.data, second.length, &positions[1],
+                                              &keys[1].data, &keys[1].length, &length) != NULL;
+
+    if (!has_first || !has_second)
+      return has_first == has_second;
+    if (keys[0].length != keys[1].length ||
+        memcmp (keys[0].data, keys[1].data, keys[0].length) != 0)
+      return FALSE;
+  }
+}
+
+static gboolean
+is_record (RocmWalk *walk, const char *comma, RocmJson model)
+{
+  const char *inside = match (comma, walk->end, ",{");
+  if (inside == NULL)
+    return FALSE;
+
+  RocmJson record = { inside - 1, 0 };
+  gboolean is_whole =
+      profpipe_json_check (record.data, (gsize) (walk->end - record.data), &record.length, NULL);
+  walk->searched += record.length;
+  return is_whole && (model.data == NULL || has_same_keys (record, model));
+}
+
+static gboolean
+resume (RocmWalk *walk, const char *at)
+{
+  walk->at = at;
+  walk->fault = NULL;
+  walk->is_first = FALSE;
+  return TRUE;
+}
+
+gboolean
+rocm_walk_resume_list (RocmWalk *walk, const char *from, RocmJson model)
+{
+  for (const char *at = from + 1; at < walk->end && walk->searched < MOST_SEARCHED; at++) {
+    walk->searched++;
+    if (*at == ',' && is_record (walk, at, model))
+      return resume (walk, at);
+    /* Without a model, nothing else tells the next list's records from this one's. */
+    if (*at == ']' && at >= walk->fault &&
+        (match (at, walk->end, "],\"*\":[") != NULL ||
+         (model.data == NULL && match (at, walk->end, "]}") != NULL)))
+      return resume (walk, at);
+  }
+  return FALSE;
+}
+
+gboolean
+rocm_walk_resume_object (RocmWalk *walk, const char *const *openings)
+{
+  for (const char *at = walk->fault; (at = memchr (at, ',', (gsize) (walk->end - at))) != NULL;
+       at++)
+    for (gsize i = 0; openings[i] != NULL; i++)
+      if (match (at + 1, walk->end, openings[i]) != NULL)
+        return resume (walk, at);
+  return FALSE;
 }

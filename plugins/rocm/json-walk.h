@@ -24,7 +24,9 @@ gboolean rocm_json_next (RocmJson array, gsize *position, RocmJson *element);
 typedef struct {
   const char *at, *end;
   const char *fault; /* the first place that is not JSON; all calls fail from then on */
+  char cause[64];    /* of the fault */
   gboolean is_first;
+  gsize searched; /* bytes spent on finding a way past faults */
 } RocmWalk;
 
 /* Steps into an object or array, if the next value begins with @bracket. */
@@ -36,5 +38,14 @@ gboolean rocm_walk_next (RocmWalk *walk, RocmJson *key);
 
 /* Checks and steps over a value. */
 gboolean rocm_walk_take (RocmWalk *walk, RocmJson *value);
+
+/* After a fault in a list of objects, goes on before the next one, or else at the list's end. An
+ * object must have the members of @model, unless that is none. @from is where the broken one began.
+ * Returns FALSE, and leaves the fault, if there is no such place. */
+gboolean rocm_walk_resume_list (RocmWalk *walk, const char *from, RocmJson model);
+
+/* After a fault in an object, goes on before the first member that begins as one of @openings,
+ * such as `"name":[`. */
+gboolean rocm_walk_resume_object (RocmWalk *walk, const char *const *openings);
 
 gboolean rocm_json_is_key (RocmJson key, const char *name);

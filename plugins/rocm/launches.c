@@ -112,17 +112,17 @@ find_hip_caller (ProfpipeSegment *segment, ProfpipeIndex *hip, guint32 row)
 }
 
 static gsize
-count_idle_launches (ProfpipeSegment *segment, GArray *calls, const guint8 *has_work)
+count_idle_launches (ProfpipeSegment *segment, GArray *hip_rows, const guint8 *has_work)
 {
   const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
   gsize count = 0;
 
-  for (guint i = 0; i < calls->len; i++) {
-    const Call *call = &g_array_index (calls, Call, i);
-    if (!call->is_hip || has_work[call->row])
+  for (guint i = 0; i < hip_rows->len; i++) {
+    guint32 row = g_array_index (hip_rows, guint32, i);
+    if (has_work[row])
       continue;
 
-    const char *name = profpipe_segment_get_string (segment, names[call->row]);
+    const char *name = profpipe_segment_get_string (segment, names[row]);
     count += strstr (name, "Launch") != NULL &&
              (strstr (name, "Kernel") != NULL || strstr (name, "GraphLaunch") != NULL);
   }
@@ -159,11 +159,12 @@ rocm_launches_link (RocmLaunches *self, ProfpipeSegment *segment, ProfpipeContex
   }
 
   guint n_unmatched = self->work->len - profpipe_links_get_length (links);
-  gsize n_idle = count_idle_launches (segment, self->calls, has_work);
+  gsize n_idle = count_idle_launches (segment, self->hip_rows, has_work);
   if (n_unmatched > 0)
     profpipe_context_report (
         context, PROFPIPE_SEVERITY_GAP, NULL, "%u of %u kernels and copies have no launch call%s",
-        n_unmatched, self->work->len, self->calls->len == 0 ? ", as no API calls were traced" : "");
+        n_unmatched, self->work->len,
+        self->calls->len + self->hip_rows->len == 0 ? ", as no API calls were traced" : "");
   if (n_idle > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "%" G_GSIZE_FORMAT " launch calls have no kernel in the capture",

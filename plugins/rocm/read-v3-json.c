@@ -51,6 +51,17 @@ number_at (RocmJson object, const char *path)
   return rocm_json_get_number (rocm_json_find (object, path));
 }
 
+static gint64
+id_at (RocmJson object, const char *path)
+{
+  RocmJson value = rocm_json_find (object, path);
+  gint64 number = rocm_json_get_number (value);
+
+  if (number >= 0 || value.data == NULL || !g_ascii_isdigit (*value.data))
+    return number;
+  return rocm_hash_id (value.data, value.length);
+}
+
 static void
 set_name (GHashTable *names, gint64 first, gint64 second, guint32 name)
 {
@@ -77,12 +88,42 @@ read_agents (Process *process, RocmJson agents)
 }
 
 static void
-read_symbols (Process *process, RocmJson symbols)
+report_garbage (Process *process, const RocmWalk *walk, const char *fault)
 {
-  RocmJson element;
-  gint64 place = 0;
+  gsize size;
+  const char *data = profpipe_input_get_data (process->input, &size);
 
-  for (gsize position = 0; rocm_json_next (symbols, &position, &element); place++) {
+  rocm_recording_lose (process->recording, profpipe_input_get_path (process->input),
+                       "byte %td: this is not JSON (%s); what holds it is left out", fault - data,
+                       walk->cause);
+}
+
+/* Steps to a list's next whole record. @record holds the last one. Without @process, what is passed
+ * over goes untold. */
+static gboolean
+next_record (Process *process, RocmWalk *walk, RocmJson *record)
+{
+  for (RocmJson model = *record; walk->fault == NULL;) {
+    const char *from = walk->at;
+
+    if (rocm_walk_next (walk, NULL) && rocm_walk_take (walk, record))
+      return TRUE;
+
+    const char *fault = walk->fault;
+    if (fault == NULL || fault == walk->end || !rocm_walk_resume_list (walk, from, model))
+      break;
+    if (process != NULL)
+      report_garbage (process, walk, fault);
+  }
+  return FALSE;
+}
+
+static void
+read_symbols (Process *process, RocmWalk *walk)
+{
+  RocmJson element = { 0 };
+
+  for (gint64 place = 0; next_record (process, walk, &element); place++) {
     Symbol *symbol = g_new0 (Symbol, 1);
     gint64 id = number_at (element, "kernel_id");
 
@@ -109,7 +150,7 @@ read_strings (Process *process, RocmJson strings)
       set_name (process->operations, kind, operation, intern (process, name));
   }
   for (gsize position = 0; rocm_json_next (markers, &position, &element);)
-    set_name (process->marker_texts, number_at (element, "key"), 0,
+    set_name (process->marker_texts, id_at (element, "key"), 0,
               intern (process, rocm_json_find (element, "value")));
 }
 
@@ -166,7 +207,7 @@ pick_members (Process *process, RocmJson record, RocmJson members[N_MEMBERS])
     .start = rocm_json_get_number (members[START]),
     .end = rocm_json_get_number (members[END]),
     .scope = process->scope,
-    .correlation = number_at (members[CORRELATION], "internal"),
+    .correlation = id_at (members[CORRELATION], "internal"),
     .process = process->pid,
     .thread = rocm_json_get_number (members[THREAD]),
   };
@@ -350,10 +391,10 @@ read_list (Process *process, RocmWalk *walk, RecordReader reader)
   RocmRecording *recording = process->recording;
   gsize size, count = 0;
   const char *data = profpipe_input_get_data (process->input, &size);
-  RocmJson record;
+  RocmJson record = { 0 };
   RocmSpan span;
 
-  while (rocm_walk_next (walk, NULL) && rocm_walk_take (walk, &record)) {
+  while (next_record (NULL, walk, &record)) {
     if (!reader (process, record, &span)) {
       g_autofree char *fault = rocm_span_dup_fault (&span);
       rocm_recording_lose (recording, profpipe_input_get_path (process->input),
@@ -367,11 +408,24 @@ read_list (Process *process, RocmWalk *walk, RecordReader reader)
   }
 }
 
+static void
+check_list (Process *process, RocmWalk *walk)
+{
+  RocmJson value = { 0 };
+
+  if (!rocm_walk_enter (walk, '[')) {
+    rocm_walk_take (walk, &value);
+    return;
+  }
+  while (next_record (process, walk, &value))
+    continue;
+}
+
 /* A fault in here was met, and is reported, by the walk that found @walk's place. */
 static void
 read_lists (Process *process, RocmWalk walk, gboolean wants_counters)
 {
-  RocmJson key, skipped;
+  RocmJson key;
 
   if (walk.at == NULL || !rocm_walk_enter (&walk, '{'))
     return;
@@ -381,8 +435,21 @@ read_lists (Process *process, RocmWalk walk, gboolean wants_counters)
     if (reader != NULL && rocm_walk_enter (&walk, '['))
       read_list (process, &walk, reader);
     else
-      rocm_walk_take (&walk, &skipped);
+      check_list (NULL, &walk);
   }
+}
+
+static void
+check_lists (Process *process, RocmWalk *walk)
+{
+  RocmJson key;
+
+  if (!rocm_walk_enter (walk, '{')) {
+    check_list (process, walk);
+    return;
+  }
+  while (rocm_walk_next (walk, &key))
+    check_list (process, walk);
 }
 
 static void
@@ -392,12 +459,45 @@ read_member (Process *process, RocmJson key, RocmJson value)
     process->pid = number_at (value, "pid");
   else if (rocm_json_is_key (key, "agents") && process->recording->agents.all->len == 0)
     read_agents (process, value);
-  else if (rocm_json_is_key (key, "kernel_symbols"))
-    read_symbols (process, value);
   else if (rocm_json_is_key (key, "strings"))
     read_strings (process, value);
   else if (rocm_json_is_key (key, "counters"))
     read_counter_names (process, value);
+}
+
+/* Notes where the records are, and reads the rest. */
+static void
+read_members (Process *process, RocmWalk *walk, RocmWalk *buffers, RocmWalk *callbacks)
+{
+  RocmJson key, value;
+
+  while (rocm_walk_next (walk, &key)) {
+    RocmWalk *place = rocm_json_is_key (key, "buffer_records")     ? buffers
+                      : rocm_json_is_key (key, "callback_records") ? callbacks
+                                                                   : NULL;
+
+    if (place != NULL) {
+      *place = *walk;
+      check_lists (process, walk);
+    } else if (rocm_json_is_key (key, "kernel_symbols") && rocm_walk_enter (walk, '[')) {
+      read_symbols (process, walk);
+    } else if (rocm_walk_take (walk, &value)) {
+      read_member (process, key, value);
+    }
+  }
+}
+
+static gboolean
+resume_members (Process *process, RocmWalk *walk)
+{
+  static const char *const openings[] = { "\"strings\":{", "\"kernel_symbols\":[",
+                                          "\"callback_records\":{", "\"buffer_records\":{", NULL };
+  const char *fault = walk->fault;
+
+  if (fault == NULL || !rocm_walk_resume_object (walk, openings))
+    return FALSE;
+  report_garbage (process, walk, fault);
+  return TRUE;
 }
 
 /* The records are read last, since a tool that sorts keys puts them before their names. */
@@ -413,16 +513,10 @@ read_process (RocmRecording *recording, ProfpipeInput *input, RocmWalk *walk, gi
   RocmWalk buffers = { 0 }, callbacks = { 0 };
   gboolean counters_only = recording->counters_only;
   gsize n_kernels = recording->n_kernels;
-  RocmJson key, value;
 
-  while (rocm_walk_next (walk, &key)) {
-    if (rocm_json_is_key (key, "buffer_records"))
-      buffers = *walk;
-    if (rocm_json_is_key (key, "callback_records"))
-      callbacks = *walk;
-    if (rocm_walk_take (walk, &value))
-      read_member (&process, key, value);
-  }
+  do
+    read_members (&process, walk, &buffers, &callbacks);
+  while (buffers.at == NULL && resume_members (&process, walk));
 
   if (!counters_only)
     read_lists (&process, buffers, FALSE);
@@ -473,9 +567,13 @@ rocm_read_v3_json (RocmRecording *recording, ProfpipeInput *input, GError **erro
       rocm_walk_take (&walk, &skipped);
 
   if (walk.fault == NULL && walk.at[strspn (walk.at, " \t\r\n")] != '\0')
-    walk.fault = walk.at;
-  if (walk.fault != NULL)
-    rocm_recording_lose (recording, path, "byte %td: %s; what follows is lost", walk.fault - data,
-                         walk.fault >= walk.end ? "the file is cut short" : "this is not JSON");
+    rocm_recording_lose (recording, path, "byte %td: this is not JSON; what follows is lost",
+                         walk.at - data);
+  else if (walk.fault == walk.end)
+    rocm_recording_lose (recording, path, "byte %td: the file is cut short; what follows is lost",
+                         walk.fault - data);
+  else if (walk.fault != NULL)
+    rocm_recording_lose (recording, path, "byte %td: this is not JSON (%s); what follows is lost",
+                         walk.fault - data, walk.cause);
   return TRUE;
 }

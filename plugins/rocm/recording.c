@@ -250,6 +250,19 @@ is_possible (const RocmSpan *span)
   return span->start >= 0 && span->end >= span->start && span->end <= PROFPIPE_TIME_LIMIT;
 }
 
+gint64
+rocm_hash_id (const char *text, gsize length)
+{
+  guint64 hash = 0xcbf29ce484222325U;
+
+  /* Rounded by a spreadsheet, different ids would look equal. */
+  if (length == 0 || *text == '-' || memchr (text, '+', length) != NULL)
+    return -1;
+  for (gsize i = 0; i < length; i++)
+    hash = (hash ^ (guint8) text[i]) * 0x100000001b3U;
+  return (gint64) (hash >> 2 | 1ULL << 62);
+}
+
 char *
 rocm_span_dup_fault (const RocmSpan *span)
 {

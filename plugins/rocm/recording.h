@@ -52,3 +52,6 @@ char *rocm_span_dup_fault (const RocmSpan *span);
 /* Reports damage, and keeps the first as the cause of failure if nothing can be read. */
 void rocm_recording_lose (RocmRecording *self, const char *path, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
+
+/* Stands in for an id that is too large for a number: it is equal where the texts are. */
+gint64 rocm_hash_id (const char *text, gsize length);

@@ -119,7 +119,6 @@ rocm_rows_find_span (RocmRows *rows, RocmSpanColumns *columns, GError **error)
          rocm_rows_require (rows, "End_Timestamp|EndNs|Stop_Timestamp", &columns->end, error);
 }
 
-/* An id may be too large for a number; any value that is equal where the texts are will do. */
 static gint64
 get_id (RocmRows *rows, int column)
 {
@@ -128,14 +127,7 @@ get_id (RocmRows *rows, int column)
     return number;
 
   const char *text = rocm_rows_get_text (rows, column);
-  /* Rounded by a spreadsheet, different ids would look equal. */
-  if (*text == '\0' || *text == '-' || strchr (text, '+') != NULL)
-    return -1;
-
-  guint64 hash = 0xcbf29ce484222325U;
-  for (; *text != '\0'; text++)
-    hash = (hash ^ (guint8) *text) * 0x100000001b3U;
-  return (gint64) (hash >> 2 | 1ULL << 62);
+  return rocm_hash_id (text, strlen (text));
 }
 
 gboolean
