@@ -15,6 +15,7 @@ test_specs += {
 }
 
 subdir('commands')
+subdir('inputs')
 
 if have_desktop
   subdir('desktop')

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* A damaged file keeps its whole records, and the loss is named. */
+#include "inputs.h"
+
+#include <stdio.h>
+
+/* Returns the place of the line of kernel `number`. */
+static gsize
+find_kernel (const char *text, int number)
+{
+  const char *at = text;
+
+  for (int i = 0; i <= number; i++)
+    at = strchr (at, '\n') + 1;
+  return (gsize) (at - text);
+}
+
+static void
+assert_kept (const Source *source, TestResult result, const char *kept)
+{
+  const char *results = source_results (source);
+  const char *statistics = test_read (results, "kernel_stats.csv");
+  g_autofree char *file = g_path_get_basename (source->file);
+
+  g_test_message ("%s", source->name);
+  assert_contains (result.err, test_format ("%s/%s: ", source->name, source->file));
+  assert_contains (test_read (results, "summary.json"), file);
+  g_assert_cmpuint (test_count (statistics, "\n"), ==, 1 + strlen (kept));
+  for (; *kept != '\0'; kept++)
+    assert_contains (statistics, test_format ("\nk%c,1,1500,", *kept));
+}
+
+static void
+test_cut (void)
+{
+  FOR_EACH_SOURCE (source) {
+    const char *path = source_write (source, source_capture (source), &plain_scene);
+    const char *text = test_read ("", path);
+
+    test_write (path, text, (gssize) find_kernel (text, 2) + g_test_rand_int_range (2, 50));
+  }
+  TestResult result = source_run_all ("kernel-stats");
+  assert_status (result, 3);
+  FOR_EACH_SOURCE (source)
+    assert_kept (source, result, "01");
+}
+
+static void
+test_cut_before_last_cell (void)
+{
+  const Source *source = &sources[1];
+  const char *path = source_write (source, source_capture (source), &plain_scene);
+  const char *text = test_read ("", path);
+
+  test_write (path, text, strrchr (text, ',') + 1 - text);
+  TestResult result = test_profpipe (source_capture (source), "-o", source_results (source));
+  assert_status (result, 3);
+  assert_kept (source, result, "01");
+}
+
+static void
+test_garbage (void)
+{
+  FOR_EACH_SOURCE (source) {
+    const char *path = source_write (source, source_capture (source), &plain_scene);
+    const char *text = test_read ("", path);
+
+    test_write (path,
+                test_format ("%.*s@@@\n%s", (int) find_kernel (text, 1) + 4, text,
+                             text + find_kernel (text, 2)),
+                -1);
+  }
+  TestResult result = source_run_all ("kernel-stats");
+  assert_status (result, 3);
+  FOR_EACH_SOURCE (source)
+    assert_kept (source, result, "02");
+}
+
+/* Faults before the kernels: in a table, in a symbol, and in the last record of another list. */
+static void
+test_garbage_in_rocprofv3_tables (void)
+{
+  const Source *source = &sources[5];
+  const char *path = source_write (source, source_capture (source), &plain_scene);
+  const char *text = inputs_replace (test_read ("", path), "\"pid\":", "\"pid\"@");
+
+  text = inputs_replace (text, "{\"kernel_id\":0}", "{\"kernel_id\":0 0}");
+  text = inputs_replace (text, "}],\"kernel_dispatch\"", "@],\"kernel_dispatch\"");
+  test_write (path, text, -1);
+  TestResult result = test_profpipe (path, "-o", source_results (source));
+  assert_status (result, 3);
+  g_assert_cmpuint (test_count (result.err, "this is not JSON"), ==, 3);
+  assert_kept (source, result, "012");
+  g_assert_cmpint (inputs_device_figure (source_results (source), "launchless_kernels"), ==, 1);
+}
+
+static void
+test_empty_slice (void)
+{
+  for (const Source *source = sources; source < sources + 2; source++) {
+    const char *path = source_write (source, source_capture (source), &plain_scene);
+
+    test_write (inputs_replace (path, "_2025", "_slice_0_2025"), "", 0);
+    g_assert_no_errno (rename (path, inputs_replace (path, "_2025", "_slice_1_2025")));
+  }
+  TestResult result = source_run_all ("kernel-stats,trace-view");
+  assert_status (result, 3);
+  for (const Source *source = sources; source < sources + 2; source++) {
+    const char *results = source_results (source);
+
+    assert_contains (result.err, inputs_replace (source->file, "_2025", "_slice_0_2025"));
+    g_assert_cmpuint (test_count (test_read (results, "kernel_stats.csv"), ",1,1500,"), ==, 3);
+  }
+}
+
+void
+inputs_add_damage_tests (void)
+{
+  g_test_add_func ("/inputs/damage/cut", test_cut);
+  g_test_add_func ("/inputs/damage/cut-before-last-cell", test_cut_before_last_cell);
+  g_test_add_func ("/inputs/damage/garbage", test_garbage);
+  g_test_add_func ("/inputs/damage/garbage-in-rocprofv3-tables", test_garbage_in_rocprofv3_tables);
+  g_test_add_func ("/inputs/damage/empty-slice", test_empty_slice);
+}
