@@ -6,13 +6,21 @@
 
 #define LOG "toylog 1\nlaunch 1 2 7 launchKernel\nkernel 5 0.25 7 a, b\nkernel 9 3 8 relu\n"
 
-/* G_TEST_OPTION_ISOLATE_DIRS gives each test a cache folder, and removes it afterwards. */
+static void
+remove_file (gpointer path)
+{
+  g_unlink (path);
+  g_free (path);
+}
+
+/* The capture is a temporary file, which is removed when the test ends. */
 static ProfpipeHarness *
 make_harness (const char *log)
 {
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "test.toylog", NULL);
+  char *path = NULL;
 
-  g_assert_no_errno (g_mkdir_with_parents (g_get_user_cache_dir (), 0700));
+  g_assert_true (g_close (g_file_open_tmp ("toylog-XXXXXX", &path, NULL), NULL));
+  g_test_queue_destroy (remove_file, path);
   g_assert_true (g_file_set_contents (path, log, -1, NULL));
   return profpipe_harness_new (NULL, path);
 }
@@ -91,7 +99,7 @@ test_slowest (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/toylog/events", test_events);
   g_test_add_func ("/toylog/damage", test_damage);
   g_test_add_func ("/toylog/other-file", test_other_file);
