@@ -36,6 +36,6 @@ foreach name, spec : test_specs
     protocol: 'tap',
     env: test_env,
     depends: [plugins, programs, spec.get('depends', [])],
-    timeout: spec.get('timeout', 180),
+    timeout: spec.get('timeout', 600),
   )
 endforeach

@@ -118,7 +118,7 @@ test_json_progress (void)
 static const char *
 run_on_terminal (const char *flag)
 {
-  int terminal = posix_openpt (O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+  int terminal = posix_openpt (O_RDWR | O_NOCTTY | O_CLOEXEC);
   char shown[4096] = "";
 
   g_assert_no_errno (terminal);
@@ -127,9 +127,13 @@ run_on_terminal (const char *flag)
       test_spawn ((const char *[]){ "sh", "-c", "TERM=xterm \"$0\" in $1 2>$2", test_program (),
                                     flag, ptsname (terminal), NULL });
   assert_status (result, 0);
-  gssize count = read (terminal, shown, sizeof shown - 1);
+
+  /* The text comes in pieces. Once the other end is closed, a read past them fails. */
+  gsize length = 0;
+  for (gssize count = 0; (count = read (terminal, shown + length, sizeof shown - 1 - length)) > 0;)
+    length += count;
   close (terminal);
-  return test_format ("%.*s", (int) MAX (count, 0), shown);
+  return test_format ("%s", shown);
 }
 
 static void
