@@ -11,6 +11,13 @@
 
 #include "io/content-private.h"
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void) (address), (void) (size))
+#define ASAN_UNPOISON_MEMORY_REGION ASAN_POISON_MEMORY_REGION
+#endif
+
 #define SPILL_BUFFER ((gsize) 1 << 20)
 
 typedef struct {
@@ -18,10 +25,18 @@ typedef struct {
   gsize length;
 } Mapping;
 
+/* The rest of the last page. ASan does not know by itself that a reader must stay out of it. */
+static gsize
+get_slack (const Mapping *mapping)
+{
+  return -mapping->length % (gsize) sysconf (_SC_PAGESIZE);
+}
+
 static void
 unmap (gpointer data)
 {
   Mapping *mapping = data;
+  ASAN_UNPOISON_MEMORY_REGION (mapping->address + mapping->length, get_slack (mapping));
   munmap (mapping->address, mapping->length);
   g_free (mapping);
 }
@@ -70,6 +85,7 @@ map_descriptor (int descriptor, gsize size, GError **error)
     munmap (mapping.address, mapping.length);
     return NULL;
   }
+  ASAN_POISON_MEMORY_REGION (mapping.address + mapping.length, get_slack (&mapping));
   return g_bytes_new_with_free_func (mapping.address, size, unmap,
                                      g_memdup2 (&mapping, sizeof mapping));
 }
