@@ -28,6 +28,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
+
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74')
 gmodule_dep = dependency('gmodule-no-export-2.0')
 json_glib_dep = dependency('json-glib-1.0', version: '>= 1.6')

@@ -15,16 +15,20 @@ system_python() {
   if [ -x /usr/bin/python3 ]; then echo /usr/bin/python3; else command -v python3; fi
 }
 
-# build FOLDER OPTION...: configures and compiles. A folder that no longer fits is made anew.
-build() {
+# configure FOLDER OPTION...: a folder that no longer fits is made anew.
+configure() {
   local folder=$1
 
   shift
   if [ ! -f "$folder/build.ninja" ] || ! meson setup --reconfigure "$folder" "$root" "$@"; then
     rm -rf "$folder"
-    meson setup "$folder" "$root" "$@" || return
+    meson setup "$folder" "$root" "$@"
   fi
-  ninja -C "$folder"
+}
+
+# build FOLDER OPTION...: configures and compiles.
+build() {
+  configure "$@" && ninja -C "$1"
 }
 
 # list_files FIND-TEST...: the project's own files, a line each. It needs no git.

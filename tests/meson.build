@@ -10,6 +10,7 @@ subdir('plugins')
 subdir('apps')
 subdir('cluster')
 subdir('kit')
+subdir('fuzz')
 
 test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),

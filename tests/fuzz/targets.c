@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "targets.h"
+
+#include <string.h>
+
+static void
+walk_json (const char *value, gsize length)
+{
+  g_autofree char *text = profpipe_json_dup_text (value, length);
+  const char *member, *key;
+  gsize position = 0, key_length, member_length;
+  gint64 number;
+
+  g_assert_true (g_utf8_validate (text, -1, NULL));
+  profpipe_json_get_decimal (value, length, 3, &number);
+  profpipe_json_find (value, length, "a", &member_length);
+  while ((member = profpipe_json_next (value, length, &position, &key, &key_length,
+                                       &member_length)) != NULL)
+    walk_json (member, member_length);
+}
+
+static gboolean
+read_json (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
+{
+  g_autoptr (JsonNode) document = profpipe_context_read_json (context, path, NULL);
+  g_autoptr (GString) out = g_string_new (NULL);
+  g_autofree char *text = NULL;
+  gsize length, used;
+  gint64 number;
+
+  if (document != NULL) {
+    profpipe_append_json_node (out, document);
+    fuzz_assert_strict_json (out->str, out->len);
+  }
+  g_assert_true (g_file_get_contents (path, &text, &length, NULL));
+  profpipe_append_json_string (g_string_truncate (out, 0), text, (gssize) length);
+  fuzz_assert_strict_json (out->str, out->len);
+  profpipe_parse_decimal (text, (gssize) length, 3, &number);
+  if (!profpipe_json_check (text, length, &used, NULL))
+    return FALSE;
+
+  gsize blanks = strspn (text, " \t\r\n");
+  walk_json (text + blanks, used - blanks);
+  profpipe_append_json_indented (out, text + blanks, (gssize) (used - blanks), 0);
+  return TRUE;
+}
+
+static gboolean
+read_csv (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
+{
+  g_autoptr (ProfpipeTable) table = profpipe_table_new ("table", NULL);
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, NULL);
+
+  return input != NULL && profpipe_table_load_csv (table, input, "Name", NULL);
+}
+
+/* A pipeline that is accepted prints as text that reads back as itself. It is never run. */
+static gboolean
+read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ProfpipePipeline) pipeline = profpipe_pipeline_new_from_file (registry, path, NULL);
+
+  if (pipeline == NULL || !profpipe_pipeline_check (pipeline, NULL))
+    return FALSE;
+
+  g_autofree char *text = profpipe_pipeline_to_text (pipeline);
+  g_autoptr (ProfpipePipeline) again = profpipe_pipeline_new_from_text (registry, text, &error);
+  g_assert_no_error (error);
+  return again != NULL;
+}
+
+#define EXPORT "PROF_1/mindstudio_profiler_output/"
+#define RESULTS "ASCEND_PROFILER_OUTPUT/"
+
+#define ANALYSES " breakdown analysis kernel-stats trace-view"
+#define MSPROF "msprof:export=false"
+#define ASCEND MSPROF " framework relation kernel-details step-trace-time"
+#define MEMORY " ascend-memory memory-tables memory-record operator-memory module-memory"
+#define ROCM "rocm aql-packets kernel-counters" ANALYSES
+
+/* clang-format off */
+const FuzzTarget fuzz_targets[] = {
+  { "json", "input", "", NULL, read_json },
+  { "csv", "input", "", NULL, read_csv },
+  { "pipeline", "input", "", NULL, read_pipeline },
+  { "encodings", "input", "stacks", NULL, NULL },
+  { "trace", "input", "kineto trace-view:pretty=true perfetto", NULL, NULL },
+  { "kineto", "input", "kineto call-stacks" ANALYSES " flamegraph timeline-store report", NULL, NULL },
+  { "stacks", "input", "stacks flamegraph", NULL, NULL },
+  { "mindspore",
+    "FRAMEWORK/mindspore.op_range FRAMEWORK/cpu_op_execute_timestamp_0.txt "
+    "FRAMEWORK/mindspore.record_shapes",
+    ASCEND " dataset operator-details call-stacks" ANALYSES, "mindspore", NULL },
+  { "torch-npu",
+    "FRAMEWORK/torch.op_range FRAMEWORK/torch.op_mark FRAMEWORK/torch.gc_record "
+    "FRAMEWORK/torch.python_tracer_hash FRAMEWORK/torch.python_tracer_func "
+    "FRAMEWORK/torch.python_func_call FRAMEWORK/torch.python_module_call "
+    "FRAMEWORK/torch.memory_usage",
+    ASCEND MEMORY " operator-details call-stacks" ANALYSES, "torch-npu", NULL },
+  { "ascend-info",
+    "profiler_info_0.json PROF_1/host/info.json PROF_1/host/start_info PROF_1/host/host_start.log "
+    "PROF_1/device_0/start_info.0 PROF_1/device_0/host_start.log.0",
+    ASCEND " trace-view", "mindspore", NULL },
+  { "msprof",
+    EXPORT "msprof_1.json " EXPORT "op_summary_1.csv " EXPORT "op_statistic_1.csv",
+    ASCEND " pipe-use msprof-tables" ANALYSES, "mindspore", NULL },
+  { "ascend-results",
+    RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "
+    RESULTS "operator_memory.csv " RESULTS "communication.json",
+    ASCEND MEMORY " communication" ANALYSES, NULL, NULL },
+  { "ascend-memory",
+    "FRAMEWORK/mindspore.memory_usage FRAMEWORK/cpu_ms_memory_record_0.txt " EXPORT "npu_mem_1.csv "
+    EXPORT "npu_module_mem_1.csv " EXPORT "memory_record_1.csv " EXPORT "operator_memory_1.csv",
+    MSPROF " framework" MEMORY " breakdown analysis", "mindspore", NULL },
+  { "communication",
+    "PROF_1/analyze/communication.json PROF_1/analyze/communication_matrix.json",
+    MSPROF " framework relation communication", "mindspore", NULL },
+  { "minddata",
+    "pipeline_profiling_0.json minddata_cpu_utilization_0.json device_queue_profiling_0.txt "
+    "dataset_iterator_profiling_0.txt",
+    "minddata minddata-raw minddata-summary", NULL, NULL },
+  { "rocm-csv",
+    "1_kernel_trace.csv 1_agent_info.csv 1_hip_api_trace.csv 1_memory_copy_trace.csv "
+    "1_counter_collection.csv",
+    ROCM, NULL, NULL },
+  { "rocm-v1", "results.csv results.sysinfo.txt results.txt sysinfo.csv", ROCM, NULL, NULL },
+  { "rocm-json", "results.json", ROCM, NULL, NULL },
+  { "rocm-log", "hip.log", ROCM, NULL, NULL },
+  { "rocm-ring", "ring.aql", ROCM, NULL, NULL },
+#ifdef HAVE_SQLITE
+  { "rocm-database", "results.db", ROCM, NULL, NULL },
+#endif
+  { NULL, NULL, NULL, NULL, NULL },
+};
+/* clang-format on */
