@@ -176,16 +176,19 @@ gboolean
 fuzz_capture_run (FuzzCapture *self, const char *data, gsize size)
 {
   const FuzzTarget *target = self->target;
-  gboolean is_file = self->paths[1] == NULL && target->companions == NULL;
+  g_autofree char *previous = g_get_current_dir ();
   g_autoptr (ProfpipeHarness) harness = NULL;
   gboolean taken;
 
   write_parts (self->paths, data, size);
-  harness = profpipe_harness_new (self->registry, is_file ? self->paths[0] : self->folder);
-  taken =
-      target->read != NULL
-          ? target->read (self->registry, profpipe_harness_get_context (harness), self->paths[0])
-          : run_stages (harness, self->stages);
+  /* A cluster's list names its result folders from the working directory. */
+  g_assert_cmpint (g_chdir (self->folder), ==, 0);
+  harness = profpipe_harness_new (self->registry,
+                                  g_file_test ("input", G_FILE_TEST_EXISTS) ? "input" : ".");
+  taken = target->read != NULL
+              ? target->read (self->registry, profpipe_harness_get_context (harness), "input")
+              : run_stages (harness, self->stages);
   check_results (harness);
+  g_assert_cmpint (g_chdir (previous), ==, 0);
   return taken && !profpipe_harness_is_damaged (harness);
 }

@@ -1,10 +1,20 @@
-fuzz_sources = files('capture.c', 'targets.c')
+fuzz_sources = files('capture.c', 'targets.c', '../../apps/desktop/model/store.c')
+fuzz_dep = declare_dependency(
+  include_directories: '../../apps/desktop/model',
+  dependencies: [profpipe_dep, store_format_dep],
+)
 fuzz_args = ['-DFUZZ_FOLDER="@0@"'.format(meson.current_source_dir())]
 if sqlite_dep.found()
   fuzz_args += '-DHAVE_SQLITE'
 endif
 
-test_specs += {'corpus': {'sources': fuzz_sources + files('replay.c'), 'c_args': fuzz_args}}
+test_specs += {
+  'corpus': {
+    'sources': fuzz_sources + files('replay.c'),
+    'c_args': fuzz_args,
+    'dependencies': fuzz_dep,
+  },
+}
 
 if get_option('fuzzing')
   fuzzer = executable(
@@ -14,7 +24,7 @@ if get_option('fuzzing')
     fuzz_sources,
     c_args: fuzz_args,
     link_args: '-fsanitize=fuzzer',
-    dependencies: profpipe_dep,
+    dependencies: fuzz_dep,
   )
   alias_target('fuzz', fuzzer, plugins)
 endif

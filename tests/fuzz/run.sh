@@ -14,7 +14,7 @@ state=$work/fuzzing
 fuzzer=$folder/tests/fuzz/fuzzer
 
 CC=clang configure "$folder" -Dbuildtype=debug -Doptimization=1 -Dfuzzing=true -Db_lundef=false \
-  -Db_sanitize=address,undefined
+  -Db_sanitize=address,undefined -Ddesktop=disabled -Dmpi=disabled
 ninja -C "$folder" fuzz
 
 # Every input is written to a file, and every result too.

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "store.h"
+
 static void
 walk_json (const char *value, gsize length)
 {
@@ -71,6 +73,37 @@ read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char 
   return again != NULL;
 }
 
+static void
+visit_block (const StoreBlock *block, gboolean single, gpointer data)
+{
+  const Store *store = data;
+  const StoreSlice *slice = &store->slices[block->longest];
+
+  g_assert_cmpuint (store_find_row (store, block->longest), <, store->n_rows);
+  g_assert_true (g_utf8_validate (store->names + slice->name, -1, NULL));
+  g_assert_cmpuint (strlen (store->arguments + slice->arguments), <, store->arguments_size);
+}
+
+/* It gets a copy, since ASan does not watch a mapped file. */
+static gboolean
+read_store (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (GBytes) bytes =
+      g_bytes_new (g_mapped_file_get_contents (file), g_mapped_file_get_length (file));
+  g_autoptr (Store) store = store_new (bytes, NULL);
+
+  if (store == NULL)
+    return FALSE;
+  for (guint32 row = 0; row < store->n_rows; row++) {
+    store_walk (store, row, store->start, store->end, 0, visit_block, store);
+    store_walk (store, row, store->start, store->end, G_MAXINT64, visit_block, store);
+    store_find_nearest (store, row, store->end, 1000);
+  }
+  store_find_longest_kernel (store, "gemm");
+  return TRUE;
+}
+
 #define EXPORT "PROF_1/mindstudio_profiler_output/"
 #define RESULTS "ASCEND_PROFILER_OUTPUT/"
 
@@ -87,7 +120,8 @@ const FuzzTarget fuzz_targets[] = {
   { "pipeline", "input", "", NULL, read_pipeline },
   { "encodings", "input", "stacks", NULL, NULL },
   { "trace", "input", "kineto trace-view:pretty=true perfetto", NULL, NULL },
-  { "kineto", "input", "kineto call-stacks" ANALYSES " flamegraph timeline-store report", NULL, NULL },
+  { "kineto", "input", "kineto call-stacks" ANALYSES " flamegraph timeline-store rank-digest report",
+    NULL, NULL },
   { "stacks", "input", "stacks flamegraph", NULL, NULL },
   { "mindspore",
     "FRAMEWORK/mindspore.op_range FRAMEWORK/cpu_op_execute_timestamp_0.txt "
@@ -126,12 +160,17 @@ const FuzzTarget fuzz_targets[] = {
     "1_counter_collection.csv",
     ROCM, NULL, NULL },
   { "rocm-v1", "results.csv results.sysinfo.txt results.txt sysinfo.csv", ROCM, NULL, NULL },
-  { "rocm-json", "results.json", ROCM, NULL, NULL },
-  { "rocm-log", "hip.log", ROCM, NULL, NULL },
+  { "rocm-json", "input", ROCM, NULL, NULL },
+  { "rocm-log", "input", ROCM, NULL, NULL },
   { "rocm-ring", "ring.aql", ROCM, NULL, NULL },
 #ifdef HAVE_SQLITE
-  { "rocm-database", "results.db", ROCM, NULL, NULL },
+  { "rocm-database", "input", ROCM, NULL, NULL },
 #endif
+  { "cluster",
+    "0/rank_digest.json 1/rank_digest.json 0/step_trace_time.csv 0/communication.json "
+    "0/communication_matrix.json 0/profiler_metadata.json",
+    "cluster cluster-communication cluster-report", "cluster", NULL },
+  { "timeline-store", "input", "", NULL, read_store },
   { NULL, NULL, NULL, NULL, NULL },
 };
 /* clang-format on */

@@ -9,13 +9,13 @@
 typedef gboolean (*FuzzReadFunc) (ProfpipeRegistry *registry, ProfpipeContext *context,
                                   const char *path);
 
-/* Lists are separated by blanks. */
+/* Lists are separated by blanks. The capture is the file `input`, or without one the folder. */
 typedef struct {
   const char *name;
   const char *files;
   const char *stages;     /* each NAME or NAME:OPTION=VALUE */
   const char *companions; /* a folder of companions/ with the capture's other files */
-  FuzzReadFunc read;      /* for a reader that is no stage; it gets the first file */
+  FuzzReadFunc read;      /* for a reader that is no stage */
 } FuzzTarget;
 
 /* It ends with a target that has no name. */
