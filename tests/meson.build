@@ -11,6 +11,7 @@ subdir('apps')
 subdir('cluster')
 subdir('kit')
 subdir('fuzz')
+subdir('threads')
 
 test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
