@@ -16,15 +16,15 @@ test_specs += {
   },
 }
 
-if get_option('fuzzing')
-  fuzzer = executable(
-    'fuzzer',
-    'fuzzer.c',
-    'mutator.c',
-    fuzz_sources,
-    c_args: fuzz_args,
-    link_args: '-fsanitize=fuzzer',
-    dependencies: fuzz_dep,
-  )
-  alias_target('fuzz', fuzzer, plugins)
-endif
+# Every build declares it, so that clang-tidy finds its flags.
+fuzzer = executable(
+  'fuzzer',
+  'fuzzer.c',
+  'mutator.c',
+  fuzz_sources,
+  c_args: fuzz_args,
+  link_args: '-fsanitize=fuzzer',
+  dependencies: fuzz_dep,
+  build_by_default: get_option('fuzzing'),
+)
+alias_target('fuzz', fuzzer, plugins)

@@ -1,10 +1,14 @@
-if get_option('b_sanitize') == 'thread'
-  alias_target(
-    'threads',
-    shared_library('glib-locks', 'glib-locks.c', dependencies: [gio_dep, dependency('dl')]),
-    executable('counter', 'counter.c', dependencies: gio_dep),
-    profpipe_program,
-    plugins,
-    registry_modules,
-  )
-endif
+# For a build with -Db_sanitize=thread. Every build declares them, so that clang-tidy finds their flags.
+alias_target(
+  'threads',
+  shared_library(
+    'glib-locks',
+    'glib-locks.c',
+    dependencies: [gio_dep, threads_dep, dependency('dl')],
+    build_by_default: false,
+  ),
+  executable('counter', 'counter.c', dependencies: gio_dep, build_by_default: false),
+  profpipe_program,
+  plugins,
+  registry_modules,
+)
