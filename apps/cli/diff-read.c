@@ -2,6 +2,8 @@
 /* Reads one side of a comparison from its result folder. */
 #include "diff.h"
 
+#include "members.h"
+
 #include <string.h>
 
 #define STATS_NAME "kernel_stats.csv"
@@ -20,34 +22,11 @@ diff_run_clear (DiffRun *self)
   g_clear_pointer (&self->kernels, g_hash_table_unref);
 }
 
-/* The file may have been edited, so nothing is taken for granted about its shape. */
-static JsonNode *
-get_member (JsonNode *node, const char *key)
-{
-  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
-             ? json_object_get_member (json_node_get_object (node), key)
-             : NULL;
-}
-
-static guint
-get_length (JsonNode *node)
-{
-  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
-             ? json_array_get_length (json_node_get_array (node))
-             : 0;
-}
-
-static JsonNode *
-get_element (JsonNode *list, guint index)
-{
-  return json_array_get_element (json_node_get_array (list), index);
-}
-
 /* Returns -1 unless the member is a count or a length of time. */
 static gint64
 get_amount (JsonNode *node, const char *key)
 {
-  JsonNode *member = get_member (node, key);
+  JsonNode *member = node_get_member (node, key);
   GType type = member != NULL ? json_node_get_value_type (member) : G_TYPE_INVALID;
 
   if (type != G_TYPE_INT64 && type != G_TYPE_DOUBLE)
@@ -76,13 +55,13 @@ compare_amounts (const void *a, const void *b)
 static gint64
 find_median (JsonNode *steps, const char *key)
 {
-  guint count = get_length (steps);
+  guint count = node_get_length (steps);
   g_autofree gint64 *values = g_new (gint64, count);
 
   if (count == 0)
     return -1;
   for (guint i = 0; i < count; i++)
-    values[i] = get_amount (get_element (steps, i), key);
+    values[i] = get_amount (node_get_element (steps, i), key);
   qsort (values, count, sizeof *values, compare_amounts);
 
   gint64 low = values[(count - 1) / 2], high = values[count / 2];
@@ -92,9 +71,10 @@ find_median (JsonNode *steps, const char *key)
 static gboolean
 read_times (DiffRun *self, JsonNode *summary, GError **error)
 {
-  JsonNode *device = get_member (summary, "device"), *steps = get_member (summary, "steps");
+  JsonNode *device = node_get_member (summary, "device"),
+           *steps = node_get_member (summary, "steps");
 
-  self->n_steps = get_length (steps);
+  self->n_steps = node_get_length (steps);
   for (int i = 0; i < DIFF_N_PARTS; i++) {
     self->span[i] = get_amount (device, i == DIFF_WHOLE ? "span_ns" : diff_parts[i].key);
     self->median[i] = find_median (steps, i == DIFF_WHOLE ? "duration_ns" : diff_parts[i].key);
@@ -106,7 +86,7 @@ read_times (DiffRun *self, JsonNode *summary, GError **error)
   else if (self->span[DIFF_WHOLE] <= 0)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "%s: there is no device time to compare%s", self->name,
-                 get_member (summary, "devices") == NULL
+                 node_get_member (summary, "devices") == NULL
                      ? ": the run that made these results did not include the parser `breakdown`"
                      : "");
   else if (self->n_steps > 0 && self->median[DIFF_WHOLE] < 0)
@@ -171,11 +151,11 @@ read_stats (DiffRun *self, ProfpipeContext *context, GError **error)
 static gboolean
 has_stats (const char *folder, JsonNode *summary)
 {
-  JsonNode *earlier = get_member (summary, "earlier_files");
+  JsonNode *earlier = node_get_member (summary, "earlier_files");
   g_autofree char *path = g_build_filename (folder, STATS_NAME, NULL);
 
-  for (guint i = 0; i < get_length (earlier); i++) {
-    if (g_str_equal (get_text (get_element (earlier, i), "name"), STATS_NAME))
+  for (guint i = 0; i < node_get_length (earlier); i++) {
+    if (g_str_equal (get_text (node_get_element (earlier, i), "name"), STATS_NAME))
       return FALSE;
   }
   return g_file_test (path, G_FILE_TEST_EXISTS);
@@ -184,11 +164,11 @@ has_stats (const char *folder, JsonNode *summary)
 static gboolean
 read_top_kernels (DiffRun *self, JsonNode *summary, GError **error)
 {
-  JsonNode *kernels = get_member (summary, "kernels"), *top = get_member (kernels, "top");
+  JsonNode *kernels = node_get_member (summary, "kernels"), *top = node_get_member (kernels, "top");
 
-  self->kernels_partial = get_amount (get_member (kernels, "rest"), "names") > 0;
-  for (guint i = 0; i < get_length (top); i++) {
-    JsonNode *kernel = get_element (top, i);
+  self->kernels_partial = get_amount (node_get_member (kernels, "rest"), "names") > 0;
+  for (guint i = 0; i < node_get_length (top); i++) {
+    JsonNode *kernel = node_get_element (top, i);
 
     if (!add_kernel (self, get_text (kernel, "name"), get_amount (kernel, "calls"),
                      get_amount (kernel, "total_ns"), error))
@@ -200,10 +180,10 @@ read_top_kernels (DiffRun *self, JsonNode *summary, GError **error)
 static void
 note_health (CliSource *source, JsonNode *summary)
 {
-  JsonNode *health = get_member (summary, "health");
+  JsonNode *health = node_get_member (summary, "health");
 
-  for (guint i = 0; i < get_length (health); i++) {
-    JsonNode *entry = get_element (health, i);
+  for (guint i = 0; i < node_get_length (health); i++) {
+    JsonNode *entry = node_get_element (health, i);
 
     cli_source_note_health (source, get_text (entry, "severity"), get_text (entry, "file"),
                             get_text (entry, "problem"));

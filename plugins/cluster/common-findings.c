@@ -5,10 +5,7 @@
 static JsonObject *
 get_finding (const Rank *rank, guint index)
 {
-  JsonArray *all = rank->findings != NULL ? json_node_get_array (rank->findings) : NULL;
-  JsonNode *node = all != NULL && index < json_array_get_length (all)
-                       ? json_array_get_element (all, index)
-                       : NULL;
+  JsonNode *node = node_get_element (rank->findings, index);
 
   return node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
 }

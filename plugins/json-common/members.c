@@ -6,6 +6,30 @@
 /* Keeps summary.json small when names are whole template instantiations. */
 #define MAX_TEXT_CHARACTERS 2000
 
+JsonNode *
+node_get_member (JsonNode *node, const char *key)
+{
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
+             ? json_object_get_member (json_node_get_object (node), key)
+             : NULL;
+}
+
+guint
+node_get_length (JsonNode *node)
+{
+  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
+             ? json_array_get_length (json_node_get_array (node))
+             : 0;
+}
+
+JsonNode *
+node_get_element (JsonNode *node, guint position)
+{
+  return position < node_get_length (node)
+             ? json_array_get_element (json_node_get_array (node), position)
+             : NULL;
+}
+
 JsonObject *
 member_add_object (JsonObject *parent, const char *key)
 {

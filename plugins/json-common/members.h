@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Short ways to build the members of summary.json. */
+/* Short ways to read and build the members of summary.json. */
 #pragma once
 
 #include <profpipe/profpipe.h>
+
+/* These take any node, or NULL: any plugin may have filled in a summary, and a user edited it. */
+JsonNode *node_get_member (JsonNode *node, const char *key);
+guint node_get_length (JsonNode *node);
+JsonNode *node_get_element (JsonNode *node, guint position);
 
 /* Each of these returns a child that its parent owns. */
 JsonObject *member_add_object (JsonObject *parent, const char *key);

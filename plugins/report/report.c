@@ -3,6 +3,7 @@
  */
 #include "report.h"
 
+#include "members.h"
 #include "report-files.h"
 
 #define MOST_STEPS 1000
@@ -26,33 +27,10 @@ static const struct {
   { "rank", 1 },       { "world_size", 1 },
 };
 
-/* These accept any value, since any plugin may have filled in the summary. */
-static JsonNode *
-get_member (JsonNode *node, const char *key)
-{
-  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
-             ? json_object_get_member (json_node_get_object (node), key)
-             : NULL;
-}
-
-static guint
-get_length (JsonNode *node)
-{
-  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
-             ? json_array_get_length (json_node_get_array (node))
-             : 0;
-}
-
-static JsonNode *
-get_element (JsonNode *node, guint position)
-{
-  return json_array_get_element (json_node_get_array (node), position);
-}
-
 static gboolean
 get_integer (JsonNode *node, const char *key, gint64 *value)
 {
-  JsonNode *member = get_member (node, key);
+  JsonNode *member = node_get_member (node, key);
 
   if (member == NULL || !JSON_NODE_HOLDS_VALUE (member))
     return FALSE;
@@ -65,8 +43,9 @@ find_focus (JsonNode *findings)
 {
   Focus focus = { 0 };
 
-  for (guint i = 0; i < get_length (findings) && focus.length < G_N_ELEMENTS (focus.ranges); i++) {
-    JsonNode *evidence = get_member (get_element (findings, i), "evidence");
+  for (guint i = 0; i < node_get_length (findings) && focus.length < G_N_ELEMENTS (focus.ranges);
+       i++) {
+    JsonNode *evidence = node_get_member (node_get_element (findings, i), "evidence");
     gint64 start = 0;
     gint64 end = 0;
     if (!get_integer (evidence, "start_ns", &start) || !get_integer (evidence, "end_ns", &end))
@@ -84,17 +63,17 @@ thin_steps (JsonNode *steps, guint group)
 {
   g_autoptr (JsonArray) kept = json_array_new ();
 
-  for (guint first = 0; first < get_length (steps); first += group) {
+  for (guint first = 0; first < node_get_length (steps); first += group) {
     guint longest = first;
     gint64 most = 0;
-    for (guint i = first; i < MIN (first + group, get_length (steps)); i++) {
+    for (guint i = first; i < MIN (first + group, node_get_length (steps)); i++) {
       gint64 duration = 0;
-      if (get_integer (get_element (steps, i), "duration_ns", &duration) && duration > most) {
+      if (get_integer (node_get_element (steps, i), "duration_ns", &duration) && duration > most) {
         longest = i;
         most = duration;
       }
     }
-    json_array_add_element (kept, json_node_ref (get_element (steps, longest)));
+    json_array_add_element (kept, json_node_ref (node_get_element (steps, longest)));
   }
   return json_node_init_array (json_node_alloc (), kept);
 }
@@ -102,14 +81,14 @@ thin_steps (JsonNode *steps, guint group)
 static void
 append_summary (GString *out, JsonNode *summary, gint64 origin)
 {
-  guint n_steps = get_length (get_member (summary, "steps"));
+  guint n_steps = node_get_length (node_get_member (summary, "steps"));
   guint group = MAX ((n_steps + MOST_STEPS - 1) / MOST_STEPS, 1);
-  g_autoptr (JsonNode) steps = thin_steps (get_member (summary, "steps"), group);
+  g_autoptr (JsonNode) steps = thin_steps (node_get_member (summary, "steps"), group);
   gboolean whole = TRUE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (members); i++) {
     JsonNode *node =
-        g_str_equal (members[i].name, "steps") ? steps : get_member (summary, members[i].name);
+        g_str_equal (members[i].name, "steps") ? steps : node_get_member (summary, members[i].name);
     if (node == NULL)
       continue;
     g_string_append_printf (out, "\"%s\":", members[i].name);
@@ -133,7 +112,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
 
   if (profpipe_timeline_get_segments (timeline)->len == 0 && trees->len == 0 && tables->len == 0 &&
-      get_length (get_member (summary, "findings")) == 0 && get_member (summary, "input") == NULL) {
+      node_get_length (node_get_member (summary, "findings")) == 0 &&
+      node_get_member (summary, "input") == NULL) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "nothing was read that it could show");
     return FALSE;
@@ -145,9 +125,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     return FALSE;
 
   g_autoptr (GString) data = g_string_new ("{\"timeline\":");
-  Focus focus = find_focus (get_member (summary, "findings"));
+  Focus focus = find_focus (node_get_member (summary, "findings"));
   gint64 anchor = 0;
-  gboolean anchored = get_integer (get_member (summary, "device"), "start_ns", &anchor);
+  gboolean anchored = get_integer (node_get_member (summary, "device"), "start_ns", &anchor);
   gint64 origin = overview_append (data, timeline, anchored ? &anchor : NULL, &focus);
   /* Without a timeline, tables may be all that there is to see; they take its room. */
   if (g_str_has_suffix (data->str, "null"))
