@@ -96,21 +96,25 @@ find_profiles (AscendCapture *self, ProfpipeContext *context)
     self->device = (int) g_ascii_strtoll (strrchr (devices[0], '_') + 1, NULL, 10);
 }
 
+static gboolean
+can_read_device (const AscendCapture *self)
+{
+  for (gsize i = 0; self->profiles[i] != NULL; i++)
+    if (ascend_export_exists (self->profiles[i]))
+      return TRUE;
+
+  g_autofree char *msprof = self->profiles[0] != NULL ? ascend_find_msprof () : NULL;
+  return msprof != NULL;
+}
+
 /* The vendors delete the export once they have analysed it, and users delete more. */
 static gboolean
 raw_data_suffices (const AscendCapture *self, const char *results)
 {
-  gboolean exported = FALSE;
-
   if (!self->has_npu)
     return self->framework_folder != NULL;
-  for (gsize i = 0; self->profiles[i] != NULL; i++)
-    exported |= ascend_export_exists (self->profiles[i]);
-  if (!exported) {
-    g_autofree char *msprof = self->profiles[0] != NULL ? ascend_find_msprof () : NULL;
-    if (msprof == NULL)
-      return FALSE;
-  }
+  if (!can_read_device (self))
+    return FALSE;
   return self->framework_folder != NULL || !self->has_cpu ||
          !holds (results, "trace_view\\.json(\\.gz)?");
 }
@@ -225,6 +229,9 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
 {
   g_autofree char *folder = g_build_filename (self->root, RESULT_FOLDER, NULL);
 
+  /* Once the export is gone, our earlier results hold the last copy of the device's events. */
+  if (holds (folder, "kernel_details\\.csv") && !can_read_device (self))
+    return;
   if (self->is_session && self->results == NULL && self->other_infos[0] == NULL)
     profpipe_context_suggest_output (context, folder);
 }

@@ -84,8 +84,9 @@ ascend_capture_is_mindspore (const AscendCapture *self, int since, int before)
          self->version < before;
 }
 
-/* Whether MindSpore's reports tell this capture's steps apart, given that it has some. */
-gboolean ascend_capture_has_schedule (const AscendCapture *self);
+/* Whether MindSpore's reports tell this capture's steps apart. Only a schedule makes step
+ * ranges, so `has_steps` answers where the option is not recorded. */
+gboolean ascend_capture_has_schedule (const AscendCapture *self, gboolean has_steps);
 
 /* Gives a segment the rank and the vendors' way of writing times. */
 void ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *segment);

@@ -42,9 +42,9 @@ ascend_capture_get_switch (const AscendCapture *self, const char *name, gboolean
 }
 
 gboolean
-ascend_capture_has_schedule (const AscendCapture *self)
+ascend_capture_has_schedule (const AscendCapture *self, gboolean has_steps)
 {
-  return ascend_capture_get_switch (self, "is_set_schedule", FALSE) &&
+  return ascend_capture_get_switch (self, "is_set_schedule", has_steps) &&
          !g_str_equal (get_word (self, "jit_level"), "O2");
 }
 
@@ -107,9 +107,11 @@ has_file (const AscendCapture *self, const char *pattern)
 static AscendFramework
 find_framework (const AscendCapture *self)
 {
+  g_auto (GStrv) cpu_files = profpipe_list_folder (self->side_folder, "cpu_op_.*");
+
   if (has_file (self, "torch\\..*") || json_object_has_member (self->info, "config"))
     return ASCEND_FRAMEWORK_TORCH;
-  if (has_file (self, "op_range_.*|mindspore\\..*|cpu_op_.*") ||
+  if (has_file (self, "op_range_.*|mindspore\\..*|cpu_op_.*") || cpu_files[0] != NULL ||
       json_object_has_member (self->info, "profiler_parameters") ||
       json_object_has_member (self->info, "ms_version"))
     return ASCEND_FRAMEWORK_MINDSPORE;

@@ -18,6 +18,10 @@ ascend_report_run (ProfpipeContext *context, const char *file, AscendReportFunc 
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
   g_autofree char *result = ascend_capture_find_result (capture, file);
 
+  if (result != NULL && profpipe_context_get_step_range (context, NULL, NULL))
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, result,
+        "it is copied whole, so it covers all steps and not only the selected ones");
   return result != NULL ? ascend_pass_through (capture, context, file, error)
                         : write (capture, context, error);
 }

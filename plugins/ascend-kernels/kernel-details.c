@@ -144,7 +144,7 @@ choose_shape (Report *report)
     g_array_append_val (report->columns, column);
   }
   report->names_launches = is_mindspore;
-  if (is_mindspore && ascend_capture_has_schedule (capture) &&
+  if (is_mindspore && ascend_capture_has_schedule (capture, has_steps) &&
       (has_steps || capture->version < MINDSPORE_2_6))
     report->step_header = "Step ID";
   if (is_torch && has_steps)

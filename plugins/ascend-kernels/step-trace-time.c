@@ -38,6 +38,7 @@ typedef struct {
   guint32 n_rows;
   gint64 host_start; /* of the framework's earliest range, or G_MAXINT64 */
   GPtrArray *devices;
+  gboolean has_overlap; /* receives alone would give rows of false zeros */
 } Report;
 
 static Lane
@@ -153,6 +154,7 @@ add_segment (Report *report, ProfpipeSegment *segment)
       continue;
 
     Lane lane = find_lane (report, layer, profpipe_segment_get_string (segment, names[row]));
+    report->has_overlap |= lane < BUBBLE;
     if (lane != N_LANES)
       add_event (report,
                  get_device (report, profpipe_segment_get_track_device (segment, tracks[row])),
@@ -235,6 +237,30 @@ write_report (const Report *report, ProfpipeOutput *output)
 }
 
 static gboolean
+holds_layer (GPtrArray *segments, AscendLayer layer)
+{
+  for (guint i = 0; i < segments->len; i++) {
+    g_autofree AscendLayer *layers = ascend_list_track_layers (segments->pdata[i]);
+    for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segments->pdata[i]); track++)
+      if (layers[track] == layer)
+        return TRUE;
+  }
+  return FALSE;
+}
+
+/* Results are often copied without profiler_info. Then only their layers tell the framework, and
+ * nothing asks for the single row of MindSpore 2.5. */
+static gboolean
+has_row_per_step (const Report *report, GPtrArray *segments)
+{
+  const AscendCapture *capture = report->capture;
+
+  return report->is_torch || ascend_capture_is_mindspore (capture, MINDSPORE_2_6, G_MAXINT) ||
+         (capture->info_path == NULL && capture->framework_folder == NULL &&
+          holds_layer (segments, ASCEND_LAYER_MINDSPORE));
+}
+
+static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
@@ -252,17 +278,18 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (GPtrArray) devices = g_ptr_array_new_with_free_func (g_free);
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   ProfpipeSteps *steps = profpipe_timeline_get_steps (timeline);
-  Report report = { capture, capture->framework == ASCEND_FRAMEWORK_TORCH, NULL, 1, G_MAXINT64,
-                    devices };
+  gboolean is_torch = capture->framework == ASCEND_FRAMEWORK_NONE
+                          ? holds_layer (segments, ASCEND_LAYER_TORCH)
+                          : capture->framework == ASCEND_FRAMEWORK_TORCH;
+  Report report = { capture, is_torch, .n_rows = 1, .host_start = G_MAXINT64, .devices = devices };
 
-  if (profpipe_steps_get_length (steps) > 0 &&
-      (report.is_torch || ascend_capture_is_mindspore (capture, MINDSPORE_2_6, G_MAXINT))) {
+  if (profpipe_steps_get_length (steps) > 0 && has_row_per_step (&report, segments)) {
     report.steps = steps;
     report.n_rows = profpipe_steps_get_length (steps);
   }
   for (guint i = 0; capture->level != ASCEND_LEVEL_NONE && i < segments->len; i++)
     add_segment (&report, segments->pdata[i]);
-  if (devices->len == 0) {
+  if (!report.has_overlap) {
     g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                          "the timeline has no Overlap Analysis");
     return FALSE;

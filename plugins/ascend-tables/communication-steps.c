@@ -136,8 +136,9 @@ make_steps (const AscendCapture *capture, ProfpipeSteps *windows, gboolean has_t
 {
   GPtrArray *steps = g_ptr_array_new_with_free_func (step_free);
   gboolean numbered = ascend_capture_is_mindspore (capture, MINDSPORE_2_6, G_MAXINT);
-  gboolean apart = capture->framework != ASCEND_FRAMEWORK_MINDSPORE ||
-                   (numbered && ascend_capture_has_schedule (capture));
+  gboolean apart =
+      capture->framework != ASCEND_FRAMEWORK_MINDSPORE ||
+      (numbered && ascend_capture_has_schedule (capture, profpipe_steps_get_length (windows) > 0));
 
   for (guint32 i = 0; apart && has_times && i < profpipe_steps_get_length (windows); i++)
     add_step (steps, g_strdup_printf ("step%" G_GINT64_FORMAT,

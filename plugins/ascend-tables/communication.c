@@ -216,7 +216,7 @@ pass_through (const Job *job, const char *file, gboolean *wrote, GError **error)
       path != NULL ? document_load (job->context, path, RESULT_DEPTH) : NULL;
   g_auto (GStrv) chosen = list_chosen_keys (job->context);
   gboolean zero_is_all = job->capture->framework == ASCEND_FRAMEWORK_MINDSPORE &&
-                         !ascend_capture_has_schedule (job->capture);
+                         !ascend_capture_has_schedule (job->capture, FALSE);
   Writer writer;
 
   if (document == NULL)
@@ -226,7 +226,8 @@ pass_through (const Job *job, const char *file, gboolean *wrote, GError **error)
   for (Member step = members_of (document_get_root (document)); member_next (&step);) {
     g_autofree char *key = profpipe_json_dup_text (step.key.data, step.key.length);
 
-    if (chosen != NULL && (g_str_equal (key, "step") || zero_is_all))
+    if (chosen != NULL &&
+        (g_str_equal (key, "step") || (zero_is_all && g_str_equal (key, "step0"))))
       profpipe_context_report_literal (job->context, PROFPIPE_SEVERITY_GAP, path,
                                        "it does not tell steps apart, so it covers them all");
     else if (chosen != NULL && !g_strv_contains ((const char *const *) chosen, key))

@@ -2,6 +2,9 @@
 /* Finding a capture's parts, and its clock. */
 #include "fixture.h"
 
+#include <errno.h>
+#include <stdio.h>
+
 #include <glib/gstdio.h>
 
 static void
@@ -152,9 +155,30 @@ test_results_go_where_the_viewer_looks (void)
   assert_contains (test_read (test_path ("capture.profpipe"), "trace_view.json"), "RunOp");
 }
 
+static void
+test_own_results_outlive_the_export (void)
+{
+  GString *timeline = timeline_new ();
+
+  prepare ();
+  timeline_kernel (timeline, "OnlyCopy", 10, 20, 30);
+  timeline_save (timeline);
+  test_write (EXPORT "/op_summary_1.csv",
+              test_format ("Op Name,Task Start Time(us)\nOnlyCopy,%s\n", TS (20)), -1);
+  assert_status (test_profpipe (test_path ("capture"), "--hooks", "trace-view,kernel-details"), 0);
+  g_assert_no_errno (rename (test_path (EXPORT), test_path ("elsewhere")));
+
+  assert_status (test_profpipe (test_path ("capture"), "--hooks", "trace-view"), 1);
+  assert_contains (test_read (test_path ("capture"), "ASCEND_PROFILER_OUTPUT/trace_view.json"),
+                   "OnlyCopy");
+  assert_contains (test_read (test_path ("capture.profpipe"), "trace_view.json"), "RunOp");
+}
+
 void
 add_capture_tests (void)
 {
+  g_test_add_func ("/ascend/capture/own-results-outlive-the-export",
+                   test_own_results_outlive_the_export);
   g_test_add_func ("/ascend/clock/rate-is-measured", test_rate_is_measured);
   g_test_add_func ("/ascend/clock/guessed-rate-is-flagged", test_guessed_rate_is_flagged);
   g_test_add_func ("/ascend/clock/lost-anchor-is-damage", test_lost_anchor_is_damage);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "fixture.h"
 
+#include <errno.h>
+#include <stdio.h>
+
 #define HEADER "Device_id,Op Name,Task Start Time(us)\n"
 
 static const char *
@@ -151,9 +154,72 @@ test_ruined_time_is_named (void)
   g_assert_true (profpipe_harness_is_damaged (harness));
 }
 
+static void
+test_steps_without_profiler_info (void)
+{
+  write_late_device ("2.5", NULL);
+  g_assert_no_errno (remove (test_path ("capture/profiler_info_0.json")));
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  g_assert_cmpstr (result_column (harness, "kernel_details.csv", "Step ID"), ==, "1 2 3 ");
+}
+
+static void
+test_trace_alone_keeps_its_steps (void)
+{
+  write_late_device ("2.6", NULL);
+
+  g_autoptr (ProfpipeHarness) raw = ANALYSE ();
+  test_write ("copy/trace_view.json", stage_read (raw, "trace_view.json"), -1);
+
+  g_autoptr (ProfpipeHarness) copy = analyse (test_path ("copy"), NULL);
+  g_assert_cmpstr (step_rows (copy), ==, step_rows (raw));
+}
+
+/* torch_npu's window opens with the kernel, so the Free before it does not count. */
+static void
+test_torch_trace_alone_keeps_its_rules (void)
+{
+  GString *timeline = timeline_new ();
+
+  g_string_append (timeline, "{\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"ph\":\"M\",\"args\":"
+                             "{\"name\":\"Python\"}},");
+  g_string_append_printf (timeline,
+                          "{\"name\":\"ProfilerStep#4\",\"cat\":\"cpu_op\",\"pid\":1,\"tid\":7,"
+                          "\"ph\":\"X\",\"ts\":\"%s\",\"dur\":9},",
+                          TS (1000));
+  timeline_slice (timeline, OVERLAP, 3, "Free", 2000, 5000, NULL);
+  timeline_kernel (timeline, "Add", 3000, 5000, 6000);
+  g_string_overwrite (timeline, timeline->len - 1, "]");
+  fixture_save ("trace_view.json", timeline);
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  g_assert_cmpstr (step_rows (harness), ==,
+                   "4,1.000,0.000,0.000,0.000,0.000,1.000,0.000,0.000,4.000\r\n");
+}
+
+static void
+test_receives_alone_make_no_rows (void)
+{
+  test_write ("capture/kernel_details.csv",
+              "Name,Accelerator Core,Start "
+              "Time(us),Duration(us)\nAdd,AI_CORE,10,5\nhcom_receive__1_0_1,HCCL,20,5\n",
+              -1);
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  const char *output = profpipe_harness_get_output (harness);
+  assert_contains (stage_read (harness, "kernel_details.csv"), "hcom_receive");
+  g_assert_false (g_file_test (test_format ("%s/step_trace_time.csv", output), G_FILE_TEST_EXISTS));
+}
+
 void
 add_report_tests (void)
 {
+  g_test_add_func ("/ascend-kernels/steps-without-profiler-info", test_steps_without_profiler_info);
+  g_test_add_func ("/ascend-kernels/trace-alone-keeps-its-steps", test_trace_alone_keeps_its_steps);
+  g_test_add_func ("/ascend-kernels/torch-trace-alone-keeps-its-rules",
+                   test_torch_trace_alone_keeps_its_rules);
+  g_test_add_func ("/ascend-kernels/receives-alone-make-no-rows", test_receives_alone_make_no_rows);
   g_test_add_func ("/ascend-kernels/late-work-stays-in-its-step", test_late_work_stays_in_its_step);
   g_test_add_func ("/ascend-kernels/one-row-in-2.5", test_one_row_in_2_5);
   g_test_add_func ("/ascend-kernels/without-the-cpu-activity", test_without_the_cpu_activity);

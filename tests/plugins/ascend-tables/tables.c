@@ -201,6 +201,20 @@ test_real_tables_pass_through (void)
     g_assert_cmpstr (read_lines (test_path ("out"), files[i]), ==, read_lines (results, files[i]));
 }
 
+/* Results without profiler_info, of which only some steps are wanted. */
+static void
+test_steps_of_results (void)
+{
+  const char *capture = test_make_capture ("--steps 3 --kernels-per-step 20");
+
+  assert_status (test_profpipe (capture, "-o", "old_ascend_ms", "--hooks", "mindspore"), 0);
+  assert_status (
+      test_profpipe ("old_ascend_ms", "-o", "out", "--steps", "2", "--hooks", "mindspore"), 0);
+  assert_contains (test_read (test_path ("out"), "summary.json"), "it is copied whole");
+  assert_contains (test_read (test_path ("out"), "communication.json"), "\"step2\"");
+  assert_lacks (test_read (test_path ("out"), "communication.json"), "\"step1\"");
+}
+
 /* A pipeline that has neither these hooks nor the memory parser can still be asked for them. */
 static void
 test_added_hooks (void)
@@ -234,6 +248,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tables/shapes", test_shapes);
   g_test_add_func ("/tables/operator-times", test_operator_times);
   g_test_add_func ("/tables/real-tables-pass-through", test_real_tables_pass_through);
+  g_test_add_func ("/tables/steps-of-results", test_steps_of_results);
   g_test_add_func ("/tables/added-hooks", test_added_hooks);
   return g_test_run ();
 }

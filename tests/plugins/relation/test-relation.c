@@ -133,6 +133,16 @@ test_scopes_nest (void)
 }
 
 static void
+test_scopes_of_cpu_kernels_alone (void)
+{
+  test_write ("capture/cpu_op_execute_timestamp_0.txt",
+              "Default/net/Add-op1;HostCpuOps;5000,0.001 \n", -1);
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  assert_contains (stage_read (harness, "trace_view.json"), "\"name\":\"net\",\"pid\":4,");
+}
+
+static void
 test_shape_of_2_4 (void)
 {
   GString *ranges = g_string_new (NULL);
@@ -191,6 +201,7 @@ add_relation_tests (void)
   g_test_add_func ("/relation/calls-get-some-slack", test_calls_get_some_slack);
   g_test_add_func ("/relation/markers-of-any-program", test_markers_of_any_program);
   g_test_add_func ("/relation/scopes-nest", test_scopes_nest);
+  g_test_add_func ("/relation/scopes-of-cpu-kernels-alone", test_scopes_of_cpu_kernels_alone);
   g_test_add_func ("/relation/shape-of-2.4", test_shape_of_2_4);
   g_test_add_func ("/relation/steps-of-a-whole-export", test_steps_of_a_whole_export);
 }
