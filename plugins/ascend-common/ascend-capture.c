@@ -181,7 +181,8 @@ ascend_capture_new (ProfpipeContext *context)
   g_autofree char *name = g_path_get_basename (path);
 
   if (g_file_test (path, G_FILE_TEST_IS_DIR)) {
-    self->root = g_strdup (path);
+    /* The framework's records mean little without the clock and the options beside them. */
+    self->root = g_str_equal (name, "FRAMEWORK") ? g_path_get_dirname (path) : g_strdup (path);
     find_session (self, NULL);
   } else if (g_regex_match_simple ("^" INFO_PATTERN "$", name, G_REGEX_RAW, 0)) {
     self->root = g_path_get_dirname (path);

@@ -174,9 +174,19 @@ test_own_results_outlive_the_export (void)
   assert_contains (test_read (test_path ("capture.profpipe"), "trace_view.json"), "RunOp");
 }
 
+static void
+test_framework_folder_means_its_capture (void)
+{
+  prepare ();
+  assert_status (test_profpipe ("capture/FRAMEWORK/", "-o", "out", "--hooks", "trace-view"), 0);
+  assert_contains (test_read (test_path ("out"), "trace_view.json"), "RunOp");
+}
+
 void
 add_capture_tests (void)
 {
+  g_test_add_func ("/ascend/capture/framework-folder-means-its-capture",
+                   test_framework_folder_means_its_capture);
   g_test_add_func ("/ascend/capture/own-results-outlive-the-export",
                    test_own_results_outlive_the_export);
   g_test_add_func ("/ascend/clock/rate-is-measured", test_rate_is_measured);
