@@ -57,7 +57,7 @@ read_csv (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path
   return input != NULL && profpipe_table_load_csv (table, input, "Name", NULL);
 }
 
-/* A pipeline that is accepted prints as text that reads back as itself. It is never run. */
+/* A pipeline that is accepted prints as text that is accepted too. It is never run. */
 static gboolean
 read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
 {
