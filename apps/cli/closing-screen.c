@@ -74,14 +74,16 @@ show_breakdown (JsonObject *summary)
     return;
 
   JsonObject *device = json_node_get_object (node);
-  double span = (double) json_object_get_int_member_with_default (device, "span_ns", 0);
+  gint64 span = json_object_get_int_member_with_default (device, "span_ns", 0);
+  g_autofree char *duration = profpipe_format_duration (span, 4);
   g_autoptr (GString) line = g_string_new (NULL);
 
-  app_print ("Device %" G_GINT64_FORMAT ": %.3f ms",
-             json_object_get_int_member_with_default (device, "id", 0), span / 1e6);
+  app_print ("Device %" G_GINT64_FORMAT ": %s",
+             json_object_get_int_member_with_default (device, "id", 0), duration);
   for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
     double time = (double) json_object_get_int_member_with_default (device, buckets[i][0], 0);
-    g_autofree char *item = g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / span);
+    g_autofree char *item =
+        g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / (double) span);
 
     flow_item (line, item);
   }

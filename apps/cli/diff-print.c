@@ -25,16 +25,17 @@ format_number (const char *sign, const char *format, double value, const char *u
   return word;
 }
 
+/* In ASCII, since printf pads by bytes. */
 static Word
 format_time (const char *sign, gint64 time)
 {
-  if (time < 1000)
-    return format_number (sign, "%.0f", (double) time, " ns");
-  if (time < 1000000)
-    return format_number (sign, "%.3f", (double) time / 1e3, " us");
-  if (time < 1000000000)
-    return format_number (sign, "%.3f", (double) time / 1e6, " ms");
-  return format_number (sign, "%.3f", (double) time / 1e9, " s");
+  g_autofree char *duration = profpipe_format_duration (time, 4);
+  g_autoptr (GString) text = g_string_new (duration);
+  Word word;
+
+  g_string_replace (text, "µ", "u", 1);
+  g_snprintf (word.text, sizeof word.text, "%s%s", sign, text->str);
+  return word;
 }
 
 static const char *

@@ -264,6 +264,27 @@ profpipe_append_microseconds (GString *out, gint64 nanoseconds)
   append_fixed (out, nanoseconds, 3);
 }
 
+char *
+profpipe_format_duration (gint64 nanoseconds, guint digits)
+{
+  static const char *const units[] = { " ns", " µs", " ms", " s" };
+
+  g_return_val_if_fail (digits >= 3 && digits <= 9, NULL);
+
+  guint64 magnitude = nanoseconds < 0 ? 0 - (guint64) nanoseconds : (guint64) nanoseconds;
+  guint dropped = MIN (MAX (count_places (magnitude), digits) - digits, 9);
+  guint64 kept = (magnitude + powers[dropped] / 2) / powers[dropped];
+  if (kept == powers[digits] && dropped < 9) {
+    kept /= 10;
+    dropped++;
+  }
+
+  guint unit = MIN ((count_places (kept) + dropped - 1) / 3, 3);
+  GString *text = g_string_new (nanoseconds < 0 ? "-" : "");
+  append_fixed (text, (gint64) kept, unit * 3 - dropped);
+  return g_string_free (g_string_append (text, units[unit]), FALSE);
+}
+
 /* No two decimals of 15 digits share a double, so the first that reads back is the shortest. */
 static gboolean
 append_short_double (GString *out, double value)

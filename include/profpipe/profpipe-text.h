@@ -52,6 +52,18 @@ PROFPIPE_API void profpipe_append_microseconds (GString *out, gint64 nanoseconds
 PROFPIPE_API void profpipe_append_double (GString *out, double value);
 
 /**
+ * profpipe_format_duration:
+ * @nanoseconds: a length of time
+ * @digits: how many digits to show, from 3 to 9
+ *
+ * Words a time for people, such as `1.25 ms`, in the largest unit up to seconds that leaves a digit
+ * before the point. No digit stands for less than a nanosecond.
+ *
+ * Returns: (transfer full): the text
+ */
+PROFPIPE_API char *profpipe_format_duration (gint64 nanoseconds, guint digits);
+
+/**
  * profpipe_append_json_string: (skip)
  * @out: the text to add to
  * @text: any bytes

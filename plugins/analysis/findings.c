@@ -94,7 +94,7 @@ finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *s
 {
   JsonObject *finding = json_object_new ();
   double whole = get_whole (analysis, loss);
-  g_autofree char *duration = format_duration (loss->total);
+  g_autofree char *duration = profpipe_format_duration (loss->total, 3);
   double percentage = loss->total > 0 ? 100 * (double) loss->total / whole : 0;
   char digits[G_ASCII_DTOSTR_BUF_SIZE];
 

@@ -14,7 +14,7 @@ advise_on_host (const IdleLosses *self, const Loss *loss, const TallyEntry *plac
   if (place != NULL) {
     g_autofree char *name = format_name (place->name);
     g_autofree char *line = format_name (place->detail);
-    g_autofree char *time = format_duration (place->total);
+    g_autofree char *time = profpipe_format_duration (place->total, 3);
 
     g_string_printf (advice, "Look first at %s%s%s (%s). ", name,
                      *name != '\0' && *line != '\0' ? " in " : "", line, time);

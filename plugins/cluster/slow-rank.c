@@ -48,7 +48,7 @@ cluster_add_finding (GPtrArray *findings, const char *id, gint64 loss, gint64 wh
 {
   JsonObject *finding = json_object_new ();
   double all = (double) MAX (MAX (whole, loss), 1);
-  g_autofree char *duration = format_duration (loss);
+  g_autofree char *duration = profpipe_format_duration (loss, 3);
   g_autofree char *title = g_strdup_printf ("%s, which costs the job %s (%.0f%% of the time)",
                                             subject, duration, 100 * (double) loss / all);
 

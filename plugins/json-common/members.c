@@ -86,17 +86,3 @@ member_publish_all (ProfpipeContext *context, JsonObject *members)
   for (GList *key = keys; key != NULL; key = key->next)
     profpipe_context_set_summary (context, key->data, json_object_get_member (members, key->data));
 }
-
-char *
-format_duration (gint64 nanoseconds)
-{
-  static const char *const units[] = { "ns", "µs", "ms", "s" };
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-  double value = (double) nanoseconds;
-  gsize unit = 0;
-
-  for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS (units); unit++)
-    value /= 1000;
-  g_ascii_formatd (digits, sizeof digits, value < 999.5 ? "%.3g" : "%.0f", value);
-  return g_strconcat (digits, " ", units[unit], NULL);
-}

@@ -23,9 +23,6 @@ void member_set_text (JsonObject *object, const char *key, const char *text);
 /* Copies each member of `members` into summary.json. */
 void member_publish_all (ProfpipeContext *context, JsonObject *members);
 
-/* Such as "1.25 ms". */
-char *format_duration (gint64 nanoseconds);
-
 /* Sums of times or sizes from a damaged file must not wrap round. */
 static inline gint64
 add_capped (gint64 sum, gint64 amount)

@@ -45,19 +45,14 @@ append_real (GString *out, const char *before, const char *format, double value)
 static void
 append_amount (GString *out, const char *before, ProfpipeWeight weight, gint64 amount)
 {
-  static const char *const formats[] = { "%.0f", "%.2f", "%.2f", "%.2f" };
-  static const char *const units[] = { " ns", " µs", " ms", " s" };
-  double value = (double) amount;
-  gsize unit = 0;
-
+  g_string_append (out, before);
   if (weight == PROFPIPE_WEIGHT_COUNT) {
-    profpipe_append_integer (g_string_append (out, before), amount);
+    profpipe_append_integer (out, amount);
     return;
   }
-  for (; value >= 1000 && unit + 1 < G_N_ELEMENTS (units); unit++)
-    value /= 1000;
-  append_real (out, before, formats[unit], value);
-  g_string_append (out, units[unit]);
+
+  g_autofree char *duration = profpipe_format_duration (amount, 3);
+  g_string_append (out, duration);
 }
 
 /* XML has no way to write most control characters. */

@@ -2,7 +2,9 @@
 #include "format.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 #include <math.h>
+#include <profpipe/profpipe.h>
 
 static const char *const units[] = { "ns", "µs", "ms", "s" };
 
@@ -12,14 +14,12 @@ static const char *const units[] = { "ns", "µs", "ms", "s" };
 char *
 format_duration (double nanoseconds)
 {
-  double value = nanoseconds;
-  gsize unit = 0;
+  g_autofree char *plain = profpipe_format_duration (llround (CLAMP (nanoseconds, -9e18, 9e18)), 3);
+  GString *text = g_string_new (plain);
 
-  for (; fabs (value) >= 999.5 && unit + 1 < G_N_ELEMENTS (units); unit++)
-    value /= 1000;
-
-  int places = unit == 0 || fabs (value) >= 99.95 ? 0 : fabs (value) >= 9.995 ? 1 : 2;
-  return g_strdup_printf ("%.*f" GAP "%s", places, value, units[unit]);
+  g_string_replace (text, ".", localeconv ()->decimal_point, 1);
+  g_string_replace (text, " ", GAP, 1);
+  return g_string_free (text, FALSE);
 }
 
 char *

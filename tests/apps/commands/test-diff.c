@@ -112,7 +112,7 @@ test_captures (void)
   TestResult fresh = test_profpipe ("diff", "old.json", "new.json", "--fail-above", "5");
   assert_status (fresh, 4);
   assert_contains (fresh.out, "median step changed by +200.00% (+2.000 ms)");
-  g_assert_true (g_regex_match_simple ("compute +500.000 us +1.500 ms", fresh.out, 0, 0));
+  g_assert_true (g_regex_match_simple ("compute +500.0 us +1.500 ms", fresh.out, 0, 0));
   g_assert_false (test_exists (test_path ("."), "old.json.profpipe"));
 
   assert_status (test_profpipe ("old.json", "-o", "results"), 0);

@@ -164,12 +164,39 @@ test_vector_twin (void)
   }
 }
 
+static void
+test_durations (void)
+{
+  static const struct {
+    gint64 time;
+    guint digits;
+    const char *text;
+  } cases[] = {
+    { 0, 3, "0 ns" },
+    { 999, 4, "999 ns" },
+    { 1000, 9, "1.000 µs" },
+    { 1254999, 3, "1.25 ms" },
+    { -1255000, 3, "-1.26 ms" },
+    { 999499, 3, "999 µs" },
+    { 999500, 3, "1.00 ms" },
+    { 141163000, 4, "141.2 ms" },
+    { 999500000000, 3, "1000 s" },
+    { G_MININT64, 3, "-9223372037 s" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *text = profpipe_format_duration (cases[i].time, cases[i].digits);
+    g_assert_cmpstr (text, ==, cases[i].text);
+  }
+}
+
 void
 add_text_tests (void)
 {
   g_test_add_func ("/text/decimals", test_decimals);
   g_test_add_func ("/text/integers-round-trip", test_integers_round_trip);
   g_test_add_func ("/text/doubles", test_doubles);
+  g_test_add_func ("/text/durations", test_durations);
   g_test_add_func ("/text/json-strings", test_json_strings);
   g_test_add_func ("/text/csv-cells", test_csv_cells);
   g_test_add_func ("/text/vector-twin", test_vector_twin);
