@@ -67,7 +67,7 @@ test_handover (void)
   assert_number (summary, "idle.causes.host_ns", 9 * MS);
   assert_text (summary, "findings.0.evidence.operator", "Add");
   assert_text (summary, "findings.0.evidence.source", "train.py(7): step");
-  assert_contains (text (summary, "findings.0.advice"), "Add in train.py(7): step (9 ms)");
+  assert_contains (text (summary, "findings.0.advice"), "Add in train.py(7): step (9.00 ms)");
 
   g_assert_true (profpipe_harness_run (scene->harness, "flamegraph",
                                        (const char *[]){ "weight=idle", NULL }, NULL));
@@ -137,7 +137,7 @@ test_without_device (void)
   ADD (scene, DATA, thread, "fetch", 0, 60 * MS);
   JsonNode *summary = scene_analyse (scene);
   assert_text (summary, "findings.0.title",
-               "The training thread waits on input for 60 ms (60% of the time)");
+               "The training thread waits on input for 60.0 ms (60% of the time)");
 }
 
 void
