@@ -3,6 +3,24 @@
 
 #include "pipeline/record-private.h"
 
+struct _ProfpipeContext {
+  GObject parent_instance;
+
+  char *capture;
+  ProfpipeFolder *folder;
+  guint first_step, last_step;
+  ProfpipeDescription *description;
+  ProfpipeRecord *record;
+  GPtrArray *earlier; /* the records that it follows, and its own */
+  GPtrArray *feeding; /* those of them whose products it sees, in pipeline order */
+
+  GMutex lock; /* guards the rest, as a stage may have threads, or be abandoned */
+  GPtrArray *outputs;
+  gboolean concluded;
+  GError *misuse;
+  char *suggestion;
+};
+
 /* The context fills `record`. Without a description it may read and add every product. */
 ProfpipeContext *profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
                                        ProfpipeDescription *description);
@@ -12,8 +30,6 @@ void profpipe_context_follow (ProfpipeContext *self, ProfpipeRecord *earlier, gb
 
 /* Goes on with `next` as the context's own record. The previous one stays in view. */
 void profpipe_context_turn_record (ProfpipeContext *self, ProfpipeRecord *next);
-
-const char *profpipe_context_get_suggestion (ProfpipeContext *self);
 
 /* Returns a product that the stage needs and does not see, or NULL. */
 const char *profpipe_context_find_lack (ProfpipeContext *self);
@@ -25,3 +41,7 @@ gboolean profpipe_context_call (ProfpipeContext *self, GObject *stage, GCancella
 /* Ends the stage: commits its files unless `*error` is set, which a failure to commit does, and
  * concludes its record. The stage may still be running if `*error` is set. */
 void profpipe_context_conclude (ProfpipeContext *self, GError **error);
+
+/* Many functions cannot return an error, so a misuse is kept and fails the stage at its end. */
+void profpipe_context_note_misuse (ProfpipeContext *self, const char *format, ...)
+    G_GNUC_PRINTF (2, 3);

@@ -28,6 +28,8 @@ ProfpipeFolder *profpipe_folder_open (const char *path, const char *capture,
 /* Lets the next run in. `summarised` says that summary.json lists all that was written. */
 void profpipe_folder_close (ProfpipeFolder *self, gboolean summarised);
 
+const char *profpipe_folder_get_path (ProfpipeFolder *self);
+
 /* Marks a file as input. */
 void profpipe_folder_protect (ProfpipeFolder *self, const char *path);
 

@@ -216,6 +216,12 @@ profpipe_folder_close (ProfpipeFolder *self, gboolean summarised)
   self->fd = -1;
 }
 
+const char *
+profpipe_folder_get_path (ProfpipeFolder *self)
+{
+  return self->path;
+}
+
 void
 profpipe_folder_protect (ProfpipeFolder *self, const char *path)
 {

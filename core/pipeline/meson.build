@@ -1,11 +1,14 @@
 core_sources += files(
   'captures.c',
+  'context-files.c',
+  'context-products.c',
   'context.c',
   'description.c',
   'events.c',
   'folder.c',
   'harness.c',
   'ini.c',
+  'log.c',
   'manifest.c',
   'modules.c',
   'options.c',
@@ -21,4 +24,5 @@ core_sources += files(
   'stage.c',
   'summary.c',
   'values.c',
+  'verdict.c',
 )

@@ -6,11 +6,12 @@
 #include "model/timeline-private.h"
 #include "pipeline/context-private.h"
 #include "pipeline/events-private.h"
-#include "pipeline/manifest-private.h"
+#include "pipeline/log-private.h"
 #include "pipeline/scheduler-private.h"
 #include "pipeline/stage-private.h"
 #include "pipeline/summary-private.h"
 #include "pipeline/values-private.h"
+#include "pipeline/verdict-private.h"
 
 struct _ProfpipeRun {
   GObject parent_instance;
@@ -217,43 +218,6 @@ open_folder (ProfpipeRun *self, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-is_empty (const ProfpipeNode *node, ProfpipeTrait trait)
-{
-  return profpipe_description_list (node->description, trait)[0] == NULL;
-}
-
-static gboolean
-is_source (const ProfpipeNode *node)
-{
-  return !node->entry->is_hook && is_empty (node, PROFPIPE_TRAIT_NEEDS) &&
-         (profpipe_stage_can_probe (node->stage) || is_empty (node, PROFPIPE_TRAIT_WANTS));
-}
-
-static gboolean
-check_sources (ProfpipeRun *self, GPtrArray *plan, GPtrArray *records, GError **error)
-{
-  g_autoptr (GString) sought = g_string_new (NULL);
-
-  for (guint i = 0; i < plan->len; i++) {
-    ProfpipeRecord *record = records->pdata[i];
-
-    if (!is_source (plan->pdata[i]))
-      continue;
-    if (record->state == PROFPIPE_STATE_SKIPPED)
-      g_string_append_printf (sought, "\n  %s", record->message);
-    else if (record->state == PROFPIPE_STATE_DONE && !profpipe_record_has_product (record, NULL) &&
-             !is_empty (plan->pdata[i], PROFPIPE_TRAIT_GIVES))
-      g_string_append_printf (sought, "\n  %s: found nothing to read", record->name);
-    else
-      return TRUE;
-  }
-  if (sought->len > 0)
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: nothing could be read%s",
-                 self->capture, sought->str);
-  return sought->len == 0;
-}
-
-static gboolean
 check_steps (ProfpipeRun *self, GError **error)
 {
   g_autoptr (ProfpipeTimeline) timeline = NULL;
@@ -292,56 +256,6 @@ tell_of_neighbours (ProfpipeRun *self)
   emit_notice (PROFPIPE_SEVERITY_GAP, self->capture, text, self);
 }
 
-static ProfpipeExit
-judge (GPtrArray *records)
-{
-  ProfpipeExit status = PROFPIPE_EXIT_OK;
-
-  for (guint i = 0; i < records->len; i++) {
-    ProfpipeRecord *record = records->pdata[i];
-
-    if (record->state == PROFPIPE_STATE_FAILED)
-      return PROFPIPE_EXIT_FAILED;
-    if (profpipe_record_is_damaged (record))
-      status = PROFPIPE_EXIT_DAMAGED;
-  }
-  return status;
-}
-
-static gboolean
-write_summary (ProfpipeRun *self, GPtrArray *records, GError **error)
-{
-  g_autoptr (GString) compact =
-      profpipe_summary_format (records, self->capture, self->output, self->setting.folder);
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  profpipe_append_json_indented (text, compact->str, (gssize) compact->len, 0);
-  return profpipe_folder_write (self->setting.folder, PROFPIPE_SUMMARY_NAME,
-                                g_string_append_c (text, '\n'), error);
-}
-
-static gboolean
-write_log (ProfpipeRun *self, GPtrArray *records, GError **error)
-{
-  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
-  g_autofree char *time = g_date_time_format_iso8601 (now);
-  g_autofree char *pipeline = profpipe_pipeline_to_text (self->pipeline);
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  g_string_printf (text, "profpipe %s\ncapture: %s\n", PROFPIPE_VERSION, self->capture);
-  if (!self->reproducible)
-    g_string_append_printf (text, "results: %s\nended: %s\n", self->output, time);
-  g_string_append_printf (text, "exit: %d\n\n%s\n", judge (records), pipeline);
-  profpipe_summary_append_log (text, records, !self->reproducible);
-  if (self->reproducible) {
-    g_autofree char *real = profpipe_real_path (self->output);
-
-    profpipe_strip_folder (text, real);
-    profpipe_strip_folder (text, self->output);
-  }
-  return profpipe_folder_write (self->setting.folder, PROFPIPE_LOG_NAME, text, error);
-}
-
 /* Judges the run as a whole and writes its two files. The first fault goes to `fault`. */
 static ProfpipeExit
 conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *cancellable,
@@ -354,17 +268,19 @@ conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *c
     profpipe_context_follow (self->results, stages->pdata[i], TRUE);
   if (g_cancellable_is_cancelled (cancellable))
     g_set_error_literal (fault, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "the run was cancelled");
-  else if (check_sources (self, plan, stages, fault) && check_steps (self, fault))
+  else if (profpipe_verdict_check_sources (plan, stages, self->capture, fault) &&
+           check_steps (self, fault))
     tell_of_neighbours (self);
   self->record->state = *fault != NULL ? PROFPIPE_STATE_FAILED : PROFPIPE_STATE_DONE;
   self->record->message = *fault != NULL ? g_strdup ((*fault)->message) : NULL;
 
   g_ptr_array_extend (records, stages, NULL, NULL);
   g_ptr_array_add (records, self->record);
-  summarised = write_summary (self, records, *fault == NULL ? fault : NULL);
-  write_log (self, records, *fault == NULL ? fault : NULL);
+  summarised = profpipe_summary_write (records, &self->setting, *fault == NULL ? fault : NULL);
+  profpipe_log_write (self->pipeline, records, &self->setting, self->reproducible,
+                      *fault == NULL ? fault : NULL);
   profpipe_folder_close (self->setting.folder, summarised);
-  return *fault != NULL ? PROFPIPE_EXIT_FAILED : judge (records);
+  return *fault != NULL ? PROFPIPE_EXIT_FAILED : profpipe_verdict_get_exit (records);
 }
 
 static ProfpipeExit

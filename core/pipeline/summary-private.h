@@ -6,12 +6,11 @@
 /* Whether the runner itself fills in this member of summary.json. */
 gboolean profpipe_summary_is_reserved (const char *key);
 
-/* Returns compact JSON. `output` may be NULL. The files are listed only if `folder` is given. */
-GString *profpipe_summary_format (GPtrArray *records, const char *capture, const char *output,
-                                  ProfpipeFolder *folder);
+/* Returns compact JSON. The files are listed only if `folder` is given. */
+GString *profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder *folder);
 
-/* Appends each stage's outcome, time, files and reports, for the log. */
-void profpipe_summary_append_log (GString *out, GPtrArray *records, gboolean with_times);
+gboolean profpipe_summary_write (GPtrArray *records, const ProfpipeSetting *setting,
+                                 GError **error);
 
 /* Makes the paths in `text` that lie below `folder`, which may be NULL, relative to it. */
 void profpipe_strip_folder (GString *text, const char *folder);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "pipeline/events-private.h"
+#include "pipeline/manifest-private.h"
 
 typedef struct {
   const char *capture;
@@ -144,12 +145,11 @@ append_files (GString *out, GPtrArray *records, ProfpipeFolder *folder)
 }
 
 GString *
-profpipe_summary_format (GPtrArray *records, const char *capture, const char *output,
-                         ProfpipeFolder *folder)
+profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder *folder)
 {
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
   GString *out = g_string_new ("{\"format\":1,\"generator\":\"profpipe\"");
-  Places places = { capture, output };
+  Places places = { capture, folder != NULL ? profpipe_folder_get_path (folder) : NULL };
 
   g_ptr_array_extend (sorted, records, NULL, NULL);
   append_members (out, sorted);
@@ -167,33 +167,14 @@ profpipe_summary_format (GPtrArray *records, const char *capture, const char *ou
   return g_string_append_c (out, '}');
 }
 
-void
-profpipe_summary_append_log (GString *out, GPtrArray *records, gboolean with_times)
+gboolean
+profpipe_summary_write (GPtrArray *records, const ProfpipeSetting *setting, GError **error)
 {
-  for (guint i = 0; i < records->len; i++) {
-    ProfpipeRecord *record = records->pdata[i];
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
-    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autoptr (GString) compact =
+      profpipe_summary_format (records, setting->capture, setting->folder);
+  g_autoptr (GString) text = g_string_new (NULL);
 
-    g_string_append_printf (out, "%-24s %-*s", record->name, with_times ? 8 : 0,
-                            profpipe_state_name (record->state));
-    if (with_times)
-      g_string_append_printf (out, " %9s s",
-                              g_ascii_formatd (seconds, sizeof seconds, "%.3f", record->seconds));
-    g_string_append_c (out, '\n');
-    for (guint j = 0; j < record->reports->len; j++) {
-      const ProfpipeReport *report = &g_array_index (record->reports, ProfpipeReport, j);
-
-      g_string_append_printf (out, "    %s: %s%s%s\n", profpipe_severity_name (report->severity),
-                              report->path, report->path[0] != '\0' ? ": " : "", report->text);
-    }
-    for (guint j = 0; j < record->files->len; j++) {
-      const ProfpipeFile *file = &g_array_index (record->files, ProfpipeFile, j);
-
-      g_string_append_printf (out, "    wrote %s (%" G_GUINT64_FORMAT " bytes)\n", file->name,
-                              file->size);
-    }
-    if (record->message != NULL)
-      g_string_append_printf (out, "    %s\n", record->message);
-  }
+  profpipe_append_json_indented (text, compact->str, (gssize) compact->len, 0);
+  return profpipe_folder_write (setting->folder, PROFPIPE_SUMMARY_NAME,
+                                g_string_append_c (text, '\n'), error);
 }

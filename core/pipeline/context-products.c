@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The products that a stage sees and adds. */
+#include "pipeline/context-private.h"
+
+#include <string.h>
+
+#include "model/timeline-private.h"
+#include "pipeline/stage-private.h"
+
+static gboolean
+gives (ProfpipeContext *self, const char *product)
+{
+  return self->description == NULL ||
+         profpipe_description_has (self->description, PROFPIPE_TRAIT_GIVES, product);
+}
+
+static gboolean
+reads (ProfpipeContext *self, const char *product)
+{
+  return self->description == NULL || profpipe_description_reads (self->description, product);
+}
+
+void
+profpipe_context_add (ProfpipeContext *self, const char *product, gpointer object)
+{
+  g_return_if_fail (PROFPIPE_IS_CONTEXT (self));
+  g_return_if_fail (product != NULL);
+  g_return_if_fail (G_IS_OBJECT (object));
+
+  if (!gives (self, product)) {
+    profpipe_context_note_misuse (
+        self, "it adds the product '%s', which its description does not give", product);
+    return;
+  }
+  if (strcmp (product, PROFPIPE_IS_TABLE (object) ? PROFPIPE_PRODUCT_TIMELINE
+                                                  : PROFPIPE_PRODUCT_TABLES) == 0) {
+    profpipe_context_note_misuse (self, "it adds a %s to the product '%s', which holds none",
+                                  G_OBJECT_TYPE_NAME (object), product);
+    return;
+  }
+  profpipe_product_freeze (object);
+  profpipe_record_add_product (self->record, product, object);
+}
+
+/* Adds what the context sees of `record` under the name `product`, or under any name. */
+static void
+gather (ProfpipeContext *self, ProfpipeRecord *record, const char *product, GPtrArray *objects)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
+
+  for (guint i = 0; i < record->products->len; i++) {
+    const ProfpipeProduct *filed = &g_array_index (record->products, ProfpipeProduct, i);
+
+    if ((product == NULL || strcmp (filed->name, product) == 0) &&
+        (record == self->record || reads (self, filed->name)))
+      g_ptr_array_add (objects, filed->object);
+  }
+}
+
+GPtrArray *
+profpipe_context_list (ProfpipeContext *self, const char *product)
+{
+  GPtrArray *objects;
+
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), NULL);
+  g_return_val_if_fail (product != NULL, NULL);
+
+  if (!reads (self, product) && !gives (self, product))
+    profpipe_context_note_misuse (
+        self, "it reads the product '%s', which its description neither needs nor wants", product);
+  objects = g_ptr_array_new ();
+  for (guint i = 0; i < self->feeding->len; i++)
+    gather (self, self->feeding->pdata[i], product, objects);
+  return objects;
+}
+
+ProfpipeTimeline *
+profpipe_context_get_timeline (ProfpipeContext *self)
+{
+  g_autoptr (GPtrArray) products = profpipe_context_list (self, PROFPIPE_PRODUCT_TIMELINE);
+
+  return products != NULL ? profpipe_timeline_new (products) : NULL;
+}
+
+ProfpipeTable *
+profpipe_context_find_table (ProfpipeContext *self, const char *name)
+{
+  g_autoptr (GPtrArray) records = NULL;
+  g_autoptr (GPtrArray) objects = NULL;
+
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  records = g_ptr_array_copy (self->feeding, NULL, NULL);
+  objects = g_ptr_array_new ();
+  g_ptr_array_sort (records, profpipe_record_compare_ranks);
+  for (guint i = 0; i < records->len; i++)
+    gather (self, records->pdata[i], NULL, objects);
+  for (guint i = objects->len; i-- > 0;)
+    if (PROFPIPE_IS_TABLE (objects->pdata[i]) &&
+        strcmp (profpipe_table_get_name (objects->pdata[i]), name) == 0)
+      return objects->pdata[i];
+  return NULL;
+}
+
+gboolean
+profpipe_context_get_step_range (ProfpipeContext *self, guint *first, guint *last)
+{
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), FALSE);
+
+  if (first != NULL)
+    *first = self->first_step;
+  if (last != NULL)
+    *last = self->last_step;
+  return self->first_step > 0;
+}
+
+gboolean
+profpipe_context_select_steps (ProfpipeContext *self, GError **error)
+{
+  g_autoptr (ProfpipeTimeline) timeline = NULL;
+  g_autoptr (GPtrArray) products = NULL;
+
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), FALSE);
+
+  if (self->first_step == 0)
+    return TRUE;
+  timeline = profpipe_context_get_timeline (self);
+  products = profpipe_timeline_select_steps (timeline, self->first_step, self->last_step, error);
+  for (guint i = 0; products != NULL && i < products->len; i++)
+    profpipe_context_add (self, PROFPIPE_PRODUCT_TIMELINE, products->pdata[i]);
+  return products != NULL;
+}
+
+const char *
+profpipe_context_find_lack (ProfpipeContext *self)
+{
+  const char *const *need = profpipe_description_list (self->description, PROFPIPE_TRAIT_NEEDS);
+
+  for (; *need != NULL; need++) {
+    g_autoptr (GPtrArray) objects = profpipe_context_list (self, *need);
+
+    if (objects->len == 0)
+      break;
+  }
+  return *need;
+}
