@@ -56,6 +56,10 @@ typedef struct {
 gboolean profpipe_csv_find_header (const char *at, const char *end, const char *known_column,
                                    ProfpipeCsvHeader *header);
 
+/* Whether a file's last cell, which no line end follows, shows against the texts above it in its
+ * column that it is cut. */
+gboolean profpipe_csv_is_cut_cell (const char *cell, const GPtrArray *above);
+
 /* Returns the start of the line after the one that holds `at`, or `end`. */
 const char *profpipe_csv_next_line (const char *at, const char *end);
 

@@ -1,6 +1,7 @@
 core_sources += files(
   'content-decode.c',
   'content-map.c',
+  'csv-cut.c',
   'csv-header.c',
   'csv.c',
   'folder.c',

@@ -7,6 +7,7 @@
 #define MAX_ROW_MIB 64
 #define ROWS_PER_CHECK 8192
 #define ROWS_FOR_DECIMAL_MARK 100
+#define ROWS_FOR_LAST_CELL 10000
 
 typedef struct {
   ProfpipeTable *table;
@@ -17,7 +18,7 @@ typedef struct {
   const char *end;
   ProfpipeCell *cells; /* of the row that was scanned last */
   gsize n_kept;
-  gboolean has_points, has_empty_ends;
+  gboolean has_points;
 } Reader;
 
 typedef struct {
@@ -135,10 +136,33 @@ keep_row (Reader *self, const Row *row)
   g_array_append_val (self->table->rows, kept);
 }
 
-static gboolean
-ends_in_separator (const Reader *self, const Row *row)
+static char *
+dup_last_cell (const Reader *self, const char *begin, const char *end, ProfpipeQuotes quotes)
 {
-  return row->n_cells == self->n_named && row->end[-1] == self->header.separator;
+  GString *text = g_string_new (NULL);
+
+  if (profpipe_cells_scan (self->cells, self->n_named, begin, end, self->header.separator,
+                           quotes) == self->n_named)
+    profpipe_cell_decode (&self->cells[self->n_named - 1], quotes, text);
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+is_cut_in_last_cell (const Reader *self, const Row *row)
+{
+  g_autofree char *own = dup_last_cell (self, row->begin, row->end, row->quotes);
+  const ProfpipeCell cell = self->cells[self->n_named - 1];
+  g_autoptr (GPtrArray) above = g_ptr_array_new_with_free_func (g_free);
+  const GArray *rows = self->table->rows;
+
+  if (cell.data + cell.length < row->end || (cell.flags & PROFPIPE_CELL_QUOTED) != 0)
+    return FALSE;
+  for (gsize back = 1; back <= MIN (self->n_kept, ROWS_FOR_LAST_CELL); back++) {
+    const ProfpipeTableRow *kept = &g_array_index (rows, ProfpipeTableRow, rows->len - back);
+    g_ptr_array_add (above,
+                     dup_last_cell (self, kept->data, kept->data + kept->length, kept->quotes));
+  }
+  return profpipe_csv_is_cut_cell (own, above);
 }
 
 /* A quote that is never closed is a cut inside a cell of several lines, unless rows follow. */
@@ -147,9 +171,8 @@ is_cut (const Reader *self, const Row *row)
 {
   if (row->end < self->end || row->too_long)
     return FALSE;
-  /* A column that has always been filled is not empty by chance where the line end is lost too. */
   if (is_whole (self, row))
-    return self->n_kept > 0 && !self->has_empty_ends && ends_in_separator (self, row);
+    return is_cut_in_last_cell (self, row);
 
   const char *next = profpipe_csv_next_line (row->begin, self->end);
   if (next == self->end || !row->broken)
@@ -193,7 +216,6 @@ take_row (Reader *self, const char *at)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
                            "the row is past the limit of %d MiB and is left out", MAX_ROW_MIB);
   } else {
-    self->has_empty_ends |= row.n_cells < self->n_named || ends_in_separator (self, &row);
     keep_row (self, &row);
   }
   return profpipe_csv_next_line (row.end, self->end);

@@ -94,6 +94,44 @@ test_cut_at_every_byte (void)
 }
 
 static void
+test_cut_in_last_cell (void)
+{
+  static const struct {
+    const char *above[2], *last;
+    gboolean cut;
+  } cases[] = {
+    { { "1736408883688177", "1736408883699999" }, "17364088", TRUE },
+    { { "1736408883688177", "1736408883699999" }, "1736408883700000", FALSE },
+    { { "1736408883688177", "1736408883699999" }, "0", FALSE },
+    { { "1024", "2048" }, "10", FALSE },
+    { { "1.500\t", "12.345\t" }, "7.12", TRUE },
+    { { "1.500\t", "12.345\t" }, "7", TRUE },
+    { { "1.500\t", "12.345\t" }, "7.125", FALSE },
+    { { "1.125", "12.345" }, "7.12", FALSE },
+    { { "1.0", "2.5" }, "7", FALSE },
+    { { "1.125", "12.3" }, "7.", TRUE },
+    { { "N/A", "N/A" }, "N/", TRUE },
+    { { "N/A", "N/A" }, "\"N/\"", FALSE },
+    { { "AddN", "Mul" }, "Add", FALSE },
+    { { "AddN", "Mul" }, "", TRUE },
+    { { "AddN", "" }, "", FALSE },
+  };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GString) text = g_string_new ("a,b\n");
+    for (guint row = 0; row < 8; row++)
+      g_string_append_printf (text, "x,%s\n", cases[i].above[row % 2]);
+    g_string_append_printf (text, "x,%s", cases[i].last);
+
+    g_autoptr (ProfpipeTable) table = load (listener, text->str, "a");
+    g_test_message ("%s", text->str);
+    g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, cases[i].cut ? 8 : 9);
+    g_assert_cmpint (listener->damage->len > 0, ==, cases[i].cut);
+  }
+}
+
+static void
 test_merging (void)
 {
   g_autoptr (Listener) listener = listener_new (1);
@@ -206,6 +244,7 @@ add_table_tests (void)
   g_test_add_func ("/table/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/table/odd-rows", test_odd_rows);
   g_test_add_func ("/table/cut-at-every-byte", test_cut_at_every_byte);
+  g_test_add_func ("/table/cut-in-last-cell", test_cut_in_last_cell);
   g_test_add_func ("/table/merging", test_merging);
   g_test_add_func ("/table/decimals", test_decimals);
   g_test_add_func ("/table/copying-equals-formatting", test_copying_equals_formatting);
