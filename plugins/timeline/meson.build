@@ -1,3 +1,5 @@
 plugin_specs += {
-  'timeline': {'sources': files('plugin.c', 'step-filter.c', 'trace-format.c', 'trace-view.c')},
+  'timeline': {
+    'sources': files('plugin.c', 'side-tracks.c', 'step-filter.c', 'trace-format.c', 'trace-view.c'),
+  },
 }

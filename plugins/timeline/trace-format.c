@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "side-tracks.h"
+
 struct _TraceFormat {
   ProfpipeSegment *segment;
   GPtrArray *overlays;
@@ -11,6 +13,7 @@ struct _TraceFormat {
   const guint8 *kinds;
   gboolean quoted_times;
   const char *hidden_flows;
+  SideTracks *side_tracks; /* or NULL */
 
   GString **strings; /* as JSON; only those that an event without a record uses */
   GString **places;  /* for each track, the text from "pid" to the first digit of "ts" */
@@ -104,6 +107,7 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   self->kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
   self->quoted_times = profpipe_segment_get_attribute (segment, "quoted-times") != NULL;
   self->hidden_flows = profpipe_segment_get_attribute (segment, "hidden-flows");
+  self->side_tracks = side_tracks_new (segment);
 
   self->overlays = g_ptr_array_new ();
   for (guint i = 0; i < overlays->len; i++) {
@@ -145,6 +149,7 @@ trace_format_free (TraceFormat *self)
   free_strings (self->strings, profpipe_segment_get_n_strings (self->segment));
   free_strings (self->places, profpipe_segment_get_n_tracks (self->segment));
   g_ptr_array_unref (self->overlays);
+  g_clear_pointer (&self->side_tracks, side_tracks_free);
   g_free (self->described);
   g_free (self->hidden);
   g_free (self);
@@ -172,6 +177,24 @@ append_order_metadata (GString *out, const char *name, const char *process, cons
   g_string_append_printf (out, ",{\"ph\":\"M\",\"name\":\"%s\"", name);
   append_ids (out, process, track);
   g_string_append_printf (out, ",\"args\":{\"sort_index\":%" G_GINT64_FORMAT "}}", order);
+}
+
+static void
+append_side_track_metadata (const TraceFormat *self, GString *out, const SideTrack *side)
+{
+  const char *id = NULL;
+  const char *process_id = NULL;
+  guint32 process = 0;
+  const char *name = profpipe_segment_get_track (self->segment, side->track, &id, &process);
+  g_autofree char *own = g_strchomp (g_strdup (name[0] != '\0' ? name : id));
+  g_autofree char *label = g_strconcat (own, " (overlapping)", NULL);
+
+  if (self->hidden[side->track])
+    return;
+  profpipe_segment_get_process (self->segment, process, &process_id, NULL, NULL);
+  append_text_metadata (out, "thread_name", process_id, side->id, "name", label);
+  append_order_metadata (out, "thread_sort_index", process_id, side->id,
+                         profpipe_segment_get_track_order (self->segment, side->track));
 }
 
 void
@@ -202,6 +225,9 @@ trace_format_append_metadata (const TraceFormat *self, GString *out)
     append_order_metadata (out, "thread_sort_index", process_id, id,
                            profpipe_segment_get_track_order (self->segment, track));
   }
+  for (guint i = 0; self->side_tracks != NULL && i < self->side_tracks->tracks->len; i++)
+    append_side_track_metadata (self, out,
+                                &g_array_index (self->side_tracks->tracks, SideTrack, i));
 }
 
 static inline gboolean
@@ -313,19 +339,9 @@ append_record (const TraceFormat *self, GString *out, guint32 row, const char *r
   append (out, arguments + size, record + length - (arguments + size));
 }
 
-void
-trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
+static void
+append_fields (const TraceFormat *self, GString *out, guint32 row)
 {
-  if (!is_visible (self, row))
-    return;
-
-  gsize length = 0;
-  const char *text = profpipe_segment_get_record (self->segment, row, &length);
-  if (text != NULL) {
-    append_record (self, out, row, text, length);
-    return;
-  }
-
   if (self->kinds[row] == PROFPIPE_KIND_SLICE)
     APPEND_LITERAL (out, ",{\"ph\":\"X\",\"name\":");
   else if (self->kinds[row] == PROFPIPE_KIND_INSTANT)
@@ -344,7 +360,8 @@ trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
   }
 
   APPEND_LITERAL (out, ",\"args\":");
-  text = profpipe_segment_get_arguments (self->segment, row, &length);
+  gsize length = 0;
+  const char *text = profpipe_segment_get_arguments (self->segment, row, &length);
   if (text == NULL) {
     text = "{}";
     length = 2;
@@ -356,12 +373,50 @@ trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
   APPEND_LITERAL (out, "}");
 }
 
+/* Gives the text of an event, which follows the comma at `offset`, its side track if it has one. */
+static inline void
+move_aside (const TraceFormat *self, GString *out, gsize offset, guint32 row)
+{
+  const char *id = side_tracks_get_id (self->side_tracks, row);
+  gsize length = 0;
+
+  if (G_LIKELY (id == NULL))
+    return;
+
+  const char *old =
+      profpipe_json_find (out->str + offset + 1, out->len - offset - 1, "tid", &length);
+  if (old == NULL) {
+    g_string_append_printf (g_string_truncate (out, out->len - 1), ",\"tid\":%s}", id);
+    return;
+  }
+  gssize place = old - out->str;
+  g_string_insert (g_string_erase (out, place, (gssize) length), place, id);
+}
+
+void
+trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
+{
+  if (!is_visible (self, row))
+    return;
+
+  gsize offset = out->len, length = 0;
+  const char *record = profpipe_segment_get_record (self->segment, row, &length);
+  if (record != NULL)
+    append_record (self, out, row, record, length);
+  else
+    append_fields (self, out, row);
+  move_aside (self, out, offset, row);
+}
+
 void
 trace_format_append_flow_end (const TraceFormat *self, GString *out, const GString *head, gint64 id,
                               guint32 row)
 {
+  gsize offset = out->len;
+
   append_string (out, head);
   profpipe_append_integer (out, id);
   append_place (self, out, row);
   APPEND_LITERAL (out, "}");
+  move_aside (self, out, offset, row);
 }

@@ -70,10 +70,91 @@ test_any_names_plain_and_pretty (void)
         ==, profpipe_segment_get_string (segment, i + 1));
 }
 
+typedef struct {
+  gint64 track, start, end;
+} Slice;
+
+static GArray *
+read_slices (const char *text)
+{
+  g_autoptr (JsonNode) root = json_from_string (text, NULL);
+  JsonArray *events = json_node_get_array (root);
+  GArray *slices = g_array_new (FALSE, FALSE, sizeof (Slice));
+
+  for (guint i = 0; i < json_array_get_length (events); i++) {
+    JsonObject *event = json_array_get_object_element (events, i);
+    if (!json_object_has_member (event, "dur"))
+      continue;
+
+    Slice slice = { json_object_get_int_member (event, "tid"),
+                    (gint64) json_object_get_double_member (event, "ts"),
+                    (gint64) json_object_get_double_member (event, "dur") };
+    slice.end += slice.start;
+    g_array_append_val (slices, slice);
+  }
+  return slices;
+}
+
+/* However kernels overlap, all keep their times, and those of each track nest. */
+static void
+test_kernels_nest (void)
+{
+  for (guint round = 0; round < 20; round++) {
+    g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("test");
+    guint32 process = profpipe_segment_add_process (segment, "1", NULL);
+    guint32 tracks[] = { profpipe_segment_add_track (segment, process, "7", NULL),
+                         profpipe_segment_add_track (segment, process, "1000000000", NULL) };
+    Slice made[40];
+
+    for (gsize i = 0; i < G_N_ELEMENTS (made); i++) {
+      made[i].start = g_test_rand_int_range (0, 50);
+      made[i].end = made[i].start + g_test_rand_int_range (0, 12);
+      profpipe_segment_add_event (segment, PROFPIPE_KIND_SLICE, PROFPIPE_ROLE_COMPUTE,
+                                  tracks[i % 2], 0, made[i].start * 1000,
+                                  (made[i].end - made[i].start) * 1000);
+    }
+
+    g_autoptr (GArray) found = read_slices (write_trace (segment, NULL));
+    const Slice *slices = &g_array_index (found, Slice, 0);
+    g_assert_cmpuint (found->len, ==, G_N_ELEMENTS (made));
+    for (const Slice *a = slices; a < slices + found->len; a++) {
+      g_assert_true (a->start == made[a - slices].start && a->end == made[a - slices].end);
+      for (const Slice *b = slices; b < slices + found->len; b++)
+        g_assert_false (a->track == b->track && a->start < b->start && b->start < a->end &&
+                        a->end < b->end);
+    }
+  }
+}
+
+static void
+test_loaded_kernel_moves_with_its_flow (void)
+{
+  static const char trace[] =
+      "{'traceEvents':[{'ph':'X','cat':'kernel','name':'a','pid':0,'tid':7,'ts':1000,'dur':1027},"
+      "{'ph':'X','cat':'kernel','name':'b','pid':0,'args':{'tid':7},'tid': 7,'ts':2000,'dur':1000},"
+      "{'ph':'f','id':1,'pid':0,'tid':7,'ts':2000},"
+      "{'ph':'X','cat':'kernel','name':'c','pid':0,'tid':7,'ts':1100,'dur':100},"
+      "{'ph':'f','id':2,'pid':0,'tid':7,'ts':1100}]}";
+  g_autoptr (ProfpipeHarness) harness =
+      profpipe_harness_new (NULL, stage_write_json ("overlap.json", trace));
+
+  stage_run (harness, "kineto", NULL);
+  stage_run (harness, "trace-view", NULL);
+
+  g_autofree char *text =
+      g_strdelimit (g_strdup (stage_read (harness, "trace_view.json")), "\"", '\'');
+  assert_contains (text, "'tid':1000000000,'args':{'name':'7 (overlapping)'}");
+  assert_contains (text, "'args':{'tid':7},'tid': 1000000000,'ts':2000,'dur':1000}");
+  assert_contains (text, "'id':1,'pid':0,'tid':1000000000,'ts':2000}");
+  g_assert_cmpuint (test_count (text, "1000000000"), ==, 3);
+}
+
 void
 add_trace_view_tests (void)
 {
   g_test_add_func ("/trace-view/every-kind", test_every_kind);
+  g_test_add_func ("/trace-view/kernels-nest", test_kernels_nest);
+  g_test_add_func ("/trace-view/loaded-kernel-moves", test_loaded_kernel_moves_with_its_flow);
   g_test_add_func ("/trace-view/empty-timeline", test_empty_timeline);
   g_test_add_func ("/trace-view/any-names-plain-and-pretty", test_any_names_plain_and_pretty);
 }
