@@ -33,6 +33,9 @@ void kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless);
 void kineto_describe_collectives (KinetoTrace *trace);
 void kineto_tabulate_memory (KinetoTrace *trace);
 
+/* Tells of those slices without a known category that may be a device's work. */
+void kineto_report_unknown (const KinetoTrace *trace, const GArray *rows);
+
 static inline guint32
 kineto_row (const GArray *rows, gsize position)
 {

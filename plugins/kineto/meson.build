@@ -8,6 +8,7 @@ plugin_specs += {
       'parser.c',
       'plugin.c',
       'roles.c',
+      'unknown.c',
     ),
   },
 }

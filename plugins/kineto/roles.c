@@ -82,15 +82,21 @@ role_of_call (const char *name)
 static ProfpipeRole
 role_of_kernel (const char *name)
 {
-  g_autofree char *lower = g_ascii_strdown (name, -1);
+  /* Letter case tells the libraries from words that meet, as in `FuncClass` or `SrcClamp`. */
+  static const char *const libraries[] = { "nccl", "Nccl",  "NCCL",  "rccl", "Rccl",
+                                           "RCCL", "msccl", "Msccl", "MSCCL" };
 
   /* ROCm 7.1 files copies under `kernel`. */
   if (g_str_has_prefix (name, "MEMORY_COPY_"))
     return PROFPIPE_ROLE_COPY;
-  if (strstr (lower, "nccl") != NULL || strstr (lower, "rccl") != NULL ||
-      strstr (lower, "cross_device_reduce") != NULL || g_str_has_prefix (lower, "hccl"))
-    return PROFPIPE_ROLE_COMMUNICATION;
-  return PROFPIPE_ROLE_COMPUTE;
+  for (gsize i = 0; i < G_N_ELEMENTS (libraries); i++)
+    if (strstr (name, libraries[i]) != NULL)
+      return PROFPIPE_ROLE_COMMUNICATION;
+
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+  return strstr (lower, "cross_device_reduce") != NULL || g_str_has_prefix (lower, "hccl")
+             ? PROFPIPE_ROLE_COMMUNICATION
+             : PROFPIPE_ROLE_COMPUTE;
 }
 
 /* MTIA has one category for kernels, copies and the ranges around them. */
@@ -185,6 +191,7 @@ kineto_assign_roles (KinetoTrace *trace)
   guint32 memory = profpipe_segment_intern (segment, "[memory]", -1);
   g_autofree Meaning *meanings = g_new0 (Meaning, profpipe_segment_get_n_strings (segment));
   g_autoptr (GArray) mirrors = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GArray) unknown = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 n_events = profpipe_segment_get_n_events (segment);
 
   for (guint32 row = 0; row < n_events; row++) {
@@ -207,9 +214,12 @@ kineto_assign_roles (KinetoTrace *trace)
       g_array_append_val (mirrors, row);
     else if (category->activity >= ACTIVITY_KERNEL)
       note_work (trace, row);
+    else if (category->activity == ACTIVITY_OTHER)
+      g_array_append_val (unknown, row);
   }
 
   /* A mirrored range does not name its device, so real work decides first. */
   for (guint i = 0; i < mirrors->len; i++)
     place_on_device (trace, kineto_row (mirrors, i));
+  kineto_report_unknown (trace, unknown);
 }

@@ -106,6 +106,8 @@ test_roles (void)
     { "Kernel", "gemm", PROFPIPE_ROLE_COMPUTE, TRUE },
     { "kernel", "ncclDevKernel_Generic(x)", PROFPIPE_ROLE_COMMUNICATION, TRUE },
     { "kernel", "vllm::Cross_Device_Reduce", PROFPIPE_ROLE_COMMUNICATION, TRUE },
+    { "kernel", "mscclKernel_Sum", PROFPIPE_ROLE_COMMUNICATION, TRUE },
+    { "kernel", "map<SrcClamp, FuncClass>", PROFPIPE_ROLE_COMPUTE, TRUE },
     { "kernel", "MEMORY_COPY_HOST_TO_DEVICE", PROFPIPE_ROLE_COPY, TRUE },
     { "gpu_memcpy", "Memcpy HtoD", PROFPIPE_ROLE_COPY, TRUE },
     { "gpu_memset", "Memset (Device)", PROFPIPE_ROLE_COMPUTE, TRUE },
@@ -290,6 +292,38 @@ test_probe (void)
 }
 
 static void
+test_unknown_category (void)
+{
+  /* clang-format off */
+  g_auto (Trace) trace = load (WORK ("kernel", "k", 10, 1, "")
+                               SLICE ("new_copy", "a", 2, 7, 20, 1, "")
+                               SLICE ("new_copy", "b", 2, 7, 30, 1, "")
+                               SLICE ("new_kernel", "c", 5, 0, 30, 1, "'stream':0")
+                               HOST ("my_range", "d", 1, 1, ""), NULL);
+  /* clang-format on */
+  const char *health = stage_health (trace.harness);
+
+  assert_contains (health,
+                   "2 events that may be device work have the unknown category \\\"new_copy");
+  assert_contains (health, "new_kernel");
+  assert_lacks (health, "my_range");
+  g_assert_false (profpipe_harness_is_damaged (trace.harness));
+}
+
+static void
+test_empty_rank (void)
+{
+  write_trace (launches);
+  test_write ("rank1.pt.trace.json", "", -1);
+  g_assert_false (stage_probe ("kineto", test_write ("notes.json", "", -1)));
+
+  TestResult result = test_profpipe (test_path ("."), "-o", "out", "--hooks", "kernel-stats");
+  g_assert_cmpint (result.status, !=, 0);
+  assert_contains (result.err, "rank1.pt.trace.json");
+  assert_contains (test_read (test_path ("out/trace.json"), "kernel_stats.csv"), "\na,2,10000,");
+}
+
+static void
 test_cut (void)
 {
   const char *text = test_read (test_path ("."), strrchr (write_trace (launches), '/') + 1);
@@ -346,6 +380,8 @@ main (int argc, char **argv)
   g_test_add_func ("/kineto/collectives", test_collectives);
   g_test_add_func ("/kineto/memory", test_memory);
   g_test_add_func ("/kineto/probe", test_probe);
+  g_test_add_func ("/kineto/unknown-category", test_unknown_category);
+  g_test_add_func ("/kineto/empty-rank", test_empty_rank);
   g_test_add_func ("/kineto/cut", test_cut);
   g_test_add_func ("/kineto/tracelens", test_tracelens);
   return g_test_run ();
