@@ -2,8 +2,6 @@
 /* Java's exception traces and thread dumps. Both list the innermost frame first. */
 #include "reader.h"
 
-#define DIGITS "0123456789"
-
 /* The line numbers that Java itself gives to frames without one. */
 #define LINE_UNKNOWN "-1"
 #define LINE_NATIVE "-2"
@@ -44,7 +42,7 @@ convert_frame (const char *text)
   g_autofree char *method = g_strndup (name, open - name);
   const char *colon = strrchr (where, ':');
   const char *line = g_str_has_suffix (where, "Native Method") ? LINE_NATIVE : LINE_UNKNOWN;
-  if (colon != NULL && colon[1] != '\0' && colon[1 + strspn (colon + 1, DIGITS)] == '\0')
+  if (colon != NULL && colon[1] != '\0' && colon[1 + strspn (colon + 1, G_CSET_DIGITS)] == '\0')
     line = colon + 1;
   return g_strconcat (method, ":", line, NULL);
 }
@@ -138,13 +136,22 @@ static gint64
 count_shared_frames (const char *line)
 {
   const char *text = skip_word (line, "\t... ");
-  gsize length = text != NULL ? strspn (text, DIGITS) : 0;
+  gsize length = text != NULL ? strspn (text, G_CSET_DIGITS) : 0;
   gint64 count = 0;
 
   if (length == 0 ||
       !(g_str_has_prefix (text + length, " more") || g_str_has_prefix (text + length, " common")))
     return 0;
   return profpipe_parse_decimal (text, (gssize) length, 0, &count) ? count : 0;
+}
+
+/* Whether the file ends in what is left of `at FRAME` or `... N more`. */
+static gboolean
+is_cut_short (StacksReader *reader, const char *line)
+{
+  return stacks_reader_lacks_line_end (reader) && reader->indent > 0 &&
+         (g_str_has_prefix ("at", line) || g_str_has_prefix (line, "at ") ||
+          (line[0] == '.' && count_shared_frames (line) == 0));
 }
 
 static void
@@ -155,6 +162,9 @@ read_line (Java *java, const char *line)
 
   if (frame != NULL) {
     g_ptr_array_add (java->frames, frame);
+  } else if (line[0] != '\0' && is_cut_short (java->reader, line)) {
+    profpipe_input_report_damage (java->reader->input, java->reader->offset,
+                                  "the file is cut short, so its last stack is incomplete");
   } else if (java->frames->len > 0 && (text != NULL || g_str_equal (line, "at"))) {
     profpipe_input_report_damage (java->reader->input, java->reader->offset,
                                   "the frame is not of the form class.method(file), so its stack "

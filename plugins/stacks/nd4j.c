@@ -8,7 +8,7 @@
 static gboolean
 take_number (const char **text, const char *then, gint64 *number)
 {
-  gsize length = strspn (*text, "0123456789");
+  gsize length = strspn (*text, G_CSET_DIGITS);
 
   if (length == 0 || !g_str_has_prefix (*text + length, then) ||
       !profpipe_parse_decimal (*text, (gssize) length, 0, number))
@@ -26,7 +26,7 @@ measure_frame (const char *text)
   if (text[colon] != ':' || memchr (text, '.', colon) == NULL || g_ascii_isdigit (text[0]))
     return 0;
   gsize line = colon + 1 + (text[colon + 1] == '-');
-  gsize n_digits = strspn (text + line, "0123456789");
+  gsize n_digits = strspn (text + line, G_CSET_DIGITS);
   return n_digits > 0 ? line + n_digits : 0;
 }
 
@@ -58,8 +58,10 @@ stacks_read_nd4j_descriptors (StacksReader *reader)
     gint64 index = -1;
     more = stacks_reader_next (reader);
     const char *frame = more ? split_descriptor_line (reader->line->str, &index) : NULL;
+    gboolean is_cut = frame == NULL && index == expected &&
+                      (expected > 0 || stacks_reader_lacks_line_end (reader));
 
-    if (frame != NULL ? index != 0 && index != expected : more && expected > 0 && index == expected)
+    if (is_cut || (frame != NULL && index != 0 && index != expected))
       profpipe_input_report_damage (reader->input, reader->offset,
                                     "frame %" G_GINT64_FORMAT " of a stack is missing or cut",
                                     expected);

@@ -103,6 +103,10 @@ read_file (ProfpipeContext *context, const char *path, ProfpipeStacks *tree, GEr
     read_stacks = choose_reader (text, size, TRUE);
   if (read_stacks != NULL)
     read_stacks (&reader);
+  /* Half a count, or half a line number, is a number too. */
+  if (stacks_reader_lacks_line_end (&reader))
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path,
+                             "the last line has no line end, so the file may be cut");
   return TRUE;
 }
 

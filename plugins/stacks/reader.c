@@ -26,6 +26,16 @@ stacks_reader_next (StacksReader *reader)
   return text != NULL;
 }
 
+gboolean
+stacks_reader_lacks_line_end (StacksReader *reader)
+{
+  gsize size = 0;
+  const char *data = profpipe_input_get_data (reader->input, &size);
+
+  return size > 0 && reader->next_offset >= size && data[size - 1] != '\n' &&
+         data[size - 1] != '\r';
+}
+
 void
 stacks_reader_count (StacksReader *reader, guint32 stack, gint64 count)
 {

@@ -18,6 +18,9 @@ gsize stacks_clean_line (GString *line, const char *text, gsize length);
 
 gboolean stacks_reader_next (StacksReader *reader);
 
+/* Whether the file ends inside the current line. */
+gboolean stacks_reader_lacks_line_end (StacksReader *reader);
+
 /* Adds to a stack's count; one that does not fit is reported at the current line. */
 void stacks_reader_count (StacksReader *reader, guint32 stack, gint64 count);
 

@@ -153,6 +153,21 @@ test_cuts (void)
   }
 }
 
+static void
+test_last_line (void)
+{
+  assert_folds ("E\n\tat a.B.m(B.java:1)\nCaused by: E\n\tat a.C.h(C.j", "a.B.m:1 1\n", TRUE);
+  assert_folds ("E\n\tat a.B.m(B.java:1)\nCaused by: E\n\tat a.C.h(C.java:3)\n\t... 1 mo",
+                "a.B.m:1 1\na.C.h:3 1\n", TRUE);
+  assert_folds ("Stack trace: \n  0: a.B.m:1\nStack trace: \n  0: a.B", "a.B.m:1 1\n", TRUE);
+
+  g_autoptr (ProfpipeHarness) open = read_text ("a;b 100\na;c 2", NULL);
+  g_autoptr (ProfpipeHarness) whole = read_text ("a;b 100\na;c 200\n", NULL);
+  assert_contains (stage_health (open), "no line end");
+  g_assert_false (profpipe_harness_is_damaged (open));
+  g_assert_cmpstr (stage_health (whole), ==, "[]");
+}
+
 static const char *
 fold_trace (const char *events, const char *option, const char *weight)
 {
@@ -301,6 +316,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stacks/refusals", test_refusals);
   g_test_add_func ("/stacks/svg", test_svg);
   g_test_add_func ("/stacks/cuts", test_cuts);
+  g_test_add_func ("/stacks/last-line", test_last_line);
   g_test_add_func ("/stacks/frames", test_frames);
   g_test_add_func ("/stacks/arguments", test_arguments);
   g_test_add_func ("/stacks/handover", test_handover);
