@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "row.h"
+
 /* Keys are in lower case and without punctuation: rocprofv3's, rocminfo's, then Omniperf's. */
 static const struct {
   const char *keys[4];
@@ -16,7 +18,6 @@ static const struct {
   { { "simdpercu", "simdspercu", "numsimd" }, offsetof (RocmAgent, simds_per_unit) },
   { { "wavefrontsize", "wavesize" }, offsetof (RocmAgent, wave_size) },
   { { "numxcc", "numxcd" }, offsetof (RocmAgent, dies) },
-  { { "ldssizeinkb" }, offsetof (RocmAgent, lds_kib) },
 };
 
 static RocmAgent *
@@ -137,6 +138,24 @@ number_of (const RocmAgent *agent)
   return agent->logical_node >= 0 ? agent->logical_node : agent->node;
 }
 
+void
+rocm_agents_merge_last (RocmAgents *agents)
+{
+  guint last = agents->all->len - 1;
+  const RocmAgent *agent = agents->all->pdata[last];
+
+  for (guint i = 0; number_of (agent) >= 0 && i < last; i++) {
+    RocmAgent *known = agents->all->pdata[i];
+
+    if (number_of (known) != number_of (agent))
+      continue;
+    if (agent->handle >= 0)
+      known->handle = agent->handle;
+    g_ptr_array_remove_index (agents->all, last);
+    return;
+  }
+}
+
 int
 rocm_agents_find_handle (RocmAgents *agents, gint64 handle)
 {
@@ -193,23 +212,22 @@ rocm_agents_to_table (const RocmAgents *agents)
   if (agents->all->len == 0)
     return NULL;
 
+  g_autoptr (GPtrArray) row = rocm_row_new ();
   ProfpipeTable *table =
       profpipe_table_new ("agents", (const char *[]){ "type", "product", "isa", "agent", "node",
                                                       "compute_units", "wave_size", "dies", NULL });
   for (guint i = 0; i < agents->all->len; i++) {
     const RocmAgent *agent = agents->all->pdata[i];
-    gint64 values[] = { number_of (agent), agent->node, agent->compute_units, agent->wave_size,
-                        agent->dies };
-    char texts[G_N_ELEMENTS (values)][24] = { "" };
 
-    for (gsize j = 0; j < G_N_ELEMENTS (values); j++)
-      if (values[j] >= 0)
-        g_snprintf (texts[j], sizeof texts[j], "%" G_GINT64_FORMAT, values[j]);
-    profpipe_table_add_row (table,
-                            (const char *[]){ agent->is_gpu ? "GPU" : "CPU",
-                                              agent->product != NULL ? agent->product : "",
-                                              agent->isa != NULL ? agent->isa : "", texts[0],
-                                              texts[1], texts[2], texts[3], texts[4], NULL });
+    rocm_row_put_text (row, agent->is_gpu ? "GPU" : "CPU");
+    rocm_row_put_text (row, agent->product);
+    rocm_row_put_text (row, agent->isa);
+    rocm_row_put_count (row, number_of (agent));
+    rocm_row_put_count (row, agent->node);
+    rocm_row_put_count (row, agent->compute_units);
+    rocm_row_put_count (row, agent->wave_size);
+    rocm_row_put_count (row, agent->dies);
+    rocm_row_finish (row, table);
   }
   return table;
 }

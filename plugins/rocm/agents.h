@@ -8,7 +8,7 @@ typedef struct {
   gint64 handle, node, logical_node;
   gboolean is_gpu;
   char *isa, *product;
-  gint64 compute_units, simds, simds_per_unit, wave_size, dies, lds_kib;
+  gint64 compute_units, simds, simds_per_unit, wave_size, dies;
 } RocmAgent;
 
 typedef struct {
@@ -24,6 +24,10 @@ RocmAgent *rocm_agents_add (RocmAgents *agents);
 /* Takes one fact, under the name that any of the tools has for it. The first value stays. */
 void rocm_agent_learn (RocmAgent *agent, const char *key, const char *value);
 void rocm_agent_learn_json (RocmAgent *agent, const char *object, gsize length);
+
+/* Each process, pass and form of a run lists the agents again. This drops the agent that was added
+ * last if one of its number is known, which takes over its handle. */
+void rocm_agents_merge_last (RocmAgents *agents);
 
 /* The device number in `2`, `Agent 2` or `GPU 0`; -1 if there is none. */
 int rocm_agents_parse_device (RocmAgents *agents, const char *text);

@@ -162,7 +162,8 @@ sniff_log (const char *path)
   g_autoptr (GBytes) bytes = peek (path, PROFPIPE_INPUT_TEXT, LONG_PEEK, &head);
   RocmLogLine line;
 
-  if ((holds (head, "HWq=") && holds (head, "(type=")) || holds (head, "borting with error"))
+  if ((holds (head, "HWq=") && holds (head, "(type=")) ||
+      (holds (head, ROCM_QUEUE_ERROR) && holds (head, "Queue 0x")))
     return ROCM_FORMAT_LOG;
   if (holds (head, "dispatch[") && holds (head, "kernel-name("))
     return ROCM_FORMAT_RESULTS_TEXT;

@@ -2,7 +2,7 @@
 /* JSON that is too large to hold as a tree, and may be cut. */
 #include "json-walk.h"
 
-#include <string.h>
+#include "ids.h"
 
 /* Each try may scan far, so a file that is all faults would take quadratic time. */
 #define MOST_SEARCHED (64 << 20)
@@ -16,19 +16,13 @@ rocm_json_is_key (RocmJson key, const char *name)
 }
 
 RocmJson
-rocm_json_find (RocmJson object, const char *path)
+rocm_json_find (RocmJson object, const char *key)
 {
-  while (*path != '\0') {
-    char key[64];
-    gsize length = strcspn (path, ".");
+  RocmJson value = { NULL, 0 };
 
-    if (object.data == NULL || *object.data != '{')
-      return (RocmJson){ NULL, 0 };
-    g_strlcpy (key, path, MIN (length + 1, sizeof key));
-    object.data = profpipe_json_find (object.data, object.length, key, &object.length);
-    path += length + (path[length] == '.');
-  }
-  return object;
+  if (object.data != NULL && *object.data == '{')
+    value.data = profpipe_json_find (object.data, object.length, key, &value.length);
+  return value;
 }
 
 gint64
@@ -40,6 +34,20 @@ rocm_json_get_number (RocmJson value)
     value = rocm_json_find (value, "handle");
   return profpipe_json_get_decimal (value.data, value.length, 0, &number) && number >= 0 ? number
                                                                                          : -1;
+}
+
+gint64
+rocm_json_get_id (RocmJson value, ProfpipeSegment *segment)
+{
+  gint64 number = rocm_json_get_number (value);
+
+  if (rocm_id_is_plain (number))
+    return number;
+  if (value.data == NULL || (*value.data != '"' && !g_ascii_isdigit (*value.data)))
+    return -1;
+
+  g_autofree char *text = profpipe_json_dup_text (value.data, value.length);
+  return rocm_id_from_text (segment, text);
 }
 
 void

@@ -9,11 +9,19 @@ typedef struct {
   gsize length;
 } RocmJson;
 
-/* Follows member names, which `.` separates. */
-RocmJson rocm_json_find (RocmJson object, const char *path);
+RocmJson rocm_json_find (RocmJson object, const char *key);
 
 /* A number, or the `handle` of an object; -1 for anything else. */
 gint64 rocm_json_get_number (RocmJson value);
+
+static inline gint64
+rocm_json_find_number (RocmJson object, const char *key)
+{
+  return rocm_json_get_number (rocm_json_find (object, key));
+}
+
+/* An id as ids.h describes it. */
+gint64 rocm_json_get_id (RocmJson value, ProfpipeSegment *segment);
 
 /* Picks several members in one pass. @keys ends with NULL. */
 void rocm_json_pick (RocmJson object, const char *const *keys, RocmJson *values);

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Finds which files make one capture. Content tells what a file is; its name tells its run. */
+/* Finds which files make one capture. Content tells what a file is, and its name of which run. */
 #include "layout.h"
 
 #include <string.h>
 
+#include "names.h"
 #include "status.h"
 
 enum {
@@ -15,7 +16,7 @@ static const char looked_for[] =
     "database), a HIP runtime log, and an AQL queue dump";
 
 typedef struct {
-  GRegex *prefixed, *v2, *stem, *workload, *pass;
+  RocmNames *names;
   RocmLayout *layout;
   GPtrArray *passes; /* for each run, its pmc_N folder or "" */
   RocmFile *refused; /* the first of ROCm's files that gives no results */
@@ -26,18 +27,7 @@ static void
 search_init (Search *search, RocmLayout *layout)
 {
   *search = (Search){
-    .prefixed = g_regex_new ("^(.+?)_((hip|hsa|marker|rccl|rocdecode|rocjpeg)_api_trace|"
-                             "(kernel|memory_copy|memory_allocation|scratch_memory)_trace|"
-                             "counter_collection|agent_info|results)\\.(csv|json|db)(\\.gz)?$",
-                             G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL),
-    .v2 = g_regex_new ("^(?:results|hip_api_trace|hsa_api_trace)_(.+)\\.csv(\\.gz)?$", G_REGEX_RAW,
-                       0, NULL),
-    .stem = g_regex_new ("^(.+?)(\\.sysinfo)?\\.(csv|json|db|txt)(\\.gz)?$",
-                         G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL),
-    /* A workload of rocprofiler-compute (Omniperf). */
-    .workload = g_regex_new ("^(pmc_\\w+|timestamps|sysinfo|SQC?_\\w+)\\.csv(\\.gz)?$", G_REGEX_RAW,
-                             0, NULL),
-    .pass = g_regex_new ("^(pmc|pass)_[0-9]+$", G_REGEX_RAW, 0, NULL),
+    .names = rocm_names_new (),
     .layout = layout,
     .passes = g_ptr_array_new_with_free_func (g_free),
   };
@@ -46,11 +36,7 @@ search_init (Search *search, RocmLayout *layout)
 static void
 search_clear (Search *search)
 {
-  g_regex_unref (search->prefixed);
-  g_regex_unref (search->v2);
-  g_regex_unref (search->stem);
-  g_regex_unref (search->workload);
-  g_regex_unref (search->pass);
+  rocm_names_free (search->names);
   g_ptr_array_unref (search->passes);
   g_clear_pointer (&search->refused, rocm_file_free);
   g_free (search->conflict);
@@ -58,56 +44,12 @@ search_clear (Search *search)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
 
-static const char *
-name_of (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-
-  return slash != NULL ? slash + 1 : path;
-}
-
-static gboolean
-has_file (const char *folder, const char *name)
-{
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-
-  return g_file_test (path, G_FILE_TEST_EXISTS);
-}
-
-static char *
-match_group (GRegex *regex, const char *name)
-{
-  g_autoptr (GMatchInfo) match = NULL;
-
-  return g_regex_match (regex, name, 0, &match) ? g_match_info_fetch (match, 1) : NULL;
-}
-
-/* Files of one folder are of one run if their keys are equal. */
-static char *
-dup_key (Search *search, const char *folder, const char *name)
-{
-  GRegex *patterns[] = { search->prefixed, search->v2, search->stem };
-
-  if (g_regex_match (search->workload, name, 0, NULL) &&
-      (has_file (folder, "pmc_perf.csv") || has_file (folder, "pmc_perf.csv.gz")))
-    return g_strdup ("pmc_perf");
-  for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++) {
-    char *key = match_group (patterns[i], name);
-    if (key != NULL)
-      return key;
-  }
-  return g_strdup (name);
-}
-
 static RocmFile *
 examine (Search *search, const char *path)
 {
   RocmFile *file = rocm_file_new (path);
-  const char *name = name_of (path);
 
-  /* Anyone may call a file `_results`. */
-  if (file->format == ROCM_FORMAT_UNKNOWN && g_regex_match (search->prefixed, name, 0, NULL) &&
-      strstr (name, "_results.") == NULL && strstr (name, ".csv") != NULL) {
+  if (file->format == ROCM_FORMAT_UNKNOWN && rocm_names_promise_records (search->names, path)) {
     file->format = ROCM_FORMAT_BROKEN;
     g_ptr_array_add (search->layout->broken, g_strdup (path));
   }
@@ -130,7 +72,7 @@ rank_of (const RocmFile *file)
 #endif
   /* This is the workload's merged table. */
   if (rocm_format_has_records (file->format) &&
-      g_str_has_prefix (name_of (file->path), "pmc_perf.csv"))
+      g_str_has_prefix (rocm_path_get_name (file->path), ROCM_WORKLOAD ".csv"))
     return -1;
   return (int) file->format;
 }
@@ -153,37 +95,27 @@ leader_of (GPtrArray *run)
   return run->pdata[0];
 }
 
-static gboolean
-is_packed_twin (const char *path)
-{
-  if (!g_str_has_suffix (path, ".gz"))
-    return FALSE;
-
-  g_autofree char *plain = g_strndup (path, strlen (path) - strlen (".gz"));
-  return g_file_test (plain, G_FILE_TEST_IS_REGULAR);
-}
-
 /* A leader brings its whole run. Any other file brings only the description of the machine. */
 static void
 add_siblings (Search *search, GPtrArray *run)
 {
   RocmFile *named = leader_of (run);
   g_autofree char *folder = g_path_get_dirname (named->path);
-  g_autofree char *key = dup_key (search, folder, name_of (named->path));
+  g_autofree char *key = rocm_names_dup_run (search->names, named->path);
   g_auto (GStrv) paths = profpipe_list_folder (folder, "(?s).*\\.(csv|json|db|txt)(\\.gz)?");
-  gboolean is_workload = strcmp (key, "pmc_perf") == 0;
+  gboolean is_workload = strcmp (key, ROCM_WORKLOAD) == 0;
 
   g_ptr_array_steal_index (run, 0);
   for (char **path = paths; *path != NULL; path++) {
-    const char *name = name_of (*path);
-    if (strcmp (name, name_of (named->path)) == 0) {
+    const char *name = rocm_path_get_name (*path);
+    if (strcmp (name, rocm_path_get_name (named->path)) == 0) {
       g_ptr_array_add (run, named);
       continue;
     }
-    if ((!is_workload && strstr (name, key) == NULL) || is_packed_twin (*path))
+    if ((!is_workload && strstr (name, key) == NULL) || rocm_path_is_packed_twin (*path))
       continue;
 
-    g_autofree char *other_key = dup_key (search, folder, name);
+    g_autofree char *other_key = rocm_names_dup_run (search->names, *path);
     g_autoptr (RocmFile) file = strcmp (key, other_key) == 0 ? examine (search, *path) : NULL;
     if (file != NULL && file->format <= ROCM_FORMAT_ROCMINFO && !stands_alone (file))
       g_ptr_array_add (run, g_steal_pointer (&file));
@@ -226,7 +158,7 @@ join_unnamed (Search *search, GPtrArray *runs)
     RocmFile *file = leader_of (run);
 
     if (run->len > 1 || file->known_column == NULL || file->format == ROCM_FORMAT_RESULTS ||
-        g_regex_match (search->prefixed, name_of (file->path), 0, NULL))
+        rocm_names_have_prefix (search->names, file->path))
       return;
     for (guint j = 0; j < i; j++)
       if (leader_of (runs->pdata[j])->format == file->format &&
@@ -256,10 +188,10 @@ group_files (Search *search, const char *folder, char **paths)
 {
   GPtrArray *runs = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  gboolean has_results = has_file (folder, "profpipe.log");
+  gboolean has_results = rocm_folder_has (folder, "profpipe.log");
 
   for (char **path = paths; *path != NULL && search->conflict == NULL; path++) {
-    if (!g_file_test (*path, G_FILE_TEST_IS_REGULAR) || is_packed_twin (*path) ||
+    if (!g_file_test (*path, G_FILE_TEST_IS_REGULAR) || rocm_path_is_packed_twin (*path) ||
         (has_results && (g_str_has_suffix (*path, "/trace_view.json") ||
                          g_str_has_suffix (*path, "/profpipe.log"))))
       continue;
@@ -270,7 +202,7 @@ group_files (Search *search, const char *folder, char **paths)
       continue;
     }
 
-    char *key = stands_alone (file) ? g_strdup (*path) : dup_key (search, folder, name_of (*path));
+    char *key = stands_alone (file) ? g_strdup (*path) : rocm_names_dup_run (search->names, *path);
     GPtrArray *run = g_hash_table_lookup (by_key, key);
     if (run == NULL)
       g_ptr_array_add (runs, run = run_new ());
@@ -291,13 +223,14 @@ fits_with_others (Search *search, GPtrArray *run, const char *pass)
   for (guint i = 0; i < search->passes->len; i++) {
     const char *other = search->passes->pdata[i];
     const char *known = *pass != '\0' ? pass : other;
-    g_autofree char *parent = g_strndup (known, name_of (known) - known);
+    g_autofree char *parent = g_strndup (known, rocm_path_get_name (known) - known);
 
     if (strcmp (pass, other) == 0 || stands_alone (leader_of (run)) ||
         stands_alone (leader_of (search->layout->runs->pdata[i])) ||
         !g_str_has_prefix (leader_of (run)->path, parent) ||
         !g_str_has_prefix (leader_of (search->layout->runs->pdata[i])->path, parent) ||
-        (*pass != '\0' && *other != '\0' && name_of (pass) - pass != name_of (other) - other))
+        (*pass != '\0' && *other != '\0' &&
+         rocm_path_get_name (pass) - pass != rocm_path_get_name (other) - other))
       return FALSE;
   }
   return TRUE;
@@ -339,9 +272,8 @@ search_folder (Search *search, const char *folder, const char *pass, guint depth
   for (char **path = paths; *path != NULL && depth < DEEPEST_FOLDER; path++) {
     if (search->conflict != NULL)
       break;
-    if (g_file_test (*path, G_FILE_TEST_IS_DIR) && !has_file (*path, "profpipe.log"))
-      search_folder (search, *path,
-                     g_regex_match (search->pass, name_of (*path), 0, NULL) ? *path : pass,
+    if (g_file_test (*path, G_FILE_TEST_IS_DIR) && !rocm_folder_has (*path, "profpipe.log"))
+      search_folder (search, *path, rocm_names_is_pass (search->names, *path) ? *path : pass,
                      depth + 1);
   }
 }

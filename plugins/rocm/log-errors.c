@@ -2,7 +2,7 @@
 /* The errors that the HIP runtime and the profiler print. */
 #include "log-errors.h"
 
-#include "packet.h"
+#include "log-line.h"
 #include "row.h"
 #include "status.h"
 
@@ -102,7 +102,7 @@ parse_queue_error (RocmRecording *recording, const char *message, gint64 time, i
 {
   const char *queue_text = after (message, "Queue ");
   guint64 queue = queue_text != NULL ? g_ascii_strtoull (queue_text, NULL, 16) : 0;
-  const char *description = after (message, "borting with error");
+  const char *description = after (message, ROCM_QUEUE_ERROR);
   gint64 named = find_named_status (description, &description);
   const char *code = strcasestr (description, "code: 0x");
   g_autofree char *words =
@@ -171,7 +171,7 @@ rocm_log_take_error (RocmRecording *recording, const char *path, gint64 line, gi
 {
   g_auto (Failure) failure = { .line = line };
 
-  if (strstr (message, "borting with error") != NULL)
+  if (strstr (message, ROCM_QUEUE_ERROR) != NULL)
     parse_queue_error (recording, message, time, culprit, &failure);
   else if (!parse_profiler_error (message, &failure))
     return FALSE;

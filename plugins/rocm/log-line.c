@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static const char *
 skip_blanks (const char *at)
 {
@@ -16,7 +14,7 @@ skip_blanks (const char *at)
 static const char *
 parse_who (const char *at, RocmLogLine *line)
 {
-  const char *after_digits = skip_blanks (at + strspn (at, DIGITS));
+  const char *after_digits = skip_blanks (at + strspn (at, G_CSET_DIGITS));
 
   line->process = -1;
   line->thread = 0;
@@ -45,12 +43,12 @@ parse_prefix (const char *at, RocmLogLine *line)
   at += 3 + strcspn (at + 3, ":\n");
   if (*at != ':')
     return FALSE;
-  at += 1 + strspn (at + 1, DIGITS " ");
+  at += 1 + strspn (at + 1, G_CSET_DIGITS " ");
   if (*at != ':')
     return FALSE;
 
   at = skip_blanks (at + 1);
-  gsize n_digits = strspn (at, DIGITS);
+  gsize n_digits = strspn (at, G_CSET_DIGITS);
   if (!profpipe_parse_decimal (at, (gssize) n_digits, 3, &line->time) ||
       line->time > PROFPIPE_TIME_LIMIT)
     return FALSE;

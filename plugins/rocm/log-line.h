@@ -3,6 +3,9 @@
 
 #include "packet.h"
 
+/* It follows `Queue 0x.. a` or `A`, by version. */
+#define ROCM_QUEUE_ERROR "borting with error :"
+
 /* A line of the HIP runtime's log: `:LEVEL:FILE:LINE: MICROSECONDS us: WHO MESSAGE`. */
 typedef struct {
   gint64 time;    /* nanoseconds */

@@ -2,6 +2,7 @@ plugin_specs += {
   'rocm': {
     'sources': files(
       'agents.c',
+      'arguments.c',
       'chip.c',
       'counter-tables.c',
       'counters.c',
@@ -15,7 +16,9 @@ plugin_specs += {
       'layout.c',
       'log-errors.c',
       'log-line.c',
+      'log-text.c',
       'metrics.c',
+      'names.c',
       'packet-table.c',
       'packet.c',
       'parser.c',
@@ -33,6 +36,9 @@ plugin_specs += {
       'recording.c',
       'rows.c',
       'status.c',
+      'tracks.c',
+      'v3-process.c',
+      'v3-records.c',
     ),
     'dependencies': [math_dep, sqlite_dep],
     'c_args': sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],

@@ -98,28 +98,6 @@ report_layout (ProfpipeContext *context, const RocmLayout *layout)
 }
 
 static gboolean
-read_runs (RocmRecording *recording, const RocmLayout *layout, GError **error)
-{
-  g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
-  gboolean has_any = FALSE;
-
-  for (guint i = 0; i < layout->runs->len; i++) {
-    /* Each pass is a run with times of its own, so only one can be on the timeline. */
-    gboolean is_later_pass = profpipe_segment_get_n_events (recording->segment) > 0;
-
-    has_any |= rocm_read_run (recording, layout->runs->pdata[i], is_later_pass, failures);
-    if (g_cancellable_set_error_if_cancelled (recording->cancellable, error))
-      return FALSE;
-  }
-  if (!has_any)
-    g_propagate_error (error, g_ptr_array_steal_index (failures, 0));
-  for (guint i = 0; i < failures->len; i++)
-    profpipe_context_report (recording->context, PROFPIPE_SEVERITY_DAMAGE, NULL,
-                             "%s; the file is left out", ((GError *) failures->pdata[i])->message);
-  return has_any;
-}
-
-static gboolean
 check_not_empty (RocmRecording *recording, const RocmLayout *layout, GError **error)
 {
   const char *path = leader_of (layout)->path;
@@ -134,7 +112,9 @@ check_not_empty (RocmRecording *recording, const RocmLayout *layout, GError **er
     return rocm_refuse (error, path,
                         "the dispatches have neither times nor counters; run rocprof "
                         "with --timestamp on");
-  return rocm_refuse (error, path, "it holds no whole kernel, API call, copy, counter or packet");
+  return rocm_refuse (
+      error, path,
+      "looked for kernels, API calls, copies, counters and packets; it holds no whole one");
 }
 
 /* No file records the rank, so users put it into the name of a file or folder. */
@@ -246,7 +226,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (RocmRecording) recording = rocm_recording_new (context, cancellable);
   recording->step_pattern = step_pattern;
   report_layout (context, layout);
-  if (!read_kernel_names (self, recording, error) || !read_runs (recording, layout, error) ||
+  if (!read_kernel_names (self, recording, error) ||
+      !rocm_read_runs (recording, layout->runs, error) ||
       !check_not_empty (recording, layout, error))
     return FALSE;
   set_rank (recording->segment, leader_of (layout)->path);

@@ -35,6 +35,7 @@ typedef struct {
   int column;
   int counter; /* -1 until the column has shown a number; users add columns of notes */
   guint64 first_bad_row, n_bad_rows;
+  gboolean has_lost_numbers; /* such as `1,556.5`, which a spreadsheet has grouped */
 } CounterColumn;
 
 typedef struct {
@@ -111,6 +112,12 @@ add_named_counter (Reader *reader, RocmDispatch *dispatch)
                              value);
 }
 
+static gboolean
+is_grouped_number (const char *text)
+{
+  return g_ascii_isdigit (*text) && text[strspn (text, G_CSET_DIGITS ".,' \u00a0\u202f")] == '\0';
+}
+
 static void
 add_counter_columns (Reader *reader, RocmDispatch *dispatch)
 {
@@ -123,6 +130,7 @@ add_counter_columns (Reader *reader, RocmDispatch *dispatch)
     if (!get_value (rows, column->column, &value)) {
       if (column->n_bad_rows++ == 0)
         column->first_bad_row = rows->position;
+      column->has_lost_numbers |= is_grouped_number (rocm_rows_get_text (rows, column->column));
     } else if (isfinite (value)) {
       if (column->counter < 0)
         column->counter =
@@ -143,7 +151,9 @@ report_bad_columns (Reader *reader)
     if (column->n_bad_rows > 0)
       profpipe_context_report (
           rows->recording->context,
-          column->counter >= 0 ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP, rows->path,
+          column->counter >= 0 || column->has_lost_numbers ? PROFPIPE_SEVERITY_DAMAGE
+                                                           : PROFPIPE_SEVERITY_GAP,
+          rows->path,
           "row %" G_GUINT64_FORMAT ": column %s has text that is no number; %" G_GUINT64_FORMAT
           " such cells are left out",
           column->first_bad_row, rows->columns[column->column], column->n_bad_rows);

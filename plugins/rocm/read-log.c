@@ -2,12 +2,10 @@
 /* The HIP runtime's log (AMD_LOG_LEVEL=4): its packets, API calls and errors. */
 #include "log-errors.h"
 #include "log-line.h"
+#include "log-text.h"
 #include "readers.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-
 enum {
-  WIDEST_TERMINAL = 220, /* a whole dispatch line is longer */
   MOST_PACKET_LINES = 16,
   DEEPEST_CALL = 16,
 };
@@ -26,15 +24,12 @@ typedef struct {
 
 typedef struct {
   RocmRecording *recording;
-  ProfpipeInput *input;
+  RocmLogText *text;
   gboolean wants_names_only;
-  gsize wrap_width; /* at which a terminal broke the lines, or 0 */
-  gsize offset, line_offset;
-  gint64 line_number;
-  GString *text; /* the current line */
   GHashTable *threads;
   guint32 reported_name; /* of the kernel in an error report */
   int culprit;           /* the packet in it, or -1 */
+  gboolean is_cut;       /* inside a packet, which has been reported */
 } Reader;
 
 static void
@@ -67,92 +62,11 @@ find_thread (Reader *reader, const RocmLogLine *line)
   return thread;
 }
 
-/* In text copied from a terminal, many lines are exactly as long as the longest. */
-static gsize
-find_wrap_width (ProfpipeInput *input)
-{
-  gsize offset = 0, length, width = 0, count = 0;
-
-  while (width <= WIDEST_TERMINAL && profpipe_input_next_line (input, &offset, &length) != NULL) {
-    count = length > width ? 1 : count + (length == width);
-    width = MAX (width, length);
-  }
-  return width <= WIDEST_TERMINAL && count >= 2 ? width : 0;
-}
-
-/* Takes out colours, whose escape is `^[` or nothing in pasted text, and a web page's spaces. */
-static void
-clean_text (char *text)
-{
-  char *out = text;
-
-  for (const char *at = text; *at != '\0';) {
-    const char *code = at + (*at == '\033' ? 1 : at[0] == '^' && at[1] == '[' ? 2 : 0);
-    gsize n_digits = *code == '[' ? strspn (code + 1, G_CSET_DIGITS ";") : 0;
-
-    if (n_digits > 0 && code[1 + n_digits] == 'm') {
-      at = code + n_digits + 2;
-    } else if (at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1]) {
-      *out++ = ' ';
-      at += 2;
-    } else {
-      *out++ = *at++;
-    }
-  }
-  *out = '\0';
-}
-
-static void
-append_line (Reader *reader, const char *line, gsize length)
-{
-  gsize from = reader->text->len;
-
-  g_string_append_len (reader->text, line, (gssize) length);
-  if (strpbrk (reader->text->str + from, "[" NO_BREAK_SPACE) != NULL)
-    clean_text (reader->text->str + from);
-  g_string_truncate (reader->text, from + strlen (reader->text->str + from));
-}
-
-/* Appends the next line, unless it begins a record of its own. */
-static gboolean
-join_line (Reader *reader, gsize *length)
-{
-  gsize offset = reader->offset;
-  const char *next = profpipe_input_next_line (reader->input, &offset, length);
-  RocmLogLine line;
-
-  if (next == NULL || rocm_log_line_find (next, *length, &line) ||
-      memmem (next, *length, "Kernel Name:", 12) != NULL ||
-      memmem (next, *length, "VGPU=", 5) != NULL)
-    return FALSE;
-  append_line (reader, next, *length);
-  reader->offset = offset;
-  reader->line_number++;
-  return TRUE;
-}
-
-static gboolean
-next_line (Reader *reader, gint64 *number)
-{
-  gsize length;
-
-  reader->line_offset = reader->offset;
-  const char *line = profpipe_input_next_line (reader->input, &reader->offset, &length);
-  if (line == NULL)
-    return FALSE;
-  *number = ++reader->line_number;
-  g_string_truncate (reader->text, 0);
-  append_line (reader, line, length);
-  while (length > 0 && length == reader->wrap_width && join_line (reader, &length))
-    ;
-  return TRUE;
-}
-
 static gboolean
 next_line_has_pointers (Reader *reader)
 {
-  gsize offset = reader->offset, length;
-  const char *next = profpipe_input_next_line (reader->input, &offset, &length);
+  gsize offset = reader->text->offset, length;
+  const char *next = profpipe_input_next_line (reader->text->input, &offset, &length);
 
   return next != NULL && memmem (next, length, "ptr=", 4) != NULL &&
          memmem (next, length, "Header", 6) == NULL;
@@ -165,17 +79,16 @@ gather_packet (Reader *reader, gsize from, RocmPacket *packet)
   const RocmPacket blank = *packet;
 
   for (guint n_lines = 1;; n_lines++) {
-
-    gsize length, joint = reader->text->len;
+    gsize joint = reader->text->line->len;
 
     *packet = blank;
-    const char *missing = rocm_log_parse_packet (reader->text->str + from, packet);
+    const char *missing = rocm_log_parse_packet (reader->text->line->str + from, packet);
     if ((missing == NULL && !next_line_has_pointers (reader)) || n_lines == MOST_PACKET_LINES ||
-        !join_line (reader, &length))
+        !rocm_log_text_join (reader->text))
       return missing;
     /* The comma keeps a line's first letters from passing for digits of the last number. */
-    if (strstr (reader->text->str, "VGPU=") != NULL)
-      g_string_insert_c (reader->text, (gssize) joint, ',');
+    if (strstr (reader->text->line->str, "VGPU=") != NULL)
+      g_string_insert_c (reader->text->line, (gssize) joint, ',');
   }
 }
 
@@ -201,22 +114,13 @@ learn_name (RocmRecording *recording, guint64 kernel_object, guint32 name)
                            GUINT_TO_POINTER (name));
 }
 
-static gboolean
-lacks_line_end (Reader *reader)
-{
-  gsize size;
-  const char *data = profpipe_input_get_data (reader->input, &size);
-
-  return reader->offset >= size && data[size - 1] != '\n' && data[size - 1] != '\r';
-}
-
 /* Half an address is an address too; but a version that prints pointers prints them after it. */
 static gboolean
 is_cut_in_last_value (Reader *reader, const RocmPacket *packet)
 {
   GArray *packets = reader->recording->packets;
 
-  if (packet->slot >= 0 || !lacks_line_end (reader))
+  if (packet->slot >= 0 || !rocm_log_text_lacks_line_end (reader->text))
     return FALSE;
   for (guint i = packets->len; i-- > 0;)
     if (g_array_index (packets, RocmPacket, i).bytes[0] == packet->bytes[0])
@@ -225,25 +129,26 @@ is_cut_in_last_value (Reader *reader, const RocmPacket *packet)
 }
 
 static void
-take_packet (Reader *reader, const RocmLogLine *line, gint64 number)
+take_packet (Reader *reader, const RocmLogLine *line)
 {
   GArray *packets = reader->recording->packets;
   gboolean is_report = strstr (line->message, "VGPU=") != NULL;
   guint32 *name = is_report ? &reader->reported_name : &find_thread (reader, line)->kernel_name;
   RocmPacket packet = ROCM_BLANK_PACKET;
 
-  packet.line = number;
+  packet.line = reader->text->number;
   packet.time = line->time;
   packet.process = line->process;
   const char *missing =
-      gather_packet (reader, (gsize) (line->message - reader->text->str), &packet);
+      gather_packet (reader, (gsize) (line->message - reader->text->line->str), &packet);
   if (missing == NULL && is_cut_in_last_value (reader, &packet))
     missing = "completion_signal";
   if (missing != NULL) {
     /* Other messages begin with a queue's address too. */
-    if (strcmp (missing, "Header") != 0 || lacks_line_end (reader))
-      profpipe_input_report_damage (reader->input, reader->line_offset,
+    if (strcmp (missing, "Header") != 0 || rocm_log_text_lacks_line_end (reader->text))
+      profpipe_input_report_damage (reader->text->input, reader->text->line_offset,
                                     "the packet has no whole `%s`; it is left out", missing);
+    reader->is_cut = rocm_log_text_lacks_line_end (reader->text);
     return;
   }
 
@@ -339,44 +244,80 @@ take_listed_name (Reader *reader, const char *text)
 }
 
 static void
-take_line (Reader *reader, gint64 number)
+take_line (Reader *reader)
 {
   RocmLogLine line;
 
-  if (!rocm_log_line_find (reader->text->str, reader->text->len, &line))
-    line = (RocmLogLine){ .time = -1, .process = -1, .message = reader->text->str };
+  if (!rocm_log_line_find (reader->text->line->str, reader->text->line->len, &line))
+    line = (RocmLogLine){ .time = -1, .process = -1, .message = reader->text->line->str };
 
   if (take_name (reader, line.message, "ShaderName :", &find_thread (reader, &line)->kernel_name) ||
       take_name (reader, line.message, "Kernel Name:", &reader->reported_name))
     return;
   if (rocm_log_may_hold_packet (line.message))
-    take_packet (reader, &line, number);
+    take_packet (reader, &line);
   else if (reader->wants_names_only)
-    take_listed_name (reader, reader->text->str);
+    take_listed_name (reader, reader->text->line->str);
   else if ((line.time < 0 || !take_call (reader, &line)) &&
-           rocm_log_take_error (reader->recording, profpipe_input_get_path (reader->input), number,
-                                line.time, line.message, reader->culprit))
+           rocm_log_take_error (reader->recording, profpipe_input_get_path (reader->text->input),
+                                reader->text->number, line.time, line.message, reader->culprit))
     reader->culprit = -1;
+}
+
+/* Whether a line is the beginning of a dispatch's name, of a packet, or of a call. */
+static gboolean
+is_unfinished (const GString *text)
+{
+  static const char *const openings[] = { "ShaderName :", "SWq=", "HWq=" };
+  RocmLogLine line;
+
+  if (!rocm_log_line_find (text->str, text->len, &line))
+    return text->str[0] == ':';
+  for (gsize i = 0; i < G_N_ELEMENTS (openings); i++)
+    if (g_str_has_prefix (openings[i], line.message))
+      return TRUE;
+  return g_str_has_prefix (line.message, openings[0]) ||
+         (g_str_has_prefix (line.message, "hip") && strpbrk (line.message, ":)") == NULL);
+}
+
+/* The runtime ends each line, but an excerpt may lack the last line end and still be whole. */
+static void
+check_end (Reader *reader)
+{
+  RocmLogText *text = reader->text;
+
+  if (reader->is_cut || text->number == 0 || !rocm_log_text_lacks_line_end (text))
+    return;
+  if (is_unfinished (text->line))
+    profpipe_input_report_damage (text->input, text->line_offset,
+                                  "the log is cut short inside a line; that record and all later "
+                                  "ones are lost");
+  else
+    profpipe_context_report (
+        reader->recording->context, PROFPIPE_SEVERITY_GAP, profpipe_input_get_path (text->input),
+        "line %" G_GINT64_FORMAT ": the last line has no line end; it is kept, "
+        "but the file may be cut",
+        text->number);
 }
 
 static void
 read_lines (RocmRecording *recording, ProfpipeInput *input, gboolean wants_names_only)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GHashTable) threads = rocm_key_table_new ((GDestroyNotify) thread_free);
+  g_auto (RocmLogText) text = { 0 };
   Reader reader = {
     .recording = recording,
-    .input = input,
+    .text = &text,
     .wants_names_only = wants_names_only,
-    .wrap_width = wants_names_only ? 0 : find_wrap_width (input),
-    .text = text,
     .threads = threads,
     .culprit = -1,
   };
-  gint64 number;
 
-  while (!g_cancellable_is_cancelled (recording->cancellable) && next_line (&reader, &number))
-    take_line (&reader, number);
+  rocm_log_text_init (&text, input, !wants_names_only);
+  while (!g_cancellable_is_cancelled (recording->cancellable) && rocm_log_text_next (&text))
+    take_line (&reader);
+  if (!wants_names_only)
+    check_end (&reader);
 }
 
 gboolean
@@ -395,5 +336,10 @@ gboolean
 rocm_read_kernel_names (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
   read_lines (recording, input, TRUE);
+  if (g_hash_table_size (recording->kernel_names) == 0)
+    profpipe_context_report (recording->context, PROFPIPE_SEVERITY_GAP,
+                             profpipe_input_get_path (input),
+                             "it names no kernel; looked for a HIP log with ShaderName lines, and "
+                             "for lines of `ADDRESS NAME`");
   return TRUE;
 }

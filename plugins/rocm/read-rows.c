@@ -106,8 +106,10 @@ learn_row (RocmRows *rows, RocmAgent *agent)
 gboolean
 rocm_read_agent_rows (RocmRows *rows, GError **error)
 {
-  while (rocm_rows_next (rows))
+  while (rocm_rows_next (rows)) {
     learn_row (rows, rocm_agents_add (&rows->recording->agents));
+    rocm_agents_merge_last (&rows->recording->agents);
+  }
   return TRUE;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Chooses which files of a run to read, and how, so that no record is counted twice. */
 #include "readers.h"
+#include "status.h"
 
 static const struct {
   RocmRowsReader read_rows;
@@ -26,6 +27,23 @@ static const struct {
   [ROCM_FORMAT_ROCMINFO] = { .read = rocm_read_rocminfo },
 };
 
+typedef struct {
+  const char *path;
+  GError *error;
+} Failure;
+
+typedef struct {
+  RocmRecording *recording;
+  GArray *failures;
+  gboolean has_read_records; /* some file of records was readable, if perhaps empty */
+} Reader;
+
+static void
+failure_clear (Failure *failure)
+{
+  g_clear_error (&failure->error);
+}
+
 static gboolean
 read_file (RocmRecording *recording, const RocmFile *file, GError **error)
 {
@@ -44,16 +62,22 @@ read_file (RocmRecording *recording, const RocmFile *file, GError **error)
          rocm_read_table (recording, file->path, table, readers[file->format].read_rows, error);
 }
 
+/* Returns whether the file gave events or counters. */
 static gboolean
-try_file (RocmRecording *recording, const RocmFile *file, GPtrArray *failures)
+try_file (Reader *reader, const RocmFile *file)
 {
-  GError *error = NULL;
-  gboolean is_read = read_file (recording, file, &error);
+  RocmRecording *recording = reader->recording;
+  guint32 n_events = profpipe_segment_get_n_events (recording->segment);
+  guint n_passes = recording->counters->n_passes;
+  Failure failure = { file->path, NULL };
 
+  if (read_file (recording, file, &failure.error))
+    reader->has_read_records |= rocm_format_has_records (file->format);
+  else
+    g_array_append_val (reader->failures, failure);
   rocm_counters_end_pass (recording->counters);
-  if (!is_read)
-    g_ptr_array_add (failures, error);
-  return is_read;
+  return profpipe_segment_get_n_events (recording->segment) > n_events ||
+         recording->counters->n_passes > n_passes;
 }
 
 static gboolean
@@ -69,38 +93,67 @@ may_hold_counters (RocmFormat format)
          format <= ROCM_FORMAT_RESULTS_TEXT;
 }
 
-gboolean
-rocm_read_run (RocmRecording *recording, GPtrArray *files, gboolean is_later_pass,
-               GPtrArray *failures)
+/* The files come in the order of their formats. A form that gives nothing, being empty or cut
+ * before its first record, leaves the run to the next. */
+static void
+read_run (Reader *reader, GPtrArray *files)
 {
+  RocmRecording *recording = reader->recording;
   guint n_passes = recording->counters->n_passes;
-  gboolean has_whole_run = FALSE, has_any = FALSE;
+  /* Each pass is a run with times of its own, so only one can be on the timeline. */
+  gboolean is_later_pass = profpipe_segment_get_n_events (recording->segment) > 0;
+  const RocmFile *first = NULL; /* that gave anything */
 
   for (guint i = 0; i < files->len; i++) {
     const RocmFile *file = files->pdata[i];
 
     if (rocm_format_is_machine (file->format) && recording->agents.all->len == 0)
-      try_file (recording, file, failures);
+      try_file (reader, file);
   }
 
   for (guint i = 0; i < files->len; i++) {
     const RocmFile *file = files->pdata[i];
     gboolean has_counters = recording->counters->n_passes > n_passes;
-    gboolean is_covered = is_later_pass || has_whole_run;
+    gboolean is_covered = is_later_pass || (first != NULL && holds_whole_run (first->format));
 
-    if (!rocm_format_has_records (file->format))
-      continue;
     recording->counters_only = is_later_pass || recording->n_kernels > 0;
-    if (holds_whole_run (file->format) && has_any)
+    if (!rocm_format_has_records (file->format) ||
+        (holds_whole_run (file->format) && first != NULL))
       continue;
     if (may_hold_counters (file->format) ? has_counters && recording->counters_only : is_covered)
       continue;
+    if (first != NULL && first->format == ROCM_FORMAT_KERNELS && file->format == first->format) {
+      profpipe_context_report (recording->context, PROFPIPE_SEVERITY_GAP, file->path,
+                               "it is not read, since %s has the kernels of this run", first->path);
+      continue;
+    }
 
     recording->n_untimed = 0;
-    if (try_file (recording, file, failures)) {
-      has_any = TRUE;
-      has_whole_run |= holds_whole_run (file->format);
-    }
+    if (try_file (reader, file) && first == NULL)
+      first = file;
   }
-  return has_any;
+}
+
+gboolean
+rocm_read_runs (RocmRecording *recording, GPtrArray *runs, GError **error)
+{
+  g_autoptr (GArray) failures = g_array_new (FALSE, FALSE, sizeof (Failure));
+  Reader reader = { recording, failures, FALSE };
+
+  g_array_set_clear_func (failures, (GDestroyNotify) failure_clear);
+  for (guint i = 0; i < runs->len; i++) {
+    read_run (&reader, runs->pdata[i]);
+    if (g_cancellable_set_error_if_cancelled (recording->cancellable, error))
+      return FALSE;
+  }
+  for (guint i = 0; i < failures->len; i++) {
+    Failure *failure = &g_array_index (failures, Failure, i);
+
+    if (!reader.has_read_records && i == failures->len - 1)
+      g_propagate_error (error, g_steal_pointer (&failure->error));
+    else
+      rocm_recording_lose (recording, failure->path, "%s; the file is left out",
+                           rocm_error_get_cause (failure->error, failure->path));
+  }
+  return reader.has_read_records;
 }

@@ -70,14 +70,16 @@ take_pair (Reader *reader, const char *key, const char *value, gboolean is_space
       set_cell (reader, i, value, -1);
 }
 
-/* A counter has a blank before its bracket; a name is quoted and has brackets of its own. */
+/* A counter has a blank before its bracket; the name alone is quoted, and may hold anything. */
 static gboolean
 take_pairs (Reader *reader, char *text)
 {
   while (*(text += strspn (text, ", \t")) != '\0') {
     char *open = strchr (text, '(');
     gboolean is_quoted = open != NULL && open[1] == '"';
-    char *close = open == NULL ? NULL : strstr (open + 1 + is_quoted, is_quoted ? "\")" : ")");
+    char *close = open == NULL ? NULL
+                  : is_quoted  ? g_strrstr (open + 2, "\")")
+                               : strchr (open, ')');
 
     if (close == NULL)
       return FALSE;
@@ -134,8 +136,11 @@ rocm_read_results_text (RocmRecording *recording, ProfpipeInput *input, GError *
   Reader reader = { .table = table };
   while ((line = profpipe_input_next_line (input, &offset, &length)) != NULL) {
     g_autofree char *text = g_strndup (line, length);
+    gboolean ends_in_first_word =
+        line + length == data + size &&
+        (g_str_has_prefix ("dispatch", text) || g_str_has_prefix ("Dispatch_ID", text));
 
-    if (!take_line (&reader, text))
+    if (!take_line (&reader, text) || ends_in_first_word)
       profpipe_input_report_damage (input, (gsize) (line - data), "the record is cut short");
   }
   end_dispatch (&reader);

@@ -64,8 +64,8 @@ span_of (Reader *reader, guint32 row, const RocmJson *values)
     .start = is_exact ? rocm_json_get_number (values[BEGIN]) : starts[row],
     .end = is_exact ? rocm_json_get_number (values[END]) : starts[row] + durations[row],
     .correlation = reader->correlations[row],
-    .process = rocm_json_get_number (values[PID]),
-    .thread = rocm_json_get_number (values[TID]),
+    .process = rocm_json_get_id (values[PID], reader->recording->segment),
+    .thread = rocm_json_get_id (values[TID], reader->recording->segment),
   };
 }
 
@@ -145,8 +145,6 @@ rocm_read_v1_json (RocmRecording *recording, ProfpipeInput *input, GError **erro
   g_autoptr (ProfpipeSegment) trace = profpipe_segment_new ("rocprof");
   g_autofree char *header = NULL;
 
-  if (recording->counters_only)
-    return TRUE;
   if (!profpipe_segment_load_trace (trace, input, &header, error))
     return FALSE;
   if (header != NULL && recording->agents.all->len == 0)

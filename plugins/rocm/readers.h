@@ -26,7 +26,6 @@ gboolean rocm_read_log (RocmRecording *recording, ProfpipeInput *input, GError *
 gboolean rocm_read_ring (RocmRecording *recording, ProfpipeInput *input, GError **error);
 gboolean rocm_read_kernel_names (RocmRecording *recording, ProfpipeInput *input, GError **error);
 
-/* Reads the files of one run. A bad file costs only its own records, and adds a GError to
- * @failures. Returns whether any file was read. */
-gboolean rocm_read_run (RocmRecording *recording, GPtrArray *files, gboolean is_later_pass,
-                        GPtrArray *failures);
+/* Reads the runs of a RocmLayout. A bad file costs only its own records; this fails if all are bad.
+ */
+gboolean rocm_read_runs (RocmRecording *recording, GPtrArray *runs, GError **error);

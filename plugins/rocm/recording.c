@@ -2,36 +2,11 @@
 /* Puts records on the timeline, with their vendor-neutral roles. */
 #include "recording.h"
 
-#include "lanes.h"
 #include "packet.h"
-
-/* Above any Linux process id, so that no viewer takes a GPU for a process. */
-#define FIRST_DEVICE_PROCESS 10000000
 
 enum {
   ROLE_UNKNOWN = 0xff
 };
-
-typedef enum {
-  TRACK_QUEUE,
-  TRACK_COPIES,
-  TRACK_THREAD,
-  TRACK_NAMED, /* on the host, for records that name no thread */
-} TrackKind;
-
-/* A queue or a thread, and the tracks that show it. */
-typedef struct {
-  GArray *tracks;   /* one for each lane */
-  RocmLanes *lanes; /* NULL for a thread, whose calls nest */
-} Strand;
-
-static void
-strand_free (Strand *strand)
-{
-  g_array_unref (strand->tracks);
-  g_clear_pointer (&strand->lanes, rocm_lanes_free);
-  g_free (strand);
-}
 
 RocmRecording *
 rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable)
@@ -48,10 +23,10 @@ rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable)
   self->kernel_names = rocm_key_table_new (NULL);
   self->errors = profpipe_table_new (
       "hsa_errors", (const char *[]){ "line", "status", "code", "function", "detail", NULL });
-  self->strands = rocm_key_table_new ((GDestroyNotify) strand_free);
+  self->tracks = rocm_tracks_new (self->segment);
   self->kernel_roles = g_byte_array_new ();
   self->call_roles = g_byte_array_new ();
-  self->arguments = g_string_new (NULL);
+  self->arguments = rocm_arguments_new ();
   return self;
 }
 
@@ -65,10 +40,10 @@ rocm_recording_free (RocmRecording *self)
   g_array_unref (self->packets);
   g_hash_table_unref (self->kernel_names);
   g_object_unref (self->errors);
-  g_hash_table_unref (self->strands);
+  rocm_tracks_free (self->tracks);
   g_byte_array_unref (self->kernel_roles);
   g_byte_array_unref (self->call_roles);
-  g_string_free (self->arguments, TRUE);
+  rocm_arguments_free (self->arguments);
   g_free (self->first_loss);
   g_free (self->first_loss_path);
   g_free (self);
@@ -96,64 +71,6 @@ text_of (RocmRecording *self, guint32 id)
   return profpipe_segment_get_string (self->segment, id);
 }
 
-static guint32
-add_process (RocmRecording *self, gint64 owner, gboolean is_device)
-{
-  g_autofree char *id =
-      g_strdup_printf ("%" G_GINT64_FORMAT, is_device ? FIRST_DEVICE_PROCESS + owner : owner);
-  g_autofree char *name =
-      is_device ? g_strdup_printf ("GPU agent %" G_GINT64_FORMAT, owner) : g_strdup ("Host");
-
-  return profpipe_segment_add_process (self->segment, id, name);
-}
-
-static guint32
-add_track (RocmRecording *self, TrackKind kind, gint64 owner, gint64 which, guint lane)
-{
-  gboolean on_device = kind == TRACK_QUEUE || kind == TRACK_COPIES;
-  /* A queue's id may be an address, which viewers cannot take for a thread id. */
-  gint64 number = kind == TRACK_THREAD
-                      ? which
-                      : FIRST_DEVICE_PROCESS + profpipe_segment_get_n_tracks (self->segment);
-  g_autofree char *id = g_strdup_printf ("%" G_GINT64_FORMAT, number);
-  g_autoptr (GString) name = g_string_new (NULL);
-
-  if (kind == TRACK_COPIES || kind == TRACK_NAMED)
-    g_string_append (name, text_of (self, (guint32) which));
-  else
-    g_string_printf (name, "%s %" G_GINT64_FORMAT, on_device ? "Queue" : "Thread", which);
-  if (lane > 0)
-    g_string_append_printf (name, " (overlap %u)", lane);
-
-  guint32 track = profpipe_segment_add_track (self->segment, add_process (self, owner, on_device),
-                                              id, name->str);
-  if (on_device)
-    profpipe_segment_set_track_device (self->segment, track, (int) owner);
-  return track;
-}
-
-/* @owner is a device or a process; @which is a queue, a thread or a name. */
-static guint32
-find_track (RocmRecording *self, TrackKind kind, gint64 owner, gint64 which, const RocmSpan *span)
-{
-  RocmKey key = { { kind, owner, which } };
-  Strand *strand = g_hash_table_lookup (self->strands, &key);
-
-  if (strand == NULL) {
-    strand = g_new (Strand, 1);
-    strand->tracks = g_array_new (FALSE, FALSE, sizeof (guint32));
-    strand->lanes = kind != TRACK_THREAD ? rocm_lanes_new () : NULL;
-    rocm_key_table_insert (self->strands, &key, strand);
-  }
-
-  guint lane = strand->lanes != NULL ? rocm_lanes_place (strand->lanes, span->start, span->end) : 0;
-  if (lane == strand->tracks->len) {
-    guint32 track = add_track (self, kind, owner, which, lane);
-    g_array_append_val (strand->tracks, track);
-  }
-  return g_array_index (strand->tracks, guint32, lane);
-}
-
 static gint64
 process_of (RocmRecording *self, const RocmSpan *span)
 {
@@ -165,16 +82,18 @@ process_of (RocmRecording *self, const RocmSpan *span)
 static ProfpipeRole
 classify_kernel (const char *name)
 {
+  /* Letter case tells the libraries from words that meet, as in `FuncClass` or `SrcClamp`. */
+  static const char *const marks[] = { "nccl", "Nccl",  "NCCL",  "rccl",  "Rccl",
+                                       "RCCL", "msccl", "Msccl", "MSCCL", "cross_device_reduce" };
   /* Only the function counts: a compute kernel may well take an nccl type as an argument. */
   const char *unnamed = strstr (name, "(anonymous namespace)::");
   const char *from = unnamed != NULL && unnamed - name <= 5 ? unnamed + 1 : name;
-  g_autofree char *function = g_ascii_strdown (from, (gssize) strcspn (from, "(<"));
+  g_autofree char *function = g_strndup (from, strcspn (from, "(<"));
 
-  return strstr (function, "nccl") != NULL || strstr (function, "rccl") != NULL ||
-                 strstr (function, "msccl") != NULL ||
-                 strstr (function, "cross_device_reduce") != NULL
-             ? PROFPIPE_ROLE_COMMUNICATION
-             : PROFPIPE_ROLE_COMPUTE;
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (strstr (function, marks[i]) != NULL)
+      return PROFPIPE_ROLE_COMMUNICATION;
+  return PROFPIPE_ROLE_COMPUTE;
 }
 
 static ProfpipeRole
@@ -203,64 +122,10 @@ role_of (RocmRecording *self, GByteArray *known, guint32 name,
   return known->data[name];
 }
 
-static void
-put_key (GString *out, const char *key)
-{
-  g_string_append (out, out->len == 0 ? "{\"" : ",\"");
-  g_string_append (out, key);
-  g_string_append (out, "\":");
-}
-
-static void
-put_number (GString *out, const char *key, gint64 value)
-{
-  if (value < 0)
-    return;
-  put_key (out, key);
-  profpipe_append_integer (out, value);
-}
-
-static void
-put_text (GString *out, const char *key, const char *text)
-{
-  if (text == NULL || *text == '\0')
-    return;
-  put_key (out, key);
-  profpipe_append_json_string (out, text, -1);
-}
-
-static void
-put_size (GString *out, const char *key, const gint64 size[3])
-{
-  if (size[0] < 0 || size[1] < 0 || size[2] < 0) {
-    put_number (out, key, size[0]);
-    return;
-  }
-  put_key (out, key);
-  for (int i = 0; i < 3; i++) {
-    g_string_append_c (out, i == 0 ? '[' : ',');
-    profpipe_append_integer (out, size[i]);
-  }
-  g_string_append_c (out, ']');
-}
-
 static gboolean
 is_possible (const RocmSpan *span)
 {
   return span->start >= 0 && span->end >= span->start && span->end <= PROFPIPE_TIME_LIMIT;
-}
-
-gint64
-rocm_hash_id (const char *text, gsize length)
-{
-  guint64 hash = 0xcbf29ce484222325U;
-
-  /* Rounded by a spreadsheet, different ids would look equal. */
-  if (length == 0 || *text == '-' || memchr (text, '+', length) != NULL)
-    return -1;
-  for (gsize i = 0; i < length; i++)
-    hash = (hash ^ (guint8) text[i]) * 0x100000001b3U;
-  return (gint64) (hash >> 2 | 1ULL << 62);
 }
 
 char *
@@ -272,8 +137,7 @@ rocm_span_dup_fault (const RocmSpan *span)
                           span->start, span->end);
 }
 
-/* Takes the arguments that have been put together. They leave out what is unique to one event, so
- * that the repeats of a kernel share one text. */
+/* Takes the arguments that have been put together. */
 static guint32
 add_event (RocmRecording *self, ProfpipeRole role, guint32 track, guint32 name, guint32 category,
            const RocmSpan *span)
@@ -286,12 +150,7 @@ add_event (RocmRecording *self, ProfpipeRole role, guint32 track, guint32 name, 
   profpipe_segment_set_category (self->segment, row, category);
   if (span->correlation > 0)
     profpipe_segment_set_field (self->segment, row, PROFPIPE_FIELD_CORRELATION, span->correlation);
-  if (self->arguments->len > 0) {
-    g_string_append_c (self->arguments, '}');
-    profpipe_segment_set_arguments (self->segment, row, self->arguments->str,
-                                    (gssize) self->arguments->len);
-    g_string_truncate (self->arguments, 0);
-  }
+  rocm_arguments_finish (self->arguments, self->segment, row);
   return row;
 }
 
@@ -301,19 +160,13 @@ rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel)
   if (!is_possible (&kernel->span))
     return FALSE;
 
-  put_size (self->arguments, "grid", kernel->grid);
-  put_size (self->arguments, "workgroup", kernel->workgroup);
-  put_number (self->arguments, "stream", kernel->stream);
-  put_number (self->arguments, "lds", kernel->lds);
-  put_number (self->arguments, "scratch", kernel->scratch);
-  put_number (self->arguments, "vgprs", kernel->vgprs);
-  put_number (self->arguments, "accum_vgprs", kernel->accum_vgprs);
-  put_number (self->arguments, "sgprs", kernel->sgprs);
+  rocm_arguments_put_kernel (self->arguments, kernel);
 
-  guint32 row = add_event (self, role_of (self, self->kernel_roles, kernel->name, classify_kernel),
-                           find_track (self, TRACK_QUEUE, MAX (kernel->device, 0),
-                                       MAX (kernel->queue, 0), &kernel->span),
-                           kernel->name, rocm_recording_intern (self, "kernel"), &kernel->span);
+  guint32 row =
+      add_event (self, role_of (self, self->kernel_roles, kernel->name, classify_kernel),
+                 rocm_tracks_find (self->tracks, ROCM_TRACK_QUEUE, MAX (kernel->device, 0),
+                                   MAX (kernel->queue, 0), &kernel->span),
+                 kernel->name, rocm_recording_intern (self, "kernel"), &kernel->span);
   rocm_launches_add_work (self->launches, row, &kernel->span, FALSE);
   self->n_kernels++;
   return TRUE;
@@ -331,15 +184,16 @@ rocm_recording_add_copy (RocmRecording *self, const RocmCopy *copy)
   gboolean on_host = strstr (direction, "HOST_TO_HOST") || strstr (direction, "HostToHost");
   int device = from_host || copy->source < 0 ? copy->destination : copy->source;
 
-  put_number (self->arguments, "source_agent", copy->source);
-  put_number (self->arguments, "destination_agent", copy->destination);
-  put_number (self->arguments, "stream", copy->stream);
-  put_number (self->arguments, "bytes", copy->bytes);
+  rocm_arguments_put_number (self->arguments, "source_agent", copy->source);
+  rocm_arguments_put_number (self->arguments, "destination_agent", copy->destination);
+  rocm_arguments_put_number (self->arguments, "stream", copy->stream);
+  rocm_arguments_put_number (self->arguments, "bytes", copy->bytes);
 
-  guint32 track =
-      on_host
-          ? find_track (self, TRACK_NAMED, process_of (self, &copy->span), copy->name, &copy->span)
-          : find_track (self, TRACK_COPIES, MAX (device, 0), copy->name, &copy->span);
+  guint32 track = on_host
+                      ? rocm_tracks_find (self->tracks, ROCM_TRACK_NAMED,
+                                          process_of (self, &copy->span), copy->name, &copy->span)
+                      : rocm_tracks_find (self->tracks, ROCM_TRACK_COPIES, MAX (device, 0),
+                                          copy->name, &copy->span);
   guint32 row = add_event (self, on_host ? PROFPIPE_ROLE_OTHER : PROFPIPE_ROLE_COPY, track,
                            copy->name, rocm_recording_intern (self, "memory_copy"), &copy->span);
   if (copy->bytes >= 0)
@@ -355,9 +209,10 @@ add_marker (RocmRecording *self, const RocmCall *call)
                      g_regex_match (self->step_pattern, text_of (self, call->name), 0, NULL);
   gint64 process = process_of (self, &call->span);
   /* A range that any thread may end has thread 0. */
-  guint32 track = call->span.thread > 0
-                      ? find_track (self, TRACK_THREAD, process, call->span.thread, &call->span)
-                      : find_track (self, TRACK_NAMED, process, call->domain, &call->span);
+  guint32 track = call->span.thread > 0 ? rocm_tracks_find (self->tracks, ROCM_TRACK_THREAD,
+                                                            process, call->span.thread, &call->span)
+                                        : rocm_tracks_find (self->tracks, ROCM_TRACK_NAMED, process,
+                                                            call->domain, &call->span);
 
   add_event (self, is_step ? PROFPIPE_ROLE_STEP : PROFPIPE_ROLE_ANNOTATION, track, call->name,
              call->domain, &call->span);
@@ -384,12 +239,12 @@ rocm_recording_add_call (RocmRecording *self, const RocmCall *call)
     return TRUE;
   }
 
-  put_text (self->arguments, "arguments", call->arguments);
-  put_text (self->arguments, "result", call->result);
+  rocm_arguments_put_text (self->arguments, "arguments", call->arguments);
+  rocm_arguments_put_text (self->arguments, "result", call->result);
 
   gboolean is_hip = g_str_has_prefix (text_of (self, call->name), "hip");
-  guint32 track = find_track (self, TRACK_THREAD, process_of (self, &call->span),
-                              MAX (call->span.thread, 0), &call->span);
+  guint32 track = rocm_tracks_find (self->tracks, ROCM_TRACK_THREAD, process_of (self, &call->span),
+                                    MAX (call->span.thread, 0), &call->span);
   guint32 row = add_event (self, role_of (self, self->call_roles, call->name, classify_call), track,
                            call->name, call->domain, &call->span);
   rocm_launches_add_call (self->launches, row, &call->span, is_hip, bytes_in (call->arguments));
@@ -402,12 +257,12 @@ rocm_recording_add_memory (RocmRecording *self, const RocmMemory *memory)
   if (!is_possible (&memory->span))
     return FALSE;
 
-  put_number (self->arguments, "agent", memory->agent);
-  put_number (self->arguments, "bytes", memory->bytes);
-  put_text (self->arguments, "address", memory->address);
-  add_event (
-      self, PROFPIPE_ROLE_OTHER,
-      find_track (self, TRACK_NAMED, process_of (self, &memory->span), memory->kind, &memory->span),
-      memory->name, memory->kind, &memory->span);
+  rocm_arguments_put_number (self->arguments, "agent", memory->agent);
+  rocm_arguments_put_number (self->arguments, "bytes", memory->bytes);
+  rocm_arguments_put_text (self->arguments, "address", memory->address);
+  add_event (self, PROFPIPE_ROLE_OTHER,
+             rocm_tracks_find (self->tracks, ROCM_TRACK_NAMED, process_of (self, &memory->span),
+                               memory->kind, &memory->span),
+             memory->name, memory->kind, &memory->span);
   return TRUE;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "agents.h"
+#include "arguments.h"
 #include "counters.h"
 #include "launches.h"
+#include "tracks.h"
 
 /* What has been read of a capture so far. The readers of all formats add to it. */
 typedef struct {
@@ -24,9 +26,9 @@ typedef struct {
   char *first_loss, *first_loss_path;
 
   /* private */
-  GHashTable *strands;
+  RocmTracks *tracks;
   GByteArray *kernel_roles, *call_roles;
-  GString *arguments;
+  RocmArguments *arguments;
   gint64 host_process;
 } RocmRecording;
 
@@ -52,6 +54,3 @@ char *rocm_span_dup_fault (const RocmSpan *span);
 /* Reports damage, and keeps the first as the cause of failure if nothing can be read. */
 void rocm_recording_lose (RocmRecording *self, const char *path, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
-
-/* Stands in for an id that is too large for a number: it is equal where the texts are. */
-gint64 rocm_hash_id (const char *text, gsize length);

@@ -2,6 +2,7 @@
 /* Rows with named columns, and the columns that all records share. */
 #include "rows.h"
 
+#include "ids.h"
 #include "status.h"
 
 static gboolean
@@ -123,11 +124,10 @@ static gint64
 get_id (RocmRows *rows, int column)
 {
   gint64 number = rocm_rows_get_optional (rows, column);
-  if (number >= 0 || column < 0)
-    return number;
 
-  const char *text = rocm_rows_get_text (rows, column);
-  return rocm_hash_id (text, strlen (text));
+  if (rocm_id_is_plain (number) || column < 0)
+    return number;
+  return rocm_id_from_text (rows->recording->segment, rocm_rows_get_text (rows, column));
 }
 
 gboolean
@@ -148,11 +148,8 @@ rocm_rows_get_span (RocmRows *rows, const RocmSpanColumns *columns, RocmSpan *sp
       rows->get_number (rows, columns->end, &span->end, &error))
     return TRUE;
 
-  /* The report names the file itself. */
-  const char *cause = error->message;
-  if (g_str_has_prefix (cause, rows->path))
-    cause += strlen (rows->path) + strspn (cause + strlen (rows->path), ":, ");
-  rocm_recording_lose (rows->recording, rows->path, "%s; the event is left out", cause);
+  rocm_recording_lose (rows->recording, rows->path, "%s; the event is left out",
+                       rocm_error_get_cause (error, rows->path));
   span->start = span->end = -1;
   return FALSE;
 }

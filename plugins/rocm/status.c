@@ -85,3 +85,13 @@ rocm_fail_in (const char *function, GError **error, ProfpipeError code, RocmStat
                rocm_status_get_name (status), status, function, detail);
   return FALSE;
 }
+
+const char *
+rocm_error_get_cause (const GError *error, const char *path)
+{
+  if (!g_str_has_prefix (error->message, path))
+    return error->message;
+
+  const char *rest = error->message + strlen (path);
+  return rest + strspn (rest, ":, ");
+}

@@ -23,6 +23,9 @@ gint64 rocm_status_find (const char *name);
 gboolean rocm_fail_in (const char *function, GError **error, ProfpipeError code, RocmStatus status,
                        const char *path, const char *format, ...) G_GNUC_PRINTF (6, 7);
 
+/* An error's text without the path in front, for a report that names the file itself. */
+const char *rocm_error_get_cause (const GError *error, const char *path);
+
 #define rocm_fail(...) rocm_fail_in (__func__, __VA_ARGS__)
 #define rocm_refuse(error, ...)                                                                    \
   rocm_fail (error, PROFPIPE_ERROR_FORMAT, ROCM_STATUS_INVALID_FILE, __VA_ARGS__)

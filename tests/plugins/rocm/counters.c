@@ -127,11 +127,27 @@ test_ruined_times (void)
                    "Name,Calls,TotalDurationNs,FETCH_SIZE\r\n'=1+2,1,,1.5\r\n");
 }
 
+/* A column of notes loses nothing, but a column of numbers with grouped digits does. */
+static void
+test_unreadable_columns (void)
+{
+  for (int is_number = 0; is_number <= 1; is_number++) {
+    const char *csv = test_format ("Index,KernelName,SQ_WAVES,Other\n0,k,4,\"%s\"\n",
+                                   is_number ? "1,556.5" : "2nd try");
+    g_autoptr (ProfpipeHarness) harness = rocm_parse (test_write ("a.csv", csv, -1), NULL);
+
+    assert_cell (harness, "kernel_counters", 0, "SQ_WAVES", "4");
+    assert_contains (stage_health (harness), "column Other has text that is no number");
+    g_assert_cmpint (profpipe_harness_is_damaged (harness), ==, is_number);
+  }
+}
+
 void
 rocm_add_counter_tests (void)
 {
   g_test_add_func ("/rocm/counters/passes", test_passes);
   g_test_add_func ("/rocm/counters/formulas", test_formulas);
   g_test_add_func ("/rocm/counters/compute-units", test_compute_units);
+  g_test_add_func ("/rocm/counters/unreadable-columns", test_unreadable_columns);
   g_test_add_func ("/rocm/counters/ruined-times", test_ruined_times);
 }

@@ -138,6 +138,34 @@ test_v1_database (void)
                    "compute k 4+5 @2 <mine\nruntime mine 1+1\nruntime other 2+1\n");
 }
 
+/* Odd names, overlap, a time of 0, long ids, one launch for several kernels, and idle launches. */
+static void
+test_odd_values (void)
+{
+  const char *path = make_database (
+      "1_results.db", rocpd,
+      "DELETE FROM rocpd_kernel_dispatch; DELETE FROM rocpd_memory_copy;"
+      "UPDATE rocpd_info_process SET pid = 4294967299;"
+      "UPDATE rocpd_event SET stack_id = '18446744073709551617' WHERE id < 3;"
+      "INSERT INTO rocpd_event VALUES (4, 'g', 1, '18446744073709551616', 0, '{}');"
+      "INSERT INTO rocpd_region VALUES ('g', 1, 1, 30, 40, 2, 4);"
+      "INSERT INTO rocpd_info_kernel_symbol (id, guid, display_name) VALUES"
+      " (2, 'g', '=\"a\\' || CAST(x'0aff01' AS TEXT));"
+      "INSERT INTO rocpd_kernel_dispatch (guid, agent_id, kernel_id, start, end, event_id) VALUES"
+      " ('g', 9, 1, 1736408883688171000, 1736408883688172027, 2),"
+      " ('g', 9, 2, 1736408883688172000, 1736408883688173000, 2), ('g', 9, 1, 0, 0, NULL);");
+  TestResult result = test_profpipe (path, "-o", "out", "--hooks", "kernel-stats");
+  const char *summary = test_read (test_path ("out"), "summary.json");
+
+  assert_status (result, 0);
+  assert_contains (test_read (test_path ("out"), "kernel_stats.csv"),
+                   "\n\"'=\"\"a\\\n\xef\xbf\xbd\x01\",1,1000,");
+  assert_contains (summary, "\"span_ns\": 2000,");
+  assert_contains (summary, "\"compute_ns\": 2000,");
+  assert_contains (summary, "1 of 3 kernels and copies have no launch call");
+  assert_contains (summary, "1 launch calls have no kernel");
+}
+
 static void
 test_rpd (void)
 {
@@ -155,6 +183,7 @@ rocm_add_database_tests (void)
   g_test_add_func ("/rocm/databases/other-schema", test_other_schema);
   g_test_add_func ("/rocm/databases/cut", test_cut_database);
   g_test_add_func ("/rocm/databases/v1", test_v1_database);
+  g_test_add_func ("/rocm/databases/odd-values", test_odd_values);
   g_test_add_func ("/rocm/databases/rpd", test_rpd);
 }
 

@@ -102,6 +102,36 @@ test_refusals (void)
   }
 }
 
+static void
+test_next_form (void)
+{
+  static const char *const leftovers[] = { "{'rocprofiler-sdk-tool':[{'agents':[", "" };
+
+  test_write ("run/1_kernel_trace.csv", KERNELS, -1);
+  test_write ("run/1_hip_api_trace.csv", CALLS, -1);
+  for (gsize i = 0; i < G_N_ELEMENTS (leftovers); i++) {
+    stage_write_json ("run/1_results.json", leftovers[i]);
+
+    g_autoptr (ProfpipeHarness) harness = rocm_parse (test_path ("run"), NULL);
+    g_assert_cmpstr (rocm_events (harness), ==, BOTH);
+    g_assert_true (profpipe_harness_is_damaged (harness));
+    g_assert_cmpuint (test_count (stage_health (harness), "1_results.json"), ==, 1);
+  }
+}
+
+static void
+test_unread_files (void)
+{
+  test_write ("run/a.csv", KERNELS, -1);
+  test_write ("run/a_kernel_trace.csv", KERNELS, -1);
+  test_write ("run/a_hip_api_trace.csv", "Function,Correlation_Id\nhipFree,1\n", -1);
+
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (test_path ("run"), NULL);
+  g_assert_cmpstr (rocm_events (harness), ==, "compute k 30+10 @1\n");
+  assert_contains (stage_health (harness), "a_kernel_trace.csv\",\"problem\":\"it is not read");
+  assert_contains (stage_health (harness), "a_hip_api_trace.csv\",\"problem\":\"HSA_STATUS_ERROR");
+}
+
 void
 rocm_add_layout_tests (void)
 {
@@ -110,5 +140,7 @@ rocm_add_layout_tests (void)
   g_test_add_func ("/rocm/layout/renamed-files", test_renamed_files);
   g_test_add_func ("/rocm/layout/one-form-of-a-run", test_one_form_of_a_run);
   g_test_add_func ("/rocm/layout/empty-sibling", test_empty_sibling);
+  g_test_add_func ("/rocm/layout/next-form", test_next_form);
+  g_test_add_func ("/rocm/layout/unread-files", test_unread_files);
   g_test_add_func ("/rocm/layout/refusals", test_refusals);
 }

@@ -112,6 +112,38 @@ test_cut_log (void)
 }
 
 static void
+test_log_end (void)
+{
+  static const struct {
+    const char *last_line;
+    gboolean is_loss;
+  } cases[] = {
+    { ":4:rocvirt", TRUE },
+    { ":4:rocvirtual.cpp :1083: 2 us: [pid:4", TRUE },
+    { PREFIX ("2") "SW", TRUE },
+    { PREFIX ("2") "ShaderName : gem", TRUE },
+    { PREFIX ("2") "hipMalloc ( 0x7f", TRUE },
+    { PREFIX ("2") "hipFree: Returned hipSuccess : ", FALSE },
+    { "done", FALSE },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    const char *text = test_format ("%s%s", PREFIX ("1") DISPATCH, cases[i].last_line);
+    g_autoptr (ProfpipeHarness) harness = rocm_parse (test_write ("a.log", text, -1), NULL);
+
+    g_assert_cmpuint (rocm_count_rows (harness, "aql_packets"), ==, 1);
+    g_assert_cmpint (profpipe_harness_is_damaged (harness), ==, cases[i].is_loss);
+    assert_contains (stage_health (harness), cases[i].is_loss ? "cut short" : "no line end");
+  }
+}
+
+static void
+test_other_log (void)
+{
+  g_assert_false (stage_probe ("rocm", test_write ("a.log", "Job aborting with error 5\n", -1)));
+}
+
+static void
 test_queue_error (void)
 {
   /* clang-format off */
@@ -307,6 +339,8 @@ rocm_add_packet_tests (void)
 {
   g_test_add_func ("/rocm/packets/log", test_log);
   g_test_add_func ("/rocm/packets/wrapped-log", test_wrapped_log);
+  g_test_add_func ("/rocm/packets/log-end", test_log_end);
+  g_test_add_func ("/rocm/packets/other-log", test_other_log);
   g_test_add_func ("/rocm/packets/cut-log", test_cut_log);
   g_test_add_func ("/rocm/packets/queue-error", test_queue_error);
   g_test_add_func ("/rocm/packets/ring", test_ring);

@@ -256,6 +256,68 @@ test_v1_text (void)
   g_assert_true (profpipe_harness_is_damaged (harness));
 }
 
+static void
+test_text_ids (void)
+{
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (
+      test_write ("a.csv", CALL_HEADER "HIP,hipFree,worker 1,18446744073709551617,1,10,20\n", -1),
+      NULL);
+  const char *thread, *process;
+  guint32 number;
+
+  profpipe_segment_get_track (rocm_segment (harness), 0, &thread, &number);
+  profpipe_segment_get_process (rocm_segment (harness), number, &process, NULL, NULL);
+  g_assert_cmpstr (thread, ==, "18446744073709551617");
+  g_assert_cmpstr (process, ==, "worker 1");
+}
+
+/* Kernels that share a name and a grid keep what else sets them apart. */
+static void
+test_arguments (void)
+{
+  g_autoptr (GString) csv =
+      g_string_new ("Kernel_Name,Start_Timestamp,End_Timestamp,Grid_Size,LDS_Block_Size\n");
+
+  for (int i = 0; i < 12; i++)
+    g_string_append_printf (csv, "FuncClass,%d,%d,64,%d\n", i, i + 1, i / 2 % 3);
+
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (test_write ("k.csv", csv->str, -1), NULL);
+  for (guint32 row = 0; row < 12; row++) {
+    gsize length;
+    const char *text = profpipe_segment_get_arguments (rocm_segment (harness), row, &length);
+
+    g_assert_cmpstr (test_format ("%.*s", (int) length, text), ==,
+                     test_format ("{\"grid\":64,\"lds\":%u}", row / 2 % 3));
+  }
+  g_assert_cmpuint (test_count (rocm_events (harness), "compute FuncClass"), ==, 12);
+}
+
+/* The list has no handles, so the JSON's own agents are needed too. */
+static void
+test_json_beside_agent_list (void)
+{
+  test_write ("run/7_agent_info.csv", AGENT_LIST "9,2,GPU,440,4,64,1,gfx90a,Second GPU\n", -1);
+  stage_write_json ("run/7_results.json", v3_json);
+
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (test_path ("run"), NULL);
+  assert_contains (rocm_events (harness), "compute f(a\\b) 50+20 @2\n");
+  g_assert_cmpstr (profpipe_segment_get_attribute (rocm_segment (harness), "device-name.2"), ==,
+                   "Second GPU");
+  g_assert_cmpuint (rocm_count_rows (harness, "agents"), ==, 3);
+}
+
+static void
+test_v1_text_edges (void)
+{
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (
+      test_write ("results.txt",
+                  "dispatch[0], gpu-id(2), kernel-name(\"f(\"a\"), =1\"), time(1,2,5,6)\ndisp", -1),
+      NULL);
+
+  g_assert_cmpstr (rocm_events (harness), ==, "compute f(\"a\"), =1 2+3 @2\n");
+  g_assert_true (profpipe_harness_is_damaged (harness));
+}
+
 void
 rocm_add_trace_tests (void)
 {
@@ -266,6 +328,10 @@ rocm_add_trace_tests (void)
   g_test_add_func ("/rocm/traces/overlaps", test_overlaps);
   g_test_add_func ("/rocm/traces/v3-json", test_v3_json);
   g_test_add_func ("/rocm/traces/cut-json", test_cut_json);
+  g_test_add_func ("/rocm/traces/text-ids", test_text_ids);
+  g_test_add_func ("/rocm/traces/arguments", test_arguments);
+  g_test_add_func ("/rocm/traces/json-beside-agent-list", test_json_beside_agent_list);
+  g_test_add_func ("/rocm/traces/v1-text-edges", test_v1_text_edges);
   g_test_add_func ("/rocm/traces/v1-json", test_v1_json);
   g_test_add_func ("/rocm/traces/v2-csv", test_v2_csv);
   g_test_add_func ("/rocm/traces/v1-text", test_v1_text);
