@@ -3,7 +3,7 @@
 #pragma once
 
 #include "document.h"
-#include "members.h"
+#include "verdicts.h"
 
 #define PRODUCT_CLUSTER "cluster"
 #define CLUSTER_HOOK_GROUP "cluster-files"
@@ -69,10 +69,15 @@ struct _ProfpipeCluster {
   GStringChunk *texts;
 };
 
-/* ranks.c */
+/* reading.c */
 
 /* Reads the list of captures and their digests, and tells what is missing or double. */
 ProfpipeCluster *cluster_read (ProfpipeContext *context, GCancellable *cancellable, GError **error);
+
+/* ranks.c */
+
+void rank_free (Rank *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rank, rank_free)
 
 /* The product of the `cluster` parser; it lasts as long as the context. */
 ProfpipeCluster *cluster_get (ProfpipeContext *context, GError **error);
@@ -86,7 +91,6 @@ const Round *rank_find_step (const Rank *self, gint64 id);
 /* The ids of all ranks' steps, in rising order. */
 GArray *cluster_list_steps (const ProfpipeCluster *self);
 
-gint64 span_get_integer (Span value, gint64 fallback);
 int compare_integers (gconstpointer a, gconstpointer b);
 
 /* Sorts an array of gint64 and drops its repeats. */
@@ -132,7 +136,10 @@ void cluster_find_common (const ProfpipeCluster *self, gboolean with_communicati
                           GPtrArray *findings);
 
 /* A rank's own finding, or NULL. */
-JsonObject *rank_find_finding (const Rank *self, const char *id);
+JsonNode *rank_find_finding (const Rank *self, const char *id);
+
+/* The time that a rank's own finding claims; 0 without one. */
+gint64 finding_get_loss (JsonNode *finding);
 
 /* Adds a finding whose title is `subject` and the size of the loss, and returns its evidence. */
 JsonObject *cluster_add_finding (GPtrArray *findings, const char *id, gint64 loss, gint64 whole,

@@ -90,7 +90,7 @@ function ranksSection(ranks) {
   section('ranks', 'Ranks', 'Each has results of its own, in the folder named for its capture.', card(null, legend(PARTS), table(rows, [
     { label: 'Rank', value: 'rank', format: String },
     { label: 'Capture', value: 'capture', kind: 'name code' },
-    { label: 'Extra own time', value: 'extra_own_ns', format: (time) => signed(time, formatTime) },
+    { label: 'Extra own time', value: 'extra_own_ns', format: formatTime },
     ...PARTS.map((part) => ({ label: part.key === 'waiting_ns' ? 'Waiting' : part.label, value: part.key, format: formatTime })),
     { label: 'Split', value: 'own_ns', format: split },
   ], { sorted: compared && 'Extra own time' })));

@@ -2,37 +2,19 @@
 /* What the ranks' own findings add up to. */
 #include "cluster.h"
 
-static JsonObject *
-get_finding (const Rank *rank, guint index)
+gint64
+finding_get_loss (JsonNode *finding)
 {
-  JsonNode *node = node_get_element (rank->findings, index);
-
-  return node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+  return MAX (node_get_integer (finding, "recoverable_ns", 0), 0);
 }
 
-static const char *
-get_text (JsonObject *finding, const char *key)
-{
-  JsonNode *node = json_object_get_member (finding, key);
-
-  return node != NULL && json_node_get_value_type (node) == G_TYPE_STRING
-             ? json_node_get_string (node)
-             : "";
-}
-
-static gint64
-get_loss (JsonObject *finding)
-{
-  return json_object_get_int_member_with_default (finding, "recoverable_ns", 0);
-}
-
-JsonObject *
+JsonNode *
 rank_find_finding (const Rank *self, const char *id)
 {
-  JsonObject *finding = NULL;
+  JsonNode *finding = NULL;
 
-  for (guint i = 0; (finding = get_finding (self, i)) != NULL; i++)
-    if (g_str_equal (get_text (finding, "id"), id))
+  for (guint i = 0; (finding = node_get_element (self->findings, i)) != NULL; i++)
+    if (g_str_equal (node_get_text (finding, "id"), id))
       break;
   return finding;
 }
@@ -47,13 +29,14 @@ find_least_affected (const ProfpipeCluster *self, const char *id, guint *n_ranks
   *n_ranks = 0;
   for (guint i = 0; i < self->ranks->len; i++) {
     const Rank *rank = self->ranks->pdata[i];
-    JsonObject *finding = rank_find_finding (rank, id);
+    JsonNode *finding = rank_find_finding (rank, id);
 
     if (!rank->whole)
       continue;
     if (finding == NULL)
       return NULL;
-    if (least == NULL || get_loss (finding) < get_loss (rank_find_finding (least, id)))
+    if (least == NULL ||
+        finding_get_loss (finding) < finding_get_loss (rank_find_finding (least, id)))
       least = rank;
     ++*n_ranks;
   }
@@ -69,17 +52,11 @@ add_common (const ProfpipeCluster *self, const char *id, GPtrArray *findings)
   if (least == NULL)
     return;
 
-  JsonObject *own = rank_find_finding (least, id), *finding = json_object_new ();
-  g_autofree char *title = g_strconcat ("On every rank: ", get_text (own, "title"), NULL);
-  g_ptr_array_add (findings, finding);
-  json_object_set_string_member (finding, "id", id);
-  json_object_set_int_member (finding, "recoverable_ns", get_loss (own));
-  member_set_ratio (finding, "share", json_object_get_double_member_with_default (own, "share", 0),
-                    1);
-  json_object_set_string_member (finding, "title", title);
-  json_object_set_string_member (finding, "advice", get_text (own, "advice"));
-
-  JsonObject *evidence = member_add_object (finding, "evidence");
+  JsonNode *own = rank_find_finding (least, id);
+  g_autofree char *title = g_strconcat ("On every rank: ", node_get_text (own, "title"), NULL);
+  JsonObject *evidence =
+      verdict_add_finding (findings, id, finding_get_loss (own), node_get_real (own, "share", 0),
+                           title, node_get_text (own, "advice"));
   json_object_set_int_member (evidence, "ranks", n_ranks);
   json_object_set_string_member (evidence, "least_affected", least->name);
 }
@@ -88,13 +65,14 @@ void
 cluster_find_common (const ProfpipeCluster *self, gboolean with_communication, GPtrArray *findings)
 {
   const Rank *first = NULL;
-  JsonObject *finding = NULL;
+  JsonNode *finding = NULL;
 
   for (guint i = self->ranks->len; i-- > 0;)
     if (((Rank *) self->ranks->pdata[i])->whole)
       first = self->ranks->pdata[i];
-  for (guint i = 0; first != NULL && (finding = get_finding (first, i)) != NULL; i++) {
-    const char *id = get_text (finding, "id");
+  for (guint i = 0; first != NULL && (finding = node_get_element (first->findings, i)) != NULL;
+       i++) {
+    const char *id = node_get_text (finding, "id");
 
     /* These two name a peer, which is another one for each rank. */
     if (g_str_equal (id, "waits-on-rank") || g_str_equal (id, "slow-link"))
@@ -108,12 +86,9 @@ cluster_find_common (const ProfpipeCluster *self, gboolean with_communication, G
 static gint64
 get_awaited (const Rank *rank)
 {
-  JsonObject *finding = rank_find_finding (rank, "waits-on-rank");
-  JsonNode *evidence = finding != NULL ? json_object_get_member (finding, "evidence") : NULL;
+  JsonNode *evidence = node_get_member (rank_find_finding (rank, "waits-on-rank"), "evidence");
 
-  if (evidence == NULL || !JSON_NODE_HOLDS_OBJECT (evidence))
-    return NO_RANK;
-  return json_object_get_int_member_with_default (json_node_get_object (evidence), "rank", NO_RANK);
+  return node_get_integer (evidence, "rank", NO_RANK);
 }
 
 /* On a ring, a missing rank may only pass the delay on. So it is named only if several ranks wait
@@ -138,14 +113,14 @@ cluster_find_absent_culprit (const ProfpipeCluster *self, GPtrArray *findings)
   if (culprit == NO_RANK || (n_waiting < 2 && self->world_size - self->ranks->len > 1))
     return;
 
-  g_autofree char *subject = g_strdup_printf (
-      "The captured ranks wait on rank %" G_GINT64_FORMAT ", whose capture is missing", culprit);
+  g_autofree char *subject =
+      g_strdup_printf ("The captured ranks wait on the uncaptured rank %" G_GINT64_FORMAT, culprit);
   JsonObject *evidence = cluster_add_finding (
-      findings, "waits-on-rank", get_loss (rank_find_finding (least, "waits-on-rank")),
+      findings, "waits-on-rank", finding_get_loss (rank_find_finding (least, "waits-on-rank")),
       least->all.duration, subject,
       "None of the captured ranks is the cause. Add that rank's capture to learn whether its "
-      "compute, "
-      "host or input is slow. The number is the one that it has in the collective's group.");
+      "compute, host or input is slow. The number is the one that it has in the collective's "
+      "group.");
   json_object_set_int_member (evidence, "rank", culprit);
   json_object_set_int_member (evidence, "waiting_ranks", n_waiting);
 }

@@ -97,10 +97,10 @@ add_record (Exchange *self, GArray *records, const Rank *rank, const char *step,
 }
 
 static Span
-load_result (Exchange *self, const Rank *rank, const char *name)
+load_result (Exchange *self, const Rank *rank, const char *name, guint depth)
 {
   g_autofree char *path = rank_find_result (rank, name);
-  GBytes *document = path != NULL ? document_load (self->context, path, OPERATOR_DEPTH) : NULL;
+  GBytes *document = path != NULL ? document_load (self->context, path, depth) : NULL;
 
   if (document == NULL)
     return (Span){ 0 };
@@ -111,7 +111,7 @@ load_result (Exchange *self, const Rank *rank, const char *name)
 static gboolean
 index_report (Exchange *self, const Rank *rank, const char *name, GArray *records)
 {
-  Span report = load_result (self, rank, name);
+  Span report = load_result (self, rank, name, OPERATOR_DEPTH);
 
   for (Member step = members_of (report); member_next_named (&step);) {
     g_autofree char *step_name = profpipe_json_dup_text (step.key.data, step.key.length);
@@ -156,13 +156,11 @@ index_row (Exchange *self, const Rank *rank, Span row, guint *n_unnumbered)
 static void
 index_digest (Exchange *self, const Rank *rank)
 {
-  Span digest = load_result (self, rank, DIGEST_NAME);
-  Span rows = span_find (digest, "collectives");
+  Span digest = load_result (self, rank, DIGEST_NAME, 1);
   gint64 omitted = span_get_integer (span_find (digest, "omitted_collectives"), 0);
   guint n_unnumbered = 0;
 
-  for (Member row = members_of (rows);
-       rows.data != NULL && *rows.data == '[' && member_next (&row);)
+  for (Member row = elements_of (digest, "collectives"); member_next (&row);)
     index_row (self, rank, row.value, &n_unnumbered);
   if (omitted > 0)
     profpipe_context_report (self->context, PROFPIPE_SEVERITY_GAP, rank->name,

@@ -32,7 +32,6 @@ declare (Exchange *self, const Member *group)
   g_autofree char *id = profpipe_json_dup_text (group->key.data, group->key.length);
   g_autofree char *name = hash_id (id);
   Span purpose = span_find (group->value, "group_name");
-  Span ranks = span_find (group->value, "global_ranks");
 
   if (g_hash_table_contains (self->declarations, name))
     return;
@@ -42,8 +41,7 @@ declare (Exchange *self, const Member *group)
   declared->purpose =
       purpose.data != NULL ? profpipe_json_dup_text (purpose.data, purpose.length) : g_strdup ("");
   declared->ranks = g_array_new (FALSE, FALSE, sizeof (gint64));
-  for (Member item = members_of (ranks);
-       ranks.data != NULL && *ranks.data == '[' && member_next (&item);) {
+  for (Member item = elements_of (group->value, "global_ranks"); member_next (&item);) {
     gint64 rank = span_get_integer (item.value, NO_RANK);
 
     if (rank >= 0 && rank <= MAX_RANK)

@@ -13,6 +13,7 @@ plugin_specs += {
         'parser.c',
         'plugin.c',
         'ranks.c',
+        'reading.c',
         'report.c',
         'slow-rank.c',
         'step-times.c',

@@ -6,19 +6,13 @@ typedef struct {
   GObject parent;
 } ClusterParser;
 
-static int
-compare_findings (gconstpointer a, gconstpointer b)
-{
-  return COMPARE (json_object_get_int_member (*(JsonObject *const *) b, "recoverable_ns"),
-                  json_object_get_int_member (*(JsonObject *const *) a, "recoverable_ns"));
-}
-
 static void
 describe_findings (const ProfpipeCluster *self, JsonObject *members)
 {
-  g_autoptr (GPtrArray) findings = g_ptr_array_new ();
-  JsonArray *array = member_add_array (members, "findings");
+  g_autoptr (GPtrArray) findings =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
 
+  member_add_array (members, "findings");
   if (!self->numbered)
     return;
 
@@ -27,9 +21,7 @@ describe_findings (const ProfpipeCluster *self, JsonObject *members)
   if (findings->len == 0)
     cluster_find_absent_culprit (self, findings);
   cluster_find_common (self, link.rank == NULL, findings);
-  g_ptr_array_sort (findings, compare_findings);
-  for (guint i = 0; i < findings->len; i++)
-    json_array_add_object_element (array, findings->pdata[i]);
+  verdict_list_findings (members, findings);
 }
 
 static JsonObject *
@@ -62,11 +54,11 @@ describe_devices (const ProfpipeCluster *self, JsonObject *members)
   JsonArray *all = member_add_array (members, "devices");
   for (guint i = 0; i < self->ranks->len; i++) {
     const Rank *rank = self->ranks->pdata[i];
-    JsonArray *own = rank->devices != NULL ? json_node_get_array (rank->devices) : NULL;
 
-    for (guint j = 0; own != NULL && j < json_array_get_length (own); j++)
-      if (JSON_NODE_HOLDS_OBJECT (json_array_get_element (own, j)))
-        json_array_add_object_element (all, claim_device (json_array_get_element (own, j), rank));
+    for (guint j = 0; j < node_get_length (rank->devices); j++)
+      if (JSON_NODE_HOLDS_OBJECT (node_get_element (rank->devices, j)))
+        json_array_add_object_element (all,
+                                       claim_device (node_get_element (rank->devices, j), rank));
   }
 }
 
@@ -114,16 +106,7 @@ describe_rank (const Rank *rank, JsonObject *entry)
     json_object_set_int_member (entry, keys[metric], sum);
   }
   if (rank->compared > 0)
-    json_object_set_int_member (entry, "extra_own_ns", rank->excess[METRIC_OWN]);
-}
-
-static void
-skip (JsonArray *skipped, const char *analysis, const char *reason)
-{
-  JsonObject *entry = member_append_object (skipped);
-
-  json_object_set_string_member (entry, "analysis", analysis);
-  json_object_set_string_member (entry, "reason", reason);
+    json_object_set_int_member (entry, "extra_own_ns", MAX (rank->excess[METRIC_OWN], 0));
 }
 
 static gboolean
@@ -145,12 +128,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     json_object_set_string_member (members, "missing_ranks", missing);
   }
   describe_findings (self, members);
-
-  JsonArray *skipped = member_add_array (members, "not_analysed");
+  member_add_array (members, "not_analysed");
   if (obstacle != NULL)
-    skip (skipped, "slow_rank", obstacle);
+    verdict_skip (members, "slow_rank", obstacle);
   if (self->links->len == 0)
-    skip (skipped, "slowest_links", "the captures record no transfers between ranks");
+    verdict_skip (members, "slowest_links", "the captures record no transfers between ranks");
   describe_steps (self, member_add_array (members, "steps"));
 
   JsonArray *ranks = member_add_array (members, "ranks");

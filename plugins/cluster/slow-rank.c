@@ -28,37 +28,26 @@ static const struct {
   [METRIC_COMPUTE] = { "compute", "computes longer than its peers",
                        "Compare its kernel_stats.csv with another rank's. If the same kernels are "
                        "slower, check its device's clock, temperature and errors, and whether "
-                       "another "
-                       "process uses it. If it has more work, balance the batches or the "
+                       "another process uses it. If it has more work, balance the batches or the "
                        "partition." },
   [METRIC_HOST] = { "host", "has a slower host than its peers",
                     "Its device idles for want of launches. Its own report names what the host ran "
                     "meanwhile: look for logging, checkpoints or garbage collection on this rank "
-                    "alone, "
-                    "other processes on its cores, and its NUMA binding." },
+                    "alone, other processes on its cores, and its NUMA binding." },
   [METRIC_INPUT] = { "input", "waits longer for its input than its peers",
                      "Its device idles while it fetches a batch. Check its path to the storage, "
-                     "its "
-                     "loader's workers, and whether its shard holds costlier samples." },
+                     "its loader's workers, and whether its shard holds costlier samples." },
 };
 
 JsonObject *
 cluster_add_finding (GPtrArray *findings, const char *id, gint64 loss, gint64 whole,
                      const char *subject, const char *advice)
 {
-  JsonObject *finding = json_object_new ();
-  double all = (double) MAX (MAX (whole, loss), 1);
-  g_autofree char *duration = profpipe_format_duration (loss, 3);
-  g_autofree char *title = g_strdup_printf ("%s, which costs the job %s (%.0f%% of the time)",
-                                            subject, duration, 100 * (double) loss / all);
+  double share = (double) loss / (double) MAX (MAX (whole, loss), 1);
+  g_autofree char *size = verdict_format_loss (loss, share);
+  g_autofree char *title = g_strconcat (subject, ", which costs the job ", size, NULL);
 
-  g_ptr_array_add (findings, finding);
-  json_object_set_string_member (finding, "id", id);
-  json_object_set_int_member (finding, "recoverable_ns", loss);
-  member_set_ratio (finding, "share", (double) loss, all);
-  json_object_set_string_member (finding, "title", title);
-  json_object_set_string_member (finding, "advice", advice);
-  return member_add_object (finding, "evidence");
+  return verdict_add_finding (findings, id, loss, share, title, advice);
 }
 
 /* The median size of the ranks' excess, as a share of their time. */
@@ -94,7 +83,7 @@ stands_out (const Rank *rank, gint64 amount, double least_share, double noise)
 static Metric
 find_reason (const Rank *rank, gint64 delay)
 {
-  JsonObject *starved = rank_find_finding (rank, "input-bound");
+  JsonNode *starved = rank_find_finding (rank, "input-bound");
   Metric reason = METRIC_COMPUTE;
 
   for (Metric metric = METRIC_HOST; metric <= METRIC_INPUT; metric++)
@@ -102,7 +91,7 @@ find_reason (const Rank *rank, gint64 delay)
       reason = metric;
   /* A capture may show a dry loader without recording the fetches. */
   if (reason == METRIC_HOST && rank->all.metrics[METRIC_INPUT] == 0 && starved != NULL &&
-      json_object_get_int_member_with_default (starved, "recoverable_ns", 0) > delay / 2)
+      finding_get_loss (starved) > delay / 2)
     return METRIC_INPUT;
   return reason;
 }

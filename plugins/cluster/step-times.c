@@ -26,6 +26,27 @@ row_clear (gpointer data)
   g_free (((Row *) data)->step);
 }
 
+/* An empty cell is 0: not every writer has every column. */
+static gboolean
+read_row (ProfpipeTable *table, ProfpipeCursor *cursor, Row *row, GError **error)
+{
+  for (gsize i = 0; i < N_COLUMNS; i++) {
+    int column = profpipe_table_find_column (table, columns[i]);
+    gint64 nanoseconds = 0;
+
+    if (*profpipe_cursor_get_text (cursor, column) == '\0')
+      continue;
+    if (!profpipe_cursor_get_decimal (cursor, column, 3, &nanoseconds, error))
+      return FALSE;
+    /* The vendor writes more digits than nanoseconds, and msprof-analyze passes them on. */
+    row->microseconds[i] = g_ascii_strtod (profpipe_cursor_get_text (cursor, column), NULL);
+  }
+  row->step =
+      g_strdup (profpipe_cursor_get_text (cursor, profpipe_table_find_column (table, "Step")));
+  return TRUE;
+}
+
+/* Returns whether it gave any row. */
 static gboolean
 read_report (ProfpipeContext *context, const Rank *rank, GArray *rows)
 {
@@ -45,17 +66,18 @@ read_report (ProfpipeContext *context, const Rank *rank, GArray *rows)
   }
 
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  guint n_before = rows->len;
   for (guint32 i = 0; profpipe_cursor_seek (cursor, i); i++) {
-    Row row = { .step = g_strdup (
-                    profpipe_cursor_get_text (cursor, profpipe_table_find_column (table, "Step"))),
-                .rank = rank->number };
+    Row row = { .rank = rank->number };
 
-    for (gsize j = 0; j < N_COLUMNS; j++)
-      row.microseconds[j] = g_ascii_strtod (
-          profpipe_cursor_get_text (cursor, profpipe_table_find_column (table, columns[j])), NULL);
-    g_array_append_val (rows, row);
+    if (read_row (table, cursor, &row, &error))
+      g_array_append_val (rows, row);
+    else
+      profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "%s; the row is left out",
+                               error->message);
+    g_clear_error (&error);
   }
-  return TRUE;
+  return rows->len > n_before;
 }
 
 /* A digest does not tell receives from other communication, so there is no bubble. */
@@ -84,7 +106,7 @@ add_round (const Rank *rank, const Round *round, char *step, GArray *rows)
 static void
 read_digest (const Rank *rank, GArray *rows)
 {
-  if (rank->steps->len == 0)
+  if (rank->steps->len == 0 && rank->all.duration > 0)
     add_round (rank, &rank->all, g_strdup (""), rows);
   for (guint i = 0; i < rank->steps->len; i++) {
     const Round *step = &g_array_index (rank->steps, Round, i);

@@ -51,6 +51,14 @@ span_get_number (Span span)
   return (double) digits / scale;
 }
 
+gint64
+span_get_integer (Span span, gint64 fallback)
+{
+  gint64 number = 0;
+
+  return profpipe_json_get_decimal (span.data, span.length, 0, &number) ? number : fallback;
+}
+
 void
 begin_member (GString *out)
 {
@@ -132,18 +140,43 @@ take_whole_value (Salvage *self)
   if (peek (self) == '\0' ||
       !profpipe_json_check (self->at, (gsize) (self->end - self->at), &used, NULL))
     return FALSE;
+  /* A number at which the file ends may have lost digits. */
+  if (self->at + used == self->end && g_ascii_isdigit (self->end[-1]))
+    return FALSE;
   append_clean (self->out, (Span){ self->at, used });
   self->at += used;
   return TRUE;
 }
 
-/* Copies a value. At a fault it closes the objects that are open and returns FALSE; a value that
- * is no object, or lies `depth` deep, is then left out whole. */
+/* Copies the whole elements of an array whose bracket was just passed, and closes it. */
+static gboolean
+take_elements (Salvage *self)
+{
+  gboolean whole = TRUE;
+
+  g_string_append_c (self->out, '[');
+  while (whole && !accept (self, ']')) {
+    gsize before = self->out->len;
+
+    begin_member (self->out);
+    whole = take_whole_value (self);
+    if (!whole)
+      g_string_truncate (self->out, before);
+    whole = whole && (accept (self, ',') || peek (self) == ']');
+  }
+  g_string_append_c (self->out, ']');
+  return whole;
+}
+
+/* Copies a value. At a fault it closes what is open and returns FALSE; an object that lies `depth`
+ * deep is then left out whole. */
 static gboolean
 take_value (Salvage *self, guint depth) /* NOLINT(misc-no-recursion) */
 {
   gboolean whole = TRUE;
 
+  if (accept (self, '['))
+    return take_elements (self);
   if (depth == 0 || !accept (self, '{'))
     return take_whole_value (self);
 
@@ -199,33 +232,40 @@ is_plain (const char *data, gsize size)
 }
 
 GBytes *
-document_load (ProfpipeContext *context, const char *path, guint depth)
+document_salvage (ProfpipeContext *context, const char *path, guint depth, const char *contents,
+                  gboolean *whole)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (ProfpipeInput) input =
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, &error);
   gsize size = 0, used = 0;
+  gboolean ignored = FALSE;
 
+  whole = whole != NULL ? whole : &ignored;
+  *whole = FALSE;
   if (input == NULL) {
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "its operators are lost: %s",
-                             error->message);
+    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "its %s are lost: %s",
+                             contents, error->message);
     return NULL;
   }
 
   const char *data = profpipe_input_get_data (input, &size);
   Salvage salvage = { .at = data, .end = data + size };
   if (peek (&salvage) != '{') {
-    profpipe_input_report_damage (input, 0, "the file %s; its operators are lost",
-                                  salvage.at == salvage.end ? "is empty" : "holds no JSON object");
+    profpipe_input_report_damage (input, 0, "the file %s; its %s are lost",
+                                  salvage.at == salvage.end ? "is empty" : "holds no JSON object",
+                                  contents);
     return NULL;
   }
 
   if (!profpipe_json_check (data, size, &used, &error))
-    profpipe_input_report_damage (input, used, "%s; the operators from there on are lost",
-                                  error->message);
+    profpipe_input_report_damage (input, used, "%s; the %s from there on are lost", error->message,
+                                  contents);
   else if (used + strspn (data + used, " \t\r\n") < size)
     profpipe_input_report_damage (input, used, "more text follows the JSON object and is not read");
-  else if (salvage.at == data && is_plain (data, used))
+  else
+    *whole = TRUE;
+  if (*whole && salvage.at == data && is_plain (data, used))
     return g_bytes_new_with_free_func (data, used, g_object_unref, g_steal_pointer (&input));
 
   salvage.out = g_string_sized_new (used);

@@ -62,6 +62,15 @@ span_find (Span object, const char *key)
   return value;
 }
 
+/* Steps through the array under a key; anything else there is empty. */
+static inline Member
+elements_of (Span object, const char *key)
+{
+  Span array = span_find (object, key);
+
+  return members_of (array.data != NULL && *array.data == '[' ? array : (Span){ 0 });
+}
+
 static inline void
 span_append (GString *out, Span span)
 {
@@ -74,6 +83,7 @@ gboolean span_equal (gconstpointer a, gconstpointer b);
 
 /* The value of a number; 0 for anything else. */
 double span_get_number (Span span);
+gint64 span_get_integer (Span span, gint64 fallback);
 
 /* Appends the comma that a member needs unless it is the first of its object. */
 void begin_member (GString *out);
@@ -82,10 +92,19 @@ void begin_member (GString *out);
 void append_key (GString *out, const char *key);
 void append_span_key (GString *out, Span key);
 
-/* Reads a file that holds one object, as valid JSON on one line. Of a damaged file, which is
- * reported, it keeps the whole records: the members that lie `depth` objects deep. Returns NULL if
- * the file cannot be read or holds no object. */
-GBytes *document_load (ProfpipeContext *context, const char *path, guint depth);
+/* Reads a file that holds one object, as valid JSON on one line. Of a damaged file it keeps the
+ * whole records: the members that lie `depth` objects deep, or their elements if they are arrays.
+ * The damage is reported as a loss of `contents`, a plural, and `whole`, unless it is NULL, tells
+ * of it. Returns NULL if the file cannot be read or holds no object. */
+GBytes *document_salvage (ProfpipeContext *context, const char *path, guint depth,
+                          const char *contents, gboolean *whole);
+
+/* The same for communication.json and its kin. */
+static inline GBytes *
+document_load (ProfpipeContext *context, const char *path, guint depth)
+{
+  return document_salvage (context, path, depth, "operators", NULL);
+}
 
 static inline Span
 document_get_root (GBytes *document)

@@ -9,6 +9,11 @@ JsonNode *node_get_member (JsonNode *node, const char *key);
 guint node_get_length (JsonNode *node);
 JsonNode *node_get_element (JsonNode *node, guint position);
 
+/* The value of a member; empty, or `fallback`, if it is missing or of another type. */
+const char *node_get_text (JsonNode *node, const char *key);
+gint64 node_get_integer (JsonNode *node, const char *key, gint64 fallback);
+double node_get_real (JsonNode *node, const char *key, double fallback);
+
 /* Each of these returns a child that its parent owns. */
 JsonObject *member_add_object (JsonObject *parent, const char *key);
 JsonArray *member_add_array (JsonObject *parent, const char *key);

@@ -68,16 +68,22 @@ job_generate (const char *folder, const char *options)
   assert_status (result, 0);
 }
 
-void
-job_run_cluster_step (const char *roster, const char *hook)
+TestResult
+job_try_cluster_step (const char *roster, const char *hook)
 {
   const char *list = test_write ("out/" CLUSTER "/list", roster, -1);
 
   test_write (
       "p.ini",
       test_format ("[pipeline]\nflows = f\nhooks = %s\n[flow f]\nparsers = cluster\n", hook), -1);
+  return test_profpipe ("--pipeline", "p.ini", list, "-o", test_path ("out/" CLUSTER));
+}
 
-  TestResult result = test_profpipe ("--pipeline", "p.ini", list, "-o", test_path ("out/" CLUSTER));
+void
+job_run_cluster_step (const char *roster, const char *hook)
+{
+  TestResult result = job_try_cluster_step (roster, hook);
+
   assert_status (result, 0);
 }
 
@@ -112,6 +118,7 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
+  add_damage_tests ();
   add_file_tests ();
   add_finding_tests ();
   add_run_tests ();

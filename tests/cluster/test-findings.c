@@ -109,6 +109,7 @@ test_noise (void)
   digests[277] = (Digest){ .compute = 99 };
   run_digests (digests, G_N_ELEMENTS (digests));
   assert_blamed ("out", 277, "compute");
+  assert_lacks (job_get ("out", "ranks"), "_ns\":-");
   /* The rank must show in the heat map, though it shares a row with others. */
   assert_contains (test_read (test_path ("out"), CLUSTER "/report.html"), "[92,0,277,1,");
 }
