@@ -3,6 +3,7 @@
 plugin_specs = {}
 
 subdir('json-common')
+subdir('timeline-common')
 subdir('ascend-common')
 subdir('report-page')
 subdir('ascend-kernels')

@@ -12,11 +12,7 @@ typedef struct {
 void
 analysis_skip (Analysis *self, const char *member, const char *reason)
 {
-  JsonObject *entry =
-      member_append_object (json_object_get_array_member (self->members, "not_analysed"));
-
-  json_object_set_string_member (entry, "analysis", member);
-  json_object_set_string_member (entry, "reason", reason);
+  verdict_skip (self->members, member, reason);
 }
 
 gboolean
@@ -54,7 +50,6 @@ analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *
                const char *library_frames)
 {
   g_autoptr (ProfpipeIntervals) nothing = profpipe_intervals_new ();
-  gsize n_bounds = 0;
 
   *self = (Analysis){
     .context = context,
@@ -71,13 +66,7 @@ analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *
   self->window = find_window (self);
   for (Event fetch = { 0 }; sources_next (self->sources, ROLE (DATA), &fetch);)
     profpipe_intervals_add (self->fetches, event_start (fetch), event_end (fetch));
-  profpipe_intervals_get_bounds (self->fetches, &n_bounds);
-
-  self->rounds = profpipe_steps_get_length (self->steps);
-  if (self->rounds == 0)
-    self->rounds = (gint64) n_bounds / 2;
-  self->rounds_guessed = self->rounds == 0;
-  self->rounds = MAX (self->rounds, 1);
+  self->rounds = rounds_count (self);
   member_add_array (self->members, "findings");
   member_add_array (self->members, "not_analysed");
 }
@@ -94,6 +83,23 @@ analysis_clear (Analysis *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Analysis, analysis_clear)
 
+/* Tables alone, such as a data loader's profile, have no breakdown but may still show a fault. */
+static ProfpipeDevices *
+find_devices (ProfpipeContext *context, GError **error)
+{
+  ProfpipeDevices *devices = breakdown_get_devices (context);
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
+
+  if (devices != NULL)
+    return g_object_ref (devices);
+  if (tables->len > 0 || profpipe_timeline_get_segments (timeline)->len > 0)
+    return profpipe_devices_new (timeline);
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+               "the capture has neither a timeline nor tables");
+  return NULL;
+}
+
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
@@ -103,13 +109,10 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     analyse_hardware, analyse_memory, analyse_idle,  judge_input,
   };
   ProfpipeAnalysis *self = (ProfpipeAnalysis *) parser;
-  g_autoptr (GPtrArray) products = profpipe_context_list (context, PRODUCT_BREAKDOWN);
-  gpointer devices = products->len > 0 ? products->pdata[products->len - 1] : NULL;
+  g_autoptr (ProfpipeDevices) devices = find_devices (context, error);
 
-  if (!PROFPIPE_IS_DEVICES (devices)) {
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "there is no breakdown to explain");
+  if (devices == NULL)
     return FALSE;
-  }
 
   g_auto (Analysis) analysis = { 0 };
   analysis_init (&analysis, context, devices, self->library_frames);
@@ -119,7 +122,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     analyses[i](&analysis);
   }
   analyse_critical_path (&analysis, self->path_step);
-  findings_describe (&analysis);
+  verdict_list_findings (analysis.members, analysis.findings);
   member_publish_all (context, analysis.members);
 
   /* Readers take the findings from the summary; the product tells them that it is filled in. */
@@ -133,7 +136,8 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Explains lost time, and ranks its causes as findings");
-  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PRODUCT_BREAKDOWN);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PRODUCT_BREAKDOWN);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_IDLE_STACKS);
@@ -145,7 +149,7 @@ add_options (GObjectClass *object_class)
 {
   profpipe_add_option (
       object_class, G_STRUCT_OFFSET (ProfpipeAnalysis, path_step),
-      g_param_spec_uint ("path-step", NULL,
+      g_param_spec_uint ("critical-path-step", NULL,
                          "The step whose critical path is found, counted from 1; 0 takes the step "
                          "of median length",
                          0, G_MAXUINT32, 0, G_PARAM_READWRITE));

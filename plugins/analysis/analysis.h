@@ -4,7 +4,7 @@
 
 #include "devices.h"
 #include "host.h"
-#include "members.h"
+#include "verdicts.h"
 
 #define MICROSECOND ((gint64) 1000)
 #define MILLISECOND ((gint64) 1000000)
@@ -21,6 +21,12 @@ typedef struct {
 } Loss;
 
 typedef struct {
+  gint64 count;
+  gboolean guessed;  /* from the kernels' calls, for want of steps and fetches */
+  gboolean doubtful; /* they may be far shorter than the program's steps */
+} Rounds;
+
+typedef struct {
   ProfpipeContext *context;
   const ProfpipeDevices *devices;
   const Sources *sources;
@@ -28,10 +34,9 @@ typedef struct {
   ProfpipeSteps *steps;
   Host *host;
 
-  Span window;             /* the analysed time */
-  gint64 rounds;           /* how many times the program's loop ran in it */
-  gboolean rounds_guessed; /* from the kernels' calls, for want of steps and fetches */
-  gboolean loader_is_dry;  /* the input stages have a bottleneck, and deliver no batch early */
+  Span window;            /* the analysed time */
+  Rounds rounds;          /* of the program's loop in it */
+  gboolean loader_is_dry; /* the input stages have a bottleneck, and deliver no batch early */
   ProfpipeIntervals *fetches;
   Loss input;                 /* device time lost to fetches */
   ProfpipeIntervals *exposed; /* exposed communication that no finding explains yet */
@@ -39,6 +44,8 @@ typedef struct {
   JsonObject *members;
   GPtrArray *findings; /* JsonObject */
 } Analysis;
+
+Rounds rounds_count (const Analysis *analysis);
 
 /* In the order in which they run. */
 void analyse_kernels (Analysis *self);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Where the time of each device and each step went: `device`, `devices` and `steps`. */
-#include "devices.h"
 #include "members.h"
 #include "stages.h"
 
@@ -9,21 +8,6 @@
 typedef struct {
   GObject parent;
 } ProfpipeBreakdown;
-
-void
-device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end)
-{
-  gint64 compute = profpipe_intervals_measure (device->compute, start, end);
-  gint64 exposed = profpipe_intervals_measure (device->exposed, start, end);
-  gint64 busy = profpipe_intervals_measure (device->busy, start, end);
-
-  json_object_set_int_member (object, "compute_ns", compute);
-  json_object_set_int_member (object, "communication_ns",
-                              profpipe_intervals_measure (device->communication, start, end));
-  json_object_set_int_member (object, "exposed_communication_ns", exposed);
-  json_object_set_int_member (object, "exposed_copy_ns", busy - compute - exposed);
-  json_object_set_int_member (object, "idle_ns", end - start - busy);
-}
 
 /* The vendors' own breakdowns ignore copies; these figures can be held against theirs. */
 static void
@@ -120,14 +104,9 @@ health_tells_of_launches (ProfpipeContext *context)
 }
 
 static void
-report_gaps (ProfpipeContext *context, const Device *device, gboolean launches_told)
+report_launchless (ProfpipeContext *context, const Device *device)
 {
-  if (device->strays > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "device %d: events with no duration and a time far from all others, "
-                             "such as 0, are left out of the span: %" G_GINT64_FORMAT,
-                             device->id, device->strays);
-  if (device->launchless > 0 && !launches_told)
+  if (device->launchless > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "device %d: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
                              " kernels have no launch in the capture; they are counted, but the "
@@ -143,6 +122,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (JsonObject) members = json_object_new ();
   gboolean launches_told = health_tells_of_launches (context);
 
+  if (devices->strays > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+                             "device events that lack a start or a duration, and lie far from all "
+                             "others, are left out of the span: %" G_GINT64_FORMAT,
+                             devices->strays);
   copy_attribute (members, "rank", &devices->sources, "rank");
   copy_attribute (members, "world_size", &devices->sources, "world-size");
   if (devices->busiest != NULL)
@@ -151,12 +135,22 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   JsonArray *all = member_add_array (members, "devices");
   for (guint i = 0; i < devices->all->len; i++) {
     describe_device (member_append_object (all), &devices->sources, devices->all->pdata[i]);
-    report_gaps (context, devices->all->pdata[i], launches_told);
+    if (!launches_told)
+      report_launchless (context, devices->all->pdata[i]);
   }
   describe_steps (member_add_array (members, "steps"), devices->steps, devices->busiest);
   member_publish_all (context, members);
   profpipe_context_add (context, PRODUCT_BREAKDOWN, devices);
   return TRUE;
+}
+
+ProfpipeDevices *
+breakdown_get_devices (ProfpipeContext *context)
+{
+  g_autoptr (GPtrArray) products = profpipe_context_list (context, PRODUCT_BREAKDOWN);
+  gpointer last = products->len > 0 ? products->pdata[products->len - 1] : NULL;
+
+  return PROFPIPE_IS_DEVICES (last) ? last : NULL;
 }
 
 static void

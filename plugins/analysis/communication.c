@@ -3,6 +3,10 @@
 #include "findings.h"
 
 #define N_PEERS 64
+/* A few blocking collectives take this long in any round, however little it computes. */
+#define USUAL_EXPOSED (3 * MILLISECOND)
+/* So a few short rounds show nothing, whatever part of them communication takes. */
+#define LEAST_EXPOSED (10 * MILLISECOND)
 
 typedef struct {
   gint64 rank, waits, total;
@@ -110,8 +114,10 @@ static void
 judge_exposed (Analysis *self, gint64 hidden, gint64 total)
 {
   Loss loss = loss_from_intervals (self->exposed);
+  gboolean too_brief = !self->rounds.doubtful && loss.total < LEAST_EXPOSED &&
+                       loss.total / self->rounds.count < USUAL_EXPOSED;
 
-  if (!loss_matters (self, loss.total, 0.15, 3 * MILLISECOND))
+  if (too_brief || !loss_matters (self, loss.total, 0.15, USUAL_EXPOSED))
     return;
 
   JsonObject *evidence = finding_add (
@@ -120,13 +126,12 @@ judge_exposed (Analysis *self, gint64 hidden, gint64 total)
       "the backward pass and prefetching sharded weights; or send less, by accumulating gradients "
       "or using a narrower type. Part of this may be waiting on a slower rank: analyse the "
       "captures of all ranks together to tell.");
-  member_set_ratio (evidence, "overlap", (double) hidden, (double) total);
+  member_set_ratio (evidence, "overlap_ratio", (double) hidden, (double) total);
 }
 
 static void
 judge_copies (Analysis *self)
 {
-
   g_autoptr (ProfpipeIntervals) copying = profpipe_intervals_combine (
       self->device->busy, PROFPIPE_SET_DIFFERENCE, self->device->running);
   Loss loss = loss_from_intervals (copying);

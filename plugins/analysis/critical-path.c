@@ -308,7 +308,8 @@ analyse_critical_path (Analysis *self, guint step)
   if (!analysis_needs_device (self, "critical_path"))
     return;
   if (step > MAX (n_steps, 1)) {
-    analysis_skip (self, "critical_path", "the capture has fewer steps than path-step asks for");
+    analysis_skip (self, "critical_path",
+                   "the capture has fewer steps than critical-path-step asks for");
     return;
   }
 

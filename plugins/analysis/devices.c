@@ -2,9 +2,7 @@
 #include "devices.h"
 
 #include "members.h"
-
-/* How far from all other work an event without length must lie for its time to be disbelieved. */
-#define STRAY_DISTANCE_NS 1000000000
+#include "strays.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeDevices, profpipe_devices, G_TYPE_OBJECT)
 
@@ -14,11 +12,11 @@ device_free (gpointer data)
   Device *device = data;
 
   g_array_unref (device->work);
-  g_object_unref (device->compute);
-  g_object_unref (device->communication);
-  g_object_unref (device->exposed);
-  g_object_unref (device->running);
-  g_object_unref (device->busy);
+  g_clear_object (&device->compute);
+  g_clear_object (&device->communication);
+  g_clear_object (&device->exposed);
+  g_clear_object (&device->running);
+  g_clear_object (&device->busy);
   g_free (device);
 }
 
@@ -28,6 +26,7 @@ profpipe_devices_finalize (GObject *object)
   ProfpipeDevices *self = PROFPIPE_DEVICES (object);
 
   g_ptr_array_unref (self->all);
+  g_clear_object (&self->given_steps);
   g_clear_object (&self->steps);
   sources_clear (&self->sources);
   G_OBJECT_CLASS (profpipe_devices_parent_class)->finalize (object);
@@ -97,10 +96,10 @@ collect_work (ProfpipeDevices *self)
 {
   g_autoptr (GHashTable) by_id = g_hash_table_new (NULL, NULL);
   const Sources *sources = &self->sources;
+  WorkExtent extent = work_extent_find (sources->timeline);
   Device *device = NULL;
 
-  for (Event work = { 0 };
-       sources_next (sources, ROLE (COMPUTE) | ROLE (COMMUNICATION) | ROLE (COPY), &work);) {
+  for (Event work = { 0 }; sources_next (sources, DEVICE_WORK_ROLES, &work);) {
     gboolean is_kernel = event_role (work) != PROFPIPE_ROLE_COPY;
     gboolean launched = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, NULL).source != NULL ||
                         sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, NULL).source != NULL;
@@ -111,7 +110,10 @@ collect_work (ProfpipeDevices *self)
       continue;
     if (device == NULL || device->id != id)
       device = find_device (self, by_id, id);
-    g_array_append_val (device->work, work);
+    if (is_stray (&extent, event_role (work), event_start (work), event_duration (work)))
+      self->strays++;
+    else
+      g_array_append_val (device->work, work);
     device->kernels += is_kernel;
     device->launchless += is_kernel && !launched;
   }
@@ -126,6 +128,8 @@ measure_work (Device *device)
   for (guint i = 0; i < device->work->len; i++) {
     Event work = g_array_index (device->work, Event, i);
 
+    device->start = i == 0 ? event_start (work) : device->start;
+    device->end = i == 0 ? event_end (work) : MAX (device->end, event_end (work));
     profpipe_intervals_add (device->busy, event_start (work), event_end (work));
     if (event_role (work) == PROFPIPE_ROLE_COMPUTE)
       profpipe_intervals_add (device->compute, event_start (work), event_end (work));
@@ -138,41 +142,33 @@ measure_work (Device *device)
       profpipe_intervals_combine (device->communication, PROFPIPE_SET_UNION, device->compute);
 }
 
-/* A tracer that lost a kernel's times writes zeros, which would stretch the span over decades. */
-static void
-find_span (Device *device)
-{
-  Event *work = (Event *) device->work->data;
-  gsize n_bounds = 0;
-  const gint64 *bounds = profpipe_intervals_get_bounds (device->busy, &n_bounds);
-  gint64 last = n_bounds > 0 ? bounds[n_bounds - 1] : event_end (work[device->work->len - 1]);
-  gint64 first = n_bounds > 0 ? bounds[0] : last;
-  gint64 reach = MAX (last - first, STRAY_DISTANCE_NS);
-  guint kept = 0;
-
-  device->start = first;
-  device->end = last;
-  for (guint i = 0; i < device->work->len; i++) {
-    gint64 start = event_start (work[i]);
-
-    if (first - start > reach || start - last > reach) {
-      device->strays++;
-      continue;
-    }
-    device->start = MIN (device->start, start);
-    device->end = MAX (device->end, start);
-    work[kept++] = work[i];
-  }
-  g_array_set_size (device->work, kept);
-}
-
 static int
 compare_ids (gconstpointer a, gconstpointer b)
 {
   return COMPARE ((*(Device *const *) a)->id, (*(Device *const *) b)->id);
 }
 
-/* A source may open a step's window at its first kernel, which hides the time spent preparing. */
+/* A source may open a step's window at its first kernel, and that may have been a stray. */
+static ProfpipeSteps *
+mend_steps (ProfpipeSteps *given, GPtrArray *devices)
+{
+  ProfpipeSteps *steps = profpipe_steps_new ();
+  gint64 first_work = G_MAXINT64;
+
+  for (guint i = 0; i < devices->len; i++)
+    first_work = MIN (first_work, ((const Device *) devices->pdata[i])->start);
+  for (guint32 i = 0; i < profpipe_steps_get_length (given); i++) {
+    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
+    gint64 id = profpipe_steps_get (given, i, &host_start, &host_end, &start, &end);
+
+    if (start < MIN (first_work, host_start))
+      start = host_start;
+    profpipe_steps_add (steps, id, host_start, host_end, start, MAX (start, end));
+  }
+  return steps;
+}
+
+/* A window that opens at the first kernel hides the time spent preparing. */
 static ProfpipeSteps *
 widen_steps (ProfpipeSteps *given)
 {
@@ -196,18 +192,51 @@ profpipe_devices_new (ProfpipeTimeline *timeline)
   ProfpipeDevices *self = g_object_new (PROFPIPE_TYPE_DEVICES, NULL);
 
   sources_init (&self->sources, timeline);
-  self->steps = widen_steps (profpipe_timeline_get_steps (timeline));
   collect_work (self);
+  for (guint i = self->all->len; i-- > 0;)
+    if (((Device *) self->all->pdata[i])->work->len == 0)
+      g_ptr_array_remove_index (self->all, i);
   g_ptr_array_sort (self->all, compare_ids);
   for (guint i = 0; i < self->all->len; i++) {
     Device *device = self->all->pdata[i];
 
     events_sort (device->work);
     measure_work (device);
-    find_span (device);
     if (self->busiest == NULL ||
         intervals_total (device->busy) > intervals_total (self->busiest->busy))
       self->busiest = device;
   }
+  self->given_steps = mend_steps (profpipe_timeline_get_steps (timeline), self->all);
+  self->steps = widen_steps (self->given_steps);
   return self;
+}
+
+void
+device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end)
+{
+  gint64 compute = profpipe_intervals_measure (device->compute, start, end);
+  gint64 exposed = profpipe_intervals_measure (device->exposed, start, end);
+  gint64 busy = profpipe_intervals_measure (device->busy, start, end);
+
+  json_object_set_int_member (object, "compute_ns", compute);
+  json_object_set_int_member (object, "communication_ns",
+                              profpipe_intervals_measure (device->communication, start, end));
+  json_object_set_int_member (object, "exposed_communication_ns", exposed);
+  json_object_set_int_member (object, "exposed_copy_ns", busy - compute - exposed);
+  json_object_set_int_member (object, "idle_ns", end - start - busy);
+}
+
+gboolean
+device_next_transfer (const Device *device, const Sources *sources, Transfer *transfer)
+{
+  while (sources_next (sources, ROLE (TRANSFER), &transfer->event)) {
+    if (event_device (transfer->event) == device->id &&
+        event_get_field (transfer->event, PROFPIPE_FIELD_PEER_RANK, &transfer->peer) &&
+        event_get_field (transfer->event, PROFPIPE_FIELD_BYTES, &transfer->bytes) &&
+        transfer->bytes > 0) {
+      transfer->transport = event_get_text (transfer->event, PROFPIPE_FIELD_TRANSPORT);
+      return TRUE;
+    }
+  }
+  return FALSE;
 }

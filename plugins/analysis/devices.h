@@ -8,7 +8,7 @@ typedef struct {
   int id;
   GArray *work; /* Event: kernels, collectives and copies, by start */
   gint64 start, end;
-  gint64 kernels, launchless, strays;
+  gint64 kernels, launchless; /* strays included */
   ProfpipeIntervals *compute, *communication;
   ProfpipeIntervals *exposed; /* communication while nothing computes */
   ProfpipeIntervals *running; /* compute or communication */
@@ -22,15 +22,26 @@ struct _ProfpipeDevices {
   GObject parent;
 
   Sources sources;
+  ProfpipeSteps *given_steps; /* with the windows that the source gave them */
   ProfpipeSteps *steps; /* with windows that hold their host ranges' time, and never overlap */
   GPtrArray *all;       /* Device, by id */
   Device *busiest;      /* NULL without device work */
+  gint64 strays;        /* work that is left out, as its time is lost */
 };
 
 ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline);
 
 /* Sets the four buckets of a window, and `communication_ns`. */
 void device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end);
+
+typedef struct {
+  Event event;
+  gint64 peer, bytes;
+  const char *transport;
+} Transfer;
+
+/* Moves to the device's next transfer that has a peer and a size. Start with a zeroed one. */
+gboolean device_next_transfer (const Device *device, const Sources *sources, Transfer *transfer);
 
 static inline gint64
 intervals_total (ProfpipeIntervals *intervals)

@@ -32,18 +32,6 @@ typedef struct {
   JsonObject *root;
 } Digest;
 
-static const char *
-get_text (Event event, ProfpipeField field)
-{
-  ProfpipeSegment *segment = event.source->segment;
-  gint64 id = 0;
-
-  if (!event_get_field (event, field, &id) || id < 0 ||
-      id >= profpipe_segment_get_n_strings (segment))
-    return "";
-  return profpipe_segment_get_string (segment, (guint32) id);
-}
-
 /* The number of events that start before a moment. */
 static guint
 count_before (GArray *events, gint64 time)
@@ -140,7 +128,7 @@ add_collectives (const Digest *self)
     gint64 sequence = -1;
 
     json_array_add_string_element (row, short_name);
-    json_array_add_string_element (row, get_text (event, PROFPIPE_FIELD_GROUP));
+    json_array_add_string_element (row, event_get_text (event, PROFPIPE_FIELD_GROUP));
     json_array_add_int_element (
         row, event_get_field (event, PROFPIPE_FIELD_SEQUENCE, &sequence) ? sequence : -1);
     json_array_add_int_element (
@@ -163,7 +151,7 @@ find_group (const Digest *self, Event transfer)
     Event collective = g_array_index (self->collectives, Event, count - back);
 
     if (event_end (collective) > event_start (transfer))
-      return get_text (collective, PROFPIPE_FIELD_GROUP);
+      return event_get_text (collective, PROFPIPE_FIELD_GROUP);
   }
   return "";
 }
@@ -180,31 +168,26 @@ add_links (const Digest *self)
 {
   g_autoptr (GHashTable) links = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   JsonArray *array = member_add_array (self->root, "links");
-  gint64 peer = 0, bytes = 0;
 
-  for (Event transfer = { 0 }; sources_next (self->sources, ROLE (TRANSFER), &transfer);) {
-    if (event_device (transfer) != self->device->id ||
-        !event_get_field (transfer, PROFPIPE_FIELD_PEER_RANK, &peer) ||
-        !event_get_field (transfer, PROFPIPE_FIELD_BYTES, &bytes) || bytes <= 0)
-      continue;
-
-    const char *group = find_group (self, transfer);
-    const char *transport = get_text (transfer, PROFPIPE_FIELD_TRANSPORT);
-    g_autofree char *key = g_strdup_printf ("%" G_GINT64_FORMAT "\n%s\n%s", peer, group, transport);
+  for (Transfer transfer = { 0 }; device_next_transfer (self->device, self->sources, &transfer);) {
+    const char *group = find_group (self, transfer.event);
+    gint64 bytes = transfer.bytes, duration = event_duration (transfer.event);
+    g_autofree char *key =
+        g_strdup_printf ("%" G_GINT64_FORMAT "\n%s\n%s", transfer.peer, group, transfer.transport);
     JsonObject *link = g_hash_table_lookup (links, key);
     if (link == NULL && g_hash_table_size (links) == MAX_LINKS)
       continue;
     if (link == NULL) {
       link = member_append_object (array);
-      json_object_set_int_member (link, "peer", peer);
+      json_object_set_int_member (link, "peer", transfer.peer);
       member_set_text (link, "group", group);
-      member_set_text (link, "transport", transport);
+      member_set_text (link, "transport", transfer.transport);
       g_hash_table_insert (links, g_steal_pointer (&key), link);
     }
     add_to_member (link, "bytes", bytes);
-    add_to_member (link, "total_ns", event_duration (transfer));
+    add_to_member (link, "total_ns", duration);
     add_to_member (link, "large_bytes", bytes >= LARGE_BYTES ? bytes : 0);
-    add_to_member (link, "large_ns", bytes >= LARGE_BYTES ? event_duration (transfer) : 0);
+    add_to_member (link, "large_ns", bytes >= LARGE_BYTES ? duration : 0);
   }
 }
 
@@ -231,7 +214,7 @@ fill (JsonObject *root, const ProfpipeDevices *devices)
   const Device *device = devices->busiest;
   Digest self = { .sources = &devices->sources,
                   .device = device,
-                  .steps = profpipe_timeline_get_steps (devices->sources.timeline),
+                  .steps = devices->given_steps,
                   .collectives = collectives,
                   .root = root };
   g_autoptr (ProfpipeIntervals) starved = find_idle_during (&self, ROLE (DATA));
@@ -255,11 +238,10 @@ fill (JsonObject *root, const ProfpipeDevices *devices)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) products = profpipe_context_list (context, PRODUCT_BREAKDOWN);
-  gpointer devices = products->len > 0 ? products->pdata[products->len - 1] : NULL;
+  const ProfpipeDevices *devices = breakdown_get_devices (context);
   g_autoptr (JsonObject) root = json_object_new ();
 
-  if (!PROFPIPE_IS_DEVICES (devices)) {
+  if (devices == NULL) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "there is no breakdown to digest");
     return FALSE;
   }
@@ -272,9 +254,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   fill (root, devices);
 
   g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), root);
-  g_autofree char *text = json_to_string (node, FALSE);
-  profpipe_output_print (output, text);
-  profpipe_output_print (output, "\n");
+  g_autoptr (GString) text = g_string_new (NULL);
+  profpipe_append_json_node (text, node);
+  profpipe_output_print (output, g_string_append_c (text, '\n')->str);
   return TRUE;
 }
 

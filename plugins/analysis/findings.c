@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "findings.h"
 
-/* The share from which a loss matters in rounds of any length. Rounds that were only guessed may
- * be far shorter than the program's steps, so they excuse less. */
+/* The share from which a loss matters in rounds of any length. Doubtful rounds excuse less. */
 #define DOMINANT_SHARE 0.7
-#define MARGIN_WITHOUT_STEPS 0.3
+#define DOUBTFUL_MARGIN 0.3
 
 #define MAX_NAME_CHARACTERS 80
 
@@ -48,15 +47,27 @@ get_whole (const Analysis *analysis, const Loss *loss)
   return (double) MAX (analysis->window.end - start, loss->total);
 }
 
-gboolean
-loss_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_round)
+static gboolean
+matters (const Analysis *analysis, gint64 loss, double share, gint64 each, gint64 count)
 {
   double whole = (double) (analysis->window.end - analysis->window.start);
-  double dominant = analysis->rounds_guessed ? share + MARGIN_WITHOUT_STEPS : DOMINANT_SHARE;
+  double dominant = analysis->rounds.doubtful ? share + DOUBTFUL_MARGIN : DOMINANT_SHARE;
 
   if (loss <= 0 || (double) loss < share * whole)
     return FALSE;
-  return loss / analysis->rounds >= per_round || (double) loss >= dominant * whole;
+  return loss / count >= each || (double) loss >= dominant * whole;
+}
+
+gboolean
+loss_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_round)
+{
+  return matters (analysis, loss, share, per_round, analysis->rounds.count);
+}
+
+gboolean
+wait_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_turn)
+{
+  return matters (analysis, loss, share, per_turn, MAX (analysis->rounds.count - 1, 1));
 }
 
 Loss
@@ -66,7 +77,7 @@ loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share)
       profpipe_intervals_combine (analysis->exposed, PROFPIPE_SET_INTERSECTION, times);
   Loss loss = loss_from_intervals (claimed);
 
-  if (!loss_matters (analysis, loss.total, share, MILLISECOND / 2))
+  if (!loss_matters (analysis, loss.total, share, MILLISECOND / 4))
     return (Loss){ 0 };
 
   g_autoptr (ProfpipeIntervals) before = analysis->exposed;
@@ -92,36 +103,19 @@ JsonObject *
 finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *subject,
              const char *advice)
 {
-  JsonObject *finding = json_object_new ();
-  double whole = get_whole (analysis, loss);
-  g_autofree char *duration = profpipe_format_duration (loss->total, 3);
-  double percentage = loss->total > 0 ? 100 * (double) loss->total / whole : 0;
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  double share = loss->total > 0 ? (double) loss->total / get_whole (analysis, loss) : 0;
+  g_autofree char *size = verdict_format_loss (loss->total, share);
+  g_autofree char *title = g_strconcat (subject, loss->total > 0 ? " for " : NULL, size, NULL);
+  JsonObject *evidence =
+      verdict_add_finding (analysis->findings, id, loss->total, share, title, advice);
 
-  g_ascii_formatd (digits, sizeof digits, percentage < 9.95 ? "%.1f" : "%.0f", percentage);
-  g_autofree char *title =
-      loss->total > 0 ? g_strdup_printf ("%s for %s (%s%% of the time)", subject, duration, digits)
-                      : g_strdup (subject);
-
-  g_ptr_array_add (analysis->findings, finding);
-  json_object_set_string_member (finding, "id", id);
-  json_object_set_int_member (finding, "recoverable_ns", loss->total);
-  member_set_ratio (finding, "share", (double) loss->total, whole);
-  json_object_set_string_member (finding, "title", title);
-  json_object_set_string_member (finding, "advice", advice);
-
-  JsonObject *evidence = member_add_object (finding, "evidence");
   if (analysis->device != NULL)
     json_object_set_int_member (evidence, "device", analysis->device->id);
-  json_object_set_int_member (evidence, "start_ns", loss->place.start);
-  json_object_set_int_member (evidence, "end_ns", loss->place.end);
+  if (loss->place.start < loss->place.end) {
+    json_object_set_int_member (evidence, "start_ns", loss->place.start);
+    json_object_set_int_member (evidence, "end_ns", loss->place.end);
+  }
   return evidence;
-}
-
-static gint64
-get_recoverable (JsonObject *finding)
-{
-  return json_object_get_int_member (finding, "recoverable_ns");
 }
 
 gint64
@@ -130,23 +124,7 @@ findings_get_greatest (const Analysis *analysis)
   gint64 greatest = 0;
 
   for (guint i = 0; i < analysis->findings->len; i++)
-    greatest = MAX (greatest, get_recoverable (analysis->findings->pdata[i]));
+    greatest =
+        MAX (greatest, json_object_get_int_member (analysis->findings->pdata[i], "recoverable_ns"));
   return greatest;
-}
-
-static int
-compare_findings (gconstpointer a, gconstpointer b)
-{
-  return COMPARE (get_recoverable (*(JsonObject *const *) b),
-                  get_recoverable (*(JsonObject *const *) a));
-}
-
-void
-findings_describe (Analysis *analysis)
-{
-  JsonArray *array = json_object_get_array_member (analysis->members, "findings");
-
-  g_ptr_array_sort (analysis->findings, compare_findings);
-  for (guint i = 0; i < analysis->findings->len; i++)
-    json_array_add_object_element (array, json_object_ref (analysis->findings->pdata[i]));
 }

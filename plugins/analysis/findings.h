@@ -12,6 +12,10 @@ Loss loss_from_intervals (ProfpipeIntervals *intervals);
  * takes most of the time matters however short the rounds are. */
 gboolean loss_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_round);
 
+/* The same for a wait on the host or the input. The device's span opens after the first round was
+ * prepared, so it holds one turn to the next round fewer than it holds rounds. */
+gboolean wait_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_turn);
+
 /* Claims the exposed communication within `times` if it matters; returns an empty loss if not. */
 Loss loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share);
 
@@ -21,9 +25,6 @@ JsonObject *finding_add (Analysis *analysis, const char *id, const Loss *loss, c
                          const char *advice);
 
 gint64 findings_get_greatest (const Analysis *analysis);
-
-/* Sets the member `findings`. */
-void findings_describe (Analysis *analysis);
 
 /* A name from the capture, short enough to stand in a sentence. */
 char *format_name (const char *name);

@@ -47,20 +47,24 @@ add_unit (Kernel *kernel, const char *unit, double ratio)
   }
 }
 
-/* A kernel can get faster only until one of its units reaches the limit that good kernels reach. */
+/* How near a kernel comes to the limit that good kernels reach on one of its units: 1 is there. It
+ * is 0 if these units were not measured. */
+static double
+find_use (const Kernel *kernel)
+{
+  if (kernel->matrix > 0)
+    return MAX (kernel->matrix / 0.8, MAX (kernel->load, kernel->vector) / 0.95);
+  return MAX ((kernel->vector + kernel->load + kernel->store) / 0.9,
+              MAX (kernel->vector, MAX (kernel->load, kernel->store)) / 0.7);
+}
+
 static gint64
 find_headroom (const Kernel *kernel)
 {
-  double used = 0;
+  double used = find_use (kernel);
 
   if (is_fallback (kernel))
     return kernel->total / kernel->calls >= FALLBACK_FLOOR ? kernel->total : 0;
-  if (kernel->matrix > 0)
-    used = MAX (kernel->matrix / 0.8, MAX (kernel->load, kernel->vector) / 0.95);
-  else
-    used = MAX ((kernel->vector + kernel->load + kernel->store) / 0.9,
-                MAX (kernel->vector, MAX (kernel->load, kernel->store)) / 0.7);
-  /* No use at all means that these units were not measured. */
   return used > 0 && used < 1 ? (gint64) ((double) kernel->total * (1 - used)) : 0;
 }
 
@@ -117,7 +121,7 @@ describe_kernel (const Kernel *kernel, JsonObject *item)
   json_object_set_int_member (item, "total_ns", kernel->total);
   json_object_set_string_member (item, "unit", kernel->unit);
   member_set_ratio (item, "ratio", kernel->ratio, 1);
-  json_object_set_boolean_member (item, "bound", kernel->headroom == 0 && !is_fallback (kernel));
+  json_object_set_boolean_member (item, "bound", find_use (kernel) >= 1);
   json_object_set_int_member (item, "headroom_ns", kernel->headroom);
 }
 

@@ -40,11 +40,11 @@ judge_host (Analysis *analysis, const IdleLosses *self)
   Loss loss = self->causes[HOST];
   GPtrArray *places = tally_sort (self->host_places);
   const TallyEntry *place = places->len > 0 ? places->pdata[0] : NULL;
-  gboolean always_stalls = self->n_stalls >= MAX (analysis->rounds - 1, 1) &&
-                           !(analysis->rounds_guessed && analysis->rounds == 1);
+  gboolean always_stalls = self->n_stalls >= MAX (analysis->rounds.count - 1, 1) &&
+                           !(analysis->rounds.guessed && analysis->rounds.count == 1);
 
   loss_merge (&loss, &self->causes[SYNCHRONISATION]);
-  if (!loss_matters (analysis, loss.total, always_stalls ? 0.001 : 0.03,
+  if (!wait_matters (analysis, loss.total, always_stalls ? 0.001 : 0.03,
                      always_stalls ? 0 : TURNAROUND))
     return;
 

@@ -10,6 +10,8 @@
 #define KERNEL_GAP (30 * MICROSECOND)
 /* After a synchronisation the queue is empty, and even a quick host needs a while to fill it. */
 #define REFILL (200 * MICROSECOND)
+/* The shortest gap that may be a wait for a batch, where no fetches are recorded. */
+#define UNSEEN_FETCH (500 * MICROSECOND)
 
 static const char *const cause_names[] = { "host",       "input", "synchronisation",
                                            "kernel_gap", "other", "unknown" };
@@ -91,10 +93,11 @@ split_gap (const Idle *self, Gap *gap)
   gboolean on_users_thread = rest == HOST && !was_passed_on (analysis, gap);
 
   if (on_users_thread || rest == UNKNOWN) {
-    /* With no fetches on record, a stall is put down to input if the loader is known to be dry. */
+    /* With no fetches on record, a pause is put down to input if the loader is known to be dry. */
     gboolean unseen = analysis->loader_is_dry && intervals_total (analysis->fetches) == 0;
-    gap->parts[INPUT] =
-        unseen && left >= STALL ? left : profpipe_intervals_measure (analysis->fetches, start, end);
+    gap->parts[INPUT] = unseen && left >= UNSEEN_FETCH
+                            ? left
+                            : profpipe_intervals_measure (analysis->fetches, start, end);
     left -= gap->parts[INPUT];
   }
   if (on_users_thread) {
@@ -134,9 +137,9 @@ describe_by_launch (const Analysis *analysis, JsonObject *object)
     until = until == G_MAXINT64 ? event_end (work) : MAX (until, event_end (work));
   }
   json_object_set_int_member (object, "host_ns", host);
-  json_object_set_int_member (object, "kernel_ns", kernel);
+  json_object_set_int_member (object, "kernel_gap_ns", kernel);
   json_object_set_int_member (object, "other_ns", other);
-  json_object_set_int_member (object, "no_launch_ns", no_launch);
+  json_object_set_int_member (object, "unknown_ns", no_launch);
 }
 
 static void
@@ -247,7 +250,7 @@ add_lead_in (Idle *self)
     profpipe_steps_get (analysis->steps, 0, NULL, NULL, &gap.span.start, NULL);
   else if (n_bounds > 0)
     gap.span.start = fetches[0];
-  if (analysis->rounds > 1 || gap_length (&gap) <= 0)
+  if (analysis->rounds.count > 1 || gap_length (&gap) <= 0)
     return;
 
   split_gap (self, &gap);

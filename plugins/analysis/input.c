@@ -95,26 +95,41 @@ advise (JsonObject *bottleneck)
       json_object_get_string_member_with_default (bottleneck, "advice", general));
 }
 
+/* With no device in view, a fetch may be hidden behind its work, so it must be long. */
+static gboolean
+waits_matter (const Analysis *self)
+{
+  return self->device != NULL ? wait_matters (self, self->input.total, 0.02, MILLISECOND / 2)
+                              : loss_matters (self, self->input.total, 0.3, MILLISECOND / 2);
+}
+
+/* A wait for a batch shows as a fetch, or as a gap between two rounds on the device. */
+static gboolean
+can_show_waits (const Analysis *self)
+{
+  return intervals_total (self->fetches) > 0 || (self->device != NULL && self->rounds.count > 1);
+}
+
 void
 judge_input (Analysis *self)
 {
   if (!json_object_has_member (self->members, "input"))
     return;
 
-  JsonObject *input = json_object_get_object_member (self->members, "input");
-  if (self->device != NULL)
-    json_object_set_int_member (input, "device_idle_ns", self->input.total);
-  /* With no device in view, a fetch may be hidden behind its work, so it must be long. */
-  if (!loss_matters (self, self->input.total, self->device != NULL ? 0.02 : 0.3, MILLISECOND / 2))
-    return;
-
-  JsonObject *bottleneck = find_bottleneck (input);
+  JsonObject *bottleneck = find_bottleneck (json_object_get_object_member (self->members, "input"));
   g_autofree char *advice = advise (bottleneck);
-  JsonObject *evidence = finding_add (self, "input-bound", &self->input,
-                                      self->device != NULL ? "The device waits on input"
-                                                           : "The training thread waits on input",
-                                      advice);
-  json_object_set_int_member (evidence, "waits", self->input.count);
-  if (bottleneck != NULL)
+  JsonObject *evidence = NULL;
+
+  if (waits_matter (self)) {
+    evidence = finding_add (self, "input-bound", &self->input,
+                            self->device != NULL ? "The device waits on input"
+                                                 : "The training thread waits on input",
+                            advice);
+    json_object_set_int_member (evidence, "waits", self->input.count);
+  } else if (self->loader_is_dry && !can_show_waits (self)) {
+    evidence = finding_add (self, "input-bound", &(Loss){ 0 },
+                            "The input pipeline has no batch ready when one is wanted", advice);
+  }
+  if (evidence != NULL && bottleneck != NULL)
     member_set_text (evidence, "stage", json_object_get_string_member (bottleneck, "name"));
 }

@@ -35,21 +35,6 @@ add_work (Costs *costs, Host *host, Event work)
   }
 }
 
-/* A loop calls each of its kernels at least once a round. Collectives can have a name a call. */
-static gint64
-guess_rounds (Tally *kernels)
-{
-  GPtrArray *entries = tally_sort (kernels);
-  gint64 rounds = G_MAXINT64;
-
-  for (guint i = 0; i < entries->len; i++) {
-    const TallyEntry *entry = entries->pdata[i];
-    if (g_str_equal (entry->detail, "compute"))
-      rounds = MIN (rounds, entry->count);
-  }
-  return rounds < G_MAXINT64 ? rounds : 1;
-}
-
 void
 analyse_kernels (Analysis *self)
 {
@@ -65,8 +50,6 @@ analyse_kernels (Analysis *self)
     for (guint j = 0; j < device->work->len; j++)
       add_work (&costs, self->host, g_array_index (device->work, Event, j));
   }
-  if (self->rounds_guessed)
-    self->rounds = guess_rounds (kernels);
 
   JsonObject *object = member_add_object (self->members, "kernels");
   json_object_set_int_member (object, "calls", costs.calls);

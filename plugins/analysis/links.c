@@ -55,18 +55,6 @@ compare_links (gconstpointer a, gconstpointer b)
   return order != 0 ? order : compare_ends (first, second);
 }
 
-static const char *
-get_transport (Event transfer)
-{
-  ProfpipeSegment *segment = transfer.source->segment;
-  gint64 id = 0;
-
-  if (!event_get_field (transfer, PROFPIPE_FIELD_TRANSPORT, &id) || id < 0 ||
-      id >= profpipe_segment_get_n_strings (segment))
-    return "";
-  return profpipe_segment_get_string (segment, (guint32) id);
-}
-
 static void
 add_transfer (Link *link, Event transfer, gint64 bytes)
 {
@@ -86,23 +74,18 @@ collect_links (const Analysis *self, gint64 *misaligned)
   g_autoptr (GHashTable) set = g_hash_table_new (hash_link, links_equal);
   GPtrArray *links = g_ptr_array_new_with_free_func (link_free);
 
-  for (Event transfer = { 0 }; sources_next (self->sources, ROLE (TRANSFER), &transfer);) {
-    Link key = { .transport = get_transport (transfer) };
-    gint64 bytes = 0;
-
-    if (event_device (transfer) != self->device->id ||
-        !event_get_field (transfer, PROFPIPE_FIELD_PEER_RANK, &key.peer) ||
-        !event_get_field (transfer, PROFPIPE_FIELD_BYTES, &bytes) || bytes <= 0)
-      continue;
-
+  for (Transfer transfer = { 0 }; device_next_transfer (self->device, self->sources, &transfer);) {
+    Link key = { .peer = transfer.peer, .transport = transfer.transport };
+    gint64 bytes = transfer.bytes;
     Link *link = g_hash_table_lookup (set, &key);
+
     if (link == NULL) {
       key.large_times = profpipe_intervals_new ();
       link = g_memdup2 (&key, sizeof key);
       g_ptr_array_add (links, link);
       g_hash_table_add (set, link);
     }
-    add_transfer (link, transfer, bytes);
+    add_transfer (link, transfer.event, bytes);
     *misaligned += bytes > ALIGNMENT_BYTES && bytes % ALIGNMENT_BYTES != 0;
   }
   g_ptr_array_sort (links, compare_links);
@@ -166,14 +149,9 @@ judge_link (Analysis *self, GPtrArray *links, const Link *link)
 }
 
 static void
-describe_link (const Analysis *self, const Link *link, JsonObject *item)
+describe_link (const Link *link, JsonObject *item)
 {
-  const char *rank = sources_get_attribute (self->sources, "rank");
-  gint64 own = 0;
-
-  if (rank != NULL && profpipe_parse_decimal (rank, -1, 0, &own))
-    json_object_set_int_member (item, "src", own);
-  json_object_set_int_member (item, "dst", link->peer);
+  json_object_set_int_member (item, "peer", link->peer);
   json_object_set_string_member (item, "transport", link->transport);
   json_object_set_int_member (item, "transfers", link->transfers);
   json_object_set_int_member (item, "bytes", link->bytes);
@@ -209,7 +187,7 @@ collect_messages (const Device *device, Messages *messages)
 static void
 judge_messages (Analysis *self, const Messages *messages)
 {
-  if (messages->n_small * 5 <= messages->count || messages->n_small < 10 * self->rounds)
+  if (messages->n_small * 5 <= messages->count || messages->n_small < 10 * self->rounds.count)
     return;
 
   Loss loss = loss_claim_exposed (self, messages->small_times, 0.05);
@@ -244,12 +222,11 @@ analyse_links (Analysis *self)
   JsonObject *object = member_add_object (self->members, "links");
   JsonArray *top = member_add_array (object, "top");
   for (guint i = 0; i < links->len; i++) {
-    describe_link (self, links->pdata[i], member_append_object (top));
+    describe_link (links->pdata[i], member_append_object (top));
     judge_link (self, links, links->pdata[i]);
   }
   json_object_set_int_member (object, "messages", messages.count);
   json_object_set_int_member (object, "small_messages", messages.n_small);
-  json_object_set_int_member (object, "small_ns", intervals_total (small_times));
-  json_object_set_int_member (object, "misaligned", misaligned);
+  json_object_set_int_member (object, "misaligned_transfers", misaligned);
   judge_messages (self, &messages);
 }

@@ -17,10 +17,11 @@ plugin_specs += {
       'links.c',
       'memory.c',
       'plugin.c',
+      'rounds.c',
       'rows.c',
       'source.c',
       'tally.c',
     ),
-    'dependencies': json_common_dep,
+    'dependencies': [json_common_dep, timeline_common_dep],
   },
 }

@@ -98,3 +98,15 @@ sources_next (const Sources *self, guint32 roles, Event *event)
   }
   return FALSE;
 }
+
+const char *
+event_get_text (Event event, ProfpipeField field)
+{
+  ProfpipeSegment *segment = event.source->segment;
+  gint64 id = 0;
+
+  if (!event_get_field (event, field, &id) || id < 0 ||
+      id >= profpipe_segment_get_n_strings (segment))
+    return "";
+  return profpipe_segment_get_string (segment, (guint32) id);
+}

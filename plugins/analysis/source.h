@@ -37,6 +37,9 @@ const char *sources_get_attribute (const Sources *self, const char *key);
 /* Moves to the next slice that has one of a set of roles. Start with a zeroed event. */
 gboolean sources_next (const Sources *self, guint32 roles, Event *event);
 
+/* A field that holds a string's id; empty if the event lacks it. */
+const char *event_get_text (Event event, ProfpipeField field);
+
 #define ROLE(name) PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_##name)
 
 static inline gint64

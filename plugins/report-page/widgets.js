@@ -98,8 +98,10 @@ function evidenceChip([key, value]) {
 
 function findingCard(finding, show) {
   const { start_ns: start, end_ns: end, ...evidence } = finding.evidence ?? {};
-  const gain = element('div', { class: 'gain' }, element('strong', {}, formatTime(finding.recoverable_ns)),
-    element('div', {}, 'recoverable'), finding.share != null && element('div', {}, `${formatShare(finding.share)} of the time`));
+  const gain = element('div', { class: 'gain' }, finding.recoverable_ns > 0
+    ? [element('strong', {}, formatTime(finding.recoverable_ns)), element('div', {}, 'recoverable'),
+      finding.share != null && element('div', {}, `${formatShare(finding.share)} of the time`)]
+    : [element('strong', {}, '–'), element('div', {}, 'no time measured')]);
   const jump = show && start != null && end != null && button('Show on the timeline', () => show(start, end), { class: 'link' });
   return element('article', { class: `card finding${finding.share < 0.1 ? '' : ' major'}`, 'data-id': finding.id }, gain,
     element('div', {}, element('h3', {}, finding.title), element('p', {}, finding.advice),

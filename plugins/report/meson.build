@@ -4,6 +4,6 @@ plugin_specs += {
       files('flame.c', 'overview.c', 'plugin.c', 'report.c', 'tables.c'),
       gnome.compile_resources('report-files', 'report.gresource.xml', c_name: 'report_files'),
     ],
-    'dependencies': [json_common_dep, report_page_dep],
+    'dependencies': [json_common_dep, report_page_dep, timeline_common_dep],
   },
 }

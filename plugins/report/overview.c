@@ -10,6 +10,7 @@
  * name * 16 + role. A merged item has -1 minus that for its longest slice and its main role, then
  * its number of slices and the percentage of its time that they fill. */
 #include "report.h"
+#include "strays.h"
 
 #include <string.h>
 
@@ -46,6 +47,7 @@ typedef struct {
 typedef struct {
   const Focus *focus;
   GArray *tracks;
+  WorkExtent work;
   gint64 anchor, origin, end;
   gsize n_slices, n_drawn;
   gsize counts[2][N_LEVELS]; /* of the slices outside and inside the focus */
@@ -125,7 +127,9 @@ lay_out (Overview *self, Track *track)
   for (gsize i = 0; i < track->n_slices; i++) {
     gint64 start = source->starts[track->slices[i]];
     gint64 end = start + source->durations[track->slices[i]];
-    guint row = start < self->anchor - REACH || end > self->anchor + REACH ? MOST_ROWS : 0;
+    gboolean is_far = start < self->anchor - REACH || end > self->anchor + REACH ||
+                      is_stray (&self->work, source->roles[track->slices[i]], start, end - start);
+    guint row = is_far ? MOST_ROWS : 0;
     while (row < track->n_rows && last[row].end > start)
       row++;
     track->rows[i] = row;
@@ -336,7 +340,10 @@ overview_append (GString *out, ProfpipeTimeline *timeline, const gint64 *anchor,
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   g_autofree Source *sources = g_new (Source, segments->len);
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (Track));
-  Overview self = { .focus = focus, .tracks = tracks, .origin = anchor != NULL ? *anchor : 0 };
+  Overview self = { .focus = focus,
+                    .tracks = tracks,
+                    .work = work_extent_find (timeline),
+                    .origin = anchor != NULL ? *anchor : 0 };
 
   for (guint i = 0; i < segments->len; i++)
     add_tracks (&self, &sources[i], segments->pdata[i]);

@@ -28,14 +28,12 @@ static const struct {
 };
 
 static gboolean
-get_integer (JsonNode *node, const char *key, gint64 *value)
+get_time (JsonNode *node, const char *key, gint64 *value)
 {
-  JsonNode *member = node_get_member (node, key);
+  gint64 time = node_get_integer (node, key, G_MININT64);
 
-  if (member == NULL || !JSON_NODE_HOLDS_VALUE (member))
-    return FALSE;
-  *value = CLAMP (json_node_get_int (member), -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
-  return TRUE;
+  *value = CLAMP (time, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
+  return time != G_MININT64;
 }
 
 static Focus
@@ -48,7 +46,7 @@ find_focus (JsonNode *findings)
     JsonNode *evidence = node_get_member (node_get_element (findings, i), "evidence");
     gint64 start = 0;
     gint64 end = 0;
-    if (!get_integer (evidence, "start_ns", &start) || !get_integer (evidence, "end_ns", &end))
+    if (!get_time (evidence, "start_ns", &start) || !get_time (evidence, "end_ns", &end))
       continue;
     /* The page shows a place with half its length to either side. */
     focus.ranges[focus.length].start = start - (end - start) / 2;
@@ -68,7 +66,7 @@ thin_steps (JsonNode *steps, guint group)
     gint64 most = 0;
     for (guint i = first; i < MIN (first + group, node_get_length (steps)); i++) {
       gint64 duration = 0;
-      if (get_integer (node_get_element (steps, i), "duration_ns", &duration) && duration > most) {
+      if (get_time (node_get_element (steps, i), "duration_ns", &duration) && duration > most) {
         longest = i;
         most = duration;
       }
@@ -127,7 +125,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (GString) data = g_string_new ("{\"timeline\":");
   Focus focus = find_focus (node_get_member (summary, "findings"));
   gint64 anchor = 0;
-  gboolean anchored = get_integer (node_get_member (summary, "device"), "start_ns", &anchor);
+  gboolean anchored = get_time (node_get_member (summary, "device"), "start_ns", &anchor);
   gint64 origin = overview_append (data, timeline, anchored ? &anchor : NULL, &focus);
   /* Without a timeline, tables may be all that there is to see; they take its room. */
   if (g_str_has_suffix (data->str, "null"))

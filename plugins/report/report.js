@@ -116,17 +116,17 @@ function communicationSection({ overlap, waits, links }) {
         timeColumn('Total', 'total_ns'), timeColumn('Exposed', 'exposed_ns'),
       ], { sorted: 'Total', first: 8 }),
       tableCard('Links', links?.top, [
-        { label: 'Link', value: (row) => `${row.src ?? ''} → ${row.dst}` }, { label: 'Transport', value: 'transport' },
+        { label: 'Link', value: (row) => `To rank ${row.peer}` }, { label: 'Transport', value: 'transport' },
         bytesColumn('Size', 'bytes'), timeColumn('Time', 'total_ns'),
         { label: 'GB/s', value: 'gigabytes_per_second', format: (speed) => speed?.toFixed(2) ?? '–' },
       ], { sorted: 'Time', first: 8 })));
 }
 
-function inputSection(input) {
+function inputSection({ input, idle }) {
   section('input', 'Input', null, card(null,
     input.fetches > 0 && tiles(['Batches fetched', formatCount(input.fetches)], ['Time fetching', formatTime(input.fetch_ns)],
       ['Longest fetch', formatTime(input.longest_fetch_ns)],
-      input.device_idle_ns != null && ['Device idle for it', formatTime(input.device_idle_ns)]),
+      idle && ['Device idle for it', formatTime(idle.causes.input_ns)]),
     input.stages?.length > 0 && table(input.stages, [
       { label: 'Stage', value: (row) => `${row.name}${row.bottleneck ? ' (bottleneck)' : ''}`, kind: 'prose code' },
       countColumn('Workers', 'workers'), percentColumn('CPU per worker', 'cpu_percent_per_worker'),
@@ -170,7 +170,7 @@ if (timeline) timelineSection(timeline, DATA.timeline);
 if (DATA.kernels?.top.length) kernelsSection(DATA);
 if (DATA.idle?.top_gaps?.length) idleSection(DATA.idle);
 if (DATA.overlap?.communication_ns > 0 || DATA.waits?.length || DATA.links?.top.length) communicationSection(DATA);
-if (DATA.input?.fetches > 0 || DATA.input?.stages?.length) inputSection(DATA.input);
+if (DATA.input?.fetches > 0 || DATA.input?.stages?.length) inputSection(DATA);
 if (DATA.memory) memorySection(DATA.memory);
 flameSection(DATA.flame);
 tablesSection(DATA.tables?.filter(({ rows }) => rows.length) ?? []);

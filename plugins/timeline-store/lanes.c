@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "lanes.h"
 
+#include "strays.h"
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 enum {
@@ -19,8 +21,10 @@ lane_free (gpointer data)
 }
 
 static void
-add_lanes (GPtrArray *lanes, ProfpipeSegment *segment, guint source)
+add_lanes (GPtrArray *lanes, ProfpipeSegment *segment, guint source, const WorkExtent *work)
 {
+  const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
+  const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
   const guint32 *tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
   const guint8 *kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
   const guint8 *roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
@@ -31,7 +35,8 @@ add_lanes (GPtrArray *lanes, ProfpipeSegment *segment, guint source)
   guint first = lanes->len;
 
   for (guint32 event = 0; event < n_events; event++) {
-    if (kinds[event] != PROFPIPE_KIND_SLICE && kinds[event] != PROFPIPE_KIND_INSTANT)
+    if ((kinds[event] != PROFPIPE_KIND_SLICE && kinds[event] != PROFPIPE_KIND_INSTANT) ||
+        is_stray (work, roles[event], starts[event], durations[event]))
       continue;
 
     Lane *lane = by_track[tracks[event]];
@@ -101,9 +106,10 @@ lanes_list (ProfpipeTimeline *timeline)
 {
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   GPtrArray *lanes = g_ptr_array_new_with_free_func (lane_free);
+  WorkExtent work = work_extent_find (timeline);
 
   for (guint i = 0; i < segments->len; i++)
-    add_lanes (lanes, segments->pdata[i], i);
+    add_lanes (lanes, segments->pdata[i], i, &work);
   g_ptr_array_sort (lanes, compare_lanes);
   return lanes;
 }

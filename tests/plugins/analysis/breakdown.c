@@ -38,6 +38,41 @@ test_kernel_at_zero (void)
   g_assert_false (profpipe_harness_is_damaged (scene->harness));
 }
 
+/* A start of 0 with a duration, a device with nothing else, and a step that opens with them. */
+static void
+test_lost_starts (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+  g_autoptr (ProfpipeSteps) steps = profpipe_steps_new ();
+
+  ADD (scene, COMPUTE, stream, "brief", 0, 500);
+  ADD (scene, COPY, stream, "until now", 0, EPOCH);
+  ADD (scene, COMPUTE, remote, "alone", 0, 0);
+  scene_launch (scene, "a", EPOCH + 10, EPOCH + 20, EPOCH + 100);
+  profpipe_steps_add (steps, 1, EPOCH, EPOCH + 50, 0, EPOCH + 100);
+  profpipe_context_add (profpipe_harness_get_context (scene->harness), PROFPIPE_PRODUCT_TIMELINE,
+                        steps);
+  JsonNode *summary = scene_analyse (scene);
+  g_assert_cmpuint (length (summary, "devices"), ==, 1);
+  assert_number (summary, "device.span_ns", 80);
+  assert_number (summary, "steps.0.duration_ns", 100);
+  assert_number (summary, "idle.gaps", 0);
+  assert_contains (text (summary, "health.0.problem"), "left out of the span: 3");
+  g_assert_cmpstr (finding_ids (summary), ==, "");
+}
+
+static void
+test_clock_from_zero (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  scene_launch (scene, "first", 0, 0, MS);
+  scene_launch (scene, "late", 0, 60000 * MS, 60001 * MS);
+  JsonNode *summary = scene_analyse (scene);
+  assert_number (summary, "device.span_ns", 60001 * MS);
+  g_assert_cmpuint (length (summary, "health"), ==, 0);
+}
+
 static void
 test_devices_and_steps (void)
 {
@@ -183,6 +218,8 @@ add_breakdown_tests (void)
 {
   g_test_add_func ("/analysis/breakdown/overlapping-kernels", test_overlapping_kernels);
   g_test_add_func ("/analysis/breakdown/kernel-at-zero", test_kernel_at_zero);
+  g_test_add_func ("/analysis/breakdown/lost-starts", test_lost_starts);
+  g_test_add_func ("/analysis/breakdown/clock-from-zero", test_clock_from_zero);
   g_test_add_func ("/analysis/breakdown/devices-and-steps", test_devices_and_steps);
   g_test_add_func ("/analysis/breakdown/nothing", test_nothing);
   g_test_add_func ("/analysis/breakdown/bounded-lists", test_bounded_lists);

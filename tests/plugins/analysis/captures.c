@@ -8,7 +8,8 @@ analyse (const char *capture, const char *option)
 {
   static guint count;
   const char *output = test_path (test_format ("results-%u", ++count));
-  TestResult result = test_profpipe (capture, "-o", output, "--set=analysis.path-step=1", option);
+  TestResult result =
+      test_profpipe (capture, "-o", output, "--set=analysis.critical-path-step=1", option);
 
   assert_status (result, 0);
 
@@ -42,6 +43,24 @@ test_closing_screen (void)
   assert_contains (result.out, "%, exposed communication ");
   assert_contains (result.out, "Findings:\n  1. The device waits on input for ");
   assert_contains (result.out, "\n     The slowest input stage is Map");
+}
+
+static void
+test_loader_alone (gconstpointer data)
+{
+  const Planted *planted = data;
+  const char *capture = test_make_capture (planted->options);
+
+  for (const char *const *stem =
+           (const char *[]){ "pipeline_profiling", "minddata_cpu_utilization", NULL };
+       *stem != NULL; stem++)
+    test_write (test_format ("loader/%s_0.json", *stem),
+                test_read (capture, test_format ("FRAMEWORK/%s_0.json", *stem)), -1);
+
+  g_autoptr (JsonNode) summary = analyse (test_path ("loader"), "--quiet");
+  g_assert_cmpstr (finding_ids (summary), ==, planted->first);
+  if (*planted->first != '\0')
+    assert_text (summary, "findings.0.evidence.stage", "Map(id=2)");
 }
 
 static void
@@ -79,7 +98,7 @@ test_real_ranks (void)
     /* The reference has no launch for some of the work that is linked here. */
     assert_near (summary, "idle.by_launch.host_ns", 18728.435 * US, 500);
     assert_near (summary, "idle.by_launch.other_ns", (6414.858 + 590.331) * US, 500);
-    assert_near (summary, "idle.by_launch.kernel_ns", 10.445 * US, 500);
+    assert_near (summary, "idle.by_launch.kernel_gap_ns", 10.445 * US, 500);
     assert_near (summary, "device.kernel_span_ns", 136581 * US, 500);
   }
 }
@@ -105,7 +124,9 @@ test_holistic_figures (void)
   g_autoptr (JsonNode) summary = analyse (trace, "--steps=1,2,3,4,5");
   assert_number (summary, "device.span_ns", 383404 * US);
   assert_number (summary, "device.idle_ns", 62119 * US);
-  assert_near (summary, "overlap.ratio", 0.4703, 0.005);
+  /* Its 47.03% are 62,313 µs. The rest is communication during which nothing but a fill runs. */
+  assert_number (summary, "overlap.communication_ns", 132510 * US);
+  assert_number (summary, "overlap.hidden_ns", (62313 + 556) * US);
   assert_path_share (summary, "host_ns", 70.96);
   assert_path_share (summary, "compute_ns", 27.52);
   assert_path_share (summary, "kernel_gap_ns", 1.49);
@@ -119,6 +140,24 @@ add_capture_tests (void)
     { "healthy/pynative", "--mindspore 2.5", NULL },
     { "healthy/graph", "--mindspore 2.6 --mode graph --no-schedule", NULL },
     { "healthy/tiny", "--mode graph-o2 --kernels-per-step 8 --steps 12", NULL },
+    { "healthy/tiny-device-only",
+      "--activities npu --kernels-per-step 8 --steps 5 --mode graph --quirk send-receive --seed "
+      "445",
+      NULL },
+    { "healthy/mostly-collectives",
+      "--activities npu --kernels-per-step 8 --steps 2 --mode graph --quirk send-receive --seed "
+      "331",
+      NULL },
+    { "host/tiny-late-device",
+      "--plant host-bound --quirk late-device --kernels-per-step 8 --mode graph-o2 --world 2 "
+      "--seed 985",
+      "host-bound" },
+    { "input/device-only",
+      "--plant input-bound --activities npu --quirk late-device --kernels-per-step 8 --steps 5 "
+      "--mode graph-o2 --seed 425",
+      "input-bound" },
+    { "input/one-step-device-only", "--plant input-bound --activities npu --steps 1",
+      "input-bound" },
     { "host/pynative", "--plant host-bound --kernels-per-step 8", "host-bound" },
     { "host/graph", "--plant host-bound --mindspore 2.5 --mode graph", "host-bound" },
     { "host/whole-graph",
@@ -130,10 +169,17 @@ add_capture_tests (void)
     { "input/whole-graph", "--plant input-bound --mindspore 2.5 --mode graph-o2", "input-bound" },
     { "slow-peer", "--plant slow-rank --rank 6", "waits-on-rank" },
   };
+  static const Planted loaders[] = {
+    { "healthy", "--kernels-per-step 8", "" },
+    { "starved", "--kernels-per-step 8 --plant input-bound", "input-bound" },
+  };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (test_format ("/analysis/planted/%s", cases[i].name), &cases[i],
                           test_planted);
+  for (gsize i = 0; i < G_N_ELEMENTS (loaders); i++)
+    g_test_add_data_func (test_format ("/analysis/loader-alone/%s", loaders[i].name), &loaders[i],
+                          test_loader_alone);
   g_test_add_func ("/analysis/closing-screen", test_closing_screen);
   g_test_add_func ("/analysis/real/ranks", test_real_ranks);
   g_test_add_func ("/analysis/real/holistic-figures", test_holistic_figures);

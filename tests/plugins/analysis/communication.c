@@ -33,7 +33,6 @@ test_slow_link (void)
 {
   g_autoptr (Scene) scene = scene_new ();
 
-  profpipe_segment_set_attribute (scene->segment, "rank", "0");
   ADD (scene, COMPUTE, stream, "a", 0, 90 * MS);
   ADD (scene, COMMUNICATION, side, "reduce", 90 * MS, 100 * MS);
   for (gint64 peer = 1; peer <= 3; peer++) {
@@ -45,11 +44,10 @@ test_slow_link (void)
          profpipe_segment_intern (scene->segment, "wire", -1));
   }
   JsonNode *summary = scene_analyse (scene);
-  assert_number (summary, "links.top.0.src", 0);
-  assert_number (summary, "links.top.0.dst", 2);
+  assert_number (summary, "links.top.0.peer", 2);
   assert_text (summary, "links.top.0.transport", "wire");
   assert_near (summary, "links.top.1.gigabytes_per_second", 20, 1e-9);
-  assert_number (summary, "links.misaligned", 3);
+  assert_number (summary, "links.misaligned_transfers", 3);
   g_assert_cmpstr (finding_ids (summary), ==, "slow-link");
   assert_number (summary, "findings.0.recoverable_ns", 9 * MS);
 }

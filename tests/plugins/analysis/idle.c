@@ -40,7 +40,7 @@ test_hidden_fetch (void)
   scene_launch (scene, "b", 41 * MS, 50 * MS, 60 * MS);
   JsonNode *summary = scene_analyse (scene);
   assert_number (summary, "input.fetch_ns", 39 * MS);
-  assert_number (summary, "input.device_idle_ns", 0);
+  assert_number (summary, "idle.causes.input_ns", 0);
   g_assert_cmpstr (finding_ids (summary), ==, "");
 }
 
@@ -128,6 +128,53 @@ test_kinds_of_gap (void)
   }
 }
 
+/* A loop of five kernels and a collective that is exposed for half of a short round. */
+static void
+test_rounds_without_steps (void)
+{
+  for (int with_steps = 0; with_steps <= 1; with_steps++) {
+    for (gint64 length = 2 * MS; length <= 8 * MS; length *= 4) {
+      g_autoptr (Scene) scene = scene_new ();
+      gint64 tenth = length / 10;
+
+      for (gint64 start = 0; start < 10 * length; start += length) {
+        if (with_steps)
+          ADD (scene, STEP, thread, "step", start, start + length);
+        for (int i = 0; i < 5; i++) {
+          const char *name = test_format ("k%d", i);
+
+          ADD (scene, COMPUTE, stream, name, start + i * tenth, start + (i + 1) * tenth);
+          /* Another device's calls are no further rounds. */
+          ADD (scene, COMPUTE, remote, name, start + i, start + i + 1);
+        }
+        ADD (scene, COMMUNICATION, side, "reduce", start + length / 2, start + length);
+      }
+      g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==,
+                       length > 2 * MS ? "exposed-communication" : "");
+    }
+  }
+}
+
+/* The host may return from a graph's launch long after the graph has begun. */
+static void
+test_graph_launch (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+  guint32 call = ADD (scene, RUNTIME, thread, "launch graph", 0, 10 * MS);
+
+  for (gint64 i = 0; i < 50; i++)
+    profpipe_links_add (scene->launches, call,
+                        ADD (scene, COMPUTE, stream, test_format ("k%d", (int) i),
+                             MS + i * 100 * US, MS + (i * 100 + 98) * US),
+                        0);
+  JsonNode *summary = scene_analyse (scene);
+  g_assert_cmpuint (length (summary, "kernels.top"), ==, 50);
+  assert_number (summary, "device.launchless_kernels", 0);
+  assert_number (summary, "idle.causes.kernel_gap_ns", 98 * US);
+  assert_number (summary, "idle.causes.host_ns", 0);
+  g_assert_cmpstr (finding_ids (summary), ==, "");
+}
+
 static void
 test_without_device (void)
 {
@@ -148,5 +195,7 @@ add_idle_tests (void)
   g_test_add_func ("/analysis/idle/handover", test_handover);
   g_test_add_func ("/analysis/idle/call-stack", test_call_stack);
   g_test_add_func ("/analysis/idle/kinds-of-gap", test_kinds_of_gap);
+  g_test_add_func ("/analysis/idle/rounds-without-steps", test_rounds_without_steps);
+  g_test_add_func ("/analysis/idle/graph-launch", test_graph_launch);
   g_test_add_func ("/analysis/idle/without-device", test_without_device);
 }

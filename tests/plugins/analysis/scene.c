@@ -190,10 +190,19 @@ assert_sums (JsonNode *summary)
   if (find (summary, "device.kernel_free_ns") != NULL)
     assert_number (
         summary, "device.kernel_free_ns",
-        sum (find (summary, "idle.by_launch"), "host_ns kernel_ns other_ns no_launch_ns"));
+        sum (find (summary, "idle.by_launch"), "host_ns kernel_gap_ns other_ns unknown_ns"));
   assert_number (summary, "critical_path.total_ns",
                  sum (find (summary, "critical_path"),
                       "host_ns compute_ns communication_ns copy_ns launch_delay_ns kernel_gap_ns"));
+}
+
+/* Moments can lie before the clock's origin; lengths of time cannot be negative. */
+static void
+assert_no_negative_time (JsonNode *summary)
+{
+  g_autofree char *json = json_to_string (summary, FALSE);
+
+  g_assert_false (g_regex_match_simple ("(?<!start|end|time)_ns\":-", json, 0, 0));
 }
 
 void
@@ -201,6 +210,7 @@ assert_invariants (JsonNode *summary)
 {
   gint64 previous = G_MAXINT64, claimed = 0, earliest = G_MAXINT64;
 
+  assert_no_negative_time (summary);
   for (guint i = 0; i < length (summary, "findings"); i++) {
     JsonNode *finding = element (summary, "findings", i);
 
@@ -209,6 +219,8 @@ assert_invariants (JsonNode *summary)
     claimed += previous;
     g_assert_cmpstr (text (finding, "title"), !=, "");
     g_assert_cmpstr (text (finding, "advice"), !=, "");
+    if (previous == 0 && find (finding, "evidence.start_ns") == NULL)
+      continue;
     g_assert_cmpint (number (finding, "evidence.start_ns"), <, number (finding, "evidence.end_ns"));
     earliest = MIN (earliest, number (finding, "evidence.start_ns"));
   }

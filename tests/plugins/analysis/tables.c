@@ -57,9 +57,10 @@ test_hardware (void)
                    "name,shapes,calls,duration_ns,unit,ratio\n"
                    "Good,8,1,30000000,vector,0.5\nGood,8,1,30000000,load,0.45\n"
                    "Poor,3x3,1,60000000,matrix,0.2\nPoor,3x3,1,60000000,load,0.1\n"
-                   "Index,,1,10000000,fallback,1\nBroken,,0,1,matrix,x");
+                   "Index,,1,10000000,fallback,1\nBroken,,0,1,matrix,x\nUnmeasured,,1,1,matrix,0");
   JsonNode *summary = scene_analyse (scene);
-  g_assert_cmpuint (length (summary, "hardware.top"), ==, 3);
+  g_assert_cmpuint (length (summary, "hardware.top"), ==, 4);
+  g_assert_false (json_node_get_boolean (find (summary, "hardware.top.3.bound")));
   assert_text (summary, "hardware.top.0.unit", "matrix");
   assert_number (summary, "hardware.top.0.headroom_ns", 45 * MS);
   g_assert_true (json_node_get_boolean (find (summary, "hardware.top.2.bound")));

@@ -149,6 +149,31 @@ test_overview (void)
   g_assert_cmpint (json_object_get_int_member (timeline, "slices_left_out"), ==, 1);
 }
 
+/* A clock that counts from the machine's start is only days from 0. */
+static void
+test_kernel_at_zero (void)
+{
+  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
+  g_autoptr (ProfpipeSegment) segment = new_segment (1, "t");
+
+  add (segment, PROFPIPE_ROLE_COMPUTE, 0, "lost", 0, 0);
+  add (segment, PROFPIPE_ROLE_COMPUTE, 0, "k", 810970000000000, 1000);
+  profpipe_context_add (profpipe_harness_get_context (harness), PROFPIPE_PRODUCT_TIMELINE, segment);
+  stage_run (harness, "breakdown", NULL);
+  stage_run (harness, "report", NULL);
+  assert_contains (stage_read (harness, "report.html"),
+                   "\"span\":1000,\"slices\":2,\"slices_left_out\":1,");
+
+  g_autofree char *store = NULL;
+  gsize size = 0;
+  stage_run (harness, "timeline-store", NULL);
+  g_assert_true (
+      g_file_get_contents (test_format ("%s/timeline.store", profpipe_harness_get_output (harness)),
+                           &store, &size, NULL));
+  g_assert_nonnull (memmem (store, size, "\0k\0", 3));
+  g_assert_null (memmem (store, size, "lost", 4));
+}
+
 /* Thousands of tracks, steps, frames and long names, made of what takes most room in a page. */
 static void
 test_size (void)
@@ -212,6 +237,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/report/pages", test_pages);
   g_test_add_func ("/report/overview", test_overview);
+  g_test_add_func ("/report/kernel-at-zero", test_kernel_at_zero);
   g_test_add_func ("/report/size", test_size);
   g_test_add_func ("/report/tables", test_tables);
   g_test_add_func ("/report/nothing", test_nothing);
