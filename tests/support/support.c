@@ -4,8 +4,10 @@
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <glob.h>
+#include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 static const char *
@@ -44,6 +46,8 @@ isolate (void)
 
   scratch = g_dir_make_tmp ("profpipe-test-XXXXXX", NULL);
   g_assert_nonnull (scratch);
+  /* Some tests run a program as another user. */
+  g_assert_no_errno (g_chmod (scratch, 0711));
   g_assert_cmpint (atexit (remove_scratch), ==, 0);
   for (gsize i = 0; i < G_N_ELEMENTS (homes); i++)
     g_setenv (homes[i], test_format ("%s/.home", scratch), TRUE);
@@ -171,16 +175,35 @@ test_make_capture (const char *options)
 TestResult
 test_spawn (const char *const *argv)
 {
+  return test_spawn_after (NULL, argv);
+}
+
+TestResult
+test_spawn_after (GSpawnChildSetupFunc setup, const char *const *argv)
+{
   g_autoptr (GError) error = NULL;
   char *out = NULL;
   char *err = NULL;
   int status = 0;
 
-  g_spawn_sync (test_path ("."), (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
+  g_spawn_sync (test_path ("."), (char **) argv, NULL, G_SPAWN_SEARCH_PATH, setup, NULL, &out, &err,
                 &status, &error);
   g_assert_no_error (error);
   return (TestResult){ WIFEXITED (status) ? WEXITSTATUS (status) : 128 + WTERMSIG (status),
                        keep (out), keep (err) };
+}
+
+void
+test_obey_file_modes (void)
+{
+  prctl (PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0);
+  prctl (PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH, 0, 0, 0);
+}
+
+const char *
+test_demo_capture (void)
+{
+  return test_glob (g_test_get_dir (G_TEST_DIST), "../data/demo/*_ascend_ms");
 }
 
 const char *

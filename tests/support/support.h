@@ -40,23 +40,45 @@ typedef struct {
 /* Runs a program in the scratch folder. */
 TestResult test_spawn (const char *const *argv);
 
+/* The same, calling `setup` in the child first. */
+TestResult test_spawn_after (GSpawnChildSetupFunc setup, const char *const *argv);
+
+/* Programs started from now on obey file modes, even as root. */
+void test_obey_file_modes (void);
+
+/* The path of the demo capture. */
+const char *test_demo_capture (void);
+
+/* Begins a shell command whose programs get little memory and time. AddressSanitizer reserves
+ * terabytes of address space, so there it keeps the cap itself. */
+#ifdef __SANITIZE_ADDRESS__
+#define TEST_CAPS                                                                                  \
+  "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=400:quarantine_size_mb=16; ulimit -t 60; "
+#else
+#define TEST_CAPS "ulimit -d 400000; ulimit -t 30; "
+#endif
+
 const char *test_program (void);
 #define test_profpipe(...) test_spawn ((const char *[]){ test_program (), __VA_ARGS__, NULL })
 
+/* These evaluate each argument once, as it often runs a program. */
 #define assert_status(result, expected)                                                            \
   G_STMT_START                                                                                     \
   {                                                                                                \
-    if ((result).status != (expected))                                                             \
-      g_printerr ("%s%s", (result).out, (result).err);                                             \
-    g_assert_cmpint ((result).status, ==, (expected));                                             \
+    TestResult asserted_result = (result);                                                         \
+    int asserted_status = (expected);                                                              \
+    if (asserted_result.status != asserted_status)                                                 \
+      g_printerr ("%s%s", asserted_result.out, asserted_result.err);                               \
+    g_assert_cmpint (asserted_result.status, ==, asserted_status);                                 \
   }                                                                                                \
   G_STMT_END
 
 #define assert_contains(text, part)                                                                \
   G_STMT_START                                                                                     \
   {                                                                                                \
-    if (strstr ((text), (part)) == NULL)                                                           \
-      g_assert_cmpstr ((text), ==, (part));                                                        \
+    const char *asserted_text = (text), *asserted_part = (part);                                   \
+    if (strstr (asserted_text, asserted_part) == NULL)                                             \
+      g_assert_cmpstr (asserted_text, ==, asserted_part);                                          \
   }                                                                                                \
   G_STMT_END
 
