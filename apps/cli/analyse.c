@@ -96,7 +96,7 @@ parse_arguments (Arguments *self, int argc, char **argv, GError **error)
 
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (context, description);
-  app_settings_add_flags (&self->settings, context);
+  app_settings_add_flags (&self->settings, context, NULL);
   g_option_context_add_main_entries (context, entries, NULL);
   return g_option_context_parse (context, &argc, &argv, error) &&
          cli_progress_parse_mode (self->progress, self->quiet, &self->progress_mode, error) &&
@@ -135,6 +135,8 @@ run_plan (const Arguments *arguments, const AppPlan *plan, ProfpipeRegistry *reg
 
   if (plan->searched && !arguments->quiet)
     tell_captures (plan);
+  for (guint i = 0; i < plan->warnings->len; i++)
+    app_tell ("warning: %s", (const char *) plan->warnings->pdata[i]);
 
   ProfpipeExit status = app_supervise (plan->tasks, &supervision);
   if (plan->cluster != NULL)

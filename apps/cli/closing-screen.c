@@ -105,24 +105,38 @@ show_advice (const char *advice)
   }
 }
 
+static JsonArray *
+get_list (JsonObject *summary, const char *key)
+{
+  JsonNode *node = json_object_get_member (summary, key);
+
+  return node != NULL && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+}
+
+/* Any plugin may have filled in the list, and with anything. */
+static const char *
+get_entry_text (JsonArray *list, guint position, const char *key)
+{
+  JsonNode *entry = json_array_get_element (list, position);
+
+  return JSON_NODE_HOLDS_OBJECT (entry) ? app_event_get (json_node_get_object (entry), key) : "";
+}
+
 /* Only the first finding's advice fits on the screen. */
 static void
 show_findings (JsonObject *summary)
 {
-  JsonNode *node = json_object_get_member (summary, "findings");
+  JsonArray *findings = get_list (summary, "findings");
 
-  if (node == NULL || !JSON_NODE_HOLDS_ARRAY (node))
+  if (findings == NULL)
     return;
 
-  JsonArray *findings = json_node_get_array (node);
   guint count = json_array_get_length (findings);
   app_print ("Findings:%s", count == 0 ? " none" : "");
   for (guint i = 0; i < MIN (count, MAX_FINDINGS); i++) {
-    JsonObject *finding = json_array_get_object_element (findings, i);
-
-    app_print ("  %u. %s", i + 1, app_event_get (finding, "title"));
+    app_print ("  %u. %s", i + 1, get_entry_text (findings, i, "title"));
     if (i == 0)
-      show_advice (app_event_get (finding, "advice"));
+      show_advice (get_entry_text (findings, i, "advice"));
   }
   if (count > MAX_FINDINGS)
     app_print ("  and %u more in summary.json", count - MAX_FINDINGS);
@@ -131,21 +145,19 @@ show_findings (JsonObject *summary)
 static void
 show_health (JsonObject *summary)
 {
-  JsonNode *node = json_object_get_member (summary, "health");
+  JsonArray *health = get_list (summary, "health");
 
-  if (node == NULL || !JSON_NODE_HOLDS_ARRAY (node))
+  if (health == NULL)
     return;
 
-  JsonArray *health = json_node_get_array (node);
   guint count = json_array_get_length (health);
   app_print ("Health: %u problem%s", count, count == 1 ? "" : "s");
   for (guint i = 0; i < MIN (count, MAX_HEALTH_LINES); i++) {
-    JsonObject *entry = json_array_get_object_element (health, i);
-    const char *file = app_event_get (entry, "file");
+    const char *file = get_entry_text (health, i, "file");
     const char *slash = strrchr (file, '/');
 
     app_print ("  %s%s%s", slash != NULL ? slash + 1 : file, *file != '\0' ? ": " : "",
-               app_event_get (entry, "problem"));
+               get_entry_text (health, i, "problem"));
   }
   if (count > MAX_HEALTH_LINES)
     app_print ("  and %u more in summary.json", count - MAX_HEALTH_LINES);

@@ -3,8 +3,6 @@
 
 #include "terminal.h"
 
-#include <stdio.h>
-
 ProfpipeRegistry *
 cli_load_registry (void)
 {
@@ -23,9 +21,22 @@ cli_conclude (ProfpipeExit status, const GError *error)
               error->domain == G_OPTION_ERROR ? "; --help shows the usage" : "");
     return app_exit_for_error (error);
   }
-  if (fflush (stdout) != 0 || ferror (stdout)) {
+  if (!app_terminal_flush ()) {
     app_tell ("cannot write to standard output");
     return app_exit_combine (status, PROFPIPE_EXIT_FAILED);
   }
   return status;
+}
+
+GPtrArray *
+cli_spell_out_jobs (int argc, char **argv)
+{
+  GPtrArray *words = g_ptr_array_new_with_free_func (g_free);
+
+  for (int i = 1; i < argc && !g_str_equal (argv[i], "--"); i++)
+    if (g_str_has_prefix (argv[i], "-j") && g_ascii_isdigit (argv[i][2])) {
+      argv[i] = g_strconcat ("--jobs=", argv[i] + 2, NULL);
+      g_ptr_array_add (words, argv[i]);
+    }
+  return words;
 }

@@ -16,6 +16,9 @@ ProfpipeExit cli_analyse_with_helpers (int argc, char **argv, const AppHelpers *
 /* Tells a command's error, if it has one, and returns the program's exit code. */
 ProfpipeExit cli_conclude (ProfpipeExit status, const GError *error);
 
+/* GOption would take `-j4` for two flags. Returns the words that it has put into `argv`. */
+GPtrArray *cli_spell_out_jobs (int argc, char **argv);
+
 /* Loads the plugins, and tells which were passed over. */
 ProfpipeRegistry *cli_load_registry (void);
 

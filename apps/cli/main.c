@@ -16,20 +16,6 @@ static const Command commands[] = {
   { NULL, cli_analyse },
 };
 
-/* GOption would take `-j4` for two flags. Returns the words that it has put into `argv`. */
-static GPtrArray *
-spell_out_jobs (int argc, char **argv)
-{
-  GPtrArray *words = g_ptr_array_new_with_free_func (g_free);
-
-  for (int i = 1; i < argc && !g_str_equal (argv[i], "--"); i++)
-    if (g_str_has_prefix (argv[i], "-j") && g_ascii_isdigit (argv[i][2])) {
-      argv[i] = g_strconcat ("--jobs=", argv[i] + 2, NULL);
-      g_ptr_array_add (words, argv[i]);
-    }
-  return words;
-}
-
 int
 main (int argc, char **argv)
 {
@@ -41,7 +27,7 @@ main (int argc, char **argv)
   app_worker_take_over (argc, argv);
   app_guard_plugins (argv);
 
-  G_GNUC_UNUSED g_autoptr (GPtrArray) words = spell_out_jobs (argc, argv);
+  G_GNUC_UNUSED g_autoptr (GPtrArray) words = cli_spell_out_jobs (argc, argv);
   while (command->name != NULL && (argc < 2 || !g_str_equal (command->name, argv[1])))
     command++;
 

@@ -3,12 +3,9 @@
 
 #include "terminal.h"
 
-#include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
-#include <stdio_ext.h>
 #include <unistd.h>
 
 /* A table is aligned in pages, so that a long answer begins at once and needs little memory. */
@@ -61,18 +58,11 @@ print_csv (sqlite3_stmt *statement, int status)
   g_autoptr (GString) line = g_string_new (NULL);
   g_autoptr (GString) cell = g_string_new (NULL);
 
-  signal (SIGPIPE, SIG_IGN);
   gboolean written = print_csv_line (statement, TRUE, line, cell);
   while (written && status == SQLITE_ROW &&
          (written = print_csv_line (statement, FALSE, line, cell)))
     status = sqlite3_step (statement);
-  if (written && fflush (stdout) == 0)
-    return status;
-  /* A reader such as `head` has had enough, which is no fault. Any other is told at the end. */
-  if (errno == EPIPE) {
-    __fpurge (stdout);
-    clearerr (stdout);
-  }
+  /* A failed write is judged when the program ends. */
   return status == SQLITE_ROW ? SQLITE_DONE : status;
 }
 

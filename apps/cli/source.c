@@ -21,7 +21,7 @@ cli_source_add_flags (CliSourceFlags *flags, GOptionContext *context)
     G_OPTION_ENTRY_NULL,
   };
 
-  app_settings_add_some_flags (&flags->settings, context, wanted);
+  app_settings_add_flags (&flags->settings, context, wanted);
   g_option_context_add_main_entries (context, entries, NULL);
 }
 

@@ -58,6 +58,7 @@ lead (int argc, char **argv, const AppHelper *all, guint count)
 {
   g_autofree Listener *listeners = g_new0 (Listener, count);
   g_autoptr (GError) error = NULL;
+  G_GNUC_UNUSED g_autoptr (GPtrArray) words = cli_spell_out_jobs (argc, argv);
   AppHelpers helpers = { count, all, start, stop, listeners };
   guint source = message_watch (receive, listeners);
   /* Started alone, it uses its machine as the command line does. */

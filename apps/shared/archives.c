@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "archives.h"
 
+#include "paths.h"
 #include "scratch.h"
 #include "terminal.h"
 #include "unpack.h"
@@ -130,24 +131,9 @@ app_archive_find (const char *path)
 {
   for (guint i = 0; opened != NULL && i < opened->len; i++) {
     const AppArchive *archive = opened->pdata[i];
-    gsize length = strlen (archive->root);
 
-    if (strncmp (path, archive->root, length) == 0 && (path[length] == '/' || path[length] == '\0'))
+    if (app_path_lies_in (path, archive->root))
       return archive;
   }
   return NULL;
-}
-
-char *
-app_archive_format_loss (const char *capture)
-{
-  const AppArchive *archive = app_archive_find (capture);
-
-  if (archive == NULL || archive->damage == NULL)
-    return NULL;
-
-  GString *line = g_string_new ("{\"event\":\"report\",\"file\":");
-  profpipe_append_json_string (line, strrchr (archive->path, '/') + 1, -1);
-  profpipe_append_json_string (g_string_append (line, ",\"text\":"), archive->damage, -1);
-  return g_string_free (g_string_append_c (line, '}'), FALSE);
 }

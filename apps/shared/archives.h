@@ -3,7 +3,8 @@
 
 #include <profpipe/profpipe.h>
 
-/* A tar or zip file, unpacked in the scratch folder. It lasts as long as the program. */
+/* A tar, a zip or one packed file, unpacked in the scratch folder. It lasts as long as the program.
+ */
 typedef struct {
   char *path;   /* the archive's real path */
   char *name;   /* its file name without .tar.gz or the like */
@@ -20,6 +21,3 @@ const AppArchive *app_archive_open (const char *path, GError **error);
 
 /* The archive that a real path has come out of, or NULL. */
 const AppArchive *app_archive_find (const char *path);
-
-/* The `report` event for a capture out of a damaged archive; NULL for any other. */
-char *app_archive_format_loss (const char *capture);

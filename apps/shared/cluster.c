@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "cluster.h"
 
+#include "paths.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -23,15 +25,8 @@ app_cluster_name_output (const char *folder)
 {
   g_autofree char *real = realpath (folder, NULL);
   g_autofree char *name = g_path_get_basename (real != NULL ? real : folder);
-  g_autofree char *path = g_strconcat ("./", *name != '/' ? name : "captures", ".profpipe", NULL);
 
-  return g_canonicalize_filename (path, NULL);
-}
-
-static gboolean
-lies_below (const char *path, const char *folder)
-{
-  return g_str_has_prefix (path, folder) && (path[strlen (folder)] == '/' || folder[1] == '\0');
+  return app_path_name_results (*name != '/' ? name : "captures");
 }
 
 /* The innermost folder that holds every capture that can run; NULL if none can. */
@@ -43,7 +38,8 @@ find_common_folder (GPtrArray *tasks)
   for (guint i = 0; i < tasks->len; i++) {
     const AppTask *task = tasks->pdata[i];
 
-    while (task->pipeline != NULL && (folder == NULL || !lies_below (task->capture, folder))) {
+    while (task->pipeline != NULL &&
+           (folder == NULL || !app_path_lies_in (task->capture, folder))) {
       g_autofree char *inner = folder;
 
       folder = g_path_get_dirname (inner != NULL ? inner : task->capture);
@@ -146,7 +142,7 @@ append_task (GString *out, const AppTask *task, const char *root)
   append_path (out, "capture", task->capture);
   /* After a fault of the whole task, the files in its folder may be an earlier run's. */
   if (task->message == NULL) {
-    g_autofree char *relative = lies_below (task->output, root)
+    g_autofree char *relative = app_path_lies_in (task->output, root)
                                     ? g_build_filename ("..", task->output + strlen (root), NULL)
                                     : NULL;
 

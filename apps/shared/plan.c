@@ -3,14 +3,17 @@
 
 #include "archives.h"
 #include "cluster.h"
+#include "paths.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void
 app_plan_free (AppPlan *self)
 {
   g_ptr_array_unref (self->tasks);
+  g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->cluster, app_task_free);
   g_free (self->output);
   g_free (self);
@@ -39,6 +42,7 @@ add_task (AppPlan *self, const char *capture)
 {
   AppTask *task = app_task_new (capture);
 
+  task->archive = app_archive_find (capture);
   g_ptr_array_add (self->tasks, task);
   return task;
 }
@@ -104,6 +108,25 @@ add_archives_in (Search *search, const char *folder)
   return any;
 }
 
+/* Beside a folder's captures, these could be more of them, and must not be left out in silence. */
+static void
+note_passed_over (Search *search, const char *folder)
+{
+  g_auto (GStrv) paths = profpipe_list_folder (folder, "(?s).*");
+
+  for (char **path = paths; *path != NULL; path++) {
+    const char *cause = NULL;
+
+    if (access (*path, R_OK) < 0)
+      cause = g_strerror (errno);
+    else if (app_archive_detect (*path))
+      cause = "it is packed; name it as a capture to have it read";
+    if (cause != NULL)
+      g_ptr_array_add (search->plan->warnings,
+                       g_strdup_printf ("%s: passed over: %s", *path, cause));
+  }
+}
+
 static void
 add_captures (Search *search, const char *path)
 {
@@ -122,6 +145,8 @@ add_captures (Search *search, const char *path)
   }
 
   g_auto (GStrv) found = profpipe_registry_find_captures (search->registry, real, &error);
+  if (found != NULL && !g_str_equal (found[0], real))
+    note_passed_over (search, real);
   if (found != NULL || search->has_pipeline || !add_archives_in (search, real))
     add_found (search, real, found, error);
 }
@@ -135,14 +160,10 @@ name_output_for_archives (const AppPlan *self, const char *const *paths)
   g_autofree char *given = g_path_get_basename (real != NULL ? real : "captures");
 
   for (guint i = 0; i < self->tasks->len; i++) {
-    const AppArchive *archive = app_archive_find (((AppTask *) self->tasks->pdata[i])->capture);
+    const AppArchive *archive = ((AppTask *) self->tasks->pdata[i])->archive;
 
-    if (archive != NULL) {
-      const char *name = g_strcmp0 (archive->path, real) == 0 ? archive->name : given;
-      g_autofree char *folder = g_strconcat ("./", name, ".profpipe", NULL);
-
-      return g_canonicalize_filename (folder, NULL);
-    }
+    if (archive != NULL)
+      return app_path_name_results (g_strcmp0 (archive->path, real) == 0 ? archive->name : given);
   }
   return NULL;
 }
@@ -263,6 +284,7 @@ app_plan_new (const AppSettings *settings, ProfpipeRegistry *registry, ProfpipeP
   g_autoptr (AppPlan) self = g_new0 (AppPlan, 1);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->tasks = g_ptr_array_new_with_free_func ((GDestroyNotify) app_task_free);
+  self->warnings = g_ptr_array_new_with_free_func (g_free);
   self->output = output != NULL ? g_canonicalize_filename (output, NULL) : NULL;
 
   Search search = { self, registry, pipeline != NULL, seen };

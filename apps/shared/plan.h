@@ -6,10 +6,11 @@
 
 /* Everything that a command line asks for, worked out and checked before anything is written. */
 typedef struct {
-  GPtrArray *tasks;  /* of AppTask; one that cannot run stands for a path that gave no capture */
-  char *output;      /* the absolute folder that holds all results, or NULL */
-  gboolean searched; /* some capture was found below the path that the user named */
-  AppTask *cluster;  /* the step that follows several captures, or NULL */
+  GPtrArray *tasks;    /* of AppTask; one that cannot run stands for a path that gave no capture */
+  char *output;        /* the absolute folder that holds all results, or NULL */
+  gboolean searched;   /* some capture was found below the path that the user named */
+  GPtrArray *warnings; /* on what that search has passed over */
+  AppTask *cluster;    /* the step that follows several captures, or NULL */
 } AppPlan;
 
 /* Reads the pipeline file, if the settings name one, and lays the flags over it. */

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "plugin-guard.h"
 
+#include "scratch.h"
+#include "shrinking.h"
+
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -52,6 +55,16 @@ on_fatal_signal (int number)
   raise (number);
 }
 
+/* No plugin is to blame for this. */
+static void
+tell_of_shrinking (const char *path)
+{
+  tell ("profpipe: error: ");
+  tell (path);
+  tell (": " APP_SHRANK "\n");
+  app_scratch_remove ();
+}
+
 static void
 prepare_restart (char **argv)
 {
@@ -83,4 +96,5 @@ app_guard_plugins (char **argv)
     prepare_restart (argv);
   for (gsize i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
     sigaction (fatal_signals[i], &action, &guard.usual[fatal_signals[i]]);
+  app_shrinking_watch (tell_of_shrinking);
 }

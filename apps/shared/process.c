@@ -90,9 +90,12 @@ write_order (GVariant *order, GError **error)
   gssize size = g_variant_get_size (letter);
   int fd = memfd_create ("profpipe-order", MFD_CLOEXEC);
 
-  if (fd >= 0 && write (fd, g_variant_get_data (letter), size) == size)
+  gssize written = fd >= 0 ? write (fd, g_variant_get_data (letter), size) : -1;
+  if (written == size)
     return fd;
-  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, g_strerror (errno));
+  /* Only a limit on the size of files cuts a write to memory short. */
+  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO,
+                       g_strerror (written < 0 ? errno : EFBIG));
   if (fd >= 0)
     close (fd);
   return -1;
@@ -189,7 +192,7 @@ explain_signal (int number)
   case SIGABRT:
     return "SIGABRT, an abort";
   case SIGBUS:
-    return "SIGBUS: an input file may have shrunk while it was read";
+    return "SIGBUS, a bus error";
   case SIGKILL:
     return "SIGKILL: the machine may have run out of memory";
   default:

@@ -64,7 +64,7 @@ on_fatal_signal (int number)
 void
 app_scratch_guard (void)
 {
-  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGXFSZ };
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU };
   struct sigaction action = { .sa_handler = on_fatal_signal }, before;
 
   sigfillset (&action.sa_mask);

@@ -73,18 +73,18 @@ check_flags (GOptionContext *context, GOptionGroup *group, gpointer data, GError
                    "--set takes NAME.OPTION=VALUE, not '%s'", *text);
       return FALSE;
     }
+    if (g_str_has_prefix (*text, "pipeline.")) {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   "--set %s: NAME is a parser or a hook; the pipeline's own keys have flags",
+                   *text);
+      return FALSE;
+    }
   }
   return TRUE;
 }
 
 void
-app_settings_add_flags (AppSettings *self, GOptionContext *context)
-{
-  app_settings_add_some_flags (self, context, NULL);
-}
-
-void
-app_settings_add_some_flags (AppSettings *self, GOptionContext *context, const char *const *names)
+app_settings_add_flags (AppSettings *self, GOptionContext *context, const char *const *names)
 {
   /* Text is taken as a file name is, since GLib would otherwise convert it from the locale. */
   const GOptionEntry entries[] = {
@@ -99,7 +99,7 @@ app_settings_add_some_flags (AppSettings *self, GOptionContext *context, const c
       "Run only these hooks, and the parsers they use", "A,B" },
     { "pretty", 0, 0, G_OPTION_ARG_NONE, &self->pretty, "Indent the JSON files", NULL },
     { "jobs", 'j', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_jobs,
-      "Use at most N processors (default: all)", "N" },
+      "Run at most N captures, stages or threads side by side", "N" },
     { "memory", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_memory,
       "Run only as many captures at once as fit in SIZE", "SIZE" },
     { "redo", 0, 0, G_OPTION_ARG_NONE, &self->redo, "Analyse unchanged captures of a cluster again",

@@ -20,12 +20,9 @@ typedef struct {
 void app_settings_clear (AppSettings *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AppSettings, app_settings_clear)
 
-/* Adds the flags to a context, as its main group. They fill in `self`. */
-void app_settings_add_flags (AppSettings *self, GOptionContext *context);
-
-/* The same for only the flags of these long names. */
-void app_settings_add_some_flags (AppSettings *self, GOptionContext *context,
-                                  const char *const *names);
+/* Adds the flags of these long names, or with NULL all of them, to a context as its main group.
+ * They fill in `self`. */
+void app_settings_add_flags (AppSettings *self, GOptionContext *context, const char *const *names);
 
 /* Lays the flags over a pipeline, and checks the outcome. */
 gboolean app_settings_apply (const AppSettings *self, ProfpipePipeline *pipeline, GError **error);

@@ -67,7 +67,9 @@ survey (AppStamp *self, const char *path, GHashTable *visited)
   if (g_stat (path, &status) < 0)
     return;
   if (!S_ISDIR (status.st_mode)) {
-    add_text (self->input, path);
+    /* The scratch folder has a new name in every run. */
+    add_text (self->input,
+              path + (self->task->archive != NULL ? strlen (self->task->archive->root) : 0));
     add_status (self->input, &status);
     self->unpacked_size += status.st_size * (g_str_has_suffix (path, "gz") ? PACKING_RATIO : 1);
     return;
@@ -88,12 +90,17 @@ app_stamp_new (const AppTask *task, const char *program_mark)
   g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, free, NULL);
   g_autofree char *output = realpath (task->output, NULL);
   AppStamp *self = g_new0 (AppStamp, 1);
+  GStatBuf status;
 
   self->task = task;
   self->path = g_build_filename (task->output, STAMP_NAME, NULL);
   self->input = g_checksum_new (G_CHECKSUM_SHA256);
   add_text (self->input, program_mark);
   add_text (self->input, task->pipeline);
+  if (task->archive != NULL && g_stat (task->archive->path, &status) == 0) {
+    add_text (self->input, task->archive->path);
+    add_status (self->input, &status);
+  }
   if (output != NULL && !g_str_equal (output, task->capture))
     g_hash_table_add (visited, g_steal_pointer (&output));
   survey (self, task->capture, visited);
@@ -172,26 +179,19 @@ describe_results (const AppStamp *self, const char *summary)
 static void
 tell_damage (const char *summary, void (*tell) (const char *line, gpointer data), gpointer data)
 {
-  static const char *const keys[][2] = { { "stage", "stage" },
-                                         { "file", "file" },
-                                         { "problem", "text" } };
   gsize health_length = 0, position = 0, length = 0;
   const char *health = profpipe_json_find (summary, strlen (summary), "health", &health_length);
   const char *entry = NULL;
 
   while ((entry = next_entry (health, health_length, &position, &length)) != NULL) {
     g_autofree char *severity = dup_member (entry, length, "severity");
-    g_autoptr (GString) line = g_string_new ("{\"event\":\"report\",\"severity\":\"damage\"");
+    g_autofree char *stage = dup_member (entry, length, "stage");
+    g_autofree char *file = dup_member (entry, length, "file");
+    g_autofree char *problem = dup_member (entry, length, "problem");
+    g_autofree char *line = app_event_format_report (stage, severity, file, problem);
 
-    if (!g_str_equal (severity, "damage"))
-      continue;
-    for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
-      g_autofree char *text = dup_member (entry, length, keys[i][0]);
-
-      g_string_append_printf (line, ",\"%s\":", keys[i][1]);
-      profpipe_append_json_string (line, text, -1);
-    }
-    tell (g_string_append_c (line, '}')->str, data);
+    if (g_str_equal (severity, "damage"))
+      tell (line, data);
   }
 }
 
@@ -232,5 +232,6 @@ app_stamp_write (const AppStamp *self)
     return;
 
   g_autofree char *text = g_strdup_printf ("%s%d\n", results, self->task->exit);
-  g_file_set_contents_full (self->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0640, NULL);
+  if (!g_file_set_contents_full (self->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0640, NULL))
+    app_stamp_remove (self);
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "supervisor.h"
 
-#include "archives.h"
 #include "scratch.h"
+#include "shrinking.h"
 #include "stamp.h"
+#include "worker.h"
 
 #include <glib-unix.h>
 #include <signal.h>
@@ -27,6 +28,8 @@ typedef struct {
   guint attempt;
   GHashTable *told;  /* the key of each event handed on, and the attempt that sent it */
   GHashTable *ended; /* each finished stage's name, and its `stage-end` line */
+  GPtrArray *losses; /* `report` lines on damage to the input, which a new worker cannot see */
+  char *shrunken;    /* the input that this attempt has died of, or NULL */
   char *end_line;    /* held back until the worker is gone */
 } Watch;
 
@@ -88,6 +91,8 @@ finish (Watch *self, const char *end_line)
   g_ptr_array_remove (self->supervisor->watches, self);
   g_hash_table_unref (self->told);
   g_hash_table_unref (self->ended);
+  g_ptr_array_unref (self->losses);
+  g_free (self->shrunken);
   g_free (self->end_line);
   g_free (self);
 }
@@ -101,29 +106,30 @@ fail (Watch *self, const char *message)
 }
 
 static void
-blame (Watch *self, const AppStage *stage, const char *fate)
+blame (Watch *self, const AppStage *stage, const char *shrunken, const char *fate)
 {
-  g_autoptr (GString) line = g_string_new ("{\"event\":\"stage-end\",\"stage\":");
-  g_autofree char *message = g_strdup_printf ("%s: crashed: its process %s", stage->name, fate);
+  g_autofree char *message =
+      shrunken != NULL ? g_strdup_printf ("%s: %s: " APP_SHRANK, stage->name, shrunken)
+                       : g_strdup_printf ("%s: crashed: its process %s", stage->name, fate);
+  g_autofree char *line = app_event_format_failure (stage, message);
 
-  profpipe_append_json_string (line, stage->name, -1);
-  g_string_append (line, ",\"kind\":");
-  profpipe_append_json_string (line, stage->kind != NULL ? stage->kind : "", -1);
-  g_string_append (line, ",\"state\":\"failed\",\"seconds\":0,\"files\":[],\"message\":");
-  profpipe_append_json_string (line, message, -1);
-  publish_line (self, g_string_append_c (line, '}')->str);
+  publish_line (self, line);
 }
 
 static void
 announce_rerun (Watch *self, const char *fate)
 {
-  g_autoptr (GString) line = g_string_new (
-      "{\"event\":\"report\",\"stage\":\"\",\"severity\":\"notice\",\"file\":\"\",\"text\":");
   g_autofree char *text =
       g_strdup_printf ("the worker %s; the unfinished stages now run one at a time", fate);
+  g_autofree char *line = app_event_format_report ("", "notice", "", text);
 
-  profpipe_append_json_string (line, text, -1);
-  publish_line (self, g_string_append_c (line, '}')->str);
+  publish_line (self, line);
+}
+
+static void
+add_loss (Watch *self, const char *file, const char *text)
+{
+  g_ptr_array_add (self->losses, app_event_format_report ("", "damage", file, text));
 }
 
 /* Each attempt after the first convicts a stage or is the last, so their number is bounded. */
@@ -131,6 +137,7 @@ static void
 recover (Watch *self, const char *fate)
 {
   GPtrArray *stages = self->task->stages;
+  g_autofree char *shrunken = g_steal_pointer (&self->shrunken);
   const AppStage *suspect = NULL;
   guint n_running = 0;
 
@@ -145,11 +152,15 @@ recover (Watch *self, const char *fate)
   }
 
   if (n_running == 1 && self->attempt <= stages->len + 1) {
-    blame (self, suspect, fate);
+    blame (self, suspect, shrunken, fate);
+  } else if (self->attempt == 1 && shrunken != NULL) {
+    add_loss (self, shrunken, APP_SHRANK "; the unfinished stages read what is left of it");
   } else if (self->attempt == 1) {
     announce_rerun (self, fate);
   } else {
-    g_autofree char *message = g_strdup_printf ("the worker %s, outside any one stage", fate);
+    g_autofree char *message = shrunken != NULL
+                                   ? g_strdup_printf ("%s: " APP_SHRANK, shrunken)
+                                   : g_strdup_printf ("the worker %s, outside any one stage", fate);
 
     fail (self, message);
     return;
@@ -164,12 +175,22 @@ on_line (const char *line, gpointer data)
   Watch *self = data;
   g_autoptr (JsonObject) event = app_event_parse (line);
 
+  if (self->shrunken == NULL && g_str_has_prefix (line, APP_WORKER_SHRANK))
+    self->shrunken = g_strdup (line + strlen (APP_WORKER_SHRANK));
   if (event == NULL || self->end_line != NULL)
     return;
   if (app_event_is (event, "end"))
     self->end_line = g_strdup (line);
   else
     publish (self, event, line);
+}
+
+static gboolean
+has_message (const char *line)
+{
+  g_autoptr (JsonObject) event = app_event_parse (line);
+
+  return json_object_has_member (event, "message");
 }
 
 static void
@@ -182,6 +203,9 @@ on_gone (int status, gpointer data)
     finish (self, self->end_line);
   } else if (self->supervisor->stop_signal != 0) {
     fail (self, "interrupted");
+  } else if (self->end_line != NULL && has_message (self->end_line)) {
+    /* Someone else has asked the worker to stop, and it has ended its group. */
+    finish (self, self->end_line);
   } else if (self->end_line != NULL) {
     g_autofree char *message = g_strdup_printf ("the worker %s after its last stage", fate);
 
@@ -196,11 +220,9 @@ start_attempt (Watch *self, guint jobs)
 {
   static const AppProcessCallbacks callbacks = { on_line, on_gone };
   g_autoptr (GPtrArray) restored = g_ptr_array_new ();
-  g_autofree char *loss = app_archive_format_loss (self->task->capture);
   g_autoptr (GError) error = NULL;
 
-  if (loss != NULL)
-    g_ptr_array_add (restored, loss);
+  g_ptr_array_extend (restored, self->losses, NULL, NULL);
   for (guint i = 0; i < self->task->stages->len; i++) {
     const AppStage *stage = self->task->stages->pdata[i];
 
@@ -235,6 +257,9 @@ take_up (Supervisor *supervisor, AppTask *task)
   self->attempt = 1;
   self->told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->ended = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->losses = g_ptr_array_new_with_free_func (g_free);
+  if (task->archive != NULL && task->archive->damage != NULL)
+    add_loss (self, strrchr (task->archive->path, '/') + 1, task->archive->damage);
   if (task->pipeline == NULL) {
     fail (self, task->message);
     return NULL;
@@ -256,7 +281,7 @@ try_to_start (Watch *self)
 {
   guint64 need = self->stamp != NULL ? app_stamp_estimate_memory (self->stamp) : 0;
   /* No other machine sees the scratch folder. */
-  gboolean is_unpacked = app_archive_find (self->task->capture) != NULL;
+  gboolean is_unpacked = self->task->archive != NULL;
 
   self->seat = app_seats_take (self->supervisor->seats, need, is_unpacked);
   if (self->seat == NULL)

@@ -132,17 +132,42 @@ app_event_parse (const char *line)
   return root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_dup_object (root) : NULL;
 }
 
+/* `pairs` holds keys and texts in turn, up to a key or a text that is NULL. */
+static char *
+close_event (GString *line, const char *const *pairs)
+{
+  for (; pairs[0] != NULL && pairs[1] != NULL; pairs += 2) {
+    g_string_append_printf (line, ",\"%s\":", pairs[0]);
+    profpipe_append_json_string (line, pairs[1], -1);
+  }
+  return g_string_free (g_string_append_c (line, '}'), FALSE);
+}
+
+char *
+app_event_format_report (const char *stage, const char *severity, const char *file,
+                         const char *text)
+{
+  return close_event (
+      g_string_new ("{\"event\":\"report\""),
+      (const char *[]){ "stage", stage, "severity", severity, "file", file, "text", text, NULL });
+}
+
+char *
+app_event_format_failure (const AppStage *stage, const char *message)
+{
+  return close_event (g_string_new ("{\"event\":\"stage-end\",\"seconds\":0,\"files\":[]"),
+                      (const char *[]){ "stage", stage->name, "kind",
+                                        stage->kind != NULL ? stage->kind : "", "state", "failed",
+                                        "message", message, NULL });
+}
+
 char *
 app_event_format_end (ProfpipeExit exit, const char *message)
 {
   GString *line = g_string_new (NULL);
 
   g_string_printf (line, "{\"event\":\"end\",\"exit\":%d", exit);
-  if (message != NULL) {
-    g_string_append (line, ",\"message\":");
-    profpipe_append_json_string (line, message, -1);
-  }
-  return g_string_free (g_string_append_c (line, '}'), FALSE);
+  return close_event (line, (const char *[]){ "message", message, NULL });
 }
 
 ProfpipeExit

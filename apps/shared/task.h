@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <profpipe/profpipe.h>
+#include "archives.h"
 
 /* What the events have told of one stage. */
 typedef struct {
@@ -15,10 +15,11 @@ typedef struct {
 /* One capture: what is to be done with it, and how that went. */
 typedef struct {
   char *capture;
-  char *output;        /* absolute; NULL if the task cannot run */
-  char *pipeline;      /* as text; NULL if the task cannot run, and then `message` says why */
-  gboolean in_cluster; /* its files must then be the same wherever and whenever it runs */
-  GStrv companions;    /* files beside a capture that is a file, which may belong to it; or NULL */
+  const AppArchive *archive; /* that the capture has come out of, or NULL */
+  char *output;              /* absolute; NULL if the task cannot run */
+  char *pipeline;            /* as text; NULL if the task cannot run, and then `message` says why */
+  gboolean in_cluster;       /* its files must then be the same wherever and whenever it runs */
+  GStrv companions; /* files beside a capture that is a file, which may belong to it; or NULL */
 
   GPtrArray *stages; /* of AppStage, in pipeline order */
   gboolean ended;
@@ -46,6 +47,13 @@ gboolean app_event_is (JsonObject *event, const char *name);
 
 /* Parses an event's line; NULL if it is no JSON object. */
 JsonObject *app_event_parse (const char *line);
+
+/* The line of a `report` event. */
+char *app_event_format_report (const char *stage, const char *severity, const char *file,
+                               const char *text);
+
+/* The line of the `stage-end` event of a stage that could not send its own. */
+char *app_event_format_failure (const AppStage *stage, const char *message);
 
 /* The line of an `end` event. `message` may be NULL. */
 char *app_event_format_end (ProfpipeExit exit, const char *message);

@@ -2,6 +2,8 @@
 #include "terminal.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -42,9 +44,19 @@ tell_as_is (const char *text)
   fputs (text, stderr);
 }
 
+/* Unlike SIG_IGN, a handler is not handed down to the programs that a plugin starts. */
+static void
+on_failed_write (int number)
+{
+}
+
 void
 app_terminal_init (void)
 {
+  struct sigaction action = { .sa_handler = on_failed_write, .sa_flags = SA_RESTART };
+
+  sigaction (SIGPIPE, &action, NULL);
+  sigaction (SIGXFSZ, &action, NULL);
   /* A file that took the number of a closed stream would get the text meant for that stream. */
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
     if (fcntl (fd, F_GETFD) < 0)
@@ -52,6 +64,15 @@ app_terminal_init (void)
   }
   g_set_print_handler (print_as_is);
   g_set_printerr_handler (tell_as_is);
+}
+
+gboolean
+app_terminal_flush (void)
+{
+  struct pollfd output = { .fd = STDOUT_FILENO };
+
+  return (fflush (stdout) == 0 && !ferror (stdout)) ||
+         (poll (&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0);
 }
 
 void

@@ -6,8 +6,13 @@
 /* Text for people. It is written as UTF-8 in every locale. Control characters and bytes that are
  * not UTF-8 are shown as escapes, so no name from a capture can steer the terminal. */
 
-/* To be called first. It makes GLib's own printing, such as --help, ignore the locale too. */
+/* To be called first. It makes GLib's own printing, such as --help, ignore the locale too. A
+ * write to a closed pipe or past `ulimit -f` then fails, and does not kill the process. */
 void app_terminal_init (void);
+
+/* Returns FALSE if standard output could not be written. That its reader, such as `head`, has had
+ * enough is no fault. */
+gboolean app_terminal_flush (void);
 
 /* Prints a line on standard output. A line of JSON stays valid JSON. */
 void app_print (const char *format, ...) G_GNUC_PRINTF (1, 2);

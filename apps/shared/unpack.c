@@ -3,6 +3,8 @@
  * of the root. Links come last, and point only inside it. */
 #include "unpack.h"
 
+#include "paths.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -186,10 +188,8 @@ plan_symbolic_link (Unpacker *self, const char *name, const char *path, const ch
 {
   g_autofree char *parent = g_path_get_dirname (path);
   g_autofree char *target = g_canonicalize_filename (text != NULL ? text : "/", parent);
-  gsize length = strlen (self->root);
 
-  if (strncmp (target, self->root, length) != 0 ||
-      (target[length] != '/' && target[length] != '\0')) {
+  if (!app_path_lies_in (target, self->root)) {
     lose (self, name, "left out, as it links to a place outside the archive");
   } else if (g_mkdir_with_parents (parent, 0700) < 0) {
     lose_to_system (self, name);
@@ -209,7 +209,8 @@ take_entry (Unpacker *self, struct archive_entry *entry, const char *name)
   if (!check_room (self, archive_entry_size (entry)))
     return;
   if (path == NULL)
-    lose (self, name, "left out, as its path has .. or is too deep");
+    lose (self, name,
+          "left out, as its path has more than " G_STRINGIFY (MOST_DEPTH) " parts, or .. as one");
   else if (g_str_equal (path, self->root) || is_attribute_twin (path + strlen (self->root)))
     copy_data (self, name, -1);
   else if (archive_entry_is_data_encrypted (entry))
@@ -222,6 +223,25 @@ take_entry (Unpacker *self, struct archive_entry *entry, const char *name)
     make_file (self, entry, name, path);
   else if (type == AE_IFDIR && g_mkdir_with_parents (path, 0700) < 0)
     lose_to_system (self, name);
+}
+
+static void
+refuse_format (Unpacker *self, const char *cause)
+{
+  g_set_error (&self->error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+               "it looks packed, but cannot be unpacked (%s)",
+               cause != NULL ? cause : "unreadable data");
+}
+
+/* Data that is packed but is no archive has no name of its own, so it takes the root's. */
+static void
+take_lone_file (Unpacker *self, struct archive_entry *entry)
+{
+  if (archive_filter_code (self->reader, 0) == ARCHIVE_FILTER_NONE)
+    refuse_format (self, "its first header is corrupt");
+  else
+    take_entry (self, entry, strrchr (self->root, '/') + 1);
+  self->ended = TRUE;
 }
 
 /* libarchive takes a tar that is cut between two entries for a whole one. */
@@ -256,6 +276,8 @@ take_next (Unpacker *self)
       self->room -= TAR_BLOCK;
   } else if (status < ARCHIVE_WARN || archive_entry_pathname (entry) == NULL) {
     lose_to_reader (self, place, status);
+  } else if (archive_format (self->reader) == ARCHIVE_FORMAT_RAW) {
+    take_lone_file (self, entry);
   } else {
     take_entry (self, entry, archive_entry_pathname (entry));
   }
@@ -267,17 +289,13 @@ read_entries (Unpacker *self, int file)
   archive_read_support_filter_bzip2 (self->reader);
   archive_read_support_filter_xz (self->reader);
   archive_read_support_filter_zstd (self->reader);
+  archive_read_support_format_raw (self->reader);
   archive_read_support_format_tar (self->reader);
   archive_read_support_format_zip (self->reader);
   /* Reading then goes on to the checksum at the very end. Attribute twins are left to this file. */
   archive_read_set_options (self->reader, "tar:read_concatenated_archives,tar:!mac-ext");
-  if (app_unpack_open (self->reader, file) < ARCHIVE_WARN) {
-    const char *said = archive_error_string (self->reader);
-
-    g_set_error (&self->error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-                 "it is packed, but is no readable tar or zip archive (%s)",
-                 said != NULL ? said : "unreadable data");
-  }
+  if (app_unpack_open (self->reader, file) < ARCHIVE_WARN)
+    refuse_format (self, archive_error_string (self->reader));
   while (!self->ended && self->error == NULL)
     take_next (self);
   for (guint i = 0; i < self->links->len && self->error == NULL; i += 2) {

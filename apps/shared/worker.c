@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "worker.h"
 
+#include "shrinking.h"
 #include "task.h"
 #include "terminal.h"
 
@@ -9,7 +10,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* It exists only in a program that is linked with LeakSanitizer. */
@@ -36,18 +39,23 @@ on_grace_over (int number)
   _exit (PROFPIPE_EXIT_FAILED);
 }
 
-/* Unlike SIG_IGN, a handler is not handed down to the programs that a plugin starts. */
-static void
-on_harmless_signal (int number)
-{
-}
-
 static void
 handle_signal (int number, void (*handler) (int))
 {
   struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
 
   sigaction (number, &action, NULL);
+}
+
+/* One write, which begins by ending whatever line another thread is in the middle of. */
+static void
+send_shrunken_path (const char *path)
+{
+  static char start[] = "\n" APP_WORKER_SHRANK, end[] = "\n";
+  struct iovec parts[] = { { start, strlen (start) },
+                           { (char *) path, strlen (path) },
+                           { end, 1 } };
+  G_GNUC_UNUSED gssize written = writev (APP_WORKER_EVENT_FD, parts, G_N_ELEMENTS (parts));
 }
 
 static gpointer
@@ -67,8 +75,7 @@ bind_to_supervisor (pid_t supervisor, GCancellable *cancellable)
   sem_init (&stop_request, 0, 0);
   handle_signal (SIGALRM, on_grace_over);
   handle_signal (SIGTERM, on_stop_signal);
-  handle_signal (SIGPIPE, on_harmless_signal);
-  handle_signal (SIGXFSZ, on_harmless_signal);
+  app_shrinking_watch (send_shrunken_path);
   /* Outside the terminal's foreground group, printing could otherwise stop the process. */
   signal (SIGTTOU, SIG_IGN);
   prctl (PR_SET_PDEATHSIG, SIGTERM);
@@ -84,7 +91,7 @@ send_event (ProfpipeRun *run, const char *line, gpointer events)
   fflush (events);
 }
 
-/* Takes over what happened before this attempt: a stage's end, or damage to an archive. */
+/* Takes over what happened before this attempt: a stage's end, or damage to the input. */
 static gboolean
 restore (ProfpipeRun *run, const char *line, GError **error)
 {

@@ -10,6 +10,9 @@
 /* It writes the run's events here, a line each, where a plugin's printing cannot mix with them. */
 #define APP_WORKER_EVENT_FD 3
 
+/* If an input shrinks under it, its last line is no event, but this and the file's path. */
+#define APP_WORKER_SHRANK "shrank "
+
 /* An order holds the pipeline's text, the capture, the result folder, the number of jobs, whether
  * the log is to be reproducible, and the `stage-end` events to restore. */
 #define APP_WORKER_ORDER_TYPE "(ayayayubas)"

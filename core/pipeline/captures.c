@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "pipeline/diagnosis-private.h"
 #include "pipeline/manifest-private.h"
 #include "pipeline/stage-private.h"
 #include "pipeline/values-private.h"
@@ -12,6 +13,8 @@
 enum {
   DEEPEST_SEARCH = 6,
   MOST_NEIGHBOURS = 256, /* a probe may list the folder anew for each */
+  MOST_DIAGNOSED = 32,
+  MOST_CAUSES = 5,
 };
 
 static ProfpipeStageKind *
@@ -63,6 +66,7 @@ typedef struct {
   ProfpipeRegistry *registry;
   GHashTable *visited; /* real paths, so that links make neither loops nor doubles */
   GPtrArray *found;
+  GPtrArray *passed; /* the first of the paths that no parser took */
 } Search;
 
 static gboolean
@@ -92,20 +96,21 @@ search_below (Search *search, const char *folder, guint depth)
   for (char **path = paths; *path != NULL; path++) {
     gboolean is_folder = g_file_test (*path, G_FILE_TEST_IS_DIR);
     gboolean is_part;
-    char *real;
 
     if (!may_be_capture (*path, manifest))
       continue;
-    real = profpipe_real_path (*path);
-    if (!g_hash_table_add (search->visited, real))
+
+    g_autofree char *real = profpipe_real_path (*path);
+    if (!g_hash_table_add (search->visited, g_strdup (real)))
       continue;
     if (probe_all (search->registry, real, &is_part, NULL) != NULL && !is_part) {
       g_ptr_array_add (search->found, g_strdup (real));
-    } else if (is_folder && depth < DEEPEST_SEARCH) {
-      g_autofree char *below = g_strdup (real);
-
-      search_below (search, below, depth + 1);
+      continue;
     }
+    if (search->passed->len < MOST_DIAGNOSED)
+      g_ptr_array_add (search->passed, g_strdup (real));
+    if (is_folder && depth < DEEPEST_SEARCH)
+      search_below (search, real, depth + 1);
   }
 }
 
@@ -141,12 +146,35 @@ profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
   return g_strv_builder_end (names);
 }
 
+/* `unknown` says what the sources looked for. A fault of the files themselves tells more. */
+static void
+explain_absence (const char *path, GPtrArray *passed, const GError *unknown, GError **error)
+{
+  g_autofree char *own = profpipe_diagnose (path);
+  g_autoptr (GString) causes = g_string_new (NULL);
+
+  if (own != NULL) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: %s", path, own);
+    return;
+  }
+  for (guint i = 0, n_causes = 0; i < passed->len && n_causes < MOST_CAUSES; i++) {
+    g_autofree char *cause = profpipe_diagnose (passed->pdata[i]);
+
+    if (cause != NULL)
+      g_string_append_printf (causes, "%s\n  %s: %s",
+                              n_causes++ == 0 ? "\nThese could not be read:" : "",
+                              (const char *) passed->pdata[i], cause);
+  }
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s%s", unknown->message, causes->str);
+}
+
 char **
 profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GError **error)
 {
   g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
-  Search search = { self, visited, found };
+  g_autoptr (GPtrArray) passed = g_ptr_array_new_with_free_func (g_free);
+  Search search = { self, visited, found, passed };
   g_autoptr (GError) unknown = NULL;
   g_autofree char *real = NULL;
 
@@ -165,7 +193,7 @@ profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GErro
     search_below (&search, real, 1);
 
   if (found->len == 0) {
-    g_propagate_error (error, g_steal_pointer (&unknown));
+    explain_absence (real, passed, unknown, error);
     return NULL;
   }
   g_ptr_array_add (found, NULL);

@@ -11,8 +11,9 @@ struct _ProfpipeContext {
   guint first_step, last_step;
   ProfpipeDescription *description;
   ProfpipeRecord *record;
-  GPtrArray *earlier; /* the records that it follows, and its own */
-  GPtrArray *feeding; /* those of them whose products it sees, in pipeline order */
+  GPtrArray *earlier;                  /* the records that it follows, and its own */
+  GPtrArray *feeding;                  /* those of them whose products it sees, in pipeline order */
+  const ProfpipeRecord *failed_feeder; /* one whose products it would have seen; may be NULL */
 
   GMutex lock; /* guards the rest, as a stage may have threads, or be abandoned */
   GPtrArray *outputs;

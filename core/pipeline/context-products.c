@@ -126,7 +126,12 @@ profpipe_context_select_steps (ProfpipeContext *self, GError **error)
   if (self->first_step == 0)
     return TRUE;
   timeline = profpipe_context_get_timeline (self);
-  products = profpipe_timeline_select_steps (timeline, self->first_step, self->last_step, error);
+  products = profpipe_timeline_select_steps (timeline, self->first_step, self->last_step,
+                                             self->failed_feeder == NULL ? error : NULL);
+  /* That failure has been told, and what is left of the timeline would mislead about the steps. */
+  if (products == NULL && self->failed_feeder != NULL)
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "cannot select the steps after '%s' failed", self->failed_feeder->name);
   for (guint i = 0; products != NULL && i < products->len; i++)
     profpipe_context_add (self, PROFPIPE_PRODUCT_TIMELINE, products->pdata[i]);
   return products != NULL;

@@ -59,6 +59,8 @@ void
 profpipe_context_follow (ProfpipeContext *self, ProfpipeRecord *earlier, gboolean feeds)
 {
   g_ptr_array_add (self->earlier, g_object_ref (earlier));
+  if (feeds && earlier->state == PROFPIPE_STATE_FAILED && self->failed_feeder == NULL)
+    self->failed_feeder = earlier;
   if (feeds && profpipe_record_counts (earlier)) {
     g_ptr_array_add (self->feeding, earlier);
     g_ptr_array_sort (self->feeding, profpipe_record_compare_positions);

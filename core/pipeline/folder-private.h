@@ -35,6 +35,9 @@ void profpipe_folder_protect (ProfpipeFolder *self, const char *path);
 
 gboolean profpipe_folder_is_input (ProfpipeFolder *self, const char *path);
 
+/* Lists, by name, the inputs that are now shorter than when they were marked. */
+char **profpipe_folder_list_shrunken (ProfpipeFolder *self);
+
 /* Begins a file for `stage`; only one stage of a run may write each name. */
 ProfpipeOutput *profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *name,
                                         ProfpipeReporter *reporter, GError **error);

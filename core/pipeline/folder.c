@@ -27,6 +27,7 @@ struct _ProfpipeFolder {
 
   GMutex lock;
   GHashTable *inputs;  /* "DEVICE:INODE" */
+  GTree *opened;       /* from an input's path to its `struct stat` when it was first opened */
   GHashTable *writers; /* from a file's name to its stage */
 };
 
@@ -41,6 +42,7 @@ profpipe_folder_finalize (GObject *object)
   g_free (self->path);
   g_clear_pointer (&self->manifest, profpipe_manifest_free);
   g_hash_table_unref (self->inputs);
+  g_tree_unref (self->opened);
   g_hash_table_unref (self->writers);
   g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (profpipe_folder_parent_class)->finalize (object);
@@ -58,6 +60,7 @@ profpipe_folder_init (ProfpipeFolder *self)
   self->fd = -1;
   g_mutex_init (&self->lock);
   self->inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->opened = profpipe_text_tree_new ();
   self->writers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 }
 
@@ -228,8 +231,34 @@ profpipe_folder_protect (ProfpipeFolder *self, const char *path)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   struct stat status;
 
-  if (stat (path, &status) == 0)
-    g_hash_table_add (self->inputs, identify (&status));
+  if (stat (path, &status) < 0)
+    return;
+  g_hash_table_add (self->inputs, identify (&status));
+  if (S_ISREG (status.st_mode) && g_tree_lookup (self->opened, path) == NULL)
+    g_tree_insert (self->opened, g_strdup (path), g_memdup2 (&status, sizeof status));
+}
+
+static gboolean
+add_if_shrunken (gpointer path, gpointer status, gpointer paths)
+{
+  const struct stat *then = status;
+  struct stat now;
+
+  /* A file that was removed or replaced stays whole for those who have it open. */
+  if (stat (path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
+      now.st_size < then->st_size)
+    g_strv_builder_add (paths, path);
+  return FALSE;
+}
+
+char **
+profpipe_folder_list_shrunken (ProfpipeFolder *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+
+  g_tree_foreach (self->opened, add_if_shrunken, paths);
+  return g_strv_builder_end (paths);
 }
 
 gboolean

@@ -175,7 +175,7 @@ gboolean
 profpipe_harness_run (ProfpipeHarness *self, const char *stage, const char *const *options,
                       GError **error)
 {
-  g_autoptr (GTree) values = profpipe_options_new ();
+  g_autoptr (GTree) values = profpipe_text_tree_new ();
   g_autoptr (GObject) instance = NULL;
   const ProfpipeStageKind *kind;
 

@@ -4,6 +4,7 @@ core_sources += files(
   'context-products.c',
   'context.c',
   'description.c',
+  'diagnosis.c',
   'events.c',
   'folder.c',
   'harness.c',

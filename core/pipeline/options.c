@@ -6,18 +6,6 @@
 #include "pipeline/registry-private.h"
 #include "pipeline/values-private.h"
 
-static int
-compare_keys (gconstpointer a, gconstpointer b, gpointer unused)
-{
-  return strcmp (a, b);
-}
-
-GTree *
-profpipe_options_new (void)
-{
-  return g_tree_new_full (compare_keys, NULL, g_free, g_free);
-}
-
 /* The registry holds each stage's class, so its properties outlive these calls. */
 GParamSpec *
 profpipe_options_find (GType type, const char *key)

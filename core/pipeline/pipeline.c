@@ -96,7 +96,7 @@ profpipe_pipeline_add (ProfpipePipeline *self, const char *name, ProfpipeStageKi
   entry->name = g_strdup (name);
   entry->kind = kind;
   entry->is_hook = profpipe_stage_type_is_hook (kind->type);
-  entry->options = profpipe_options_new ();
+  entry->options = profpipe_text_tree_new ();
   if (!entry->is_hook)
     entry->flow = flow != NULL ? g_strdup (flow) : name_flow (self, name);
   g_ptr_array_add (self->entries, entry);

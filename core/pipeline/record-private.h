@@ -82,6 +82,9 @@ gboolean profpipe_record_counts (const ProfpipeRecord *self);
 /* Sets the state from the stage's error, which is NULL after a success. */
 void profpipe_record_conclude (ProfpipeRecord *self, const GError *error);
 
+/* Drops the stage's members of summary.json or, if it has yet to run, concludes it with `cause`. */
+void profpipe_record_withdraw (ProfpipeRecord *self, const GError *cause);
+
 /* These order arrays of pointers to records. */
 int profpipe_record_compare_positions (gconstpointer a, gconstpointer b);
 int profpipe_record_compare_ranks (gconstpointer a, gconstpointer b);

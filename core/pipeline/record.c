@@ -197,6 +197,16 @@ profpipe_record_conclude (ProfpipeRecord *self, const GError *error)
   self->message = g_strdup_printf ("%s: %s", self->name, error->message);
 }
 
+void
+profpipe_record_withdraw (ProfpipeRecord *self, const GError *cause)
+{
+  if (self->state == PROFPIPE_STATE_OPEN)
+    profpipe_record_conclude (self, cause);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_array_set_size (self->members, 0);
+}
+
 int
 profpipe_record_compare_positions (gconstpointer a, gconstpointer b)
 {

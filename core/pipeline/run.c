@@ -217,23 +217,51 @@ open_folder (ProfpipeRun *self, GCancellable *cancellable, GError **error)
   return self->setting.folder != NULL;
 }
 
-static gboolean
-check_steps (ProfpipeRun *self, GError **error)
+/* Called between the parsers and the hooks. Figures for all steps must not pass for those asked
+ * for, so unless the timeline is narrowed no hook runs, and the summary holds no figures. */
+static void
+enforce_steps (ProfpipeRun *self, GPtrArray *records, GError **fault)
 {
-  g_autoptr (ProfpipeTimeline) timeline = NULL;
+  g_autoptr (ProfpipeContext) view = profpipe_context_new (&self->setting, self->record, NULL);
 
-  if (self->setting.first_step == 0)
-    return TRUE;
-  timeline = profpipe_context_get_timeline (self->results);
-  if (profpipe_timeline_get_segments (timeline)->len == 0)
+  for (guint i = 0; i < records->len; i++)
+    profpipe_context_follow (view, records->pdata[i], TRUE);
+
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (view);
+  gboolean is_empty = profpipe_timeline_get_segments (timeline)->len == 0;
+  gboolean has_failure = profpipe_verdict_get_exit (records) == PROFPIPE_EXIT_FAILED;
+
+  if (is_empty && !has_failure) {
     emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL,
                  "--steps narrows the timeline, but this run has none", self);
-  if (profpipe_timeline_is_selected (timeline))
-    return TRUE;
-  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
-                       "--steps could not be honoured, so the results cover all steps: no parser, "
-                       "such as step-filter, has narrowed the timeline");
-  return FALSE;
+    return;
+  }
+  if (!is_empty && profpipe_timeline_is_selected (timeline))
+    return;
+
+  g_autoptr (GError) cause =
+      g_error_new_literal (PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "--steps could not be honoured");
+  for (guint i = 0; i < records->len; i++)
+    profpipe_record_withdraw (records->pdata[i], cause);
+  if (has_failure)
+    emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL,
+                 "no results are written, as the steps could not be selected", self);
+  else
+    g_set_error (
+        fault, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
+        "%s, so no results are written: no parser, such as step-filter, has narrowed the timeline",
+        cause->message);
+}
+
+/* What is gone from a mapped file may also read as zeros, with no signal to tell of it. */
+static void
+tell_of_shrunken_inputs (ProfpipeRun *self)
+{
+  g_auto (GStrv) paths = profpipe_folder_list_shrunken (self->setting.folder);
+
+  for (char **path = paths; *path != NULL; path++)
+    emit_notice (PROFPIPE_SEVERITY_DAMAGE, *path,
+                 "the file shrank during the run, so the results may lack part of it", self);
 }
 
 /* A parser that claims a folder cannot know of other sources' files in it. */
@@ -264,12 +292,10 @@ conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *c
   g_autoptr (GPtrArray) records = g_ptr_array_new ();
   gboolean summarised;
 
-  for (guint i = 0; i < stages->len; i++)
-    profpipe_context_follow (self->results, stages->pdata[i], TRUE);
-  if (g_cancellable_is_cancelled (cancellable))
+  tell_of_shrunken_inputs (self);
+  if (*fault == NULL && g_cancellable_is_cancelled (cancellable))
     g_set_error_literal (fault, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "the run was cancelled");
-  else if (profpipe_verdict_check_sources (plan, stages, self->capture, fault) &&
-           check_steps (self, fault))
+  if (*fault == NULL && profpipe_verdict_check_sources (plan, stages, self->capture, fault))
     tell_of_neighbours (self);
   self->record->state = *fault != NULL ? PROFPIPE_STATE_FAILED : PROFPIPE_STATE_DONE;
   self->record->message = *fault != NULL ? g_strdup ((*fault)->message) : NULL;
@@ -306,7 +332,14 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
     if (event != NULL)
       profpipe_event_restore (event, record);
   }
+  if (self->setting.first_step > 0) {
+    profpipe_scheduler_run_parsers (scheduler, cancellable);
+    if (!g_cancellable_is_cancelled (cancellable))
+      enforce_steps (self, records, fault);
+  }
   profpipe_scheduler_run (scheduler, cancellable);
+  for (guint i = 0; i < records->len; i++)
+    profpipe_context_follow (self->results, records->pdata[i], TRUE);
   self->record->seconds = (double) (g_get_monotonic_time () - start_time) / G_USEC_PER_SEC;
   return conclude (self, plan, records, cancellable, fault);
 }

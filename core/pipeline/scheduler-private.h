@@ -18,5 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ProfpipeScheduler, profpipe_scheduler_free)
 /* A record for each node. A stage whose record is concluded beforehand does not run. */
 GPtrArray *profpipe_scheduler_get_records (ProfpipeScheduler *self);
 
+/* Runs the parsers alone, and leaves the hooks to profpipe_scheduler_run(). */
+void profpipe_scheduler_run_parsers (ProfpipeScheduler *self, GCancellable *cancellable);
+
 /* Returns when every stage has ended or has been abandoned. */
 void profpipe_scheduler_run (ProfpipeScheduler *self, GCancellable *cancellable);

@@ -266,11 +266,11 @@ start (ProfpipeScheduler *self, Job *job)
 }
 
 static Job *
-find_ready (ProfpipeScheduler *self)
+find_ready (ProfpipeScheduler *self, guint n_stages)
 {
-  if (self->setting->jobs == 1 && self->n_running > 0)
+  if (self->setting->jobs > 0 && self->n_running >= self->setting->jobs)
     return NULL;
-  for (Job *job = self->jobs; job < self->jobs + self->n_jobs; job++) {
+  for (Job *job = self->jobs; job < self->jobs + n_stages; job++) {
     gboolean ready = !job->ended && job->work == NULL;
 
     for (guint i = 0; ready && i < job->node->awaited->len; i++)
@@ -340,8 +340,9 @@ tend (ProfpipeScheduler *self, gint64 *deadline)
   return FALSE;
 }
 
-void
-profpipe_scheduler_run (ProfpipeScheduler *self, GCancellable *cancellable)
+/* Runs what is left of the plan's first stages. */
+static void
+run_stages (ProfpipeScheduler *self, guint n_stages, GCancellable *cancellable)
 {
   GAsyncQueue *events = self->setting->events;
   gulong handler = 0;
@@ -350,9 +351,9 @@ profpipe_scheduler_run (ProfpipeScheduler *self, GCancellable *cancellable)
   if (cancellable != NULL)
     handler = g_cancellable_connect (cancellable, G_CALLBACK (wake), events, NULL);
 
-  while (self->n_ended < self->n_jobs) {
+  while (self->n_ended < n_stages) {
     gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_HOUR;
-    Job *ready = find_ready (self);
+    Job *ready = find_ready (self, n_stages);
 
     if (ready != NULL)
       start (self, ready);
@@ -361,6 +362,22 @@ profpipe_scheduler_run (ProfpipeScheduler *self, GCancellable *cancellable)
           self, g_async_queue_timeout_pop (events, MAX (deadline - g_get_monotonic_time (), 0)));
   }
   g_cancellable_disconnect (cancellable, handler);
+}
+
+void
+profpipe_scheduler_run_parsers (ProfpipeScheduler *self, GCancellable *cancellable)
+{
+  guint n_parsers = 0;
+
+  while (n_parsers < self->n_jobs && !self->jobs[n_parsers].node->entry->is_hook)
+    n_parsers++;
+  run_stages (self, n_parsers, cancellable);
+}
+
+void
+profpipe_scheduler_run (ProfpipeScheduler *self, GCancellable *cancellable)
+{
+  run_stages (self, self->n_jobs, cancellable);
 
   /* A product that is read lazily reports in its parser's name after that has ended. */
   for (guint i = 0; i < self->n_jobs; i++)

@@ -33,7 +33,6 @@ gboolean profpipe_stage_call (GObject *stage, ProfpipeContext *context, GCancell
 
 /* Options are kept in a GTree from the property's name to the value's text. */
 
-GTree *profpipe_options_new (void);
 GParamSpec *profpipe_options_find (GType type, const char *key);
 
 /* Checks the option against the properties of `type`, and stores it. `stage` is for messages. */

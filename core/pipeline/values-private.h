@@ -24,3 +24,6 @@ gboolean profpipe_is_name (const char *name);
 
 /* Resolves links where the path exists, and else only makes it absolute. */
 char *profpipe_real_path (const char *path);
+
+/* A tree ordered by texts, which frees its keys and values with g_free(). */
+GTree *profpipe_text_tree_new (void);

@@ -263,3 +263,15 @@ profpipe_real_path (const char *path)
 
   return real != NULL ? real : g_canonicalize_filename (path, NULL);
 }
+
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return strcmp (a, b);
+}
+
+GTree *
+profpipe_text_tree_new (void)
+{
+  return g_tree_new_full (compare_keys, NULL, g_free, g_free);
+}

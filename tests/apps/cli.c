@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "cli.h"
 
-#include <linux/capability.h>
-#include <sys/prctl.h>
-
 void
 cli_make_notes (const char *folder, const char *text)
 {
@@ -50,8 +47,7 @@ main (int argc, char **argv)
   g_setenv ("PROFPIPE_PLUGIN_PATH",
             test_format ("%s:%s", TEST_PLUGIN_FOLDER, g_getenv ("PROFPIPE_PLUGIN_PATH")), TRUE);
   g_setenv ("LC_ALL", "C", TRUE);
-  /* Programs started from here then obey file modes, even as root. */
-  prctl (PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0);
+  test_obey_file_modes ();
 
   test_init (&argc, &argv);
   cli_add_argument_tests ();

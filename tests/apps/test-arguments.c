@@ -39,6 +39,7 @@ test_usage_errors (void)
     { "--set=copy-notes.copies=10", "copies" },
     { "--set=copy-notes.colour=red", "colour" },
     { "--set=nobody.copies=2", "nobody" },
+    { "--set=pipeline.output=out", "a parser or a hook" },
     { "--hooks=nobody", "nobody" },
     { "--hooks=,", "no hook is named" },
     { "--inspect=nobody", "nobody" },

@@ -15,11 +15,9 @@ shell (const char *script, const char *argument)
 static const char *
 copy_demo (void)
 {
-  g_autofree char *demo = g_test_build_filename (G_TEST_DIST, "..", "data", "demo", NULL);
-
-  g_assert_cmpint (shell ("cp -R \"$0\"/*_ascend_ms in && chmod -R u+w in && "
+  g_assert_cmpint (shell ("cp -R \"$0\" in && chmod -R u+w in && "
                           "rm -rf in/ASCEND_PROFILER_OUTPUT",
-                          demo),
+                          test_demo_capture ()),
                    ==, 0);
   return test_path ("in");
 }

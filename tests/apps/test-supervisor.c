@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 typedef struct {
   const char *name;
@@ -9,8 +10,11 @@ typedef struct {
 } Fault;
 
 static const Fault faults[] = {
-  { "fail", "failed to order" },      { "hang", "timed out" },         { "crash", "SIGSEGV" },
-  { "exit", "exited with status 0" }, { "shrink", "may have shrunk" },
+  { "fail", "failed to order" },
+  { "hang", "timed out" },
+  { "crash", "SIGSEGV" },
+  { "exit", "exited with status 0" },
+  { "shrink", "/shrinking: the file shrank" },
 };
 
 static const char *
@@ -137,27 +141,66 @@ is_alive (const char *pid)
          strstr (status, "(zombie)") == NULL;
 }
 
+typedef enum {
+  PROGRAM,
+  GROUP, /* as a terminal sends Ctrl-C */
+  WORKER,
+} Target;
+
+typedef struct {
+  const char *name;
+  Target target;
+  int number;
+  const char *message; /* if the program outlives the signal */
+} Stop;
+
+static const Stop stops[] = {
+  { "interrupt", GROUP, SIGINT, NULL },
+  { "terminate", PROGRAM, SIGTERM, NULL },
+  { "hang-up", GROUP, SIGHUP, NULL },
+  { "kill", PROGRAM, SIGKILL, NULL },
+  { "terminate-worker", WORKER, SIGTERM, "error: the run was cancelled" },
+  { "kill-worker", WORKER, SIGKILL, "culprit: crashed: its process was killed by signal 9" },
+};
+
+static void
+lead_group (gpointer unused)
+{
+  setpgid (0, 0);
+  signal (SIGHUP, SIG_DFL);
+}
+
 /* The hook ignores cancellation, has half a file written and has started a program. */
 static void
 test_stop (gconstpointer data)
 {
-  int number = GPOINTER_TO_INT (data);
+  const Stop *stop = data;
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
 
   cli_make_notes ("in", "a\n");
   cli_write_pipeline ("culprit", describe_stage ("hook", "culprit", "linger"));
+  g_subprocess_launcher_set_child_setup (launcher, lead_group, NULL, NULL);
+  g_subprocess_launcher_set_stderr_file_path (launcher, test_path ("err"));
 
-  g_autoptr (GSubprocess) program =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
-                        test_program (), "--pipeline", test_path ("p.ini"), NULL);
+  g_autoptr (GSubprocess) program = g_subprocess_launcher_spawn (
+      launcher, NULL, test_program (), "--pipeline", test_path ("p.ini"), NULL);
   g_autoptr (GDataInputStream) lines =
       g_data_input_stream_new (g_subprocess_get_stdout_pipe (program));
   g_autofree char *line = g_data_input_stream_read_line (lines, NULL, NULL, NULL);
   g_auto (GStrv) pids = g_strsplit (line, " ", 2);
+  pid_t pid = (pid_t) g_ascii_strtoll (
+      stop->target == WORKER ? pids[0] : g_subprocess_get_identifier (program), NULL, 10);
 
-  g_assert_true (is_alive (pids[0]) && is_alive (pids[1]));
-  g_subprocess_send_signal (program, number);
+  g_assert_true (pid > 1 && is_alive (pids[0]) && is_alive (pids[1]));
+  g_assert_no_errno (kill (stop->target == GROUP ? -pid : pid, stop->number));
   g_assert_true (g_subprocess_wait (program, NULL, NULL));
-  g_assert_cmpint (g_subprocess_get_term_sig (program), ==, number);
+  if (stop->message == NULL) {
+    g_assert_cmpint (g_subprocess_get_term_sig (program), ==, stop->number);
+  } else {
+    g_assert_cmpint (g_subprocess_get_exit_status (program), ==, 1);
+    assert_contains (test_read (test_path ("."), "err"), stop->message);
+  }
 
   for (int i = 0; i < 2000 && (is_alive (pids[0]) || is_alive (pids[1])); i++)
     g_usleep (10 * G_TIME_SPAN_MILLISECOND);
@@ -165,6 +208,52 @@ test_stop (gconstpointer data)
   g_assert_false (is_alive (pids[1]));
   assert_lacks (cli_list ("out"), "culprit");
   assert_lacks (cli_list ("out"), "tmp");
+}
+
+/* A trace is cut after it was parsed, and before the hook runs. */
+static TestResult
+run_on_shrinking_trace (const char *hook)
+{
+  g_autoptr (GString) trace = g_string_new ("[");
+
+  for (int i = 0; i < 4000; i++)
+    g_string_append_printf (
+        trace, "%s{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"ts\":%d,\"dur\":1}",
+        i > 0 ? "," : "", i + 1);
+  test_write ("my 数据", g_string_append_c (trace, ']')->str, -1);
+  test_write ("p.ini",
+              test_format ("[pipeline]\nflows = f\n[flow f]\nparsers = kineto;knife\n[parser "
+                           "knife]\ntype = faulty-parser\nfault = cut\nhooks = %s\n[hook "
+                           "deaf]\ntype = faulty-hook\nfault = chatter\n",
+                           hook),
+              -1);
+  return test_profpipe ("--pipeline", "p.ini", "my 数据", "-o", "out", "--jobs", "1");
+}
+
+static void
+test_shrinking_trace (void)
+{
+  TestResult result = run_on_shrinking_trace ("trace-view;deaf");
+
+  assert_named (result, "trace-view", "my 数据: the file shrank");
+  g_assert_false (test_exists (test_path ("out"), "trace_view.json"));
+
+  /* Nothing reads the lost part here, so there is no signal. */
+  result = run_on_shrinking_trace ("deaf");
+  assert_status (result, 3);
+  assert_contains (result.err, "my 数据: the file shrank during the run");
+}
+
+/* Probing comes before any worker. The plugin is not to blame. */
+static void
+test_shrinking_in_probe (void)
+{
+  test_write ("shrinks-when-probed", "?", -1);
+
+  TestResult result = test_profpipe ("shrinks-when-probed");
+  assert_status (result, 1);
+  assert_contains (result.err, "/shrinking: the file shrank");
+  assert_lacks (result.err, "notes.so");
 }
 
 void
@@ -179,7 +268,9 @@ cli_add_supervisor_tests (void)
   g_test_add_func ("/cli/supervisor/all-faults-at-once", test_all_faults_at_once);
   g_test_add_func ("/cli/supervisor/crash-in-each-capture", test_crash_in_each_capture);
   g_test_add_func ("/cli/supervisor/leak-shows", test_leak_shows);
-  g_test_add_data_func ("/cli/supervisor/stop/interrupt", GINT_TO_POINTER (SIGINT), test_stop);
-  g_test_add_data_func ("/cli/supervisor/stop/terminate", GINT_TO_POINTER (SIGTERM), test_stop);
-  g_test_add_data_func ("/cli/supervisor/stop/kill", GINT_TO_POINTER (SIGKILL), test_stop);
+  g_test_add_func ("/cli/supervisor/shrinking/trace", test_shrinking_trace);
+  g_test_add_func ("/cli/supervisor/shrinking/in-probe", test_shrinking_in_probe);
+  for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
+    g_test_add_data_func (test_format ("/cli/supervisor/stop/%s", stops[i].name), &stops[i],
+                          test_stop);
 }

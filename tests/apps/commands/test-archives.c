@@ -94,9 +94,7 @@ test_formats (void)
 static void
 test_ascend (void)
 {
-  const char *demo = test_glob (g_test_get_dir (G_TEST_DIST), "../data/demo/*_ascend_ms");
-
-  g_setenv ("DEMO", demo, TRUE);
+  g_setenv ("DEMO", test_demo_capture (), TRUE);
   assert_status (commands_run_shell ("name=${DEMO##*/}; tar czf $name.tar.gz -C \"$DEMO\" . &&"
                                      "$0 $name.tar.gz && $0 \"$DEMO\" -o expected &&"
                                      "diff -x profpipe.log expected $name.profpipe"),
@@ -223,17 +221,144 @@ test_refusals (void)
   static const char *const cases[][2] = {
     { "truncate -s 300M big && tar cSf a big", "past the limit" },
     { "tar cf a -T /dev/null; printf 'PK\\5\\6' | dd of=a conv=notrunc", "a: " },
-    { "printf '\\50\\265\\57\\375 not zstd' > a", "no readable tar or zip archive" },
+    { "printf '\\50\\265\\57\\375 not zstd' > a", "cannot be unpacked" },
+    { "echo words > readme && tar cf a readme && printf x | dd of=a conv=notrunc",
+      "its first header is corrupt" },
     { "echo words > readme && tar cf a readme", "no capture found" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    TestResult result = commands_run_shell (test_format ("%s && $0 a", cases[i][0]));
+    TestResult result = commands_run_shell (test_format (TEST_CAPS "%s && $0 a", cases[i][0]));
 
     assert_status (result, 1);
     assert_contains (result.err, cases[i][1]);
     g_assert_false (test_exists (test_path ("."), "a.profpipe"));
   }
+}
+
+/* Packs `count` times the same bytes, with no archive around them. */
+static void
+pack_alone (const char *name, const char *filter, const char *data, gsize size, guint count)
+{
+  struct archive *writer = archive_write_new ();
+  struct archive_entry *header = archive_entry_new ();
+
+  archive_write_set_format_raw (writer);
+  g_assert_cmpint (archive_write_add_filter_by_name (writer, filter), ==, ARCHIVE_OK);
+  g_assert_cmpint (archive_write_open_filename (writer, test_path (name)), ==, ARCHIVE_OK);
+  archive_entry_set_filetype (header, AE_IFREG);
+  g_assert_cmpint (archive_write_header (writer, header), ==, ARCHIVE_OK);
+  for (guint i = 0; i < count; i++)
+    archive_write_data (writer, data, size);
+  archive_entry_free (header);
+  g_assert_cmpint (archive_write_free (writer), ==, ARCHIVE_OK);
+}
+
+static void
+test_lone_trace (void)
+{
+  static const char *const filters[][2] = { { "zstd", "t.json.zst" },
+                                            { "xz", "t.json.xz" },
+                                            { "bzip2", "t.json.bz2" } };
+  const char *trace = commands_format_trace ("k", STEPS);
+
+  test_write ("t.json", trace, -1);
+  assert_status (test_profpipe ("t.json", "-o", "expected"), 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (filters); i++) {
+    pack_alone (filters[i][1], filters[i][0], trace, strlen (trace), 1);
+    assert_status (test_profpipe (filters[i][1]), 0);
+    assert_status (commands_run_shell (
+                       "diff -x profpipe.log expected t.json.profpipe && rm -r t.json.profpipe"),
+                   0);
+  }
+
+  /* Beside a plain trace they are not read, and not passed over in silence. */
+  TestResult result = test_profpipe (".", "-o", "out", "-q");
+  assert_status (result, 0);
+  assert_contains (result.err, "t.json.xz: passed over: it is packed");
+}
+
+static void
+test_resume (void)
+{
+  const char *trace = commands_format_trace ("k", STEPS);
+
+  for (int round = 0; round < 2; round++) {
+    pack ("job", "zip", (Entry[]){ { "a.json", trace, '-' }, { "b.json", trace, '-' }, { 0 } });
+    assert_lacks (test_profpipe ("job", "--hooks=kernel-stats").out, "unchanged");
+    assert_contains (test_read (test_path ("job.profpipe"), "b.json/kernel_stats.csv"),
+                     round == 0 ? "\nk," : "\nq,");
+    assert_contains (test_profpipe ("job", "--hooks=kernel-stats").out, "Skipped 2 unchanged");
+    /* The entries keep their names, sizes and times. */
+    trace = commands_format_trace ("q", STEPS);
+  }
+}
+
+static TestResult
+run_capped (void)
+{
+  return commands_run_shell (TEST_CAPS "$0 a --hooks=kernel-stats");
+}
+
+/* Nothing tells the size beforehand: 1 GiB comes out of some 30 kB. */
+static void
+test_ratio_limit (void)
+{
+  g_autofree char *blanks = g_strnfill (1 << 20, ' ');
+
+  pack_alone ("part", "zstd", blanks, 1 << 20, 8);
+  assert_status (commands_run_shell ("cat $(yes part | head -128) >a"), 0);
+
+  TestResult result = run_capped ();
+  assert_status (result, 1);
+  assert_contains (result.err, "past the limit for unpacking, which is 500 times");
+}
+
+/* A tar of pipes, which are counted and not made. Its members of zstd add up. */
+static void
+test_entry_limit (void)
+{
+  pack ("one.tar", "tar", (Entry[]){ { "p", "", 'p' }, { 0 } });
+  pack_alone ("part", "zstd", test_read (test_path ("."), "one.tar"), 512, 10001);
+  assert_status (commands_run_shell ("cat $(yes part | head -100) >a"), 0);
+
+  TestResult result = run_capped ();
+  assert_status (result, 1);
+  assert_contains (result.err, "past the limit of 1000000 entries");
+}
+
+static void
+test_depth_limit (void)
+{
+  const char *trace = commands_format_trace ("k", STEPS), *deepest = "x";
+
+  for (int parts = 1; parts < 64; parts++)
+    deepest = test_format ("d/%s", deepest);
+  pack ("a", "tar", (Entry[]){ { "t.json", trace, '-' }, { deepest, "x", '-' }, { 0 } });
+  assert_status (run_capped (), 0);
+
+  pack ("a", "tar",
+        (Entry[]){ { "t.json", trace, '-' }, { test_format ("d/%s", deepest), "x", '-' }, { 0 } });
+  TestResult result = run_capped ();
+  assert_status (result, 3);
+  assert_contains (result.err, "left out, as its path has more than 64 parts");
+}
+
+static void
+test_encrypted (void)
+{
+  struct archive *writer = archive_write_new ();
+
+  archive_write_set_format_zip (writer);
+  g_assert_cmpint (archive_write_set_options (writer, "zip:encryption=zipcrypt"), ==, ARCHIVE_OK);
+  archive_write_set_passphrase (writer, "word");
+  g_assert_cmpint (archive_write_open_filename (writer, test_path ("a")), ==, ARCHIVE_OK);
+  add_entry (writer, &(Entry){ "t.json", commands_format_trace ("k", STEPS), '-' });
+  g_assert_cmpint (archive_write_free (writer), ==, ARCHIVE_OK);
+
+  TestResult result = run_capped ();
+  assert_status (result, 1);
+  assert_contains (result.err, "t.json: left out, as it is encrypted");
 }
 #else
 static void
@@ -265,6 +390,12 @@ commands_add_archive_tests (void)
   commands_add_test ("/archives/confinement", test_confinement);
   commands_add_test ("/archives/cuts", test_cuts);
   commands_add_test ("/archives/refusals", test_refusals);
+  commands_add_test ("/archives/lone-trace", test_lone_trace);
+  commands_add_test ("/archives/resume", test_resume);
+  commands_add_test ("/archives/ratio-limit", test_ratio_limit);
+  commands_add_test ("/archives/entry-limit", test_entry_limit);
+  commands_add_test ("/archives/depth-limit", test_depth_limit);
+  commands_add_test ("/archives/encrypted", test_encrypted);
 #else
   commands_add_test ("/archives/built-out", test_built_out);
 #endif

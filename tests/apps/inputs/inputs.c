@@ -1,16 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "inputs.h"
 
-#include <linux/capability.h>
-#include <sys/prctl.h>
-
 TestResult
 inputs_shell (const char *script)
 {
-  g_autofree char *demo = g_test_build_filename (G_TEST_DIST, "..", "data", "demo", NULL);
-
-  return test_spawn ((const char *[]){ "bash", "-c", script, test_program (),
-                                       test_glob (demo, "*_ascend_ms"), NULL });
+  return test_spawn (
+      (const char *[]){ "bash", "-c", script, test_program (), test_demo_capture (), NULL });
 }
 
 gint64
@@ -34,8 +29,7 @@ inputs_replace (const char *text, const char *old, const char *with)
 int
 main (int argc, char **argv)
 {
-  /* Programs started from here then obey file modes, even as root. */
-  prctl (PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0);
+  test_obey_file_modes ();
 
   test_init (&argc, &argv);
   inputs_add_value_tests ();
@@ -44,5 +38,6 @@ main (int argc, char **argv)
   inputs_add_spreadsheet_tests ();
   inputs_add_limit_tests ();
   inputs_add_fault_tests ();
+  inputs_add_job_tests ();
   return g_test_run ();
 }

@@ -62,6 +62,7 @@ const char *inputs_replace (const char *text, const char *old, const char *with)
 
 void inputs_add_damage_tests (void);
 void inputs_add_fault_tests (void);
+void inputs_add_job_tests (void);
 void inputs_add_limit_tests (void);
 void inputs_add_place_tests (void);
 void inputs_add_spreadsheet_tests (void);

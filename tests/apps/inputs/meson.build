@@ -5,6 +5,7 @@ test_specs += {
       'sources.c',
       'test-damage.c',
       'test-faults.c',
+      'test-jobs.c',
       'test-limits.c',
       'test-places.c',
       'test-spreadsheets.c',

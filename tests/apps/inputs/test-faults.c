@@ -3,6 +3,7 @@
 #include "inputs.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #define RUN_DEMO "\"$0\" \"$1\" -o out -q --hooks " ALL_HOOKS
 
@@ -47,8 +48,29 @@ compare_with_reference (void)
   return count;
 }
 
+/* The disk is a small tmpfs, which only the test's own processes see. */
 static void
 test_full_disk (void)
+{
+  const char *mount =
+      "mkdir -p disk && unshare -rm sh -c 'mount -t tmpfs -o size=200k none disk && ";
+
+  if (inputs_shell (test_format ("%s true'", mount)).status != 0) {
+    g_test_skip ("this user cannot mount a tmpfs in a namespace");
+    return;
+  }
+  make_reference ();
+
+  TestResult result = inputs_shell (test_format (
+      "%s cd disk && " RUN_DEMO "; status=$?; cp -R out ..; exit $status' \"$0\" \"$1\"", mount));
+  assert_status (result, 1);
+  assert_contains (result.err, "trace_view.json: cannot write: No space left on device");
+  g_assert_false (test_exists (test_path ("out"), "trace_view.json"));
+  g_assert_cmpuint (compare_with_reference (), >, 0);
+}
+
+static void
+test_file_size_limit (void)
 {
   make_reference ();
   TestResult result = inputs_shell ("ulimit -f 16; " RUN_DEMO);
@@ -58,6 +80,38 @@ test_full_disk (void)
   g_assert_false (test_exists (test_path ("out"), "trace_view.json"));
   g_assert_false (test_exists (test_path ("out"), "profpipe.db"));
   g_assert_cmpuint (compare_with_reference (), >, 10);
+
+  /* The supervisor's own writes meet the limit too. */
+  result = inputs_shell ("ulimit -f 0; " RUN_DEMO);
+  assert_status (result, 1);
+  assert_contains (result.err, "File too large");
+  result = inputs_shell ("ulimit -f 1; \"$0\" --list-plugins >list");
+  assert_status (result, 1);
+  assert_contains (result.err, "cannot write to standard output");
+}
+
+static void
+close_readers (gpointer unused)
+{
+  int ends[2];
+
+  if (pipe (ends) != 0 || dup2 (ends[1], STDOUT_FILENO) < 0 || dup2 (ends[1], STDERR_FILENO) < 0)
+    _exit (EXIT_FAILURE);
+  close (ends[0]);
+}
+
+/* As in `profpipe ... 2>&1 | head`: the run goes on to its end. */
+static void
+test_closed_pipe (void)
+{
+  make_reference ();
+  TestResult result = test_spawn_after (
+      close_readers, (const char *[]){ test_program (), test_demo_capture (), "-o", "out",
+                                       "--hooks", ALL_HOOKS, "--progress=json", NULL });
+
+  assert_status (result, 0);
+  assert_status (inputs_shell ("diff <(ls -A out) <(ls -A whole)"), 0);
+  g_assert_cmpuint (compare_with_reference (), >, 20);
 }
 
 /* Sends the signal after so many events of the run. The workers hold standard error, so its end
@@ -65,11 +119,9 @@ test_full_disk (void)
 static void
 stop_after (int n_events, int number)
 {
-  g_autofree char *demo = g_test_build_filename (G_TEST_DIST, "..", "data", "demo", NULL);
-  g_autoptr (GSubprocess) program =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, NULL,
-                        test_program (), test_glob (demo, "*_ascend_ms"), "-o", test_path ("out"),
-                        "--hooks", ALL_HOOKS, "--progress=json", NULL);
+  g_autoptr (GSubprocess) program = g_subprocess_new (
+      G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, NULL, test_program (),
+      test_demo_capture (), "-o", test_path ("out"), "--hooks", ALL_HOOKS, "--progress=json", NULL);
   g_autoptr (GDataInputStream) lines =
       g_data_input_stream_new (g_subprocess_get_stdout_pipe (program));
 
@@ -98,39 +150,36 @@ test_stop (void)
   g_assert_cmpuint (compare_with_reference (), >, 20);
 }
 
-/* The second run of each source differs in its jobs, and in a locale with a decimal comma. */
 static void
-test_jobs_and_locale (void)
+assert_steps_refused (const char *capture, const char *message)
 {
-  if (inputs_shell ("mkdir locales && localedef -i de_DE -f ISO-8859-1 locales/de_DE").status != 0)
-    g_test_message ("no German locale can be made here, so only the jobs differ");
+  TestResult result = test_profpipe (capture, "-o", "out", "--steps", "9", "--hooks", ALL_HOOKS);
+  g_autoptr (JsonNode) summary = test_read_json (test_path ("out"), "summary.json");
 
-  source_write_all (&plain_scene);
-  TestResult result = inputs_shell (
-      "set -e; for jobs in 1 8; do "
-      "\"$0\" in/* \"$1\" -o out -q -j$jobs --hooks " ALL_HOOKS "; mv out $jobs; "
-      "sed -i '/\"seconds\"/d' $jobs/*/summary.json; export LOCPATH=$PWD/locales LC_ALL=de_DE; "
-      "done; diff -r -x profpipe.log 1 8");
-  assert_status (result, 0);
+  assert_status (result, 1);
+  assert_contains (result.err, message);
+  g_assert_cmpuint (test_count (result.err, "error: "), ==, 1);
+  assert_contains (result.err, "no results are written");
+  g_assert_cmpstr (inputs_shell ("ls -A out").out, ==, "profpipe.log\nsummary.json\n");
+  g_assert_false (json_object_has_member (json_node_get_object (summary), "devices"));
 }
 
 static void
 test_absent_step (void)
 {
-  source_write (&sources[0], "in", &plain_scene);
-  TestResult result = test_profpipe ("in", "-o", "out", "--steps", "2");
-
-  assert_status (result, 1);
-  assert_contains (result.err, "step 2 was asked for");
-  assert_contains (result.err, "the results cover all steps");
-  assert_contains (test_read (test_path ("out"), "summary.json"), "the results cover all steps");
+  assert_steps_refused (test_demo_capture (), "step 9 was asked for, but the file holds 3 steps");
+  FOR_EACH_SOURCE (source) {
+    source_write (source, source_capture (source), &plain_scene);
+    assert_steps_refused (source_capture (source), "step 9 was asked for");
+  }
 }
 
 void
 inputs_add_fault_tests (void)
 {
   g_test_add_func ("/inputs/faults/full-disk", test_full_disk);
+  g_test_add_func ("/inputs/faults/file-size-limit", test_file_size_limit);
+  g_test_add_func ("/inputs/faults/closed-pipe", test_closed_pipe);
   g_test_add_func ("/inputs/faults/stop", test_stop);
-  g_test_add_func ("/inputs/faults/jobs-and-locale", test_jobs_and_locale);
   g_test_add_func ("/inputs/faults/absent-step", test_absent_step);
 }

@@ -2,13 +2,6 @@
 /* Past a limit the refusal is clear, and needs little memory and time. */
 #include "inputs.h"
 
-/* AddressSanitizer reserves terabytes of address space, so there it keeps the cap itself. */
-#ifdef __SANITIZE_ADDRESS__
-#define CAP_MEMORY "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=400:quarantine_size_mb=16"
-#else
-#define CAP_MEMORY "ulimit -d 400000"
-#endif
-
 #define EVENT "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"good\",\"ts\":5,\"dur\":1}"
 #define DISPATCH "{\"start_timestamp\":1,\"end_timestamp\":2,\"dispatch_info\":{\"kernel_id\":1}}"
 #define ROW "\"KERNEL_DISPATCH\",1,1,1,\"good\",1,2\n"
@@ -31,6 +24,8 @@ static const Case cases[] = {
     '[', 1 << 20, "," DISPATCH "]}}]}", "nesting is past the limit of 512 levels", 3 },
   { "nesting/minddata", "pipeline_profiling_0.json", "{\"op_info\":", '[', 1 << 20, "",
     "nesting is past the limit of 512 levels", 1 },
+  { "nesting/no-source", "t.json", "", '[', 1 << 20, "",
+    "byte 512: nesting is past the limit of 512 levels", 1 },
   { "size/event", "t.json", "[" EVENT ",{\"name\":\"", 'a', 65 << 20, "\"}," EVENT "]",
     "past the limit of 64 MiB", 3 },
   { "size/row", "1_kernel_trace.csv",
@@ -41,7 +36,7 @@ static const Case cases[] = {
 static TestResult
 run_capped (void)
 {
-  return inputs_shell (CAP_MEMORY "; ulimit -t 30; \"$0\" in -o out --jobs 2");
+  return inputs_shell (TEST_CAPS "\"$0\" in -o out --jobs 2");
 }
 
 static void
@@ -76,10 +71,37 @@ test_unpacking (void)
   assert_contains (result.err, "unpacks past the limit of 500 times its size");
 }
 
+/* No probe takes any of these, and the message says why. */
+static void
+test_causes (void)
+{
+  static const char *const causes[][2] = {
+    { "yes '{\"a\":' | head -9999", "nesting is past the limit of 512 levels" },
+    { "yes [ | head -9999 | gzip", "nesting is past the limit of 512 levels" },
+    { "true", "the file is empty" },
+    { "echo '[]' | gzip | head -c 11", "the gzip data is cut short" },
+    { "head -c 8M /dev/zero | gzip >zeros; cat $(yes zeros | head -512)",
+      "it unpacks past the limit of 500 times its size" },
+    { "printf '\\4\\42\\115\\30 and more'", "it is packed with lz4" },
+    { "echo '[]' | gzip | gzip", "it is packed with gzip twice" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (causes); i++) {
+    assert_status (inputs_shell (test_format ("(%s) >in", causes[i][0])), 0);
+
+    TestResult result = run_capped ();
+    assert_status (result, 1);
+    assert_contains (result.err, "/in: ");
+    assert_contains (result.err, causes[i][1]);
+    assert_lacks (result.err, "no capture found");
+  }
+}
+
 void
 inputs_add_limit_tests (void)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (test_format ("/inputs/limits/%s", cases[i].name), &cases[i], test_case);
   g_test_add_func ("/inputs/limits/unpacking", test_unpacking);
+  g_test_add_func ("/inputs/limits/causes", test_causes);
 }

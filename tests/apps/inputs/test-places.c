@@ -2,6 +2,11 @@
 /* Where captures lie, and what lies beside them. */
 #include "inputs.h"
 
+#include <grp.h>
+#include <unistd.h>
+
+#define NOBODY 65534
+
 static void
 test_only_agents (void)
 {
@@ -38,22 +43,90 @@ test_unrelated_traces (void)
 }
 
 static void
+become_nobody (gpointer unused)
+{
+  if (setgroups (0, NULL) != 0 || setgid (NOBODY) != 0 || setuid (NOBODY) != 0)
+    _exit (EXIT_FAILURE);
+}
+
+/* Root owns the captures and another user reads them. Any other user has only file modes to show
+ * the same with. Returns FALSE if the test is to be skipped. */
+static gboolean
+lock_captures (GSpawnChildSetupFunc *setup)
+{
+  *setup = geteuid () == 0 ? become_nobody : NULL;
+  assert_status (inputs_shell (test_format ("chmod -R a+rX,%s-w '别人 的' && mkdir -m 777 '结果 1'",
+                                            *setup != NULL ? "go" : "a")),
+                 0);
+  return test_spawn_after (*setup, (const char *[]){ "sh", "-c",
+                                                     "test -r \"$1\" && \"$0\" --inspect msprof",
+                                                     test_program (), test_path ("别人 的"), NULL })
+             .status == 0;
+}
+
+static void
 test_read_only_behind_link (void)
 {
+  GSpawnChildSetupFunc setup = NULL;
+
   FOR_EACH_SOURCE (source)
     source_write (source, test_format ("别人 的/%s", source->name), &plain_scene);
+  assert_status (inputs_shell ("cp -R \"$1\" '别人 的/demo' && ln -s '别人 的' '我 link'"), 0);
+  if (!lock_captures (&setup)) {
+    g_test_skip ("another user cannot reach the build folder or the scratch folder");
+    return;
+  }
 
-  TestResult result = inputs_shell (
-      "chmod -R a-w '别人 的' && ln -s '别人 的' '我 link' && mkdir '结果 1' && cd '结果 1' && "
-      "ls -lR '../别人 的' >../before && \"$0\" '../我 link'/* --hooks kernel-stats; status=$?; "
-      "ls -lR '../别人 的' >../after; chmod -R u+w ..; exit $status");
+  const char *before = inputs_shell ("ls -lR --full-time '别人 的'").out;
+  TestResult result =
+      test_spawn_after (setup, (const char *[]){ "sh", "-c", "cd '结果 1' && \"$0\" '../我 link'/*",
+                                                 test_program (), NULL });
+  g_assert_cmpstr (inputs_shell ("ls -lR --full-time '别人 的'; chmod -R u+w '别人 的'").out, ==,
+                   before);
   assert_status (result, 0);
-  g_assert_cmpstr (test_read (test_path ("."), "after"), ==, test_read (test_path ("."), "before"));
+  g_assert_true (test_exists (test_path ("结果 1"), "demo.profpipe/trace_view.json"));
   FOR_EACH_SOURCE (source) {
     const char *results = test_path (test_format ("结果 1/%s.profpipe", source->name));
 
     g_assert_cmpuint (test_count (test_read (results, "kernel_stats.csv"), ",1,1500,"), ==, 3);
   }
+}
+
+static void
+test_no_permission (void)
+{
+  source_write (&sources[0], "in/closed", &plain_scene);
+  source_write (&sources[0], "open", &plain_scene);
+  test_write ("in/secret.json", "[]", -1);
+  if (inputs_shell ("chmod 0 in/*; mkdir -m 555 locked; cat in/secret.json").status == 0) {
+    g_test_skip ("this user can read any file");
+    return;
+  }
+
+  TestResult file = test_profpipe ("in/secret.json"), folder = test_profpipe ("in");
+  TestResult output = test_profpipe ("open", "-o", "locked");
+  TestResult beside =
+      inputs_shell ("mv open in && \"$0\" in -q -o out; status=$?; chmod 700 in/*; exit $status");
+  assert_status (file, 1);
+  assert_contains (file.err, "secret.json: Permission denied");
+  assert_status (folder, 1);
+  assert_contains (folder.err, "in/closed: cannot open the folder: Permission denied");
+  assert_contains (folder.err, "in/secret.json: cannot open the file: Permission denied");
+  assert_status (output, 1);
+  assert_contains (output.err, "/locked/summary.json: cannot write: Permission denied");
+  assert_status (beside, 0);
+  assert_contains (beside.err, "in/closed: passed over: Permission denied");
+}
+
+static void
+test_output_is_a_file (void)
+{
+  test_write ("out", "mine", -1);
+
+  TestResult result = test_profpipe (test_demo_capture (), "-o", "out");
+  assert_status (result, 1);
+  assert_contains (result.err, "/out: cannot make the result folder");
+  g_assert_cmpstr (test_read (test_path ("."), "out"), ==, "mine");
 }
 
 static void
@@ -75,5 +148,7 @@ inputs_add_place_tests (void)
   g_test_add_func ("/inputs/places/only-agents", test_only_agents);
   g_test_add_func ("/inputs/places/unrelated-traces", test_unrelated_traces);
   g_test_add_func ("/inputs/places/read-only-behind-link", test_read_only_behind_link);
+  g_test_add_func ("/inputs/places/no-permission", test_no_permission);
+  g_test_add_func ("/inputs/places/output-is-a-file", test_output_is_a_file);
   g_test_add_func ("/inputs/places/line-feed-in-path", test_line_feed_in_path);
 }

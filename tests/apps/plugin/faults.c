@@ -22,7 +22,7 @@ add_options (GObjectClass *class)
   profpipe_add_option (
       class, G_STRUCT_OFFSET (Faulty, fault),
       g_param_spec_string ("fault", NULL,
-                           "fail, hang, crash, exit, shrink, linger, leak or chatter", "fail",
+                           "fail, hang, crash, exit, shrink, cut, linger, leak or chatter", "fail",
                            G_PARAM_READWRITE));
   profpipe_add_option (
       class, G_STRUCT_OFFSET (Faulty, file),
@@ -48,7 +48,6 @@ read_shrunken_file (ProfpipeContext *context)
   g_autoptr (ProfpipeInput) input =
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_BINARY, NULL);
   const volatile char *data = profpipe_input_get_data (input, &size);
-  expect_death (SIGBUS);
   g_assert_no_errno (truncate (path, 0));
   g_assert_true (data[size / 2] == 'x');
 }
@@ -70,6 +69,8 @@ misbehave (const Faulty *self, ProfpipeContext *context, GError **error)
     puts ("{\"event\":\"end\",\"exit\":4} chatter");
     return TRUE;
   }
+  if (g_str_equal (self->fault, "cut"))
+    return truncate (profpipe_context_get_capture (context), 100) == 0;
   if (g_str_equal (self->fault, "leak"))
     return g_strdup ("never freed") != NULL;
   if (g_str_equal (self->fault, "crash")) {
@@ -94,13 +95,21 @@ describe_parser (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, "trouble");
 }
 
+static ProfpipeConfidence
+probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  if (g_str_has_suffix (profpipe_context_get_capture (context), "/shrinks-when-probed"))
+    read_shrunken_file (context);
+  return PROFPIPE_CONFIDENCE_NONE;
+}
+
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   return misbehave ((Faulty *) parser, context, error);
 }
 
-PROFPIPE_DEFINE_PARSER (FaultyParser, faulty_parser, add_options, describe_parser, NULL, parse)
+PROFPIPE_DEFINE_PARSER (FaultyParser, faulty_parser, add_options, describe_parser, probe, parse)
 
 static void
 describe_hook (ProfpipePostHook *hook, ProfpipeDescription *description)

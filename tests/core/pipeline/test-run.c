@@ -157,13 +157,33 @@ test_restore (void)
 static void
 test_steps_are_not_ignored (void)
 {
-  static const char text[] = "[pipeline]\nflows = f\nsteps = 2\n[flow f]\nparsers = source\n";
+  static const char text[] =
+      "[pipeline]\nflows = f\nhooks = a\nsteps = 2\n[flow f]\nparsers = source\n" HOOK ("a", "");
   Outcome outcome =
-      puppet_run (test_format ("%s[parser source]\ntype = parser\ngives = timeline", text));
+      puppet_run (test_format ("%s" PARSER ("source", "gives = timeline\ndoes = tell"), text));
 
   g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_FAILED);
   assert_contains (outcome.error, "--steps could not be honoured");
-  assert_contains (puppet_run (text).events, "--steps narrows the timeline, but this run has none");
+  assert_contains (outcome.summary, "\"files\":[]");
+  assert_lacks (outcome.summary, "\"told\"");
+
+  outcome = puppet_run (text);
+  assert_contains (outcome.events, "--steps narrows the timeline, but this run has none");
+  g_assert_true (test_exists (outcome.output, "a.txt"));
+}
+
+static void
+test_jobs_bound_stages (void)
+{
+  Outcome outcome = run_with_jobs (
+      FLOW ("source", "a;b;c") HOOK ("a", "") HOOK ("b", "") HOOK ("c", ""), "out", 2);
+  const char *first = strstr (outcome.events, "\"stage-begin\",\"stage\":\"source\"");
+  const char *last = strstr (outcome.events, "\"stage-begin\",\"stage\":\"c\"");
+
+  g_assert_true (first != NULL && last != NULL);
+  /* Four stages have begun by then, so two must have ended. */
+  g_assert_cmpuint (test_count (test_format ("%.*s", (int) (last - first), first), "stage-end"), >=,
+                    2);
 }
 
 static void
@@ -203,6 +223,7 @@ add_run_tests (void)
   g_test_add_func ("/run/timeouts", test_timeouts);
   g_test_add_func ("/run/cancel", test_cancel);
   g_test_add_func ("/run/restore", test_restore);
+  g_test_add_func ("/run/jobs-bound-stages", test_jobs_bound_stages);
   g_test_add_func ("/run/steps-are-not-ignored", test_steps_are_not_ignored);
   g_test_add_func ("/run/harness", test_harness);
 }
