@@ -12,8 +12,8 @@
   "(cpu_op_execute_timestamp|pipeline_profiling|minddata_cpu_utilization|device_queue_profiling|"  \
   "dataset_iterator_profiling)_.*"
 
-static gboolean
-holds (const char *folder, const char *pattern)
+gboolean
+ascend_folder_holds (const char *folder, const char *pattern)
 {
   g_auto (GStrv) paths = profpipe_list_folder (folder, pattern);
 
@@ -34,11 +34,12 @@ is_profile (const char *folder)
   g_autofree char *name = g_path_get_basename (folder);
   g_auto (GStrv) parts = profpipe_list_folder (folder, "host|device_\\d+");
 
-  if (holds (folder, ASCEND_EXPORT_FOLDER))
+  if (ascend_folder_holds (folder, ASCEND_EXPORT_FOLDER))
     return TRUE;
   for (gsize i = 0; parts[i] != NULL; i++)
     if (g_str_has_prefix (name, "PROF_") ||
-        holds (parts[i], "(info\\.json|start_info|host_start\\.log)(\\.\\d+)?|timeline"))
+        ascend_folder_holds (parts[i],
+                             "(info\\.json|start_info|host_start\\.log)(\\.\\d+)?|timeline"))
       return TRUE;
   return FALSE;
 }
@@ -46,7 +47,7 @@ is_profile (const char *folder)
 static gboolean
 holds_results (const char *folder)
 {
-  return holds (folder, "(trace_view\\.json|kernel_details\\.csv)(\\.gz)?");
+  return ascend_folder_holds (folder, "(trace_view\\.json|kernel_details\\.csv)(\\.gz)?");
 }
 
 /* Before 2.5, all ranks of a MindSpore job on one host share a folder. */
@@ -60,7 +61,7 @@ belongs_to_rank (const AscendCapture *self, ProfpipeContext *context, const char
 
   if (ascend_json_get_decimal (info, "rank_id", 0, &rank) && rank >= 0)
     return rank == self->rank;
-  return holds (profile, device);
+  return ascend_folder_holds (profile, device);
 }
 
 static GStrv
@@ -75,10 +76,20 @@ list_profiles (const char *root)
   return g_strv_builder_end (profiles);
 }
 
+static gboolean
+repeats_earlier (GStrv profiles, gsize place)
+{
+  for (gsize i = 0; i < place; i++)
+    if (ascend_export_is_copy (profiles[place], profiles[i]))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 find_profiles (AscendCapture *self, ProfpipeContext *context)
 {
   g_autoptr (GStrvBuilder) profiles = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) copies = g_strv_builder_new ();
 
   if (!self->is_session) {
     if (self->single_file == NULL && (is_profile (self->root) || ascend_export_exists (self->root)))
@@ -87,9 +98,10 @@ find_profiles (AscendCapture *self, ProfpipeContext *context)
     g_auto (GStrv) all = list_profiles (self->root);
     for (gsize i = 0; all[i] != NULL; i++)
       if (self->other_infos[0] == NULL || belongs_to_rank (self, context, all[i]))
-        g_strv_builder_add (profiles, all[i]);
+        g_strv_builder_add (repeats_earlier (all, i) ? copies : profiles, all[i]);
   }
   self->profiles = g_strv_builder_end (profiles);
+  self->copies = g_strv_builder_end (copies);
 
   g_auto (GStrv) devices = profpipe_list_folder (self->profiles[0], "device_\\d{1,4}");
   if (self->device < 0 && devices[0] != NULL)
@@ -116,7 +128,7 @@ raw_data_suffices (const AscendCapture *self, const char *results)
   if (!can_read_device (self))
     return FALSE;
   return self->framework_folder != NULL || !self->has_cpu ||
-         !holds (results, "trace_view\\.json(\\.gz)?");
+         !ascend_folder_holds (results, "trace_view\\.json(\\.gz)?");
 }
 
 static gboolean
@@ -125,7 +137,7 @@ written_by_profpipe (ProfpipeContext *context, const char *folder)
   g_autoptr (JsonObject) summary = ascend_json_read (context, folder, "summary.json", FALSE);
 
   return g_strcmp0 (ascend_json_get_text (summary, "generator"), "profpipe") == 0 ||
-         holds (folder, "profpipe\\.log");
+         ascend_folder_holds (folder, "profpipe\\.log");
 }
 
 static void
@@ -134,8 +146,7 @@ find_results (AscendCapture *self, ProfpipeContext *context)
   g_autofree char *results = find_folder (self->root, RESULT_FOLDER);
   gboolean has_raw_data = self->profiles[0] != NULL || self->framework_folder != NULL;
 
-  /* Our own results say nothing that the raw data beside them does not, and may be in the making.
-   */
+  /* Our own results add nothing to the raw data beside them, and may be in the making. */
   if (results != NULL && holds_results (results) &&
       !(has_raw_data && written_by_profpipe (context, results)) &&
       !raw_data_suffices (self, results))
@@ -163,8 +174,8 @@ find_session (AscendCapture *self, const char *wanted_info)
 
   choose_info (self, self->root, wanted_info);
   self->framework_folder = find_folder (self->root, "FRAMEWORK");
-  self->side_folder =
-      g_strdup (holds (self->root, SIDE_PATTERN) ? self->root : self->framework_folder);
+  self->side_folder = g_strdup (
+      ascend_folder_holds (self->root, SIDE_PATTERN) ? self->root : self->framework_folder);
   /* Without a sign of a framework, each PROF_* folder is a capture of its own. */
   gboolean named =
       g_str_has_suffix (self->root, "_ascend_ms") || g_str_has_suffix (self->root, "_ascend_pt");
@@ -216,6 +227,7 @@ ascend_capture_free (AscendCapture *self)
   g_free (self->framework_folder);
   g_free (self->side_folder);
   g_strfreev (self->profiles);
+  g_strfreev (self->copies);
   g_free (self->results);
   g_free (self->single_file);
   g_free (self->info_path);
@@ -231,24 +243,57 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
   g_autofree char *folder = g_build_filename (self->root, RESULT_FOLDER, NULL);
 
   /* Once the export is gone, our earlier results hold the last copy of the device's events. */
-  if (holds (folder, "kernel_details\\.csv") && !can_read_device (self))
+  if (ascend_folder_holds (folder, "kernel_details\\.csv") && !can_read_device (self))
     return;
   if (self->is_session && self->results == NULL && self->other_infos[0] == NULL)
     profpipe_context_suggest_output (context, folder);
 }
 
 char *
-ascend_capture_find_file (const AscendCapture *self, const char *folder, const char *pattern)
+ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *context, const char *folder,
+                          const char *pattern)
 {
-  g_auto (GStrv) paths = profpipe_list_folder (folder, pattern);
+  g_autofree char *whole = g_strdup_printf ("(%s)(\\.gz)?", pattern);
   g_autofree char *own = g_strdup_printf ("_%d(\\.[a-z]+)*$", self->rank);
+  g_auto (GStrv) paths = profpipe_list_folder (folder, whole);
+  const char *chosen = NULL;
 
-  for (gsize i = 0; paths[i] != NULL; i++)
+  for (gsize i = 0; chosen == NULL && paths[i] != NULL; i++)
     if (g_regex_match_simple (own, paths[i], G_REGEX_RAW, 0))
-      return g_strdup (paths[i]);
-  /* The writer's number need not be the rank, but in a shared folder another rank's file is wrong.
-   */
-  return self->other_infos[0] == NULL ? g_strdup (paths[0]) : NULL;
+      chosen = paths[i];
+  if (self->other_infos[0] != NULL)
+    return g_strdup (chosen);
+
+  /* Unless ranks share the folder, the writer's number need not be the rank. */
+  chosen = chosen != NULL ? chosen : paths[0];
+  for (gsize i = 0; context != NULL && paths[i] != NULL; i++)
+    if (paths[i] != chosen)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, paths[i],
+                               "not read, since a capture has one such file and %s was taken",
+                               strrchr (chosen, '/') + 1);
+  return g_strdup (chosen);
+}
+
+ProfpipeInput *
+ascend_capture_open (const AscendCapture *self, ProfpipeContext *context, const char *folder,
+                     const char *pattern, ProfpipeInputMode mode)
+{
+  g_autofree char *path = ascend_capture_find_file (self, context, folder, pattern);
+  g_autoptr (GError) error = NULL;
+  gsize size = 0;
+
+  if (path == NULL)
+    return NULL;
+
+  ProfpipeInput *input = profpipe_context_open_input (context, path, mode, &error);
+  if (input == NULL) {
+    ascend_tell_loss (context, path, error, "its records are lost");
+    return NULL;
+  }
+  profpipe_input_get_data (input, &size);
+  if (size == 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path, "the file is empty");
+  return input;
 }
 
 char *

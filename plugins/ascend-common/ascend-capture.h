@@ -2,7 +2,7 @@
 /* What the Ascend plugins share. It is a static library on the public API, not a plugin. */
 #pragma once
 
-#include <profpipe/profpipe.h>
+#include "ascend-message.h"
 
 /* The segments, by name. In a folder of results, the device segment holds every layer. */
 #define ASCEND_SEGMENT_FRAMEWORK "framework"
@@ -12,6 +12,10 @@
 /* Products that say that the capture has a framework's side or a device's. Each is that segment. */
 #define ASCEND_PRODUCT_HOST "ascend-host"
 #define ASCEND_PRODUCT_DEVICE "ascend-device"
+
+/* Patterns for the names of the files that hold the frameworks' operators. */
+#define ASCEND_MINDSPORE_RANGES "op_range_\\d+|mindspore\\.op_range"
+#define ASCEND_TORCH_RANGES "torch\\.op_range.*"
 
 /* The `--hooks` shorthand for the files that MindSpore's own analysis writes. */
 #define ASCEND_HOOK_GROUP "mindspore"
@@ -41,6 +45,7 @@ typedef struct {
   char *framework_folder; /* FRAMEWORK/ */
   char *side_folder;      /* holds the CPU kernel and MindData files */
   GStrv profiles;         /* the PROF_* folders, or the bare export folder; never NULL */
+  GStrv copies;           /* further PROF_* folders that only repeat one of those; never NULL */
   char *results;       /* a vendor's results, if they are all that is left of the device's side */
   char *single_file;   /* the capture itself, if it is one timeline or table */
   gboolean is_session; /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
@@ -66,8 +71,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (AscendCapture, ascend_capture_free)
 /* Suggests the capture's own result folder, where that is fitting. For probes. */
 void ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *context);
 
-/* The first file of `folder` that matches; one that ends in this capture's rank is preferred. */
-char *ascend_capture_find_file (const AscendCapture *self, const char *folder, const char *pattern);
+/* Whether a folder, which may be NULL, has an entry whose name matches. */
+gboolean ascend_folder_holds (const char *folder, const char *pattern);
+
+/* The file of `folder` that matches, gzipped or not. Of several, one that ends in this capture's
+ * rank is preferred, and the others are reported if `context` is given. */
+char *ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *context,
+                                const char *folder, const char *pattern);
+
+/* Opens that file. Returns NULL if there is none, or if it is unreadable, which is reported. */
+ProfpipeInput *ascend_capture_open (const AscendCapture *self, ProfpipeContext *context,
+                                    const char *folder, const char *pattern,
+                                    ProfpipeInputMode mode);
 
 /* The path of one of the vendor's result files, if results are being read and hold it. */
 char *ascend_capture_find_result (const AscendCapture *self, const char *name);

@@ -46,7 +46,8 @@ read_start_log (const Sources *sources, const char *path, Reading *reading)
   while (input != NULL && (line = profpipe_input_next_line (input, &offset, &length)) != NULL) {
     g_autofree char *text = g_strndup (line, length);
     char *value = strpbrk (text, ":=");
-    if (value == NULL)
+    /* A number without its line end may have lost digits, which would move every event. */
+    if (value == NULL || line[length] == '\0')
       continue;
     *value++ = '\0';
     if (g_str_equal (g_strstrip (text), "cntvct"))
@@ -164,10 +165,50 @@ find_anchor (const Sources *sources, gint64 *ticks, gint64 *time)
   return TRUE;
 }
 
+/* The end of the framework's first range, or 0. From 2.6 on, MindSpore's records have the tag 0. */
+static gint64
+peek_first_tick (const AscendCapture *capture)
+{
+  const gsize header_size = 6, wanted_size = 64;
+  g_autofree char *path = ascend_capture_find_file (
+      capture, NULL, capture->framework_folder, ASCEND_MINDSPORE_RANGES "|" ASCEND_TORCH_RANGES);
+  g_autoptr (GBytes) head =
+      path != NULL ? profpipe_peek_file (path, PROFPIPE_INPUT_BINARY, wanted_size) : NULL;
+
+  if (head == NULL || g_bytes_get_size (head) < wanted_size)
+    return 0;
+
+  const char *data = g_bytes_get_data (head, NULL);
+  gint64 tick = (gint64) profpipe_read_le (data + header_size + (data[0] == 0 ? 32 : 8), 8);
+  return is_plausible (tick) ? tick : 0;
+}
+
+/* Runs that reuse a folder leave a PROF_* each. The framework's records are of the nearest. */
+static const char *
+choose_profile (const AscendCapture *capture, ProfpipeContext *context)
+{
+  const char *best = capture->profiles[0];
+  gint64 least = G_MAXINT64;
+
+  if (best == NULL || capture->profiles[1] == NULL)
+    return best;
+
+  gint64 tick = peek_first_tick (capture);
+  for (gsize i = 0; capture->profiles[i] != NULL; i++) {
+    Reading reading;
+    if (find_host_reading (&(Sources){ capture, context, capture->profiles[i], FALSE }, &reading) &&
+        ABS (tick - reading.ticks) < least) {
+      least = ABS (tick - reading.ticks);
+      best = capture->profiles[i];
+    }
+  }
+  return best;
+}
+
 static ProfpipeClock *
 make_clock (const AscendCapture *capture, ProfpipeContext *context, gboolean report)
 {
-  Sources sources = { capture, context, capture->profiles[0], report };
+  Sources sources = { capture, context, choose_profile (capture, context), report };
   JsonNode *counts = ascend_json_find (capture->info, "start_info.syscnt_enable");
   gint64 ticks = 1;
   gint64 nanoseconds = 1;

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define STAMP_DIGITS 14
+#define COMPARED_SIZE (256 << 10)
+#define LEAST_COMPARED_SIZE 64 /* two empty exports are alike without being copies */
 
 /* A name is a kind and then numbers: a slice, an export time, and in 2023 a device, a model and an
  * iteration. Files that differ only in the first two are one series. */
@@ -134,6 +136,27 @@ ascend_export_exists (const char *profile)
   return timelines[0] != NULL || tables[0] != NULL;
 }
 
+/* The first timeline or table begins with times and process ids that no other recording has. */
+static GBytes *
+peek_export (const char *profile)
+{
+  g_auto (GStrv) timelines = list_kind (profile, "msprof", "json");
+  g_auto (GStrv) tables = list_kind (profile, "op_summary", "csv");
+  const char *path = timelines[0] != NULL ? timelines[0] : tables[0];
+
+  return path != NULL ? profpipe_peek_file (path, PROFPIPE_INPUT_TEXT, COMPARED_SIZE) : NULL;
+}
+
+gboolean
+ascend_export_is_copy (const char *profile, const char *other)
+{
+  g_autoptr (GBytes) first = peek_export (profile);
+  g_autoptr (GBytes) second = peek_export (other);
+
+  return first != NULL && second != NULL && g_bytes_get_size (first) >= LEAST_COMPARED_SIZE &&
+         g_bytes_equal (first, second);
+}
+
 static void
 add_piece (GPtrArray *all_series, Piece *piece)
 {
@@ -165,92 +188,4 @@ ascend_export_list (const AscendCapture *capture, ProfpipeContext *context, cons
   for (guint i = 0; i < all_series->len; i++)
     take_series (context, all_series->pdata[i], paths);
   return g_strv_builder_end (paths);
-}
-
-ProfpipeTable *
-ascend_load_tables (ProfpipeContext *context, const char *name, const char *const *paths,
-                    const char *known_column)
-{
-  g_autoptr (ProfpipeTable) table = profpipe_table_new (name, NULL);
-  gboolean any = FALSE;
-
-  for (gsize i = 0; paths[i] != NULL; i++) {
-    g_autoptr (GError) error = NULL;
-    g_autoptr (ProfpipeInput) input =
-        profpipe_context_open_input (context, paths[i], PROFPIPE_INPUT_TEXT, &error);
-    if (input != NULL && profpipe_table_load_csv (table, input, known_column, &error))
-      any = TRUE;
-    else
-      profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, paths[i], "its rows are lost: %s",
-                               error->message);
-  }
-  return any ? g_steal_pointer (&table) : NULL;
-}
-
-gboolean
-ascend_pass_through (const AscendCapture *capture, ProfpipeContext *context, const char *name,
-                     GError **error)
-{
-  g_autofree char *path = ascend_capture_find_result (capture, name);
-  if (path == NULL)
-    return FALSE;
-
-  g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, error);
-  ProfpipeOutput *output =
-      input != NULL ? profpipe_context_create_output (context, name, error) : NULL;
-  if (output == NULL)
-    return FALSE;
-
-  if (g_str_has_suffix (name, ".csv")) {
-    g_autoptr (ProfpipeTable) table = profpipe_table_new (name, NULL);
-    if (!profpipe_table_load_csv (table, input, NULL, error))
-      return FALSE;
-    profpipe_table_write_csv (table, output);
-    return TRUE;
-  }
-
-  gsize size = 0;
-  gsize used = 0;
-  const char *data = profpipe_input_get_data (input, &size);
-  if (!profpipe_json_check (data, size, &used, error)) {
-    g_prefix_error (error, "%s: byte %" G_GSIZE_FORMAT ": ", path, used);
-    return FALSE;
-  }
-  profpipe_output_write (output, data, size);
-  return TRUE;
-}
-
-static char *
-find_program_in (const char *folder, const char *below)
-{
-  g_autofree char *path = g_build_filename (folder, below, "msprof", NULL);
-
-  /* A relative entry would start at the working directory, which may be an untrusted capture. */
-  if (!g_path_is_absolute (folder) || !g_file_test (path, G_FILE_TEST_IS_EXECUTABLE) ||
-      g_file_test (path, G_FILE_TEST_IS_DIR))
-    return NULL;
-  return g_steal_pointer (&path);
-}
-
-char *
-ascend_find_msprof (void)
-{
-  const char *search_path = g_getenv ("PATH");
-  const char *toolkit = g_getenv ("ASCEND_TOOLKIT_HOME");
-  g_auto (GStrv) folders = g_strsplit (search_path != NULL ? search_path : "", ":", -1);
-  char *program = NULL;
-
-  for (gsize i = 0; program == NULL && folders[i] != NULL; i++)
-    program = find_program_in (folders[i], "");
-  if (program == NULL && toolkit != NULL)
-    program = find_program_in (toolkit, "bin");
-  for (gsize i = 0; program == NULL && folders[i] != NULL; i++) {
-    char *mark = strstr (folders[i], "Ascend");
-    if (mark == NULL)
-      continue;
-    mark[strlen ("Ascend")] = '\0';
-    program = find_program_in (folders[i], "latest/tools/profiler/bin");
-  }
-  return program;
 }

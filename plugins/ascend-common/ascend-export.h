@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The files that msprof exports, and those that a vendor's analysis has left. */
+/* The files that msprof exports. */
 #pragma once
 
 #include "ascend-capture.h"
@@ -18,15 +18,8 @@ gboolean ascend_export_exists (const char *profile);
 GStrv ascend_export_list (const AscendCapture *capture, ProfpipeContext *context, const char *kind,
                           const char *extension);
 
-/* Joins CSV files into a table. One that is unreadable is reported as damage. Returns NULL if none
- * could be read. */
-ProfpipeTable *ascend_load_tables (ProfpipeContext *context, const char *name,
-                                   const char *const *paths, const char *known_column);
-
-/* Copies one of the vendor's result files, if results are being read. Returns FALSE with `error`
- * unset if there is no such file. */
-gboolean ascend_pass_through (const AscendCapture *capture, ProfpipeContext *context,
-                              const char *name, GError **error);
+/* Whether two PROF_* folders hold the same export. */
+gboolean ascend_export_is_copy (const char *profile, const char *other);
 
 /* The path of CANN's msprof program, or NULL. */
 char *ascend_find_msprof (void);

@@ -96,22 +96,15 @@ rank_in_name (const char *path)
   return rank >= 0 && rank <= G_MAXINT ? (int) rank : -1;
 }
 
-static gboolean
-has_file (const AscendCapture *self, const char *pattern)
-{
-  g_auto (GStrv) paths = profpipe_list_folder (self->framework_folder, pattern);
-
-  return paths[0] != NULL;
-}
-
 static AscendFramework
 find_framework (const AscendCapture *self)
 {
-  g_auto (GStrv) cpu_files = profpipe_list_folder (self->side_folder, "cpu_op_.*");
 
-  if (has_file (self, "torch\\..*") || json_object_has_member (self->info, "config"))
+  if (ascend_folder_holds (self->framework_folder, "torch\\..*") ||
+      json_object_has_member (self->info, "config"))
     return ASCEND_FRAMEWORK_TORCH;
-  if (has_file (self, "op_range_.*|mindspore\\..*|cpu_op_.*") || cpu_files[0] != NULL ||
+  if (ascend_folder_holds (self->framework_folder, "op_range_.*|mindspore\\..*|cpu_op_.*") ||
+      ascend_folder_holds (self->side_folder, "cpu_op_.*") ||
       json_object_has_member (self->info, "profiler_parameters") ||
       json_object_has_member (self->info, "ms_version"))
     return ASCEND_FRAMEWORK_MINDSPORE;
@@ -133,10 +126,10 @@ read_mindspore_version (AscendCapture *self)
   self->version_is_stated = major > 0 && major < 100 && rest[0] == '.' && g_ascii_isdigit (rest[1]);
   if (self->version_is_stated)
     self->version = (int) (major * 100 + MIN (g_ascii_strtoull (rest + 1, NULL, 10), 99));
-  else if (has_file (self, "mindspore\\.record_shapes") ||
+  else if (ascend_folder_holds (self->framework_folder, "mindspore\\.record_shapes") ||
            ascend_capture_get_option (self, "sys_io") != NULL)
     self->version = MINDSPORE_2_7;
-  else if (has_file (self, "mindspore\\.op_range") ||
+  else if (ascend_folder_holds (self->framework_folder, "mindspore\\.op_range") ||
            ascend_capture_get_option (self, "export_type") != NULL)
     self->version = MINDSPORE_2_6;
   else if (json_object_has_member (self->info, "system_cnt") ||

@@ -66,8 +66,9 @@ ascend_json_read (ProfpipeContext *context, const char *folder, const char *name
   g_autoptr (JsonNode) root = profpipe_context_read_json (context, path, &error);
   if (root != NULL && JSON_NODE_HOLDS_OBJECT (root))
     return json_node_dup_object (root);
+  if (root != NULL)
+    g_set_error_literal (&error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "it holds no JSON object");
   if (report)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "the file was not used: %s",
-                             error != NULL ? error->message : "it holds no JSON object");
+    ascend_tell_loss (context, path, error, "the file was not used");
   return NULL;
 }

@@ -18,6 +18,9 @@ static const struct {
   { "Overlap Analysis", ASCEND_LAYER_OVERLAP },
 };
 
+const char *const ascend_overlap_rows[] = { "Computing", "Communication",
+                                            "Communication(Not Overlapped)", "Free", NULL };
+
 AscendLayer
 ascend_layer_from_name (const char *process_name)
 {
@@ -49,6 +52,17 @@ ascend_list_track_layers (ProfpipeSegment *segment)
         ascend_layer_from_name (profpipe_segment_get_process (segment, process, NULL, NULL, NULL));
   }
   return result;
+}
+
+gboolean
+ascend_has_layer (ProfpipeSegment *segment, AscendLayer layer)
+{
+  g_autofree AscendLayer *found = ascend_list_track_layers (segment);
+
+  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segment); track++)
+    if (found[track] == layer)
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean

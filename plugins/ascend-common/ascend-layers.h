@@ -22,9 +22,22 @@ const char *ascend_layer_get_name (AscendLayer layer);
 /* The layer of each track, as an array to free. */
 AscendLayer *ascend_list_track_layers (ProfpipeSegment *segment);
 
+gboolean ascend_has_layer (ProfpipeSegment *segment, AscendLayer layer);
+
+/* The rows of the Overlap Analysis: computing, communication, the part of that which is not
+ * overlapped, and free time. It ends with NULL. */
+extern const char *const ascend_overlap_rows[];
+
 /* The role of a framework's range, by its name. */
 ProfpipeRole ascend_role_of_mindspore_range (const char *name);
 ProfpipeRole ascend_role_of_torch_operator (const char *name);
 
 /* The role of a device task, by the timeline's or op_summary's word for its type. */
 ProfpipeRole ascend_role_of_task (const char *type, const char *name);
+
+/* A task that the device never stamped has the time 0 and no length. No span may begin with it. */
+static inline gboolean
+ascend_is_unstamped (gint64 start, gint64 duration)
+{
+  return start == 0 && duration == 0;
+}

@@ -39,7 +39,8 @@ ascend_records_next (AscendRecords *self)
     self->fixed = profpipe_tlv_next (data, size, &self->next_offset, &tag, &length);
     if (self->fixed == NULL)
       break;
-    if (length >= self->fixed_size) {
+    /* The zeros with which a crash can pad a file read as records of no length. */
+    if (length >= MAX (self->fixed_size, 1)) {
       read_fields (self, length);
       return TRUE;
     }
@@ -48,7 +49,7 @@ ascend_records_next (AscendRecords *self)
                                     "the record has %" G_GSIZE_FORMAT
                                     " bytes where at least %" G_GSIZE_FORMAT
                                     " belong; it was left out",
-                                    length, self->fixed_size);
+                                    length, MAX (self->fixed_size, 1));
   }
   if (self->offset < size && !self->quiet)
     profpipe_input_report_damage (self->input, self->offset,
@@ -73,8 +74,8 @@ fits (const char *value, gsize length, gsize fixed_size, guint16 name_tag)
   return at == length;
 }
 
-guint
-ascend_records_count_fits (ProfpipeInput *input, gsize fixed_size, guint16 name_tag)
+static guint
+count_fits (ProfpipeInput *input, const AscendLayout *layout)
 {
   gsize size = 0;
   const char *data = profpipe_input_get_data (input, &size);
@@ -87,13 +88,13 @@ ascend_records_count_fits (ProfpipeInput *input, gsize fixed_size, guint16 name_
     const char *value = profpipe_tlv_next (data, size, &offset, &tag, &length);
     if (value == NULL)
       break;
-    n_fits += fits (value, length, fixed_size, name_tag);
+    n_fits += fits (value, length, layout->fixed_size, layout->name_tag);
   }
   return n_fits;
 }
 
 gboolean
-ascend_records_reject (ProfpipeInput *input, GError **error)
+ascend_records_end_early (ProfpipeInput *input)
 {
   /* Record tags are small numbers, which tells a cut record from a file of another kind. */
   const guint8 highest_tag = 32;
@@ -103,17 +104,39 @@ ascend_records_reject (ProfpipeInput *input, GError **error)
   gsize length = 0;
   guint16 tag = 0;
 
-  if (size == 0)
-    return TRUE;
-  if (profpipe_tlv_next (data, size, &offset, &tag, &length) == NULL &&
-      (guint8) data[0] <= highest_tag && data[1] == 0) {
+  return size == 0 || (profpipe_tlv_next (data, size, &offset, &tag, &length) == NULL &&
+                       (guint8) data[0] <= highest_tag && data[1] == 0);
+}
+
+static void
+report_misfit (ProfpipeInput *input)
+{
+  gsize size = 0;
+
+  profpipe_input_get_data (input, &size);
+  if (size > 0)
     profpipe_input_report_damage (
-        input, 0, "the file is cut short inside its first record; all of its records are lost");
-    return TRUE;
+        input, 0, "%s; all of its records are lost",
+        ascend_records_end_early (input)
+            ? "the file is cut short inside its first record"
+            : "the file has none of the known layouts, so it is damaged or from a newer framework");
+}
+
+gconstpointer
+ascend_records_detect (ProfpipeInput *input, gconstpointer layouts, gsize n_layouts, gsize stride)
+{
+  const AscendLayout *best = NULL;
+  guint most = 0;
+
+  for (gsize i = 0; i < n_layouts; i++) {
+    const AscendLayout *layout = (gconstpointer) ((const char *) layouts + i * stride);
+    guint n_fits = count_fits (input, layout);
+    if (n_fits > most) {
+      most = n_fits;
+      best = layout;
+    }
   }
-  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-               "%s: byte 0: the records have none of the known layouts; the file is damaged or "
-               "from a newer framework",
-               profpipe_input_get_path (input));
-  return FALSE;
+  if (best == NULL)
+    report_misfit (input);
+  return best;
 }

@@ -40,11 +40,19 @@ ascend_records_get_u64 (const AscendRecords *self, gsize offset)
   return profpipe_read_le (self->fixed + offset, 8);
 }
 
-/* No file says which layout it has. The name is always the first field, so this counts the first
- * records in which that field follows a fixed part of this size and the fields end with the record.
- */
-guint ascend_records_count_fits (ProfpipeInput *input, gsize fixed_size, guint16 name_tag);
+/* What tells the layouts of one file apart. The name is always the first field. */
+typedef struct {
+  gsize fixed_size;
+  guint16 name_tag;
+} AscendLayout;
 
-/* For a file that fits no layout. If it ends before its first record does, that is reported as
- * damage and TRUE is returned; otherwise `error` is set. */
-gboolean ascend_records_reject (ProfpipeInput *input, GError **error);
+/* No file says which layout it has, so its first records vote. `layouts` is an array of structures
+ * that begin with an AscendLayout. Returns NULL if the file is empty, or if none fits, which is
+ * reported as damage. */
+gconstpointer ascend_records_detect (ProfpipeInput *input, gconstpointer layouts, gsize n_layouts,
+                                     gsize stride);
+#define ASCEND_RECORDS_DETECT(input, layouts)                                                      \
+  ascend_records_detect (input, layouts, G_N_ELEMENTS (layouts), sizeof *(layouts))
+
+/* Whether a file ends before its first record does. */
+gboolean ascend_records_end_early (ProfpipeInput *input);

@@ -12,18 +12,43 @@ ascend_report_describe (ProfpipeDescription *description, const char *summary, c
 }
 
 gboolean
+ascend_report_write_table (ProfpipeContext *context, const char *file, ProfpipeTable *table,
+                           GError **error)
+{
+  ProfpipeOutput *output = profpipe_context_create_output (context, file, error);
+
+  if (output == NULL)
+    return FALSE;
+  ascend_csv_check_times (context, table);
+  profpipe_table_write_csv (table, output);
+  return TRUE;
+}
+
+ProfpipeTable *
+ascend_report_load_result (const AscendCapture *capture, ProfpipeContext *context, const char *file,
+                           const char *known_column)
+{
+  g_autofree char *path = ascend_capture_find_result (capture, file);
+
+  return ascend_csv_load (context, file, (const char *[]){ path, NULL }, known_column);
+}
+
+gboolean
 ascend_report_run (ProfpipeContext *context, const char *file, AscendReportFunc write,
                    GError **error)
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
-  g_autofree char *result = ascend_capture_find_result (capture, file);
+  g_autoptr (ProfpipeTable) result = ascend_report_load_result (capture, context, file, NULL);
 
-  if (result != NULL && profpipe_context_get_step_range (context, NULL, NULL))
+  if (result == NULL)
+    return write (capture, context, error);
+
+  g_autofree char *path = ascend_capture_find_result (capture, file);
+  if (profpipe_context_get_step_range (context, NULL, NULL))
     profpipe_context_report (
-        context, PROFPIPE_SEVERITY_GAP, result,
+        context, PROFPIPE_SEVERITY_GAP, path,
         "it is copied whole, so it covers all steps and not only the selected ones");
-  return result != NULL ? ascend_pass_through (capture, context, file, error)
-                        : write (capture, context, error);
+  return ascend_report_write_table (context, file, result, error);
 }
 
 gboolean
@@ -50,22 +75,6 @@ ascend_report_write_text (ProfpipeContext *context, const char *file, const GStr
   if (output != NULL)
     profpipe_output_write (output, text->str, text->len);
   return output != NULL;
-}
-
-ProfpipeTable *
-ascend_report_load (const AscendCapture *capture, ProfpipeContext *context, const char *kind,
-                    const char *known_column)
-{
-  g_auto (GStrv) paths = ascend_export_list (capture, context, kind, "csv");
-
-  return ascend_load_tables (context, kind, (const char *const *) paths, known_column);
-}
-
-gboolean
-ascend_skip (GError **error, const char *reason)
-{
-  g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, reason);
-  return FALSE;
 }
 
 double

@@ -2,7 +2,7 @@
 /* What the hooks that write the vendors' reports have in common. */
 #pragma once
 
-#include "ascend-export.h"
+#include "ascend-csv.h"
 
 /* Makes a report from raw data. */
 typedef gboolean (*AscendReportFunc) (const AscendCapture *capture, ProfpipeContext *context,
@@ -11,6 +11,14 @@ typedef gboolean (*AscendReportFunc) (const AscendCapture *capture, ProfpipeCont
 /* Describes a hook of ASCEND_HOOK_GROUP that writes `file`. */
 void ascend_report_describe (ProfpipeDescription *description, const char *summary,
                              const char *file);
+
+/* Writes a table as it is. */
+gboolean ascend_report_write_table (ProfpipeContext *context, const char *file,
+                                    ProfpipeTable *table, GError **error);
+
+/* The vendor's own `file`, if only results are left and it can be read. */
+ProfpipeTable *ascend_report_load_result (const AscendCapture *capture, ProfpipeContext *context,
+                                          const char *file, const char *known_column);
 
 /* Passes the vendor's own `file` through if only results are left, and else calls `write`. */
 gboolean ascend_report_run (ProfpipeContext *context, const char *file, AscendReportFunc write,
@@ -24,13 +32,6 @@ gboolean ascend_report_write_rows (ProfpipeContext *context, const char *file, c
 /* Writes a whole file at once. */
 gboolean ascend_report_write_text (ProfpipeContext *context, const char *file, const GString *text,
                                    GError **error);
-
-/* Joins all slices of one kind of msprof's tables. Returns NULL if there is none to read. */
-ProfpipeTable *ascend_report_load (const AscendCapture *capture, ProfpipeContext *context,
-                                   const char *kind, const char *known_column);
-
-/* Sets PROFPIPE_ERROR_ABSENT and returns FALSE. */
-gboolean ascend_skip (GError **error, const char *reason);
 
 /* Rounds the exact value of a double to some decimals, ties to even, as Python's round() does. */
 double ascend_round (double value, int decimals);

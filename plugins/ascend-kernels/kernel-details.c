@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "ascend-export.h"
+#include "ascend-report.h"
 #include "ascend-tasks.h"
 
 #include <string.h>
@@ -156,8 +156,7 @@ write_header (const Report *report, ProfpipeOutput *output)
 {
   const char *const *headers = profpipe_table_get_columns (report->table);
   g_autoptr (GString) line = g_string_new (report->step_header);
-  gboolean case_changed =
-      report->known.name >= 0 && strstr (headers[report->known.name], "Name") == NULL;
+  gboolean case_changed = strstr (headers[report->known.name], "Name") == NULL;
 
   for (guint i = 0; i < report->columns->len; i++) {
     int column = g_array_index (report->columns, int, i);
@@ -264,11 +263,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   ProfpipeSegment *device = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_DEVICE);
   guint32 n_rows = table != NULL && device != NULL ? profpipe_table_get_n_rows (table) : 0;
 
-  if (n_rows == 0) {
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                         "the operator table has no rows");
-    return FALSE;
-  }
+  if (n_rows == 0)
+    return ascend_skip (error, "the operator table has no rows");
 
   ProfpipeOutput *output = profpipe_context_create_output (context, FILE_NAME, error);
   if (output == NULL)
@@ -298,13 +294,11 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
-  profpipe_description_set_summary (
+  ascend_report_describe (
       description,
-      "Writes a row for each Ascend operator, with its step and its launching operator");
+      "Writes a row for each Ascend operator, with its step and its launching operator", FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_OPERATORS);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
-  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, ASCEND_HOOK_GROUP);
 }
 
 PROFPIPE_DEFINE_POST_HOOK (KernelDetails, kernel_details, NULL, describe, run)

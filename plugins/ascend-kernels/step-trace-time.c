@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "ascend-export.h"
 #include "ascend-layers.h"
+#include "ascend-report.h"
 
 #include <string.h>
 
 #define FILE_NAME "step_trace_time.csv"
+#define HEADER                                                                                     \
+  "Step,Computing,Communication(Not Overlapped),Overlapped,Communication,Free,Stage,Bubble,"       \
+  "Communication(Not Overlapped and Exclude Receive)"
 
 typedef struct {
   GObject parent_instance;
 } StepTraceTime;
 
-/* The rows of msprof's Overlap Analysis, and the receives of the communication layer. */
+/* The rows of ascend_overlap_rows, and the receives of the communication layer. */
 typedef enum {
   COMPUTING,
   COMMUNICATION,
@@ -42,14 +45,13 @@ typedef struct {
 } Report;
 
 static Lane
-find_lane (const Report *report, AscendLayer layer, const char *name)
+find_lane (AscendLayer layer, const char *name)
 {
-  const char *const names[] = { "Computing", "Communication", "Communication(Not Overlapped)",
-                                "Free" };
+
   const char *slash = strrchr (name, '/');
 
-  for (Lane lane = 0; layer == ASCEND_LAYER_OVERLAP && lane < G_N_ELEMENTS (names); lane++)
-    if (g_str_equal (name, names[lane]))
+  for (Lane lane = 0; layer == ASCEND_LAYER_OVERLAP && lane < BUBBLE; lane++)
+    if (g_str_equal (name, ascend_overlap_rows[lane]))
       return lane;
   name = slash != NULL ? slash + 1 : name;
   if (layer == ASCEND_LAYER_COMMUNICATION && (g_ascii_strncasecmp (name, "hcom_receive", 12) == 0 ||
@@ -145,7 +147,7 @@ add_segment (Report *report, ProfpipeSegment *segment)
 
   for (guint32 row = 0; row < n_events; row++) {
     AscendLayer layer = layers[tracks[row]];
-    if (kinds[row] != PROFPIPE_KIND_SLICE)
+    if (kinds[row] != PROFPIPE_KIND_SLICE || ascend_is_unstamped (starts[row], durations[row]))
       continue;
     if (layer == ASCEND_LAYER_MINDSPORE ||
         (layer == ASCEND_LAYER_TORCH && roles[row] != PROFPIPE_ROLE_FRAME))
@@ -153,7 +155,7 @@ add_segment (Report *report, ProfpipeSegment *segment)
     if (layer != ASCEND_LAYER_OVERLAP && layer != ASCEND_LAYER_COMMUNICATION)
       continue;
 
-    Lane lane = find_lane (report, layer, profpipe_segment_get_string (segment, names[row]));
+    Lane lane = find_lane (layer, profpipe_segment_get_string (segment, names[row]));
     report->has_overlap |= lane < BUBBLE;
     if (lane != N_LANES)
       add_event (report,
@@ -219,9 +221,7 @@ write_report (const Report *report, ProfpipeOutput *output)
       report->devices->len > 1 || (report->is_torch && report->capture->version >= TORCH_NPU_7_1);
   g_autoptr (GString) out = g_string_new (names_devices ? "Device_id," : "");
 
-  g_string_append (out, "Step,Computing,Communication(Not "
-                        "Overlapped),Overlapped,Communication,Free,Stage,Bubble,Communication(Not "
-                        "Overlapped and Exclude Receive)");
+  g_string_append (out, HEADER);
   g_string_append (out, ascend_capture_is_mindspore (report->capture, 0, MINDSPORE_2_5)
                             ? "\r\n"
                             : ",Preparing\r\n");
@@ -239,12 +239,9 @@ write_report (const Report *report, ProfpipeOutput *output)
 static gboolean
 holds_layer (GPtrArray *segments, AscendLayer layer)
 {
-  for (guint i = 0; i < segments->len; i++) {
-    g_autofree AscendLayer *layers = ascend_list_track_layers (segments->pdata[i]);
-    for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segments->pdata[i]); track++)
-      if (layers[track] == layer)
-        return TRUE;
-  }
+  for (guint i = 0; i < segments->len; i++)
+    if (ascend_has_layer (segments->pdata[i], layer))
+      return TRUE;
   return FALSE;
 }
 
@@ -264,15 +261,13 @@ static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
-  g_autoptr (GError) failure = NULL;
+  g_autoptr (ProfpipeTable) result =
+      profpipe_context_get_step_range (context, NULL, NULL)
+          ? NULL
+          : ascend_report_load_result (capture, context, FILE_NAME, NULL);
 
-  if (!profpipe_context_get_step_range (context, NULL, NULL) &&
-      ascend_pass_through (capture, context, FILE_NAME, &failure))
-    return TRUE;
-  if (failure != NULL) {
-    g_propagate_error (error, g_steal_pointer (&failure));
-    return FALSE;
-  }
+  if (result != NULL)
+    return ascend_report_write_table (context, FILE_NAME, result, error);
 
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (GPtrArray) devices = g_ptr_array_new_with_free_func (g_free);
@@ -289,11 +284,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   }
   for (guint i = 0; capture->level != ASCEND_LEVEL_NONE && i < segments->len; i++)
     add_segment (&report, segments->pdata[i]);
-  if (!report.has_overlap) {
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                         "the timeline has no Overlap Analysis");
-    return FALSE;
-  }
+  if (!report.has_overlap)
+    return ascend_skip (error, "the timeline has no Overlap Analysis");
 
   ProfpipeOutput *output = profpipe_context_create_output (context, FILE_NAME, error);
   if (output != NULL)
@@ -304,13 +296,11 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
-  profpipe_description_set_summary (
-      description,
-      "Writes how long an Ascend device computed, communicated and idled in each step");
+  ascend_report_describe (
+      description, "Writes how long an Ascend device computed, communicated and idled in each step",
+      FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_DEVICE);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
-  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, ASCEND_HOOK_GROUP);
 }
 
 PROFPIPE_DEFINE_POST_HOOK (StepTraceTime, step_trace_time, NULL, describe, run)

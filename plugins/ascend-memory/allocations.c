@@ -41,8 +41,7 @@ memory_pair_records (MemoryProfile *self, const GPtrArray *records)
       continue;
     }
 
-    /* A release is a stray if its block was allocated before the capture, or is released already.
-     */
+    /* A release is a stray if its block is older than the capture, or is released already. */
     guint place = GPOINTER_TO_UINT (g_hash_table_lookup (latest, make_key (&record)));
     if (place == 0)
       continue;

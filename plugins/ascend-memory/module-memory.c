@@ -56,17 +56,18 @@ write_modules (const AscendCapture *capture, ProfpipeContext *context, GError **
     return ascend_skip (error, "memory was not recorded");
 
   g_autoptr (ProfpipeTable) table =
-      ascend_report_load (capture, context, "npu_module_mem", "Component");
+      ascend_csv_load_kind (capture, context, "npu_module_mem", "Component");
   if (table == NULL || profpipe_table_get_n_rows (table) == 0)
     return ascend_skip (error, "msprof's export has no npu_module_mem table");
+
+  if (!for_torch || profpipe_table_find_column (table, "Total Reserved(KB)") < 0)
+    return ascend_report_write_table (context, FILE_NAME, table, error);
 
   ProfpipeOutput *output = profpipe_context_create_output (context, FILE_NAME, error);
   if (output == NULL)
     return FALSE;
-  if (for_torch && profpipe_table_find_column (table, "Total Reserved(KB)") >= 0)
-    write_for_torch (capture, context, table, output);
-  else
-    profpipe_table_write_csv (table, output);
+  ascend_csv_check_times (context, table);
+  write_for_torch (capture, context, table, output);
   return TRUE;
 }
 

@@ -87,14 +87,6 @@ add_raw_allocations (Builder *self, const MemoryProfile *profile)
   }
 }
 
-static ProfpipeTable *
-load_result (const Builder *self, const char *file, const char *known_column)
-{
-  g_autofree char *path = ascend_capture_find_result (self->capture, file);
-
-  return ascend_load_tables (self->context, file, (const char *[]){ path, NULL }, known_column);
-}
-
 static void
 add_reported_samples (Builder *self, ProfpipeTable *table)
 {
@@ -165,8 +157,10 @@ static void
 fill_tables (Builder *self)
 {
   g_autoptr (MemoryProfile) profile = memory_profile_obtain (self->capture, self->context);
-  g_autoptr (ProfpipeTable) samples = load_result (self, MEMORY_RECORD_FILE, "Component");
-  g_autoptr (ProfpipeTable) allocations = load_result (self, OPERATOR_MEMORY_FILE, "Size(KB)");
+  g_autoptr (ProfpipeTable) samples =
+      ascend_report_load_result (self->capture, self->context, MEMORY_RECORD_FILE, "Component");
+  g_autoptr (ProfpipeTable) allocations =
+      ascend_report_load_result (self->capture, self->context, OPERATOR_MEMORY_FILE, "Size(KB)");
 
   add_raw_samples (self, profile);
   add_raw_allocations (self, profile);

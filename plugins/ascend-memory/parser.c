@@ -49,7 +49,7 @@ static ProfpipeTable *
 load_engine_allocations (const AscendCapture *capture, ProfpipeContext *context)
 {
   g_autoptr (ProfpipeTable) table =
-      ascend_report_load (capture, context, "(ge_)?operator_memory", "Size(KB)");
+      ascend_csv_load_kind (capture, context, "(ge_)?operator_memory", "Size(KB)");
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GError) error = NULL;
 

@@ -68,7 +68,7 @@ read_as_table (ProfpipeContext *context, const char *path, GArray *samples, Samp
 {
   g_auto (GStrv) names = g_strsplit (HEADER, ",", -1);
   g_autoptr (ProfpipeTable) table =
-      ascend_load_tables (context, "pool", (const char *[]){ path, NULL }, TIME_COLUMN);
+      ascend_csv_load (context, "pool", (const char *[]){ path, NULL }, TIME_COLUMN);
   g_autoptr (GError) error = NULL;
   int columns[N_AMOUNTS];
 
@@ -98,13 +98,14 @@ void
 memory_read_pool (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext *context,
                   int device)
 {
-  const char *pattern = "cpu_ms_memory_record_\\d+\\.txt(\\.gz)?";
-  g_autofree char *path = ascend_capture_find_file (capture, capture->framework_folder, pattern);
+  const char *pattern = "cpu_ms_memory_record_\\d+\\.txt";
+  g_autofree char *path =
+      ascend_capture_find_file (capture, context, capture->framework_folder, pattern);
   Sample blank = { .device = (gint16) device, .component = COMPONENT_FRAMEWORK };
   guint n_before = self->samples->len;
 
   if (path == NULL)
-    path = ascend_capture_find_file (capture, capture->root, pattern);
+    path = ascend_capture_find_file (capture, context, capture->root, pattern);
   if (path == NULL)
     return;
 

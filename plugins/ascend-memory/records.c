@@ -103,31 +103,19 @@ memory_get_owner (const char *value, gsize *length)
   return owner != NULL ? owner : "";
 }
 
-/* The owner's field has the tag 3 in MindSpore 2.5, and 13 later. */
-static gboolean
-has_known_layout (const MemoryProfile *self)
-{
-  return self->for_torch || ascend_records_count_fits (self->input, MINDSPORE_FIXED_SIZE, 3) > 0 ||
-         ascend_records_count_fits (self->input, MINDSPORE_FIXED_SIZE, 13) > 0;
-}
-
 static gboolean
 open_records (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext *context)
 {
-  g_autofree char *path = ascend_capture_find_file (
-      capture, capture->framework_folder,
-      self->for_torch ? "torch\\.memory_usage.*" : "mindspore\\.memory_usage(\\.gz)?");
-  g_autoptr (GError) error = NULL;
+  /* The owner's field has the tag 3 in MindSpore 2.5, and 13 later. */
+  static const AscendLayout layouts[] = { { MINDSPORE_FIXED_SIZE, 3 },
+                                          { MINDSPORE_FIXED_SIZE, 13 } };
 
-  if (path == NULL)
-    return FALSE;
-  self->input = profpipe_context_open_input (context, path, PROFPIPE_INPUT_BINARY, &error);
-  if (self->input != NULL && has_known_layout (self))
-    return TRUE;
-  if (self->input == NULL || !ascend_records_reject (self->input, &error))
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path,
-                             "the allocations are lost: %s", error->message);
-  return FALSE;
+  self->input =
+      ascend_capture_open (capture, context, capture->framework_folder,
+                           self->for_torch ? "torch\\.memory_usage.*" : "mindspore\\.memory_usage",
+                           PROFPIPE_INPUT_BINARY);
+  return self->input != NULL &&
+         (self->for_torch || ASCEND_RECORDS_DETECT (self->input, layouts) != NULL);
 }
 
 static void

@@ -47,7 +47,7 @@ static void
 read_source (const Reader *self, const Source *source)
 {
   g_autoptr (ProfpipeTable) table =
-      ascend_report_load (self->capture, self->context, source->kind, source->reserved);
+      ascend_csv_load_kind (self->capture, self->context, source->kind, source->reserved);
   g_autoptr (GError) error = NULL;
 
   if (table == NULL)

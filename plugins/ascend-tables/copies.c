@@ -45,11 +45,12 @@ is_wanted (const Copy *copy, const AscendCapture *capture)
 }
 
 /* Whether a file is as msprof writes it: plain ASCII, whole rows, and nothing that a spreadsheet
- * would run. Only the commas, the line ends and the rare bytes among them are looked at. */
+ * would run or has rounded. Only the commas, the line ends and the rare bytes among them are looked
+ * at. */
 static gboolean
 is_plain (ProfpipeInput *input)
 {
-  static const char unsafe_starts[] = "=+-@\t";
+  static const char unsafe_starts[] = "=+-@\t ";
   gsize size = 0, offset = 0, length = 0;
   const char *data = profpipe_input_get_data (input, &size);
   guint n_expected = 0;
@@ -59,13 +60,13 @@ is_plain (ProfpipeInput *input)
   for (const char *line; (line = profpipe_input_next_line (input, &offset, &length)) != NULL;) {
     guint n_commas = 0;
 
-    if (!g_ascii_isalnum (*line))
+    if (!g_ascii_isalnum (*line) || (line == data && line[length - 1] == ','))
       return FALSE;
     for (gsize i = 0; i < length; i++) {
       if ((signed char) line[i] > ',' || line[i] == ' ' || line[i] == '\t')
         continue;
       if (line[i] == ',' ? memchr (unsafe_starts, line[i + 1], sizeof unsafe_starts - 1) != NULL
-                         : line[i] == '"' || !g_ascii_isprint (line[i]))
+                         : line[i] == '"' || line[i] == '+' || !g_ascii_isprint (line[i]))
         return FALSE;
       n_commas += line[i] == ',' ? 1 : 0;
     }
@@ -100,25 +101,23 @@ hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *contex
       g_strv_length (paths) == 1 && !for_torch
           ? profpipe_context_open_input (context, paths[0], PROFPIPE_INPUT_TEXT, NULL)
           : NULL;
-  g_autoptr (ProfpipeTable) table = NULL;
   gsize size = 0;
 
   if (input == NULL || !is_plain (input)) {
-    table = ascend_load_tables (context, copy->kind, (const char *const *) paths, NULL);
+    g_autoptr (ProfpipeTable) table =
+        ascend_csv_load (context, copy->kind, (const char *const *) paths, NULL);
     if (table == NULL || (for_torch && profpipe_table_get_n_rows (table) == 0))
       return TRUE;
+    *wrote = TRUE;
+    return ascend_report_write_table (context, copy->file, table, error);
   }
 
   ProfpipeOutput *output = profpipe_context_create_output (context, copy->file, error);
+  const char *data = profpipe_input_get_data (input, &size);
   if (output == NULL)
     return FALSE;
+  profpipe_output_write (output, data, size);
   *wrote = TRUE;
-  if (table != NULL) {
-    profpipe_table_write_csv (table, output);
-  } else {
-    const char *data = profpipe_input_get_data (input, &size);
-    profpipe_output_write (output, data, size);
-  }
   return TRUE;
 }
 

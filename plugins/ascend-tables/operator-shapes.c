@@ -21,21 +21,17 @@ append_field (GString *out, const AscendRecords *records, guint tag, const char 
 gboolean
 write_operator_shapes (const AscendCapture *capture, ProfpipeContext *context, GError **error)
 {
-  g_autofree char *path = ascend_capture_find_file (capture, capture->framework_folder,
-                                                    "mindspore\\.record_shapes(\\.gz)?");
+  static const AscendLayout layouts[] = { { 0, FIELD_NAME } };
   g_autoptr (GString) row = g_string_new (NULL);
 
-  if (path == NULL || !capture->has_cpu ||
-      !ascend_capture_get_switch (capture, "record_shapes", TRUE))
+  if (!capture->has_cpu || !ascend_capture_get_switch (capture, "record_shapes", TRUE))
     return ascend_skip (error, "the operators' shapes were not recorded");
 
   g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (context, path, PROFPIPE_INPUT_BINARY, error);
-  if (input == NULL)
-    return FALSE;
-  if (ascend_records_count_fits (input, 0, FIELD_NAME) == 0)
-    return ascend_records_reject (input, error) &&
-           ascend_skip (error, "mindspore.record_shapes holds no record");
+      ascend_capture_open (capture, context, capture->framework_folder, "mindspore\\.record_shapes",
+                           PROFPIPE_INPUT_BINARY);
+  if (input == NULL || ASCEND_RECORDS_DETECT (input, layouts) == NULL)
+    return ascend_skip (error, "the capture has no records of the operators' shapes");
 
   ProfpipeOutput *output = profpipe_context_create_output (context, OPERATOR_DETAILS_FILE, error);
   if (output == NULL)

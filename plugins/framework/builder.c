@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "builder.h"
 
+#include "ascend-clock.h"
+#include "ascend-records.h"
+
 static void
 thread_free (gpointer data)
 {
@@ -124,15 +127,31 @@ builder_continue (Builder *self, Place place, gsize count)
 }
 
 ProfpipeInput *
-builder_open (Builder *self, const char *pattern, GError **error)
+builder_open (Builder *self, const char *pattern)
 {
-  g_autofree char *whole = g_strdup_printf ("(%s)(\\.gz)?", pattern);
-  g_autofree char *path =
-      ascend_capture_find_file (self->capture, self->capture->framework_folder, whole);
+  ProfpipeInput *input =
+      ascend_capture_open (self->capture, self->context, self->capture->framework_folder, pattern,
+                           PROFPIPE_INPUT_BINARY);
 
-  return path != NULL
-             ? profpipe_context_open_input (self->context, path, PROFPIPE_INPUT_BINARY, error)
-             : NULL;
+  if (input == NULL)
+    return NULL;
+  self->expects_events |= !ascend_records_end_early (input);
+  if (self->clock == NULL)
+    self->clock = ascend_clock_new_reporting (self->capture, self->context);
+  return input;
+}
+
+gsize
+count_entries (ProfpipeInput *input, gsize entry_size, const char **data)
+{
+  gsize size = 0;
+
+  *data = profpipe_input_get_data (input, &size);
+  if (size % entry_size != 0)
+    profpipe_input_report_damage (
+        input, size - size % entry_size,
+        "the file is cut short inside an entry, which is lost with whatever followed");
+  return size / entry_size;
 }
 
 void
@@ -156,10 +175,19 @@ append_text_argument (GString *out, const char *key, const char *text, gsize len
 }
 
 void
+append_id (GString *out, guint64 id)
+{
+  if (id <= G_MAXINT64)
+    profpipe_append_integer (out, (gint64) id);
+  else
+    g_string_append_printf (out, "%" G_GUINT64_FORMAT, id);
+}
+
+void
 begin_operator_arguments (GString *out, gint64 sequence, guint64 forward_thread)
 {
   g_string_assign (out, "{\"Sequence number\":");
   profpipe_append_integer (out, sequence);
   g_string_append (out, ",\"Fwd thread id\":");
-  profpipe_append_integer (out, (gint64) forward_thread);
+  append_id (out, forward_thread);
 }

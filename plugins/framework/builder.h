@@ -15,10 +15,11 @@ typedef struct {
   const AscendCapture *capture;
   ProfpipeContext *context;
   GCancellable *cancellable;
-  ProfpipeClock *clock;
+  ProfpipeClock *clock; /* NULL until a file of records is opened */
   ProfpipeSegment *segment;
   guint32 process;
   GPtrArray *links;
+  gboolean expects_events; /* a file was opened that is neither empty nor cut in its first record */
 
   GHashTable *threads;
   Thread *recent[64];
@@ -52,9 +53,13 @@ guint32 builder_add_event (Builder *self, Place place, ProfpipeKind kind, Profpi
 /* Call for each record. Now and then it tells the progress; it returns FALSE once cancelled. */
 gboolean builder_continue (Builder *self, Place place, gsize count);
 
-/* Opens the FRAMEWORK/ file whose name matches. Returns NULL with `error` unset if there is none.
- */
-ProfpipeInput *builder_open (Builder *self, const char *pattern, GError **error);
+/* Opens the FRAMEWORK/ file whose name matches, as ascend_capture_open() does. */
+ProfpipeInput *builder_open (Builder *self, const char *pattern);
+
+/* Counts the whole entries of a file of fixed-size ones, and reports a cut. */
+gsize count_entries (ProfpipeInput *input, gsize entry_size, const char **data);
+
+void append_id (GString *out, guint64 id);
 
 /* Appends `,"key":"text"`, with each `separator` in the text replaced. Empty text adds nothing. */
 void append_text_argument (GString *out, const char *key, const char *text, gsize length,
@@ -63,12 +68,12 @@ void append_text_argument (GString *out, const char *key, const char *text, gsiz
 /* Begins an operator's arguments, and leaves the object open. */
 void begin_operator_arguments (GString *out, gint64 sequence, guint64 forward_thread);
 
-/* The readers. Each returns FALSE if it sets `error`. */
+/* The readers report what is damaged. The first fails if it lacks a step that was asked for. */
 gboolean read_mindspore_ranges (Builder *builder, ProfpipeInput *input, GError **error);
-gboolean read_torch_operators (Builder *builder, ProfpipeInput *input, GError **error);
-gboolean read_torch_queue (Builder *builder, ProfpipeInput *input, GError **error);
-gboolean read_torch_python (Builder *builder, GError **error);
-gboolean read_torch_collections (Builder *builder, ProfpipeInput *input, GError **error);
+void read_torch_operators (Builder *builder, ProfpipeInput *input);
+void read_torch_queue (Builder *builder, ProfpipeInput *input);
+void read_torch_collections (Builder *builder, ProfpipeInput *input);
+void read_torch_python (Builder *builder);
 
 /* Keeps the kernels that start from `first` to `last`. */
 void read_cpu_kernels (Builder *builder, ProfpipeInput *input, gint64 first, gint64 last);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* cpu_op_execute_timestamp: a line `name;type;start,duration,thread start,...` for each operator.
- */
+/* cpu_op_execute_timestamp: for each operator, a line `name;type;start,duration,thread ...`. */
 #include "ascend-layers.h"
 #include "builder.h"
 
@@ -39,47 +38,88 @@ add_execution (Builder *builder, const Execution *execution, guint32 name, const
   return row != PROFPIPE_NONE;
 }
 
+/* The file, and the time in which the kernels that are wanted start. */
+typedef struct {
+  Builder *builder;
+  ProfpipeInput *input;
+  const char *data, *end;
+  gint64 first, last;
+  GString *arguments;
+} Reader;
+
+static void
+read_executions (const Reader *reader, guint32 name, const char *item, const char *end)
+{
+  for (const char *next = NULL; item < end; item = next + 1) {
+    Execution execution;
+
+    next = memchr (item, ' ', end - item);
+    if (next == item)
+      continue;
+    /* A blank follows every item. One that ends the file without it or a thread may lack digits. */
+    gboolean is_cut = next == NULL && end == reader->end &&
+                      memchr (item, ',', end - item) == memrchr (item, ',', end - item);
+    next = next != NULL ? next : end;
+    if (is_cut || !parse_execution (item, next, &execution) ||
+        (execution.start >= reader->first && execution.start <= reader->last &&
+         !add_execution (reader->builder, &execution, name, reader->arguments)))
+      profpipe_input_report_damage (
+          reader->input, item - reader->data,
+          "the execution is not `start,duration,thread`; it was left out");
+  }
+}
+
+static void
+read_line (const Reader *reader, const char *line, gsize length)
+{
+  const char *type = memchr (line, ';', length);
+  const char *items = memrchr (line, ';', length);
+
+  if (type == items || items + 1 == reader->end) {
+    if (strspn (line, " \t") < length)
+      profpipe_input_report_damage (reader->input, line - reader->data,
+                                    "the line is not `name;type;executions`; it was left out");
+    return;
+  }
+  g_string_assign (reader->arguments, "{\"type\":");
+  profpipe_append_json_string (reader->arguments, type + 1,
+                               (const char *) memchr (type + 1, ';', items - type) - type - 1);
+  g_string_append_c (reader->arguments, '}');
+  read_executions (reader, profpipe_segment_intern (reader->builder->segment, line, type - line),
+                   items + 1, line + length);
+}
+
+/* Where the other lines end in a blank, a last one without it is cut for certain. */
+static void
+check_ending (const Reader *reader)
+{
+  gsize size = reader->end - reader->data;
+
+  if (size == 0 || reader->end[-1] == '\n' || reader->end[-1] == '\r')
+    return;
+  if (reader->end[-1] != ' ' &&
+      (strstr (reader->data, " \n") != NULL || strstr (reader->data, " \r") != NULL))
+    profpipe_input_report_damage (reader->input, size,
+                                  "the file is cut short; any later executions are lost");
+  else
+    profpipe_context_report (reader->builder->context, PROFPIPE_SEVERITY_GAP,
+                             profpipe_input_get_path (reader->input),
+                             "the last line has no line end, so the file may be cut");
+}
+
 void
 read_cpu_kernels (Builder *builder, ProfpipeInput *input, gint64 first, gint64 last)
 {
   g_autoptr (GString) arguments = g_string_new (NULL);
   gsize size = 0;
   const char *data = profpipe_input_get_data (input, &size);
+  Reader reader = { builder, input, data, data + size, first, last, arguments };
   const char *line = NULL;
   gsize offset = 0;
   gsize length = 0;
 
   builder_set_process (builder, 2, ascend_layer_get_name (ASCEND_LAYER_CPU_KERNELS), 2);
-  while ((line = profpipe_input_next_line (input, &offset, &length)) != NULL) {
-    const char *end = line + length;
-    const char *type = memchr (line, ';', length);
-    const char *items = memrchr (line, ';', length);
-    if (type == items) {
-      if (strspn (line, " \t") < length)
-        profpipe_input_report_damage (input, line - data,
-                                      "the line is not `name;type;executions`; it was left out");
-      continue;
-    }
-
-    guint32 name = profpipe_segment_intern (builder->segment, line, type - line);
-    g_string_assign (arguments, "{\"type\":");
-    profpipe_append_json_string (arguments, type + 1,
-                                 (const char *) memchr (type + 1, ';', items - type) - type - 1);
-    g_string_append_c (arguments, '}');
-    for (const char *item = items + 1, *next = NULL; item < end; item = next + 1) {
-      Execution execution;
-      next = memchr (item, ' ', end - item);
-      /* A blank follows every item, so at the end of the file one without it may lack digits. */
-      gboolean is_cut = next == NULL && end == data + size &&
-                        memchr (item, ',', end - item) == memrchr (item, ',', end - item);
-      next = next != NULL ? next : end;
-      if (next == item)
-        continue;
-      if (is_cut || !parse_execution (item, next, &execution) ||
-          (execution.start >= first && execution.start <= last &&
-           !add_execution (builder, &execution, name, arguments)))
-        profpipe_input_report_damage (
-            input, item - data, "the execution is not `start,duration,thread`; it was left out");
-    }
-  }
+  while ((line = profpipe_input_next_line (input, &offset, &length)) != NULL)
+    read_line (&reader, line, length);
+  check_ending (&reader);
 }

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "ascend-clock.h"
 #include "builder.h"
 
-#define MINDSPORE_RANGES "op_range_\\d+|mindspore\\.op_range"
-#define CPU_KERNELS "cpu_op_execute_timestamp_.*\\.txt(\\.gz)?"
+#define CPU_KERNELS "cpu_op_execute_timestamp_.*\\.txt"
 
 typedef struct {
   GObject parent_instance;
@@ -22,56 +20,40 @@ static ProfpipeConfidence
 probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
-  g_auto (GStrv) records =
-      profpipe_list_folder (capture->framework_folder, "op_range_.*|mindspore\\..*|torch\\..*");
-  g_auto (GStrv) kernels = profpipe_list_folder (capture->side_folder, CPU_KERNELS);
 
-  if (records[0] == NULL && kernels[0] == NULL)
+  if (!ascend_folder_holds (capture->framework_folder, "op_range_.*|mindspore\\..*|torch\\..*") &&
+      !ascend_folder_holds (capture->side_folder, CPU_KERNELS "(\\.gz)?"))
     return PROFPIPE_CONFIDENCE_NONE;
   ascend_capture_suggest_output (capture, context);
   return PROFPIPE_CONFIDENCE_CERTAIN;
 }
 
-typedef gboolean (*ReadFunc) (Builder *builder, ProfpipeInput *input, GError **error);
-
 static gboolean
-read_file (Builder *builder, const char *pattern, ReadFunc read, gboolean *found, GError **error)
+read_mindspore (Builder *builder, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (ProfpipeInput) input = builder_open (builder, pattern, &failure);
-  gsize size = 0;
+  g_autoptr (ProfpipeInput) input = builder_open (builder, ASCEND_MINDSPORE_RANGES);
 
-  if (failure != NULL) {
-    g_propagate_error (error, g_steal_pointer (&failure));
-    return FALSE;
-  }
-  if (input == NULL)
-    return TRUE;
-
-  *found = TRUE;
-  profpipe_input_get_data (input, &size);
-  if (size == 0)
-    profpipe_context_report (builder->context, PROFPIPE_SEVERITY_GAP,
-                             profpipe_input_get_path (input), "the file is empty");
-  if (builder->clock == NULL)
-    builder->clock = ascend_clock_new_reporting (builder->capture, builder->context);
-  return read (builder, input, error) &&
-         !g_cancellable_set_error_if_cancelled (builder->cancellable, error);
+  return input == NULL || read_mindspore_ranges (builder, input, error);
 }
 
-static gboolean
-read_torch (Builder *builder, gboolean *found, GError **error)
+static void
+read_torch (Builder *builder)
 {
-  if (!read_file (builder, "torch\\.op_range.*", read_torch_operators, found, error) ||
-      !read_file (builder, "torch\\.op_mark.*", read_torch_queue, found, error) ||
-      !read_file (builder, "torch\\.gc_record.*", read_torch_collections, found, error))
-    return FALSE;
-  if (builder->clock == NULL)
-    builder->clock = ascend_clock_new (builder->capture, builder->context);
-  if (!read_torch_python (builder, error))
-    return FALSE;
-  *found |= profpipe_segment_get_n_events (builder->segment) > 0;
-  return TRUE;
+  static const struct {
+    const char *pattern;
+    void (*read) (Builder *builder, ProfpipeInput *input);
+  } files[] = {
+    { ASCEND_TORCH_RANGES, read_torch_operators },
+    { "torch\\.op_mark.*", read_torch_queue },
+    { "torch\\.gc_record.*", read_torch_collections },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
+    g_autoptr (ProfpipeInput) input = builder_open (builder, files[i].pattern);
+    if (input != NULL)
+      files[i].read (builder, input);
+  }
+  read_torch_python (builder);
 }
 
 static void
@@ -83,19 +65,16 @@ publish (const Builder *builder)
     profpipe_context_add (builder->context, PROFPIPE_PRODUCT_TIMELINE, builder->links->pdata[i]);
 }
 
+/* Returns whether the capture has that file. */
 static gboolean
-add_cpu_kernels (const Builder *ranges, gboolean *found, GError **error)
+add_cpu_kernels (const Builder *ranges)
 {
   const char *const keys[] = { "selected-start", "selected-end" };
-  g_autofree char *path =
-      ascend_capture_find_file (ranges->capture, ranges->capture->side_folder, CPU_KERNELS);
+  g_autoptr (ProfpipeInput) input =
+      ascend_capture_open (ranges->capture, ranges->context, ranges->capture->side_folder,
+                           CPU_KERNELS, PROFPIPE_INPUT_TEXT);
   gint64 bounds[] = { G_MININT64, G_MAXINT64 };
 
-  if (path == NULL)
-    return TRUE;
-
-  g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (ranges->context, path, PROFPIPE_INPUT_TEXT, error);
   if (input == NULL)
     return FALSE;
 
@@ -108,8 +87,20 @@ add_cpu_kernels (const Builder *ranges, gboolean *found, GError **error)
   }
   read_cpu_kernels (builder, input, bounds[0], bounds[1]);
   publish (builder);
-  *found = TRUE;
   return TRUE;
+}
+
+/* One stage of a run has to tell this, and the options matter most here. */
+static void
+report_on_info (const AscendCapture *capture, ProfpipeContext *context)
+{
+  if (capture->info_error != NULL)
+    ascend_tell_loss (context, capture->info_path, capture->info_error,
+                      "the recorded options are lost, so files may lack their version's shape");
+  for (gsize i = 0; capture->other_infos[i] != NULL; i++)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, capture->other_infos[i],
+                             "this rank shares the folder and was not analysed; give this file as "
+                             "the capture to analyse it");
 }
 
 static gboolean
@@ -117,43 +108,38 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
   g_autofree char *analysed = ascend_capture_find_result (capture, "trace_view.json");
-  gboolean found = FALSE;
 
-  if (capture->info_error != NULL)
-    profpipe_context_report (
-        context, PROFPIPE_SEVERITY_DAMAGE, capture->info_path,
-        "the recorded options are lost, so files may lack their version's shape: %s",
-        capture->info_error->message);
-  for (gsize i = 0; capture->other_infos[i] != NULL; i++)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, capture->other_infos[i],
-                             "this rank shares the folder and was not analysed; give this file as "
-                             "the capture to analyse it");
-
-  if (analysed != NULL || !capture->has_cpu) {
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                         analysed != NULL ? "the framework's events are taken from trace_view.json"
-                                          : "the CPU activity was not recorded");
-    return FALSE;
-  }
+  report_on_info (capture, context);
+  if (analysed != NULL)
+    return ascend_skip (error, "the framework's events are taken from trace_view.json");
+  if (!capture->has_cpu)
+    return ascend_skip (error, "the CPU activity was not recorded");
 
   g_autoptr (Builder) builder =
       builder_new (capture, context, cancellable, ASCEND_SEGMENT_FRAMEWORK);
-  if (capture->framework == ASCEND_FRAMEWORK_TORCH
-          ? !read_torch (builder, &found, error)
-          : !read_file (builder, MINDSPORE_RANGES, read_mindspore_ranges, &found, error))
+  if (capture->framework == ASCEND_FRAMEWORK_TORCH)
+    read_torch (builder);
+  else if (!read_mindspore (builder, error))
     return FALSE;
-  if (found)
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+
+  gboolean has_records = builder->clock != NULL;
+  if (has_records)
     publish (builder);
-  else if (capture->info_path != NULL && ascend_capture_get_option (capture, "activities") != NULL)
+  else if (ascend_capture_get_option (capture, "activities") != NULL)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "the CPU activity was recorded, but FRAMEWORK/ holds no op_range "
                              "file; there are no framework operators or steps");
-  if (!add_cpu_kernels (builder, &found, error))
+  if (add_cpu_kernels (builder))
+    return TRUE;
+  if (builder->expects_events && profpipe_segment_get_n_events (builder->segment) == 0 &&
+      capture->profiles[0] == NULL && !profpipe_context_get_step_range (context, NULL, NULL)) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "%s: no record could be read",
+                 capture->framework_folder);
     return FALSE;
-  if (!found)
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                         "no op_range file in FRAMEWORK/");
-  return found;
+  }
+  return has_records || ascend_skip (error, "no op_range file in FRAMEWORK/");
 }
 
 PROFPIPE_DEFINE_PARSER (FrameworkParser, framework_parser, NULL, describe, probe, parse)

@@ -8,6 +8,7 @@ plugin_specs += {
       'mindspore-names.c',
       'mindspore-ranges.c',
       'plugin.c',
+      'torch-collections.c',
       'torch-operators.c',
       'torch-python.c',
       'torch-queue.c',

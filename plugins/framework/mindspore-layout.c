@@ -6,14 +6,10 @@
 #include <string.h>
 
 static const MindsporeLayout layouts[] = {
-  { .fixed_size = 54,
-    .name_tag = 13,
-    .custom_info_tag = 17,
-    .has_steps = TRUE,
-    .is_numbered = TRUE },
-  { .fixed_size = 74, .name_tag = 3, .custom_info_tag = 9, .has_steps = TRUE }, /* 2.4 and 2.5 */
-  { .fixed_size = 73, .name_tag = 3, .custom_info_tag = 9, .has_steps = TRUE }, /* 2.3 */
-  { .fixed_size = 57, .name_tag = 3, .custom_info_tag = 9 },                    /* 2.3.0-rc2 */
+  { { 54, 13 }, .custom_info_tag = 17, .has_steps = TRUE, .is_numbered = TRUE }, /* from 2.6 */
+  { { 74, 3 }, .custom_info_tag = 9, .has_steps = TRUE },                        /* 2.4 and 2.5 */
+  { { 73, 3 }, .custom_info_tag = 9, .has_steps = TRUE },                        /* 2.3 */
+  { { 57, 3 }, .custom_info_tag = 9 },                                           /* 2.3.0-rc2 */
 };
 
 /* Offsets and fields of the numbered layout. */
@@ -35,17 +31,7 @@ enum {
 const MindsporeLayout *
 mindspore_layout_detect (ProfpipeInput *input)
 {
-  const MindsporeLayout *best = NULL;
-  guint most = 0;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (layouts); i++) {
-    guint n_fits = ascend_records_count_fits (input, layouts[i].fixed_size, layouts[i].name_tag);
-    if (n_fits > most) {
-      most = n_fits;
-      best = &layouts[i];
-    }
-  }
-  return best;
+  return ASCEND_RECORDS_DETECT (input, layouts);
 }
 
 MindsporeRange
@@ -96,7 +82,7 @@ const char *
 mindspore_layout_get_name (const MindsporeLayout *self, const AscendRecords *records,
                            gboolean since_2_7, GString *scratch, gsize *length)
 {
-  const char *name = ascend_records_get_field (records, self->name_tag, length);
+  const char *name = ascend_records_get_field (records, self->base.name_tag, length);
 
   if (!self->is_numbered || records->fixed[IS_STACK] != 0)
     return name;
@@ -126,7 +112,7 @@ mindspore_layout_get_name (const MindsporeLayout *self, const AscendRecords *rec
 gboolean
 mindspore_layout_guess_2_7 (const MindsporeLayout *self, ProfpipeInput *input, gboolean fallback)
 {
-  AscendRecords records = { .input = input, .fixed_size = self->fixed_size, .quiet = TRUE };
+  AscendRecords records = { .input = input, .fixed_size = self->base.fixed_size, .quiet = TRUE };
 
   while (self->is_numbered && ascend_records_next (&records)) {
     guint event = get_number (&records, EVENT);

@@ -7,8 +7,8 @@
 #define MINDSPORE_NO_FLOW G_MAXUINT64
 
 typedef struct {
-  gsize fixed_size;
-  guint16 name_tag, custom_info_tag;
+  AscendLayout base;
+  guint16 custom_info_tag;
   gboolean has_steps;
   gboolean is_numbered; /* names are composed from numbers, as from 2.6 on */
 } MindsporeLayout;
@@ -20,7 +20,7 @@ typedef struct {
   gboolean is_stack; /* a Python call or the writer's own flush, which have no step or flow */
 } MindsporeRange;
 
-/* Returns NULL if no layout fits. */
+/* As ascend_records_detect(). */
 const MindsporeLayout *mindspore_layout_detect (ProfpipeInput *input);
 
 MindsporeRange mindspore_layout_decode (const MindsporeLayout *self, const AscendRecords *records);

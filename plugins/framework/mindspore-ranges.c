@@ -59,7 +59,7 @@ set_arguments (Reader *reader, Thread *thread, const MindsporeRange *range, guin
 {
   const MindsporeLayout *layout = reader->layout;
   guint32 extras = reader->records.present & (layout->is_numbered ? 1U << layout->custom_info_tag
-                                                                  : ~(1U << layout->name_tag));
+                                                                  : ~(1U << layout->base.name_tag));
   GString *out = extras != 0 ? reader->scratch : thread->arguments;
   gsize length = 0;
 
@@ -128,13 +128,12 @@ add_range (Reader *reader, const MindsporeRange *range)
   set_arguments (reader, thread, range, row);
 }
 
-/* Returns the least and the greatest step counter, and the time of the records that `filter` keeps.
- */
+/* Finds the range of the step counter, and the time of the records that `filter` keeps. */
 static Filter
 survey (const Reader *reader, const Filter *filter)
 {
   AscendRecords records = { .input = reader->records.input,
-                            .fixed_size = reader->layout->fixed_size,
+                            .fixed_size = reader->layout->base.fixed_size,
                             .quiet = TRUE };
   Filter found = { G_MAXUINT64, 0, G_MAXUINT64, 0 };
 
@@ -225,12 +224,12 @@ read_mindspore_ranges (Builder *builder, ProfpipeInput *input, GError **error)
   if (layout == NULL) {
     if (profpipe_context_get_step_range (builder->context, NULL, NULL))
       mark_selection (builder, &filter);
-    return ascend_records_reject (input, error);
+    return TRUE;
   }
 
   g_autoptr (GString) scratch = g_string_new (NULL);
   Reader reader = {
-    builder, layout, { .input = input, .fixed_size = layout->fixed_size }, .scratch = scratch
+    builder, layout, { .input = input, .fixed_size = layout->base.fixed_size }, .scratch = scratch
   };
   reader.since_2_7 = capture->version >= MINDSPORE_2_7;
   if (!capture->version_is_stated || capture->version < MINDSPORE_2_6)

@@ -5,15 +5,15 @@
 #include "builder.h"
 
 typedef struct {
-  gsize fixed_size;
-  guint16 name, types, shapes, stack, modules, extra;
+  AscendLayout base;
+  guint16 types, shapes, stack, modules, extra;
 } Layout;
 
 /* The tags were renumbered in 6.0.0, which came after 6.0.rc3. */
 static const Layout layouts[] = {
-  { 58, 2, 3, 4, 8, 9, 10 },
-  { 58, 3, 4, 5, 8, 9, 10 },
-  { 57, 3, 4, 5, 6, 7, 8 },
+  { { 58, 2 }, 3, 4, 8, 9, 10 },
+  { { 58, 3 }, 4, 5, 8, 9, 10 },
+  { { 57, 3 }, 4, 5, 6, 7, 8 },
 };
 
 /* The latest-starting forward and backward operator of one sequence number. */
@@ -21,22 +21,6 @@ typedef struct {
   gint64 sequence;
   guint32 rows[2];
 } Pair;
-
-static const Layout *
-detect_layout (ProfpipeInput *input)
-{
-  const Layout *best = NULL;
-  guint most = 0;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (layouts); i++) {
-    guint n_fits = ascend_records_count_fits (input, layouts[i].fixed_size, layouts[i].name);
-    if (n_fits > most) {
-      most = n_fits;
-      best = &layouts[i];
-    }
-  }
-  return best;
-}
 
 static void
 append_field (GString *out, const AscendRecords *records, guint tag, const char *key,
@@ -99,24 +83,24 @@ link_pairs (ProfpipeSegment *segment, GPtrArray *pairs)
   return links;
 }
 
-gboolean
-read_torch_operators (Builder *builder, ProfpipeInput *input, GError **error)
+void
+read_torch_operators (Builder *builder, ProfpipeInput *input)
 {
-  const Layout *layout = detect_layout (input);
+  const Layout *layout = ASCEND_RECORDS_DETECT (input, layouts);
   if (layout == NULL)
-    return ascend_records_reject (input, error);
+    return;
 
   g_autoptr (GString) arguments = g_string_new (NULL);
   g_autoptr (GPtrArray) pairs = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) by_sequence = g_hash_table_new (g_int64_hash, g_int64_equal);
-  AscendRecords records = { .input = input, .fixed_size = layout->fixed_size };
+  AscendRecords records = { .input = input, .fixed_size = layout->base.fixed_size };
   guint32 category = profpipe_segment_intern (builder->segment, "cpu_op", -1);
 
   for (gsize count = 0; ascend_records_next (&records) &&
                         builder_continue (builder, (Place){ input, records.offset }, count);
        count++) {
     gsize length = 0;
-    const char *text = ascend_records_get_field (&records, layout->name, &length);
+    const char *text = ascend_records_get_field (&records, layout->base.name_tag, &length);
     guint32 name = profpipe_segment_intern (builder->segment, text, (gssize) length);
 
     builder_set_process (builder, ascend_records_get_u64 (&records, 24),
@@ -132,5 +116,4 @@ read_torch_operators (Builder *builder, ProfpipeInput *input, GError **error)
     note_sequence (by_sequence, pairs, builder->segment, &records, row);
   }
   g_ptr_array_add (builder->links, link_pairs (builder->segment, pairs));
-  return TRUE;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* torch_npu's Python tracer, whose calls and returns become frames, and its garbage collections. */
+/* torch_npu's Python tracer, whose calls and returns become frames. */
 #include "ascend-layers.h"
 #include "ascend-records.h"
 #include "builder.h"
@@ -9,7 +9,6 @@
 #define CALL_SIZE 33
 #define OLD_CALL_FIXED_SIZE 25
 #define OLD_MODULE_FIXED_SIZE 24
-#define COLLECTION_SIZE 24
 #define MODULE_MARK "######"
 
 typedef struct {
@@ -30,20 +29,6 @@ typedef struct {
   GHashTable *module_numbers, *class_sizes;
   GString *text;
 } Tracer;
-
-/* Returns how many whole entries a file of fixed-size ones has. */
-static gsize
-count_entries (ProfpipeInput *input, gsize entry_size, const char **data)
-{
-  gsize size = 0;
-
-  *data = profpipe_input_get_data (input, &size);
-  if (size % entry_size != 0)
-    profpipe_input_report_damage (
-        input, size - size % entry_size,
-        "the file is cut short inside an entry, which is lost with whatever followed");
-  return size / entry_size;
-}
 
 /* `entry` begins with the time, the thread and the process in every version. */
 static void
@@ -231,8 +216,8 @@ compare_calls (gconstpointer a, gconstpointer b)
   return (first->time > second->time) - (first->time < second->time);
 }
 
-static gboolean
-read_files (Tracer *tracer, GError **error)
+static void
+read_files (Tracer *tracer)
 {
   static const struct {
     const char *pattern;
@@ -245,20 +230,14 @@ read_files (Tracer *tracer, GError **error)
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
-    GError *failure = NULL;
-    g_autoptr (ProfpipeInput) input = builder_open (tracer->builder, files[i].pattern, &failure);
-    if (failure != NULL) {
-      g_propagate_error (error, failure);
-      return FALSE;
-    }
+    g_autoptr (ProfpipeInput) input = builder_open (tracer->builder, files[i].pattern);
     if (input != NULL)
       files[i].read (tracer, input);
   }
-  return TRUE;
 }
 
-gboolean
-read_torch_python (Builder *builder, GError **error)
+void
+read_torch_python (Builder *builder)
 {
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (Call));
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
@@ -268,45 +247,14 @@ read_torch_python (Builder *builder, GError **error)
   g_autoptr (GHashTable) class_sizes = g_hash_table_new (NULL, NULL);
   g_autoptr (GString) text = g_string_new (NULL);
   Tracer tracer = { builder, NULL, calls, names, old_modules, module_numbers, class_sizes, text };
-  gboolean success = read_files (&tracer, error);
 
+  read_files (&tracer);
   g_array_sort (calls, compare_calls);
-  for (guint first = 0, end = 0; success && first < calls->len; first = end) {
+  for (guint first = 0, end = 0; first < calls->len; first = end) {
     const Call *thread = &g_array_index (calls, Call, first);
     while (end < calls->len && g_array_index (calls, Call, end).track == thread->track)
       end++;
     replay_thread (&tracer, thread, end - first);
   }
   g_clear_object (&tracer.input);
-  return success;
-}
-
-gboolean
-read_torch_collections (Builder *builder, ProfpipeInput *input, GError **error)
-{
-  ProfpipeSegment *segment = builder->segment;
-  guint32 name = profpipe_segment_intern (segment, "GC", -1);
-  const char *data = NULL;
-  gsize n_entries = count_entries (input, COLLECTION_SIZE, &data);
-
-  if (n_entries == 0)
-    return TRUE;
-
-  /* The layer's id is made as msprof makes its own: process, sort index, device. */
-  guint64 process_id = profpipe_read_le (data, 8);
-  g_autofree char *id = g_strdup_printf (
-      "%" G_GUINT64_FORMAT, process_id << 10 | 1 << 5 | (MAX (builder->capture->device, 0) & 31));
-  g_autofree char *thread = g_strdup_printf ("%" G_GUINT64_FORMAT, process_id);
-  g_autofree char *thread_name = g_strconcat ("Thread ", thread, NULL);
-  guint32 process = profpipe_segment_add_process (segment, id, "Python GC");
-  guint32 track = profpipe_segment_add_track (segment, process, thread, thread_name);
-
-  profpipe_segment_describe_process (segment, process, "CPU", 1);
-  for (gsize offset = 0; offset < n_entries * COLLECTION_SIZE; offset += COLLECTION_SIZE) {
-    guint32 row = builder_add_event (
-        builder, (Place){ input, offset }, PROFPIPE_KIND_SLICE, PROFPIPE_ROLE_ANNOTATION, track,
-        name, profpipe_read_le (data + offset + 8, 8), profpipe_read_le (data + offset + 16, 8));
-    profpipe_segment_set_category (segment, row, name);
-  }
-  return TRUE;
 }

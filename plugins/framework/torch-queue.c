@@ -130,7 +130,7 @@ add_span (Builder *builder, ProfpipeInput *input, Span *span, const Span *dequeu
   profpipe_segment_set_field (segment, span->row, PROFPIPE_FIELD_CORRELATION,
                               (gint64) span->end->correlation);
   g_string_assign (text, "{\"correlation_id\":");
-  profpipe_append_integer (text, (gint64) span->end->correlation);
+  append_id (text, span->end->correlation);
   g_string_append_c (text, '}');
   profpipe_segment_set_arguments (segment, span->row, text->str, (gssize) text->len);
 }
@@ -176,18 +176,17 @@ add_spans (Builder *builder, ProfpipeInput *input, GArray *spans)
   }
 }
 
-gboolean
-read_torch_queue (Builder *builder, ProfpipeInput *input, GError **error)
+void
+read_torch_queue (Builder *builder, ProfpipeInput *input)
 {
   /* The name is field 1 from 6.0.0 on, and field 2 before. */
-  guint new_fits = ascend_records_count_fits (input, FIXED_SIZE, 1);
-  guint old_fits = ascend_records_count_fits (input, FIXED_SIZE, 2);
+  static const AscendLayout layouts[] = { { FIXED_SIZE, 1 }, { FIXED_SIZE, 2 } };
+  const AscendLayout *layout = ASCEND_RECORDS_DETECT (input, layouts);
 
-  if (new_fits == 0 && old_fits == 0)
-    return ascend_records_reject (input, error);
+  if (layout == NULL)
+    return;
 
-  g_autoptr (GArray) marks = read_marks (builder, input, new_fits >= old_fits ? 1 : 2);
+  g_autoptr (GArray) marks = read_marks (builder, input, layout->name_tag);
   g_autoptr (GArray) spans = pair_marks (marks);
   add_spans (builder, input, spans);
-  return TRUE;
 }

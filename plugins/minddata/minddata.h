@@ -76,7 +76,7 @@ MinddataOperator *minddata_profile_find (const MinddataProfile *self, gint64 id)
 GPtrArray *minddata_operator_list_inputs (const MinddataOperator *op,
                                           gboolean (*counts) (const MinddataOperator *));
 
-/* Each reads one file. The errors do not name it unless it could not be opened or parsed. */
+/* Each reads one document. The errors do not name its file. */
 gboolean minddata_read_pipeline (MinddataProfile *self, JsonNode *root, GError **error);
 gboolean minddata_read_cpu (MinddataProfile *self, JsonNode *root, GError **error);
 gboolean minddata_read_summary (MinddataProfile *self, JsonNode *root, GError **error);
@@ -87,8 +87,7 @@ gboolean minddata_read_batches (MinddataProfile *self, ProfpipeInput *input, gbo
 /* Fills in the findings and the bottleneck. */
 void minddata_apply_rules (MinddataProfile *self);
 
-/* Calls `write` for each profile of the context; it sets `wrote` if there was something to write.
- */
+/* Calls `write` for each profile of the context; it sets `wrote` if it had something to write. */
 typedef gboolean (*MinddataWriteFunc) (const MinddataProfile *profile, const AscendCapture *capture,
                                        ProfpipeContext *context, gboolean *wrote, GError **error);
 gboolean minddata_write_each (ProfpipeContext *context, MinddataWriteFunc write, GError **error);

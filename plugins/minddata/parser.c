@@ -140,8 +140,7 @@ read_cpu (MinddataProfile *profile, ProfpipeContext *context, const Files *files
                              "summary has no CPU figures and names no bottleneck",
                              profile->number);
   else if (!read_json (profile, context, path, minddata_read_cpu, &error))
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path,
-                             "the CPU figures are lost: %s", error->message);
+    ascend_tell_loss (context, path, error, "the CPU figures are lost");
   else if (profile->cpu == MINDDATA_CPU_MISMATCHED)
     profpipe_context_report_literal (context, PROFPIPE_SEVERITY_GAP, path,
                                      "it does not list the pipeline's operators, so the MindData "
@@ -161,8 +160,7 @@ read_trace (MinddataProfile *profile, ProfpipeContext *context, const Files *fil
   g_autoptr (ProfpipeInput) input =
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, &error);
   if (input == NULL)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path,
-                             "the batch times are lost: %s", error->message);
+    ascend_tell_loss (context, path, error, "the batch times are lost");
   return input != NULL && minddata_read_batches (profile, input, is_iterator);
 }
 
@@ -201,8 +199,7 @@ read_report (MinddataProfile *profile, ProfpipeContext *context, const Files *fi
   if (path == NULL || read_json (profile, context, path, minddata_read_summary, &error))
     return;
   g_ptr_array_set_size (profile->operators, 0);
-  profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path,
-                           "the data loader's stages are lost: %s", error->message);
+  ascend_tell_loss (context, path, error, "the data loader's stages are lost");
 }
 
 static char *
@@ -245,11 +242,18 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return ascend_skip (error, "no pipeline_profiling_*.json of MindSpore's data loader was found");
   for (guint i = 0; i < files.numbers->len; i++) {
     g_autoptr (MinddataProfile) profile = minddata_profile_new (files.numbers->pdata[i]);
+    g_autoptr (GError) failure = NULL;
 
-    if (files.from_report)
+    if (files.from_report) {
       read_report (profile, context, &files);
-    else if (!read_raw_files (profile, context, &files, error))
-      return FALSE;
+    } else if (!read_raw_files (profile, context, &files,
+                                files.numbers->len > 1 ? &failure : error)) {
+      if (failure == NULL)
+        return FALSE;
+      g_autofree char *path = find_file (&files, PIPELINE_FILE, profile->number);
+      ascend_tell_loss (context, path, failure, "this rank's data loader is left out");
+      continue;
+    }
     if (profile->cpu != MINDDATA_CPU_MISMATCHED)
       minddata_apply_rules (profile);
     add_stages (stages, profile, files.numbers->len > 1);

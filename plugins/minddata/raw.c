@@ -97,14 +97,15 @@ write_profile (const MinddataProfile *profile, const AscendCapture *capture,
                ProfpipeContext *context, gboolean *wrote, GError **error)
 {
   g_autofree char *file = g_strdup_printf ("minddata_pipeline_raw_%s.csv", profile->number);
-  g_autofree char *result = ascend_capture_find_result (capture, file);
+  g_autoptr (ProfpipeTable) result =
+      profile->from_report ? ascend_report_load_result (capture, context, file, NULL) : NULL;
   g_autoptr (GString) text = g_string_new (HEADER);
 
   if (profile->from_report ? result == NULL : profile->operators->len == 0)
     return TRUE;
   *wrote = TRUE;
   if (profile->from_report)
-    return ascend_pass_through (capture, context, file, error);
+    return ascend_report_write_table (context, file, result, error);
   append_tree (text, profile);
   return ascend_report_write_text (context, file, text, error);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* minddata_pipeline_summary_N.json, an object of lists, and its CSV twin with a row per key. */
+#include "document.h"
 #include "minddata.h"
 
 typedef struct {
@@ -93,7 +94,8 @@ append_item (GString *out, const MinddataOperator *op, Column column)
 static void
 open_list (GString *out, const char *key)
 {
-  g_string_append_printf (out, "%s\"%s\": [", out->len > 1 ? ", " : "", key);
+  append_key (out, key);
+  g_string_append_c (out, '[');
 }
 
 static void
@@ -101,7 +103,7 @@ append_column (GString *out, const MinddataProfile *profile, Column column)
 {
   open_list (out, column_keys[column]);
   for (guint i = 0; i < profile->operators->len; i++) {
-    g_string_append (out, i > 0 ? ", " : "");
+    begin_member (out);
     append_item (out, profile->operators->pdata[i], column);
   }
   g_string_append_c (out, ']');
@@ -114,7 +116,7 @@ append_texts (GString *out, const char *key, char *const *texts, guint n_texts)
     return;
   open_list (out, key);
   for (guint i = 0; i < n_texts; i++) {
-    g_string_append (out, i > 0 ? ", " : "");
+    begin_member (out);
     profpipe_append_json_string (out, texts[i], -1);
   }
   g_string_append_c (out, ']');
@@ -147,9 +149,9 @@ append_summary (GString *out, const MinddataProfile *profile)
 }
 
 static void
-append_cell (GString *out, const char *value, gsize length)
+append_cell (GString *out, Span value)
 {
-  g_autofree char *text = profpipe_json_dup_text (value, length);
+  g_autofree char *text = profpipe_json_dup_text (value.data, value.length);
 
   profpipe_append_csv_cell (out, text, -1);
 }
@@ -157,35 +159,14 @@ append_cell (GString *out, const char *value, gsize length)
 static void
 append_rows (GString *out, const GString *json)
 {
-  const char *key = NULL, *list = NULL, *item = NULL;
-  gsize position = 0, key_length = 0, list_length = 0, item_length = 0;
-
-  while ((list = profpipe_json_next (json->str, json->len, &position, &key, &key_length,
-                                     &list_length)) != NULL) {
-    append_cell (out, key, key_length);
-    for (gsize at = 0;
-         (item = profpipe_json_next (list, list_length, &at, NULL, NULL, &item_length)) != NULL;) {
+  for (Member list = members_of ((Span){ json->str, json->len }); member_next (&list);) {
+    append_cell (out, list.key);
+    for (Member item = members_of (list.value); member_next (&item);) {
       g_string_append_c (out, ',');
-      append_cell (out, item, item_length);
+      append_cell (out, item.value);
     }
     g_string_append (out, "\r\n");
   }
-}
-
-static gboolean
-append_report (GString *out, ProfpipeContext *context, const char *path, GError **error)
-{
-  g_autoptr (JsonNode) root = profpipe_context_read_json (context, path, error);
-  g_autoptr (ProfpipeInput) input =
-      root != NULL ? profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, error) : NULL;
-  gsize size = 0;
-
-  if (input == NULL)
-    return FALSE;
-  const char *data = profpipe_input_get_data (input, &size);
-  g_autofree char *valid = g_utf8_make_valid (data, (gssize) size);
-  g_string_append (out, valid);
-  return TRUE;
 }
 
 static gboolean
@@ -201,10 +182,13 @@ write_profile (const MinddataProfile *profile, const AscendCapture *capture,
 
   if (profile->operators->len == 0 && profile->n_times == 0)
     return TRUE;
-  if (!profile->from_report || result == NULL)
+
+  g_autoptr (GBytes) report =
+      profile->from_report && result != NULL ? document_load (context, result, 1) : NULL;
+  if (report != NULL)
+    span_append (json, document_get_root (report));
+  else
     append_summary (json, profile);
-  else if (!append_report (json, context, result, error))
-    return FALSE;
   append_rows (csv, json);
   *wrote = TRUE;
   return ascend_report_write_text (context, json_file, json, error) &&

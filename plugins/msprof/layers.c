@@ -16,8 +16,6 @@ static AscendLayer
 guess_layer (ProfpipeSegment *segment, guint32 row)
 {
   const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
-  const char *const overlap_rows[] = { "Computing", "Communication",
-                                       "Communication(Not Overlapped)", "Free", NULL };
 
   if (has_argument (segment, row, "Task Type"))
     return ASCEND_LAYER_HARDWARE;
@@ -29,7 +27,7 @@ guess_layer (ProfpipeSegment *segment, guint32 row)
     return strstr (profpipe_segment_get_string (segment, names[row]), "Framework::") != NULL
                ? ASCEND_LAYER_MINDSPORE
                : ASCEND_LAYER_TORCH;
-  return g_strv_contains (overlap_rows, profpipe_segment_get_string (segment, names[row]))
+  return g_strv_contains (ascend_overlap_rows, profpipe_segment_get_string (segment, names[row]))
              ? ASCEND_LAYER_OVERLAP
              : ASCEND_LAYER_OTHER;
 }

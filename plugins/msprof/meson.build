@@ -1,8 +1,10 @@
 plugin_specs += {
   'msprof': {
     'sources': files(
+      'agreement.c',
       'communication.c',
       'exporter.c',
+      'files.c',
       'layers.c',
       'msprof-parser.c',
       'pipe-use-parser.c',

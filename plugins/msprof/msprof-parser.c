@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "ascend-tasks.h"
 #include "msprof.h"
 
 #include <string.h>
-
-#define PEEK_SIZE 65536
 
 typedef struct {
   GObject parent_instance;
@@ -11,41 +10,6 @@ typedef struct {
   gboolean may_export;
   double export_timeout;
 } MsprofParser;
-
-typedef enum {
-  FILE_UNKNOWN,
-  FILE_TIMELINE,
-  FILE_TABLE
-} FileKind;
-
-static FileKind
-identify_file (const char *path)
-{
-  const char *const timeline_marks[] = { "\"Ascend Hardware\"",  "\"HostToDevice",
-                                         "\"Physic Stream Id\"", "\"AscendCL@",
-                                         "\"MindSpore\"",        "\"Overlap Analysis\"" };
-  g_autoptr (GBytes) head =
-      path != NULL ? profpipe_peek_file (path, PROFPIPE_INPUT_TEXT, PEEK_SIZE) : NULL;
-  const char *text = head != NULL ? g_bytes_get_data (head, NULL) : NULL;
-
-  if (text == NULL)
-    return FILE_UNKNOWN;
-  if (text[strspn (text, " \t\r\n")] != '[')
-    return strcasestr (text, "Start Time(us)") != NULL &&
-                   (strcasestr (text, "Accelerator Core") != NULL ||
-                    strcasestr (text, "Op Name") != NULL)
-               ? FILE_TABLE
-               : FILE_UNKNOWN;
-  for (gsize i = 0; i < G_N_ELEMENTS (timeline_marks); i++)
-    if (strstr (text, timeline_marks[i]) != NULL)
-      return FILE_TIMELINE;
-  /* torch_npu's results begin with operators as PyTorch's do, but in an array and with quoted
-   * times. */
-  return strstr (text, "\"Fwd thread id\"") != NULL &&
-                 (strstr (text, "\"ts\": \"") != NULL || strstr (text, "\"ts\":\"") != NULL)
-             ? FILE_TIMELINE
-             : FILE_UNKNOWN;
-}
 
 /* Other tools write a trace_view.json too, as does profpipe for any source. */
 static gboolean
@@ -55,7 +19,7 @@ holds_foreign_results (const AscendCapture *capture)
   g_autofree char *table = ascend_capture_find_result (capture, "kernel_details.csv");
 
   return g_strcmp0 (capture->results, capture->root) == 0 && capture->info_path == NULL &&
-         table == NULL && identify_file (trace) == FILE_UNKNOWN;
+         table == NULL && msprof_identify_file (trace) == FILE_UNKNOWN;
 }
 
 static ProfpipeConfidence
@@ -64,8 +28,8 @@ probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
 
   if (capture->single_file != NULL)
-    return identify_file (capture->single_file) != FILE_UNKNOWN ? PROFPIPE_CONFIDENCE_CERTAIN
-                                                                : PROFPIPE_CONFIDENCE_NONE;
+    return msprof_identify_file (capture->single_file) != FILE_UNKNOWN ? PROFPIPE_CONFIDENCE_CERTAIN
+                                                                       : PROFPIPE_CONFIDENCE_NONE;
   if ((capture->profiles[0] == NULL && capture->results == NULL) || holds_foreign_results (capture))
     return PROFPIPE_CONFIDENCE_NONE;
   ascend_capture_suggest_output (capture, context);
@@ -93,27 +57,9 @@ ensure_exports (const MsprofParser *self, const AscendCapture *capture, Profpipe
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, profile,
-                             "its device events are missing from the results: %s",
-                             failure->message);
+    ascend_tell_loss (context, profile, failure, "its device events are missing from the results");
   }
   return TRUE;
-}
-
-static GStrv
-list_inputs (const AscendCapture *capture, ProfpipeContext *context, FileKind kind)
-{
-  if (capture->single_file == NULL && capture->results == NULL)
-    return ascend_export_list (capture, context, kind == FILE_TIMELINE ? "msprof" : "op_summary",
-                               kind == FILE_TIMELINE ? "json" : "csv");
-
-  GStrv paths = g_new0 (char *, 2);
-  if (capture->results != NULL)
-    paths[0] = ascend_capture_find_result (capture, kind == FILE_TIMELINE ? "trace_view.json"
-                                                                          : "kernel_details.csv");
-  else if (identify_file (capture->single_file) == kind)
-    paths[0] = g_strdup (capture->single_file);
-  return paths;
 }
 
 /* The exports of 2023 lie in device_N/timeline/, and say nowhere else which device they are of. */
@@ -128,27 +74,40 @@ device_of_path (const char *path, int fallback)
                                                                                    : fallback;
 }
 
+/* Returns FALSE if the file is whole but has no event. msprof writes no such slice. */
 static gboolean
-load_timelines (ProfpipeSegment *segment, const char *const *paths, ProfpipeContext *context,
-                int device, GCancellable *cancellable, GError **error)
+load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *context, int device)
 {
-  for (gsize i = 0; paths[i] != NULL; i++) {
-    g_autoptr (GError) failure = NULL;
-    g_autoptr (ProfpipeInput) input =
-        profpipe_context_open_input (context, paths[i], PROFPIPE_INPUT_TEXT, &failure);
-    guint32 first_track = profpipe_segment_get_n_tracks (segment);
-    gboolean loaded = input != NULL && profpipe_segment_load_trace (segment, input, NULL, &failure);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, &error);
+  guint32 first_track = profpipe_segment_get_n_tracks (segment);
+  guint32 first_row = profpipe_segment_get_n_events (segment);
+  gboolean loaded = input != NULL && profpipe_segment_load_trace (segment, input, NULL, &error);
 
-    if (g_cancellable_set_error_if_cancelled (cancellable, error))
-      return FALSE;
-    if (!loaded)
-      profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, paths[i],
-                               "its events are lost, so the results are partial: %s",
-                               failure->message);
-    msprof_name_layers (segment);
-    msprof_place_tracks (segment, first_track, device_of_path (paths[i], device));
-  }
-  return TRUE;
+  if (!loaded && !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED))
+    ascend_tell_loss (context, path, error, "its events are lost, so the results are partial");
+  msprof_name_layers (segment);
+  msprof_place_tracks (segment, first_track, device_of_path (path, device));
+  if (!loaded || profpipe_segment_get_n_events (segment) > first_row)
+    return TRUE;
+  profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path, "the file holds no event");
+  return FALSE;
+}
+
+static ProfpipeTable *
+load_operators (ProfpipeContext *context, const char *const *paths)
+{
+  g_autoptr (ProfpipeTable) table = ascend_csv_load (context, ASCEND_TABLE_OPERATORS, paths, NULL);
+
+  if (table == NULL)
+    return NULL;
+  if (ascend_find_operator_columns (table).name >= 0)
+    return g_steal_pointer (&table);
+  profpipe_context_report (
+      context, PROFPIPE_SEVERITY_DAMAGE, paths[0],
+      "no header with the column `Op Name` or `Name` was found; its rows are lost");
+  return NULL;
 }
 
 /* MindSpore 2.4 and earlier put msprof's layers among their own by giving them new places. */
@@ -222,14 +181,24 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, ProfpipeSeg
           ? ascend_json_read (context, capture->profiles[0], "host/info.json", FALSE)
           : NULL;
   int device = MAX (capture->device, 0);
+  gboolean has_empty_file = FALSE;
 
-  if (!load_timelines (segment, timelines, context, device, cancellable, error))
-    return FALSE;
+  for (gsize i = 0; timelines[i] != NULL; i++) {
+    has_empty_file |= !load_timeline (segment, timelines[i], context, device);
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+  }
+
+  ProfpipeSeverity severity = has_empty_file ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP;
   if (profpipe_segment_get_n_events (segment) > 0 || table == NULL) {
     msprof_assign_roles (segment, ascend_json_get_text (host, "pid_name"));
+    if (table != NULL)
+      msprof_check_agreement (context, segment, table, severity);
     return TRUE;
   }
-  profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+  if (profpipe_table_get_n_rows (table) == 0)
+    return TRUE;
+  profpipe_context_report (context, severity, NULL,
                            "there is no timeline, so the device's events are made from the "
                            "operator table; launches, waits and copies are unknown");
   return msprof_add_table_events (segment, table, context, device, error);
@@ -241,11 +210,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
   gboolean is_raw = capture->results == NULL && capture->single_file == NULL;
 
-  if (is_raw && !capture->has_npu) {
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                         "the NPU activity was not recorded");
-    return FALSE;
-  }
+  if (is_raw && !capture->has_npu)
+    return ascend_skip (error, "the NPU activity was not recorded");
   if (is_raw && capture->profiles[0] == NULL &&
       ascend_capture_get_option (capture, "activities") != NULL)
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
@@ -254,25 +220,19 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (is_raw &&
       !ensure_exports ((const MsprofParser *) parser, capture, context, cancellable, error))
     return FALSE;
-  if (capture->results != NULL && capture->profiles[0] != NULL)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, capture->results,
-                             "the export or FRAMEWORK/ is gone, so these earlier results were "
-                             "read; their tables keep the vendor's numbers");
 
-  g_auto (GStrv) timelines = list_inputs (capture, context, FILE_TIMELINE);
-  g_auto (GStrv) tables = list_inputs (capture, context, FILE_TABLE);
-  if (timelines[0] == NULL && tables[0] == NULL) {
-    g_set_error_literal (
-        error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+  g_auto (GStrv) timelines = msprof_list_files (capture, context, FILE_TIMELINE);
+  g_auto (GStrv) tables = msprof_list_files (capture, context, FILE_TABLE);
+  if (timelines[0] == NULL && tables[0] == NULL)
+    return ascend_skip (
+        error,
         "no PROF_* folder, msprof_*.json, op_summary_*.csv, trace_view.json or kernel_details.csv");
-    return FALSE;
-  }
+  msprof_report_choices (capture, context, timelines[0]);
 
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new (ASCEND_SEGMENT_DEVICE);
-  g_autoptr (ProfpipeTable) table =
-      capture->level != ASCEND_LEVEL_NONE
-          ? ascend_load_tables (context, ASCEND_TABLE_OPERATORS, (const char *const *) tables, NULL)
-          : NULL;
+  g_autoptr (ProfpipeTable) table = capture->level != ASCEND_LEVEL_NONE
+                                        ? load_operators (context, (const char *const *) tables)
+                                        : NULL;
   if (!read_events (capture, context, segment, (const char *const *) timelines, table, cancellable,
                     error))
     return FALSE;

@@ -1,11 +1,30 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include "ascend-export.h"
+#include "ascend-csv.h"
 #include "ascend-layers.h"
 
-/* Runs CANN's msprof on a PROF_* folder that has no export. `timeout` is in seconds, per command.
- */
+typedef enum {
+  FILE_UNKNOWN,
+  FILE_TIMELINE,
+  FILE_TABLE
+} MsprofFile;
+
+/* Tells a file's kind by its beginning. `path` may be NULL. */
+MsprofFile msprof_identify_file (const char *path);
+
+/* The capture's timelines or operator tables, in order. */
+GStrv msprof_list_files (const AscendCapture *capture, ProfpipeContext *context, MsprofFile kind);
+
+/* Tells what was taken where the capture left a choice. `timeline` is its first, or NULL. */
+void msprof_report_choices (const AscendCapture *capture, ProfpipeContext *context,
+                            const char *timeline);
+
+/* Reports the work that only one of the two has; rows without a task with `severity`. */
+void msprof_check_agreement (ProfpipeContext *context, ProfpipeSegment *segment,
+                             ProfpipeTable *table, ProfpipeSeverity severity);
+
+/* Runs CANN's msprof on a PROF_* folder without an export. Each command gets `timeout` seconds. */
 gboolean msprof_export (const AscendCapture *capture, ProfpipeContext *context, const char *profile,
                         double timeout, GCancellable *cancellable, GError **error);
 

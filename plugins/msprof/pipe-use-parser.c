@@ -146,11 +146,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 
   for (guint i = 0; i < kernels->len; i++)
     add_units (table, kernels->pdata[i]);
-  if (profpipe_table_get_n_rows (table) == 0) {
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                         "no pipe ratios were recorded");
-    return FALSE;
-  }
+  if (profpipe_table_get_n_rows (table) == 0)
+    return ascend_skip (error, "no pipe ratios were recorded");
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, table);
   return TRUE;
 }

@@ -39,6 +39,18 @@ find_track_kind (ProfpipeSegment *segment, guint32 track, const char *program)
   return TRACK_PLAIN;
 }
 
+/* For a timeline whose arguments were stripped to make it smaller. Tasks that are no kernels are
+ * named for their type: EVENT_WAIT, Notify Wait. The rows of the step trace have a category. */
+static const char *
+guess_task_type (const Roles *roles, guint32 row, const char *name)
+{
+  gboolean is_type =
+      strchr (name, ' ') != NULL || g_str_equal (name, "SDMA") ||
+      (strchr (name, '_') != NULL && strpbrk (name, "abcdefghijklmnopqrstuvwxyz") == NULL);
+
+  return is_type || roles->categories[row] != 0 ? name : "AI_CORE";
+}
+
 static ProfpipeRole
 role_by_name (const Roles *roles, guint32 row, AscendLayer layer)
 {
@@ -49,7 +61,7 @@ role_by_name (const Roles *roles, guint32 row, AscendLayer layer)
   case ASCEND_LAYER_HARDWARE: {
     const char *value = profpipe_segment_find_argument (roles->segment, row, "Task Type", &length);
     g_autofree char *type = profpipe_json_dup_text (value, length);
-    return ascend_role_of_task (type != NULL ? type : "", name);
+    return ascend_role_of_task (type != NULL ? type : guess_task_type (roles, row, name), name);
   }
   case ASCEND_LAYER_CANN:
     return strstr (name, "Synchronize") != NULL ? PROFPIPE_ROLE_WAIT : PROFPIPE_ROLE_RUNTIME;

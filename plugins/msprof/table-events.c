@@ -108,7 +108,8 @@ add_row (Maker *maker, GError **error)
   set_arguments (maker, row);
   if (communicates)
     msprof_describe_communication (maker->segment, row, &g_array_index (maker->counts, guint32, 0));
-  note_step (maker, (int) device, start, start + duration);
+  if (!ascend_is_unstamped (start, duration))
+    note_step (maker, (int) device, start, start + duration);
   return TRUE;
 }
 
@@ -137,11 +138,10 @@ msprof_add_table_events (ProfpipeSegment *segment, ProfpipeTable *table, Profpip
   Maker maker = { segment, cursor, ascend_find_operator_columns (table), fallback_device, steps,
                   counts,  text };
 
-  if (maker.columns.name < 0 || maker.columns.start < 0 || maker.columns.duration < 0) {
-    g_set_error (
-        error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-        "%s: line 1 of the operator table lacks the name, `Start Time(us)` or `Duration(us)`",
-        profpipe_context_get_capture (context));
+  if (maker.columns.start < 0 || maker.columns.duration < 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                 "%s: the operator table's header lacks `Start Time(us)` or `Duration(us)`",
+                 profpipe_context_get_capture (context));
     return FALSE;
   }
   for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {

@@ -122,11 +122,8 @@ link_launches (const Relation *relation)
   g_autoptr (ProfpipeIndex) ranges = index_by_name (relation, "KernelLaunch", "LaunchTask");
   const gint64 *starts = profpipe_segment_peek_column (relation->host, PROFPIPE_COLUMN_START);
   const guint32 *tracks = profpipe_segment_peek_column (relation->device, PROFPIPE_COLUMN_TRACK);
-  guint32 n_launches = relation->capture->level != ASCEND_LEVEL_NONE
-                           ? profpipe_links_get_length (relation->launches)
-                           : 0;
 
-  for (guint32 i = 0; i < n_launches; i++) {
+  for (guint32 i = 0; i < relation->n_launches; i++) {
     guint32 call = 0;
     guint32 task = 0;
     gint64 time = profpipe_links_get (relation->launches, i, &call, &task);

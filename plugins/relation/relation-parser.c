@@ -41,15 +41,6 @@ match_threads (const Relation *relation)
   return matches;
 }
 
-static gboolean
-has_layer (const Relation *relation, AscendLayer layer)
-{
-  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (relation->host); track++)
-    if (relation->host_layers[track] == layer)
-      return TRUE;
-  return FALSE;
-}
-
 static ProfpipeLinks *
 find_launches (const Relation *relation)
 {
@@ -67,14 +58,14 @@ find_launches (const Relation *relation)
 static void
 link_device (const Relation *relation)
 {
-  gboolean is_torch = has_layer (relation, ASCEND_LAYER_TORCH);
+  gboolean is_torch = ascend_has_layer (relation->host, ASCEND_LAYER_TORCH);
 
-  if (!is_torch && !has_layer (relation, ASCEND_LAYER_MINDSPORE))
+  if (!is_torch && !ascend_has_layer (relation->host, ASCEND_LAYER_MINDSPORE))
     return;
 
   g_autoptr (ProfpipeLinks) links =
       is_torch ? relation_link_torch_device (relation) : relation_link_mindspore_device (relation);
-  guint32 n_launches = profpipe_links_get_length (relation->launches);
+
   guint32 n_linked = profpipe_links_get_length (links);
   if (n_linked == 0 && !relation_draws (relation)) {
     /* Results that have lost CANN's layer may still have the vendor's own arrows. */
@@ -83,11 +74,11 @@ link_device (const Relation *relation)
     profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, drawn);
     n_linked = profpipe_links_get_length (drawn);
   }
-  if (n_linked < n_launches && relation->capture->level != ASCEND_LEVEL_NONE)
+  if (n_linked < relation->n_launches)
     profpipe_context_report (relation->context, PROFPIPE_SEVERITY_GAP, NULL,
                              "%u of %u device tasks were launched outside the framework's recorded "
                              "ranges and have no operator",
-                             n_launches - n_linked, n_launches);
+                             relation->n_launches - n_linked, relation->n_launches);
 }
 
 static void
@@ -105,11 +96,20 @@ add_links (const AscendCapture *capture, ProfpipeContext *context)
 
   g_autofree AscendLayer *layers = ascend_list_track_layers (relation.host);
   relation.host_layers = layers;
-  if (relation_draws (&relation) && has_layer (&relation, ASCEND_LAYER_MINDSPORE))
+  if (relation_draws (&relation) && ascend_has_layer (relation.host, ASCEND_LAYER_MINDSPORE))
     relation_link_mindspore_threads (&relation);
   relation.launches = find_launches (&relation);
   if (relation.launches == NULL)
     return;
+  if (capture->level != ASCEND_LEVEL_NONE)
+    relation.n_launches = profpipe_links_get_length (relation.launches);
+  /* A framework that launched work has recorded something. */
+  if (relation.n_launches > 0 && profpipe_segment_get_n_events (relation.host) == 0 &&
+      !profpipe_context_get_step_range (context, NULL, NULL))
+    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, capture->framework_folder,
+                             "op_range holds no record although %u device tasks were launched; "
+                             "their operators and the steps are lost",
+                             relation.n_launches);
 
   g_autofree guint32 *tracks = match_threads (&relation);
   relation.host_tracks = tracks;

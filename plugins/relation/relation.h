@@ -15,6 +15,7 @@ typedef struct {
   /* In a vendor's results these two are one segment, which has its arrows and scopes already. */
   ProfpipeSegment *host, *device;
   ProfpipeLinks *launches;
+  guint32 n_launches; /* those that are to be linked: none at LevelNone */
   AscendLayer *host_layers;
   guint32 *host_tracks; /* for each track of `device`, the framework's track of the same thread */
 } Relation;

@@ -100,7 +100,8 @@ collect (Layer *layer, ProfpipeTimeline *timeline, ProfpipeSegment *segment, Asc
   guint32 n_events = profpipe_segment_get_n_events (segment);
 
   for (guint32 row = 0; row < n_events; row++) {
-    if (kinds[row] != PROFPIPE_KIND_SLICE || layers[tracks[row]] != wanted)
+    if (kinds[row] != PROFPIPE_KIND_SLICE || layers[tracks[row]] != wanted ||
+        ascend_is_unstamped (starts[row], durations[row]))
       continue;
 
     ProfpipeSegment *from = NULL;

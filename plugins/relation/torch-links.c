@@ -66,7 +66,7 @@ add_steps (const Relation *relation, ProfpipeLinks *issued)
     guint32 task = 0;
     gint64 issue = profpipe_links_get (issued, i, &source, &task);
     guint32 step = profpipe_steps_find (ranges, issue);
-    if (step < n_steps)
+    if (step < n_steps && !ascend_is_unstamped (starts[task], durations[task]))
       note_task (&works[step], issue, starts[task], starts[task] + durations[task]);
   }
   for (guint32 i = 0; i < n_steps; i++) {
@@ -89,11 +89,8 @@ relation_link_torch_device (const Relation *relation)
   const guint32 *tracks = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_TRACK);
   const guint32 *call_tracks =
       profpipe_segment_peek_column (relation->device, PROFPIPE_COLUMN_TRACK);
-  guint32 n_launches = relation->capture->level != ASCEND_LEVEL_NONE
-                           ? profpipe_links_get_length (relation->launches)
-                           : 0;
 
-  for (guint32 i = 0; i < n_launches; i++) {
+  for (guint32 i = 0; i < relation->n_launches; i++) {
     guint32 call = 0;
     guint32 task = 0;
     gint64 time = profpipe_links_get (relation->launches, i, &call, &task);

@@ -6,6 +6,7 @@ test_specs += {
     'sources': files(
       'ascend-common/fixture.c',
       'ascend-common/test-capture.c',
+      'ascend-common/test-losses.c',
       'ascend-kernels/test-reports.c',
       'framework/test-mindspore.c',
       'framework/test-torch.c',

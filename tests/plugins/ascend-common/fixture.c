@@ -219,6 +219,7 @@ main (int argc, char **argv)
   g_unsetenv ("ASCEND_TOOLKIT_HOME");
   g_setenv ("PATH", "/usr/bin:/bin", TRUE);
   add_capture_tests ();
+  add_loss_tests ();
   add_mindspore_tests ();
   add_torch_tests ();
   add_msprof_tests ();

@@ -69,6 +69,7 @@ const char *result_column (ProfpipeHarness *harness, const char *name, const cha
 const char *list_flows (const char *folder, const char *name, gint64 origin);
 
 void add_capture_tests (void);
+void add_loss_tests (void);
 void add_mindspore_tests (void);
 void add_torch_tests (void);
 void add_msprof_tests (void);

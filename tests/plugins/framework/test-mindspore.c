@@ -176,7 +176,7 @@ test_foreign_file_is_refused (void)
   g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, test_path ("capture"));
   g_assert_false (profpipe_harness_run (harness, "framework", NULL, &error));
   g_assert_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT);
-  assert_contains (error->message, "op_range_0: byte 0");
+  assert_contains (stage_health (harness), "byte 0: the file has none of the known layouts");
 }
 
 void

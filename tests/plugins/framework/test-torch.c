@@ -81,6 +81,23 @@ test_operator_layouts (void)
 }
 
 static void
+test_one_bad_file_costs_only_itself (void)
+{
+  GString *operators = g_string_new (NULL);
+
+  write_info ("Level1", "", "");
+  put_operator (operators, "aten::add", 7, 100, 350, -1, G_MAXUINT64);
+  fixture_save ("FRAMEWORK/torch.op_range", operators);
+  test_write ("capture/FRAMEWORK/torch.op_mark", "no records at all", -1);
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  assert_contains (stage_read (harness, "trace_view.json"),
+                   "\"Fwd thread id\":18446744073709551615");
+  assert_contains (stage_health (harness), "torch.op_mark");
+  g_assert_true (profpipe_harness_is_damaged (harness));
+}
+
+static void
 test_python_frames (void)
 {
   /* Time, key and kind. The first return has no call, and the outer call never returns. */
@@ -289,6 +306,8 @@ void
 add_torch_tests (void)
 {
   g_test_add_func ("/framework/torch/operator-layouts", test_operator_layouts);
+  g_test_add_func ("/framework/torch/one-bad-file-costs-only-itself",
+                   test_one_bad_file_costs_only_itself);
   g_test_add_func ("/framework/torch/python-frames", test_python_frames);
   g_test_add_func ("/framework/torch/queue-and-steps", test_queue_and_steps);
   g_test_add_func ("/framework/torch/level-0", test_level_0);

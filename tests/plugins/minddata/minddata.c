@@ -217,6 +217,9 @@ test_several_ranks (void)
               test_read (test_path (CAPTURE "."), "pipeline_profiling_0.json"), -1);
   assert_contains (analyse (SUMMARY, FALSE), "avg_cpu_pct");
   assert_lacks (analyse ("minddata_pipeline_summary_1.csv", FALSE), "avg_cpu_pct");
+
+  test_write (PIPELINE, "{", -1);
+  assert_contains (analyse ("minddata_pipeline_summary_1.csv", TRUE), "Map(id=1)");
 }
 
 static void
@@ -242,6 +245,9 @@ test_results (void)
   g_assert_cmpstr (reports_show_table (from_results, "input_stages"), ==, stages);
   g_assert_cmpstr (analyse (SUMMARY, FALSE), ==, summary);
   g_assert_cmpstr (analyse (RAW, FALSE), ==, raw);
+
+  stage_write_json (test_format (RESULTS "%s", json), "{'op_ids': [0], 'op_names': ['a\x01']}");
+  assert_contains (analyse (json, FALSE), "\"a\\u0001\"");
 }
 
 static void
