@@ -6,6 +6,7 @@
 #define SPREADSHEET_DIGITS 15
 #define SPREADSHEET_EXPONENT 11
 #define MAX_SHOWN 60
+#define CELLS_AHEAD 16
 
 struct _ProfpipeCursor {
   GObject parent_instance;
@@ -107,8 +108,11 @@ find_cell (ProfpipeCursor *self, int column)
     return NULL;
 
   guint place = (guint) self->source->places[column];
+  /* Who asks for the very next cell is walking along the row, and many are found faster at once. */
   if (place >= self->n_split)
-    split_up_to (self, place + 1);
+    split_up_to (self, place > 0 && place == self->n_split
+                           ? MIN (place + CELLS_AHEAD, self->source->n_places)
+                           : place + 1);
   return place < self->n_split ? &self->cells[place] : NULL;
 }
 

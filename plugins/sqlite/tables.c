@@ -184,6 +184,23 @@ create (Database *database, const char *name, const char *const *headers, const 
   database_execute (database, g_string_append_c (sql, ')')->str);
 }
 
+/* Up to 15 digits and their power of ten are exact as doubles, so one division rounds rightly. */
+static double
+read_real (const Cell *cell)
+{
+  static const double scales[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
+  const char *point = skip_digits (cell->text);
+  const char *end = cell->text + cell->length;
+  gsize n_decimals = (gsize) (end - point) - 1;
+  gint64 digits = 0;
+
+  if (*point == '.' && skip_digits (point + 1) == end && cell->length <= SAFE_DIGITS &&
+      n_decimals < G_N_ELEMENTS (scales) &&
+      profpipe_parse_decimal (cell->text, (gssize) cell->length, (int) n_decimals, &digits))
+    return (double) digits / scales[n_decimals];
+  return g_ascii_strtod (cell->text, NULL);
+}
+
 static void
 add_cell (Inserter *inserter, const Column *column, const char *text)
 {
@@ -194,7 +211,7 @@ add_cell (Inserter *inserter, const Column *column, const char *text)
   else if (cell.kind == CELL_INTEGER && column->numeric)
     inserter_add_integer (inserter, cell.integer);
   else if (cell.kind == CELL_REAL && column->numeric)
-    inserter_add_real (inserter, g_ascii_strtod (cell.text, NULL));
+    inserter_add_real (inserter, read_real (&cell));
   else
     inserter_add_text (inserter, cell.text, (gssize) cell.length);
 
