@@ -49,7 +49,7 @@ foreach name, spec : plugin_specs
 endforeach
 
 foreach pipeline : stock_pipelines
-  configure_file(input: pipeline, output: '@PLAINNAME@', copy: true, install_dir: plugin_dir)
+  plugins += fs.copyfile(pipeline, install: true, install_dir: plugin_dir)
 endforeach
 
 plugin_build_dir = meson.current_build_dir()

@@ -6,5 +6,5 @@ test_plugin = shared_module(
   dependencies: profpipe_dep,
   gnu_symbol_visibility: 'hidden',
 )
-configure_file(input: 'notes.ini', output: 'notes.ini', copy: true)
+test_plugin = [test_plugin, fs.copyfile('notes.ini')]
 test_plugin_folder = meson.current_build_dir()
