@@ -26,5 +26,7 @@ const ProfpipeLink *profpipe_links_find_target (ProfpipeLinks *self, guint32 tar
 ProfpipeLinks *profpipe_links_narrow (ProfpipeLinks *self, ProfpipeSegment *from,
                                       ProfpipeSegment *to);
 
+ProfpipeSegment *profpipe_overlay_get_segment (ProfpipeOverlay *self);
+
 /* Returns the overlay on a subset of its segment. */
 ProfpipeOverlay *profpipe_overlay_narrow (ProfpipeOverlay *self, ProfpipeSegment *subset);

@@ -52,13 +52,17 @@ profpipe_overlay_new (ProfpipeSegment *segment, const char *key)
 }
 
 const char *
-profpipe_overlay_get_key (ProfpipeOverlay *self, ProfpipeSegment **segment)
+profpipe_overlay_get_key (ProfpipeOverlay *self)
 {
-  g_return_val_if_fail (PROFPIPE_IS_OVERLAY (self), NULL);
+  g_return_val_if_fail (self != NULL, NULL);
 
-  if (segment != NULL)
-    *segment = self->segment;
   return self->key;
+}
+
+ProfpipeSegment *
+profpipe_overlay_get_segment (ProfpipeOverlay *self)
+{
+  return self->segment;
 }
 
 void

@@ -7,7 +7,8 @@
 struct _ProfpipeTimeline {
   GObject parent_instance;
 
-  GPtrArray *segments, *links, *overlays;
+  GPtrArray *segments, *links;
+  GPtrArray *overlays; /* for each segment, an array of them */
   ProfpipeSteps *given_steps;
   ProfpipeSteps *steps; /* made on first use */
 };
@@ -38,7 +39,7 @@ profpipe_timeline_init (ProfpipeTimeline *self)
 {
   self->segments = g_ptr_array_new_with_free_func (g_object_unref);
   self->links = g_ptr_array_new_with_free_func (g_object_unref);
-  self->overlays = g_ptr_array_new_with_free_func (g_object_unref);
+  self->overlays = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
 }
 
 void
@@ -71,8 +72,10 @@ add_segments (ProfpipeTimeline *self, GPtrArray *products)
 
   for (guint i = 0; i < products->len; i++) {
     ProfpipeSegment *segment = products->pdata[i];
-    if (PROFPIPE_IS_SEGMENT (segment) && segment->parent == NULL)
+    if (PROFPIPE_IS_SEGMENT (segment) && segment->parent == NULL) {
       g_ptr_array_add (self->segments, g_object_ref (segment));
+      g_ptr_array_add (self->overlays, g_ptr_array_new_with_free_func (g_object_unref));
+    }
   }
   for (guint i = 0; i < products->len; i++) {
     ProfpipeSegment *subset = products->pdata[i];
@@ -91,11 +94,10 @@ add_relation (ProfpipeTimeline *self, gpointer product)
     if (from != NULL && to != NULL)
       g_ptr_array_add (self->links, profpipe_links_narrow (links, from, to));
   } else if (PROFPIPE_IS_OVERLAY (product)) {
-    ProfpipeSegment *segment = NULL;
-    profpipe_overlay_get_key (product, &segment);
-    segment = find_current (self, segment);
+    ProfpipeSegment *segment = find_current (self, profpipe_overlay_get_segment (product));
     if (segment != NULL)
-      g_ptr_array_add (self->overlays, profpipe_overlay_narrow (product, segment));
+      g_ptr_array_add (profpipe_timeline_get_overlays (self, segment),
+                       profpipe_overlay_narrow (product, segment));
   } else if (PROFPIPE_IS_STEPS (product)) {
     g_set_object (&self->given_steps, product);
   }
@@ -142,11 +144,14 @@ profpipe_timeline_get_links (ProfpipeTimeline *self)
 }
 
 GPtrArray *
-profpipe_timeline_get_overlays (ProfpipeTimeline *self)
+profpipe_timeline_get_overlays (ProfpipeTimeline *self, ProfpipeSegment *segment)
 {
-  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
+  guint place = 0;
+  gboolean is_member = self != NULL && g_ptr_array_find (self->segments, segment, &place);
 
-  return self->overlays;
+  g_return_val_if_fail (is_member, NULL);
+
+  return self->overlays->pdata[place];
 }
 
 guint32

@@ -181,3 +181,13 @@ profpipe_segment_get_track_order (ProfpipeSegment *self, guint32 track)
 
   return g_array_index (self->track_list, ProfpipeTrack, track).order;
 }
+
+gboolean
+profpipe_segment_is_track_hidden (ProfpipeSegment *self, guint32 track)
+{
+  g_return_val_if_fail (self != NULL && track < self->track_list->len, FALSE);
+
+  guint32 process = g_array_index (self->track_list, ProfpipeTrack, track).process;
+  return g_strcmp0 (profpipe_segment_get_process (self, process, NULL, NULL, NULL),
+                    profpipe_segment_get_attribute (self, "hidden-process")) == 0;
+}

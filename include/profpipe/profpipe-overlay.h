@@ -28,14 +28,12 @@ PROFPIPE_API ProfpipeOverlay *profpipe_overlay_new (ProfpipeSegment *segment, co
 /**
  * profpipe_overlay_get_key:
  * @self: an overlay
- * @segment: (out) (optional) (transfer none): the segment that it covers
  *
  * Gets the argument's name.
  *
  * Returns: the name
  */
-PROFPIPE_API const char *profpipe_overlay_get_key (ProfpipeOverlay *self,
-                                                   ProfpipeSegment **segment);
+PROFPIPE_API const char *profpipe_overlay_get_key (ProfpipeOverlay *self);
 
 /**
  * profpipe_overlay_set_text:

@@ -71,12 +71,14 @@ PROFPIPE_API guint32 profpipe_timeline_find_source (ProfpipeTimeline *self, Prof
 /**
  * profpipe_timeline_get_overlays:
  * @self: a timeline
+ * @segment: one of its segments
  *
- * Lists the overlays on the segments.
+ * Lists the overlays on a segment.
  *
  * Returns: (element-type ProfpipeOverlay) (transfer none): the overlays
  */
-PROFPIPE_API GPtrArray *profpipe_timeline_get_overlays (ProfpipeTimeline *self);
+PROFPIPE_API GPtrArray *profpipe_timeline_get_overlays (ProfpipeTimeline *self,
+                                                        ProfpipeSegment *segment);
 
 /**
  * profpipe_timeline_get_steps:

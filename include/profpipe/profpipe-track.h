@@ -140,4 +140,16 @@ PROFPIPE_API void profpipe_segment_set_track_order (ProfpipeSegment *self, guint
  */
 PROFPIPE_API gint64 profpipe_segment_get_track_order (ProfpipeSegment *self, guint32 track);
 
+/**
+ * profpipe_segment_is_track_hidden:
+ * @self: a segment
+ * @track: a track's number
+ *
+ * Tells whether a track lies in the process that the attribute `hidden-process` names. Analyses
+ * read such a track, but a timeline for people leaves it out.
+ *
+ * Returns: whether it is hidden
+ */
+PROFPIPE_API gboolean profpipe_segment_is_track_hidden (ProfpipeSegment *self, guint32 track);
+
 G_END_DECLS

@@ -6,8 +6,6 @@
 static void
 init_part (Part *part, ProfpipeTimeline *timeline, ProfpipeSegment *segment)
 {
-  const char *hidden_process = profpipe_segment_get_attribute (segment, "hidden-process");
-  GPtrArray *overlays = profpipe_timeline_get_overlays (timeline);
   guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
 
   part->segment = segment;
@@ -18,20 +16,9 @@ init_part (Part *part, ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   part->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
   part->kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
   part->hidden = g_new (guint8, n_tracks);
-  for (guint32 track = 0; track < n_tracks; track++) {
-    guint32 process = 0;
-    profpipe_segment_get_track (segment, track, NULL, &process);
-    part->hidden[track] =
-        g_strcmp0 (profpipe_segment_get_process (segment, process, NULL, NULL, NULL),
-                   hidden_process) == 0;
-  }
-  part->overlays = g_ptr_array_new ();
-  for (guint i = 0; i < overlays->len; i++) {
-    ProfpipeSegment *covered = NULL;
-    profpipe_overlay_get_key (overlays->pdata[i], &covered);
-    if (covered == segment)
-      g_ptr_array_add (part->overlays, overlays->pdata[i]);
-  }
+  for (guint32 track = 0; track < n_tracks; track++)
+    part->hidden[track] = profpipe_segment_is_track_hidden (segment, track);
+  part->overlays = g_ptr_array_ref (profpipe_timeline_get_overlays (timeline, segment));
 }
 
 static int

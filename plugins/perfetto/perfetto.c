@@ -85,8 +85,7 @@ add_overlays (Writer *writer, Message *event, const Part *part, guint32 row)
       continue;
 
     GString *json = g_string_assign (writer->overlays, "{");
-    profpipe_append_json_string (json, profpipe_overlay_get_key (part->overlays->pdata[i], NULL),
-                                 -1);
+    profpipe_append_json_string (json, profpipe_overlay_get_key (part->overlays->pdata[i]), -1);
     g_string_append_c (json, ':');
     profpipe_append_json_string (json, text, -1);
     g_string_append_c (json, '}');

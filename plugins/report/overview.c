@@ -74,8 +74,6 @@ is_in_focus (const Focus *focus, gint64 start, gint64 end)
 static void
 add_tracks (Overview *self, Source *source, ProfpipeSegment *segment)
 {
-  const char *hidden = profpipe_segment_get_attribute (segment, "hidden-process");
-
   *source = (Source){ segment,
                       profpipe_index_new_for_roles (segment, G_MAXUINT32),
                       profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START),
@@ -85,11 +83,8 @@ add_tracks (Overview *self, Source *source, ProfpipeSegment *segment)
                       g_new0 (guint32, profpipe_segment_get_n_strings (segment)) };
   for (guint32 number = 0; number < profpipe_segment_get_n_tracks (segment); number++) {
     Track track = { .source = source, .number = number };
-    guint32 process = 0;
-    profpipe_segment_get_track (segment, number, NULL, &process);
     track.slices = profpipe_index_get_rows (source->index, number, G_MININT64, &track.n_slices);
-    if (track.n_slices == 0 ||
-        g_strcmp0 (profpipe_segment_get_process (segment, process, NULL, NULL, NULL), hidden) == 0)
+    if (track.n_slices == 0 || profpipe_segment_is_track_hidden (segment, number))
       continue;
     self->n_slices += track.n_slices;
     g_array_append_val (self->tracks, track);

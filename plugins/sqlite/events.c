@@ -121,7 +121,7 @@ add_arguments (Writer *writer, const Source *source, guint32 row)
     if (text == NULL)
       continue;
     g_string_append_c (merged, merged->len == 0 ? '{' : ',');
-    profpipe_append_json_string (merged, profpipe_overlay_get_key (overlay, NULL), -1);
+    profpipe_append_json_string (merged, profpipe_overlay_get_key (overlay), -1);
     profpipe_append_json_string (g_string_append_c (merged, ':'), text, -1);
   }
   if (merged->len > 0) {
@@ -162,28 +162,11 @@ add_event (Writer *writer, Source *source, guint32 row)
   add_arguments (writer, source, row);
 }
 
-static GPtrArray *
-list_overlays (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
-{
-  GPtrArray *all = profpipe_timeline_get_overlays (timeline);
-  GPtrArray *found = g_ptr_array_new ();
-
-  for (guint i = 0; i < all->len; i++) {
-    ProfpipeSegment *covered = NULL;
-
-    profpipe_overlay_get_key (all->pdata[i], &covered);
-    if (covered == segment)
-      g_ptr_array_add (found, all->pdata[i]);
-  }
-  return found;
-}
-
 static void
 add_segment (Writer *writer, ProfpipeSegment *segment)
 {
   guint32 n_events = profpipe_segment_get_n_events (segment);
   guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
-  g_autoptr (GPtrArray) overlays = list_overlays (writer->timeline, segment);
   g_autofree Track *tracks = g_new (Track, n_tracks);
   Source source = {
     .segment = segment,
@@ -196,7 +179,7 @@ add_segment (Writer *writer, ProfpipeSegment *segment)
     .roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE),
     .tracks = tracks,
     .n_tracks = n_tracks,
-    .overlays = overlays,
+    .overlays = profpipe_timeline_get_overlays (writer->timeline, segment),
   };
 
   for (guint32 track = 0; track < n_tracks; track++)

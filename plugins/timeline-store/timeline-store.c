@@ -114,7 +114,7 @@ place_string (Writer *self, const Lane *lane, guint32 id)
 static guint64
 put_arguments (Writer *self, ProfpipeSegment *segment, guint32 event)
 {
-  GPtrArray *overlays = profpipe_timeline_get_overlays (self->timeline);
+  GPtrArray *overlays = profpipe_timeline_get_overlays (self->timeline, segment);
   GString *text = g_string_assign (self->scratch, "{");
   guint64 offset = self->written - sizeof (StoreHeader);
   gsize length = 0;
@@ -123,16 +123,13 @@ put_arguments (Writer *self, ProfpipeSegment *segment, guint32 event)
   if (own != NULL && memchr (own, '"', length) != NULL)
     g_string_append_len (text, own + 1, (gssize) length - 2);
   for (guint i = 0; i < overlays->len; i++) {
-    ProfpipeSegment *covered = NULL;
-    const char *key = profpipe_overlay_get_key (overlays->pdata[i], &covered);
-    const char *value =
-        covered == segment ? profpipe_overlay_get_text (overlays->pdata[i], event) : NULL;
+    const char *value = profpipe_overlay_get_text (overlays->pdata[i], event);
 
     if (value == NULL)
       continue;
     if (text->len > 1)
       g_string_append_c (text, ',');
-    profpipe_append_json_string (text, key, -1);
+    profpipe_append_json_string (text, profpipe_overlay_get_key (overlays->pdata[i]), -1);
     g_string_append_c (text, ':');
     profpipe_append_json_string (text, value, -1);
   }

@@ -76,15 +76,13 @@ prepare_string (TraceFormat *self, guint32 id)
 static void
 prepare_track (TraceFormat *self, guint32 track)
 {
-  const char *hidden_process = profpipe_segment_get_attribute (self->segment, "hidden-process");
   const char *track_id = NULL;
   const char *process_id = NULL;
   guint32 process = 0;
 
   profpipe_segment_get_track (self->segment, track, &track_id, &process);
-  self->hidden[track] =
-      g_strcmp0 (profpipe_segment_get_process (self->segment, process, &process_id, NULL, NULL),
-                 hidden_process) == 0;
+  profpipe_segment_get_process (self->segment, process, &process_id, NULL, NULL);
+  self->hidden[track] = profpipe_segment_is_track_hidden (self->segment, track);
   self->places[track] = g_string_new (NULL);
   append_ids (self->places[track], process_id, track_id);
   g_string_append (self->places[track], self->quoted_times ? ",\"ts\":\"" : ",\"ts\":");
@@ -94,7 +92,6 @@ TraceFormat *
 trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
 {
   TraceFormat *self = g_new0 (TraceFormat, 1);
-  GPtrArray *overlays = profpipe_timeline_get_overlays (timeline);
   guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
   guint32 n_events = profpipe_segment_get_n_events (segment);
 
@@ -108,14 +105,7 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   self->quoted_times = profpipe_segment_get_attribute (segment, "quoted-times") != NULL;
   self->hidden_flows = profpipe_segment_get_attribute (segment, "hidden-flows");
   self->side_tracks = side_tracks_new (segment);
-
-  self->overlays = g_ptr_array_new ();
-  for (guint i = 0; i < overlays->len; i++) {
-    ProfpipeSegment *covered = NULL;
-    profpipe_overlay_get_key (overlays->pdata[i], &covered);
-    if (covered == segment)
-      g_ptr_array_add (self->overlays, overlays->pdata[i]);
-  }
+  self->overlays = g_ptr_array_ref (profpipe_timeline_get_overlays (timeline, segment));
 
   self->strings = g_new0 (GString *, profpipe_segment_get_n_strings (segment));
   self->places = g_new0 (GString *, (gsize) n_tracks + 1);
@@ -282,8 +272,7 @@ append_overlaid (const TraceFormat *self, GString *out, guint32 row, const char 
     if (!empty)
       APPEND_LITERAL (out, ",");
     empty = FALSE;
-    profpipe_append_json_string (out, profpipe_overlay_get_key (self->overlays->pdata[i], NULL),
-                                 -1);
+    profpipe_append_json_string (out, profpipe_overlay_get_key (self->overlays->pdata[i]), -1);
     APPEND_LITERAL (out, ":");
     profpipe_append_json_string (out, text, -1);
   }

@@ -84,8 +84,8 @@ test_selection_goes_by_launch (void)
       1);
   g_assert_cmpint (time, ==, 1110);
   g_assert_cmpstr (
-      profpipe_overlay_get_text (profpipe_timeline_get_overlays (timeline)->pdata[0], 2), ==,
-      "second");
+      profpipe_overlay_get_text (profpipe_timeline_get_overlays (timeline, segment)->pdata[0], 2),
+      ==, "second");
   g_assert_cmpuint (profpipe_steps_get_length (profpipe_timeline_get_steps (timeline)), ==, 1);
 }
 
