@@ -92,17 +92,19 @@ take_pairs (Reader *reader, char *text)
 }
 
 static gboolean
-take_line (Reader *reader, char *text)
+take_line (Reader *reader, char *text, gboolean lacks_line_end)
 {
   gboolean is_v1 = g_str_has_prefix (text, "dispatch[");
 
   if (!is_v1 && !g_str_has_prefix (text, "Dispatch_ID(")) {
     /* Counters follow their dispatch, indented or after a comma. All else is the program's. */
-    if (reader->cells[NAME] != NULL && (*text == ' ' || *text == ','))
+    if (reader->cells[NAME] != NULL && (*text == ' ' || *text == ',') &&
+        (lacks_line_end || strchr (text, '(') != NULL))
       return take_pairs (reader, text);
-    if (*text != '\0')
+    if (text[strspn (text, ", ")] != '\0')
       end_dispatch (reader);
-    return TRUE;
+    return !lacks_line_end ||
+           !(g_str_has_prefix ("dispatch", text) || g_str_has_prefix ("Dispatch_ID", text));
   }
 
   end_dispatch (reader);
@@ -136,11 +138,8 @@ rocm_read_results_text (RocmRecording *recording, ProfpipeInput *input, GError *
   Reader reader = { .table = table };
   while ((line = profpipe_input_next_line (input, &offset, &length)) != NULL) {
     g_autofree char *text = g_strndup (line, length);
-    gboolean ends_in_first_word =
-        line + length == data + size &&
-        (g_str_has_prefix ("dispatch", text) || g_str_has_prefix ("Dispatch_ID", text));
 
-    if (!take_line (&reader, text) || ends_in_first_word)
+    if (!take_line (&reader, text, line + length == data + size))
       profpipe_input_report_damage (input, (gsize) (line - data), "the record is cut short");
   }
   end_dispatch (&reader);

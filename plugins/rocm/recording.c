@@ -4,6 +4,8 @@
 
 #include "packet.h"
 
+#define HOUR ((gint64) 3600 * 1000 * 1000 * 1000)
+
 enum {
   ROLE_UNKNOWN = 0xff
 };
@@ -128,6 +130,13 @@ is_possible (const RocmSpan *span)
   return span->start >= 0 && span->end >= span->start && span->end <= PROFPIPE_TIME_LIMIT;
 }
 
+/* A start that was never recorded is 0, and would make the work as old as the machine's clock. */
+static gboolean
+is_possible_on_device (const RocmSpan *span)
+{
+  return is_possible (span) && (span->start > 0 || span->end < HOUR);
+}
+
 char *
 rocm_span_dup_fault (const RocmSpan *span)
 {
@@ -157,7 +166,7 @@ add_event (RocmRecording *self, ProfpipeRole role, guint32 track, guint32 name, 
 gboolean
 rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel)
 {
-  if (!is_possible (&kernel->span))
+  if (!is_possible_on_device (&kernel->span))
     return FALSE;
 
   rocm_arguments_put_kernel (self->arguments, kernel);
@@ -175,7 +184,7 @@ rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel)
 gboolean
 rocm_recording_add_copy (RocmRecording *self, const RocmCopy *copy)
 {
-  if (!is_possible (&copy->span))
+  if (!is_possible_on_device (&copy->span))
     return FALSE;
 
   const char *direction = text_of (self, copy->name);

@@ -5,12 +5,20 @@
 #include "ids.h"
 #include "status.h"
 
+/* A spreadsheet's sum. If a user has moved the names to the front, a kernel may be called so too.
+ */
+static gboolean
+is_total (RocmRows *self)
+{
+  return g_ascii_strcasecmp (profpipe_cursor_get_text (self->source, 0), "Total") == 0 &&
+         (strcasestr (self->columns[0], "name") == NULL || self->position + 1 == self->n_rows);
+}
+
 static gboolean
 table_step (RocmRows *self)
 {
   for (; profpipe_cursor_seek (self->source, (guint32) self->position); self->position++) {
-    /* No tool has a name in its first column, so this row is a spreadsheet's sum. */
-    if (g_ascii_strcasecmp (profpipe_cursor_get_text (self->source, 0), "Total") != 0)
+    if (!is_total (self))
       return TRUE;
     profpipe_context_report (self->recording->context, PROFPIPE_SEVERITY_GAP, self->path,
                              "row %" G_GUINT64_FORMAT " is a total, and is passed over",
@@ -41,6 +49,7 @@ rocm_read_table (RocmRecording *recording, const char *path, ProfpipeTable *tabl
     .path = path,
     .place = "row",
     .columns = profpipe_table_get_columns (table),
+    .n_rows = profpipe_table_get_n_rows (table),
     .step = table_step,
     .get_text = table_get_text,
     .get_number = table_get_number,

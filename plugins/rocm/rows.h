@@ -13,6 +13,7 @@ struct RocmRows {
   const char *place; /* what messages call a row */
   const char *const *columns;
   guint64 position; /* of the current row, from 1 */
+  guint64 n_rows;   /* of a table; a query does not know */
   gboolean (*step) (RocmRows *self);
   const char *(*get_text) (RocmRows *self, int column);
   gboolean (*get_number) (RocmRows *self, int column, gint64 *value, GError **error);

@@ -39,7 +39,7 @@ push_frames (ProfpipeStacks *tree, char *frames)
 void
 stacks_read_folded (StacksReader *reader)
 {
-  guint n_rounded = 0;
+  guint n_stacks = 0, n_rounded = 0, n_with_two_counts = 0;
 
   while (stacks_reader_next (reader)) {
     char *line = reader->line->str;
@@ -57,8 +57,16 @@ stacks_read_folded (StacksReader *reader)
     const char *point = strchr (text, '.');
     n_rounded += point != NULL && point[1 + strspn (point + 1, "0")] != '\0';
     line[text - line] = '\0';
-    stacks_reader_count (reader, push_frames (reader->tree, g_strchomp (line)), count);
+    n_stacks++;
+    n_with_two_counts += find_count (g_strchomp (line)) != NULL;
+    stacks_reader_count (reader, push_frames (reader->tree, line), count);
   }
+  /* FlameGraph's difffolded.pl writes such lines; but a frame may end with a number too. */
+  if (n_stacks > 1 && n_with_two_counts == n_stacks)
+    profpipe_context_report (
+        reader->context, PROFPIPE_SEVERITY_GAP, profpipe_input_get_path (reader->input),
+        "every line ends with two numbers, as in a comparison of two profiles; "
+        "the second is the count, and the first stays in the frame's name");
   if (n_rounded > 0)
     profpipe_context_report (reader->context, PROFPIPE_SEVERITY_GAP,
                              profpipe_input_get_path (reader->input),

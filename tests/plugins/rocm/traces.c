@@ -69,6 +69,10 @@ test_resaved_csv (void)
       -1);
 
   g_assert_cmpstr (rocm_events_of (path), ==, "compute say \"hi\"; \xef\xbf\xbd 10+10 @0\n");
+  g_assert_cmpstr (
+      rocm_events_of (test_write (
+          "b.csv", "Kernel_Name,Start_Timestamp,End_Timestamp\ntotal,1,2\nk,3,4\n", -1)),
+      ==, "compute k 3+1 @0\ncompute total 1+1 @0\n");
 }
 
 static void
@@ -99,6 +103,13 @@ test_bad_times (void)
   g_assert_cmpstr (rocm_events (harness), ==, "compute b 30+10 @1\n");
   g_assert_true (profpipe_harness_is_damaged (harness));
   assert_contains (stage_health (harness), "row 1: the times 20 to 10 are impossible");
+
+  g_autoptr (ProfpipeHarness) unset = rocm_parse (
+      test_write ("unset.csv", KERNEL_HEADER "K,1,1,1,a,1,0,63857983916613,1\nK,1,1,2,b,2,0,40,1\n",
+                  -1),
+      NULL);
+  g_assert_cmpstr (rocm_events (unset), ==, "compute b 0+40 @1\n");
+  assert_contains (stage_health (unset), "row 1: the times 0 to 63857983916613 are impossible");
 
   g_autoptr (ProfpipeHarness) lacking = profpipe_harness_new (
       NULL, test_write ("c.csv", "Agent_Id,Kernel_Name,Start_Timestamp\n1,a,5\n", -1));
@@ -316,6 +327,10 @@ test_v1_text_edges (void)
 
   g_assert_cmpstr (rocm_events (harness), ==, "compute f(\"a\"), =1 2+3 @2\n");
   g_assert_true (profpipe_harness_is_damaged (harness));
+
+  const char *mixed =
+      test_write ("out.txt", "dispatch[0], kernel-name(\"k\"), time(1,2,5,6)\n  Result: ok\n", -1);
+  g_assert_cmpstr (rocm_events_of (mixed), ==, "compute k 2+3 @0\n");
 }
 
 void

@@ -31,6 +31,9 @@ test_folded (void)
 
   g_autoptr (ProfpipeHarness) rounded = read_text ("a;b 1.75\na;c 2.0\n", NULL);
   assert_contains (stage_health (rounded), "1 counts have a fraction");
+
+  g_autoptr (ProfpipeHarness) compared = read_text ("a;b 10 20\na;c 5 7\n", NULL);
+  assert_contains (stage_health (compared), "every line ends with two numbers");
 }
 
 static void
