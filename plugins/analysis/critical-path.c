@@ -138,7 +138,9 @@ collect_threads (Sweep *self)
 
   for (Event event = { 0 }; sources_next (self->analysis->sources, roles, &event);) {
     if (event_start (event) < self->range.start || event_start (event) > self->range.end ||
-        event_device (event) >= 0)
+        event_device (event) >= 0 ||
+        is_stray (&self->analysis->devices->extent, event_role (event), event_start (event),
+                  event_duration (event)))
       continue;
 
     Lane *thread = find_lane (self, event);
@@ -227,10 +229,23 @@ visit_work (Sweep *self, Event work, Event launch, gint64 launched)
   return mark.path;
 }
 
+/* The call that launched some work, or else its operator; none if that has lost its time. */
+static Event
+find_launch (const Analysis *analysis, Event work, gint64 *launched)
+{
+  Event launch = sources_follow (analysis->sources, PROFPIPE_LINK_LAUNCH, work, launched);
+
+  if (launch.source == NULL)
+    launch = sources_follow (analysis->sources, PROFPIPE_LINK_OPERATOR, work, launched);
+  if (launch.source != NULL && is_stray (&analysis->devices->extent, event_role (launch), *launched,
+                                         event_duration (launch)))
+    return (Event){ 0 };
+  return launch;
+}
+
 static Path
 sweep (Sweep *self, Span window)
 {
-  const Sources *sources = self->analysis->sources;
   GArray *all = self->analysis->device->work;
   g_autoptr (GArray) waits = collect_threads (self);
   Path heaviest = { 0 };
@@ -239,10 +254,8 @@ sweep (Sweep *self, Span window)
   for (guint i = 0; i < all->len; i++) {
     Event work = g_array_index (all, Event, i);
     gint64 launched = 0;
-    Event launch = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, &launched);
+    Event launch = find_launch (self->analysis, work, &launched);
 
-    if (launch.source == NULL)
-      launch = sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, &launched);
     if (launch.source != NULL ? launched < self->range.start || launched > self->range.end
                               : event_start (work) < window.start || event_end (work) > window.end)
       continue;

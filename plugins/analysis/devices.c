@@ -2,7 +2,6 @@
 #include "devices.h"
 
 #include "members.h"
-#include "strays.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeDevices, profpipe_devices, G_TYPE_OBJECT)
 
@@ -96,7 +95,6 @@ collect_work (ProfpipeDevices *self)
 {
   g_autoptr (GHashTable) by_id = g_hash_table_new (NULL, NULL);
   const Sources *sources = &self->sources;
-  WorkExtent extent = work_extent_find (sources->timeline);
   Device *device = NULL;
 
   for (Event work = { 0 }; sources_next (sources, DEVICE_WORK_ROLES, &work);) {
@@ -110,7 +108,7 @@ collect_work (ProfpipeDevices *self)
       continue;
     if (device == NULL || device->id != id)
       device = find_device (self, by_id, id);
-    if (is_stray (&extent, event_role (work), event_start (work), event_duration (work)))
+    if (is_stray (&self->extent, event_role (work), event_start (work), event_duration (work)))
       self->strays++;
     else
       g_array_append_val (device->work, work);
@@ -192,6 +190,7 @@ profpipe_devices_new (ProfpipeTimeline *timeline)
   ProfpipeDevices *self = g_object_new (PROFPIPE_TYPE_DEVICES, NULL);
 
   sources_init (&self->sources, timeline);
+  self->extent = work_extent_find (timeline);
   collect_work (self);
   for (guint i = self->all->len; i-- > 0;)
     if (((Device *) self->all->pdata[i])->work->len == 0)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "source.h"
+#include "strays.h"
 
 typedef struct {
   int id;
@@ -22,6 +23,7 @@ struct _ProfpipeDevices {
   GObject parent;
 
   Sources sources;
+  WorkExtent extent;
   ProfpipeSteps *given_steps; /* with the windows that the source gave them */
   ProfpipeSteps *steps; /* with windows that hold their host ranges' time, and never overlap */
   GPtrArray *all;       /* Device, by id */

@@ -31,11 +31,15 @@ work_extent_find (ProfpipeTimeline *timeline)
   return extent.start <= extent.end ? extent : (WorkExtent){ latest, latest };
 }
 
-/* On a clock that starts with the capture, real work does begin at 0, so that takes more proof. */
 gboolean
-work_extent_is_far (const WorkExtent *self, gint64 start, gint64 duration)
+work_extent_excludes (const WorkExtent *self, ProfpipeRole role, gint64 start, gint64 duration)
 {
-  gint64 reach = MAX (self->end - self->start, duration == 0 ? SECOND : HOUR);
+  gint64 span = self->end - self->start;
 
-  return self->start - start > reach || (duration == 0 && start - self->end > reach);
+  /* On a clock that starts with the capture, something does begin at 0, so that takes more proof.
+   */
+  if (start == 0 && self->start > MAX (span, HOUR))
+    return TRUE;
+  return duration == 0 && (PROFPIPE_ROLE_BIT (role) & DEVICE_WORK_ROLES) != 0 &&
+         MAX (self->start - start, start - self->end) > MAX (span, SECOND);
 }

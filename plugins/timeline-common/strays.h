@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* A tracer that lost the times of some device work writes zeros for them. Such a stray would
+/* A tracer that lost the times of an event writes zeros for them. Such a stray would
  * stretch a span or a picture over days or decades. */
 #pragma once
 
@@ -16,11 +16,12 @@ typedef struct {
 
 WorkExtent work_extent_find (ProfpipeTimeline *timeline);
 
-gboolean work_extent_is_far (const WorkExtent *self, gint64 start, gint64 duration);
+/* The whole test; is_stray() spares most events the call. */
+gboolean work_extent_excludes (const WorkExtent *self, ProfpipeRole role, gint64 start,
+                               gint64 duration);
 
 static inline gboolean
 is_stray (const WorkExtent *extent, ProfpipeRole role, gint64 start, gint64 duration)
 {
-  return (start == 0 || duration == 0) && (PROFPIPE_ROLE_BIT (role) & DEVICE_WORK_ROLES) != 0 &&
-         work_extent_is_far (extent, start, duration);
+  return (start == 0 || duration == 0) && work_extent_excludes (extent, role, start, duration);
 }

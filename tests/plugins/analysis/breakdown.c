@@ -62,6 +62,16 @@ test_lost_starts (void)
 }
 
 static void
+test_launch_at_zero (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  ADD (scene, OPERATOR, thread, "until now", 0, EPOCH);
+  scene_launch (scene, "a", 0, EPOCH, EPOCH + 100);
+  assert_number (scene_analyse (scene), "critical_path.total_ns", 100);
+}
+
+static void
 test_clock_from_zero (void)
 {
   g_autoptr (Scene) scene = scene_new ();
@@ -219,6 +229,7 @@ add_breakdown_tests (void)
   g_test_add_func ("/analysis/breakdown/overlapping-kernels", test_overlapping_kernels);
   g_test_add_func ("/analysis/breakdown/kernel-at-zero", test_kernel_at_zero);
   g_test_add_func ("/analysis/breakdown/lost-starts", test_lost_starts);
+  g_test_add_func ("/analysis/breakdown/launch-at-zero", test_launch_at_zero);
   g_test_add_func ("/analysis/breakdown/clock-from-zero", test_clock_from_zero);
   g_test_add_func ("/analysis/breakdown/devices-and-steps", test_devices_and_steps);
   g_test_add_func ("/analysis/breakdown/nothing", test_nothing);
