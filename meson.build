@@ -29,7 +29,13 @@ add_project_arguments(
 )
 
 if get_option('fuzzing')
-  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+  add_project_arguments(
+    '-fsanitize=fuzzer-no-link',
+    # A call for each comparison takes a quarter of the time. libFuzzer still sees those of strings.
+    '-fno-sanitize-coverage=trace-cmp,stack-depth',
+    '-fno-sanitize-recover=all',
+    language: 'c',
+  )
 endif
 
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74')

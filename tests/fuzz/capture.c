@@ -14,12 +14,20 @@ struct FuzzCapture {
 };
 
 /* GLib 2.74 does not shorten an existing file in this mode. */
-static void
-write_file (const char *path, const char *data, gsize size)
+void
+fuzz_write_file (const char *path, const char *data, gsize size)
 {
   g_remove (path);
   g_assert_true (
       g_file_set_contents_full (path, data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+char *
+fuzz_read_part (const char *path)
+{
+  char *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) ? text : g_strdup ("");
 }
 
 static void
@@ -35,7 +43,7 @@ copy_folder (const char *from, const char *to)
     gsize size;
 
     if (g_file_get_contents (*path, &data, &size, NULL))
-      write_file (copy, data, size);
+      fuzz_write_file (copy, data, size);
     else
       copy_folder (*path, copy);
   }
@@ -73,9 +81,15 @@ remove_entry (const char *path, const struct stat *status, int type, struct FTW 
 }
 
 void
+fuzz_remove_folder (const char *path)
+{
+  nftw (path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+void
 fuzz_capture_free (FuzzCapture *self)
 {
-  nftw (self->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+  fuzz_remove_folder (self->folder);
   g_object_unref (self->registry);
   g_strfreev (self->paths);
   g_strfreev (self->stages);
@@ -94,7 +108,7 @@ write_parts (char **paths, const char *data, gsize size)
     gsize length = (cut != NULL ? cut : end) - data;
 
     if (length > 0 || paths[1] == NULL)
-      write_file (*path, data, length);
+      fuzz_write_file (*path, data, length);
     else
       g_remove (*path);
     data = cut != NULL ? cut + strlen (FUZZ_SEPARATOR) : end;
@@ -125,16 +139,20 @@ fuzz_assert_strict_json (const char *text, gsize length)
 }
 
 static void
-check_results (ProfpipeHarness *harness)
+check_summary (ProfpipeContext *context)
 {
-  const char *folder = profpipe_harness_get_output (harness);
-  g_autoptr (JsonNode) summary =
-      profpipe_context_dup_summary (profpipe_harness_get_context (harness));
-  g_autoptr (GString) summary_text = g_string_new (NULL);
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  profpipe_append_json_node (text, summary);
+  fuzz_assert_strict_json (text->str, text->len);
+}
+
+static void
+check_files (const char *folder)
+{
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
 
-  profpipe_append_json_node (summary_text, summary);
-  fuzz_assert_strict_json (summary_text->str, summary_text->len);
   for (const char *name; (name = g_dir_read_name (listing)) != NULL;) {
     g_autofree char *path = g_build_filename (folder, name, NULL);
     g_autofree char *text = NULL;
@@ -150,15 +168,18 @@ check_results (ProfpipeHarness *harness)
 }
 
 static gboolean
-run_stages (ProfpipeHarness *harness, char **stages)
+run_stages (ProfpipeHarness *harness, char **stages, gboolean thorough)
 {
   gboolean ran = FALSE, failed = FALSE;
 
   for (char **stage = stages; *stage != NULL; stage++) {
-    g_auto (GStrv) parts = g_strsplit (*stage, ":", -1);
+    if (**stage == '+' && !thorough)
+      continue;
+
+    g_auto (GStrv) parts = g_strsplit (*stage + (**stage == '+'), ":", -1);
     g_autoptr (GError) error = NULL;
 
-    if (stage == stages)
+    if (stage == stages && thorough)
       profpipe_harness_probe (harness, parts[0], NULL);
     if (profpipe_harness_run (harness, parts[0], (const char *const *) parts + 1, &error)) {
       ran = TRUE;
@@ -173,7 +194,7 @@ run_stages (ProfpipeHarness *harness, char **stages)
 }
 
 gboolean
-fuzz_capture_run (FuzzCapture *self, const char *data, gsize size)
+fuzz_capture_run (FuzzCapture *self, const char *data, gsize size, gboolean thorough)
 {
   const FuzzTarget *target = self->target;
   g_autofree char *previous = g_get_current_dir ();
@@ -187,8 +208,10 @@ fuzz_capture_run (FuzzCapture *self, const char *data, gsize size)
                                   g_file_test ("input", G_FILE_TEST_EXISTS) ? "input" : ".");
   taken = target->read != NULL
               ? target->read (self->registry, profpipe_harness_get_context (harness), "input")
-              : run_stages (harness, self->stages);
-  check_results (harness);
+              : run_stages (harness, self->stages, thorough);
+  if (thorough)
+    check_summary (profpipe_harness_get_context (harness));
+  check_files (profpipe_harness_get_output (harness));
   g_assert_cmpint (g_chdir (previous), ==, 0);
   return taken && !profpipe_harness_is_damaged (harness);
 }

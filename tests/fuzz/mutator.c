@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Most changes of random bytes only break the syntax. These keep it, so that odd values reach the
  * code behind the reader. */
-#include <glib.h>
 #include <string.h>
 
+#include "targets.h"
+
 gsize LLVMFuzzerMutate (guint8 *data, gsize size, gsize max_size);
-gsize LLVMFuzzerCustomMutator (guint8 *data, gsize size, gsize max_size, guint seed);
 
 #define DRAW(random, choices) ((choices)[draw ((random), G_N_ELEMENTS (choices))])
 
@@ -105,7 +105,7 @@ change_text (GRand *random, GString *text)
 }
 
 gsize
-LLVMFuzzerCustomMutator (guint8 *data, gsize size, gsize max_size, guint seed)
+fuzz_mutate (guint8 *data, gsize size, gsize max_size, guint seed)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   g_autoptr (GString) text = g_string_new_len ((const char *) data, (gssize) size);

@@ -19,9 +19,10 @@ test_corpus (gconstpointer data)
 
     g_test_message ("%s", *path);
     g_assert_true (g_file_get_contents (*path, &input, &size, NULL));
-    if (!fuzz_capture_run (capture, input, size) &&
-        g_str_has_prefix (strrchr (*path, '/'), "/seed"))
-      g_test_fail_printf ("%s was refused, or found damaged", *path);
+    for (gboolean thorough = FALSE; thorough <= TRUE; thorough++)
+      if (!fuzz_capture_run (capture, input, size, thorough) &&
+          g_str_has_prefix (strrchr (*path, '/'), "/seed"))
+        g_test_fail_printf ("%s was refused, or found damaged", *path);
   }
 }
 

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "store.h"
-
 static void
 walk_json (const char *value, gsize length)
 {
@@ -73,45 +71,14 @@ read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char 
   return again != NULL;
 }
 
-static void
-visit_block (const StoreBlock *block, gboolean single, gpointer data)
-{
-  const Store *store = data;
-  const StoreSlice *slice = &store->slices[block->longest];
-
-  g_assert_cmpuint (store_find_row (store, block->longest), <, store->n_rows);
-  g_assert_true (g_utf8_validate (store->names + slice->name, -1, NULL));
-  g_assert_cmpuint (strlen (store->arguments + slice->arguments), <, store->arguments_size);
-}
-
-/* It gets a copy, since ASan does not watch a mapped file. */
-static gboolean
-read_store (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
-{
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
-  g_autoptr (GBytes) bytes =
-      g_bytes_new (g_mapped_file_get_contents (file), g_mapped_file_get_length (file));
-  g_autoptr (Store) store = store_new (bytes, NULL);
-
-  if (store == NULL)
-    return FALSE;
-  for (guint32 row = 0; row < store->n_rows; row++) {
-    store_walk (store, row, store->start, store->end, 0, visit_block, store);
-    store_walk (store, row, store->start, store->end, G_MAXINT64, visit_block, store);
-    store_find_nearest (store, row, store->end, 1000);
-  }
-  store_find_longest_kernel (store, "gemm");
-  return TRUE;
-}
-
 #define EXPORT "PROF_1/mindstudio_profiler_output/"
 #define RESULTS "ASCEND_PROFILER_OUTPUT/"
 
-#define ANALYSES " breakdown analysis kernel-stats trace-view"
+#define ANALYSES " +breakdown +analysis +kernel-stats +trace-view"
 #define MSPROF "msprof:export=false"
-#define ASCEND MSPROF " framework relation kernel-details step-trace-time"
-#define MEMORY " ascend-memory memory-tables memory-record operator-memory module-memory"
-#define ROCM "rocm aql-packets kernel-counters" ANALYSES
+#define RELATION " +relation +kernel-details +step-trace-time"
+#define MEMORY " +memory-tables +memory-record +operator-memory +module-memory"
+#define ROCM "rocm +aql-packets +kernel-counters" ANALYSES
 
 /* clang-format off */
 const FuzzTarget fuzz_targets[] = {
@@ -119,42 +86,45 @@ const FuzzTarget fuzz_targets[] = {
   { "csv", "input", "", NULL, read_csv },
   { "pipeline", "input", "", NULL, read_pipeline },
   { "encodings", "input", "stacks", NULL, NULL },
-  { "trace", "input", "kineto trace-view:pretty=true perfetto", NULL, NULL },
-  { "kineto", "input", "kineto call-stacks" ANALYSES " flamegraph timeline-store rank-digest report",
-    NULL, NULL },
-  { "stacks", "input", "stacks flamegraph", NULL, NULL },
+  { "trace", "input", "kineto trace-view:pretty=true +perfetto", NULL, NULL },
+  { "pieces", "input", "", NULL, fuzz_read_pieces },
+  { "kineto", "input",
+    "kineto +call-stacks" ANALYSES " +flamegraph +timeline-store +rank-digest +report", NULL, NULL },
+  { "stacks", "input", "stacks +flamegraph", NULL, NULL },
   { "mindspore",
     "FRAMEWORK/mindspore.op_range FRAMEWORK/cpu_op_execute_timestamp_0.txt "
     "FRAMEWORK/mindspore.record_shapes",
-    ASCEND " dataset operator-details call-stacks" ANALYSES, "mindspore", NULL },
+    "+" MSPROF " framework" RELATION " +dataset +operator-details +call-stacks" ANALYSES,
+    "mindspore", NULL },
   { "torch-npu",
     "FRAMEWORK/torch.op_range FRAMEWORK/torch.op_mark FRAMEWORK/torch.gc_record "
     "FRAMEWORK/torch.python_tracer_hash FRAMEWORK/torch.python_tracer_func "
     "FRAMEWORK/torch.python_func_call FRAMEWORK/torch.python_module_call "
     "FRAMEWORK/torch.memory_usage",
-    ASCEND MEMORY " operator-details call-stacks" ANALYSES, "torch-npu", NULL },
+    "+" MSPROF " framework" RELATION " +ascend-memory" MEMORY " +operator-details +call-stacks"
+    ANALYSES, "torch-npu", NULL },
   { "ascend-info",
     "profiler_info_0.json PROF_1/host/info.json PROF_1/host/start_info PROF_1/host/host_start.log "
     "PROF_1/device_0/start_info.0 PROF_1/device_0/host_start.log.0",
-    ASCEND " trace-view", "mindspore", NULL },
+    MSPROF " +framework" RELATION " +trace-view", "mindspore", NULL },
   { "msprof",
     EXPORT "msprof_1.json " EXPORT "op_summary_1.csv " EXPORT "op_statistic_1.csv",
-    ASCEND " pipe-use msprof-tables" ANALYSES, "mindspore", NULL },
+    MSPROF " +framework" RELATION " +pipe-use +msprof-tables" ANALYSES, "mindspore", NULL },
   { "ascend-results",
     RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "
     RESULTS "operator_memory.csv " RESULTS "communication.json",
-    ASCEND MEMORY " communication" ANALYSES, NULL, NULL },
+    MSPROF " +framework" RELATION " ascend-memory" MEMORY " +communication" ANALYSES, NULL, NULL },
   { "ascend-memory",
     "FRAMEWORK/mindspore.memory_usage FRAMEWORK/cpu_ms_memory_record_0.txt " EXPORT "npu_mem_1.csv "
     EXPORT "npu_module_mem_1.csv " EXPORT "memory_record_1.csv " EXPORT "operator_memory_1.csv",
-    MSPROF " framework" MEMORY " breakdown analysis", "mindspore", NULL },
+    "+" MSPROF " +framework ascend-memory" MEMORY " +breakdown +analysis", "mindspore", NULL },
   { "communication",
     "PROF_1/analyze/communication.json PROF_1/analyze/communication_matrix.json",
-    MSPROF " framework relation communication", "mindspore", NULL },
+    "+" MSPROF " +framework +relation communication", "mindspore", NULL },
   { "minddata",
     "pipeline_profiling_0.json minddata_cpu_utilization_0.json device_queue_profiling_0.txt "
     "dataset_iterator_profiling_0.txt",
-    "minddata minddata-raw minddata-summary", NULL, NULL },
+    "minddata +minddata-raw +minddata-summary", NULL, NULL },
   { "rocm-csv",
     "1_kernel_trace.csv 1_agent_info.csv 1_hip_api_trace.csv 1_memory_copy_trace.csv "
     "1_counter_collection.csv",
@@ -169,8 +139,14 @@ const FuzzTarget fuzz_targets[] = {
   { "cluster",
     "0/rank_digest.json 1/rank_digest.json 0/step_trace_time.csv 0/communication.json "
     "0/communication_matrix.json 0/profiler_metadata.json",
-    "cluster cluster-communication cluster-report", "cluster", NULL },
-  { "timeline-store", "input", "", NULL, read_store },
+    "cluster +cluster-communication +cluster-report", "cluster", NULL },
+  { "timeline-store", "input", "", NULL, fuzz_read_store },
+  { "results", "new/summary.json new/kernel_stats.csv new/.profpipe-journal new/.profpipe-stamp", "",
+    "results", fuzz_read_results },
+  { "messages", "options events", "", "messages", fuzz_read_messages },
+#ifdef HAVE_ARCHIVES
+  { "archive", "input", "", NULL, fuzz_read_archive },
+#endif
   { NULL, NULL, NULL, NULL, NULL },
 };
 /* clang-format on */
