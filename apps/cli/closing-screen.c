@@ -44,8 +44,7 @@ show_stages (const AppTask *task)
 
     if (g_str_equal (state, "done"))
       item =
-          g_strdup_printf ("%s %.2f s", stage->name,
-                           json_object_get_double_member_with_default (stage->end, "seconds", 0));
+          g_strdup_printf ("%s %.2f s", stage->name, app_event_get_number (stage->end, "seconds"));
     else if (g_str_equal (state, "failed"))
       item = g_strdup_printf ("%s FAILED", stage->name);
     else
@@ -74,14 +73,13 @@ show_breakdown (JsonObject *summary)
     return;
 
   JsonObject *device = json_node_get_object (node);
-  gint64 span = json_object_get_int_member_with_default (device, "span_ns", 0);
+  gint64 span = app_event_get_integer (device, "span_ns", 0);
   g_autofree char *duration = profpipe_format_duration (span, 4);
   g_autoptr (GString) line = g_string_new (NULL);
 
-  app_print ("Device %" G_GINT64_FORMAT ": %s",
-             json_object_get_int_member_with_default (device, "id", 0), duration);
+  app_print ("Device %" G_GINT64_FORMAT ": %s", app_event_get_integer (device, "id", 0), duration);
   for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
-    double time = (double) json_object_get_int_member_with_default (device, buckets[i][0], 0);
+    double time = app_event_get_number (device, buckets[i][0]);
     g_autofree char *item =
         g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / (double) span);
 
@@ -172,12 +170,12 @@ show_files (const AppTask *task, gboolean has_summary)
   for (guint i = 0; i < task->stages->len; i++) {
     const AppStage *stage = task->stages->pdata[i];
 
-    if (stage->end == NULL || !json_object_has_member (stage->end, "files"))
+    if (stage->end == NULL)
       continue;
 
-    JsonArray *files = json_object_get_array_member (stage->end, "files");
-    for (guint j = 0; j < json_array_get_length (files); j++)
-      flow_item (line, json_array_get_string_element (files, j));
+    g_autoptr (GPtrArray) files = app_event_list_texts (stage->end, "files");
+    for (guint j = 0; j < files->len; j++)
+      flow_item (line, files->pdata[j]);
   }
   if (has_summary)
     flow_item (line, "summary.json");

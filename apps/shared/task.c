@@ -59,7 +59,7 @@ record_stage (AppStage *stage, JsonObject *event)
   if (app_event_is (event, "stage-begin")) {
     stage->running = TRUE;
   } else if (app_event_is (event, "progress")) {
-    double fraction = json_object_get_double_member_with_default (event, "fraction", 0);
+    double fraction = app_event_get_number (event, "fraction");
 
     stage->fraction = CLAMP (fraction, stage->fraction, 1);
   } else if (app_event_is (event, "stage-end")) {
@@ -79,16 +79,17 @@ app_task_record (AppTask *self, JsonObject *event)
   const char *stage = app_event_get (event, "stage");
 
   if (app_event_is (event, "begin")) {
-    JsonArray *names = json_object_get_array_member (event, "stages");
+    g_autoptr (GPtrArray) names = app_event_list_texts (event, "stages");
 
-    for (guint i = 0; i < json_array_get_length (names); i++)
-      app_task_get_stage (self, json_array_get_string_element (names, i));
+    for (guint i = 0; i < names->len; i++)
+      app_task_get_stage (self, names->pdata[i]);
   } else if (app_event_is (event, "end")) {
     const char *message = app_event_get (event, "message");
+    gint64 status = app_event_get_integer (event, "exit", -1);
 
     self->ended = TRUE;
     self->unchanged = json_object_has_member (event, "unchanged");
-    self->exit = json_object_get_int_member_with_default (event, "exit", PROFPIPE_EXIT_FAILED);
+    self->exit = status >= 0 && status <= PROFPIPE_EXIT_REGRESSION ? status : PROFPIPE_EXIT_FAILED;
     g_free (self->message);
     self->message = *message != '\0' ? g_strdup (message) : NULL;
   } else if (*stage != '\0' && !app_event_is (event, "report")) {
@@ -108,14 +109,52 @@ app_task_get_fraction (const AppTask *self)
   return sum / MAX (self->stages->len, 1);
 }
 
-const char *
-app_event_get (JsonObject *event, const char *key)
+static JsonNode *
+find_member (JsonObject *event, const char *key, GType type)
 {
   JsonNode *value = json_object_get_member (event, key);
 
-  return value != NULL && json_node_get_value_type (value) == G_TYPE_STRING
-             ? json_node_get_string (value)
-             : "";
+  return value != NULL && json_node_get_value_type (value) == type ? value : NULL;
+}
+
+const char *
+app_event_get (JsonObject *event, const char *key)
+{
+  JsonNode *value = find_member (event, key, G_TYPE_STRING);
+
+  return value != NULL ? json_node_get_string (value) : "";
+}
+
+gint64
+app_event_get_integer (JsonObject *event, const char *key, gint64 fallback)
+{
+  JsonNode *value = find_member (event, key, G_TYPE_INT64);
+
+  return value != NULL ? json_node_get_int (value) : fallback;
+}
+
+double
+app_event_get_number (JsonObject *event, const char *key)
+{
+  JsonNode *value = find_member (event, key, G_TYPE_DOUBLE);
+
+  return value != NULL ? json_node_get_double (value)
+                       : (double) app_event_get_integer (event, key, 0);
+}
+
+GPtrArray *
+app_event_list_texts (JsonObject *event, const char *key)
+{
+  JsonNode *list = find_member (event, key, JSON_TYPE_ARRAY);
+  GPtrArray *texts = g_ptr_array_new ();
+
+  for (guint i = 0; list != NULL && i < json_array_get_length (json_node_get_array (list)); i++) {
+    JsonNode *element = json_array_get_element (json_node_get_array (list), i);
+
+    if (json_node_get_value_type (element) == G_TYPE_STRING)
+      g_ptr_array_add (texts, (char *) json_node_get_string (element));
+  }
+  return texts;
 }
 
 gboolean
