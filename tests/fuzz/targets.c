@@ -78,7 +78,8 @@ read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char 
 #define MSPROF "msprof:export=false"
 #define RELATION " +relation +kernel-details +step-trace-time"
 #define MEMORY " +memory-tables +memory-record +operator-memory +module-memory"
-#define ROCM "rocm +aql-packets +kernel-counters" ANALYSES
+#define AFTER_ROCM " +aql-packets +kernel-counters" ANALYSES
+#define ROCM "rocm" AFTER_ROCM
 
 /* clang-format off */
 const FuzzTarget fuzz_targets[] = {
@@ -89,13 +90,14 @@ const FuzzTarget fuzz_targets[] = {
   { "trace", "input", "kineto trace-view:pretty=true +perfetto", NULL, NULL },
   { "pieces", "input", "", NULL, fuzz_read_pieces },
   { "kineto", "input",
-    "kineto +call-stacks" ANALYSES " +flamegraph +timeline-store +rank-digest +report", NULL, NULL },
+    "kineto +call-stacks" ANALYSES " +flamegraph +timeline-store +rank-digest +report"
+    " +step-filter:steps=1", NULL, NULL },
   { "stacks", "input", "stacks +flamegraph", NULL, NULL },
   { "mindspore",
     "FRAMEWORK/mindspore.op_range FRAMEWORK/cpu_op_execute_timestamp_0.txt "
-    "FRAMEWORK/mindspore.record_shapes",
-    "+" MSPROF " framework" RELATION " +dataset +operator-details +call-stacks" ANALYSES,
-    "mindspore", NULL },
+    "FRAMEWORK/mindspore.record_shapes profiler_info_0.json",
+    "+" MSPROF " framework" RELATION " +dataset +operator-details +call-stacks" ANALYSES
+    " +framework:steps=1", "mindspore", NULL },
   { "torch-npu",
     "FRAMEWORK/torch.op_range FRAMEWORK/torch.op_mark FRAMEWORK/torch.gc_record "
     "FRAMEWORK/torch.python_tracer_hash FRAMEWORK/torch.python_tracer_func "
@@ -120,19 +122,20 @@ const FuzzTarget fuzz_targets[] = {
     "+" MSPROF " +framework ascend-memory" MEMORY " +breakdown +analysis", "mindspore", NULL },
   { "communication",
     "PROF_1/analyze/communication.json PROF_1/analyze/communication_matrix.json",
-    "+" MSPROF " +framework +relation communication", "mindspore", NULL },
+    "+" MSPROF " +framework +relation +step-filter:steps=1 communication", "mindspore", NULL },
   { "minddata",
     "pipeline_profiling_0.json minddata_cpu_utilization_0.json device_queue_profiling_0.txt "
-    "dataset_iterator_profiling_0.txt",
+    "dataset_iterator_profiling_0.txt " RESULTS "minddata_pipeline_summary_0.json "
+    RESULTS "trace_view.json",
     "minddata +minddata-raw +minddata-summary", NULL, NULL },
   { "rocm-csv",
     "1_kernel_trace.csv 1_agent_info.csv 1_hip_api_trace.csv 1_memory_copy_trace.csv "
-    "1_counter_collection.csv",
-    ROCM, NULL, NULL },
+    "1_counter_collection.csv 1_memory_allocation_trace.csv",
+    ROCM " +report", NULL, NULL },
   { "rocm-v1", "results.csv results.sysinfo.txt results.txt sysinfo.csv", ROCM, NULL, NULL },
   { "rocm-json", "input", ROCM, NULL, NULL },
   { "rocm-log", "input", ROCM, NULL, NULL },
-  { "rocm-ring", "ring.aql", ROCM, NULL, NULL },
+  { "rocm-ring", "ring.aql .names", "rocm:kernel-names=.names" AFTER_ROCM, NULL, NULL },
 #ifdef HAVE_SQLITE
   { "rocm-database", "input", ROCM, NULL, NULL },
 #endif
