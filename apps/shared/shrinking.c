@@ -73,7 +73,7 @@ is_module (const char *path)
 static void
 on_bus_error (int number, siginfo_t *details, void *unused)
 {
-  char line[LONGEST_LINE];
+  char line[LONGEST_LINE] = "";
   const char *path =
       details->si_code == BUS_ADRERR ? find_mapped_file ((guintptr) details->si_addr, line) : NULL;
 
