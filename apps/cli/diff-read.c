@@ -191,11 +191,9 @@ note_health (CliSource *source, JsonNode *summary)
 }
 
 gboolean
-diff_run_read (DiffRun *self, CliSource *source, ProfpipeRegistry *registry, GError **error)
+diff_run_read (DiffRun *self, CliSource *source, GError **error)
 {
-  /* A harness lends the stages' readers, which undo what editors and spreadsheets do to a file. */
-  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (registry, source->results);
-  ProfpipeContext *context = profpipe_harness_get_context (harness);
+  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (source->results);
   g_autoptr (JsonNode) summary = profpipe_context_read_json (context, "summary.json", error);
 
   self->name = source->name;

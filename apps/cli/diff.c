@@ -189,16 +189,14 @@ compare (Diff *self)
 }
 
 static ProfpipeExit
-compare_sources (CliSource *const *sources, const Arguments *arguments, ProfpipeRegistry *registry,
-                 GError **error)
+compare_sources (CliSource *const *sources, const Arguments *arguments, GError **error)
 {
   g_auto (DiffRun) old = { 0 }, new = { 0 };
   g_autoptr (GArray) changes = g_array_new (FALSE, FALSE, sizeof (DiffChange));
   g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
 
   if (cli_source_run (sources, 2, &arguments->source) == PROFPIPE_EXIT_FAILED ||
-      !diff_run_read (&old, sources[0], registry, error) ||
-      !diff_run_read (&new, sources[1], registry, error))
+      !diff_run_read (&old, sources[0], error) || !diff_run_read (&new, sources[1], error))
     return PROFPIPE_EXIT_FAILED;
 
   Diff diff = {
@@ -238,5 +236,5 @@ cli_diff (int argc, char **argv, GError **error)
       cli_source_new (paths[1], "kernel-stats", NULL, &arguments.source, registry, error);
   if (new == NULL)
     return PROFPIPE_EXIT_FAILED;
-  return compare_sources ((CliSource *[]){ old, new }, &arguments, registry, error);
+  return compare_sources ((CliSource *[]){ old, new }, &arguments, error);
 }

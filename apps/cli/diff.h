@@ -29,8 +29,7 @@ typedef struct {
   gboolean kernels_partial;
 } DiffRun;
 
-gboolean diff_run_read (DiffRun *self, CliSource *source, ProfpipeRegistry *registry,
-                        GError **error);
+gboolean diff_run_read (DiffRun *self, CliSource *source, GError **error);
 void diff_run_clear (DiffRun *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DiffRun, diff_run_clear)
 

@@ -5,6 +5,7 @@
 #include "io/output-private.h"
 #include "pipeline/stage-private.h"
 #include "pipeline/summary-private.h"
+#include "pipeline/values-private.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeContext, profpipe_context, G_TYPE_OBJECT)
 
@@ -53,6 +54,18 @@ profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
   g_set_object (&self->description, description);
   profpipe_context_turn_record (self, record);
   return self;
+}
+
+ProfpipeContext *
+profpipe_context_new_for_reading (const char *path)
+{
+  g_return_val_if_fail (path != NULL, NULL);
+
+  g_autofree char *real = profpipe_real_path (path);
+  ProfpipeSetting setting = { .capture = real, .jobs = 1 };
+  g_autoptr (ProfpipeRecord) record = profpipe_record_new ("reader", 0, 0, &setting, NULL);
+
+  return profpipe_context_new (&setting, record, NULL);
 }
 
 void

@@ -46,9 +46,7 @@ ProfpipeConfidence
 profpipe_stage_probe (GObject *stage, const char *capture, char **suggestion, GError **error)
 {
   g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
-  ProfpipeSetting setting = { .capture = capture, .jobs = 1 };
   g_autoptr (GCancellable) cancellable = NULL;
-  g_autoptr (ProfpipeRecord) record = NULL;
   g_autoptr (ProfpipeContext) context = NULL;
   g_autoptr (GError) failure = NULL;
   ProfpipeConfidence confidence;
@@ -57,8 +55,7 @@ profpipe_stage_probe (GObject *stage, const char *capture, char **suggestion, GE
     return PROFPIPE_CONFIDENCE_NONE;
 
   cancellable = g_cancellable_new ();
-  record = profpipe_record_new ("probe", 0, 0, &setting, cancellable);
-  context = profpipe_context_new (&setting, record, NULL);
+  context = profpipe_context_new_for_reading (capture);
   confidence = PROFPIPE_PARSER_GET_IFACE (stage)->probe (PROFPIPE_PARSER (stage), context,
                                                          cancellable, &failure);
   if (failure != NULL) {

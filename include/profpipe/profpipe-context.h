@@ -35,6 +35,17 @@ typedef enum {
 } ProfpipeSeverity;
 
 /**
+ * profpipe_context_new_for_reading:
+ * @path: (type filename): the folder or file that stands as its capture
+ *
+ * Makes a context outside any run, for a program that reads files as stages do. It writes no
+ * files. What the readers report is in `health` of [method@Profpipe.Context.dup_summary].
+ *
+ * Returns: (transfer full): the context
+ */
+PROFPIPE_API ProfpipeContext *profpipe_context_new_for_reading (const char *path);
+
+/**
  * profpipe_context_get_capture:
  * @self: a context
  *
