@@ -88,11 +88,16 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
       const char *text)
 {
   g_autoptr (GString) prefix = g_string_new (label);
+  const char *file = app_event_get (event, "file");
 
-  if (self->tasks->len > 1)
-    append_prefix (prefix, task == self->cluster ? "cluster step" : task->capture, text);
+  /* Among several captures, a message must show whose it is, but once is enough. */
+  if (task == self->cluster)
+    append_prefix (prefix, "cluster step", text);
+  else if (self->tasks->len > 1 && (file == NULL || !g_str_has_prefix (file, task->capture)) &&
+           strstr (text, task->capture) == NULL)
+    append_prefix (prefix, task->capture, text);
   append_prefix (prefix, app_event_get (event, "stage"), text);
-  append_prefix (prefix, app_event_get (event, "file"), text);
+  append_prefix (prefix, file, text);
   app_tell ("%s%s", prefix->str, text);
 }
 

@@ -155,7 +155,13 @@ profpipe_context_report (ProfpipeContext *self, ProfpipeSeverity severity, const
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  profpipe_reporter_tell (self->record->reporter, severity, format, path, text);
+
+  /* A text often quotes a reader's error, which names the file too. */
+  g_autofree char *mention = path != NULL ? g_strconcat (path, ": ", NULL) : NULL;
+  g_autoptr (GString) shorter = g_string_new (text);
+  if (mention != NULL)
+    g_string_replace (shorter, mention, "", 1);
+  profpipe_reporter_tell (self->record->reporter, severity, format, path, shorter->str);
 }
 
 void

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "ascend-message.h"
 
-#include <string.h>
-
 gboolean
 ascend_skip (GError **error, const char *reason)
 {
@@ -14,10 +12,6 @@ void
 ascend_tell_loss (ProfpipeContext *context, const char *path, const GError *cause,
                   const char *consequence)
 {
-  const char *text = cause->message;
-
-  /* An error names its file, and so does a report. */
-  if (g_str_has_prefix (text, path) && g_str_has_prefix (text + strlen (path), ": "))
-    text += strlen (path) + strlen (": ");
-  profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "%s; %s", text, consequence);
+  profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path, "%s; %s", cause->message,
+                           consequence);
 }
