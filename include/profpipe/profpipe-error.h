@@ -18,7 +18,6 @@ G_BEGIN_DECLS
  * @PROFPIPE_ERROR_TOOL: an outside program is missing or failed
  * @PROFPIPE_ERROR_TIMEOUT: a stage or an outside program ran out of time
  * @PROFPIPE_ERROR_CANCELLED: the run was cancelled
- * @PROFPIPE_ERROR_CRASHED: a stage took its process down
  *
  * The status of a failure. The text names the file, the place and the cause; the runner puts the
  * stage's name in front.
@@ -33,7 +32,6 @@ typedef enum {
   PROFPIPE_ERROR_TOOL,
   PROFPIPE_ERROR_TIMEOUT,
   PROFPIPE_ERROR_CANCELLED,
-  PROFPIPE_ERROR_CRASHED,
 } ProfpipeError;
 
 #define PROFPIPE_ERROR (profpipe_error_quark ())

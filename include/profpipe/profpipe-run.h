@@ -69,7 +69,8 @@ PROFPIPE_API ProfpipeRun *profpipe_run_new (ProfpipePipeline *pipeline, const ch
 /**
  * profpipe_run_set_jobs:
  * @self: a run
- * @jobs: the most threads to use, or 0 for one per processor. With 1, stages run singly
+ * @jobs: the most stages to run at once, and the most threads for each. With 0, every ready stage
+ *   runs, on up to one thread per processor
  *
  * Limits the run's use of the machine.
  */
