@@ -141,7 +141,7 @@ set_option (ProfpipeHarness *self, const ProfpipeStageKind *kind, GTree *options
   if (strcmp (sides[0], "steps") == 0)
     return profpipe_parse_steps (sides[1], &self->setting.first_step, &self->setting.last_step,
                                  error);
-  return profpipe_options_set (options, kind->type, kind->name, sides[0], sides[1], error);
+  return profpipe_options_set (options, kind->type, kind->name, sides[0], sides[1], NULL, error);
 }
 
 static gboolean

@@ -41,7 +41,7 @@ refuse_key (GType type, const char *stage, const char *key, GError **error)
 
 gboolean
 profpipe_options_set (GTree *options, GType type, const char *stage, const char *key,
-                      const char *text, GError **error)
+                      const char *text, const char *base, GError **error)
 {
   GParamSpec *spec = profpipe_options_find (type, key);
   g_auto (GValue) value = G_VALUE_INIT;
@@ -54,7 +54,10 @@ profpipe_options_set (GTree *options, GType type, const char *stage, const char 
     g_prefix_error (error, "%s.%s: ", stage, spec->name);
     return FALSE;
   }
-  g_tree_replace (options, g_strdup (spec->name), g_strdup (text));
+
+  gboolean is_path = (spec->flags & PROFPIPE_OPTION_PATH) != 0 && text[0] != '\0';
+  g_tree_replace (options, g_strdup (spec->name),
+                  is_path ? profpipe_resolve_path (text, base) : g_strdup (text));
   return TRUE;
 }
 

@@ -46,6 +46,6 @@ GPtrArray *profpipe_pipeline_list_missing (ProfpipePipeline *self, const char *g
 gboolean profpipe_pipeline_set_key (ProfpipePipeline *self, const char *key, const char *raw,
                                     const char *base, GError **error);
 
-/* Sets `timeout` or an option from a raw value. */
+/* Sets `timeout` or an option in the same way. */
 gboolean profpipe_entry_set (ProfpipeEntry *entry, const char *key, const char *raw,
-                             GError **error);
+                             const char *base, GError **error);

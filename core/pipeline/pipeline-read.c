@@ -10,7 +10,8 @@
 typedef struct {
   ProfpipePipeline *pipeline;
   GPtrArray *sections;
-  guint line; /* to blame for an error */
+  const char *base; /* of relative paths; NULL for the working directory */
+  guint line;       /* to blame for an error */
 } Reader;
 
 static ProfpipeIniSection *
@@ -85,7 +86,7 @@ read_options (Reader *reader, ProfpipeEntry *entry, const ProfpipeIniSection *se
     /* Spelt with `_` once and `-` once, it passed for two keys. */
     if (spec != NULL && g_tree_lookup (entry->options, spec->name) != NULL)
       return profpipe_refuse (error, "the key '%s' is repeated", option->key);
-    if (!profpipe_entry_set (entry, option->key, option->raw, error))
+    if (!profpipe_entry_set (entry, option->key, option->raw, reader->base, error))
       return FALSE;
   }
   return TRUE;
@@ -252,7 +253,7 @@ refuse_unused (Reader *reader, const ProfpipeIniSection *section, GError **error
 }
 
 static gboolean
-read_sections (Reader *reader, const char *base, GError **error)
+read_sections (Reader *reader, GError **error)
 {
   static const char *const plain_keys[] = { "input", "output", "steps" };
   ProfpipeIniSection *top = find_section (reader, "pipeline", "");
@@ -271,7 +272,7 @@ read_sections (Reader *reader, const char *base, GError **error)
     if (entry == NULL)
       continue;
     reader->line = entry->line;
-    if (!profpipe_pipeline_set_key (reader->pipeline, entry->key, entry->raw, base, error))
+    if (!profpipe_pipeline_set_key (reader->pipeline, entry->key, entry->raw, reader->base, error))
       return FALSE;
   }
   if (!add_stages (reader, top, error))
@@ -292,11 +293,11 @@ new_from_sections (ProfpipeRegistry *registry, GPtrArray *sections, const char *
 {
   g_autoptr (GPtrArray) owned = sections;
   g_autoptr (ProfpipePipeline) self = profpipe_pipeline_new (registry, origin);
-  Reader reader = { self, owned, 0 };
+  Reader reader = { self, owned, base, 0 };
 
   if (owned == NULL)
     return NULL;
-  if (read_sections (&reader, base, error))
+  if (read_sections (&reader, error))
     return g_steal_pointer (&self);
   profpipe_ini_locate (error, origin, reader.line);
   return NULL;

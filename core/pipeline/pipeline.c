@@ -104,7 +104,8 @@ profpipe_pipeline_add (ProfpipePipeline *self, const char *name, ProfpipeStageKi
 }
 
 gboolean
-profpipe_entry_set (ProfpipeEntry *entry, const char *key, const char *raw, GError **error)
+profpipe_entry_set (ProfpipeEntry *entry, const char *key, const char *raw, const char *base,
+                    GError **error)
 {
   g_autofree char *text = profpipe_ini_unquote (raw);
 
@@ -114,22 +115,15 @@ profpipe_entry_set (ProfpipeEntry *entry, const char *key, const char *raw, GErr
     return profpipe_refuse (error, "'%s' is a hook; only a parser carries hooks", entry->name);
   if (strcmp (key, "hooks") == 0 || strcmp (key, "type") == 0)
     return profpipe_refuse (error, "'%s' can be set only in a pipeline file", key);
-  return profpipe_options_set (entry->options, entry->kind->type, entry->name, key, text, error);
-}
-
-static char *
-resolve (const char *path, const char *base)
-{
-  if (g_str_has_prefix (path, "~/"))
-    return g_canonicalize_filename (path + 2, g_get_home_dir ());
-  return g_canonicalize_filename (path, base);
+  return profpipe_options_set (entry->options, entry->kind->type, entry->name, key, text, base,
+                               error);
 }
 
 static char **
 resolve_inputs (const char *raw, const char *base)
 {
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
-  g_autofree char *whole = resolve (raw, base);
+  g_autofree char *whole = profpipe_resolve_path (raw, base);
   g_auto (GStrv) items = profpipe_ini_split (raw);
 
   if (raw[0] != '\0' && g_file_test (whole, G_FILE_TEST_EXISTS)) {
@@ -137,7 +131,7 @@ resolve_inputs (const char *raw, const char *base)
     return g_strv_builder_end (paths);
   }
   for (gsize i = 0; items[i] != NULL; i++) {
-    g_autofree char *path = resolve (items[i], base);
+    g_autofree char *path = profpipe_resolve_path (items[i], base);
 
     g_strv_builder_add (paths, path);
   }
@@ -163,7 +157,7 @@ profpipe_pipeline_set_key (ProfpipePipeline *self, const char *key, const char *
     self->inputs = resolve_inputs (raw, base);
   } else {
     g_free (self->output);
-    self->output = resolve (text, base);
+    self->output = profpipe_resolve_path (text, base);
   }
   return TRUE;
 }
@@ -175,7 +169,7 @@ set_on_all (ProfpipePipeline *self, const char *key, const char *value, GError *
     ProfpipeEntry *entry = self->entries->pdata[i];
 
     if ((strcmp (key, "timeout") == 0 || profpipe_options_find (entry->kind->type, key) != NULL) &&
-        !profpipe_entry_set (entry, key, value, error))
+        !profpipe_entry_set (entry, key, value, NULL, error))
       return FALSE;
   }
   return TRUE;
@@ -211,7 +205,7 @@ profpipe_pipeline_set_option (ProfpipePipeline *self, const char *stage, const c
   entry = profpipe_pipeline_find (self, stage);
   if (entry == NULL)
     return refuse_stage (self, stage, error);
-  return profpipe_entry_set (entry, key, value, error);
+  return profpipe_entry_set (entry, key, value, NULL, error);
 }
 
 gboolean

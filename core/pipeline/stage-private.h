@@ -37,7 +37,7 @@ GParamSpec *profpipe_options_find (GType type, const char *key);
 
 /* Checks the option against the properties of `type`, and stores it. `stage` is for messages. */
 gboolean profpipe_options_set (GTree *options, GType type, const char *stage, const char *key,
-                               const char *text, GError **error);
+                               const char *text, const char *base, GError **error);
 
 /* Makes a stage. `options` may be NULL. */
 GObject *profpipe_options_instantiate (GTree *options, GType type);

@@ -25,5 +25,8 @@ gboolean profpipe_is_name (const char *name);
 /* Resolves links where the path exists, and else only makes it absolute. */
 char *profpipe_real_path (const char *path);
 
+/* A path that a user wrote, made absolute. Without a `base` it starts at the working directory. */
+char *profpipe_resolve_path (const char *path, const char *base);
+
 /* A tree ordered by texts, which frees its keys and values with g_free(). */
 GTree *profpipe_text_tree_new (void);

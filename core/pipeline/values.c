@@ -264,6 +264,14 @@ profpipe_real_path (const char *path)
   return real != NULL ? real : g_canonicalize_filename (path, NULL);
 }
 
+char *
+profpipe_resolve_path (const char *path, const char *base)
+{
+  if (g_str_has_prefix (path, "~/"))
+    return g_canonicalize_filename (path + 2, g_get_home_dir ());
+  return g_canonicalize_filename (path, base);
+}
+
 static int
 compare_keys (gconstpointer a, gconstpointer b, gpointer unused)
 {

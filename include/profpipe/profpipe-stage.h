@@ -135,6 +135,14 @@ struct _ProfpipePostHookInterface {
 };
 
 /**
+ * PROFPIPE_OPTION_PATH: (value 256)
+ *
+ * A flag for a string property that names a file or a folder. The stage gets an absolute path: a
+ * relative one starts at the pipeline file that has it, or else at the working directory.
+ */
+#define PROFPIPE_OPTION_PATH ((GParamFlags) (1 << G_PARAM_USER_SHIFT))
+
+/**
  * profpipe_add_option: (skip)
  * @object_class: the class of a stage that has no property functions of its own
  * @offset: where the instance keeps the value

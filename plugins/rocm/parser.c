@@ -34,7 +34,7 @@ add_options (GObjectClass *object_class)
                        g_param_spec_string ("kernel-names", NULL,
                                             "A file that names the kernels of a queue dump: a HIP "
                                             "log, or lines of `ADDRESS NAME`",
-                                            NULL, G_PARAM_READWRITE));
+                                            NULL, G_PARAM_READWRITE | PROFPIPE_OPTION_PATH));
 }
 
 static void
@@ -202,9 +202,8 @@ read_kernel_names (RocmParser *self, RocmRecording *recording, GError **error)
   if (self->kernel_names == NULL || *self->kernel_names == '\0')
     return TRUE;
 
-  g_autofree char *path = g_canonicalize_filename (self->kernel_names, NULL);
-  g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (recording->context, path, PROFPIPE_INPUT_TEXT, error);
+  g_autoptr (ProfpipeInput) input = profpipe_context_open_input (
+      recording->context, self->kernel_names, PROFPIPE_INPUT_TEXT, error);
   return input != NULL && rocm_read_kernel_names (recording, input, error);
 }
 

@@ -6,6 +6,7 @@ typedef struct {
   char *needs, *wants, *gives, *writes, *groups, *does, *mark;
   int count;
   gboolean flag;
+  char *list;
 } Puppet;
 
 typedef Puppet PuppetParser;
@@ -43,6 +44,8 @@ add_options (GObjectClass *klass)
                        g_param_spec_int ("item-count", NULL, NULL, 0, 1000000, 7, 0));
   profpipe_add_option (klass, offsetof (Puppet, flag),
                        g_param_spec_boolean ("flag", NULL, NULL, FALSE, 0));
+  profpipe_add_option (klass, offsetof (Puppet, list),
+                       g_param_spec_string ("list", NULL, NULL, NULL, PROFPIPE_OPTION_PATH));
 }
 
 static void

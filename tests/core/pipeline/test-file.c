@@ -59,6 +59,19 @@ test_input_list (void)
 }
 
 static void
+test_path_options (void)
+{
+  g_autoptr (ProfpipePipeline) pipeline =
+      read_file ("[pipeline]\nhooks = hook\n[hook hook]\nlist = ../names\ndoes = ../names\n", -1);
+  g_autofree char *here = g_canonicalize_filename ("names", NULL);
+
+  assert_contains (as_text (pipeline),
+                   test_format ("does = ../names\nlist = %s\n", test_path ("names")));
+  g_assert_true (profpipe_pipeline_set_option (pipeline, "hook", "list", "names", NULL));
+  assert_contains (as_text (pipeline), test_format ("list = %s\n", here));
+}
+
+static void
 test_faults_name_their_line (void)
 {
   static const char *const cases[][2] = {
@@ -215,6 +228,7 @@ add_file_tests (void)
 {
   g_test_add_func ("/file/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/file/input-list", test_input_list);
+  g_test_add_func ("/file/path-options", test_path_options);
   g_test_add_func ("/file/faults-name-their-line", test_faults_name_their_line);
   g_test_add_func ("/file/edited-files", test_edited_files);
   g_test_add_func ("/file/standard", test_standard);
