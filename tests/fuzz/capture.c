@@ -179,7 +179,7 @@ run_stages (ProfpipeHarness *harness, char **stages, gboolean thorough)
     g_auto (GStrv) parts = g_strsplit (*stage + (**stage == '+'), ":", -1);
     g_autoptr (GError) error = NULL;
 
-    if (stage == stages && thorough)
+    if (**stage != '+' && thorough)
       profpipe_harness_probe (harness, parts[0], NULL);
     if (profpipe_harness_run (harness, parts[0], (const char *const *) parts + 1, &error)) {
       ran = TRUE;

@@ -110,7 +110,8 @@ const FuzzTarget fuzz_targets[] = {
     "PROF_1/device_0/start_info.0 PROF_1/device_0/host_start.log.0",
     MSPROF " +framework" RELATION " +trace-view", "mindspore", NULL },
   { "msprof",
-    EXPORT "msprof_1.json " EXPORT "op_summary_1.csv " EXPORT "op_statistic_1.csv",
+    EXPORT "msprof_1.json " EXPORT "op_summary_1.csv " EXPORT "op_statistic_1.csv "
+    EXPORT "msprof_slice_0_2.json " EXPORT "msprof_slice_1_2.json",
     MSPROF " +framework" RELATION " +pipe-use +msprof-tables" ANALYSES, "mindspore", NULL },
   { "ascend-results",
     RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "
@@ -132,7 +133,8 @@ const FuzzTarget fuzz_targets[] = {
     "1_kernel_trace.csv 1_agent_info.csv 1_hip_api_trace.csv 1_memory_copy_trace.csv "
     "1_counter_collection.csv 1_memory_allocation_trace.csv",
     ROCM " +report", NULL, NULL },
-  { "rocm-v1", "results.csv results.sysinfo.txt results.txt sysinfo.csv", ROCM, NULL, NULL },
+  { "rocm-v1", "results.csv results.sysinfo.txt results.txt sysinfo.csv pmc_perf.csv",
+    ROCM, NULL, NULL },
   { "rocm-json", "input", ROCM, NULL, NULL },
   { "rocm-log", "input", ROCM, NULL, NULL },
   { "rocm-ring", "ring.aql .names", "rocm:kernel-names=.names" AFTER_ROCM, NULL, NULL },
@@ -144,8 +146,8 @@ const FuzzTarget fuzz_targets[] = {
     "0/communication_matrix.json 0/profiler_metadata.json",
     "cluster +cluster-communication +cluster-report", "cluster", NULL },
   { "timeline-store", "input", "", NULL, fuzz_read_store },
-  { "results", "new/summary.json new/kernel_stats.csv new/.profpipe-journal new/.profpipe-stamp", "",
-    "results", fuzz_read_results },
+  { "results", "new/summary.json new/kernel_stats.csv new/.profpipe-journal new/.profpipe-stamp",
+    "", "results", fuzz_read_results },
   { "messages", "options events", "", "messages", fuzz_read_messages },
 #ifdef HAVE_ARCHIVES
   { "archive", "input", "", NULL, fuzz_read_archive },
