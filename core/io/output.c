@@ -90,7 +90,7 @@ check (ProfpipeOutput *self, GError **error)
 static void
 ensure_temporary_name (ProfpipeOutput *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->naming);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->naming);
   g_autofree char *unique = g_uuid_string_random ();
   g_autofree char *path = g_strconcat (self->folder, "/", PROFPIPE_TEMPORARY_PREFIX, unique, NULL);
   g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", self->fd);

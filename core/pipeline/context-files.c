@@ -58,7 +58,7 @@ writes (ProfpipeContext *self, const char *name)
 static ProfpipeOutput *
 add_output (ProfpipeContext *self, const char *name, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const char *obstacle = self->concluded ? "the stage has ended" : NULL;
   ProfpipeOutput *output;
 

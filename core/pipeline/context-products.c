@@ -46,7 +46,7 @@ profpipe_context_add (ProfpipeContext *self, const char *product, gpointer objec
 static void
 gather (ProfpipeContext *self, ProfpipeRecord *record, const char *product, GPtrArray *objects)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
 
   for (guint i = 0; i < record->products->len; i++) {
     const ProfpipeProduct *filed = &g_array_index (record->products, ProfpipeProduct, i);

@@ -90,7 +90,7 @@ profpipe_context_turn_record (ProfpipeContext *self, ProfpipeRecord *next)
 void
 profpipe_context_note_misuse (ProfpipeContext *self, const char *format, ...)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   va_list arguments;
 
   va_start (arguments, format);

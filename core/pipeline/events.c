@@ -162,7 +162,7 @@ append_files (GString *out, const GArray *files)
 static void
 append_restorable (GString *out, ProfpipeRecord *record)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
 
   g_string_append (out, ",\"reports\":[");
   for (guint i = 0; i < record->reports->len; i++) {

@@ -156,7 +156,7 @@ identify (const struct stat *status)
 static gboolean
 may_replace (ProfpipeFolder *self, const char *name, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autofree char *path = g_build_filename (self->path, name, NULL);
   g_autofree char *identity = NULL;
   const char *cause = NULL;
@@ -228,7 +228,7 @@ profpipe_folder_get_path (ProfpipeFolder *self)
 void
 profpipe_folder_protect (ProfpipeFolder *self, const char *path)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   struct stat status;
 
   if (stat (path, &status) < 0)
@@ -254,7 +254,7 @@ add_if_shrunken (gpointer path, gpointer status, gpointer paths)
 char **
 profpipe_folder_list_shrunken (ProfpipeFolder *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
   g_tree_foreach (self->opened, add_if_shrunken, paths);
@@ -264,7 +264,7 @@ profpipe_folder_list_shrunken (ProfpipeFolder *self)
 gboolean
 profpipe_folder_is_input (ProfpipeFolder *self, const char *path)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   struct stat status;
   g_autofree char *identity = stat (path, &status) == 0 ? identify (&status) : NULL;
 
@@ -274,7 +274,7 @@ profpipe_folder_is_input (ProfpipeFolder *self, const char *path)
 static gboolean
 claim (ProfpipeFolder *self, const char *stage, const char *name, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const char *writer = g_hash_table_lookup (self->writers, name);
 
   if (strcmp (name, PROFPIPE_SUMMARY_NAME) == 0 || strcmp (name, PROFPIPE_LOG_NAME) == 0)

@@ -11,7 +11,7 @@ append_stages (GString *out, GPtrArray *records, gboolean with_times)
 {
   for (guint i = 0; i < records->len; i++) {
     ProfpipeRecord *record = records->pdata[i];
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
+    G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
     char seconds[G_ASCII_DTOSTR_BUF_SIZE];
 
     g_string_append_printf (out, "%-24s %-*s", record->name, with_times ? 8 : 0,

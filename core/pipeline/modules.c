@@ -125,7 +125,7 @@ find_entry_point (GModule *library, GError **error)
 static ProfpipeModule *
 open_module (const char *path, ProfpipeRegistry *registry, GError **error)
 {
-  g_auto (ProfpipeVisit) visit = visit_path (path);
+  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = visit_path (path);
   g_autoptr (GError) failure = NULL;
   GModule *library = g_module_open_full (path, G_MODULE_BIND_LOCAL, &failure);
   void (*entry) (ProfpipeRegistry *);

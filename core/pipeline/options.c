@@ -64,7 +64,7 @@ profpipe_options_set (GTree *options, GType type, const char *stage, const char 
 GObject *
 profpipe_options_instantiate (GTree *options, GType type)
 {
-  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (type);
+  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = profpipe_modules_visit (type);
   guint count = options != NULL ? g_tree_nnodes (options) : 0;
   g_autofree const char **names = g_new0 (const char *, count + 1);
   g_autofree GValue *values = g_new0 (GValue, count + 1);

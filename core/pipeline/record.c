@@ -116,7 +116,7 @@ profpipe_record_new (const char *name, guint position, guint rank, const Profpip
 void
 profpipe_record_add_product (ProfpipeRecord *self, const char *name, GObject *object)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   ProfpipeProduct product = { g_strdup (name), g_object_ref (object) };
 
   g_array_append_val (self->products, product);
@@ -126,7 +126,7 @@ void
 profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *path,
                             const char *text)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   ProfpipeReport report = { severity, g_strdup (path != NULL ? path : ""), g_strdup (text) };
 
   g_array_append_val (self->reports, report);
@@ -135,7 +135,7 @@ profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, con
 void
 profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *value)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GString *json = g_string_new (NULL);
   ProfpipeMember member;
 
@@ -156,7 +156,7 @@ profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *val
 gboolean
 profpipe_record_has_product (ProfpipeRecord *self, const char *name)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   for (guint i = 0; i < self->products->len && profpipe_record_counts (self); i++)
     if (name == NULL || strcmp (g_array_index (self->products, ProfpipeProduct, i).name, name) == 0)
@@ -167,7 +167,7 @@ profpipe_record_has_product (ProfpipeRecord *self, const char *name)
 gboolean
 profpipe_record_is_damaged (ProfpipeRecord *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   for (guint i = 0; i < self->reports->len; i++)
     if (g_array_index (self->reports, ProfpipeReport, i).severity == PROFPIPE_SEVERITY_DAMAGE)
@@ -184,7 +184,7 @@ profpipe_record_counts (const ProfpipeRecord *self)
 void
 profpipe_record_conclude (ProfpipeRecord *self, const GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   if (error == NULL) {
     self->state = PROFPIPE_STATE_DONE;
@@ -203,7 +203,7 @@ profpipe_record_withdraw (ProfpipeRecord *self, const GError *cause)
   if (self->state == PROFPIPE_STATE_OPEN)
     profpipe_record_conclude (self, cause);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_array_set_size (self->members, 0);
 }
 

@@ -111,7 +111,7 @@ add_kind (ProfpipeRegistry *self, const char *name, GType type, const char *modu
     return warn (self, "%s: the class of '%s' must be either a parser or a post-hook; passed over",
                  origin, name);
 
-  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (type);
+  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = profpipe_modules_visit (type);
   g_type_class_ref (type);
   kind = g_new0 (ProfpipeStageKind, 1);
   kind->name = g_strdup (name);

@@ -26,7 +26,7 @@ profpipe_stage_type_is_hook (GType type)
 ProfpipeDescription *
 profpipe_stage_describe (GObject *stage)
 {
-  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
+  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
   ProfpipeDescription *description = profpipe_description_new ();
 
   if (PROFPIPE_IS_PARSER (stage) && PROFPIPE_PARSER_GET_IFACE (stage)->describe != NULL)
@@ -45,7 +45,7 @@ profpipe_stage_can_probe (GObject *stage)
 ProfpipeConfidence
 profpipe_stage_probe (GObject *stage, const char *capture, char **suggestion, GError **error)
 {
-  g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
+  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = profpipe_modules_visit (G_OBJECT_TYPE (stage));
   g_autoptr (GCancellable) cancellable = NULL;
   g_autoptr (ProfpipeContext) context = NULL;
   g_autoptr (GError) failure = NULL;

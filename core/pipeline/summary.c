@@ -56,7 +56,7 @@ append_members (GString *out, GPtrArray *records)
   g_ptr_array_sort (records, profpipe_record_compare_ranks);
   for (guint i = 0; i < records->len; i++) {
     ProfpipeRecord *record = records->pdata[i];
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
+    G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
 
     for (guint j = 0; j < record->members->len && profpipe_record_counts (record); j++) {
       const ProfpipeMember *member = &g_array_index (record->members, ProfpipeMember, j);
@@ -87,7 +87,7 @@ append_problem (GString *out, const char *stage, const char *severity, const cha
 static void
 append_health (GString *out, ProfpipeRecord *record, const Places *places)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
 
   for (guint i = 0; i < record->reports->len; i++) {
     const ProfpipeReport *report = &g_array_index (record->reports, ProfpipeReport, i);

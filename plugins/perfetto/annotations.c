@@ -17,7 +17,7 @@ typedef struct {
 static Number
 read_number (const char *text, gsize length)
 {
-  Number number = { NUMBER_NONE };
+  Number number = { .kind = NUMBER_NONE };
   gsize at = length > 0 && text[0] == '-';
   char copy[64];
   char *end = NULL;

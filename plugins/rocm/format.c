@@ -128,7 +128,7 @@ static RocmFormat
 sniff_database (const char *path)
 {
   Head head;
-  g_autoptr (GBytes) bytes = peek (path, PROFPIPE_INPUT_BINARY, LONG_PEEK, &head);
+  G_GNUC_UNUSED g_autoptr (GBytes) bytes = peek (path, PROFPIPE_INPUT_BINARY, LONG_PEEK, &head);
 
   if (holds (head, "rocpd_kernel_dispatch") || holds (head, "rocpd_info_"))
     return ROCM_FORMAT_ROCPD;
@@ -159,7 +159,7 @@ static RocmFormat
 sniff_log (const char *path)
 {
   Head head;
-  g_autoptr (GBytes) bytes = peek (path, PROFPIPE_INPUT_TEXT, LONG_PEEK, &head);
+  G_GNUC_UNUSED g_autoptr (GBytes) bytes = peek (path, PROFPIPE_INPUT_TEXT, LONG_PEEK, &head);
   RocmLogLine line;
 
   if ((holds (head, "HWq=") && holds (head, "(type=")) ||
@@ -184,7 +184,8 @@ static RocmFormat
 sniff_text (RocmFile *file)
 {
   Head head;
-  g_autoptr (GBytes) bytes = peek (file->path, PROFPIPE_INPUT_TEXT, SHORT_PEEK, &head);
+  G_GNUC_UNUSED g_autoptr (GBytes) bytes =
+      peek (file->path, PROFPIPE_INPUT_TEXT, SHORT_PEEK, &head);
   const char *first = head.data + strspn (head.data, " \t\r\n");
   RocmFormat format = ROCM_FORMAT_UNKNOWN;
 
@@ -204,7 +205,8 @@ sniff (RocmFile *file)
 {
   static const char sqlite_magic[] = "SQLite format 3";
   Head head;
-  g_autoptr (GBytes) bytes = peek (file->path, PROFPIPE_INPUT_BINARY, SHORT_PEEK, &head);
+  G_GNUC_UNUSED g_autoptr (GBytes) bytes =
+      peek (file->path, PROFPIPE_INPUT_BINARY, SHORT_PEEK, &head);
 
   if (head.size >= sizeof sqlite_magic &&
       memcmp (head.data, sqlite_magic, sizeof sqlite_magic) == 0)
