@@ -39,12 +39,11 @@ show_stages (const AppTask *task)
   app_print ("Stages:");
   for (guint i = 0; i < task->stages->len; i++) {
     const AppStage *stage = task->stages->pdata[i];
-    const char *state = stage->end != NULL ? app_event_get (stage->end, "state") : "skipped";
+    const char *state = stage->end != NULL ? member_text (stage->end, "state") : "skipped";
     g_autofree char *item = NULL;
 
     if (g_str_equal (state, "done"))
-      item =
-          g_strdup_printf ("%s %.2f s", stage->name, app_event_get_number (stage->end, "seconds"));
+      item = g_strdup_printf ("%s %.2f s", stage->name, member_real (stage->end, "seconds"));
     else if (g_str_equal (state, "failed"))
       item = g_strdup_printf ("%s FAILED", stage->name);
     else
@@ -67,19 +66,18 @@ show_breakdown (JsonObject *summary)
                                             { "exposed_communication_ns", "exposed communication" },
                                             { "exposed_copy_ns", "exposed copy" },
                                             { "idle_ns", "idle" } };
-  JsonNode *node = json_object_get_member (summary, "device");
+  JsonObject *device = member_object (summary, "device");
 
-  if (node == NULL || !JSON_NODE_HOLDS_OBJECT (node))
+  if (device == NULL)
     return;
 
-  JsonObject *device = json_node_get_object (node);
-  gint64 span = app_event_get_integer (device, "span_ns", 0);
+  gint64 span = member_integer (device, "span_ns", 0);
   g_autofree char *duration = profpipe_format_duration (span, 4);
   g_autoptr (GString) line = g_string_new (NULL);
 
-  app_print ("Device %" G_GINT64_FORMAT ": %s", app_event_get_integer (device, "id", 0), duration);
+  app_print ("Device %" G_GINT64_FORMAT ": %s", member_integer (device, "id", 0), duration);
   for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
-    double time = app_event_get_number (device, buckets[i][0]);
+    double time = member_real (device, buckets[i][0]);
     g_autofree char *item =
         g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / (double) span);
 
@@ -103,38 +101,20 @@ show_advice (const char *advice)
   }
 }
 
-static JsonArray *
-get_list (JsonObject *summary, const char *key)
-{
-  JsonNode *node = json_object_get_member (summary, key);
-
-  return node != NULL && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
-}
-
-/* Any plugin may have filled in the list, and with anything. */
-static const char *
-get_entry_text (JsonArray *list, guint position, const char *key)
-{
-  JsonNode *entry = json_array_get_element (list, position);
-
-  return JSON_NODE_HOLDS_OBJECT (entry) ? app_event_get (json_node_get_object (entry), key) : "";
-}
-
 /* Only the first finding's advice fits on the screen. */
 static void
 show_findings (JsonObject *summary)
 {
-  JsonArray *findings = get_list (summary, "findings");
+  g_autoptr (GPtrArray) findings = member_list_objects (summary, "findings");
+  guint count = findings->len;
 
-  if (findings == NULL)
+  if (!json_object_has_member (summary, "findings"))
     return;
-
-  guint count = json_array_get_length (findings);
   app_print ("Findings:%s", count == 0 ? " none" : "");
   for (guint i = 0; i < MIN (count, MAX_FINDINGS); i++) {
-    app_print ("  %u. %s", i + 1, get_entry_text (findings, i, "title"));
+    app_print ("  %u. %s", i + 1, member_text (findings->pdata[i], "title"));
     if (i == 0)
-      show_advice (get_entry_text (findings, i, "advice"));
+      show_advice (member_text (findings->pdata[i], "advice"));
   }
   if (count > MAX_FINDINGS)
     app_print ("  and %u more in summary.json", count - MAX_FINDINGS);
@@ -143,19 +123,18 @@ show_findings (JsonObject *summary)
 static void
 show_health (JsonObject *summary)
 {
-  JsonArray *health = get_list (summary, "health");
+  g_autoptr (GPtrArray) health = member_list_objects (summary, "health");
+  guint count = health->len;
 
-  if (health == NULL)
+  if (!json_object_has_member (summary, "health"))
     return;
-
-  guint count = json_array_get_length (health);
   app_print ("Health: %u problem%s", count, count == 1 ? "" : "s");
   for (guint i = 0; i < MIN (count, MAX_HEALTH_LINES); i++) {
-    const char *file = get_entry_text (health, i, "file");
+    const char *file = member_text (health->pdata[i], "file");
     const char *slash = strrchr (file, '/');
 
     app_print ("  %s%s%s", slash != NULL ? slash + 1 : file, *file != '\0' ? ": " : "",
-               get_entry_text (health, i, "problem"));
+               member_text (health->pdata[i], "problem"));
   }
   if (count > MAX_HEALTH_LINES)
     app_print ("  and %u more in summary.json", count - MAX_HEALTH_LINES);
@@ -173,7 +152,7 @@ show_files (const AppTask *task, gboolean has_summary)
     if (stage->end == NULL)
       continue;
 
-    g_autoptr (GPtrArray) files = app_event_list_texts (stage->end, "files");
+    g_autoptr (GPtrArray) files = member_list_texts (stage->end, "files");
     for (guint j = 0; j < files->len; j++)
       flow_item (line, files->pdata[j]);
   }
@@ -250,8 +229,8 @@ show_cluster (const AppTask *cluster)
   if (summary == NULL)
     return;
   app_print ("Cluster step: %s (%.2f s)", describe_exit (cluster->exit), cluster->seconds);
-  if (*app_event_get (summary, "missing_ranks") != '\0')
-    app_print ("Missing ranks: %s", app_event_get (summary, "missing_ranks"));
+  if (*member_text (summary, "missing_ranks") != '\0')
+    app_print ("Missing ranks: %s", member_text (summary, "missing_ranks"));
   show_findings (summary);
   show_health (summary);
   show_files (cluster, TRUE);

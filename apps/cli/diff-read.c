@@ -24,24 +24,14 @@ diff_run_clear (DiffRun *self)
 
 /* Returns -1 unless the member is a count or a length of time. */
 static gint64
-get_amount (JsonNode *node, const char *key)
+get_amount (JsonObject *object, const char *key)
 {
-  JsonNode *member = node_get_member (node, key);
-  GType type = member != NULL ? json_node_get_value_type (member) : G_TYPE_INVALID;
+  double size = member_real (object, key);
 
-  if (type != G_TYPE_INT64 && type != G_TYPE_DOUBLE)
-    return -1;
-
-  double size = json_node_get_double (member);
-  return size >= 0 && size <= 2.0 * PROFPIPE_TIME_LIMIT ? json_node_get_int (member) : -1;
-}
-
-static const char *
-get_text (JsonNode *node, const char *key)
-{
-  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
-             ? app_event_get (json_node_get_object (node), key)
-             : "";
+  /* A tool that rewrites JSON may turn 5 into 5.0. */
+  return size >= 0 && size <= 2.0 * PROFPIPE_TIME_LIMIT
+             ? member_integer (object, key, size > 0 ? (gint64) size : -1)
+             : -1;
 }
 
 static int
@@ -53,15 +43,15 @@ compare_amounts (const void *a, const void *b)
 }
 
 static gint64
-find_median (JsonNode *steps, const char *key)
+find_median (const GPtrArray *steps, const char *key)
 {
-  guint count = node_get_length (steps);
+  guint count = steps->len;
   g_autofree gint64 *values = g_new (gint64, count);
 
   if (count == 0)
     return -1;
   for (guint i = 0; i < count; i++)
-    values[i] = get_amount (node_get_element (steps, i), key);
+    values[i] = get_amount (steps->pdata[i], key);
   qsort (values, count, sizeof *values, compare_amounts);
 
   gint64 low = values[(count - 1) / 2], high = values[count / 2];
@@ -69,12 +59,12 @@ find_median (JsonNode *steps, const char *key)
 }
 
 static gboolean
-read_times (DiffRun *self, JsonNode *summary, GError **error)
+read_times (DiffRun *self, JsonObject *summary, GError **error)
 {
-  JsonNode *device = node_get_member (summary, "device"),
-           *steps = node_get_member (summary, "steps");
+  JsonObject *device = member_object (summary, "device");
+  g_autoptr (GPtrArray) steps = member_list_objects (summary, "steps");
 
-  self->n_steps = node_get_length (steps);
+  self->n_steps = member_length (summary, "steps");
   for (int i = 0; i < DIFF_N_PARTS; i++) {
     self->span[i] = get_amount (device, i == DIFF_WHOLE ? "span_ns" : diff_parts[i].key);
     self->median[i] = find_median (steps, i == DIFF_WHOLE ? "duration_ns" : diff_parts[i].key);
@@ -86,10 +76,10 @@ read_times (DiffRun *self, JsonNode *summary, GError **error)
   else if (self->span[DIFF_WHOLE] <= 0)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "%s: there is no device time to compare%s", self->name,
-                 node_get_member (summary, "devices") == NULL
+                 !json_object_has_member (summary, "devices")
                      ? ": the run that made these results did not include the parser `breakdown`"
                      : "");
-  else if (self->n_steps > 0 && self->median[DIFF_WHOLE] < 0)
+  else if (self->n_steps > steps->len || (self->n_steps > 0 && self->median[DIFF_WHOLE] < 0))
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: a step in summary.json has no valid duration_ns", self->name);
   else
@@ -149,28 +139,29 @@ read_stats (DiffRun *self, ProfpipeContext *context, GError **error)
 
 /* A file that an earlier run left in the folder may be about other steps, or another capture. */
 static gboolean
-has_stats (const char *folder, JsonNode *summary)
+has_stats (const char *folder, JsonObject *summary)
 {
-  JsonNode *earlier = node_get_member (summary, "earlier_files");
+  g_autoptr (GPtrArray) earlier = member_list_objects (summary, "earlier_files");
   g_autofree char *path = g_build_filename (folder, STATS_NAME, NULL);
 
-  for (guint i = 0; i < node_get_length (earlier); i++) {
-    if (g_str_equal (get_text (node_get_element (earlier, i), "name"), STATS_NAME))
+  for (guint i = 0; i < earlier->len; i++) {
+    if (g_str_equal (member_text (earlier->pdata[i], "name"), STATS_NAME))
       return FALSE;
   }
   return g_file_test (path, G_FILE_TEST_EXISTS);
 }
 
 static gboolean
-read_top_kernels (DiffRun *self, JsonNode *summary, GError **error)
+read_top_kernels (DiffRun *self, JsonObject *summary, GError **error)
 {
-  JsonNode *kernels = node_get_member (summary, "kernels"), *top = node_get_member (kernels, "top");
+  JsonObject *kernels = member_object (summary, "kernels");
+  g_autoptr (GPtrArray) top = member_list_objects (kernels, "top");
 
-  self->kernels_partial = get_amount (node_get_member (kernels, "rest"), "names") > 0;
-  for (guint i = 0; i < node_get_length (top); i++) {
-    JsonNode *kernel = node_get_element (top, i);
+  self->kernels_partial = get_amount (member_object (kernels, "rest"), "names") > 0;
+  for (guint i = 0; i < top->len; i++) {
+    JsonObject *kernel = top->pdata[i];
 
-    if (!add_kernel (self, get_text (kernel, "name"), get_amount (kernel, "calls"),
+    if (!add_kernel (self, member_text (kernel, "name"), get_amount (kernel, "calls"),
                      get_amount (kernel, "total_ns"), error))
       return FALSE;
   }
@@ -178,15 +169,15 @@ read_top_kernels (DiffRun *self, JsonNode *summary, GError **error)
 }
 
 static void
-note_health (CliSource *source, JsonNode *summary)
+note_health (CliSource *source, JsonObject *summary)
 {
-  JsonNode *health = node_get_member (summary, "health");
+  g_autoptr (GPtrArray) health = member_list_objects (summary, "health");
 
-  for (guint i = 0; i < node_get_length (health); i++) {
-    JsonNode *entry = node_get_element (health, i);
+  for (guint i = 0; i < health->len; i++) {
+    JsonObject *entry = health->pdata[i];
 
-    cli_source_note_health (source, get_text (entry, "severity"), get_text (entry, "file"),
-                            get_text (entry, "problem"));
+    cli_source_note_health (source, member_text (entry, "severity"), member_text (entry, "file"),
+                            member_text (entry, "problem"));
   }
 }
 
@@ -194,11 +185,13 @@ gboolean
 diff_run_read (DiffRun *self, CliSource *source, GError **error)
 {
   g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (source->results);
-  g_autoptr (JsonNode) summary = profpipe_context_read_json (context, "summary.json", error);
+  g_autoptr (JsonNode) root = profpipe_context_read_json (context, "summary.json", error);
 
   self->name = source->name;
-  if (summary == NULL)
+  if (root == NULL)
     return FALSE;
+
+  JsonObject *summary = JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL;
   note_health (source, summary);
   if (!read_times (self, summary, error) ||
       !(has_stats (source->results, summary) ? read_stats (self, context, error)
@@ -206,6 +199,6 @@ diff_run_read (DiffRun *self, CliSource *source, GError **error)
     return FALSE;
 
   g_autoptr (JsonNode) reading = profpipe_context_dup_summary (context);
-  note_health (source, reading);
+  note_health (source, json_node_get_object (reading));
   return TRUE;
 }

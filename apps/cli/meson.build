@@ -27,7 +27,7 @@ profpipe_program = executable(
   files('main.c'),
   command_sources,
   c_args: sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
-  dependencies: [cli_analyse_dep, json_common_dep, math_dep, sqlite_dep],
+  dependencies: [cli_analyse_dep, math_dep, sqlite_dep],
   install: true,
   install_rpath: bin_rpath,
 )

@@ -23,7 +23,7 @@ desktop_base_dep = declare_dependency(
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
   ],
   include_directories: '.',
-  dependencies: [profpipe_dep, store_format_dep, gtk_dep, adwaita_dep, math_dep],
+  dependencies: [profpipe_dep, app_members_dep, store_format_dep, gtk_dep, adwaita_dep, math_dep],
 )
 
 # All but main(), so that the tests can drive it. Nothing refers to the resources by name.
@@ -37,7 +37,6 @@ desktop_dep = declare_dependency(
       'model/format.c',
       'model/job.c',
       'model/kernel.c',
-      'model/members.c',
       'model/request.c',
       'model/results.c',
       'model/store.c',

@@ -1,3 +1,10 @@
+# Tolerant readers of events and summaries. The desktop application needs only these.
+app_members_dep = declare_dependency(
+  link_with: static_library('app-members', 'members.c', dependencies: json_glib_dep),
+  include_directories: '.',
+  dependencies: json_glib_dep,
+)
+
 # What the programs have in common: planning, worker processes and their supervision.
 app_shared_dep = declare_dependency(
   link_with: static_library(
@@ -25,5 +32,5 @@ app_shared_dep = declare_dependency(
     dependencies: [profpipe_dep, archive_dep],
   ),
   include_directories: '.',
-  dependencies: profpipe_dep,
+  dependencies: [profpipe_dep, app_members_dep],
 )

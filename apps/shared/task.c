@@ -54,12 +54,12 @@ static void
 record_stage (AppStage *stage, JsonObject *event)
 {
   if (stage->kind == NULL && json_object_has_member (event, "kind"))
-    stage->kind = g_strdup (app_event_get (event, "kind"));
+    stage->kind = g_strdup (member_text (event, "kind"));
 
   if (app_event_is (event, "stage-begin")) {
     stage->running = TRUE;
   } else if (app_event_is (event, "progress")) {
-    double fraction = app_event_get_number (event, "fraction");
+    double fraction = member_real (event, "fraction");
 
     stage->fraction = CLAMP (fraction, stage->fraction, 1);
   } else if (app_event_is (event, "stage-end")) {
@@ -76,16 +76,16 @@ record_stage (AppStage *stage, JsonObject *event)
 void
 app_task_record (AppTask *self, JsonObject *event)
 {
-  const char *stage = app_event_get (event, "stage");
+  const char *stage = member_text (event, "stage");
 
   if (app_event_is (event, "begin")) {
-    g_autoptr (GPtrArray) names = app_event_list_texts (event, "stages");
+    g_autoptr (GPtrArray) names = member_list_texts (event, "stages");
 
     for (guint i = 0; i < names->len; i++)
       app_task_get_stage (self, names->pdata[i]);
   } else if (app_event_is (event, "end")) {
-    const char *message = app_event_get (event, "message");
-    gint64 status = app_event_get_integer (event, "exit", -1);
+    const char *message = member_text (event, "message");
+    gint64 status = member_integer (event, "exit", -1);
 
     self->ended = TRUE;
     self->unchanged = json_object_has_member (event, "unchanged");
@@ -109,58 +109,10 @@ app_task_get_fraction (const AppTask *self)
   return sum / MAX (self->stages->len, 1);
 }
 
-static JsonNode *
-find_member (JsonObject *event, const char *key, GType type)
-{
-  JsonNode *value = json_object_get_member (event, key);
-
-  return value != NULL && json_node_get_value_type (value) == type ? value : NULL;
-}
-
-const char *
-app_event_get (JsonObject *event, const char *key)
-{
-  JsonNode *value = find_member (event, key, G_TYPE_STRING);
-
-  return value != NULL ? json_node_get_string (value) : "";
-}
-
-gint64
-app_event_get_integer (JsonObject *event, const char *key, gint64 fallback)
-{
-  JsonNode *value = find_member (event, key, G_TYPE_INT64);
-
-  return value != NULL ? json_node_get_int (value) : fallback;
-}
-
-double
-app_event_get_number (JsonObject *event, const char *key)
-{
-  JsonNode *value = find_member (event, key, G_TYPE_DOUBLE);
-
-  return value != NULL ? json_node_get_double (value)
-                       : (double) app_event_get_integer (event, key, 0);
-}
-
-GPtrArray *
-app_event_list_texts (JsonObject *event, const char *key)
-{
-  JsonNode *list = find_member (event, key, JSON_TYPE_ARRAY);
-  GPtrArray *texts = g_ptr_array_new ();
-
-  for (guint i = 0; list != NULL && i < json_array_get_length (json_node_get_array (list)); i++) {
-    JsonNode *element = json_array_get_element (json_node_get_array (list), i);
-
-    if (json_node_get_value_type (element) == G_TYPE_STRING)
-      g_ptr_array_add (texts, (char *) json_node_get_string (element));
-  }
-  return texts;
-}
-
 gboolean
 app_event_is (JsonObject *event, const char *name)
 {
-  return g_str_equal (app_event_get (event, "event"), name);
+  return g_str_equal (member_text (event, "event"), name);
 }
 
 JsonObject *

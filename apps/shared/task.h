@@ -2,6 +2,7 @@
 #pragma once
 
 #include "archives.h"
+#include "members.h"
 
 /* What the events have told of one stage. */
 typedef struct {
@@ -41,14 +42,7 @@ void app_task_record (AppTask *self, JsonObject *event);
 /* From 0 to 1. */
 double app_task_get_fraction (const AppTask *self);
 
-/* A string member of an event; empty if there is none. */
-const char *app_event_get (JsonObject *event, const char *key);
 gboolean app_event_is (JsonObject *event, const char *name);
-
-/* Likewise, a member of the wrong type counts as absent. The list does not own its texts. */
-gint64 app_event_get_integer (JsonObject *event, const char *key, gint64 fallback);
-double app_event_get_number (JsonObject *event, const char *key); /* or 0 */
-GPtrArray *app_event_list_texts (JsonObject *event, const char *key);
 
 /* Parses an event's line; NULL if it is no JSON object. */
 JsonObject *app_event_parse (const char *line);

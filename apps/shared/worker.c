@@ -99,7 +99,7 @@ restore (ProfpipeRun *run, const char *line, GError **error)
 
   if (event == NULL || !app_event_is (event, "report"))
     return profpipe_run_restore_stage (run, line, error);
-  profpipe_run_report_damage (run, app_event_get (event, "file"), app_event_get (event, "text"));
+  profpipe_run_report_damage (run, member_text (event, "file"), member_text (event, "text"));
   return TRUE;
 }
 

@@ -20,15 +20,14 @@ fuzz_desktop_model = '../../apps/desktop/model'
 fuzz_desktop = static_library(
   'fuzz-desktop',
   fuzz_desktop_model / 'kernel.c',
-  fuzz_desktop_model / 'members.c',
   fuzz_desktop_model / 'results.c',
   fuzz_desktop_model / 'store.c',
-  dependencies: [profpipe_dep, store_format_dep],
+  dependencies: [profpipe_dep, app_members_dep, store_format_dep],
 )
 fuzz_commands = static_library(
   'fuzz-commands',
   command_sources,
-  dependencies: [cli_analyse_dep, json_common_dep, sqlite_dep],
+  dependencies: [cli_analyse_dep, sqlite_dep],
 )
 fuzz_targets = static_library(
   'fuzz-targets',

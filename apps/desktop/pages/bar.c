@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "bar.h"
 
+#include "members.h"
 #include "model/format.h"
-#include "model/members.h"
 #include "palette.h"
 
 #include <glib/gi18n.h>

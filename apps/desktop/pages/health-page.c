@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "health-page.h"
 
-#include "model/members.h"
+#include "members.h"
 #include "rows.h"
 
 #include <glib/gi18n.h>

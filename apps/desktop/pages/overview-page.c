@@ -2,8 +2,8 @@
 #include "overview-page.h"
 
 #include "bar.h"
+#include "members.h"
 #include "model/format.h"
-#include "model/members.h"
 #include "rows.h"
 
 #include <glib/gi18n.h>

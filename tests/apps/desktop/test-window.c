@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "driver.h"
 
-#include "model/members.h"
+#include "members.h"
 #include "pages/timeline-page.h"
 
 #define NOTES_PIPELINE "[pipeline]\ninput = capture\nflows = f\n%s\n[flow f]\nparsers = notes\n"

@@ -41,6 +41,14 @@ member_object (JsonObject *object, const char *name)
   return node != NULL ? json_node_get_object (node) : NULL;
 }
 
+guint
+member_length (JsonObject *object, const char *name)
+{
+  JsonNode *node = find (object, name, JSON_TYPE_ARRAY);
+
+  return node != NULL ? json_array_get_length (json_node_get_array (node)) : 0;
+}
+
 static GPtrArray *
 list (JsonObject *object, const char *name, GType type)
 {
