@@ -23,11 +23,13 @@ flow_item (GString *line, const char *item)
 }
 
 static const char *
-describe_exit (ProfpipeExit status)
+describe_exit (const AppTask *task)
 {
-  if (status == PROFPIPE_EXIT_OK)
+  if (task->lost)
+    return "lost";
+  if (task->exit == PROFPIPE_EXIT_OK)
     return "done";
-  return status == PROFPIPE_EXIT_DAMAGED ? "done, from damaged input" : "failed";
+  return task->exit == PROFPIPE_EXIT_DAMAGED ? "done, from damaged input" : "failed";
 }
 
 static void
@@ -178,7 +180,7 @@ show_task (const AppTask *task)
     return;
 
   g_autoptr (JsonObject) summary = read_summary (task->output);
-  app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
+  app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task), task->seconds);
   show_stages (task);
   if (summary != NULL) {
     show_breakdown (summary);
@@ -204,9 +206,9 @@ show_tasks (const AppPlan *plan)
     if (brief && task->exit == PROFPIPE_EXIT_OK)
       continue;
     if (task->unchanged)
-      app_print ("%s: %s (unchanged, so skipped)", task->capture, describe_exit (task->exit));
+      app_print ("%s: %s (unchanged, so skipped)", task->capture, describe_exit (task));
     else
-      app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task->exit), task->seconds);
+      app_print ("%s: %s (%.2f s)", task->capture, describe_exit (task), task->seconds);
     if (task->message == NULL)
       app_print ("  results in %s", task->output);
   }
@@ -228,7 +230,7 @@ show_cluster (const AppTask *cluster)
 
   if (summary == NULL)
     return;
-  app_print ("Cluster step: %s (%.2f s)", describe_exit (cluster->exit), cluster->seconds);
+  app_print ("Cluster step: %s (%.2f s)", describe_exit (cluster), cluster->seconds);
   if (*member_text (summary, "missing_ranks") != '\0')
     app_print ("Missing ranks: %s", member_text (summary, "missing_ranks"));
   show_findings (summary);

@@ -114,7 +114,7 @@ tell_trouble (const CliProgress *self, const AppTask *task, JsonObject *event)
   else if (g_str_equal (member_text (event, "state"), "failed"))
     tell (self, task, event, "error: ", member_text (event, "message"));
   else if (app_event_is (event, "end") && task->message != NULL)
-    tell (self, task, event, "error: ", task->message);
+    tell (self, task, event, task->lost ? "damaged input: " : "error: ", task->message);
   else
     return FALSE;
   return TRUE;

@@ -12,6 +12,7 @@ app_shared_dep = declare_dependency(
     files(
       'archives.c',
       'cluster.c',
+      'lookalikes.c',
       'machine.c',
       'paths.c',
       'plan.c',

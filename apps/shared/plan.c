@@ -3,6 +3,7 @@
 
 #include "archives.h"
 #include "cluster.h"
+#include "lookalikes.h"
 #include "paths.h"
 
 #include <errno.h>
@@ -54,6 +55,30 @@ typedef struct {
   GHashTable *seen;
 } Search;
 
+/* What is named like the captures beside it, and holds none, is a capture that was lost. */
+static void
+add_lost (Search *search, const char *folder, char **found)
+{
+  g_auto (GStrv) paths = app_list_lookalikes (folder, (const char *const *) found);
+
+  for (char **path = paths; *path != NULL; path++) {
+    g_autoptr (GError) error = NULL;
+    g_auto (GStrv) inner = profpipe_registry_find_captures (search->registry, *path, &error);
+
+    if (inner != NULL || g_strcmp0 (*path, search->plan->output) == 0 ||
+        app_archive_detect (*path) || !g_hash_table_add (search->seen, g_strdup (*path)))
+      continue;
+
+    /* A longer message lists what each source looked for. */
+    gboolean has_cause = strchr (error->message, '\n') == NULL;
+    AppTask *task = add_task (search->plan, *path);
+    task->lost = TRUE;
+    task->message = g_strconcat (has_cause ? error->message : *path,
+                                 has_cause ? "" : ": it is cut short, or holds nothing readable",
+                                 "; it is named like the captures beside it, so one is lost", NULL);
+  }
+}
+
 /* Adds what was found at a real path; or else a task that tells why nothing was. */
 static void
 add_found (Search *search, char *place, char **found, const GError *error)
@@ -70,6 +95,8 @@ add_found (Search *search, char *place, char **found, const GError *error)
     if (g_hash_table_add (search->seen, g_strdup (*capture)))
       add_task (search->plan, *capture);
   }
+  if (found != NULL)
+    add_lost (search, place, found);
 }
 
 static void
@@ -117,6 +144,8 @@ note_passed_over (Search *search, const char *folder)
   for (char **path = paths; *path != NULL; path++) {
     const char *cause = NULL;
 
+    if (g_hash_table_contains (search->seen, *path))
+      continue;
     if (access (*path, R_OK) < 0)
       cause = g_strerror (errno);
     else if (app_archive_detect (*path))
@@ -145,10 +174,10 @@ add_captures (Search *search, const char *path)
   }
 
   g_auto (GStrv) found = profpipe_registry_find_captures (search->registry, real, &error);
-  if (found != NULL && !g_str_equal (found[0], real))
-    note_passed_over (search, real);
   if (found != NULL || search->has_pipeline || !add_archives_in (search, real))
     add_found (search, real, found, error);
+  if (found != NULL && !g_str_equal (found[0], real))
+    note_passed_over (search, real);
 }
 
 /* Results must outlast the scratch folder, so with an archive among the captures they all go to a

@@ -100,7 +100,8 @@ finish (Watch *self, const char *end_line)
 static void
 fail (Watch *self, const char *message)
 {
-  g_autofree char *line = app_event_format_end (PROFPIPE_EXIT_FAILED, message);
+  g_autofree char *line = app_event_format_end (
+      self->task->lost ? PROFPIPE_EXIT_DAMAGED : PROFPIPE_EXIT_FAILED, message);
 
   finish (self, line);
 }

@@ -19,8 +19,9 @@ typedef struct {
   const AppArchive *archive; /* that the capture has come out of, or NULL */
   char *output;              /* absolute; NULL if the task cannot run */
   char *pipeline;            /* as text; NULL if the task cannot run, and then `message` says why */
-  gboolean in_cluster;       /* its files must then be the same wherever and whenever it runs */
-  GStrv companions; /* files beside a capture that is a file, which may belong to it; or NULL */
+  gboolean lost; /* it cannot run, but was not named: that is damage to the whole, and no failure */
+  gboolean in_cluster; /* its files must then be the same wherever and whenever it runs */
+  GStrv companions;    /* files beside a capture that is a file, which may belong to it; or NULL */
 
   GPtrArray *stages; /* of AppStage, in pipeline order */
   gboolean ended;

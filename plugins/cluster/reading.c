@@ -182,6 +182,11 @@ add_capture (ProfpipeCluster *self, ProfpipeContext *context, Span entry)
   gboolean failed = span_get_integer (span_find (entry, "exit"), 1) == PROFPIPE_EXIT_FAILED;
   gboolean whole = FALSE;
 
+  if (rank->results == NULL && !failed && !rank->whole) {
+    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, rank->name,
+                             "nothing of it can be read, so this rank is lost");
+    return;
+  }
   if (rank->results != NULL)
     rank->files = list_files (context, rank->results);
 

@@ -46,13 +46,6 @@ probe_head (const char *text)
   return has_events ? PROFPIPE_CONFIDENCE_FALLBACK : PROFPIPE_CONFIDENCE_NONE;
 }
 
-/* A rank that was killed leaves an empty file, which must not go unnoticed among the others. */
-static gboolean
-is_named_as_trace (const char *path)
-{
-  return g_str_has_suffix (path, ".pt.trace.json") || g_str_has_suffix (path, ".pt.trace.json.gz");
-}
-
 static ProfpipeConfidence
 probe_file (const char *path)
 {
@@ -62,8 +55,8 @@ probe_file (const char *path)
   for (gsize size = PROBE_SIZE >> 8; size <= PROBE_SIZE && !confidence; size <<= 8) {
     g_autoptr (GBytes) head = profpipe_peek_file (path, PROFPIPE_INPUT_TEXT, size);
     const char *text = head != NULL ? g_bytes_get_data (head, NULL) : NULL;
-    if (text == NULL || *text == '\0')
-      return head != NULL && is_named_as_trace (path) ? PROFPIPE_CONFIDENCE_FALLBACK : confidence;
+    if (text == NULL)
+      break;
     text += strspn (text, " \t\r\n");
     if (text[0] != '{' && text[0] != '[')
       break;

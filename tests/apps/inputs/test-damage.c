@@ -113,6 +113,38 @@ test_empty_slice (void)
   }
 }
 
+/* A rank that no probe knows any more is told by its name. */
+static void
+test_lost_rank (void)
+{
+  static const char *const cases[][2] = {
+    { "cp t in/rank-0.json && : >in/rank-1.json", "rank-1.json" },
+    { "gzip <t >in/r9.json.gz && gzip <t | head -c 12 >in/r10.json.gz", "r10.json.gz" },
+    { "gzip <t >in/r0.json.gz && echo { >in/r1.json", "r1.json" },
+    { "cp t in/good.json && : >in/other.json", "other.json" },
+    { "cp t in/a_1.pt.trace.json && head -c 2 t >in/b_2.pt.trace.json", "b_2.pt.trace.json" },
+    { "mkdir in/0 in/1 && cp t in/0/t.json && echo '{' >in/1/t.json", "t.json" },
+    { "cp -r \"$1\" in/ && mkdir in/other_1_2_ascend_ms", "other_1_2_ascend_ms" },
+    { "cp t in/rank-0.json && echo {} >in/config.json && : >in/rank-1.log", NULL },
+  };
+
+  test_write ("t", "[{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"ts\":5,\"dur\":1}]", -1);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    TestResult result =
+        inputs_shell (test_format ("rm -rf in out && mkdir in && %s && chmod -R u+w in && \"$0\" "
+                                   "in -o out --hooks kernel-stats",
+                                   cases[i][0]));
+
+    assert_status (result, cases[i][1] != NULL ? 3 : 0);
+    if (cases[i][1] == NULL)
+      continue;
+    assert_contains (result.err, cases[i][1]);
+    assert_contains (test_read (test_path ("out/cluster_analysis_output"), "summary.json"),
+                     cases[i][1]);
+    g_assert_nonnull (test_glob (test_path ("out"), "*/kernel_stats.csv"));
+  }
+}
+
 void
 inputs_add_damage_tests (void)
 {
@@ -121,4 +153,5 @@ inputs_add_damage_tests (void)
   g_test_add_func ("/inputs/damage/garbage", test_garbage);
   g_test_add_func ("/inputs/damage/garbage-in-rocprofv3-tables", test_garbage_in_rocprofv3_tables);
   g_test_add_func ("/inputs/damage/empty-slice", test_empty_slice);
+  g_test_add_func ("/inputs/damage/lost-rank", test_lost_rank);
 }

@@ -318,7 +318,7 @@ test_empty_rank (void)
   g_assert_false (stage_probe ("kineto", test_write ("notes.json", "", -1)));
 
   TestResult result = test_profpipe (test_path ("."), "-o", "out", "--hooks", "kernel-stats");
-  g_assert_cmpint (result.status, !=, 0);
+  assert_status (result, 3);
   assert_contains (result.err, "rank1.pt.trace.json");
   assert_contains (test_read (test_path ("out/trace.json"), "kernel_stats.csv"), "\na,2,10000,");
 }

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "lookalikes.h"
+
+#include "paths.h"
+
+#include <glib/gstdio.h>
+#include <profpipe/profpipe.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+/* An ending this long, such as .pt.trace.json, tells a kind of capture whichever host wrote it. */
+#define TELLING_LENGTH 9
+
+typedef struct {
+  GHashTable *known; /* paths and patterns */
+  GStrvBuilder *found;
+} Search;
+
+/* A pattern for the names that differ from this one only in their numbers, or in being gzipped. */
+static void
+append_pattern (GString *out, const char *whole)
+{
+  g_autofree char *plain =
+      g_strndup (whole, strlen (whole) - (g_str_has_suffix (whole, ".gz") ? 3 : 0));
+  const char *name = plain;
+  const char *ending = name + strlen (name);
+
+  while (ending > name && !g_ascii_isdigit (ending[-1]))
+    ending--;
+  if (ending > name && strlen (ending) >= TELLING_LENGTH) {
+    g_string_append (out, ".*");
+    name = ending;
+  }
+  for (; *name != '\0'; name++) {
+    if (!g_ascii_isdigit (*name))
+      g_string_append_printf (out, "\\x%02x", (guchar) *name);
+    else if (!g_ascii_isdigit (name[1]))
+      g_string_append (out, "\\d+");
+  }
+  g_string_append (out, "(\\.gz)?");
+}
+
+static void
+add (Search *search, const char *path)
+{
+  g_autofree char *real = realpath (path, NULL);
+  g_autofree char *summary = g_build_filename (path, "summary.json", NULL);
+
+  if (real != NULL && !g_file_test (summary, G_FILE_TEST_EXISTS) &&
+      g_hash_table_add (search->known, g_strdup (real)))
+    g_strv_builder_add (search->found, real);
+}
+
+/* The search for captures has limited the depth. */
+static void
+expand (Search *search, const char *folder, char **patterns) /* NOLINT(misc-no-recursion) */
+{
+  g_auto (GStrv) paths = profpipe_list_folder (folder, patterns[0]);
+
+  for (char **path = paths; *path != NULL; path++) {
+    if (patterns[1] != NULL)
+      expand (search, *path, patterns + 1);
+    else
+      add (search, *path);
+  }
+}
+
+static void
+add_namesakes (Search *search, const char *folder, const char *capture)
+{
+  g_auto (GStrv) parts = g_strsplit (capture + strlen (folder), "/", -1);
+  g_autoptr (GString) pattern = g_string_new (NULL);
+
+  for (char **part = parts; *part != NULL; part++)
+    if (**part != '\0')
+      append_pattern (g_string_append (pattern, pattern->len > 0 ? "/" : ""), *part);
+  if (strpbrk (capture + strlen (folder), DIGITS) == NULL ||
+      !g_hash_table_add (search->known, g_strdup (pattern->str)))
+    return;
+
+  g_auto (GStrv) patterns = g_strsplit (pattern->str, "/", -1);
+  expand (search, folder, patterns);
+}
+
+/* Beside a trace, an empty JSON file of any name was meant to be one. */
+static void
+add_empty_traces (Search *search, const char *capture)
+{
+  g_autofree char *folder = g_path_get_dirname (capture);
+  GStatBuf status;
+
+  if ((!g_str_has_suffix (capture, ".json") && !g_str_has_suffix (capture, ".json.gz")) ||
+      !g_hash_table_add (search->known, g_strconcat (folder, "/", NULL)))
+    return;
+
+  g_auto (GStrv) paths = profpipe_list_folder (folder, ".*\\.json(\\.gz)?");
+  for (char **path = paths; *path != NULL; path++)
+    if (g_stat (*path, &status) == 0 && status.st_size == 0)
+      add (search, *path);
+}
+
+GStrv
+app_list_lookalikes (const char *folder, const char *const *captures)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
+  Search search = { known, found };
+
+  for (const char *const *capture = captures; *capture != NULL; capture++)
+    g_hash_table_add (known, g_strdup (*capture));
+  for (const char *const *capture = captures; *capture != NULL; capture++) {
+    if (g_str_equal (*capture, folder) || !app_path_lies_in (*capture, folder))
+      continue;
+    add_namesakes (&search, folder, *capture);
+    add_empty_traces (&search, *capture);
+  }
+  return g_strv_builder_end (found);
+}
