@@ -39,6 +39,7 @@ struct ProfpipeScheduler {
   GPtrArray *records;
   Job *jobs;
   guint n_jobs, n_running, n_ended;
+  guint most_running; /* 0 for no limit */
   GCancellable *cancellable;
 };
 
@@ -49,6 +50,7 @@ profpipe_scheduler_new (GPtrArray *plan, const ProfpipeSetting *setting, Profpip
   ProfpipeScheduler *self = g_new0 (ProfpipeScheduler, 1);
 
   self->setting = setting;
+  self->most_running = setting->jobs;
   self->emit = emit;
   self->data = data;
   self->records = g_ptr_array_new_with_free_func (g_object_unref);
@@ -237,7 +239,11 @@ launch (ProfpipeScheduler *self, Job *job, ProfpipeContext *context)
   }
   g_atomic_rc_box_release (work);
   g_atomic_rc_box_release_full (work, work_clear);
-  end_unstarted (self, job, PROFPIPE_ERROR_FAILED, error->message);
+  /* Under a limit on threads or memory, the stage waits until another has ended. */
+  if (self->n_running > 0)
+    self->most_running = self->n_running;
+  else
+    end_unstarted (self, job, PROFPIPE_ERROR_FAILED, error->message);
 }
 
 static void
@@ -268,7 +274,7 @@ start (ProfpipeScheduler *self, Job *job)
 static Job *
 find_ready (ProfpipeScheduler *self, guint n_stages)
 {
-  if (self->setting->jobs > 0 && self->n_running >= self->setting->jobs)
+  if (self->most_running > 0 && self->n_running >= self->most_running)
     return NULL;
   for (Job *job = self->jobs; job < self->jobs + n_stages; job++) {
     gboolean ready = !job->ended && job->work == NULL;
