@@ -150,6 +150,10 @@ profpipe_context_report (ProfpipeContext *self, ProfpipeSeverity severity, const
   g_return_if_fail (PROFPIPE_IS_CONTEXT (self));
   g_return_if_fail ((guint) severity <= PROFPIPE_SEVERITY_DAMAGE);
 
+  /* A read that was cancelled tells nothing about the input. */
+  if (severity == PROFPIPE_SEVERITY_DAMAGE &&
+      profpipe_reporter_is_cancelled (self->record->reporter, NULL))
+    return;
   if (!profpipe_reporter_admit (self->record->reporter, severity, format))
     return;
   va_start (arguments, format);
