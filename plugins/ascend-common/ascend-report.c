@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "ascend-report.h"
 
+#include "ascend-headers.h"
+
 #include <math.h>
+#include <string.h>
 
 void
 ascend_report_describe (ProfpipeDescription *description, const char *summary, const char *file)
@@ -9,6 +12,34 @@ ascend_report_describe (ProfpipeDescription *description, const char *summary, c
   profpipe_description_set_summary (description, summary);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, ASCEND_HOOK_GROUP);
+}
+
+/* Returns the table itself, or a copy of it whose header has its letter case back. */
+static ProfpipeTable *
+respell_header (ProfpipeTable *table)
+{
+  g_auto (GStrv) names = g_strdupv ((char **) profpipe_table_get_columns (table));
+  g_autofree char *line = g_strjoinv (",", names);
+  /* l2_cache alone has `Stream Id` and `Task Id`. */
+  gboolean is_cache = profpipe_table_find_column (table, "Victim Rate") >= 0;
+
+  if (!ascend_header_is_one_case (line, strlen (line)))
+    return g_object_ref (table);
+  for (char **name = names; *name != NULL; name++) {
+    g_autofree char *old = *name;
+
+    *name = ascend_header_dup_spelling (old);
+    if (is_cache && g_str_has_suffix (*name, " ID"))
+      (*name)[strlen (*name) - 1] = 'd';
+  }
+
+  ProfpipeTable *copy =
+      profpipe_table_new (profpipe_table_get_name (table), (const char *const *) names);
+  for (guint32 row = 0; row < profpipe_table_get_n_rows (table); row++) {
+    g_auto (GStrv) cells = profpipe_table_dup_row (table, row);
+    profpipe_table_add_row (copy, (const char *const *) cells);
+  }
+  return copy;
 }
 
 gboolean
@@ -20,7 +51,9 @@ ascend_report_write_table (ProfpipeContext *context, const char *file, ProfpipeT
   if (output == NULL)
     return FALSE;
   ascend_csv_check_times (context, table);
-  profpipe_table_write_csv (table, output);
+
+  g_autoptr (ProfpipeTable) spelt = respell_header (table);
+  profpipe_table_write_csv (spelt, output);
   return TRUE;
 }
 

@@ -6,6 +6,7 @@ ascend_common_dep = declare_dependency(
       'ascend-clock.c',
       'ascend-csv.c',
       'ascend-export.c',
+      'ascend-headers.c',
       'ascend-info.c',
       'ascend-json.c',
       'ascend-layers.c',

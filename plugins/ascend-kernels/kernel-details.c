@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "ascend-headers.h"
 #include "ascend-report.h"
 #include "ascend-tasks.h"
 
@@ -51,33 +52,6 @@ find_new_header (const AscendOperatorColumns *known, int column)
     if (renamed[i].column == column)
       return renamed[i].header;
   return NULL;
-}
-
-/* Readers of this file match its headers exactly, so a change of letter case is undone. */
-static char *
-dup_vendor_spelling (const char *header)
-{
-  static const char *const worded[] = {
-    "Device_id", "Model Name", "Model ID",  "Task ID",   "Stream ID",
-    "Infer ID",  "OP State",   "Block Dim", "Block Num", "Step Id",
-  };
-  static const char *const units[] = { "(GB/s)", "(KB)" };
-  char *lower = g_ascii_strdown (header, -1);
-  const char *known = NULL;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (worded); i++)
-    known = g_ascii_strcasecmp (header, worded[i]) == 0 ? worded[i] : known;
-  for (gsize i = 0; i < G_N_ELEMENTS (level_0_lacks); i++)
-    known = g_ascii_strcasecmp (header, level_0_lacks[i]) == 0 ? level_0_lacks[i] : known;
-  if (known != NULL)
-    g_strlcpy (lower, known, strlen (lower) + 1);
-
-  /* The metrics are in lower case, but for their units. */
-  char *unit = strrchr (lower, '(');
-  for (gsize i = 0; unit != NULL && i < G_N_ELEMENTS (units); i++)
-    if (g_ascii_strcasecmp (unit, units[i]) == 0)
-      g_strlcpy (unit, units[i], strlen (unit) + 1);
-  return lower;
 }
 
 static gboolean
@@ -163,7 +137,7 @@ write_header (const Report *report, ProfpipeOutput *output)
     const char *header = find_new_header (&report->known, column);
     g_autofree char *restored = NULL;
     if (header == NULL && case_changed)
-      header = restored = dup_vendor_spelling (headers[column]);
+      header = restored = ascend_header_dup_spelling (headers[column]);
     if (i > 0 || report->step_header != NULL)
       g_string_append_c (line, ',');
     profpipe_append_csv_cell (line, header != NULL ? header : headers[column], -1);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The tables of msprof that the frameworks hand on as they are. */
+#include "ascend-headers.h"
 #include "tables.h"
 
 #include <string.h>
@@ -60,7 +61,8 @@ is_plain (ProfpipeInput *input)
   for (const char *line; (line = profpipe_input_next_line (input, &offset, &length)) != NULL;) {
     guint n_commas = 0;
 
-    if (!g_ascii_isalnum (*line) || (line == data && line[length - 1] == ','))
+    if (!g_ascii_isalnum (*line) ||
+        (line == data && (line[length - 1] == ',' || ascend_header_is_one_case (line, length))))
       return FALSE;
     for (gsize i = 0; i < length; i++) {
       if ((signed char) line[i] > ',' || line[i] == ' ' || line[i] == '\t')

@@ -71,6 +71,21 @@ test_forms (gconstpointer data)
                        test_read (clean, files[j]));
 }
 
+/* The tables that are only copied get their headers back too. */
+static void
+test_letter_case (gconstpointer change)
+{
+  assert_status (
+      inputs_shell (test_format (
+          "cp -r \"$1\" in && chmod -R u+w in && "
+          "sed -i '1s/.*/%s&/' in/PROF_*/mind*/*.csv && "
+          "\"$0\" \"$1\" -o clean && \"$0\" in -o changed && "
+          "for f in clean/*.csv; do diff --strip-trailing-cr $f changed/${f#*/} || exit; done",
+          (const char *) change)),
+      0);
+  g_assert_true (test_exists (test_path ("changed"), "l2_cache.csv"));
+}
+
 static void
 test_wide_json (void)
 {
@@ -118,6 +133,8 @@ inputs_add_spreadsheet_tests (void)
     if (source->is_csv)
       g_test_add_data_func (test_format ("/inputs/spreadsheets/forms/%s", source->name), source,
                             test_forms);
+  g_test_add_data_func ("/inputs/spreadsheets/capitals", "\\U", test_letter_case);
+  g_test_add_data_func ("/inputs/spreadsheets/small-letters", "\\L", test_letter_case);
   g_test_add_func ("/inputs/spreadsheets/wide-json", test_wide_json);
   g_test_add_func ("/inputs/spreadsheets/ruined-times", test_ruined_times);
 }
