@@ -50,7 +50,7 @@ msprof_check_agreement (ProfpipeContext *context, ProfpipeSegment *segment, Prof
                              "may lack a slice, and the device's times leave them out",
                              n_unshown, n_rows);
   if (n_listed < n_kernels)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+    profpipe_context_report (context, severity, NULL,
                              "%u of the timeline's %u kernels have no row in the operator table; "
                              "it may lack its end, and kernel_details.csv leaves them out",
                              n_kernels - n_listed, n_kernels);

@@ -95,6 +95,20 @@ load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *cont
   return FALSE;
 }
 
+/* msprof writes no slice that has only a header. */
+static gboolean
+has_rowless_slice (char **paths)
+{
+  for (char **path = paths; *path != NULL && paths[1] != NULL; path++) {
+    g_autoptr (GBytes) head = profpipe_peek_file (*path, PROFPIPE_INPUT_TEXT, 1 << 16);
+    const char *rest = head != NULL ? strpbrk (g_bytes_get_data (head, NULL), "\r\n") : NULL;
+
+    if (rest != NULL && rest[strspn (rest, "\r\n")] == '\0')
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static ProfpipeTable *
 load_operators (ProfpipeContext *context, const char *const *paths)
 {
@@ -173,15 +187,14 @@ publish_segment (const AscendCapture *capture, ProfpipeContext *context, Profpip
 
 static gboolean
 read_events (const AscendCapture *capture, ProfpipeContext *context, ProfpipeSegment *segment,
-             const char *const *timelines, ProfpipeTable *table, GCancellable *cancellable,
-             GError **error)
+             const char *const *timelines, ProfpipeTable *table, gboolean has_empty_file,
+             GCancellable *cancellable, GError **error)
 {
   g_autoptr (JsonObject) host =
       capture->profiles[0] != NULL
           ? ascend_json_read (context, capture->profiles[0], "host/info.json", FALSE)
           : NULL;
   int device = MAX (capture->device, 0);
-  gboolean has_empty_file = FALSE;
 
   for (gsize i = 0; timelines[i] != NULL; i++) {
     has_empty_file |= !load_timeline (segment, timelines[i], context, device);
@@ -233,8 +246,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (ProfpipeTable) table = capture->level != ASCEND_LEVEL_NONE
                                         ? load_operators (context, (const char *const *) tables)
                                         : NULL;
-  if (!read_events (capture, context, segment, (const char *const *) timelines, table, cancellable,
-                    error))
+  if (!read_events (capture, context, segment, (const char *const *) timelines, table,
+                    has_rowless_slice (tables), cancellable, error))
     return FALSE;
   if (profpipe_segment_get_n_events (segment) == 0 && table == NULL) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "%s: no event could be read",

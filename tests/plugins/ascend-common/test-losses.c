@@ -82,6 +82,10 @@ test_timeline_and_table_disagree (void)
   write_slice (second, 2);
   write_table (1);
   EXPECT (FALSE, "1 of the timeline's 2 kernels have no row");
+  g_assert_no_errno (g_rename (test_path (EXPORT "/op_summary_1.csv"),
+                               test_path (EXPORT "/op_summary_slice_0_1.csv")));
+  test_write (EXPORT "/op_summary_slice_1_1.csv", HEADER, -1);
+  EXPECT (TRUE, "1 of the timeline's 2 kernels have no row");
 }
 
 static void
