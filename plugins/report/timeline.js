@@ -220,6 +220,7 @@ class Timeline {
 
   draw() {
     const { clientWidth: width, clientHeight: height, scrollTop: top } = this.box;
+    if (width <= this.left) return;
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     this.canvas.style.height = `${height}px`;
     const pen = this.canvas.getContext('2d');
@@ -279,7 +280,7 @@ class Timeline {
       }
       if (pixel?.x !== Math.floor(x)) {
         flush();
-        pixel = { x: Math.floor(x), filled: 0, most: -1 };
+        pixel = { x: Math.floor(x), item, filled: 0, most: 0 };
       }
       const weight = size + (this.matches?.[item.name] ? 1 : 0);
       pixel.filled += size * item.filled;

@@ -76,6 +76,8 @@ const scenarios = {
     await page.evaluate('timeline.box.focus()');
     await page.press('ArrowDown');
     equal(await status(page), `${MARKUP}  ·  Compute, 3 ns  ·  Starts at 1736413971411629001 ns`);
+    // A browser may lay the page out before its window has a size.
+    await page.evaluate('timeline.box.style.width = "20px"; timeline.draw()');
   },
 
   async stacks(page, file) {
