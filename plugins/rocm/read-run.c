@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Chooses which files of a run to read, and how, so that no record is counted twice. */
+#include "names.h"
 #include "readers.h"
 #include "status.h"
 
@@ -117,6 +118,11 @@ read_run (Reader *reader, GPtrArray *files)
     gboolean is_covered = is_later_pass || (first != NULL && holds_whole_run (first->format));
 
     recording->counters_only = is_later_pass || recording->n_kernels > 0;
+    /* Nothing proves that two forms with one prefix are of one run. */
+    if (first != NULL && holds_whole_run (first->format) && file->format <= ROCM_FORMAT_KERNELS)
+      profpipe_context_report (recording->context, PROFPIPE_SEVERITY_NOTICE, file->path,
+                               "it is taken for another form of %s, and is not read",
+                               rocm_path_get_name (first->path));
     if (!rocm_format_has_records (file->format) ||
         (holds_whole_run (file->format) && first != NULL))
       continue;
