@@ -77,6 +77,19 @@ scan_name (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record, Profp
   return value;
 }
 
+static const char *
+refuse_other (ProfpipeJsonScan *scan, const char *at)
+{
+  gsize depth = 0;
+
+  while (depth <= PROFPIPE_JSON_MAX_DEPTH && at[depth] == '[')
+    depth++;
+  if (depth <= PROFPIPE_JSON_MAX_DEPTH)
+    return profpipe_json_refuse (scan, at, "an event was expected");
+  profpipe_json_scan_fail_depth (scan, at);
+  return NULL;
+}
+
 const char *
 profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record)
 {
@@ -84,8 +97,8 @@ profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *re
 
   *record = empty;
   scan->lax = FALSE;
-  if (*at != '{')
-    return profpipe_json_refuse (scan, at, "an event was expected");
+  if (G_UNLIKELY (*at != '{'))
+    return refuse_other (scan, at);
   at = profpipe_json_skip_space (scan, at + 1, TRUE);
   if (*at == '}')
     return at + 1;

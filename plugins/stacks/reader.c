@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "reader.h"
 
+#define MAX_LINE_MIB 16
+
 gsize
 stacks_clean_line (GString *line, const char *text, gsize length)
 {
@@ -21,6 +23,12 @@ stacks_reader_next (StacksReader *reader)
 
   reader->offset = reader->next_offset;
   const char *text = profpipe_input_next_line (reader->input, &reader->next_offset, &length);
+  if (text != NULL && length > (gsize) MAX_LINE_MIB << 20) {
+    profpipe_input_report_damage (reader->input, reader->offset,
+                                  "the line is past the limit of %d MiB and is left out",
+                                  MAX_LINE_MIB);
+    length = 0;
+  }
   if (text != NULL)
     reader->indent = stacks_clean_line (reader->line, text, length);
   return text != NULL;

@@ -3,10 +3,6 @@
  * results and a pipeline file in one released format, and never changes. */
 #include "commands.h"
 
-#define COLUMNS                                                                                    \
-  "SELECT t.name || '.' || c.name FROM sqlite_master t, pragma_table_info (t.name) c "             \
-  "WHERE t.name NOT IN (SELECT name FROM source_tables)"
-
 /* Leaves the files in the folder `old`. */
 static void
 unpack (const char *format)
@@ -65,6 +61,9 @@ test_summary (void)
 static void
 test_database (void)
 {
+  const char *names = "SELECT t.name || '.' || c.name FROM sqlite_master t, "
+                      "pragma_table_info (t.name) c "
+                      "WHERE t.name NOT IN (SELECT name FROM source_tables)";
   const char *kernels = "SELECT count(*), sum(duration_ns) FROM events WHERE role = 'compute'";
 
   unpack ("format-1");
@@ -74,8 +73,8 @@ test_database (void)
   assert_status (old, 0);
   g_assert_cmpstr (old.out, ==, test_profpipe ("query", "new", kernels).out);
 
-  const char *new_columns = test_profpipe ("query", "new", COLUMNS).out;
-  g_auto (GStrv) columns = g_strsplit (test_profpipe ("query", "old", COLUMNS).out, "\n", -1);
+  const char *new_columns = test_profpipe ("query", "new", names).out;
+  g_auto (GStrv) columns = g_strsplit (test_profpipe ("query", "old", names).out, "\n", -1);
   g_assert_true (g_strv_contains ((const char *const *) columns, "events.start_ns"));
   for (char **column = columns + 1; **column != '\0'; column++)
     assert_contains (new_columns, test_format ("\n%s\n", *column));

@@ -26,6 +26,10 @@ static const Case cases[] = {
     "nesting is past the limit of 512 levels", 1 },
   { "nesting/no-source", "t.json", "", '[', 1 << 20, "",
     "byte 512: nesting is past the limit of 512 levels", 1 },
+  { "nesting/events", "t.json", "{\"traceEvents\":", '[', 1 << 20, "",
+    "nesting is past the limit of 512 levels", 1 },
+  { "size/stack", "s.folded", "main;good 2\nmain;rest 1\n", 'a', 17 << 20, " 1\n",
+    "past the limit of 16 MiB", 3 },
   { "size/event", "t.json", "[" EVENT ",{\"name\":\"", 'a', 65 << 20, "\"}," EVENT "]",
     "past the limit of 64 MiB", 3 },
   { "size/row", "1_kernel_trace.csv",
@@ -51,7 +55,9 @@ test_case (gconstpointer data)
   assert_status (result, self->status);
   assert_contains (result.err, self->file);
   assert_contains (result.err, self->message);
-  if (self->status == 3)
+  if (g_str_has_suffix (self->file, ".folded"))
+    assert_contains (test_read (test_path ("out"), "stacks.folded"), "main;good 2\n");
+  else if (self->status == 3)
     assert_contains (test_read (test_path ("out"), "kernel_stats.csv"), "\ngood,2,");
 }
 
