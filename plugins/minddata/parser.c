@@ -24,7 +24,7 @@ typedef struct {
   char *folder;
   GPtrArray *numbers;
   gboolean alone; /* no other loader's files are in the folder */
-  gboolean from_report;
+  gboolean from_report, beside_timeline;
 } Files;
 
 static void
@@ -92,6 +92,8 @@ find_files (const AscendCapture *capture)
   g_autofree char *root = capture->single_file != NULL ? g_path_get_dirname (capture->single_file)
                                                        : g_strdup (capture->root);
 
+  files.beside_timeline = capture->profiles[0] != NULL ||
+                          ascend_folder_holds (capture->framework_folder, ASCEND_MINDSPORE_RANGES);
   search (&files, capture, capture->framework_folder, PIPELINE_FILE);
   search (&files, capture, root, PIPELINE_FILE);
   if (files.folder == NULL) {
@@ -165,6 +167,38 @@ read_trace (MinddataProfile *profile, ProfpipeContext *context, const Files *fil
 }
 
 static gboolean
+is_cut (ProfpipeContext *context, const char *path)
+{
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, NULL);
+  gsize size = 0, used = 0;
+  const char *data = input != NULL ? profpipe_input_get_data (input, &size) : NULL;
+
+  return size > 0 && !profpipe_json_check (data, size, &used, NULL) && used == size;
+}
+
+/* A part of the tree would name the wrong bottleneck, so a bad pipeline file gives nothing. That is
+ * an error, unless other ranks remain, or the file is one of a larger capture's and merely cut. */
+static gboolean
+read_pipeline (MinddataProfile *profile, ProfpipeContext *context, const Files *files,
+               const char *path, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (read_json (profile, context, path, minddata_read_pipeline, &failure)) {
+    read_cpu (profile, context, files);
+    return TRUE;
+  }
+  if (files->numbers->len == 1 && !(files->beside_timeline && is_cut (context, path))) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  g_ptr_array_set_size (profile->operators, 0);
+  ascend_tell_loss (context, path, failure, "the data loader's stages are lost");
+  return TRUE;
+}
+
+static gboolean
 read_raw_files (MinddataProfile *profile, ProfpipeContext *context, const Files *files,
                 GError **error)
 {
@@ -175,9 +209,7 @@ read_raw_files (MinddataProfile *profile, ProfpipeContext *context, const Files 
                              "there is no pipeline_profiling_%s.json, so only the batch times of "
                              "the data loader are known",
                              profile->number);
-  else if (read_json (profile, context, path, minddata_read_pipeline, error))
-    read_cpu (profile, context, files);
-  else
+  else if (!read_pipeline (profile, context, files, path, error))
     return FALSE;
 
   if (!read_trace (profile, context, files, FALSE) && !read_trace (profile, context, files, TRUE))
@@ -242,18 +274,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return ascend_skip (error, "no pipeline_profiling_*.json of MindSpore's data loader was found");
   for (guint i = 0; i < files.numbers->len; i++) {
     g_autoptr (MinddataProfile) profile = minddata_profile_new (files.numbers->pdata[i]);
-    g_autoptr (GError) failure = NULL;
 
-    if (files.from_report) {
+    if (files.from_report)
       read_report (profile, context, &files);
-    } else if (!read_raw_files (profile, context, &files,
-                                files.numbers->len > 1 ? &failure : error)) {
-      if (failure == NULL)
-        return FALSE;
-      g_autofree char *path = find_file (&files, PIPELINE_FILE, profile->number);
-      ascend_tell_loss (context, path, failure, "this rank's data loader is left out");
-      continue;
-    }
+    else if (!read_raw_files (profile, context, &files, error))
+      return FALSE;
     if (profile->cpu != MINDDATA_CPU_MISMATCHED)
       minddata_apply_rules (profile);
     add_stages (stages, profile, files.numbers->len > 1);

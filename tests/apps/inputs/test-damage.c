@@ -113,6 +113,21 @@ test_empty_slice (void)
   }
 }
 
+static void
+test_cut_data_pipeline (void)
+{
+  TestResult result = inputs_shell ("cp -r \"$1\" in && chmod -R u+w in && "
+                                    "truncate -s 400 in/FRAMEWORK/pipeline_profiling_0.json && "
+                                    "\"$0\" in -o out");
+
+  assert_status (result, 3);
+  assert_contains (result.err, "pipeline_profiling_0.json: line 1 (byte 400)");
+
+  const char *summary = test_read (test_path ("out"), "minddata_pipeline_summary_0.csv");
+  assert_contains (summary, "per_batch_time,");
+  assert_lacks (summary, "op_names");
+}
+
 /* A rank that no probe knows any more is told by its name. */
 static void
 test_lost_rank (void)
@@ -153,5 +168,6 @@ inputs_add_damage_tests (void)
   g_test_add_func ("/inputs/damage/garbage", test_garbage);
   g_test_add_func ("/inputs/damage/garbage-in-rocprofv3-tables", test_garbage_in_rocprofv3_tables);
   g_test_add_func ("/inputs/damage/empty-slice", test_empty_slice);
+  g_test_add_func ("/inputs/damage/cut-data-pipeline", test_cut_data_pipeline);
   g_test_add_func ("/inputs/damage/lost-rank", test_lost_rank);
 }
