@@ -170,6 +170,9 @@ const char *profpipe_append_character (GString *out, const char *at, const char 
 /* As profpipe_append_character(), but escaped for a JSON string. */
 const char *profpipe_append_json_character (GString *out, const char *at, const char *end);
 
+/* Appends a text between quotes, with each of its own doubled. */
+void profpipe_append_in_quotes (GString *out, const char *text);
+
 /* Whether a spreadsheet would run a cell with this text as a formula. */
 gboolean profpipe_is_formula (const char *text, gsize length);
 

@@ -63,6 +63,18 @@ profpipe_append_json_string (GString *out, const char *text, gssize length)
   profpipe_commit (out, to);
 }
 
+void
+profpipe_append_in_quotes (GString *out, const char *text)
+{
+  g_string_append_c (out, '"');
+  for (; *text != '\0'; text++) {
+    if (*text == '"')
+      g_string_append_c (out, '"');
+    g_string_append_c (out, *text);
+  }
+  g_string_append_c (out, '"');
+}
+
 gboolean
 profpipe_is_formula (const char *text, gsize length)
 {

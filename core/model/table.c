@@ -155,17 +155,10 @@ get_own_source (ProfpipeTable *self)
 static void
 append_verbatim_cell (GString *out, const char *text)
 {
-  if (strpbrk (text, ",\"\r\n") == NULL) {
+  if (strpbrk (text, ",\"\r\n") == NULL)
     g_string_append (out, text);
-    return;
-  }
-  g_string_append_c (out, '"');
-  for (; *text != '\0'; text++) {
-    if (*text == '"')
-      g_string_append_c (out, '"');
-    g_string_append_c (out, *text);
-  }
-  g_string_append_c (out, '"');
+  else
+    profpipe_append_in_quotes (out, text);
 }
 
 void

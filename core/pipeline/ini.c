@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "io/bytes-private.h"
 #include "io/input-private.h"
 #include "pipeline/values-private.h"
 
@@ -117,17 +118,10 @@ profpipe_ini_split_names (const char *raw)
 void
 profpipe_ini_append_quoted (GString *out, const char *text)
 {
-  if (text[0] != '\0' && strpbrk (text, " \t\f\v#;,'\"") == NULL) {
+  if (text[0] != '\0' && strpbrk (text, " \t\f\v#;,'\"") == NULL)
     g_string_append (out, text);
-    return;
-  }
-  g_string_append_c (out, '"');
-  for (; *text != '\0'; text++) {
-    if (*text == '"')
-      g_string_append_c (out, '"');
-    g_string_append_c (out, *text);
-  }
-  g_string_append_c (out, '"');
+  else
+    profpipe_append_in_quotes (out, text);
 }
 
 const ProfpipeIniEntry *
