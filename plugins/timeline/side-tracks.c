@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "side-tracks.h"
 
+#include "strays.h"
+
 #define MOST_LANES 32       /* of one track; the last takes whatever fits nowhere */
 #define FIRST_ID 1000000000 /* past Linux's thread ids, and within the 31 bits of a viewer's */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -22,11 +24,7 @@ typedef struct {
 static inline gboolean
 is_work (const Events *events, guint32 row)
 {
-  static const guint roles = PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMPUTE) |
-                             PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMMUNICATION) |
-                             PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COPY);
-
-  return (PROFPIPE_ROLE_BIT (events->roles[row]) & roles) != 0 &&
+  return (PROFPIPE_ROLE_BIT (events->roles[row]) & DEVICE_WORK_ROLES) != 0 &&
          events->kinds[row] == PROFPIPE_KIND_SLICE;
 }
 
