@@ -62,11 +62,12 @@ add_lost (Search *search, const char *folder, char **found)
   g_auto (GStrv) paths = app_list_lookalikes (folder, (const char *const *) found);
 
   for (char **path = paths; *path != NULL; path++) {
+    if (g_strcmp0 (*path, search->plan->output) == 0 || app_archive_detect (*path))
+      continue;
+
     g_autoptr (GError) error = NULL;
     g_auto (GStrv) inner = profpipe_registry_find_captures (search->registry, *path, &error);
-
-    if (inner != NULL || g_strcmp0 (*path, search->plan->output) == 0 ||
-        app_archive_detect (*path) || !g_hash_table_add (search->seen, g_strdup (*path)))
+    if (inner != NULL || !g_hash_table_add (search->seen, g_strdup (*path)))
       continue;
 
     /* A longer message lists what each source looked for. */

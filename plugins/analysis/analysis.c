@@ -88,11 +88,12 @@ static ProfpipeDevices *
 find_devices (ProfpipeContext *context, GError **error)
 {
   ProfpipeDevices *devices = breakdown_get_devices (context);
-  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
-  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
 
   if (devices != NULL)
     return g_object_ref (devices);
+
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
   if (tables->len > 0 || profpipe_timeline_get_segments (timeline)->len > 0)
     return profpipe_devices_new (timeline);
   g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
