@@ -2,28 +2,10 @@
 # made here so that they lie in one folder of the build tree, as they do once installed.
 plugin_specs = {}
 
-subdir('json-common')
-subdir('timeline-common')
-subdir('ascend-common')
-subdir('report-page')
-subdir('ascend-kernels')
-subdir('relation')
-subdir('msprof')
-subdir('ascend-memory')
-subdir('ascend-tables')
-subdir('framework')
-subdir('minddata')
-subdir('timeline')
-subdir('perfetto')
-subdir('timeline-store')
-subdir('sqlite')
-subdir('kernel-stats')
-subdir('kineto')
-subdir('rocm')
-subdir('stacks')
-subdir('analysis')
-subdir('report')
-subdir('cluster')
+subdir('common')
+subdir('sources')
+subdir('analyses')
+subdir('outputs')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(

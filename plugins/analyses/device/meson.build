@@ -1,0 +1,27 @@
+plugin_specs += {
+  'analysis': {
+    'sources': files(
+      'analysis.c',
+      'breakdown.c',
+      'communication.c',
+      'critical-path.c',
+      'devices.c',
+      'digest.c',
+      'findings.c',
+      'hardware.c',
+      'host.c',
+      'idle-findings.c',
+      'idle.c',
+      'input.c',
+      'kernels.c',
+      'links.c',
+      'memory.c',
+      'plugin.c',
+      'rounds.c',
+      'rows.c',
+      'source.c',
+      'tally.c',
+    ),
+    'dependencies': common_dep,
+  },
+}

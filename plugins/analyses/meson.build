@@ -1,0 +1,2 @@
+subdir('cluster')
+subdir('device')

@@ -1,0 +1,6 @@
+subdir('perfetto')
+subdir('report')
+subdir('sqlite')
+subdir('stats')
+subdir('timeline-store')
+subdir('trace-view')

@@ -1,9 +1,0 @@
-plugin_specs += {
-  'report': {
-    'sources': [
-      files('flame.c', 'overview.c', 'plugin.c', 'report.c', 'tables.c'),
-      gnome.compile_resources('report-files', 'report.gresource.xml', c_name: 'report_files'),
-    ],
-    'dependencies': [json_common_dep, report_page_dep, timeline_common_dep],
-  },
-}

@@ -1,0 +1,323 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Finds the parts of a capture by their content. Users rename and copy folders freely. */
+#include "capture.h"
+
+#include "export/export.h"
+
+#include <string.h>
+
+#define RESULT_FOLDER "ASCEND_PROFILER_OUTPUT"
+#define INFO_PATTERN "profiler_info(_\\d+)?\\.json"
+#define SIDE_PATTERN                                                                               \
+  "(cpu_op_execute_timestamp|pipeline_profiling|minddata_cpu_utilization|device_queue_profiling|"  \
+  "dataset_iterator_profiling)_.*"
+
+gboolean
+ascend_folder_holds (const char *folder, const char *pattern)
+{
+  g_auto (GStrv) paths = profpipe_list_folder (folder, pattern);
+
+  return paths[0] != NULL;
+}
+
+static char *
+find_folder (const char *parent, const char *name)
+{
+  g_autofree char *path = g_build_filename (parent, name, NULL);
+
+  return g_file_test (path, G_FILE_TEST_IS_DIR) ? g_steal_pointer (&path) : NULL;
+}
+
+static gboolean
+is_profile (const char *folder)
+{
+  g_autofree char *name = g_path_get_basename (folder);
+  g_auto (GStrv) parts = profpipe_list_folder (folder, "host|device_\\d+");
+
+  if (ascend_folder_holds (folder, ASCEND_EXPORT_FOLDER))
+    return TRUE;
+  for (gsize i = 0; parts[i] != NULL; i++)
+    if (g_str_has_prefix (name, "PROF_") ||
+        ascend_folder_holds (parts[i],
+                             "(info\\.json|start_info|host_start\\.log)(\\.\\d+)?|timeline"))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+holds_results (const char *folder)
+{
+  return ascend_folder_holds (folder, "(trace_view\\.json|kernel_details\\.csv)(\\.gz)?");
+}
+
+/* Before 2.5, all ranks of a MindSpore job on one host share a folder. */
+static gboolean
+belongs_to_rank (const AscendCapture *self, ProfpipeContext *context, const char *profile)
+{
+  g_autoptr (JsonObject) info = ascend_json_read (context, profile, "host/info.json", FALSE);
+  g_autofree char *device =
+      g_strdup_printf ("device_%d", self->device >= 0 ? self->device : self->rank % 8);
+  gint64 rank = -1;
+
+  if (ascend_json_get_decimal (info, "rank_id", 0, &rank) && rank >= 0)
+    return rank == self->rank;
+  return ascend_folder_holds (profile, device);
+}
+
+static GStrv
+list_profiles (const char *root)
+{
+  g_autoptr (GStrvBuilder) profiles = g_strv_builder_new ();
+  g_auto (GStrv) children = profpipe_list_folder (root, ".*");
+
+  for (gsize i = 0; children[i] != NULL; i++)
+    if (g_file_test (children[i], G_FILE_TEST_IS_DIR) && is_profile (children[i]))
+      g_strv_builder_add (profiles, children[i]);
+  return g_strv_builder_end (profiles);
+}
+
+static gboolean
+repeats_earlier (GStrv profiles, gsize place)
+{
+  for (gsize i = 0; i < place; i++)
+    if (ascend_export_is_copy (profiles[place], profiles[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+find_profiles (AscendCapture *self, ProfpipeContext *context)
+{
+  g_autoptr (GStrvBuilder) profiles = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) copies = g_strv_builder_new ();
+
+  if (!self->is_session) {
+    if (self->single_file == NULL && (is_profile (self->root) || ascend_export_exists (self->root)))
+      g_strv_builder_add (profiles, self->root);
+  } else {
+    g_auto (GStrv) all = list_profiles (self->root);
+    for (gsize i = 0; all[i] != NULL; i++)
+      if (self->other_infos[0] == NULL || belongs_to_rank (self, context, all[i]))
+        g_strv_builder_add (repeats_earlier (all, i) ? copies : profiles, all[i]);
+  }
+  self->profiles = g_strv_builder_end (profiles);
+  self->copies = g_strv_builder_end (copies);
+
+  g_auto (GStrv) devices = profpipe_list_folder (self->profiles[0], "device_\\d{1,4}");
+  if (self->device < 0 && devices[0] != NULL)
+    self->device = (int) g_ascii_strtoll (strrchr (devices[0], '_') + 1, NULL, 10);
+}
+
+static gboolean
+can_read_device (const AscendCapture *self)
+{
+  for (gsize i = 0; self->profiles[i] != NULL; i++)
+    if (ascend_export_exists (self->profiles[i]))
+      return TRUE;
+
+  g_autofree char *msprof = self->profiles[0] != NULL ? ascend_find_msprof () : NULL;
+  return msprof != NULL;
+}
+
+/* The vendors delete the export once they have analysed it, and users delete more. */
+static gboolean
+raw_data_suffices (const AscendCapture *self, const char *results)
+{
+  if (!self->has_npu)
+    return self->framework_folder != NULL;
+  if (!can_read_device (self))
+    return FALSE;
+  return self->framework_folder != NULL || !self->has_cpu ||
+         !ascend_folder_holds (results, "trace_view\\.json(\\.gz)?");
+}
+
+static gboolean
+written_by_profpipe (ProfpipeContext *context, const char *folder)
+{
+  g_autoptr (JsonObject) summary = ascend_json_read (context, folder, "summary.json", FALSE);
+
+  return g_strcmp0 (ascend_json_get_text (summary, "generator"), "profpipe") == 0 ||
+         ascend_folder_holds (folder, "profpipe\\.log");
+}
+
+static void
+find_results (AscendCapture *self, ProfpipeContext *context)
+{
+  g_autofree char *results = find_folder (self->root, RESULT_FOLDER);
+  gboolean has_raw_data = self->profiles[0] != NULL || self->framework_folder != NULL;
+
+  /* Our own results add nothing to the raw data beside them, and may be in the making. */
+  if (results != NULL && holds_results (results) &&
+      !(has_raw_data && written_by_profpipe (context, results)) &&
+      !raw_data_suffices (self, results))
+    self->results = g_steal_pointer (&results);
+}
+
+static void
+choose_info (AscendCapture *self, const char *folder, const char *wanted)
+{
+  g_auto (GStrv) infos = profpipe_list_folder (folder, INFO_PATTERN);
+  g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
+
+  self->info_path = g_strdup (wanted != NULL ? wanted : infos[0]);
+  for (gsize i = 0; infos[i] != NULL; i++)
+    if (!g_str_equal (infos[i], self->info_path))
+      g_strv_builder_add (others, infos[i]);
+  self->other_infos = g_strv_builder_end (others);
+}
+
+static void
+find_session (AscendCapture *self, const char *wanted_info)
+{
+  g_auto (GStrv) profiles = list_profiles (self->root);
+  g_autofree char *results = find_folder (self->root, RESULT_FOLDER);
+
+  choose_info (self, self->root, wanted_info);
+  self->framework_folder = find_folder (self->root, "FRAMEWORK");
+  self->side_folder = g_strdup (
+      ascend_folder_holds (self->root, SIDE_PATTERN) ? self->root : self->framework_folder);
+  /* Without a sign of a framework, each PROF_* folder is a capture of its own. */
+  gboolean named =
+      g_str_has_suffix (self->root, "_ascend_ms") || g_str_has_suffix (self->root, "_ascend_pt");
+  self->is_session = self->info_path != NULL || self->framework_folder != NULL ||
+                     holds_results (results) ||
+                     (profiles[0] != NULL && (named || self->side_folder != NULL));
+}
+
+AscendCapture *
+ascend_capture_new (ProfpipeContext *context)
+{
+  AscendCapture *self = g_new0 (AscendCapture, 1);
+  const char *path = profpipe_context_get_capture (context);
+  g_autofree char *name = g_path_get_basename (path);
+
+  if (g_file_test (path, G_FILE_TEST_IS_DIR)) {
+    /* The framework's records mean little without the clock and the options beside them. */
+    self->root = g_str_equal (name, "FRAMEWORK") ? g_path_get_dirname (path) : g_strdup (path);
+    find_session (self, NULL);
+  } else if (g_regex_match_simple ("^" INFO_PATTERN "$", name, G_REGEX_RAW, 0)) {
+    self->root = g_path_get_dirname (path);
+    find_session (self, path);
+  } else {
+    self->root = g_strdup (path);
+    self->single_file = g_strdup (path);
+    choose_info (self, NULL, NULL);
+  }
+
+  if (self->framework_folder == NULL && holds_results (self->root) &&
+      !ascend_export_exists (self->root)) {
+    g_autofree char *parent = g_path_get_dirname (self->root);
+    self->results = g_strdup (self->root);
+    if (self->info_path == NULL && g_str_equal (name, RESULT_FOLDER)) {
+      g_strfreev (self->other_infos);
+      choose_info (self, parent, NULL);
+    }
+  }
+  ascend_capture_read_info (self, context);
+  find_profiles (self, context);
+  if (self->results == NULL)
+    find_results (self, context);
+  return self;
+}
+
+void
+ascend_capture_free (AscendCapture *self)
+{
+  g_free (self->root);
+  g_free (self->framework_folder);
+  g_free (self->side_folder);
+  g_strfreev (self->profiles);
+  g_strfreev (self->copies);
+  g_free (self->results);
+  g_free (self->single_file);
+  g_free (self->info_path);
+  g_strfreev (self->other_infos);
+  json_object_unref (self->info);
+  g_clear_error (&self->info_error);
+  g_free (self);
+}
+
+void
+ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *context)
+{
+  g_autofree char *folder = g_build_filename (self->root, RESULT_FOLDER, NULL);
+
+  /* Once the export is gone, our earlier results hold the last copy of the device's events. */
+  if (ascend_folder_holds (folder, "kernel_details\\.csv") && !can_read_device (self))
+    return;
+  if (self->is_session && self->results == NULL && self->other_infos[0] == NULL)
+    profpipe_context_suggest_output (context, folder);
+}
+
+char *
+ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *context, const char *folder,
+                          const char *pattern)
+{
+  g_autofree char *whole = g_strdup_printf ("(%s)(\\.gz)?", pattern);
+  g_autofree char *own = g_strdup_printf ("_%d(\\.[a-z]+)*$", self->rank);
+  g_auto (GStrv) paths = profpipe_list_folder (folder, whole);
+  const char *chosen = NULL;
+
+  for (gsize i = 0; chosen == NULL && paths[i] != NULL; i++)
+    if (g_regex_match_simple (own, paths[i], G_REGEX_RAW, 0))
+      chosen = paths[i];
+  if (self->other_infos[0] != NULL)
+    return g_strdup (chosen);
+
+  /* Unless ranks share the folder, the writer's number need not be the rank. */
+  chosen = chosen != NULL ? chosen : paths[0];
+  for (gsize i = 0; context != NULL && paths[i] != NULL; i++)
+    if (paths[i] != chosen)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, paths[i],
+                               "not read, since a capture has one such file and %s was taken",
+                               strrchr (chosen, '/') + 1);
+  return g_strdup (chosen);
+}
+
+ProfpipeInput *
+ascend_capture_open (const AscendCapture *self, ProfpipeContext *context, const char *folder,
+                     const char *pattern, ProfpipeInputMode mode)
+{
+  g_autofree char *path = ascend_capture_find_file (self, context, folder, pattern);
+  g_autoptr (GError) error = NULL;
+  gsize size = 0;
+
+  if (path == NULL)
+    return NULL;
+
+  ProfpipeInput *input = profpipe_context_open_input (context, path, mode, &error);
+  if (input == NULL) {
+    ascend_tell_loss (context, path, error, "its records are lost");
+    return NULL;
+  }
+  profpipe_input_get_data (input, &size);
+  if (size == 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path, "the file is empty");
+  return input;
+}
+
+char *
+ascend_capture_find_result (const AscendCapture *self, const char *name)
+{
+  g_autofree char *escaped = g_regex_escape_string (name, -1);
+  g_autofree char *pattern = g_strconcat (escaped, "(\\.gz)?", NULL);
+  g_auto (GStrv) paths = profpipe_list_folder (self->results, pattern);
+
+  return g_strdup (paths[0]);
+}
+
+void
+ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *segment)
+{
+  g_autofree char *rank = g_strdup_printf ("%d", self->rank);
+  g_autofree char *size = NULL;
+  gint64 value = 0;
+
+  profpipe_segment_set_attribute (segment, "quoted-times", "true");
+  if (self->rank >= 0)
+    profpipe_segment_set_attribute (segment, "rank", rank);
+  if (ascend_json_get_decimal (self->info, "rank_size", 0, &value)) {
+    size = g_strdup_printf ("%" G_GINT64_FORMAT, value);
+    profpipe_segment_set_attribute (segment, "world-size", size);
+  }
+}

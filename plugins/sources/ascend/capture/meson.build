@@ -1,0 +1,8 @@
+ascend_sources += files(
+  'capture.c',
+  'clock.c',
+  'info.c',
+  'json.c',
+  'layers.c',
+  'message.c',
+)

@@ -1,0 +1,16 @@
+ascend_sources += files(
+  'agreement.c',
+  'communication.c',
+  'csv.c',
+  'export.c',
+  'exporter.c',
+  'files.c',
+  'headers.c',
+  'layers.c',
+  'msprof-parser.c',
+  'pipe-use-parser.c',
+  'program.c',
+  'roles.c',
+  'table-events.c',
+  'tasks.c',
+)

@@ -1,0 +1,15 @@
+ascend_sources = files('plugin.c')
+subdir('capture')
+subdir('export')
+subdir('framework')
+subdir('memory')
+subdir('minddata')
+subdir('relation')
+subdir('reports')
+
+plugin_specs += {
+  'ascend': {
+    'sources': ascend_sources,
+    'dependencies': [declare_dependency(include_directories: '.'), common_dep],
+  },
+}

@@ -1,0 +1,12 @@
+ascend_sources += files(
+  'communication-matrix.c',
+  'communication-steps.c',
+  'communication.c',
+  'copies.c',
+  'dataset.c',
+  'kernel-details.c',
+  'operator-details.c',
+  'operator-shapes.c',
+  'report.c',
+  'step-trace-time.c',
+)

@@ -1,0 +1,4 @@
+subdir('ascend')
+subdir('kineto')
+subdir('rocm')
+subdir('stacks')

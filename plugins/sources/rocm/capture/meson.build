@@ -1,0 +1,5 @@
+rocm_sources += files(
+  'format.c',
+  'layout.c',
+  'names.c',
+)

@@ -1,0 +1,6 @@
+rocm_sources += files(
+  'log-errors.c',
+  'log-line.c',
+  'log-text.c',
+  'read-log.c',
+)

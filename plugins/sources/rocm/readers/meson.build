@@ -1,0 +1,15 @@
+rocm_sources += files(
+  'database.c',
+  'json-walk.c',
+  'read-dispatches.c',
+  'read-rocpd.c',
+  'read-rows.c',
+  'read-run.c',
+  'read-text.c',
+  'read-v1-database.c',
+  'read-v1-json.c',
+  'read-v3-json.c',
+  'rows.c',
+  'v3-process.c',
+  'v3-records.c',
+)

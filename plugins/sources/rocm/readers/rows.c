@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Rows with named columns, and the columns that all records share. */
+#include "rows.h"
+
+#include "aql/status.h"
+#include "recording/ids.h"
+
+/* A spreadsheet's sum. If a user has moved the names to the front, a kernel may be called so too.
+ */
+static gboolean
+is_total (RocmRows *self)
+{
+  return g_ascii_strcasecmp (profpipe_cursor_get_text (self->source, 0), "Total") == 0 &&
+         (strcasestr (self->columns[0], "name") == NULL || self->position + 1 == self->n_rows);
+}
+
+static gboolean
+table_step (RocmRows *self)
+{
+  for (; profpipe_cursor_seek (self->source, (guint32) self->position); self->position++) {
+    if (!is_total (self))
+      return TRUE;
+    profpipe_context_report (self->recording->context, PROFPIPE_SEVERITY_GAP, self->path,
+                             "row %" G_GUINT64_FORMAT " is a total, and is passed over",
+                             self->position + 1);
+  }
+  return FALSE;
+}
+
+static const char *
+table_get_text (RocmRows *self, int column)
+{
+  return profpipe_cursor_get_text (self->source, column);
+}
+
+static gboolean
+table_get_number (RocmRows *self, int column, gint64 *value, GError **error)
+{
+  return profpipe_cursor_get_decimal (self->source, column, 0, value, error);
+}
+
+gboolean
+rocm_read_table (RocmRecording *recording, const char *path, ProfpipeTable *table,
+                 RocmRowsReader reader, GError **error)
+{
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  RocmRows rows = {
+    .recording = recording,
+    .path = path,
+    .place = "row",
+    .columns = profpipe_table_get_columns (table),
+    .n_rows = profpipe_table_get_n_rows (table),
+    .step = table_step,
+    .get_text = table_get_text,
+    .get_number = table_get_number,
+    .source = cursor,
+  };
+
+  return reader (&rows, error);
+}
+
+int
+rocm_rows_find (RocmRows *rows, const char *names)
+{
+  g_auto (GStrv) choices = g_strsplit (names, "|", -1);
+
+  for (char **name = choices; *name != NULL; name++)
+    for (int i = 0; rows->columns[i] != NULL; i++) {
+      g_autofree char *column = g_strstrip (g_strdup (rows->columns[i]));
+      if (g_ascii_strcasecmp (column, *name) == 0)
+        return i;
+    }
+  return -1;
+}
+
+gboolean
+rocm_rows_require (RocmRows *rows, const char *names, int *column, GError **error)
+{
+  *column = rocm_rows_find (rows, names);
+  return *column >= 0 || rocm_refuse (error, rows->path, "the header has no column %.*s",
+                                      (int) strcspn (names, "|"), names);
+}
+
+gboolean
+rocm_rows_next (RocmRows *rows)
+{
+  if (g_cancellable_is_cancelled (rows->recording->cancellable) || !rows->step (rows))
+    return FALSE;
+  rows->position++;
+  return TRUE;
+}
+
+const char *
+rocm_rows_get_text (RocmRows *rows, int column)
+{
+  return column >= 0 ? rows->get_text (rows, column) : "";
+}
+
+guint32
+rocm_rows_get_name (RocmRows *rows, int column)
+{
+  return rocm_recording_intern (rows->recording, rocm_rows_get_text (rows, column));
+}
+
+int
+rocm_rows_get_device (RocmRows *rows, int column)
+{
+  return rocm_agents_parse_device (&rows->recording->agents, rocm_rows_get_text (rows, column));
+}
+
+gint64
+rocm_rows_get_optional (RocmRows *rows, int column)
+{
+  gint64 value;
+
+  return column >= 0 && rows->get_number (rows, column, &value, NULL) && value >= 0 ? value : -1;
+}
+
+gboolean
+rocm_rows_find_span (RocmRows *rows, RocmSpanColumns *columns, GError **error)
+{
+  columns->scope = rocm_rows_find (rows, "Guid");
+  columns->correlation = rocm_rows_find (rows, "Correlation_Id");
+  columns->process = rocm_rows_find (rows, "Process_Id|pid");
+  columns->thread = rocm_rows_find (rows, "Thread_Id|tid");
+  columns->end = -1;
+  return rocm_rows_require (rows, "Start_Timestamp|BeginNs|Begin_Timestamp", &columns->start,
+                            error) &&
+         rocm_rows_require (rows, "End_Timestamp|EndNs|Stop_Timestamp", &columns->end, error);
+}
+
+static gint64
+get_id (RocmRows *rows, int column)
+{
+  gint64 number = rocm_rows_get_optional (rows, column);
+
+  if (rocm_id_is_plain (number) || column < 0)
+    return number;
+  return rocm_id_from_text (rows->recording->segment, rocm_rows_get_text (rows, column));
+}
+
+gboolean
+rocm_rows_get_span (RocmRows *rows, const RocmSpanColumns *columns, RocmSpan *span)
+{
+  g_autoptr (GError) error = NULL;
+
+  *span = ROCM_UNKNOWN_SPAN;
+  /* A merged database and its exports hold several processes, each with ids from 1. */
+  if (columns->scope >= 0)
+    span->scope = g_str_hash (rocm_rows_get_text (rows, columns->scope));
+  span->correlation = get_id (rows, columns->correlation);
+  span->process = get_id (rows, columns->process);
+  span->thread = get_id (rows, columns->thread);
+  if (columns->end < 0)
+    return FALSE;
+  if (rows->get_number (rows, columns->start, &span->start, &error) &&
+      rows->get_number (rows, columns->end, &span->end, &error))
+    return TRUE;
+
+  rocm_recording_lose (rows->recording, rows->path, "%s; the event is left out",
+                       rocm_error_get_cause (error, rows->path));
+  span->start = span->end = -1;
+  return FALSE;
+}
+
+void
+rocm_rows_lose (RocmRows *rows, const char *cause)
+{
+  rocm_recording_lose (rows->recording, rows->path, "%s %" G_GUINT64_FORMAT ": %s; it is left out",
+                       rows->place, rows->position, cause);
+}
+
+void
+rocm_rows_lose_span (RocmRows *rows, const RocmSpan *span)
+{
+  g_autofree char *fault = rocm_span_dup_fault (span);
+
+  rocm_rows_lose (rows, fault);
+}

@@ -1,0 +1,8 @@
+rocm_sources += files(
+  'agents.c',
+  'arguments.c',
+  'lanes.c',
+  'launches.c',
+  'recording.c',
+  'tracks.c',
+)

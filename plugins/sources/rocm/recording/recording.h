@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "agents.h"
+#include "arguments.h"
+#include "counters/counters.h"
+#include "launches.h"
+#include "tracks.h"
+
+/* What has been read of a capture so far. The readers of all formats add to it. */
+typedef struct {
+  ProfpipeContext *context;
+  GCancellable *cancellable;
+  GRegex *step_pattern; /* nullable */
+
+  ProfpipeSegment *segment;
+  RocmAgents agents;
+  RocmCounters *counters;
+  RocmLaunches *launches;
+  GArray *packets;          /* of RocmPacket */
+  GHashTable *kernel_names; /* from the RocmKey of a kernel object to its name's id */
+  ProfpipeTable *errors;    /* those that a log tells of */
+
+  gboolean counters_only; /* the kernels of this file are on the timeline already */
+  gsize n_kernels, n_untimed;
+  char *first_loss, *first_loss_path;
+
+  /* private */
+  RocmTracks *tracks;
+  GByteArray *kernel_roles, *call_roles;
+  RocmArguments *arguments;
+  gint64 host_process;
+} RocmRecording;
+
+RocmRecording *rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable);
+void rocm_recording_free (RocmRecording *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (RocmRecording, rocm_recording_free)
+
+static inline guint32
+rocm_recording_intern (RocmRecording *self, const char *text)
+{
+  return profpipe_segment_intern (self->segment, text, -1);
+}
+
+/* These return FALSE, and add nothing, if the record's times are impossible. */
+gboolean rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel);
+gboolean rocm_recording_add_copy (RocmRecording *self, const RocmCopy *copy);
+gboolean rocm_recording_add_call (RocmRecording *self, const RocmCall *call);
+gboolean rocm_recording_add_memory (RocmRecording *self, const RocmMemory *memory);
+
+/* Says why one of those returned FALSE. */
+char *rocm_span_dup_fault (const RocmSpan *span);
+
+/* Reports damage, and keeps the first as the cause of failure if nothing can be read. */
+void rocm_recording_lose (RocmRecording *self, const char *path, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);

@@ -1,6 +1,0 @@
-plugin_specs += {
-  'timeline': {
-    'sources': files('plugin.c', 'side-tracks.c', 'step-filter.c', 'trace-format.c', 'trace-view.c'),
-    'dependencies': timeline_common_dep,
-  },
-}

@@ -1,0 +1,12 @@
+test_specs += {
+  'analysis': {
+    'sources': files(
+      'breakdown.c',
+      'captures.c',
+      'communication.c',
+      'idle.c',
+      'scene.c',
+      'tables.c',
+    ),
+  },
+}

@@ -1,0 +1,1 @@
+test_specs += {'perfetto': {'sources': files('decoder.c', 'engine.c', 'perfetto.c')}}

@@ -1,0 +1,1 @@
+test_specs += {'report': {'sources': files('report.c')}}

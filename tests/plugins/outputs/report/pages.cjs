@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: Apache-2.0
+// Uses the pages that report.c made, as a reader would:  node pages.cjs SCENARIO FILE [SCENARIO FILE]...
+'use strict';
+const { deepStrictEqual: equal, ok, match } = require('assert');
+const { withBrowser } = require('../../../tools/browser.cjs');
+
+const MARKUP = '</script><!--<img src=x onerror=alert(1)>@@data@@"\\';
+const sections = (page) => page.evaluate('[...document.querySelectorAll("section")].map((node) => node.id)');
+const view = (page) => page.evaluate('({ from: timeline.from, span: Math.round(timeline.to - timeline.from) })');
+const status = async (page) => (await page.texts('.status'))[0];
+
+async function useTimeline(page) {
+  const whole = await view(page);
+  await page.click('.finding .link');
+  const place = await view(page);
+  ok(place.span < whole.span / 2);
+  match(await status(page), /^Marked: .* from 17\d{17} ns$/);
+  await page.press('w');
+  equal((await view(page)).span, Math.round(place.span / 2));
+
+  const before = await view(page);
+  const middle = await page.locate('canvas');
+  await page.mouse('mousePressed', middle);
+  for (const type of ['mouseMoved', 'mouseReleased']) await page.mouse(type, { ...middle, x: middle.x - 100 });
+  ok((await view(page)).from > before.from);
+  await page.press('0');
+  equal(await view(page), whole);
+  await page.press('ArrowDown');
+  match(await status(page), /Compute, /);
+  ok(await page.evaluate('new Set(new Uint32Array(timeline.canvas.getContext("2d").getImageData(200, 50, 900, 20).data.buffer)).size > 5'));
+}
+
+async function useKernelTable(page) {
+  const column = (number) => page.texts(`#kernels .card:first-of-type td:nth-child(${number})`);
+  await page.click('#kernels .more');
+  await page.click('#kernels th:nth-child(2) button');
+  const calls = (await column(2)).map(Number);
+  ok(calls.length > 10);
+  equal(calls, [...calls].sort((a, b) => b - a));
+  await page.press('Enter');
+  equal((await column(2)).map(Number), calls.reverse());
+  await page.click('#kernels input');
+  await page.type('HCOM');
+  const names = await column(1);
+  ok(names.length > 0 && names.every((name) => name.startsWith('hcom')));
+}
+
+const scenarios = {
+  async planted(page, file) {
+    await page.open(file, { width: 380, dark: true });
+    ok(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'));
+    const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
+    equal(await background(), 'rgb(15, 19, 24)');
+    await page.click('#theme');
+    equal(await background(), 'rgb(245, 246, 248)');
+
+    await page.open(file);
+    equal((await sections(page)).slice(0, 10),
+      ['findings', 'time', 'steps', 'timeline', 'kernels', 'idle', 'communication', 'input', 'memory', 'stacks']);
+    equal(await page.evaluate('document.querySelector(".finding").dataset.id'), 'input-bound');
+    await useTimeline(page);
+    await useKernelTable(page);
+    await page.click('#steps .plot');
+    ok(await page.evaluate('timeline.mark[0] === DATA.steps[1].start_ns'));
+    await page.evaluate('document.querySelector("#memory .plot").focus()');
+    await page.press('End');
+    match((await page.texts('#tip'))[0], /Allocated: [\d.]+ GiB/);
+    ok(await page.evaluate('document.querySelector("#memory circle").getBoundingClientRect().right < innerWidth'));
+  },
+
+  async markup(page, file) {
+    await page.open(file);
+    equal(await page.texts('h1'), ['<b>@@data@@&amp;.json']);
+    equal(await page.texts('#kernels td.name'), [MARKUP]);
+    equal(await page.evaluate('document.querySelectorAll("img, h1 b").length'), 0);
+    await page.evaluate('timeline.box.focus()');
+    await page.press('ArrowDown');
+    equal(await status(page), `${MARKUP}  ·  Compute, 3 ns  ·  Starts at 1736413971411629001 ns`);
+    // A browser may lay the page out before its window has a size.
+    await page.evaluate('timeline.box.style.width = "20px"; timeline.draw()');
+  },
+
+  async stacks(page, file) {
+    await page.open(file);
+    equal((await sections(page)).filter((id) => id !== 'health'), ['findings', 'stacks']);
+    equal(await page.texts('.flame button'), ['All', 'main', '<i>read', 'write']);
+    await page.click('.flame button:last-child');
+    equal(await page.texts('.flame button'), ['All', 'main', 'write']);
+    await page.press('ArrowUp');
+    await page.press('Enter');
+    equal((await page.texts('.flame button')).length, 4);
+  },
+
+  async huge(page, file) {
+    await page.open(file);
+    match((await page.texts('#steps > .note'))[0], /^5,000 steps. Each bar is the longest of 5\./);
+    match((await page.texts('#timeline > .note'))[0], /may be merged.*quietest tracks/);
+  },
+};
+
+withBrowser(async (page) => {
+  for (let at = 2; at < process.argv.length; at += 2) await scenarios[process.argv[at]](page, process.argv[at + 1]);
+});

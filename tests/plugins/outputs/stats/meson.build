@@ -1,0 +1,1 @@
+test_specs += {'kernel-stats': {'sources': files('kernel-stats.c')}}

@@ -1,0 +1,1 @@
+test_specs += {'trace-view': {'sources': files('test-trace-view.c')}}

@@ -1,0 +1,20 @@
+test_specs += {
+  'ascend': {
+    'sources': files(
+      'capture/test-capture.c',
+      'capture/test-losses.c',
+      'export/test-exporter.c',
+      'export/test-msprof.c',
+      'fixture.c',
+      'framework/test-mindspore.c',
+      'framework/test-torch.c',
+      'relation/test-relation.c',
+      'reports/test-reports.c',
+    ),
+    'dependencies': declare_dependency(include_directories: '.'),
+  },
+}
+test_specs += {'minddata': {'sources': files('minddata/minddata.c')}}
+test_specs += {'ascend-memory': {'sources': files('memory/memory.c')}}
+test_specs += {'ascend-communication': {'sources': files('reports/communication.c')}}
+test_specs += {'ascend-tables': {'sources': files('reports/tables.c')}}

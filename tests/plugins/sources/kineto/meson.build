@@ -1,0 +1,1 @@
+test_specs += {'kineto': {'sources': files('kineto.c')}}

@@ -1,0 +1,1 @@
+test_specs += {'stacks': {'sources': files('stacks.c')}}
