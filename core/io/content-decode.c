@@ -25,12 +25,6 @@ is_gzip (const char *data, gsize size)
 }
 
 static gboolean
-is_zeros (const char *data, gsize size)
-{
-  return size == 0 || (data[0] == '\0' && memcmp (data, data + 1, size - 1) == 0);
-}
-
-static gboolean
 is_cancelled (const ProfpipeDecoding *decoding, GError **error)
 {
   return decoding->reporter != NULL && profpipe_reporter_is_cancelled (decoding->reporter, error);
@@ -90,7 +84,7 @@ unpack (const char *data, gsize size, ProfpipeDecoding *decoding, GError **error
       return NULL;
     if (result != G_CONVERTER_FINISHED)
       continue;
-    if (is_zeros (data + offset, size - offset))
+    if (offset == size)
       break;
     /* Another member follows, as `cat` and parallel compressors make them. */
     g_converter_reset (converter);
@@ -98,64 +92,29 @@ unpack (const char *data, gsize size, ProfpipeDecoding *decoding, GError **error
   return profpipe_spill_finish (&spill, error);
 }
 
-/* Returns which byte of each pair is the high one, or -1 if the text is not UTF-16. Without a mark,
- * the zero halves of ASCII characters tell. */
-static int
-detect_utf16 (const char *data, gsize size)
-{
-  gsize n_units = MIN (size / 2, 256);
-  gsize zeros[2] = { 0, 0 };
-
-  if (starts_with (data, size, "\xff\xfe"))
-    return 1;
-  if (starts_with (data, size, "\xfe\xff"))
-    return 0;
-  for (gsize i = 0; i < n_units * 2; i++)
-    zeros[i % 2] += data[i] == '\0';
-  for (int high = 0; high < 2; high++)
-    if (zeros[high] * 2 > n_units && zeros[1 - high] * 8 < n_units)
-      return high;
-  return -1;
-}
-
-static gunichar
-read_unit (const char *at, int high)
-{
-  return (gunichar) (guchar) at[high] << 8 | (guchar) at[1 - high];
-}
-
-static gunichar
-read_utf16 (const char **at, const char *end, int high)
-{
-  gunichar unit = read_unit (*at, high);
-
-  *at += 2;
-  if ((unit & 0xfc00) == 0xd800 && end - *at >= 2 && (read_unit (*at, high) & 0xfc00) == 0xdc00) {
-    unit = 0x10000 + ((unit & 0x3ff) << 10) + (read_unit (*at, high) & 0x3ff);
-    *at += 2;
-  }
-  return (unit & ~0x7ffU) == 0xd800 ? 0xfffd : unit;
-}
-
 static GBytes *
-convert_utf16 (const char *at, gsize size, int high, ProfpipeDecoding *decoding, GError **error)
+convert_utf16 (const char *data, gsize size, ProfpipeDecoding *decoding, GError **error)
 {
-  const char *end = at + size;
-  g_autofree char *chunk = g_malloc (CHUNK + 6);
+  g_autoptr (GCharsetConverter) converter = g_charset_converter_new ("UTF-8", "UTF-16", error);
+  g_autofree char *chunk = g_malloc (CHUNK);
   g_auto (ProfpipeSpill) spill;
   profpipe_spill_init (&spill);
 
-  if (read_unit (at, high) == 0xfeff)
-    at += 2;
-  while (end - at >= 2 && spill.size <= decoding->wanted) {
-    gsize made = 0;
-    while (end - at >= 2 && made < CHUNK)
-      made += (gsize) g_unichar_to_utf8 (read_utf16 (&at, end, high), chunk + made);
+  if (converter == NULL)
+    return NULL;
+  for (gsize offset = 0, used = 0, made = 0; offset < size && spill.size <= decoding->wanted;
+       offset += used) {
+    if (g_converter_convert (G_CONVERTER (converter), data + offset, MIN (size - offset, CHUNK / 2),
+                             chunk, CHUNK, G_CONVERTER_NO_FLAGS, &used, &made,
+                             NULL) == G_CONVERTER_ERROR) {
+      if (decoding->loss == NULL)
+        decoding->loss =
+            g_strdup ("the text is cut short here, or is not UTF-16 as its byte-order mark says");
+      break;
+    }
     if (!profpipe_spill_write (&spill, chunk, made, error) || is_cancelled (decoding, error))
       return NULL;
   }
-  if (end - at == 1 && decoding->loss == NULL)
-    decoding->loss = g_strdup ("the UTF-16 text is cut short inside a character");
   return profpipe_spill_finish (&spill, error);
 }
 
@@ -173,6 +132,7 @@ profpipe_content_decode (GBytes *stored, ProfpipeDecoding *decoding, GError **er
   data = g_bytes_get_data (plain, &size);
   if (starts_with (data, size, "\xef\xbb\xbf"))
     return g_bytes_new_from_bytes (plain, 3, size - 3);
-  int high = detect_utf16 (data, size);
-  return high < 0 ? g_steal_pointer (&plain) : convert_utf16 (data, size, high, decoding, error);
+  if (starts_with (data, size, "\xff\xfe") || starts_with (data, size, "\xfe\xff"))
+    return convert_utf16 (data, size, decoding, error);
+  return g_steal_pointer (&plain);
 }

@@ -44,12 +44,11 @@ split_line (const char *begin, const char *end, char separator, const char *know
     n_padded += at > begin && at < limit && *at == ' ';
     at = profpipe_cell_scan (&cell, at, limit, separator, PROFPIPE_QUOTES_DOUBLED);
     profpipe_cell_decode (&cell, PROFPIPE_QUOTES_DOUBLED, text);
-    profpipe_replace_decimal_comma (text);
 
     char *name = g_strstrip (g_strdup (text->str));
     g_ptr_array_add (line.header.names, name);
     line.n_filled += *name != '\0';
-    line.has_number |= profpipe_is_decimal (name, strlen (name));
+    line.has_number |= profpipe_find_marks (name) != 0;
     line.has_known |= known_column != NULL && g_ascii_strcasecmp (name, known_column) == 0;
     if (at == limit || *at != separator || line.header.names->len > PROFPIPE_MAX_COLUMNS)
       break;

@@ -42,8 +42,20 @@ gsize profpipe_cells_scan (ProfpipeCell *cells, gsize limit, const char *at, con
 /* Replaces `out` by the cell's text, as valid UTF-8. */
 void profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *out);
 
-/* If `text` is a number but for one comma, puts a point in its place. */
-gboolean profpipe_replace_decimal_comma (GString *text);
+/* The ways in which a number may be written. Under either, blanks or apostrophes may group digits.
+ */
+typedef enum {
+  PROFPIPE_MARKS_POINT = 1 << 0, /* 1,234.5 */
+  PROFPIPE_MARKS_COMMA = 1 << 1, /* 1.234,5 */
+  PROFPIPE_MARKS_BOTH = PROFPIPE_MARKS_POINT | PROFPIPE_MARKS_COMMA,
+} ProfpipeMarks;
+
+/* Returns the ways under which `text` is a number. */
+ProfpipeMarks profpipe_find_marks (const char *text);
+
+/* Rewrites a number as profpipe_parse_decimal() reads it. Of the ways in `allowed`, just one must
+ * fit, or all give one value; any other text stays. */
+void profpipe_remove_marks (GString *text, ProfpipeMarks allowed);
 
 typedef struct {
   ProfpipeSpan line;
@@ -55,10 +67,6 @@ typedef struct {
 /* Finds the header among titles and blank rows. The caller frees `names`. */
 gboolean profpipe_csv_find_header (const char *at, const char *end, const char *known_column,
                                    ProfpipeCsvHeader *header);
-
-/* Whether a file's last cell, which no line end follows, shows against the texts above it in its
- * column that it is cut. */
-gboolean profpipe_csv_is_cut_cell (const char *cell, const GPtrArray *above);
 
 /* Returns the start of the line after the one that holds `at`, or `end`. */
 const char *profpipe_csv_next_line (const char *at, const char *end);

@@ -149,21 +149,6 @@ profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *
   }
 }
 
-gboolean
-profpipe_replace_decimal_comma (GString *text)
-{
-  char *comma = memchr (text->str, ',', text->len);
-
-  if (comma == NULL || comma == text->str || !profpipe_is_digit (comma[-1]) ||
-      !profpipe_is_digit (comma[1]))
-    return FALSE;
-  *comma = '.';
-  if (profpipe_is_decimal (text->str, text->len))
-    return TRUE;
-  *comma = ',';
-  return FALSE;
-}
-
 const char *
 profpipe_csv_next_line (const char *at, const char *end)
 {

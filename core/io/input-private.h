@@ -17,6 +17,12 @@ ProfpipeInput *profpipe_input_new_from_data (const char *path, const char *data,
 
 ProfpipeReporter *profpipe_input_get_reporter (ProfpipeInput *self);
 
+#define PROFPIPE_NOT_UTF8                                                                          \
+  "the text is not UTF-8, perhaps in an encoding such as GBK; its bad bytes read as U+FFFD"
+
+/* profpipe_input_check_text(). A reader of JSON meets the holes as faults, and tells them itself. */
+void profpipe_input_check_encoding (ProfpipeInput *self, gboolean strict, gboolean tell_holes);
+
 /* Returns "byte N" or, for text, "line L (byte N)". */
 char *profpipe_input_locate (ProfpipeInput *self, gsize offset);
 

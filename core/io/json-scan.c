@@ -9,6 +9,8 @@ profpipe_json_scan_fail (ProfpipeJsonScan *scan, const char *at, const char *cau
 {
   scan->fault = MIN (at, scan->end);
   scan->cause = at < scan->end ? cause : "the text ends too early";
+  if (at < scan->end && *at == '\0')
+    scan->cause = "zero bytes stand in place of text";
   scan->too_deep = FALSE;
 }
 
@@ -79,7 +81,7 @@ profpipe_json_scan_string_rest (ProfpipeJsonScan *scan, const char *at)
       scan->lax = TRUE;
     at = profpipe_find_stop (at + MAX (length, 1), scan->end, '\\');
   }
-  return profpipe_json_refuse (scan, at, "a string holds a NUL byte");
+  return profpipe_json_refuse (scan, at, NULL);
 }
 
 const char *

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
+#include <math.h>
+
 #include "model/table-private.h"
 
 /* A spreadsheet keeps 15 digits, and shows a number of 12 or more with an exponent. */
@@ -14,7 +16,8 @@ struct _ProfpipeCursor {
   ProfpipeTable *table;
   guint32 number;
   ProfpipeTableRow row;
-  const ProfpipeTableSource *source; /* NULL on no row */
+  const ProfpipeTableSource *source; /* NULL on no row, and in a typed table */
+  gboolean on_typed_row;
 
   /* A row is split only as far as anyone has asked. */
   const char *unsplit; /* NULL at the row's end */
@@ -60,27 +63,33 @@ profpipe_cursor_new (ProfpipeTable *table)
   return self;
 }
 
+static void
+reserve_cells (ProfpipeCursor *self, guint count)
+{
+  if (self->capacity >= count)
+    return;
+  self->cells = g_renew (ProfpipeCell, self->cells, count);
+  self->texts = g_renew (GString *, self->texts, count);
+  while (self->capacity < count)
+    self->texts[self->capacity++] = NULL;
+}
+
 gboolean
 profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
 {
   g_return_val_if_fail (self != NULL && self->table != NULL, FALSE);
 
   self->source = NULL;
-  if (row >= self->table->rows->len)
-    return FALSE;
-
   self->number = row;
+  self->on_typed_row = row < self->table->n_typed_rows;
+  if (row >= self->table->rows->len)
+    return self->on_typed_row;
+
   self->row = g_array_index (self->table->rows, ProfpipeTableRow, row);
   self->source = self->table->sources->pdata[self->row.source];
   self->unsplit = self->row.data;
   self->n_split = 0;
-
-  if (self->capacity < self->source->n_places) {
-    self->cells = g_renew (ProfpipeCell, self->cells, self->source->n_places);
-    self->texts = g_renew (GString *, self->texts, self->source->n_places);
-    while (self->capacity < self->source->n_places)
-      self->texts[self->capacity++] = NULL;
-  }
+  reserve_cells (self, self->source->n_places);
   return TRUE;
 }
 
@@ -126,9 +135,51 @@ decode (ProfpipeCursor *self, const ProfpipeCell *cell)
   profpipe_cell_decode (cell, self->row.quotes, *text);
   if (self->source->padded && cell > self->cells && cell->length > 0 && *cell->data == ' ')
     g_string_erase (*text, 0, 1);
-  if (self->source->decimal_commas)
-    profpipe_replace_decimal_comma (*text);
+  if (self->source->marks != NULL)
+    profpipe_remove_marks (*text, self->source->marks[cell - self->cells]);
   return *text;
+}
+
+/* Returns PROFPIPE_COLUMN_UNTYPED if there is no such typed cell. */
+PROFPIPE_INLINE ProfpipeColumnType
+find_value (const ProfpipeCursor *self, int column, ProfpipeValue *value)
+{
+  if (!self->on_typed_row || (guint) column >= self->table->typed->len)
+    return PROFPIPE_COLUMN_UNTYPED;
+
+  const ProfpipeTableColumn *typed =
+      &g_array_index (self->table->typed, ProfpipeTableColumn, column);
+  *value = typed->values[self->number];
+  return typed->type;
+}
+
+PROFPIPE_INLINE gboolean
+is_integral (ProfpipeColumnType type)
+{
+  return type == PROFPIPE_COLUMN_INTEGER || type == PROFPIPE_COLUMN_NANOSECONDS;
+}
+
+static const char *
+format_value (ProfpipeCursor *self, int column)
+{
+  ProfpipeValue value = { 0 };
+  ProfpipeColumnType type = find_value (self, column, &value);
+
+  if (type == PROFPIPE_COLUMN_UNTYPED)
+    return "";
+  if (type == PROFPIPE_COLUMN_TEXT)
+    return profpipe_strings_get (self->table->strings, value.text, NULL);
+
+  reserve_cells (self, self->table->typed->len);
+  if (self->texts[column] == NULL)
+    self->texts[column] = g_string_new (NULL);
+
+  GString *text = g_string_truncate (self->texts[column], 0);
+  if (is_integral (type) && value.integer != PROFPIPE_NO_INTEGER)
+    profpipe_append_integer (text, value.integer);
+  else if (type == PROFPIPE_COLUMN_REAL && !isnan (value.real))
+    profpipe_append_double (text, value.real);
+  return text->str;
 }
 
 const char *
@@ -137,7 +188,7 @@ profpipe_cursor_get_text (ProfpipeCursor *self, int column)
   g_return_val_if_fail (self != NULL, "");
 
   const ProfpipeCell *cell = find_cell (self, column);
-  return cell != NULL ? decode (self, cell)->str : "";
+  return cell != NULL ? decode (self, cell)->str : format_value (self, column);
 }
 
 /* `text` is a number, of which `shift` decimal places count. */
@@ -194,10 +245,11 @@ profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64
 
   const ProfpipeCell *cell = find_cell (self, column);
   if (cell == NULL)
-    return refuse_cell (self, column, shift, error);
+    return profpipe_parse_decimal (format_value (self, column), -1, shift, value) ||
+           refuse_cell (self, column, shift, error);
 
   ProfpipeSpan text = { cell->data, cell->length };
-  if (cell->flags != 0 || self->source->decimal_commas) {
+  if (cell->flags != 0 || self->source->marks != NULL) {
     const GString *decoded = decode (self, cell);
     text = (ProfpipeSpan){ decoded->str, decoded->len };
   }
@@ -207,6 +259,35 @@ profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64
       is_rounded (text.data, text.length, shift))
     return refuse_cell (self, column, shift, error);
   *value = number;
+  return TRUE;
+}
+
+gboolean
+profpipe_cursor_get_integer (ProfpipeCursor *self, int column, gint64 *value)
+{
+  g_return_val_if_fail (self != NULL && value != NULL, FALSE);
+
+  ProfpipeValue cell = { 0 };
+  if (!is_integral (find_value (self, column, &cell)))
+    return profpipe_cursor_get_decimal (self, column, 0, value, NULL);
+  if (cell.integer != PROFPIPE_NO_INTEGER)
+    *value = cell.integer;
+  return cell.integer != PROFPIPE_NO_INTEGER;
+}
+
+gboolean
+profpipe_cursor_get_real (ProfpipeCursor *self, int column, double *value)
+{
+  g_return_val_if_fail (self != NULL && value != NULL, FALSE);
+
+  ProfpipeValue cell = { 0 };
+  if (find_value (self, column, &cell) != PROFPIPE_COLUMN_REAL) {
+    const char *text = profpipe_cursor_get_text (self, column);
+    cell.real = profpipe_is_decimal (text, strlen (text)) ? g_ascii_strtod (text, NULL) : NAN;
+  }
+  if (!isfinite (cell.real))
+    return FALSE;
+  *value = cell.real;
   return TRUE;
 }
 
@@ -232,7 +313,7 @@ measure_run (ProfpipeCursor *self, const ProfpipeCell *first, const int *columns
   guint n_places = self->source->n_places;
   int place = (int) (first - self->cells);
   gboolean is_plain =
-      self->source->separator == ',' && !self->source->padded && !self->source->decimal_commas;
+      self->source->separator == ',' && !self->source->padded && self->source->marks == NULL;
   gsize limit = is_plain ? MIN (n_columns, self->n_split - (guint) place) : 0;
   gsize length = 0;
 
@@ -261,6 +342,8 @@ profpipe_cursor_append_csv (ProfpipeCursor *self, GString *out, const int *colum
     } else if (cell != NULL) {
       const GString *text = decode (self, cell);
       profpipe_append_csv_cell (out, text->str, (gssize) text->len);
+    } else if (self->on_typed_row) {
+      profpipe_append_csv_cell (out, format_value (self, columns[i]), -1);
     }
     i += MAX (run, 1);
   }

@@ -6,19 +6,16 @@
 
 #define MAX_ROW_MIB 64
 #define ROWS_PER_CHECK 8192
-#define ROWS_FOR_DECIMAL_MARK 100
-#define ROWS_FOR_LAST_CELL 10000
 
 typedef struct {
   ProfpipeTable *table;
-  ProfpipeTableSource *source;
   ProfpipeInput *input;
   ProfpipeCsvHeader header;
   guint n_named; /* the header's cells, less the blank ones at its end */
   const char *end;
   ProfpipeCell *cells; /* of the row that was scanned last */
-  gsize n_kept;
-  gboolean has_points;
+  const char *hole;    /* the next zero byte; `end` if there is none */
+  gboolean may_have_marks;
 } Reader;
 
 typedef struct {
@@ -76,40 +73,14 @@ read_row (const Reader *self, const char *at)
   return row;
 }
 
-/* Beside tabs or inside quotes a comma can also group thousands or part a list. So one cell must
- * show that it does not group, and none may have a decimal point. */
+/* Beside commas, only a quoted cell can hold one. So a vendor's own file is read just once. */
 static void
-look_for_decimal_mark (Reader *self, const Row *row)
+look_for_marks (Reader *self, const Row *row)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  for (const char *at = row->begin; at < row->end && !self->has_points;) {
-    ProfpipeCell cell;
-    at = profpipe_cell_scan (&cell, at, row->end, self->header.separator, row->quotes) + 1;
-    profpipe_cell_decode (&cell, row->quotes, text);
-
-    gsize comma = strcspn (text->str, ",");
-    if (comma == text->len)
-      self->has_points =
-          strchr (text->str, '.') != NULL && profpipe_is_decimal (text->str, text->len);
-    else if (profpipe_replace_decimal_comma (text) &&
-             (comma > 4 || text->str[0] == '0' ||
-              strspn (text->str + comma + 1, "0123456789") != 3))
-      self->source->decimal_commas = TRUE;
-  }
-  if (self->has_points)
-    self->source->decimal_commas = FALSE;
-}
-
-static gboolean
-is_mark_in_doubt (const Reader *self, const Row *row)
-{
-  if (self->header.separator == ';' || self->has_points)
-    return FALSE;
-  if (self->n_kept < ROWS_FOR_DECIMAL_MARK)
-    return TRUE;
-  return self->header.separator == '\t' && !self->source->decimal_commas &&
-         memchr (row->begin, ',', (gsize) (row->end - row->begin)) != NULL;
+  for (gsize i = 0; i < MIN (row->n_cells, self->n_named) && !self->may_have_marks; i++)
+    self->may_have_marks = self->cells[i].flags != 0 &&
+                           profpipe_cell_may_have_marks (&self->cells[i]) &&
+                           !profpipe_column_holds_lists (self->header.names->pdata[i]);
 }
 
 static void
@@ -130,49 +101,16 @@ keep_row (Reader *self, const Row *row)
   if (row->end == self->end)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
                            "the last row has no line end; it is kept, but the file may be cut");
-  if (is_mark_in_doubt (self, row))
-    look_for_decimal_mark (self, row);
-  self->n_kept++;
+  look_for_marks (self, row);
   g_array_append_val (self->table->rows, kept);
-}
-
-static char *
-dup_last_cell (const Reader *self, const char *begin, const char *end, ProfpipeQuotes quotes)
-{
-  GString *text = g_string_new (NULL);
-
-  if (profpipe_cells_scan (self->cells, self->n_named, begin, end, self->header.separator,
-                           quotes) == self->n_named)
-    profpipe_cell_decode (&self->cells[self->n_named - 1], quotes, text);
-  return g_string_free (text, FALSE);
-}
-
-static gboolean
-is_cut_in_last_cell (const Reader *self, const Row *row)
-{
-  g_autofree char *own = dup_last_cell (self, row->begin, row->end, row->quotes);
-  const ProfpipeCell cell = self->cells[self->n_named - 1];
-  g_autoptr (GPtrArray) above = g_ptr_array_new_with_free_func (g_free);
-  const GArray *rows = self->table->rows;
-
-  if (cell.data + cell.length < row->end || (cell.flags & PROFPIPE_CELL_QUOTED) != 0)
-    return FALSE;
-  for (gsize back = 1; back <= MIN (self->n_kept, ROWS_FOR_LAST_CELL); back++) {
-    const ProfpipeTableRow *kept = &g_array_index (rows, ProfpipeTableRow, rows->len - back);
-    g_ptr_array_add (above,
-                     dup_last_cell (self, kept->data, kept->data + kept->length, kept->quotes));
-  }
-  return profpipe_csv_is_cut_cell (own, above);
 }
 
 /* A quote that is never closed is a cut inside a cell of several lines, unless rows follow. */
 static gboolean
 is_cut (const Reader *self, const Row *row)
 {
-  if (row->end < self->end || row->too_long)
+  if (row->end < self->end || row->too_long || is_whole (self, row))
     return FALSE;
-  if (is_whole (self, row))
-    return is_cut_in_last_cell (self, row);
 
   const char *next = profpipe_csv_next_line (row->begin, self->end);
   if (next == self->end || !row->broken)
@@ -188,12 +126,24 @@ repeats_header (const Reader *self, const Row *row)
          memcmp (row->begin, self->header.line.data, self->header.line.length) == 0;
 }
 
+static const char *
+find_hole (const Reader *self, const char *from)
+{
+  return from + strnlen (from, (gsize) (self->end - from));
+}
+
 /* Returns where the next row begins. */
 static const char *
 take_row (Reader *self, const char *at)
 {
   Row row = read_row (self, at);
 
+  if (self->hole < at)
+    self->hole = find_hole (self, at);
+  /* The check of the text has told of it. What stands on its two sides belongs to different rows.
+   */
+  if (self->hole < row.end && (!row.broken || self->hole < profpipe_csv_next_line (at, self->end)))
+    return profpipe_csv_next_line (self->hole, self->end);
   if (!row.broken &&
       (is_blank (at, row.end, self->header.separator) || repeats_header (self, &row)))
     return profpipe_csv_next_line (row.end, self->end);
@@ -230,6 +180,7 @@ read_rows (Reader *self, GError **error)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
                            "the file is cut short inside its header; all rows are lost");
   at = profpipe_csv_next_line (at, self->end);
+  self->hole = find_hole (self, at);
 
   for (gsize count = 0; at < self->end; count++) {
     if (count % ROWS_PER_CHECK == 0 &&
@@ -258,11 +209,13 @@ profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInput *input, const char *
                          GError **error)
 {
   g_return_val_if_fail (PROFPIPE_IS_TABLE (self) && PROFPIPE_IS_INPUT (input), FALSE);
+  g_return_val_if_fail (self->typed == NULL, FALSE);
 
   gsize size = 0;
   const char *data = profpipe_input_get_data (input, &size);
   Reader reader = { .table = self, .input = input, .end = data + size };
 
+  profpipe_input_check_text (input, TRUE);
   if (!profpipe_csv_find_header (data, reader.end, known_column, &reader.header))
     return refuse_headless (input, size, known_column, error);
 
@@ -277,11 +230,17 @@ profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInput *input, const char *
   while (*(const char *) names->pdata[reader.n_named - 1] == '\0')
     reader.n_named--;
 
-  reader.source =
-      profpipe_table_add_source (self, (const char *const *) names->pdata, reader.n_named);
-  reader.source->input = g_object_ref (input);
-  reader.source->separator = reader.header.separator;
-  reader.source->padded = reader.header.padded;
-  reader.source->decimal_commas = reader.header.separator == ';';
-  return read_rows (&reader, error);
+  const char *const *columns = (const char *const *) names->pdata;
+  ProfpipeTableSource *source = profpipe_table_add_source (self, columns, reader.n_named);
+  guint32 first_row = self->rows->len;
+
+  source->input = g_object_ref (input);
+  source->separator = reader.header.separator;
+  source->padded = reader.header.padded;
+  reader.may_have_marks = source->separator != ',';
+  if (!read_rows (&reader, error))
+    return FALSE;
+  if (reader.may_have_marks)
+    profpipe_table_settle_marks (self, first_row, columns, reader.n_named);
+  return TRUE;
 }

@@ -12,6 +12,7 @@ clear_source (gpointer data)
   g_clear_object (&source->input);
   g_clear_pointer (&source->texts, g_string_chunk_free);
   g_free (source->places);
+  g_free (source->marks);
 }
 
 static void
@@ -25,7 +26,9 @@ profpipe_table_finalize (GObject *object)
 {
   ProfpipeTable *self = PROFPIPE_TABLE (object);
 
+  profpipe_table_clear_typed (self);
   g_free (self->name);
+  g_free (self->title);
   g_ptr_array_unref (self->columns);
   g_hash_table_unref (self->column_numbers);
   g_ptr_array_unref (self->sources);
@@ -74,11 +77,13 @@ ensure_namesakes (ProfpipeTable *self, const char *name)
   return numbers;
 }
 
-static void
-add_column (ProfpipeTable *self, const char *name)
+void
+profpipe_table_add_name (ProfpipeTable *self, const char *name)
 {
-  g_array_append_val (ensure_namesakes (self, name), self->columns->len);
-  g_ptr_array_add (self->columns, g_strdup (name));
+  char *valid = g_utf8_make_valid (name, -1);
+
+  g_array_append_val (ensure_namesakes (self, valid), self->columns->len);
+  g_ptr_array_add (self->columns, valid);
 }
 
 ProfpipeTableSource *
@@ -97,7 +102,7 @@ profpipe_table_add_source (ProfpipeTable *self, const char *const *names, guint 
     guint n_uses = GPOINTER_TO_UINT (g_hash_table_lookup (uses, numbers));
 
     if (n_uses == numbers->len)
-      add_column (self, names[place]);
+      profpipe_table_add_name (self, names[place]);
     source->places[g_array_index (numbers, guint, n_uses)] = (int) place;
     g_hash_table_insert (uses, numbers, GUINT_TO_POINTER (n_uses + 1));
   }
@@ -113,10 +118,8 @@ profpipe_table_new (const char *name, const char *const *columns)
 
   ProfpipeTable *self = g_object_new (PROFPIPE_TYPE_TABLE, NULL);
   self->name = g_strdup (name);
-  for (; columns != NULL && *columns != NULL; columns++) {
-    g_autofree char *valid = g_utf8_make_valid (*columns, -1);
-    add_column (self, valid);
-  }
+  for (; columns != NULL && *columns != NULL; columns++)
+    profpipe_table_add_name (self, *columns);
   return self;
 }
 
@@ -125,9 +128,13 @@ profpipe_table_new_subset (ProfpipeTable *parent, const guint32 *rows, gsize n_r
 {
   g_return_val_if_fail (PROFPIPE_IS_TABLE (parent), NULL);
   for (gsize i = 0; i < n_rows; i++)
-    g_return_val_if_fail (rows[i] < parent->rows->len, NULL);
+    g_return_val_if_fail (rows[i] < profpipe_table_get_n_rows (parent), NULL);
+
+  if (parent->typed != NULL)
+    return profpipe_table_pick_rows (parent, rows, n_rows);
 
   ProfpipeTable *self = profpipe_table_new (parent->name, profpipe_table_get_columns (parent));
+  self->title = g_strdup (parent->title);
   for (guint i = 0; i < parent->sources->len; i++)
     g_ptr_array_add (self->sources, g_atomic_rc_box_acquire (parent->sources->pdata[i]));
   g_array_set_size (self->rows, (guint) n_rows);
@@ -167,6 +174,11 @@ profpipe_table_add_row (ProfpipeTable *self, const char *const *cells)
   g_return_if_fail (PROFPIPE_IS_TABLE (self) && cells != NULL);
   g_return_if_fail (g_strv_length ((char **) cells) <= self->columns->len);
 
+  if (self->typed != NULL) {
+    profpipe_table_parse_row (self, cells);
+    return;
+  }
+
   g_autoptr (GString) line = g_string_sized_new (256);
   for (guint i = 0; cells[i] != NULL; i++) {
     if (i > 0)
@@ -191,6 +203,23 @@ profpipe_table_get_name (ProfpipeTable *self)
   return self->name;
 }
 
+void
+profpipe_table_set_title (ProfpipeTable *self, const char *title)
+{
+  g_return_if_fail (PROFPIPE_IS_TABLE (self));
+
+  char *copy = title != NULL && *title != '\0' ? g_utf8_make_valid (title, -1) : NULL;
+  g_free (self->title);
+  self->title = copy;
+}
+
+const char *
+profpipe_table_get_title (ProfpipeTable *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self), NULL);
+  return self->title;
+}
+
 const char *const *
 profpipe_table_get_columns (ProfpipeTable *self)
 {
@@ -211,7 +240,7 @@ guint32
 profpipe_table_get_n_rows (ProfpipeTable *self)
 {
   g_return_val_if_fail (PROFPIPE_IS_TABLE (self), 0);
-  return self->rows->len;
+  return self->typed != NULL ? self->n_typed_rows : self->rows->len;
 }
 
 static void
@@ -245,5 +274,5 @@ profpipe_table_write_csv (ProfpipeTable *self, ProfpipeOutput *output)
   }
   g_string_append (header, "\r\n");
   profpipe_output_write (output, header->str, header->len);
-  profpipe_output_write_items (output, self->rows->len, format_rows, self);
+  profpipe_output_write_items (output, profpipe_table_get_n_rows (self), format_rows, self);
 }

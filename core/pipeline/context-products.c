@@ -38,6 +38,12 @@ profpipe_context_add (ProfpipeContext *self, const char *product, gpointer objec
                                   G_OBJECT_TYPE_NAME (object), product);
     return;
   }
+
+  g_autoptr (GError) error = NULL;
+  if (PROFPIPE_IS_TABLE (object) && !profpipe_table_check (object, &error)) {
+    profpipe_context_note_misuse (self, "%s", error->message);
+    return;
+  }
   profpipe_product_freeze (object);
   profpipe_record_add_product (self->record, product, object);
 }

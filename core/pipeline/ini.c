@@ -207,8 +207,6 @@ add_line (GPtrArray *sections, const char *data, gsize length, guint line, GErro
 {
   g_autofree char *text = g_strndup (data, length);
 
-  if (strlen (text) != length)
-    return profpipe_refuse (error, "a zero byte; this is not a pipeline file");
   g_strstrip (text);
   if (text[0] == '\0' || text[0] == '#' || text[0] == ';')
     return TRUE;
@@ -233,11 +231,14 @@ profpipe_ini_parse (const char *origin, const char *data, gsize size, GError **e
   g_autoptr (ProfpipeInput) input =
       profpipe_input_new_from_data (origin, data, size, PROFPIPE_INPUT_TEXT, reporter);
   gsize offset = 0, length;
-  const char *text;
+  const char *text = profpipe_input_get_data (input, &size);
+  gsize first_zero = strlen (text);
 
   for (guint line = 1; (text = profpipe_input_next_line (input, &offset, &length)) != NULL;
        line++) {
-    if (!add_line (sections, text, length, line, error)) {
+    if (first_zero < offset ? !profpipe_refuse (error, "a zero byte; this is not a pipeline file, "
+                                                       "or is UTF-16 without a byte-order mark")
+                            : !add_line (sections, text, length, line, error)) {
       profpipe_ini_locate (error, origin, line);
       return NULL;
     }

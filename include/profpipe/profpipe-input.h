@@ -20,7 +20,7 @@ G_DECLARE_FINAL_TYPE (ProfpipeInput, profpipe_input, PROFPIPE, INPUT, GObject)
 /**
  * ProfpipeInputMode:
  * @PROFPIPE_INPUT_BINARY: the bytes as they are
- * @PROFPIPE_INPUT_TEXT: without a byte-order mark, and with UTF-16 turned into UTF-8
+ * @PROFPIPE_INPUT_TEXT: UTF-8 without its byte-order mark; UTF-16 that has one is converted
  *
  * How a file is read.
  */
@@ -52,12 +52,23 @@ PROFPIPE_API const char *profpipe_input_get_path (ProfpipeInput *self);
 PROFPIPE_API const char *profpipe_input_get_data (ProfpipeInput *self, gsize *size);
 
 /**
+ * profpipe_input_check_text:
+ * @self: an input, opened as text
+ * @strict: whether the text holds names that must be told apart
+ *
+ * Reports zero bytes, which a crash leaves in place of text, as damage. Reports bytes that are not
+ * UTF-8 as a gap or, if @strict, as damage. Only the first call for an input does anything.
+ */
+PROFPIPE_API void profpipe_input_check_text (ProfpipeInput *self, gboolean strict);
+
+/**
  * profpipe_input_next_line: (skip)
  * @self: an input
  * @offset: (inout): 0 before the first call
  * @length: (out): the length of the line, without its LF, CR LF or CR
  *
- * Steps through the lines.
+ * Steps through the lines. The first call does [method@Profpipe.Input.check_text], not strictly. A
+ * line that holds zero bytes is given as empty.
  *
  * Returns: (nullable): the next line, which does not end with a NUL; %NULL after the last
  */

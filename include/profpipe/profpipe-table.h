@@ -9,7 +9,11 @@ G_BEGIN_DECLS
 /**
  * ProfpipeTable:
  *
- * Named columns of text cells. Rows read from CSV stay spans of the file until someone asks.
+ * Rows of named columns, in one of two forms.
+ *
+ * A typed table holds what a stage has worked out: each column has a type, and any cell may be
+ * empty. An untyped one holds text, such as a vendor's CSV file, whose rows stay spans of the file
+ * until someone asks. A [class@Profpipe.Cursor] reads both alike.
  */
 #define PROFPIPE_TYPE_TABLE (profpipe_table_get_type ())
 PROFPIPE_API
@@ -25,11 +29,191 @@ PROFPIPE_API
 G_DECLARE_FINAL_TYPE (ProfpipeCursor, profpipe_cursor, PROFPIPE, CURSOR, GObject)
 
 /**
+ * ProfpipeColumnType:
+ * @PROFPIPE_COLUMN_UNTYPED: text that may stand for anything; every column of an untyped table
+ * @PROFPIPE_COLUMN_TEXT: text, even where it looks like a number
+ * @PROFPIPE_COLUMN_INTEGER: 64-bit integers
+ * @PROFPIPE_COLUMN_REAL: finite doubles
+ * @PROFPIPE_COLUMN_NANOSECONDS: integers that are times or lengths of time
+ *
+ * What the cells of a column hold.
+ */
+typedef enum {
+  PROFPIPE_COLUMN_UNTYPED,
+  PROFPIPE_COLUMN_TEXT,
+  PROFPIPE_COLUMN_INTEGER,
+  PROFPIPE_COLUMN_REAL,
+  PROFPIPE_COLUMN_NANOSECONDS,
+} ProfpipeColumnType;
+
+/**
+ * PROFPIPE_TABLE_MEMORY_SAMPLES:
+ *
+ * The known table of a device's memory over time: `device`, `time_ns`, `allocated_bytes` and
+ * `reserved_bytes`.
+ */
+#define PROFPIPE_TABLE_MEMORY_SAMPLES "memory_samples"
+
+/**
+ * PROFPIPE_TABLE_ALLOCATIONS:
+ *
+ * The known table of blocks of device memory: `name`, `device`, `bytes`, `start_ns` and `end_ns`,
+ * which is empty for a block that is never released.
+ */
+#define PROFPIPE_TABLE_ALLOCATIONS "allocations"
+
+/**
+ * PROFPIPE_TABLE_INPUT_STAGES:
+ *
+ * The known table of a data loader's stages: `name`, `workers`, `cpu_percent_per_worker`,
+ * `queue_fill_percent`, `bottleneck` (1 or 0) and `advice`.
+ */
+#define PROFPIPE_TABLE_INPUT_STAGES "input_stages"
+
+/**
+ * PROFPIPE_TABLE_UNIT_USE:
+ *
+ * The known table of hardware use, with a row for each kernel and unit: `name`, `shapes`, `calls`,
+ * `duration_ns`, `unit` and `ratio` (0 to 1).
+ */
+#define PROFPIPE_TABLE_UNIT_USE "unit_use"
+
+/**
+ * profpipe_table_new_typed:
+ * @name: the table's name, also in SQL
+ * @title: (nullable): as for [method@Profpipe.Table.set_title]
+ *
+ * Makes a typed table without columns.
+ *
+ * Returns: (transfer full): the table
+ */
+PROFPIPE_API ProfpipeTable *profpipe_table_new_typed (const char *name, const char *title);
+
+/**
+ * profpipe_table_new_known:
+ * @name: a known table, such as %PROFPIPE_TABLE_UNIT_USE
+ *
+ * Makes a typed table with the columns that the analyses expect under this name, in their
+ * documented order. More may be added.
+ *
+ * Returns: (transfer full) (nullable): the table, or %NULL if @name is not known
+ */
+PROFPIPE_API ProfpipeTable *profpipe_table_new_known (const char *name);
+
+/**
+ * profpipe_table_add_column:
+ * @self: a typed table
+ * @name: the column's name
+ * @type: any type but %PROFPIPE_COLUMN_UNTYPED
+ *
+ * Adds a column at the end. Its cells are empty.
+ *
+ * Returns: its number
+ */
+PROFPIPE_API int profpipe_table_add_column (ProfpipeTable *self, const char *name,
+                                            ProfpipeColumnType type);
+
+/**
+ * profpipe_table_begin_row:
+ * @self: a typed table
+ *
+ * Appends a row of empty cells, which the setters then fill.
+ *
+ * A value that does not fit its column is remembered, and [method@Profpipe.Table.check] refuses the
+ * table for it.
+ */
+PROFPIPE_API void profpipe_table_begin_row (ProfpipeTable *self);
+
+/**
+ * profpipe_table_set_integer:
+ * @self: a typed table
+ * @column: a column of integers, nanoseconds or reals
+ * @value: the number; %G_MININT64 leaves the cell empty
+ *
+ * Fills a cell of the last row.
+ */
+PROFPIPE_API void profpipe_table_set_integer (ProfpipeTable *self, int column, gint64 value);
+
+/**
+ * profpipe_table_set_real:
+ * @self: a typed table
+ * @column: a column of reals
+ * @value: the number; one that is not finite leaves the cell empty
+ *
+ * Fills a cell of the last row.
+ */
+PROFPIPE_API void profpipe_table_set_real (ProfpipeTable *self, int column, double value);
+
+/**
+ * profpipe_table_set_text:
+ * @self: a typed table
+ * @column: a column of text
+ * @text: (nullable): the text, which is copied
+ *
+ * Fills a cell of the last row.
+ */
+PROFPIPE_API void profpipe_table_set_text (ProfpipeTable *self, int column, const char *text);
+
+/**
+ * profpipe_table_set_title:
+ * @self: a table
+ * @title: (nullable): a heading for people, such as `Operators by shape`
+ *
+ * Gives the table a title. The report shows every table that has one.
+ */
+PROFPIPE_API void profpipe_table_set_title (ProfpipeTable *self, const char *title);
+
+/**
+ * profpipe_table_get_title:
+ * @self: a table
+ *
+ * Gets the title.
+ *
+ * Returns: (nullable): the title
+ */
+PROFPIPE_API const char *profpipe_table_get_title (ProfpipeTable *self);
+
+/**
+ * profpipe_table_get_column_type:
+ * @self: a table
+ * @column: a column's number, or -1
+ *
+ * Gets a column's type.
+ *
+ * Returns: the type; %PROFPIPE_COLUMN_UNTYPED if there is no such column
+ */
+PROFPIPE_API ProfpipeColumnType profpipe_table_get_column_type (ProfpipeTable *self, int column);
+
+/**
+ * profpipe_table_dup_numbers:
+ * @self: a table
+ * @column: a column's number
+ *
+ * Copies a whole column of numbers: a `gint64` for each row, with %G_MININT64 for an empty cell, or
+ * in a column of reals a `double`, with NaN.
+ *
+ * Returns: (transfer full) (nullable): the cells, or %NULL for a column of another type
+ */
+PROFPIPE_API GBytes *profpipe_table_dup_numbers (ProfpipeTable *self, int column);
+
+/**
+ * profpipe_table_check:
+ * @self: a table
+ * @error: names the table, the column and the cause
+ *
+ * Checks that every value has fitted its column, and that a table of a known name has that name's
+ * columns and types. [method@Profpipe.Context.add] does so for every table.
+ *
+ * Returns: whether the table is sound
+ */
+PROFPIPE_API gboolean profpipe_table_check (ProfpipeTable *self, GError **error);
+
+/**
  * profpipe_table_new:
  * @name: the table's name, such as `kernel_stats`
  * @columns: (array zero-terminated=1) (nullable): the first columns
  *
- * Makes an empty table.
+ * Makes an untyped table without rows.
  *
  * Returns: (transfer full): the table
  */
@@ -41,7 +225,7 @@ PROFPIPE_API ProfpipeTable *profpipe_table_new (const char *name, const char *co
  * @rows: (array length=n_rows): the rows to keep, in their new order
  * @n_rows: their number
  *
- * Makes a table of the same name and columns with some of the rows.
+ * Makes a table of the same name, title and columns with some of the rows.
  *
  * Returns: (transfer full): the table
  */
@@ -50,7 +234,7 @@ PROFPIPE_API ProfpipeTable *profpipe_table_new_subset (ProfpipeTable *parent, co
 
 /**
  * profpipe_table_load_csv:
- * @self: a table
+ * @self: an untyped table
  * @input: a CSV file with a header, opened as text
  * @known_column: (nullable): a column that the header must have; it tells the header from titles
  * @error: the cause of a failure
@@ -58,8 +242,9 @@ PROFPIPE_API ProfpipeTable *profpipe_table_new_subset (ProfpipeTable *parent, co
  * Appends the rows of a file. Columns are matched by name, and new ones are added at the end.
  *
  * What a spreadsheet does to a file is undone: `;` or a tab as the separator, decimal commas,
- * and blank or title rows. A row that is cut short or has too many cells is reported as damage and
- * left out.
+ * thousands marks, and blank or title rows. A row that is cut short, holds zero bytes or has too
+ * many cells is reported as damage and left out. Text that is not UTF-8 is damage too, and so is a
+ * number such as `1,234` where nothing in the file shows what the comma means.
  *
  * Returns: whether the file has a header
  */
@@ -71,7 +256,7 @@ PROFPIPE_API gboolean profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInpu
  * @self: a table
  * @cells: (array zero-terminated=1): at most one text for each column
  *
- * Appends a row. The cells are copied.
+ * Appends a row. The cells are copied; a typed table reads each as its column's type.
  */
 PROFPIPE_API void profpipe_table_add_row (ProfpipeTable *self, const char *const *cells);
 
@@ -168,6 +353,30 @@ PROFPIPE_API gboolean profpipe_cursor_seek (ProfpipeCursor *self, guint32 row);
  * Returns: text that lasts until the cursor moves
  */
 PROFPIPE_API const char *profpipe_cursor_get_text (ProfpipeCursor *self, int column);
+
+/**
+ * profpipe_cursor_get_integer:
+ * @self: a cursor
+ * @column: a column's number, or -1
+ * @value: (out): the number
+ *
+ * Reads a cell as an integer, to the nearest. A cell of text is parsed.
+ *
+ * Returns: whether the cell holds a number that fits; an empty one holds none
+ */
+PROFPIPE_API gboolean profpipe_cursor_get_integer (ProfpipeCursor *self, int column, gint64 *value);
+
+/**
+ * profpipe_cursor_get_real:
+ * @self: a cursor
+ * @column: a column's number, or -1
+ * @value: (out): the number
+ *
+ * Reads a cell as a double. A cell of text is parsed.
+ *
+ * Returns: whether the cell holds a finite number; an empty one holds none
+ */
+PROFPIPE_API gboolean profpipe_cursor_get_real (ProfpipeCursor *self, int column, double *value);
 
 /**
  * profpipe_cursor_get_decimal:

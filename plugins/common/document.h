@@ -92,10 +92,7 @@ void begin_member (GString *out);
 void append_key (GString *out, const char *key);
 void append_span_key (GString *out, Span key);
 
-/* Reads a file that holds one object, as valid JSON on one line. Of a damaged file it keeps the
- * whole records: the members that lie `depth` objects deep, or their elements if they are arrays.
- * The damage is reported as a loss of `contents`, a plural, and `whole`, unless it is NULL, tells
- * of it. Returns NULL if the file cannot be read or holds no object. */
+/* profpipe_json_salvage() of a path. A file that cannot be opened is damage too. */
 GBytes *document_salvage (ProfpipeContext *context, const char *path, guint depth,
                           const char *contents, gboolean *whole);
 

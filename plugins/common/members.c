@@ -9,9 +9,9 @@
 JsonNode *
 node_get_member (JsonNode *node, const char *key)
 {
-  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
-             ? json_object_get_member (json_node_get_object (node), key)
-             : NULL;
+  JsonObject *object = node_as_object (node);
+
+  return object != NULL ? json_object_get_member (object, key) : NULL;
 }
 
 guint
@@ -28,40 +28,6 @@ node_get_element (JsonNode *node, guint position)
   return position < node_get_length (node)
              ? json_array_get_element (json_node_get_array (node), position)
              : NULL;
-}
-
-static JsonNode *
-find_value (JsonNode *node, const char *key, GType type)
-{
-  JsonNode *member = node_get_member (node, key);
-
-  return member != NULL && json_node_get_value_type (member) == type ? member : NULL;
-}
-
-const char *
-node_get_text (JsonNode *node, const char *key)
-{
-  JsonNode *member = find_value (node, key, G_TYPE_STRING);
-
-  return member != NULL ? json_node_get_string (member) : "";
-}
-
-gint64
-node_get_integer (JsonNode *node, const char *key, gint64 fallback)
-{
-  JsonNode *member = find_value (node, key, G_TYPE_INT64);
-
-  return member != NULL ? json_node_get_int (member) : fallback;
-}
-
-double
-node_get_real (JsonNode *node, const char *key, double fallback)
-{
-  JsonNode *member = find_value (node, key, G_TYPE_DOUBLE);
-
-  if (member == NULL)
-    member = find_value (node, key, G_TYPE_INT64);
-  return member != NULL ? json_node_get_double (member) : fallback;
 }
 
 JsonObject *

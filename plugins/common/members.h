@@ -9,10 +9,17 @@ JsonNode *node_get_member (JsonNode *node, const char *key);
 guint node_get_length (JsonNode *node);
 JsonNode *node_get_element (JsonNode *node, guint position);
 
-/* The value of a member; empty, or `fallback`, if it is missing or of another type. */
-const char *node_get_text (JsonNode *node, const char *key);
-gint64 node_get_integer (JsonNode *node, const char *key, gint64 fallback);
-double node_get_real (JsonNode *node, const char *key, double fallback);
+static inline JsonObject *
+node_as_object (JsonNode *node)
+{
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+}
+
+#define node_get_text(node, key) profpipe_member_get_text (node_as_object (node), key)
+#define node_get_integer(node, key, fallback)                                                      \
+  profpipe_member_get_integer (node_as_object (node), key, fallback)
+#define node_get_real(node, key, fallback)                                                         \
+  profpipe_member_get_real (node_as_object (node), key, fallback)
 
 /* Each of these returns a child that its parent owns. */
 JsonObject *member_add_object (JsonObject *parent, const char *key);

@@ -127,9 +127,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   gint64 anchor = 0;
   gboolean anchored = get_time (node_get_member (summary, "device"), "start_ns", &anchor);
   gint64 origin = overview_append (data, timeline, anchored ? &anchor : NULL, &focus);
-  /* Without a timeline, tables may be all that there is to see; they take its room. */
-  if (g_str_has_suffix (data->str, "null"))
-    tables_append (g_string_append (data, ",\"tables\":"), tables);
+  gboolean has_overview = !g_str_has_suffix (data->str, "null");
+  tables_append (g_string_append (data, ",\"tables\":"), tables, has_overview);
   g_string_append_printf (data, ",\"origin\":\"%" G_GINT64_FORMAT "\",\"flame\":", origin);
   flame_append (data, trees);
   append_summary (g_string_append_c (data, ','), summary, origin);

@@ -23,5 +23,6 @@ gint64 overview_append (GString *out, ProfpipeTimeline *timeline, const gint64 *
 /* Appends the heaviest stacks of some trees as a JSON array of at most 0.6 MB. */
 void flame_append (GString *out, GPtrArray *trees);
 
-/* Appends the first rows of some tables as a JSON array of at most 2.1 MB. */
-void tables_append (GString *out, GPtrArray *tables);
+/* Appends the first rows of the titled tables as a JSON array of about 0.4 MB at most. Without an
+ * overview the others follow, up to 2.1 MB. */
+void tables_append (GString *out, GPtrArray *tables, gboolean has_overview);

@@ -147,11 +147,26 @@ function memorySection(memory) {
 
 function tablesSection(tables) {
   const isNumber = (cell) => cell === '' || Number.isFinite(Number(cell));
-  const preview = ({ name, length, columns: labels, rows }) => {
-    const column = (label, i) => ({ label, value: (row) => row[i] || null, format: rows.every((row) => isNumber(row[i])) ? (cell) => cell ?? '–' : null });
-    return card(`${name} (${rows.length < length ? `the first ${rows.length} of ` : ''}${counted(length, 'row')})`, table(rows, labels.map(column)));
+  const formatReal = (real) => (real == null ? '–' : real.toLocaleString('en-US', Math.abs(real) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 }));
+  // Cells come as text, since a number would lose the last digits of a 64-bit integer.
+  const exact = (cell) => (cell === '' ? null : Number.isSafeInteger(Number(cell)) ? Number(cell) : BigInt(cell));
+  const preview = ({ name, title, length, columns: labels, types, rows }) => {
+    const column = (label, i) => {
+      const text = { label, value: (row) => row[i] || null };
+      const integer = { label, value: (row) => exact(row[i]), format: (value) => value?.toLocaleString('en-US') ?? '–' };
+      switch (types[i]) {
+        case 'text': return { ...text, kind: 'name code' };
+        case 'integer': return integer;
+        case 'real': return { label, value: (row) => (row[i] === '' ? null : Number(row[i])), format: formatReal };
+        // Times of day are too large to be told apart in a rounded unit.
+        case 'nanoseconds': return rows.some((row) => Math.abs(row[i]) > 1e14) ? integer : timeColumn(label.replace(/(?<=.)(_ns|Ns)$/, ''), integer.value);
+        default: return { ...text, format: rows.every((row) => isNumber(row[i])) ? (cell) => cell ?? '–' : null };
+      }
+    };
+    return card(`${title ?? name} (${rows.length < length ? `the first ${rows.length} of ` : ''}${counted(length, 'row')})`,
+      rows.length ? table(rows, labels.map(column)) : note(length ? `The page has no room for them; query the table ${name}.` : 'It is empty.'));
   };
-  if (tables.length) section('tables', 'Tables', 'The capture has no timeline. These are its tables.', tables.map(preview));
+  if (tables.length) section('tables', 'Tables', timeline ? null : 'The capture has no timeline. These are its tables.', tables.map(preview));
 }
 
 setFacts(
@@ -173,5 +188,5 @@ if (DATA.overlap?.communication_ns > 0 || DATA.waits?.length || DATA.links?.top.
 if (DATA.input?.fetches > 0 || DATA.input?.stages?.length) inputSection(DATA);
 if (DATA.memory) memorySection(DATA.memory);
 flameSection(DATA.flame);
-tablesSection(DATA.tables?.filter(({ rows }) => rows.length) ?? []);
+tablesSection(DATA.tables?.filter(({ title, rows }) => title || rows.length) ?? []);
 healthSection(DATA.health, DATA.not_analysed);

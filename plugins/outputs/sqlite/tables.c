@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The sources' own tables. Their cells are text, so each column's type is found from all of them.
- */
+/* The stages' tables. The type of an untyped column is found from all of its cells. */
 #include "database.h"
 
 #include <math.h>
@@ -29,6 +28,7 @@ typedef struct {
 } Cell;
 
 typedef struct {
+  ProfpipeColumnType type;
   guint32 counts[N_CELL_KINDS];
   gboolean numeric;
   gboolean with_nanoseconds; /* an exact integer column follows it */
@@ -106,6 +106,10 @@ survey (ProfpipeTable *table, Column *columns, guint n_columns)
   const char *const *names = profpipe_table_get_columns (table);
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
 
+  for (guint i = 0; i < n_columns; i++)
+    columns[i].type = profpipe_table_get_column_type (table, (int) i);
+  if (columns[0].type != PROFPIPE_COLUMN_UNTYPED)
+    return;
   for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++)
     for (guint i = 0; i < n_columns; i++)
       columns[i].counts[read_cell (profpipe_cursor_get_text (cursor, (int) i)).kind]++;
@@ -123,6 +127,10 @@ survey (ProfpipeTable *table, Column *columns, guint n_columns)
 static const char *
 get_type_name (const Column *column)
 {
+  if (column->type == PROFPIPE_COLUMN_INTEGER || column->type == PROFPIPE_COLUMN_NANOSECONDS)
+    return "INTEGER";
+  if (column->type == PROFPIPE_COLUMN_REAL)
+    return "REAL";
   if (!column->numeric)
     return "TEXT";
   if (column->counts[CELL_INTEGER] + column->counts[CELL_REAL] == 0)
@@ -222,6 +230,24 @@ add_cell (Inserter *inserter, const Column *column, const char *text)
   }
 }
 
+static void
+add_value (Inserter *inserter, const Column *column, ProfpipeCursor *cursor, int number)
+{
+  gint64 integer = 0;
+  double real = 0;
+
+  if (column->type == PROFPIPE_COLUMN_UNTYPED)
+    add_cell (inserter, column, profpipe_cursor_get_text (cursor, number));
+  else if (column->type == PROFPIPE_COLUMN_TEXT)
+    inserter_add_text_if_any (inserter, profpipe_cursor_get_text (cursor, number));
+  else if (column->type == PROFPIPE_COLUMN_REAL && profpipe_cursor_get_real (cursor, number, &real))
+    inserter_add_real (inserter, real);
+  else if (profpipe_cursor_get_integer (cursor, number, &integer))
+    inserter_add_integer (inserter, integer);
+  else
+    inserter_add_null (inserter);
+}
+
 static guint
 count_fitting (Database *database, ProfpipeTable *table, const Column *columns, guint n_columns)
 {
@@ -252,7 +278,7 @@ add_table (Database *database, ProfpipeTable *table, const char *name)
   g_autoptr (Inserter) inserter = inserter_new (database, name);
   for (guint32 row = 0; database->error == NULL && profpipe_cursor_seek (cursor, row); row++)
     for (guint i = 0; i < n_columns; i++)
-      add_cell (inserter, &columns[i], profpipe_cursor_get_text (cursor, (int) i));
+      add_value (inserter, &columns[i], cursor, (int) i);
 }
 
 static int
