@@ -1,6 +1,7 @@
 programs = []
 
 subdir('shared')
+subdir('supervisor')
 subdir('cli')
 subdir('mpi')
 subdir('desktop')

@@ -2,17 +2,30 @@ core_sources = files('error.c')
 subdir('model')
 subdir('io')
 subdir('pipeline')
+subdir('batch')
 
 public_include = include_directories('../include')
 # The generated enum types include the public headers by their bare names.
 core_include = include_directories('.', '../include/profpipe')
-core_deps = [gio_dep, gmodule_dep, json_glib_dep, math_dep, threads_dep, dependency('dl')]
+core_deps = [
+  archive_dep,
+  gio_dep,
+  gmodule_dep,
+  json_glib_dep,
+  math_dep,
+  threads_dep,
+  dependency('dl'),
+]
 
 core_static = static_library(
   'profpipe-core',
   core_sources,
   enums,
-  c_args: ['-DG_LOG_DOMAIN="Profpipe"', '-DPLUGIN_SUBDIR="@0@"'.format(plugin_subdir)],
+  c_args: [
+    '-DG_LOG_DOMAIN="Profpipe"',
+    '-DPLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
+    archive_dep.found() ? ['-DHAVE_ARCHIVES'] : [],
+  ],
   include_directories: [public_include, core_include],
   dependencies: core_deps,
   gnu_symbol_visibility: 'hidden',

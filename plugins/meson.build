@@ -35,3 +35,9 @@ foreach pipeline : stock_pipelines
 endforeach
 
 plugin_build_dir = meson.current_build_dir()
+
+bundled = []
+foreach plugin : plugins
+  bundled += fs.name(plugin.full_path())
+endforeach
+meson.add_install_script('remove-stale.sh', plugin_dir, bundled)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "closing-screen.h"
-#include "cluster.h"
 #include "commands.h"
 #include "dry-run.h"
 #include "inspect.h"
@@ -36,7 +35,7 @@ static const char description[] =
     "Exit status:\n"
     "  0  everything asked for was done\n"
     "  1  a stage failed or timed out, or nothing could be read\n"
-    "  2  the command line or the pipeline file is wrong; nothing ran\n"
+    "  2  a flag or the pipeline file is wrong, or a file is in the way; nothing ran\n"
     "  3  results were written from damaged input\n";
 
 typedef struct {
@@ -115,8 +114,8 @@ tell_captures (const AppPlan *plan)
 }
 
 static ProfpipeExit
-run_plan (const Arguments *arguments, const AppPlan *plan, ProfpipeRegistry *registry,
-          const AppHelpers *helpers)
+run_plan (const Arguments *arguments, AppPlan *plan, ProfpipeRegistry *registry,
+          const AppHelpers *helpers, GError **error)
 {
   g_autofree char *mark = plan->tasks->len > 1 ? app_stamp_mark_program (registry) : NULL;
   gboolean as_json = arguments->progress_mode == CLI_PROGRESS_JSON;
@@ -133,15 +132,13 @@ run_plan (const Arguments *arguments, const AppPlan *plan, ProfpipeRegistry *reg
                                  .program_mark = mark,
                                  .redo = arguments->settings.redo };
 
-  if (plan->searched && !arguments->quiet)
+  if (profpipe_batch_has_searched (plan->batch) && !arguments->quiet)
     tell_captures (plan);
-  for (guint i = 0; i < plan->warnings->len; i++)
-    app_tell ("warning: %s", (const char *) plan->warnings->pdata[i]);
+  for (const char *const *text = profpipe_batch_get_warnings (plan->batch); *text != NULL; text++)
+    app_tell ("warning: %s", *text);
 
-  ProfpipeExit status = app_supervise (plan->tasks, &supervision);
-  if (plan->cluster != NULL)
-    status = app_exit_combine (status, app_cluster_run (plan->cluster, plan->tasks, &supervision));
-  if (!arguments->quiet && !as_json)
+  ProfpipeExit status = app_plan_run (plan, &supervision, error);
+  if (*error == NULL && !arguments->quiet && !as_json)
     cli_show_closing_screen (plan);
   return status;
 }
@@ -174,7 +171,7 @@ cli_analyse_with_helpers (int argc, char **argv, const AppHelpers *helpers, GErr
     return cli_check (settings, registry, pipeline, arguments.quiet, error);
 
   g_autoptr (AppPlan) plan = app_plan_new (settings, registry, pipeline, error);
-  return plan != NULL ? run_plan (&arguments, plan, registry, helpers) : PROFPIPE_EXIT_USAGE;
+  return plan != NULL ? run_plan (&arguments, plan, registry, helpers, error) : PROFPIPE_EXIT_USAGE;
 }
 
 ProfpipeExit

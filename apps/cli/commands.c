@@ -23,7 +23,7 @@ cli_conclude (ProfpipeExit status, const GError *error)
   }
   if (!app_terminal_flush ()) {
     app_tell ("cannot write to standard output");
-    return app_exit_combine (status, PROFPIPE_EXIT_FAILED);
+    return profpipe_exit_combine (status, PROFPIPE_EXIT_FAILED);
   }
   return status;
 }

@@ -137,20 +137,6 @@ read_stats (DiffRun *self, ProfpipeContext *context, GError **error)
   return TRUE;
 }
 
-/* A file that an earlier run left in the folder may be about other steps, or another capture. */
-static gboolean
-has_stats (const char *folder, JsonObject *summary)
-{
-  g_autoptr (GPtrArray) earlier = member_list_objects (summary, "earlier_files");
-  g_autofree char *path = g_build_filename (folder, STATS_NAME, NULL);
-
-  for (guint i = 0; i < earlier->len; i++) {
-    if (g_str_equal (member_text (earlier->pdata[i], "name"), STATS_NAME))
-      return FALSE;
-  }
-  return g_file_test (path, G_FILE_TEST_EXISTS);
-}
-
 static gboolean
 read_top_kernels (DiffRun *self, JsonObject *summary, GError **error)
 {
@@ -194,8 +180,8 @@ diff_run_read (DiffRun *self, CliSource *source, GError **error)
   JsonObject *summary = JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL;
   note_health (source, summary);
   if (!read_times (self, summary, error) ||
-      !(has_stats (source->results, summary) ? read_stats (self, context, error)
-                                             : read_top_kernels (self, summary, error)))
+      !(cli_source_has_file (source, STATS_NAME) ? read_stats (self, context, error)
+                                                 : read_top_kernels (self, summary, error)))
     return FALSE;
 
   g_autoptr (JsonNode) reading = profpipe_context_dup_summary (context);

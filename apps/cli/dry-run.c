@@ -19,7 +19,7 @@ cli_check (const AppSettings *settings, ProfpipeRegistry *registry, ProfpipePipe
     return status;
 
   g_autoptr (AppPlan) plan = app_plan_new (settings, registry, pipeline, error);
-  if (plan == NULL)
+  if (plan == NULL || !profpipe_batch_check (plan->batch, error))
     return PROFPIPE_EXIT_USAGE;
   for (guint i = 0; i < plan->tasks->len; i++) {
     const AppTask *task = plan->tasks->pdata[i];

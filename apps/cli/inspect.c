@@ -133,7 +133,7 @@ cli_inspect_stage (ProfpipeRegistry *registry, const char *name)
   static const char *const labels[] = {
     [PROFPIPE_TRAIT_NEEDS] = "needs",  [PROFPIPE_TRAIT_WANTS] = "wants",
     [PROFPIPE_TRAIT_GIVES] = "gives",  [PROFPIPE_TRAIT_WRITES] = "writes",
-    [PROFPIPE_TRAIT_GROUP] = "groups",
+    [PROFPIPE_TRAIT_GROUP] = "groups", [PROFPIPE_TRAIT_MIRRORS] = "copies",
   };
   g_autoptr (GError) error = NULL;
   GType type = G_TYPE_INVALID;

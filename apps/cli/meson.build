@@ -11,10 +11,10 @@ cli_analyse_dep = declare_dependency(
       'options-string.c',
       'progress.c',
     ),
-    dependencies: app_shared_dep,
+    dependencies: app_supervisor_dep,
   ),
   include_directories: '.',
-  dependencies: app_shared_dep,
+  dependencies: app_supervisor_dep,
 )
 
 command_sources = files('diff-print.c', 'diff-read.c', 'diff.c', 'query.c', 'source.c')

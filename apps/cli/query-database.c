@@ -3,7 +3,6 @@
 
 #include <sqlite3.h>
 #include <string.h>
-#include <unistd.h>
 
 #define FORMAT 1
 
@@ -50,6 +49,8 @@ open_to_read (const char *path, sqlite3 **connection)
   if (status != SQLITE_OK)
     return status;
   sqlite3_db_config (*connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  /* Otherwise a quoted name that is no column would be taken for a string. */
+  sqlite3_db_config (*connection, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
   return sqlite3_set_authorizer (*connection, authorise, NULL);
 }
 
@@ -98,7 +99,8 @@ open_results (CliSource *source, const char *path, sqlite3 **connection, GError 
 {
   gint64 format = 0;
 
-  if (access (path, F_OK) != 0) {
+  if (g_file_test (source->results, G_FILE_TEST_IS_DIR) &&
+      !cli_source_has_file (source, "profpipe.db")) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: %s", source->name,
                  source->plan != NULL ? "the capture has neither events nor tables to query"
                                       : "these results have no profpipe.db; query the capture, or "

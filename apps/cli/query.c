@@ -64,7 +64,7 @@ answer (const CliSourceFlags *flags, GError **error)
     return status;
   if (!cli_query_execute (source, sql, error))
     return PROFPIPE_EXIT_FAILED;
-  return app_exit_combine (status, source->damaged ? PROFPIPE_EXIT_DAMAGED : PROFPIPE_EXIT_OK);
+  return profpipe_exit_combine (status, source->damaged ? PROFPIPE_EXIT_DAMAGED : PROFPIPE_EXIT_OK);
 }
 #else
 static ProfpipeExit

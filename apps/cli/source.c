@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "source.h"
 
-#include "archives.h"
 #include "progress.h"
 #include "scratch.h"
 #include "supervisor.h"
@@ -29,6 +28,7 @@ void
 cli_source_free (CliSource *self)
 {
   g_clear_pointer (&self->plan, app_plan_free);
+  g_clear_object (&self->archive);
   g_free (self->name);
   g_free (self->results);
   g_free (self);
@@ -47,11 +47,21 @@ is_result_folder (const char *path)
          (start != NULL && strstr (g_bytes_get_data (start, NULL), "\"format\"") != NULL);
 }
 
+/* A run keeps a journal until it has ended, and writes the summary only then. */
+static gboolean
+is_unfinished (const char *path)
+{
+  g_autofree char *journal = g_build_filename (path, ".profpipe-journal", NULL);
+  g_autofree char *summary = g_build_filename (path, "summary.json", NULL);
+
+  return access (journal, F_OK) == 0 && access (summary, F_OK) != 0;
+}
+
 static AppPlan *
 plan_run (const char *path, const char *hook, const AppSettings *flags, ProfpipeRegistry *registry,
           GError **error)
 {
-  g_autofree char *output = app_scratch_make_folder (error);
+  g_autofree char *output = profpipe_scratch_make_folder (error);
   AppSettings settings = { .captures = (char *[]){ (char *) path, NULL },
                            .hooks = (char *[]){ (char *) hook, NULL },
                            .output = output };
@@ -98,13 +108,26 @@ cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (
                 const CliSourceFlags *flags, ProfpipeRegistry *registry, GError **error)
 {
   g_autoptr (CliSource) self = g_new0 (CliSource, 1);
-  const AppArchive *archive = NULL;
 
   self->name = g_strdup (path);
-  if (app_archive_detect (path) && (archive = app_archive_open (path, error)) == NULL)
+  app_scratch_guard ();
+  if (profpipe_archive_detect (path) &&
+      (self->archive = profpipe_archive_open (path, error)) == NULL)
     return NULL;
 
-  const char *place = archive != NULL ? archive->top : path;
+  ProfpipeArchive *archive = self->archive;
+  if (archive != NULL)
+    app_terminal_add_alias (profpipe_archive_get_root (archive),
+                            profpipe_archive_get_path (archive));
+
+  const char *place = archive != NULL ? profpipe_archive_get_top (archive) : path;
+  if (is_unfinished (place)) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "%s: the run that writes these results has failed, was killed or is under way; "
+                 "analyse the capture again",
+                 path);
+    return NULL;
+  }
   if (is_result_folder (place) || (is_result_file != NULL && is_result_file (place))) {
     if (flags->settings.steps != NULL || flags->settings.assignments != NULL) {
       g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE,
@@ -112,8 +135,8 @@ cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (
       return NULL;
     }
     self->results = g_strdup (place);
-    if (archive != NULL && archive->damage != NULL)
-      cli_source_note_health (self, "damage", "", archive->damage);
+    if (archive != NULL && profpipe_archive_get_damage (archive) != NULL)
+      cli_source_note_health (self, "damage", "", profpipe_archive_get_damage (archive));
     return g_steal_pointer (&self);
   }
 
@@ -151,4 +174,21 @@ cli_source_note_health (CliSource *self, const char *severity, const char *file,
   self->damaged = TRUE;
   if (self->plan == NULL)
     app_tell ("damaged input: %s: %s%s%s", self->name, file, *file != '\0' ? ": " : "", problem);
+}
+
+gboolean
+cli_source_has_file (const CliSource *self, const char *name)
+{
+  g_autofree char *path = g_build_filename (self->results, name, NULL);
+  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (self->results);
+  g_autoptr (JsonNode) root = profpipe_context_read_json (context, "summary.json", NULL);
+  JsonObject *summary =
+      root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL;
+  gboolean has_list = summary != NULL && json_object_has_member (summary, "files");
+  g_autoptr (GPtrArray) files = member_list_objects (summary, has_list ? "files" : "earlier_files");
+  gboolean is_listed = FALSE;
+
+  for (guint i = 0; i < files->len; i++)
+    is_listed |= g_str_equal (member_text (files->pdata[i], "name"), name);
+  return is_listed == has_list && access (path, F_OK) == 0;
 }

@@ -67,6 +67,7 @@ typedef struct {
   GHashTable *visited; /* real paths, so that links make neither loops nor doubles */
   GPtrArray *found;
   GPtrArray *passed; /* the first of the paths that no parser took */
+  GPtrArray *closed; /* the folders that could not be searched; may be NULL */
 } Search;
 
 static gboolean
@@ -84,7 +85,7 @@ may_be_capture (const char *path, ProfpipeManifest *manifest)
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return !is_result_folder (path);
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
-         !profpipe_manifest_owns (manifest, strrchr (path, '/') + 1);
+         !profpipe_manifest_lists (manifest, strrchr (path, '/') + 1);
 }
 
 static void
@@ -109,6 +110,9 @@ search_below (Search *search, const char *folder, guint depth)
     }
     if (search->passed->len < MOST_DIAGNOSED)
       g_ptr_array_add (search->passed, g_strdup (real));
+    if (is_folder && search->closed != NULL && access (real, R_OK | X_OK) < 0 &&
+        !g_str_has_suffix (real, "/lost+found"))
+      g_ptr_array_add (search->closed, g_strdup (real));
     if (is_folder && depth < DEEPEST_SEARCH)
       search_below (search, real, depth + 1);
   }
@@ -169,17 +173,15 @@ explain_absence (const char *path, GPtrArray *passed, const GError *unknown, GEr
 }
 
 char **
-profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GError **error)
+profpipe_registry_search (ProfpipeRegistry *self, const char *path, GPtrArray *closed,
+                          GError **error)
 {
   g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) passed = g_ptr_array_new_with_free_func (g_free);
-  Search search = { self, visited, found, passed };
+  Search search = { self, visited, found, passed, closed };
   g_autoptr (GError) unknown = NULL;
   g_autofree char *real = NULL;
-
-  g_return_val_if_fail (PROFPIPE_IS_REGISTRY (self), NULL);
-  g_return_val_if_fail (path != NULL, NULL);
 
   if (access (path, R_OK) < 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "%s: %s", path, g_strerror (errno));
@@ -198,4 +200,13 @@ profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GErro
   }
   g_ptr_array_add (found, NULL);
   return (char **) g_ptr_array_free (g_steal_pointer (&found), FALSE);
+}
+
+char **
+profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GError **error)
+{
+  g_return_val_if_fail (PROFPIPE_IS_REGISTRY (self), NULL);
+  g_return_val_if_fail (path != NULL, NULL);
+
+  return profpipe_registry_search (self, path, NULL, error);
 }

@@ -25,8 +25,14 @@ gboolean profpipe_folder_is_free (const char *path);
 ProfpipeFolder *profpipe_folder_open (const char *path, const char *capture,
                                       ProfpipeReporter *reporter, GError **error);
 
-/* Lets the next run in. `summarised` says that summary.json lists all that was written. */
-void profpipe_folder_close (ProfpipeFolder *self, gboolean summarised);
+/* Ends `log` with the list of the run's files, and writes it. */
+gboolean profpipe_folder_write_log (ProfpipeFolder *self, GString *log, GError **error);
+
+/* Lets the next run in. */
+void profpipe_folder_close (ProfpipeFolder *self);
+
+/* Removes the results of earlier runs, also a job's, but not the real paths in `spared`. */
+gboolean profpipe_folder_clear (ProfpipeFolder *self, GHashTable *spared, GError **error);
 
 const char *profpipe_folder_get_path (ProfpipeFolder *self);
 
@@ -35,8 +41,8 @@ void profpipe_folder_protect (ProfpipeFolder *self, const char *path);
 
 gboolean profpipe_folder_is_input (ProfpipeFolder *self, const char *path);
 
-/* Lists, by name, the inputs that are now shorter than when they were marked. */
-char **profpipe_folder_list_shrunken (ProfpipeFolder *self);
+/* Lists, by name, the inputs that have been written to since they were marked. */
+char **profpipe_folder_list_changed (ProfpipeFolder *self);
 
 /* Begins a file for `stage`; only one stage of a run may write each name. */
 ProfpipeOutput *profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *name,
@@ -50,5 +56,9 @@ gboolean profpipe_folder_commit (ProfpipeFolder *self, GPtrArray *outputs, GArra
 gboolean profpipe_folder_write (ProfpipeFolder *self, const char *name, const GString *text,
                                 GError **error);
 
-/* Lists the results of earlier runs that are still there, other than `written`. */
-GArray *profpipe_folder_list_earlier (ProfpipeFolder *self, const GArray *written);
+/* Gives a result a second name in the folder `inner`. */
+gboolean profpipe_folder_link (ProfpipeFolder *self, const char *name, const char *inner,
+                               GError **error);
+
+/* Removes the earlier results that are still there, but for inputs and the files of `written`. */
+void profpipe_folder_sweep (ProfpipeFolder *self, GHashTable *written);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "io/output-private.h"
-#include "pipeline/manifest-private.h"
+#include "pipeline/earlier-private.h"
 #include "pipeline/values-private.h"
 
 enum {
@@ -21,7 +21,6 @@ struct _ProfpipeFolder {
   GObject parent_instance;
 
   char *path;
-  gboolean in_capture;
   int fd;
   ProfpipeManifest *manifest;
 
@@ -38,7 +37,7 @@ profpipe_folder_finalize (GObject *object)
 {
   ProfpipeFolder *self = PROFPIPE_FOLDER (object);
 
-  profpipe_folder_close (self, FALSE);
+  profpipe_folder_close (self);
   g_free (self->path);
   g_clear_pointer (&self->manifest, profpipe_manifest_free);
   g_hash_table_unref (self->inputs);
@@ -109,14 +108,6 @@ profpipe_folder_is_free (const char *path)
   return profpipe_manifest_owns_all (manifest) && can_write (path, NULL);
 }
 
-static gboolean
-lies_in (const char *path, const char *folder)
-{
-  gsize length = strlen (folder);
-
-  return strncmp (path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
-}
-
 static void
 remove_stale_temporaries (ProfpipeFolder *self)
 {
@@ -164,16 +155,13 @@ may_replace (ProfpipeFolder *self, const char *name, GError **error)
 
   if (stat (path, &status) < 0 && lstat (path, &status) < 0)
     return TRUE;
-  /* A parser may read an earlier summary only to tell profpipe's results from a vendor's. */
-  if (strcmp (name, PROFPIPE_SUMMARY_NAME) == 0 && profpipe_manifest_owns (self->manifest, name))
-    return TRUE;
   identity = identify (&status);
   if (g_hash_table_contains (self->inputs, identity))
     cause = "is an input of this run";
   else if (S_ISDIR (status.st_mode))
     cause = "is a folder";
-  else if (self->in_capture && !profpipe_manifest_owns (self->manifest, name))
-    cause = "is part of the capture";
+  else if (!profpipe_manifest_owns (self->manifest, name))
+    cause = "is not as profpipe wrote it";
   else
     return TRUE;
   g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO,
@@ -186,7 +174,6 @@ profpipe_folder_open (const char *path, const char *capture, ProfpipeReporter *r
                       GError **error)
 {
   g_autoptr (ProfpipeFolder) self = g_object_new (PROFPIPE_TYPE_FOLDER, NULL);
-  g_autofree char *real = NULL;
 
   self->path = g_strdup (path);
   if (g_mkdir_with_parents (path, FOLDER_MODE) == 0)
@@ -200,20 +187,27 @@ profpipe_folder_open (const char *path, const char *capture, ProfpipeReporter *r
   if (!take_turn (self, reporter, error))
     return NULL;
 
-  real = profpipe_real_path (path);
-  self->in_capture = lies_in (real, capture) || lies_in (path, capture);
   self->manifest = profpipe_manifest_read (path);
   profpipe_folder_protect (self, capture);
-  if (!can_write (path, error) || !may_replace (self, PROFPIPE_SUMMARY_NAME, error))
+  if (!can_write (path, error))
     return NULL;
   return g_steal_pointer (&self);
 }
 
-void
-profpipe_folder_close (ProfpipeFolder *self, gboolean summarised)
+gboolean
+profpipe_folder_clear (ProfpipeFolder *self, GHashTable *spared, GError **error)
 {
-  if (summarised)
-    profpipe_manifest_drop_journal (self->manifest);
+  gboolean cleared = profpipe_earlier_remove (self->path, spared, error) &&
+                     profpipe_earlier_remove_job (self->path, spared, error);
+
+  profpipe_manifest_free (self->manifest);
+  self->manifest = profpipe_manifest_read (self->path);
+  return cleared;
+}
+
+void
+profpipe_folder_close (ProfpipeFolder *self)
+{
   if (self->fd >= 0)
     close (self->fd);
   self->fd = -1;
@@ -239,25 +233,26 @@ profpipe_folder_protect (ProfpipeFolder *self, const char *path)
 }
 
 static gboolean
-add_if_shrunken (gpointer path, gpointer status, gpointer paths)
+add_if_changed (gpointer path, gpointer status, gpointer paths)
 {
   const struct stat *then = status;
   struct stat now;
 
   /* A file that was removed or replaced stays whole for those who have it open. */
   if (stat (path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-      now.st_size < then->st_size)
+      (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+       now.st_mtim.tv_nsec != then->st_mtim.tv_nsec))
     g_strv_builder_add (paths, path);
   return FALSE;
 }
 
 char **
-profpipe_folder_list_shrunken (ProfpipeFolder *self)
+profpipe_folder_list_changed (ProfpipeFolder *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
-  g_tree_foreach (self->opened, add_if_shrunken, paths);
+  g_tree_foreach (self->opened, add_if_changed, paths);
   return g_strv_builder_end (paths);
 }
 
@@ -299,6 +294,14 @@ profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *nam
   return g_steal_pointer (&output);
 }
 
+static void
+note (ProfpipeFolder *self, const char *name, const char *path)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  profpipe_manifest_note (self->manifest, name, path);
+}
+
 gboolean
 profpipe_folder_commit (ProfpipeFolder *self, GPtrArray *outputs, GArray *files, GError **error)
 {
@@ -313,8 +316,8 @@ profpipe_folder_commit (ProfpipeFolder *self, GPtrArray *outputs, GArray *files,
 
     if (!profpipe_output_finish (outputs->pdata[i], &size, error))
       return FALSE;
-    if (files != NULL)
-      profpipe_manifest_note (self->manifest, name, size);
+    if (strcmp (name, PROFPIPE_LOG_NAME) != 0)
+      note (self, name, profpipe_output_get_temporary_path (outputs->pdata[i], NULL));
     if (!profpipe_output_commit (outputs->pdata[i], error))
       return FALSE;
     if (files != NULL)
@@ -336,25 +339,41 @@ profpipe_folder_write (ProfpipeFolder *self, const char *name, const GString *te
   return profpipe_folder_commit (self, outputs, NULL, error);
 }
 
-GArray *
-profpipe_folder_list_earlier (ProfpipeFolder *self, const GArray *written)
+gboolean
+profpipe_folder_write_log (ProfpipeFolder *self, GString *log, GError **error)
 {
-  g_auto (GStrv) paths = profpipe_list_folder (self->path, ".*");
-  g_autoptr (GHashTable) current = g_hash_table_new (g_str_hash, g_str_equal);
-  GArray *earlier = profpipe_files_new ();
+  g_auto (GStrv) names = profpipe_manifest_append_list (self->manifest, log);
 
-  g_hash_table_add (current, PROFPIPE_SUMMARY_NAME);
-  g_hash_table_add (current, PROFPIPE_LOG_NAME);
-  for (guint i = 0; i < written->len; i++)
-    g_hash_table_add (current, g_array_index (written, ProfpipeFile, i).name);
+  if (!profpipe_folder_write (self, PROFPIPE_LOG_NAME, log, error))
+    return FALSE;
+  profpipe_manifest_seal (self->manifest, (const char *const *) names);
+  return TRUE;
+}
 
-  for (char **path = paths; *path != NULL; path++) {
-    const char *name = strrchr (*path, '/') + 1;
-    struct stat status;
+gboolean
+profpipe_folder_link (ProfpipeFolder *self, const char *name, const char *inner, GError **error)
+{
+  g_autofree char *path = g_build_filename (self->path, name, NULL);
+  g_autofree char *second = g_build_filename (inner, name, NULL);
 
-    if (!g_hash_table_contains (current, name) && profpipe_manifest_owns (self->manifest, name) &&
-        stat (*path, &status) == 0)
-      profpipe_files_add (earlier, name, status.st_size);
+  mkdirat (self->fd, inner, FOLDER_MODE);
+  note (self, second, path);
+  if (linkat (self->fd, name, self->fd, second, 0) == 0)
+    return TRUE;
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "%s: cannot make a hard link: %s", second,
+               g_strerror (errno));
+  return FALSE;
+}
+
+void
+profpipe_folder_sweep (ProfpipeFolder *self, GHashTable *written)
+{
+  g_auto (GStrv) names = profpipe_manifest_list_owned (self->manifest);
+
+  for (char **name = names; *name != NULL; name++) {
+    g_autofree char *path = g_build_filename (self->path, *name, NULL);
+
+    if (!g_hash_table_contains (written, *name) && !profpipe_folder_is_input (self, path))
+      unlinkat (self->fd, *name, 0);
   }
-  return earlier;
 }

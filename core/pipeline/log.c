@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "pipeline/log-private.h"
 
-#include "pipeline/manifest-private.h"
 #include "pipeline/summary-private.h"
 #include "pipeline/values-private.h"
 #include "pipeline/verdict-private.h"
@@ -58,5 +57,5 @@ profpipe_log_write (ProfpipePipeline *pipeline, GPtrArray *records, const Profpi
     profpipe_strip_folder (text, real);
     profpipe_strip_folder (text, output);
   }
-  return profpipe_folder_write (setting->folder, PROFPIPE_LOG_NAME, text, error);
+  return profpipe_folder_write_log (setting->folder, text, error);
 }

@@ -49,3 +49,6 @@ gboolean profpipe_pipeline_set_key (ProfpipePipeline *self, const char *key, con
 /* Sets `timeout` or an option in the same way. */
 gboolean profpipe_entry_set (ProfpipeEntry *entry, const char *key, const char *raw,
                              const char *base, GError **error);
+
+/* Lists the files and folders that the stages' options name. */
+GStrv profpipe_pipeline_list_option_paths (ProfpipePipeline *self);

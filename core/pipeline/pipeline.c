@@ -234,3 +234,25 @@ profpipe_pipeline_get_output (ProfpipePipeline *self)
 
   return self->output;
 }
+
+GStrv
+profpipe_pipeline_list_option_paths (ProfpipePipeline *self)
+{
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+
+  for (guint i = 0; i < self->entries->len; i++) {
+    const ProfpipeEntry *entry = self->entries->pdata[i];
+    g_autoptr (GTypeClass) klass = g_type_class_ref (entry->kind->type);
+
+    for (GTreeNode *node = g_tree_node_first (entry->options); node != NULL;
+         node = g_tree_node_next (node)) {
+      GParamSpec *spec =
+          g_object_class_find_property (G_OBJECT_CLASS (klass), g_tree_node_key (node));
+      const char *value = g_tree_node_value (node);
+
+      if ((spec->flags & PROFPIPE_OPTION_PATH) != 0 && *value != '\0')
+        g_strv_builder_add (paths, value);
+    }
+  }
+  return g_strv_builder_end (paths);
+}

@@ -58,3 +58,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ProfpipeVisit, profpipe_modules_leave)
  * run into `results` has not read. */
 char **profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
                                           ProfpipeFolder *results);
+
+/* As profpipe_registry_find_captures(). The folders that it cannot open go to `closed`, if given.
+ */
+char **profpipe_registry_search (ProfpipeRegistry *self, const char *path, GPtrArray *closed,
+                                 GError **error);

@@ -7,27 +7,12 @@
 #include "pipeline/context-private.h"
 #include "pipeline/events-private.h"
 #include "pipeline/log-private.h"
+#include "pipeline/run-private.h"
 #include "pipeline/scheduler-private.h"
 #include "pipeline/stage-private.h"
 #include "pipeline/summary-private.h"
 #include "pipeline/values-private.h"
 #include "pipeline/verdict-private.h"
-
-struct _ProfpipeRun {
-  GObject parent_instance;
-
-  ProfpipePipeline *pipeline;
-  char *capture;
-  char *output;
-  ProfpipeSetting setting;
-  gboolean reproducible;
-  GHashTable *restored; /* from a stage's name to its `stage-end` event */
-  GPtrArray *losses;    /* in pairs: a path, and the damage to it */
-
-  /* Set when it is executed. */
-  ProfpipeRecord *record; /* of the run as a whole */
-  ProfpipeContext *results;
-};
 
 G_DEFINE_FINAL_TYPE (ProfpipeRun, profpipe_run, G_TYPE_OBJECT)
 
@@ -40,6 +25,7 @@ profpipe_run_finalize (GObject *object)
 
   g_clear_object (&self->results);
   g_clear_object (&self->record);
+  g_clear_pointer (&self->mirror, profpipe_mirror_free);
   g_clear_object (&self->pipeline);
   g_async_queue_unref (self->setting.events);
   g_hash_table_unref (self->restored);
@@ -106,6 +92,14 @@ profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible)
   self->reproducible = reproducible;
 }
 
+void
+profpipe_run_set_mirrored (ProfpipeRun *self, gboolean mirrored)
+{
+  g_return_if_fail (PROFPIPE_IS_RUN (self));
+
+  self->mirrored = mirrored;
+}
+
 gboolean
 profpipe_run_restore_stage (ProfpipeRun *self, const char *event, GError **error)
 {
@@ -139,44 +133,6 @@ profpipe_run_report_damage (ProfpipeRun *self, const char *path, const char *tex
   g_ptr_array_add (self->losses, g_strdup (text));
 }
 
-static char *
-find_suggestion (ProfpipeRun *self)
-{
-  ProfpipeConfidence surest = PROFPIPE_CONFIDENCE_NONE;
-  char *best = NULL;
-
-  for (guint i = 0; i < self->pipeline->entries->len; i++) {
-    const ProfpipeEntry *entry = self->pipeline->entries->pdata[i];
-    g_autoptr (GObject) stage = profpipe_options_instantiate (entry->options, entry->kind->type);
-    g_autofree char *suggestion = NULL;
-    ProfpipeConfidence confidence = profpipe_stage_probe (stage, self->capture, &suggestion, NULL);
-
-    if (suggestion != NULL && confidence > surest) {
-      surest = confidence;
-      g_free (best);
-      best = g_canonicalize_filename (suggestion, NULL);
-    }
-  }
-  return best;
-}
-
-const char *
-profpipe_run_get_output (ProfpipeRun *self)
-{
-  g_autofree char *suggestion = NULL, *name = NULL, *folder = NULL;
-
-  g_return_val_if_fail (PROFPIPE_IS_RUN (self), NULL);
-
-  if (self->output != NULL)
-    return self->output;
-  suggestion = find_suggestion (self);
-  if (suggestion != NULL && profpipe_folder_is_free (suggestion))
-    return self->output = g_steal_pointer (&suggestion);
-  name = g_path_get_basename (self->capture);
-  folder = g_strconcat ("./", name, ".profpipe", NULL);
-  return self->output = g_canonicalize_filename (folder, NULL);
-}
-
 ProfpipeContext *
 profpipe_run_get_results (ProfpipeRun *self)
 {
@@ -203,7 +159,7 @@ emit_notice (ProfpipeSeverity severity, const char *path, const char *text, gpoi
 }
 
 static gboolean
-open_folder (ProfpipeRun *self, GCancellable *cancellable, GError **error)
+open_folder (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GError **error)
 {
   static const ProfpipeReporterSink sink = { emit_notice, NULL };
   g_autoptr (ProfpipeReporter) reporter = profpipe_reporter_new (&sink, self, 1, cancellable);
@@ -213,8 +169,7 @@ open_folder (ProfpipeRun *self, GCancellable *cancellable, GError **error)
                  g_strerror (errno));
     return FALSE;
   }
-  self->setting.folder = profpipe_folder_open (self->output, self->capture, reporter, error);
-  return self->setting.folder != NULL;
+  return profpipe_run_open_output (self, plan, reporter, error);
 }
 
 /* Called between the parsers and the hooks. Figures for all steps must not pass for those asked
@@ -253,15 +208,17 @@ enforce_steps (ProfpipeRun *self, GPtrArray *records, GError **fault)
         cause->message);
 }
 
-/* What is gone from a mapped file may also read as zeros, with no signal to tell of it. */
+/* Inputs are mapped, so what is written to one shows through, with no signal to tell of it. */
 static void
-tell_of_shrunken_inputs (ProfpipeRun *self)
+tell_of_changed_inputs (ProfpipeRun *self)
 {
-  g_auto (GStrv) paths = profpipe_folder_list_shrunken (self->setting.folder);
+  g_auto (GStrv) paths = profpipe_folder_list_changed (self->setting.folder);
 
   for (char **path = paths; *path != NULL; path++)
     emit_notice (PROFPIPE_SEVERITY_DAMAGE, *path,
-                 "the file shrank during the run, so the results may lack part of it", self);
+                 "the file shrank, grew or was rewritten during the run, so the results may be "
+                 "wrong or lack part of it",
+                 self);
 }
 
 /* A parser that claims a folder cannot know of other sources' files in it. */
@@ -290,9 +247,15 @@ conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *c
           GError **fault)
 {
   g_autoptr (GPtrArray) records = g_ptr_array_new ();
-  gboolean summarised;
+  g_autoptr (GError) unmirrored = NULL;
 
-  tell_of_shrunken_inputs (self);
+  tell_of_changed_inputs (self);
+  profpipe_run_sweep_output (self, stages);
+  if (self->mirror != NULL &&
+      !profpipe_mirror_write (self->mirror, self->setting.folder, stages, &unmirrored)) {
+    g_prefix_error (&unmirrored, "the layout for the vendor's viewer is incomplete: ");
+    emit_notice (PROFPIPE_SEVERITY_GAP, NULL, unmirrored->message, self);
+  }
   if (*fault == NULL && g_cancellable_is_cancelled (cancellable))
     g_set_error_literal (fault, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "the run was cancelled");
   if (*fault == NULL && profpipe_verdict_check_sources (plan, stages, self->capture, fault))
@@ -302,10 +265,10 @@ conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *c
 
   g_ptr_array_extend (records, stages, NULL, NULL);
   g_ptr_array_add (records, self->record);
-  summarised = profpipe_summary_write (records, &self->setting, *fault == NULL ? fault : NULL);
+  profpipe_summary_write (records, &self->setting, *fault == NULL ? fault : NULL);
   profpipe_log_write (self->pipeline, records, &self->setting, self->reproducible,
                       *fault == NULL ? fault : NULL);
-  profpipe_folder_close (self->setting.folder, summarised);
+  profpipe_folder_close (self->setting.folder);
   return *fault != NULL ? PROFPIPE_EXIT_FAILED : profpipe_verdict_get_exit (records);
 }
 
@@ -323,8 +286,9 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
   for (guint i = 0; i < self->losses->len; i += 2)
     emit_notice (PROFPIPE_SEVERITY_DAMAGE, self->losses->pdata[i], self->losses->pdata[i + 1],
                  self);
-  if (!open_folder (self, cancellable, fault))
-    return PROFPIPE_EXIT_FAILED;
+  if (!open_folder (self, plan, cancellable, fault))
+    return g_error_matches (*fault, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE) ? PROFPIPE_EXIT_USAGE
+                                                                          : PROFPIPE_EXIT_FAILED;
   for (guint i = 0; i < records->len; i++) {
     ProfpipeRecord *record = records->pdata[i];
     JsonObject *event = g_hash_table_lookup (self->restored, record->name);

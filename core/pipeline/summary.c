@@ -128,10 +128,9 @@ append_file_list (GString *out, const char *key, const GArray *files)
 }
 
 static void
-append_files (GString *out, GPtrArray *records, ProfpipeFolder *folder)
+append_files (GString *out, GPtrArray *records)
 {
   g_autoptr (GArray) written = g_array_new (FALSE, FALSE, sizeof (ProfpipeFile));
-  g_autoptr (GArray) earlier = NULL;
 
   for (guint i = 0; i < records->len; i++) {
     const GArray *files = ((ProfpipeRecord *) records->pdata[i])->files;
@@ -139,9 +138,6 @@ append_files (GString *out, GPtrArray *records, ProfpipeFolder *folder)
     g_array_append_vals (written, files->data, files->len);
   }
   append_file_list (out, "files", written);
-  earlier = profpipe_folder_list_earlier (folder, written);
-  if (earlier->len > 0)
-    append_file_list (out, "earlier_files", earlier);
 }
 
 GString *
@@ -163,7 +159,7 @@ profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder
     append_stage (out, sorted->pdata[i], &places);
   g_string_append_c (out, ']');
   if (folder != NULL)
-    append_files (out, sorted, folder);
+    append_files (out, sorted);
   return g_string_append_c (out, '}');
 }
 

@@ -25,6 +25,12 @@ gboolean profpipe_is_name (const char *name);
 /* Resolves links where the path exists, and else only makes it absolute. */
 char *profpipe_real_path (const char *path);
 
+/* Whether `path` is `folder` or lies in it. Both are absolute and canonical. */
+gboolean profpipe_path_lies_in (const char *path, const char *folder);
+
+/* The absolute path of the folder NAME.profpipe in the working directory. */
+char *profpipe_path_name_results (const char *name);
+
 /* A path that a user wrote, made absolute. Without a `base` it starts at the working directory. */
 char *profpipe_resolve_path (const char *path, const char *base);
 

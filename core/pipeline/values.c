@@ -283,3 +283,20 @@ profpipe_text_tree_new (void)
 {
   return g_tree_new_full (compare_keys, NULL, g_free, g_free);
 }
+
+gboolean
+profpipe_path_lies_in (const char *path, const char *folder)
+{
+  gsize length = strlen (folder);
+
+  return strncmp (path, folder, length) == 0 &&
+         (path[length] == '/' || path[length] == '\0' || length == 1);
+}
+
+char *
+profpipe_path_name_results (const char *name)
+{
+  g_autofree char *path = g_strconcat ("./", name, ".profpipe", NULL);
+
+  return g_canonicalize_filename (path, NULL);
+}

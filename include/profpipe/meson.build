@@ -1,4 +1,5 @@
 headers = files(
+  'profpipe-batch.h',
   'profpipe-clock.h',
   'profpipe-context.h',
   'profpipe-description.h',

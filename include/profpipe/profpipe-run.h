@@ -38,7 +38,7 @@ G_DECLARE_FINAL_TYPE (ProfpipeRun, profpipe_run, PROFPIPE, RUN, GObject)
  * ProfpipeExit:
  * @PROFPIPE_EXIT_OK: everything asked for was done
  * @PROFPIPE_EXIT_FAILED: a stage failed or timed out, or nothing could be read
- * @PROFPIPE_EXIT_USAGE: the pipeline is wrong; nothing ran
+ * @PROFPIPE_EXIT_USAGE: the pipeline is wrong, or a file is in the way; nothing ran
  * @PROFPIPE_EXIT_DAMAGED: results were written from damaged input
  * @PROFPIPE_EXIT_REGRESSION: a comparison found a regression past its limit
  *
@@ -86,6 +86,16 @@ PROFPIPE_API void profpipe_run_set_jobs (ProfpipeRun *self, guint jobs);
 PROFPIPE_API void profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible);
 
 /**
+ * profpipe_run_set_mirrored:
+ * @self: a run
+ * @mirrored: whether the capture is one of a job
+ *
+ * Also lays the results out as the vendor's viewer expects a rank's, if a source asks for that with
+ * %PROFPIPE_TRAIT_MIRRORS.
+ */
+PROFPIPE_API void profpipe_run_set_mirrored (ProfpipeRun *self, gboolean mirrored);
+
+/**
  * profpipe_run_restore_stage:
  * @self: a run
  * @event: a `stage-end` event; `stage`, `state` and `message` are enough for a failure
@@ -118,7 +128,9 @@ PROFPIPE_API void profpipe_run_report_damage (ProfpipeRun *self, const char *pat
  * @error: set for a fault of the whole run, such as a wrong pipeline, an unwritable folder or a
  *   capture with nothing in it. A stage's own failure is told by an event and in `summary.json`
  *
- * Runs the stages, then writes `summary.json` and `profpipe.log`. A run is executed once.
+ * Removes the folder's earlier results, runs the stages, then writes `summary.json` and
+ * `profpipe.log`. It replaces only files that profpipe wrote and that are unchanged; if another is
+ * in the way, nothing runs. A run is executed once.
  *
  * Returns: how the run ended
  */
@@ -144,5 +156,16 @@ PROFPIPE_API const char *profpipe_run_get_output (ProfpipeRun *self);
  * Returns: (transfer none): the context
  */
 PROFPIPE_API ProfpipeContext *profpipe_run_get_results (ProfpipeRun *self);
+
+/**
+ * profpipe_remove_results:
+ * @folder: (type filename): the result folder of a capture or a job
+ * @error: the cause of a failure
+ *
+ * Removes the files that profpipe wrote there and that are unchanged. The folder itself stays.
+ *
+ * Returns: whether they are gone
+ */
+PROFPIPE_API gboolean profpipe_remove_results (const char *folder, GError **error);
 
 G_END_DECLS

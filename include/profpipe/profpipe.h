@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
+#include <profpipe/profpipe-batch.h>
 #include <profpipe/profpipe-clock.h>
 #include <profpipe/profpipe-context.h>
 #include <profpipe/profpipe-description.h>

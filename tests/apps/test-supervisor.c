@@ -14,6 +14,9 @@ static const Fault faults[] = {
   { "hang", "timed out" },
   { "crash", "SIGSEGV" },
   { "exit", "exited with status 0" },
+#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+  { "exhaust", "its process ran out of memory" },
+#endif
   { "shrink", "/shrinking: the file shrank" },
 };
 

@@ -13,9 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "archives.h"
+#include "batch/unpack-private.h"
 #include "targets.h"
-#include "unpack.h"
 
 /* Through this link, the user nobody needs no right to the folders above the capture. */
 #define JAIL "/proc/self/cwd/jail"
@@ -124,7 +123,7 @@ unpack_in_jail (gpointer data)
   g_assert_true (g_mkdir ("free", 0700) < 0 && errno == EACCES);
   g_assert_no_errno (g_mkdir_with_parents (ROOT, 0700));
   fuzz_write_file (BAIT, BAIT_TEXT, strlen (BAIT_TEXT));
-  app_unpack (self->path, ROOT, &self->damage, &self->error);
+  profpipe_unpack (self->path, ROOT, &self->damage, &self->error);
   return NULL;
 }
 
@@ -179,7 +178,7 @@ fuzz_read_archive (ProfpipeRegistry *registry, ProfpipeContext *context, const c
   }
 
   Unpacking unpacking = { .path = pack_if_listed (path) };
-  gboolean detected = app_archive_detect (unpacking.path);
+  gboolean detected = profpipe_archive_detect (unpacking.path);
 
   g_assert_no_errno (g_chmod (".", 0711) | g_chmod (unpacking.path, 0644) | g_mkdir (JAIL, 0700));
   g_thread_join (g_thread_new ("jail", unpack_in_jail, &unpacking));

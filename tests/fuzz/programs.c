@@ -105,7 +105,8 @@ gboolean
 fuzz_read_results (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
 {
   g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read ("new");
-  gboolean taken = profpipe_manifest_owns_all (manifest) && profpipe_manifest_exists (manifest);
+  g_auto (GStrv) owned = profpipe_manifest_list_owned (manifest);
+  gboolean taken = owned[0] != NULL && profpipe_manifest_exists (manifest);
   AppTask *task = make_task ();
   Screen screen;
 

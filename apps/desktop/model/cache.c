@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "cache.h"
 
-#include "members.h"
-
 #include <gio/gio.h>
 #include <glib/gstdio.h>
+#include <profpipe/profpipe.h>
 #include <utime.h>
 
 #define MAX_NAME_CHARACTERS 48
@@ -32,43 +31,10 @@ cache_choose_folder (const char *path)
   return g_strdup_printf ("%s/%s-%.12s", root, g_strdelimit (start, "/", '_'), digest);
 }
 
-/* A file of another size than profpipe wrote has been edited. */
-static void
-remove_file (const char *folder, const char *name, gint64 size)
-{
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-  GStatBuf status;
-
-  if (strchr (name, '/') == NULL && g_lstat (path, &status) == 0 &&
-      (size < 0 || status.st_size == size))
-    g_unlink (path);
-}
-
-static void
-remove_listed (const char *folder, JsonObject *summary, const char *member)
-{
-  g_autoptr (GPtrArray) files = member_list_objects (summary, member);
-
-  for (guint i = 0; i < files->len; i++)
-    remove_file (folder, member_text (files->pdata[i], "name"),
-                 member_integer (files->pdata[i], "size", 0));
-}
-
 static void
 remove_results (const char *folder)
 {
-  g_autofree char *path = g_build_filename (folder, "summary.json", NULL);
-  g_autoptr (JsonParser) parser = json_parser_new ();
-  JsonNode *root =
-      json_parser_load_from_file (parser, path, NULL) ? json_parser_get_root (parser) : NULL;
-
-  if (root != NULL && JSON_NODE_HOLDS_OBJECT (root)) {
-    remove_listed (folder, json_node_get_object (root), "files");
-    remove_listed (folder, json_node_get_object (root), "earlier_files");
-    remove_file (folder, "profpipe.log", -1);
-    remove_file (folder, ".profpipe-stamp", -1);
-    g_unlink (path);
-  }
+  profpipe_remove_results (folder, NULL);
   g_rmdir (folder);
 }
 

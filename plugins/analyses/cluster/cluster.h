@@ -37,7 +37,7 @@ typedef struct {
   GStrv files;    /* what its run wrote */
   gboolean whole; /* neither damaged nor failed */
   gboolean has_device;
-  gint64 world_size, start, greatest_peer;
+  gint64 world_size, start, span, greatest_peer;
   Round all;
   GArray *steps;                         /* Round, by id */
   JsonNode *device, *devices, *findings; /* as in its summary; each may be NULL */
@@ -95,6 +95,11 @@ int compare_integers (gconstpointer a, gconstpointer b);
 
 /* Sorts an array of gint64 and drops its repeats. */
 void sort_unique (GArray *numbers);
+
+/* jobs.c */
+
+/* If the ranks are of several jobs, keeps the latest job's and tells of the others. */
+void cluster_keep_latest_job (ProfpipeCluster *self, ProfpipeContext *context);
 
 /* numbering.c */
 

@@ -109,6 +109,7 @@ cluster_number_ranks (ProfpipeCluster *self, ProfpipeContext *context)
 {
   guess_numbers (self, context);
   if (self->numbered) {
+    cluster_keep_latest_job (self, context);
     keep_one_of_each (self, context);
     tell_missing (self, context);
     return;

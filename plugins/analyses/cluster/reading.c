@@ -95,6 +95,7 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
   rank->findings = parse_member (digest, "findings", '[');
   rank->has_device = rank->device != NULL;
   rank->start = span_get_integer (span_find (span_find (digest, "device"), "start_ns"), 0);
+  rank->span = get_amount (span_find (digest, "device"), "span_ns");
   rank->all = read_round (span_find (digest, "whole"));
   for (Member step = elements_of (digest, "steps");
        member_next (&step) && rank->steps->len < MAX_STEPS;) {
@@ -160,7 +161,7 @@ rank_new (Span entry)
   Rank *self = g_new0 (Rank, 1);
 
   self->capture = dup_path (entry, "capture");
-  self->results = dup_path (entry, "results");
+  self->results = span_find (entry, "fault").data == NULL ? dup_path (entry, "results") : NULL;
   if (self->capture == NULL)
     self->capture = g_strdup ("");
   self->name = g_filename_display_basename (self->capture);

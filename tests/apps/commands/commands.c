@@ -50,6 +50,7 @@ main (int argc, char **argv)
   commands_add_archive_tests ();
   commands_add_diff_tests ();
   commands_add_query_tests ();
+  commands_add_result_tests ();
   commands_add_stored_tests ();
   return g_test_run ();
 }

@@ -17,4 +17,5 @@ TestResult commands_run_shell (const char *script);
 void commands_add_archive_tests (void);
 void commands_add_diff_tests (void);
 void commands_add_query_tests (void);
+void commands_add_result_tests (void);
 void commands_add_stored_tests (void);

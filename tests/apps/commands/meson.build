@@ -1,6 +1,13 @@
 test_specs += {
   'commands': {
-    'sources': files('commands.c', 'test-archives.c', 'test-diff.c', 'test-query.c', 'test-stored.c'),
+    'sources': files(
+      'commands.c',
+      'test-archives.c',
+      'test-diff.c',
+      'test-query.c',
+      'test-results.c',
+      'test-stored.c',
+    ),
     'c_args': [
       sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
       archive_dep.found() ? ['-DHAVE_ARCHIVES'] : [],

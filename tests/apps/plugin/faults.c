@@ -22,8 +22,8 @@ add_options (GObjectClass *class)
   profpipe_add_option (
       class, G_STRUCT_OFFSET (Faulty, fault),
       g_param_spec_string ("fault", NULL,
-                           "fail, hang, crash, exit, shrink, cut, linger, leak or chatter", "fail",
-                           G_PARAM_READWRITE));
+                           "fail, hang, crash, exit, exhaust, shrink, cut, linger, leak or chatter",
+                           "fail", G_PARAM_READWRITE));
   profpipe_add_option (
       class, G_STRUCT_OFFSET (Faulty, file),
       g_param_spec_string ("file", NULL, "What a hook writes", "faulty.txt", G_PARAM_READWRITE));
@@ -78,6 +78,10 @@ misbehave (const Faulty *self, ProfpipeContext *context, GError **error)
     raise (SIGSEGV);
   } else if (g_str_equal (self->fault, "exit")) {
     _Exit (EXIT_SUCCESS);
+  } else if (g_str_equal (self->fault, "exhaust")) {
+    volatile gsize size = G_MAXSIZE / 4;
+
+    g_free (g_malloc (size));
   } else if (g_str_equal (self->fault, "shrink")) {
     read_shrunken_file (context);
   } else if (g_str_equal (self->fault, "linger")) {

@@ -68,7 +68,7 @@ test_full_disk (void)
   }
   run = puppet_run_new (FLOW ("source", "a;dump") HOOK ("a", "does = count\nitem-count = 100000"),
                         "out");
-  test_write ("out/a.txt", "old", -1);
+  g_assert_true (test_exists (puppet_run (FLOW ("source", "a") HOOK ("a", "")).output, "a.txt"));
   getrlimit (RLIMIT_FSIZE, &usual);
   small = (struct rlimit){ 50000, usual.rlim_max };
   g_assert_true (signal (SIGXFSZ, SIG_IGN) != SIG_ERR);
@@ -78,8 +78,8 @@ test_full_disk (void)
 
   g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_FAILED);
   assert_contains (outcome.summary, "a: a.txt: cannot write: ");
-  g_assert_cmpstr (test_read (outcome.output, "a.txt"), ==, "old");
-  g_assert_cmpuint (count_entries (outcome.output), ==, 4);
+  g_assert_false (test_exists (outcome.output, "a.txt"));
+  g_assert_cmpuint (count_entries (outcome.output), ==, 3);
 }
 
 static void
@@ -101,13 +101,13 @@ test_inputs_are_kept (void)
   Outcome outcome = puppet_run (test_format (
       FLOW ("a", "dump") PARSER ("a", "gives = events\ndoes = read\nmark = %s"), input));
 
-  assert_contains (outcome.summary, "dump.txt is an input of this run");
+  assert_contains (outcome.error, "dump.txt is not as profpipe wrote it");
   g_assert_cmpstr (test_read (outcome.output, "dump.txt"), ==, "mine");
 
   test_write ("capture/sub/dump.txt", "mine", -1);
   outcome = puppet_execute (puppet_run_new (FLOW ("source", "dump"), "capture/sub"), NULL);
-  g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_FAILED);
-  assert_contains (outcome.summary, "dump.txt is part of the capture");
+  g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_USAGE);
+  assert_contains (outcome.error, "sub/dump.txt is not as profpipe wrote it");
   g_assert_cmpstr (test_read (outcome.output, "dump.txt"), ==, "mine");
 
   test_write ("capture/summary.json", "{}", -1);
@@ -151,13 +151,9 @@ test_suggested_folder (void)
 
   g_assert_cmpstr (choose_output (), ==, suggested);
   run = puppet_run_new (FLOW ("source", "a") HOOK ("a", ""), NULL);
-  assert_contains (puppet_execute (run, NULL).summary, "\"earlier_files\":[{\"name\":\"dump.txt\"");
+  assert_lacks (puppet_execute (run, NULL).summary, "dump.txt");
+  g_assert_false (test_exists (suggested, "dump.txt"));
   g_assert_cmpstr (choose_output (), ==, suggested);
-
-  run = puppet_run_new (FLOW ("a", "") PARSER ("a", "does = read\nmark = RESULTS/summary.json"),
-                        NULL);
-  g_assert_cmpstr (profpipe_run_get_output (run), ==, suggested);
-  g_assert_cmpint (puppet_execute (run, NULL).status, ==, PROFPIPE_EXIT_OK);
 
   test_write ("capture/RESULTS/dump.txt", "the vendor's own tool wrote this", -1);
   g_assert_cmpstr (choose_output (), ==, fallback);

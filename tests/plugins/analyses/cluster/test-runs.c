@@ -39,7 +39,7 @@ test_resume (void)
   g_assert_cmpuint (count_analysed (0, "--jobs=1"), ==, 0);
 
   cut_short (test_path ("job/trace-0.json"));
-  test_write ("out/trace-1.json/kernel_stats.csv", "spoilt", -1);
+  g_assert_no_errno (g_unlink (test_path ("out/trace-1.json/kernel_stats.csv")));
   g_assert_cmpuint (count_analysed (3, "-q"), ==, 2);
   g_assert_cmpuint (count_analysed (3, "-q"), ==, 0);
 
@@ -60,17 +60,54 @@ test_missing_and_double (void)
   job_write (&(Job){ .n_ranks = 5, .slow_rank = 2, .extra_compute = 5000 }, "job");
   g_assert_no_errno (g_rename (test_path ("job/trace-4.json"), test_path ("gone")));
   test_write ("job/again.json", test_read (test_path ("job"), "trace-0.json"), -1);
-  test_write ("out/trace-1.json", "a file in the way of the results", -1);
+  test_write ("job/trace-1.json", "", -1);
 
   TestResult result = test_profpipe ("job", "-o", "out", "--hooks", "kernel-stats");
-  assert_status (result, 1);
+  assert_status (result, 3);
   assert_contains (result.out, "Missing ranks: 1, 4\n");
 
   const char *health = job_get ("out", "health");
   assert_contains (health, "ranks 1, 4 are missing; the job has 5 ranks");
-  assert_contains (health, "\"trace-1.json\",\"problem\":\"its analysis failed");
+  assert_contains (health, "\"trace-1.json\",\"problem\":\"nothing of it can be read");
   assert_contains (health, "rank 0 has more than one capture");
   g_assert_cmpstr (job_get ("out", "findings/0/evidence/rank"), ==, "2");
+}
+
+/* Moves a rank that job_write() has made for another job into the folder `job`. */
+static void
+add_stranger (guint n_ranks, guint rank, const char *year)
+{
+  job_write (&(Job){ .n_ranks = n_ranks, .slow_rank = rank, .extra_compute = 5000 }, "other");
+
+  g_autoptr (GString) text =
+      g_string_new (test_read (test_path ("other"), test_format ("trace-%u.json", rank)));
+  g_string_replace (text, "\"ts\":17000", test_format ("\"ts\":%s", year), 0);
+  test_write (test_format ("job/trace-%u.json", rank), text->str, -1);
+}
+
+static void
+assert_stranger_left_out (const char *sign)
+{
+  TestResult result = test_profpipe ("job", "-o", "out", "--hooks", "kernel-stats");
+
+  assert_status (result, 0);
+  assert_contains (result.err, "the captures are of several jobs");
+  assert_contains (job_get ("out", "health"), sign);
+  g_assert_null (job_get ("out", "ranks/3"));
+  g_assert_cmpstr (job_get ("out", "findings/0/id"), !=, "slow-rank");
+  g_assert_true (test_exists (test_path ("out"), "trace-3.json/kernel_stats.csv"));
+}
+
+static void
+test_two_jobs (void)
+{
+  job_write (&(Job){ .n_ranks = 3 }, "job");
+  add_stranger (4, 3, "16999");
+  assert_stranger_left_out ("another world size");
+
+  job_write (&(Job){ .n_ranks = 4 }, "job");
+  add_stranger (4, 3, "16000");
+  assert_stranger_left_out ("over a day earlier");
 }
 
 /* The most captures that were under way at once. */
@@ -143,6 +180,7 @@ add_run_tests (void)
 {
   g_test_add_func ("/cluster/runs/resume", test_resume);
   g_test_add_func ("/cluster/runs/missing-and-double", test_missing_and_double);
+  g_test_add_func ("/cluster/runs/two-jobs", test_two_jobs);
   g_test_add_func ("/cluster/runs/memory-budget", test_memory_budget);
   g_test_add_func ("/cluster/runs/mpi", test_mpi);
 }

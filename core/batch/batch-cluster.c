@@ -1,32 +1,24 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "cluster.h"
-
-#include "paths.h"
+/* What several captures get beyond a run each: the cluster step. */
+#include "batch/batch-private.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* The cluster step's capture: a list of this run's captures and their result folders. It keeps
- * what an earlier run left in the same place from counting. */
-#define ROSTER_NAME ".profpipe-captures.json"
+#include "pipeline/earlier-private.h"
+#include "pipeline/values-private.h"
 
 #define CLUSTER_PIPELINE "[pipeline]\nflows = ranks\n[flow ranks]\nparsers = cluster\n"
 #define CLUSTER_HOOK_GROUP "cluster-files"
 
-void
-app_cluster_add_digest (ProfpipePipeline *pipeline)
-{
-  /* Without that hook, the cluster step says that the digests are missing. */
-  profpipe_pipeline_add_hook (pipeline, "rank-digest", NULL);
-}
-
 char *
-app_cluster_name_output (const char *folder)
+profpipe_batch_name_output (const char *folder)
 {
   g_autofree char *real = realpath (folder, NULL);
   g_autofree char *name = g_path_get_basename (real != NULL ? real : folder);
 
-  return app_path_name_results (*name != '/' ? name : "captures");
+  return profpipe_path_name_results (*name != '/' ? name : "captures");
 }
 
 /* The innermost folder that holds every capture that can run; NULL if none can. */
@@ -36,10 +28,10 @@ find_common_folder (GPtrArray *tasks)
   char *folder = NULL;
 
   for (guint i = 0; i < tasks->len; i++) {
-    const AppTask *task = tasks->pdata[i];
+    const ProfpipeTask *task = tasks->pdata[i];
 
     while (task->pipeline != NULL &&
-           (folder == NULL || !app_path_lies_in (task->capture, folder))) {
+           (folder == NULL || !profpipe_path_lies_in (task->capture, folder))) {
       g_autofree char *inner = folder;
 
       folder = g_path_get_dirname (inner != NULL ? inner : task->capture);
@@ -61,10 +53,10 @@ list_other_files (const char *folder, GHashTable *captures)
 }
 
 /* A capture may be the first of several files whose names begin with the same word. */
-static GStrv
-find_companions (const char *capture, GPtrArray *others)
+static void
+add_companions (ProfpipeTask *task, GPtrArray *others)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  const char *capture = task->capture;
   const char *name = strrchr (capture, '/') + 1;
   gsize length = name - capture + strcspn (name, "._");
 
@@ -72,9 +64,8 @@ find_companions (const char *capture, GPtrArray *others)
     const char *other = others->pdata[i];
 
     if (strncmp (other, capture, length) == 0 && strchr ("._", other[length]) != NULL)
-      g_strv_builder_add (builder, other);
+      profpipe_texts_take (task->companions, g_strdup (other));
   }
-  return g_strv_builder_end (builder);
 }
 
 static void
@@ -85,9 +76,9 @@ assign_companions (GPtrArray *tasks)
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
 
   for (guint i = 0; i < tasks->len; i++)
-    g_hash_table_add (captures, ((AppTask *) tasks->pdata[i])->capture);
+    g_hash_table_add (captures, ((ProfpipeTask *) tasks->pdata[i])->capture);
   for (guint i = 0; i < tasks->len; i++) {
-    AppTask *task = tasks->pdata[i];
+    ProfpipeTask *task = tasks->pdata[i];
 
     if (task->pipeline == NULL || !g_file_test (task->capture, G_FILE_TEST_IS_REGULAR))
       continue;
@@ -95,34 +86,36 @@ assign_companions (GPtrArray *tasks)
     g_autofree char *folder = g_path_get_dirname (task->capture);
     if (!g_hash_table_contains (others, folder))
       g_hash_table_insert (others, g_strdup (folder), list_other_files (folder, captures));
-    task->companions = find_companions (task->capture, g_hash_table_lookup (others, folder));
+    add_companions (task, g_hash_table_lookup (others, folder));
   }
 }
 
-AppTask *
-app_cluster_plan (GPtrArray *tasks, const char *output, ProfpipeRegistry *registry)
+void
+profpipe_batch_plan_cluster (ProfpipeBatch *self)
 {
+  GPtrArray *tasks = self->tasks;
   g_autofree char *common = tasks->len > 1 ? find_common_folder (tasks) : NULL;
 
   if (common == NULL)
-    return NULL;
+    return;
   assign_companions (tasks);
 
-  g_autofree char *root = output != NULL ? g_strdup (output) : app_cluster_name_output (common);
-  g_autofree char *roster = g_build_filename (root, APP_CLUSTER_FOLDER, ROSTER_NAME, NULL);
+  g_autofree char *root =
+      self->output != NULL ? g_strdup (self->output) : profpipe_batch_name_output (common);
+  g_autofree char *roster =
+      g_build_filename (root, PROFPIPE_CLUSTER_FOLDER, PROFPIPE_ROSTER_NAME, NULL);
   g_autoptr (GError) error = NULL;
   g_autoptr (ProfpipePipeline) pipeline =
-      profpipe_pipeline_new_from_text (registry, CLUSTER_PIPELINE, &error);
-  AppTask *cluster = app_task_new (roster);
+      profpipe_pipeline_new_from_text (self->registry, CLUSTER_PIPELINE, &error);
+  ProfpipeTask *cluster = profpipe_task_new (roster, NULL);
 
   cluster->output = g_path_get_dirname (roster);
-  cluster->in_cluster = TRUE;
   if (pipeline != NULL && profpipe_pipeline_select_hooks (
                               pipeline, (const char *[]){ CLUSTER_HOOK_GROUP, NULL }, &error))
     cluster->pipeline = profpipe_pipeline_to_text (pipeline);
   else
     cluster->message = g_strdup_printf ("the cluster step cannot run: %s", error->message);
-  return cluster;
+  self->cluster = cluster;
 }
 
 /* File names need not be UTF-8, so they are escaped as in a URI. */
@@ -136,13 +129,14 @@ append_path (GString *out, const char *key, const char *path)
 }
 
 static void
-append_task (GString *out, const AppTask *task, const char *root)
+append_task (GString *out, const ProfpipeTask *task, const char *root)
 {
   g_string_append_printf (out, "{\"exit\": %d", task->exit);
   append_path (out, "capture", task->capture);
-  /* After a fault of the whole task, the files in its folder may be an earlier run's. */
-  if (task->message == NULL) {
-    g_autofree char *relative = app_path_lies_in (task->output, root)
+  if (task->message != NULL)
+    g_string_append (out, ", \"fault\": true");
+  if (task->output != NULL) {
+    g_autofree char *relative = profpipe_path_lies_in (task->output, root)
                                     ? g_build_filename ("..", task->output + strlen (root), NULL)
                                     : NULL;
 
@@ -151,9 +145,13 @@ append_task (GString *out, const AppTask *task, const char *root)
   g_string_append_c (out, '}');
 }
 
-static gboolean
-write_roster (const AppTask *cluster, GPtrArray *tasks, GError **error)
+gboolean
+profpipe_batch_prepare_cluster (ProfpipeBatch *self, GError **error)
 {
+  g_return_val_if_fail (PROFPIPE_IS_BATCH (self) && self->cluster != NULL, FALSE);
+
+  const ProfpipeTask *cluster = self->cluster;
+  GPtrArray *tasks = self->tasks;
   g_autoptr (GString) text = g_string_new ("{\"format\": 1, \"captures\": [");
   g_autofree char *root = g_path_get_dirname (cluster->output);
 
@@ -168,20 +166,4 @@ write_roster (const AppTask *cluster, GPtrArray *tasks, GError **error)
   }
   return g_file_set_contents_full (cluster->capture, text->str, (gssize) text->len,
                                    G_FILE_SET_CONTENTS_CONSISTENT, 0640, error);
-}
-
-ProfpipeExit
-app_cluster_run (AppTask *cluster, GPtrArray *tasks, const AppSupervision *supervision)
-{
-  g_autoptr (GPtrArray) alone = g_ptr_array_new ();
-  g_autoptr (GError) error = NULL;
-  AppSupervision afresh = *supervision;
-
-  if (cluster->pipeline != NULL && !write_roster (cluster, tasks, &error)) {
-    g_clear_pointer (&cluster->pipeline, g_free);
-    cluster->message = g_strdup (error->message);
-  }
-  afresh.program_mark = NULL;
-  g_ptr_array_add (alone, cluster);
-  return app_supervise (alone, &afresh);
 }

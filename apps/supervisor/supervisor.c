@@ -110,8 +110,10 @@ static void
 blame (Watch *self, const AppStage *stage, const char *shrunken, const char *fate)
 {
   g_autofree char *message =
-      shrunken != NULL ? g_strdup_printf ("%s: %s: " APP_SHRANK, stage->name, shrunken)
-                       : g_strdup_printf ("%s: crashed: its process %s", stage->name, fate);
+      shrunken != NULL
+          ? g_strdup_printf ("%s: %s: " APP_SHRANK, stage->name, shrunken)
+          : g_strdup_printf ("%s: %sits process %s", stage->name,
+                             g_str_equal (fate, APP_OUT_OF_MEMORY) ? "" : "crashed: ", fate);
   g_autofree char *line = app_event_format_failure (stage, message);
 
   publish_line (self, line);
@@ -259,8 +261,9 @@ take_up (Supervisor *supervisor, AppTask *task)
   self->told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->ended = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->losses = g_ptr_array_new_with_free_func (g_free);
-  if (task->archive != NULL && task->archive->damage != NULL)
-    add_loss (self, strrchr (task->archive->path, '/') + 1, task->archive->damage);
+  for (const char *const *loss = profpipe_task_list_losses (task->planned); *loss != NULL;
+       loss += 2)
+    add_loss (self, loss[0], loss[1]);
   if (task->pipeline == NULL) {
     fail (self, task->message);
     return NULL;
@@ -367,6 +370,9 @@ app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
   StopSignal stops[] = { { .number = SIGINT }, { .number = SIGTERM }, { .number = SIGHUP } };
   ProfpipeExit status = PROFPIPE_EXIT_OK;
 
+  for (guint i = 0; supervision->program_mark != NULL && i < tasks->len; i++)
+    app_stamp_remove_outdated (tasks->pdata[i],
+                               supervision->redo ? NULL : supervision->program_mark);
   for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
     watch_signal (&stops[i], &self);
   run_tasks (&self, tasks);
@@ -376,12 +382,12 @@ app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
 
   /* A shell stops its loop only if the program died of the signal. */
   if (self.stop_signal != 0) {
-    app_scratch_remove ();
+    profpipe_scratch_remove ();
     signal (self.stop_signal, SIG_DFL);
     raise (self.stop_signal);
     return PROFPIPE_EXIT_FAILED;
   }
   for (guint i = 0; i < tasks->len; i++)
-    status = app_exit_combine (status, ((AppTask *) tasks->pdata[i])->exit);
+    status = profpipe_exit_combine (status, ((AppTask *) tasks->pdata[i])->exit);
   return status;
 }

@@ -68,8 +68,10 @@ survey (AppStamp *self, const char *path, GHashTable *visited)
     return;
   if (!S_ISDIR (status.st_mode)) {
     /* The scratch folder has a new name in every run. */
-    add_text (self->input,
-              path + (self->task->archive != NULL ? strlen (self->task->archive->root) : 0));
+    const char *root =
+        self->task->archive != NULL ? profpipe_archive_get_root (self->task->archive) : "";
+
+    add_text (self->input, path + (g_str_has_prefix (path, root) ? strlen (root) : 0));
     add_status (self->input, &status);
     self->unpacked_size += status.st_size * (g_str_has_suffix (path, "gz") ? PACKING_RATIO : 1);
     return;
@@ -97,14 +99,16 @@ app_stamp_new (const AppTask *task, const char *program_mark)
   self->input = g_checksum_new (G_CHECKSUM_SHA256);
   add_text (self->input, program_mark);
   add_text (self->input, task->pipeline);
-  if (task->archive != NULL && g_stat (task->archive->path, &status) == 0) {
-    add_text (self->input, task->archive->path);
+  if (task->archive != NULL && g_stat (profpipe_archive_get_path (task->archive), &status) == 0) {
+    add_text (self->input, profpipe_archive_get_path (task->archive));
     add_status (self->input, &status);
   }
   if (output != NULL && !g_str_equal (output, task->capture))
     g_hash_table_add (visited, g_steal_pointer (&output));
   survey (self, task->capture, visited);
-  for (char **path = task->companions; path != NULL && *path != NULL; path++)
+  for (const char *const *path =
+           task->planned != NULL ? profpipe_task_list_companions (task->planned) : NULL;
+       path != NULL && *path != NULL; path++)
     survey (self, *path, visited);
   return self;
 }
@@ -234,4 +238,23 @@ app_stamp_write (const AppStamp *self)
   g_autofree char *text = g_strdup_printf ("%s%d\n", results, self->task->exit);
   if (!g_file_set_contents_full (self->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0640, NULL))
     app_stamp_remove (self);
+}
+
+static void
+ignore (const char *line, gpointer data)
+{
+}
+
+/* What cannot be removed, the task's run tells of. */
+void
+app_stamp_remove_outdated (const AppTask *task, const char *program_mark)
+{
+  if (task->output == NULL || !g_file_test (task->output, G_FILE_TEST_IS_DIR))
+    return;
+
+  AppStamp *self = program_mark != NULL ? app_stamp_new (task, program_mark) : NULL;
+  g_autofree char *end = self != NULL ? app_stamp_resume (self, ignore, NULL) : NULL;
+  g_clear_pointer (&self, app_stamp_free);
+  if (end == NULL)
+    profpipe_remove_results (task->output, NULL);
 }

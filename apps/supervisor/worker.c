@@ -5,6 +5,7 @@
 #include "task.h"
 #include "terminal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -47,6 +48,25 @@ handle_signal (int number, void (*handler) (int))
   sigaction (number, &action, NULL);
 }
 
+/* GLib ends the process with a trap when an allocation fails. */
+static void
+on_glib_error (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  if (strstr (message, "failed to allocate") != NULL)
+    _exit (APP_WORKER_EXIT_NO_MEMORY);
+  g_log_default_handler (domain, level, message, data);
+}
+
+/* There may not even be memory for that message. */
+static void
+on_abort (int number)
+{
+  if (errno == ENOMEM)
+    _exit (APP_WORKER_EXIT_NO_MEMORY);
+  signal (number, SIG_DFL);
+  raise (number);
+}
+
 /* One write, which begins by ending whatever line another thread is in the middle of. */
 static void
 send_shrunken_path (const char *path)
@@ -75,6 +95,10 @@ bind_to_supervisor (pid_t supervisor, GCancellable *cancellable)
   sem_init (&stop_request, 0, 0);
   handle_signal (SIGALRM, on_grace_over);
   handle_signal (SIGTERM, on_stop_signal);
+  handle_signal (SIGABRT, on_abort);
+  handle_signal (SIGTRAP, on_abort);
+  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
+                     on_glib_error, NULL);
   app_shrinking_watch (send_shrunken_path);
   /* Outside the terminal's foreground group, printing could otherwise stop the process. */
   signal (SIGTTOU, SIG_IGN);
@@ -112,10 +136,10 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
   g_auto (GStrv) restored = NULL;
   gint32 supervisor = 0;
   guint32 jobs = 0;
-  gboolean reproducible = FALSE;
+  gboolean in_job = FALSE;
 
   g_variant_get (order, "(i" APP_WORKER_ORDER_FORMAT ")", &supervisor, &text, &capture, &output,
-                 &jobs, &reproducible, &restored);
+                 &jobs, &in_job, &restored);
   bind_to_supervisor (supervisor, cancellable);
 
   g_autoptr (ProfpipeRegistry) registry = profpipe_registry_new ();
@@ -125,7 +149,8 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
 
   g_autoptr (ProfpipeRun) run = profpipe_run_new (pipeline, capture, output);
   profpipe_run_set_jobs (run, jobs);
-  profpipe_run_set_reproducible (run, reproducible);
+  profpipe_run_set_reproducible (run, in_job);
+  profpipe_run_set_mirrored (run, in_job);
   for (char **event = restored; *event != NULL; event++) {
     if (!restore (run, *event, error))
       return NULL;

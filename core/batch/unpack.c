@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Only folders and plain files are made while an archive is read, so no entry can lead another out
  * of the root. Links come last, and point only inside it. */
-#include "unpack.h"
+#include "batch/unpack-private.h"
 
-#include "paths.h"
+#include "pipeline/values-private.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -189,7 +189,7 @@ plan_symbolic_link (Unpacker *self, const char *name, const char *path, const ch
   g_autofree char *parent = g_path_get_dirname (path);
   g_autofree char *target = g_canonicalize_filename (text != NULL ? text : "/", parent);
 
-  if (!app_path_lies_in (target, self->root)) {
+  if (!profpipe_path_lies_in (target, self->root)) {
     lose (self, name, "left out, as it links to a place outside the archive");
   } else if (g_mkdir_with_parents (parent, 0700) < 0) {
     lose_to_system (self, name);
@@ -294,7 +294,7 @@ read_entries (Unpacker *self, int file)
   archive_read_support_format_zip (self->reader);
   /* Reading then goes on to the checksum at the very end. Attribute twins are left to this file. */
   archive_read_set_options (self->reader, "tar:read_concatenated_archives,tar:!mac-ext");
-  if (app_unpack_open (self->reader, file) < ARCHIVE_WARN)
+  if (profpipe_unpack_open (self->reader, file) < ARCHIVE_WARN)
     refuse_format (self, archive_error_string (self->reader));
   while (!self->ended && self->error == NULL)
     take_next (self);
@@ -323,7 +323,7 @@ read_in_utf8 (Unpacker *self, int file)
 }
 
 gboolean
-app_unpack (const char *path, const char *root, char **damage, GError **error)
+profpipe_unpack (const char *path, const char *root, char **damage, GError **error)
 {
   g_autoptr (GString) losses = g_string_new (NULL);
   g_autoptr (GPtrArray) links = g_ptr_array_new_with_free_func (g_free);

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "scratch.h"
+#include "batch/batch-private.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <profpipe/profpipe.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,6 +17,8 @@
 /* Its owner holds a lock on the folder, which the kernel lets go however the owner dies. */
 static char *root;
 static int lock = -1;
+static pid_t owner; /* a forked child must leave the folder alone */
+static GMutex making;
 
 /* Uses system calls alone, for the signal handler's sake. It follows no link. */
 static gboolean
@@ -47,31 +47,17 @@ remove_tree (int parent, const char *name) // NOLINT(misc-no-recursion)
 }
 
 void
-app_scratch_remove (void)
+profpipe_scratch_remove (void)
 {
-  if (root != NULL)
+  if (root != NULL && getpid () == owner)
     remove_tree (AT_FDCWD, root);
 }
 
-static void
-on_fatal_signal (int number)
-{
-  app_scratch_remove ();
-  signal (number, SIG_DFL);
-  raise (number);
-}
-
 void
-app_scratch_guard (void)
+profpipe_scratch_remove_folder (const char *path)
 {
-  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU };
-  struct sigaction action = { .sa_handler = on_fatal_signal }, before;
-
-  sigfillset (&action.sa_mask);
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers) && root != NULL; i++) {
-    if (sigaction (numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-      sigaction (numbers[i], &action, NULL);
-  }
+  if (getpid () == owner)
+    remove_tree (AT_FDCWD, path);
 }
 
 static void
@@ -123,16 +109,17 @@ make_root (void)
 {
   if (!make_root_in (g_getenv ("TMPDIR")) && !make_root_in ("/var/tmp") && !make_root_in ("/tmp"))
     return FALSE;
-  atexit (app_scratch_remove);
-  app_scratch_guard ();
+  atexit (profpipe_scratch_remove);
+  owner = getpid ();
   /* It tells the workers' plugins that whatever they add to a capture in there will be lost. */
   g_setenv ("PROFPIPE_SCRATCH", root, TRUE);
   return TRUE;
 }
 
 char *
-app_scratch_make_folder (GError **error)
+profpipe_scratch_make_folder (GError **error)
 {
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&making);
   static guint count;
 
   if (root != NULL || make_root ()) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "lookalikes.h"
+#include "batch/lookalikes-private.h"
 
-#include "paths.h"
+#include "pipeline/values-private.h"
 
 #include <glib/gstdio.h>
 #include <profpipe/profpipe.h>
@@ -11,15 +11,17 @@
 #define DIGITS "0123456789"
 /* An ending this long, such as .pt.trace.json, tells a kind of capture whichever host wrote it. */
 #define TELLING_LENGTH 9
+#define LONGEST_LOOK (16 << 20)
 
 typedef struct {
   GHashTable *known; /* paths and patterns */
   GStrvBuilder *found;
+  gboolean by_ending; /* whether a telling ending is likeness enough */
 } Search;
 
 /* A pattern for the names that differ from this one only in their numbers, or in being gzipped. */
 static void
-append_pattern (GString *out, const char *whole)
+append_pattern (GString *out, const char *whole, gboolean by_ending)
 {
   g_autofree char *plain =
       g_strndup (whole, strlen (whole) - (g_str_has_suffix (whole, ".gz") ? 3 : 0));
@@ -28,7 +30,7 @@ append_pattern (GString *out, const char *whole)
 
   while (ending > name && !g_ascii_isdigit (ending[-1]))
     ending--;
-  if (ending > name && strlen (ending) >= TELLING_LENGTH) {
+  if (by_ending && ending > name && strlen (ending) >= TELLING_LENGTH) {
     g_string_append (out, ".*");
     name = ending;
   }
@@ -41,6 +43,23 @@ append_pattern (GString *out, const char *whole)
   g_string_append (out, "(\\.gz)?");
 }
 
+/* A killed profiler leaves nothing, or a part. A whole document or text is some other file. */
+static gboolean
+is_whole (const char *path)
+{
+  g_autoptr (GBytes) bytes = profpipe_peek_file (path, PROFPIPE_INPUT_TEXT, LONGEST_LOOK);
+  gsize size = 0, used = 0;
+  const char *text = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+
+  if (size == 0 || strlen (text) < size || strspn (text, " \t\r\n") == size)
+    return FALSE;
+  if (*text != '{' && *text != '[')
+    return text[size - 1] == '\n' || size == LONGEST_LOOK;
+  /* A cut document spoils its first value. In JSON Lines, more values follow. */
+  return profpipe_json_check (text, size, &used, NULL) ? used > strlen ("{}")
+                                                       : size == LONGEST_LOOK;
+}
+
 static void
 add (Search *search, const char *path)
 {
@@ -48,7 +67,7 @@ add (Search *search, const char *path)
   g_autofree char *summary = g_build_filename (path, "summary.json", NULL);
 
   if (real != NULL && !g_file_test (summary, G_FILE_TEST_EXISTS) &&
-      g_hash_table_add (search->known, g_strdup (real)))
+      g_hash_table_add (search->known, g_strdup (real)) && !(search->by_ending && is_whole (real)))
     g_strv_builder_add (search->found, real);
 }
 
@@ -74,7 +93,8 @@ add_namesakes (Search *search, const char *folder, const char *capture)
 
   for (char **part = parts; *part != NULL; part++)
     if (**part != '\0')
-      append_pattern (g_string_append (pattern, pattern->len > 0 ? "/" : ""), *part);
+      append_pattern (g_string_append (pattern, pattern->len > 0 ? "/" : ""), *part,
+                      search->by_ending);
   if (strpbrk (capture + strlen (folder), DIGITS) == NULL ||
       !g_hash_table_add (search->known, g_strdup (pattern->str)))
     return;
@@ -101,19 +121,22 @@ add_empty_traces (Search *search, const char *capture)
 }
 
 GStrv
-app_list_lookalikes (const char *folder, const char *const *captures)
+profpipe_list_lookalikes (const char *folder, const char *const *captures)
 {
   g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
-  Search search = { known, found };
+  Search search = { known, found, FALSE };
 
   for (const char *const *capture = captures; *capture != NULL; capture++)
     g_hash_table_add (known, g_strdup (*capture));
-  for (const char *const *capture = captures; *capture != NULL; capture++) {
-    if (g_str_equal (*capture, folder) || !app_path_lies_in (*capture, folder))
-      continue;
-    add_namesakes (&search, folder, *capture);
-    add_empty_traces (&search, *capture);
+  /* The closer likeness comes first, as it needs no look at the content. */
+  for (guint pass = 0; pass < 2; pass++, search.by_ending = TRUE) {
+    for (const char *const *capture = captures; *capture != NULL; capture++) {
+      if (g_str_equal (*capture, folder) || !profpipe_path_lies_in (*capture, folder))
+        continue;
+      add_namesakes (&search, folder, *capture);
+      add_empty_traces (&search, *capture);
+    }
   }
   return g_strv_builder_end (found);
 }

@@ -28,7 +28,7 @@ app_task_free (AppTask *self)
   g_free (self->capture);
   g_free (self->output);
   g_free (self->pipeline);
-  g_strfreev (self->companions);
+  g_clear_object (&self->planned);
   g_ptr_array_unref (self->stages);
   g_free (self->message);
   g_free (self);
@@ -159,19 +159,6 @@ app_event_format_end (ProfpipeExit exit, const char *message)
 
   g_string_printf (line, "{\"event\":\"end\",\"exit\":%d", exit);
   return close_event (line, (const char *[]){ "message", message, NULL });
-}
-
-ProfpipeExit
-app_exit_combine (ProfpipeExit first, ProfpipeExit second)
-{
-  static const ProfpipeExit precedence[] = { PROFPIPE_EXIT_USAGE, PROFPIPE_EXIT_FAILED,
-                                             PROFPIPE_EXIT_REGRESSION, PROFPIPE_EXIT_DAMAGED };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (precedence); i++) {
-    if (first == precedence[i] || second == precedence[i])
-      return precedence[i];
-  }
-  return PROFPIPE_EXIT_OK;
 }
 
 ProfpipeExit

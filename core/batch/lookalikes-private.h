@@ -7,4 +7,4 @@
 
 /* Lists the real paths below `folder` that are named like one of `captures` and are not among them.
  * All paths are real. */
-GStrv app_list_lookalikes (const char *folder, const char *const *captures);
+GStrv profpipe_list_lookalikes (const char *folder, const char *const *captures);

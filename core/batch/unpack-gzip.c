@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* libarchive's own gzip filter checks no checksum, and drops the last block before a cut. */
-#include "unpack.h"
+#include "batch/unpack-private.h"
 
 #include <archive.h>
 #include <errno.h>
@@ -70,7 +70,7 @@ close_gzip (struct archive *reader, void *data)
 }
 
 int
-app_unpack_open (struct archive *reader, int file)
+profpipe_unpack_open (struct archive *reader, int file)
 {
   guchar mark[2];
 

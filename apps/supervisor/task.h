@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include "archives.h"
 #include "members.h"
+
+#include <profpipe/profpipe.h>
 
 /* What the events have told of one stage. */
 typedef struct {
@@ -15,13 +16,13 @@ typedef struct {
 
 /* One capture: what is to be done with it, and how that went. */
 typedef struct {
+  ProfpipeTask *planned; /* NULL if no batch has planned it */
   char *capture;
-  const AppArchive *archive; /* that the capture has come out of, or NULL */
-  char *output;              /* absolute; NULL if the task cannot run */
-  char *pipeline;            /* as text; NULL if the task cannot run, and then `message` says why */
+  ProfpipeArchive *archive; /* that the capture has come out of, or NULL; borrowed */
+  char *output;             /* absolute; NULL if the task cannot run */
+  char *pipeline;           /* as text; NULL if the task cannot run, and then `message` says why */
   gboolean lost; /* it cannot run, but was not named: that is damage to the whole, and no failure */
   gboolean in_cluster; /* its files must then be the same wherever and whenever it runs */
-  GStrv companions;    /* files beside a capture that is a file, which may belong to it; or NULL */
 
   GPtrArray *stages; /* of AppStage, in pipeline order */
   gboolean ended;
@@ -57,9 +58,6 @@ char *app_event_format_failure (const AppStage *stage, const char *message);
 
 /* The line of an `end` event. `message` may be NULL. */
 char *app_event_format_end (ProfpipeExit exit, const char *message);
-
-/* Of two exit codes, the one that takes precedence. */
-ProfpipeExit app_exit_combine (ProfpipeExit first, ProfpipeExit second);
 
 /* The exit code that an error calls for. */
 ProfpipeExit app_exit_for_error (const GError *error);

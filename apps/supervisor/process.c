@@ -206,5 +206,7 @@ app_process_describe_status (int status)
   if (WIFSIGNALED (status))
     return g_strdup_printf ("was killed by signal %d (%s)", WTERMSIG (status),
                             explain_signal (WTERMSIG (status)));
+  if (WEXITSTATUS (status) == APP_WORKER_EXIT_NO_MEMORY)
+    return g_strdup (APP_OUT_OF_MEMORY);
   return g_strdup_printf ("exited with status %d", WEXITSTATUS (status));
 }

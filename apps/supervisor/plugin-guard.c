@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "plugin-guard.h"
 
-#include "scratch.h"
 #include "shrinking.h"
 
 #include <signal.h>
@@ -62,7 +61,7 @@ tell_of_shrinking (const char *path)
   tell ("profpipe: error: ");
   tell (path);
   tell (": " APP_SHRANK "\n");
-  app_scratch_remove ();
+  profpipe_scratch_remove ();
 }
 
 static void

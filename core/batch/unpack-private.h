@@ -8,7 +8,7 @@
 struct archive;
 
 /* Unpacks into an empty folder, and nowhere else. `damage` says what was lost, or is NULL. */
-gboolean app_unpack (const char *path, const char *root, char **damage, GError **error);
+gboolean profpipe_unpack (const char *path, const char *root, char **damage, GError **error);
 
 /* Opens a reader on a file. Returns libarchive's status. */
-int app_unpack_open (struct archive *reader, int file);
+int profpipe_unpack_open (struct archive *reader, int file);

@@ -25,3 +25,7 @@ char *app_stamp_resume (const AppStamp *self, void (*tell) (const char *line, gp
 /* For before the task runs, and after it has ended. A failed task gets no stamp. */
 void app_stamp_remove (const AppStamp *self);
 void app_stamp_write (const AppStamp *self);
+
+/* Removes the task's earlier results unless they can be kept; without a mark, they cannot. If a job
+ * stops midway, the ranks that it has not reached then do not pass for new. */
+void app_stamp_remove_outdated (const AppTask *task, const char *program_mark);

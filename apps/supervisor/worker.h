@@ -13,8 +13,13 @@
 /* If an input shrinks under it, its last line is no event, but this and the file's path. */
 #define APP_WORKER_SHRANK "shrank "
 
+/* Its exit status when memory has run out, and the words for that. */
+#define APP_WORKER_EXIT_NO_MEMORY 112
+#define APP_OUT_OF_MEMORY                                                                          \
+  "ran out of memory; allow it more, or analyse less at once with --jobs or --hooks"
+
 /* An order holds the pipeline's text, the capture, the result folder, the number of jobs, whether
- * the log is to be reproducible, and the `stage-end` events to restore. */
+ * the capture is one of a job, and the `stage-end` events to restore. */
 #define APP_WORKER_ORDER_TYPE "(ayayayubas)"
 #define APP_WORKER_ORDER_FORMAT "(^ay^ay^ayub^as)"
 
