@@ -49,6 +49,9 @@ diagnose_content (GBytes *content, const char *loss)
     return g_strdup_printf ("it is packed with %s; unpack it first", packing);
   if (!profpipe_json_check (data, size, &used, &error) && error->code == PROFPIPE_ERROR_LIMIT)
     return g_strdup_printf ("byte %zu: %s", used, error->message);
+  if (size > 3 && (data[0] == 0 && data[2] == 0) != (data[1] == 0 && data[3] == 0))
+    return g_strdup (
+        "every other byte is zero; if it is UTF-16 without a byte-order mark, save it as UTF-8");
   return g_strdup (loss);
 }
 

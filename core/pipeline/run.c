@@ -216,7 +216,7 @@ tell_of_changed_inputs (ProfpipeRun *self)
 
   for (char **path = paths; *path != NULL; path++)
     emit_notice (PROFPIPE_SEVERITY_DAMAGE, *path,
-                 "the file shrank, grew or was rewritten during the run, so the results may be "
+                 "the file changed during the run, so the results may be "
                  "wrong or lack part of it",
                  self);
 }

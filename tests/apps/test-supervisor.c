@@ -244,7 +244,7 @@ test_shrinking_trace (void)
   /* Nothing reads the lost part here, so there is no signal. */
   result = run_on_shrinking_trace ("deaf");
   assert_status (result, 3);
-  assert_contains (result.err, "my 数据: the file shrank during the run");
+  assert_contains (result.err, "my 数据: the file changed during the run");
 }
 
 /* Probing comes before any worker. The plugin is not to blame. */
