@@ -1,5 +1,6 @@
 ascend_sources = files('plugin.c')
 subdir('capture')
+subdir('device')
 subdir('export')
 subdir('framework')
 subdir('memory')

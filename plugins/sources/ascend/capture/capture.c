@@ -6,15 +6,19 @@
 
 #include <string.h>
 
-#define RESULT_FOLDER "ASCEND_PROFILER_OUTPUT"
 #define INFO_PATTERN "profiler_info(_\\d+)?\\.json"
 #define SIDE_PATTERN                                                                               \
   "(cpu_op_execute_timestamp|pipeline_profiling|minddata_cpu_utilization|device_queue_profiling|"  \
   "dataset_iterator_profiling)_.*"
 
+G_DEFINE_FINAL_TYPE (AscendCapture, ascend_capture, G_TYPE_OBJECT)
+
 gboolean
 ascend_folder_holds (const char *folder, const char *pattern)
 {
+  if (folder == NULL || !g_file_test (folder, G_FILE_TEST_IS_DIR))
+    return FALSE;
+
   g_auto (GStrv) paths = profpipe_list_folder (folder, pattern);
 
   return paths[0] != NULL;
@@ -86,7 +90,7 @@ repeats_earlier (GStrv profiles, gsize place)
 }
 
 static void
-find_profiles (AscendCapture *self, ProfpipeContext *context)
+find_profiles (AscendCapture *self, ProfpipeContext *context, const char *wanted)
 {
   g_autoptr (GStrvBuilder) profiles = g_strv_builder_new ();
   g_autoptr (GStrvBuilder) copies = g_strv_builder_new ();
@@ -97,23 +101,39 @@ find_profiles (AscendCapture *self, ProfpipeContext *context)
   } else {
     g_auto (GStrv) all = list_profiles (self->root);
     for (gsize i = 0; all[i] != NULL; i++)
-      if (self->other_infos[0] == NULL || belongs_to_rank (self, context, all[i]))
-        g_strv_builder_add (repeats_earlier (all, i) ? copies : profiles, all[i]);
+      if (wanted != NULL ? g_str_equal (strrchr (all[i], '/') + 1, wanted)
+                         : self->other_infos[0] == NULL || belongs_to_rank (self, context, all[i]))
+        g_strv_builder_add (wanted == NULL && repeats_earlier (all, i) ? copies : profiles, all[i]);
   }
   self->profiles = g_strv_builder_end (profiles);
   self->copies = g_strv_builder_end (copies);
 
+  if (self->profiles[0] == NULL)
+    return;
+
   g_auto (GStrv) devices = profpipe_list_folder (self->profiles[0], "device_\\d{1,4}");
-  if (self->device < 0 && devices[0] != NULL)
-    self->device = (int) g_ascii_strtoll (strrchr (devices[0], '_') + 1, NULL, 10);
+  int first =
+      devices[0] != NULL ? (int) g_ascii_strtoll (strrchr (devices[0], '_') + 1, NULL, 10) : -1;
+  if (self->device < 0)
+    self->device = first;
+  if (g_strv_length (devices) == 1 && self->profiles[1] == NULL)
+    self->physical_device = first;
+}
+
+static gboolean
+has_export (const AscendCapture *self)
+{
+  for (gsize i = 0; self->profiles[i] != NULL; i++)
+    if (ascend_export_exists (self->profiles[i]))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
 can_read_device (const AscendCapture *self)
 {
-  for (gsize i = 0; self->profiles[i] != NULL; i++)
-    if (ascend_export_exists (self->profiles[i]))
-      return TRUE;
+  if (has_export (self))
+    return TRUE;
 
   g_autofree char *msprof = self->profiles[0] != NULL ? ascend_find_msprof () : NULL;
   return msprof != NULL;
@@ -125,7 +145,7 @@ raw_data_suffices (const AscendCapture *self, const char *results)
 {
   if (!self->has_npu)
     return self->framework_folder != NULL;
-  if (!can_read_device (self))
+  if (!has_export (self))
     return FALSE;
   return self->framework_folder != NULL || !self->has_cpu ||
          !ascend_folder_holds (results, "trace_view\\.json(\\.gz)?");
@@ -141,24 +161,27 @@ written_by_profpipe (ProfpipeContext *context, const char *folder)
 }
 
 static void
-find_results (AscendCapture *self, ProfpipeContext *context)
+find_results (AscendCapture *self, ProfpipeContext *context, AscendSource source)
 {
-  g_autofree char *results = find_folder (self->root, RESULT_FOLDER);
+  g_autofree char *results = find_folder (self->root, ASCEND_RESULT_FOLDER);
   gboolean has_raw_data = self->profiles[0] != NULL || self->framework_folder != NULL;
 
   /* Our own results add nothing to the raw data beside them, and may be in the making. */
   if (results != NULL && holds_results (results) &&
       !(has_raw_data && written_by_profpipe (context, results)) &&
-      !raw_data_suffices (self, results))
+      (source == ASCEND_SOURCE_RESULTS ||
+       (source == ASCEND_SOURCE_AUTO && !raw_data_suffices (self, results))))
     self->results = g_steal_pointer (&results);
 }
 
 static void
 choose_info (AscendCapture *self, const char *folder, const char *wanted)
 {
-  g_auto (GStrv) infos = profpipe_list_folder (folder, INFO_PATTERN);
+  g_auto (GStrv) infos =
+      folder != NULL ? profpipe_list_folder (folder, INFO_PATTERN) : g_new0 (char *, 1);
   g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
 
+  self->rank_is_chosen = wanted != NULL;
   self->info_path = g_strdup (wanted != NULL ? wanted : infos[0]);
   for (gsize i = 0; infos[i] != NULL; i++)
     if (!g_str_equal (infos[i], self->info_path))
@@ -170,7 +193,7 @@ static void
 find_session (AscendCapture *self, const char *wanted_info)
 {
   g_auto (GStrv) profiles = list_profiles (self->root);
-  g_autofree char *results = find_folder (self->root, RESULT_FOLDER);
+  g_autofree char *results = find_folder (self->root, ASCEND_RESULT_FOLDER);
 
   choose_info (self, self->root, wanted_info);
   self->framework_folder = find_folder (self->root, "FRAMEWORK");
@@ -185,9 +208,9 @@ find_session (AscendCapture *self, const char *wanted_info)
 }
 
 AscendCapture *
-ascend_capture_new (ProfpipeContext *context)
+ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source, const char *profile)
 {
-  AscendCapture *self = g_new0 (AscendCapture, 1);
+  AscendCapture *self = g_object_new (ASCEND_TYPE_CAPTURE, NULL);
   const char *path = profpipe_context_get_capture (context);
   g_autofree char *name = g_path_get_basename (path);
 
@@ -195,7 +218,8 @@ ascend_capture_new (ProfpipeContext *context)
     /* The framework's records mean little without the clock and the options beside them. */
     self->root = g_str_equal (name, "FRAMEWORK") ? g_path_get_dirname (path) : g_strdup (path);
     find_session (self, NULL);
-  } else if (g_regex_match_simple ("^" INFO_PATTERN "$", name, G_REGEX_RAW, 0)) {
+  } else if (g_str_has_prefix (name, "profiler_info") &&
+             g_regex_match_simple ("^" INFO_PATTERN "$", name, G_REGEX_RAW, 0)) {
     self->root = g_path_get_dirname (path);
     find_session (self, path);
   } else {
@@ -208,21 +232,38 @@ ascend_capture_new (ProfpipeContext *context)
       !ascend_export_exists (self->root)) {
     g_autofree char *parent = g_path_get_dirname (self->root);
     self->results = g_strdup (self->root);
-    if (self->info_path == NULL && g_str_equal (name, RESULT_FOLDER)) {
+    if (self->info_path == NULL && g_str_equal (name, ASCEND_RESULT_FOLDER)) {
       g_strfreev (self->other_infos);
       choose_info (self, parent, NULL);
     }
   }
   ascend_capture_read_info (self, context);
-  find_profiles (self, context);
+  find_profiles (self, context, profile);
   if (self->results == NULL)
-    find_results (self, context);
+    find_results (self, context, source);
   return self;
 }
 
-void
-ascend_capture_free (AscendCapture *self)
+AscendCapture *
+ascend_capture_new (ProfpipeContext *context)
 {
+  return ascend_capture_new_choosing (context, ASCEND_SOURCE_AUTO, NULL);
+}
+
+AscendCapture *
+ascend_capture_obtain_from (ProfpipeContext *context, const char *product)
+{
+  g_autoptr (GPtrArray) found = profpipe_context_list (context, product);
+
+  return found->len > 0 && ASCEND_IS_CAPTURE (found->pdata[0]) ? g_object_ref (found->pdata[0])
+                                                               : ascend_capture_new (context);
+}
+
+static void
+ascend_capture_finalize (GObject *object)
+{
+  AscendCapture *self = ASCEND_CAPTURE (object);
+
   g_free (self->root);
   g_free (self->framework_folder);
   g_free (self->side_folder);
@@ -234,76 +275,31 @@ ascend_capture_free (AscendCapture *self)
   g_strfreev (self->other_infos);
   json_object_unref (self->info);
   g_clear_error (&self->info_error);
-  g_free (self);
+  G_OBJECT_CLASS (ascend_capture_parent_class)->finalize (object);
+}
+
+static void
+ascend_capture_class_init (AscendCaptureClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ascend_capture_finalize;
+}
+
+static void
+ascend_capture_init (AscendCapture *self)
+{
+  self->physical_device = -1;
 }
 
 void
 ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *context)
 {
-  g_autofree char *folder = g_build_filename (self->root, RESULT_FOLDER, NULL);
+  g_autofree char *folder = g_build_filename (self->root, ASCEND_RESULT_FOLDER, NULL);
 
   /* Once the export is gone, our earlier results hold the last copy of the device's events. */
   if (ascend_folder_holds (folder, "kernel_details\\.csv") && !can_read_device (self))
     return;
   if (self->is_session && self->results == NULL && self->other_infos[0] == NULL)
     profpipe_context_suggest_output (context, folder);
-}
-
-char *
-ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *context, const char *folder,
-                          const char *pattern)
-{
-  g_autofree char *whole = g_strdup_printf ("(%s)(\\.gz)?", pattern);
-  g_autofree char *own = g_strdup_printf ("_%d(\\.[a-z]+)*$", self->rank);
-  g_auto (GStrv) paths = profpipe_list_folder (folder, whole);
-  const char *chosen = NULL;
-
-  for (gsize i = 0; chosen == NULL && paths[i] != NULL; i++)
-    if (g_regex_match_simple (own, paths[i], G_REGEX_RAW, 0))
-      chosen = paths[i];
-  if (self->other_infos[0] != NULL)
-    return g_strdup (chosen);
-
-  /* Unless ranks share the folder, the writer's number need not be the rank. */
-  chosen = chosen != NULL ? chosen : paths[0];
-  for (gsize i = 0; context != NULL && paths[i] != NULL; i++)
-    if (paths[i] != chosen)
-      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, paths[i],
-                               "not read, since a capture has one such file and %s was taken",
-                               strrchr (chosen, '/') + 1);
-  return g_strdup (chosen);
-}
-
-ProfpipeInput *
-ascend_capture_open (const AscendCapture *self, ProfpipeContext *context, const char *folder,
-                     const char *pattern, ProfpipeInputMode mode)
-{
-  g_autofree char *path = ascend_capture_find_file (self, context, folder, pattern);
-  g_autoptr (GError) error = NULL;
-  gsize size = 0;
-
-  if (path == NULL)
-    return NULL;
-
-  ProfpipeInput *input = profpipe_context_open_input (context, path, mode, &error);
-  if (input == NULL) {
-    ascend_tell_loss (context, path, error, "its records are lost");
-    return NULL;
-  }
-  profpipe_input_get_data (input, &size);
-  if (size == 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path, "the file is empty");
-  return input;
-}
-
-char *
-ascend_capture_find_result (const AscendCapture *self, const char *name)
-{
-  g_autofree char *escaped = g_regex_escape_string (name, -1);
-  g_autofree char *pattern = g_strconcat (escaped, "(\\.gz)?", NULL);
-  g_auto (GStrv) paths = profpipe_list_folder (self->results, pattern);
-
-  return g_strdup (paths[0]);
 }
 
 void

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What the Ascend plugins share. It is a static library on the public API, not a plugin. */
+/* Where the parts of an Ascend capture lie. */
 #pragma once
 
 #include "message.h"
@@ -12,6 +12,11 @@
 /* Products that say that the capture has a framework's side or a device's. Each is that segment. */
 #define ASCEND_PRODUCT_HOST "ascend-host"
 #define ASCEND_PRODUCT_DEVICE "ascend-device"
+
+#define ASCEND_PRODUCT_CAPTURE "ascend-capture"
+/* The capture again, given only when the user has chosen the results, which hold the host too. */
+#define ASCEND_PRODUCT_RESULTS "ascend-results"
+#define ASCEND_RESULT_FOLDER "ASCEND_PROFILER_OUTPUT"
 
 /* Patterns for the names of the files that hold the frameworks' operators. */
 #define ASCEND_MINDSPORE_RANGES "op_range_\\d+|mindspore\\.op_range"
@@ -35,12 +40,27 @@ enum {
   MINDSPORE_2_7 = 207,
   TORCH_NPU_7_0 = 700,
   TORCH_NPU_7_1 = 701,
+  TORCH_NPU_26_1 = 2601,
 };
 
 #define ASCEND_LEVEL_NONE (-1)
 
+/* Where the device's data is read from. */
+typedef enum {
+  ASCEND_SOURCE_AUTO,
+  ASCEND_SOURCE_EXPORT,
+  ASCEND_SOURCE_DATABASE,
+  ASCEND_SOURCE_RESULTS,
+  ASCEND_SOURCE_RAW,
+} AscendSource;
+
+#define ASCEND_TYPE_CAPTURE (ascend_capture_get_type ())
+G_DECLARE_FINAL_TYPE (AscendCapture, ascend_capture, ASCEND, CAPTURE, GObject)
+
 /* Where a capture's parts lie, and what was recorded. A path is NULL if that part is absent. */
-typedef struct {
+struct _AscendCapture {
+  GObject parent_instance;
+
   char *root;
   char *framework_folder; /* FRAMEWORK/ */
   char *side_folder;      /* holds the CPU kernel and MindData files */
@@ -52,21 +72,39 @@ typedef struct {
 
   char *info_path;
   GStrv other_infos; /* those of further ranks in the same folder; never NULL */
-  JsonObject *info;  /* never NULL */
+  gboolean rank_is_chosen;
+  JsonObject *info; /* never NULL */
   GError *info_error;
 
   AscendFramework framework;
   int version;
   gboolean version_is_stated;
-  int rank, device; /* -1 if unknown */
+  int rank, device;    /* -1 if unknown */
+  int physical_device; /* that of the PROF_* folder, if it has just one; else -1 */
   int level;
   gboolean has_cpu, has_npu;
-} AscendCapture;
+};
 
-/* Looks at the context's capture. It is cheap, so each stage does it for itself. */
+/* Looks at the context's capture. For probes, and for the sources, which run side by side. */
 AscendCapture *ascend_capture_new (ProfpipeContext *context);
-void ascend_capture_free (AscendCapture *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (AscendCapture, ascend_capture_free)
+
+/* The same with the user's choices. `profile` names one PROF_* folder, or is NULL. */
+AscendCapture *ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source,
+                                            const char *profile);
+
+/* For a stage that wants ASCEND_PRODUCT_CAPTURE: the capture as the parser `msprof` found it, or a
+ * new look if that did not run. */
+AscendCapture *ascend_capture_obtain_from (ProfpipeContext *context, const char *product);
+#define ascend_capture_obtain(context) ascend_capture_obtain_from (context, ASCEND_PRODUCT_CAPTURE)
+
+/* Refuse a folder that mixes ranks or runs, and say how to choose. */
+gboolean ascend_capture_check_one_rank (const AscendCapture *self, GError **error);
+gboolean ascend_capture_check_one_run (const AscendCapture *self, ProfpipeContext *context,
+                                       GError **error);
+
+/* Report as damage the folders that exist and cannot be read. `folder` may be NULL. */
+gboolean ascend_check_folder (ProfpipeContext *context, const char *folder);
+void ascend_capture_check_device_folders (const AscendCapture *self, ProfpipeContext *context);
 
 /* Suggests the capture's own result folder, where that is fitting. For probes. */
 void ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *context);

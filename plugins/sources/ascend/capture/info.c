@@ -139,6 +139,19 @@ read_mindspore_version (AscendCapture *self)
     self->version = MINDSPORE_2_5;
 }
 
+/* torch_npu records PyTorch's version, not its own release. `_sys_io` came with 7.1. 26.1 has no
+ * key of its own, but is the release for CANN 9.1. */
+static int
+find_torch_release (const AscendCapture *self)
+{
+  const char *cann = ascend_json_get_text (self->info, "cann_version");
+
+  if (self->info_path != NULL && ascend_capture_get_option (self, "_sys_io") == NULL)
+    return TORCH_NPU_7_0;
+  return cann != NULL && g_ascii_isdigit (cann[0]) && strverscmp (cann, "9.1") >= 0 ? TORCH_NPU_26_1
+                                                                                    : TORCH_NPU_7_1;
+}
+
 void
 ascend_capture_read_info (AscendCapture *self, ProfpipeContext *context)
 {
@@ -156,13 +169,8 @@ ascend_capture_read_info (AscendCapture *self, ProfpipeContext *context)
   self->framework = find_framework (self);
   if (self->framework == ASCEND_FRAMEWORK_MINDSPORE)
     read_mindspore_version (self);
-  /* torch_npu records PyTorch's version, not its own; these two keys came with 7.1. */
   if (self->framework == ASCEND_FRAMEWORK_TORCH)
-    self->version = json_object_has_member (self->info, "torch_npu_version") ||
-                            ascend_capture_get_option (self, "_sys_io") != NULL ||
-                            self->info_path == NULL
-                        ? TORCH_NPU_7_1
-                        : TORCH_NPU_7_0;
+    self->version = find_torch_release (self);
 
   self->rank = read_id (self->info, "ms_profiler_info.rank_id",
                         read_id (self->info, "rank_id", rank_in_name (self->info_path)));

@@ -102,18 +102,16 @@ ascend_role_of_torch_operator (const char *name)
                                                           : PROFPIPE_ROLE_OPERATOR;
 }
 
-ProfpipeRole
-ascend_role_of_task (const char *type, const char *name)
+AscendEvents
+ascend_peek_events (ProfpipeSegment *segment)
 {
-  if (CONTAINS (type, "HCCL", "COMMUNICATION"))
-    return PROFPIPE_ROLE_COMMUNICATION;
-  /* A collective that runs on the cores is already an operator of the communication layer. */
-  if (g_str_has_prefix (name, "hcom_") || g_str_equal (name, "AivKernel") ||
-      g_str_has_suffix (name, "AicpuKernel"))
-    return PROFPIPE_ROLE_OTHER;
-  if (CONTAINS (type, "AI_", "AIC", "AIV", "MIX", "DSA", "DVPP", "KERNEL", "FFTS"))
-    return PROFPIPE_ROLE_COMPUTE;
-  if (CONTAINS (type, "WAIT", "Wait"))
-    return PROFPIPE_ROLE_WAIT;
-  return CONTAINS (name, "MEMCPY") ? PROFPIPE_ROLE_COPY : PROFPIPE_ROLE_OTHER;
+  return (AscendEvents){
+    .length = profpipe_segment_get_n_events (segment),
+    .starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START),
+    .durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION),
+    .names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME),
+    .tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK),
+    .kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND),
+    .roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE),
+  };
 }

@@ -32,8 +32,32 @@ extern const char *const ascend_overlap_rows[];
 ProfpipeRole ascend_role_of_mindspore_range (const char *name);
 ProfpipeRole ascend_role_of_torch_operator (const char *name);
 
-/* The role of a device task, by the timeline's or op_summary's word for its type. */
-ProfpipeRole ascend_role_of_task (const char *type, const char *name);
+typedef enum {
+  ASCEND_TASK_UNKNOWN,
+  ASCEND_TASK_KERNEL,
+  ASCEND_TASK_PRESUMED, /* named like an operator, under a type that says nothing */
+  ASCEND_TASK_COLLECTIVE,
+  ASCEND_TASK_HELPER, /* the AI CPU kernel that unfolds a collective */
+  ASCEND_TASK_WAIT,
+  ASCEND_TASK_COPY,
+  ASCEND_TASK_CONTROL,
+  ASCEND_TASK_MARKER, /* an mstx range */
+} AscendTaskClass;
+
+/* Classifies a device task by its name and by the timeline's or op_summary's word for its type,
+ * which may be NULL. */
+AscendTaskClass ascend_classify_task (const char *type, const char *name);
+ProfpipeRole ascend_role_of_task (AscendTaskClass class);
+
+/* A segment's columns. They last until the next event is added. */
+typedef struct {
+  guint32 length;
+  const gint64 *starts, *durations;
+  const guint32 *names, *tracks;
+  const guint8 *kinds, *roles;
+} AscendEvents;
+
+AscendEvents ascend_peek_events (ProfpipeSegment *segment);
 
 /* A task that the device never stamped has the time 0 and no length. No span may begin with it. */
 static inline gboolean

@@ -4,6 +4,7 @@
 
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@ typedef struct {
   GSubprocess *process;
   GCancellable *reading;
   GString *output; /* the end of what it has printed */
+  GString *errors; /* the first line that tells of an error */
   pid_t group;
   gboolean exited, drained, timed_out;
 } Command;
@@ -52,6 +54,10 @@ on_read (GObject *stream, GAsyncResult *result, gpointer data)
   if (bytes != NULL)
     g_string_append_len (command->output, g_bytes_get_data (bytes, NULL),
                          (gssize) g_bytes_get_size (bytes));
+
+  const char *error = strstr (command->output->str, "[ERROR]");
+  if (error != NULL && command->errors->len == 0)
+    g_string_append_len (command->errors, error, (gssize) MIN (strcspn (error, "\n"), KEPT_OUTPUT));
   if (command->output->len > KEPT_OUTPUT)
     g_string_erase (command->output, 0, (gssize) (command->output->len - KEPT_OUTPUT));
   g_input_stream_read_bytes_async (G_INPUT_STREAM (stream), 65536, G_PRIORITY_DEFAULT,
@@ -109,20 +115,23 @@ wait_for (Command *command, double timeout, GCancellable *cancellable)
   g_main_context_pop_thread_default (loop);
 }
 
+/* msprof also exits 0 when it has failed. `complaint` gets its words if they tell of an error. */
 static gboolean
-run_command (const char *const *argv, double timeout, GCancellable *cancellable, GError **error)
+run_command (const char *const *argv, char **complaint, double timeout, GCancellable *cancellable,
+             GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
   g_autoptr (GCancellable) reading = g_cancellable_new ();
   g_autoptr (GString) output = g_string_new (NULL);
+  g_autoptr (GString) errors = g_string_new (NULL);
   g_autoptr (GError) failure = NULL;
 
   g_subprocess_launcher_set_child_setup (launcher, prepare_child, NULL, NULL);
   g_autoptr (GSubprocess) process = g_subprocess_launcher_spawnv (launcher, argv, &failure);
   if (process != NULL) {
     g_autofree char *id = g_strdup (g_subprocess_get_identifier (process));
-    Command command = { process, reading, output,
+    Command command = { process, reading, output, errors,
                         .group = id != NULL ? (pid_t) g_ascii_strtoll (id, NULL, 10) : 0 };
 
     wait_for (&command, timeout, cancellable);
@@ -134,8 +143,12 @@ run_command (const char *const *argv, double timeout, GCancellable *cancellable,
                    argv[1], timeout);
       return FALSE;
     }
-    if (g_spawn_check_wait_status (g_subprocess_get_status (process), &failure))
+    if (g_spawn_check_wait_status (g_subprocess_get_status (process), &failure) && errors->len == 0)
       return TRUE;
+    if (failure == NULL) {
+      *complaint = g_strstrip (g_utf8_make_valid (errors->str, (gssize) errors->len));
+      return TRUE;
+    }
   }
 
   g_autofree char *said = g_strstrip (g_utf8_make_valid (output->str, (gssize) output->len));
@@ -173,6 +186,7 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
   g_autofree char *program = ascend_find_msprof ();
   g_autofree char *output = g_strconcat ("--output=", profile, NULL);
   g_autoptr (GError) failure = NULL;
+  g_autofree char *complaint = NULL;
   guint64 mebibytes = measure_folder (profile, "host|device_\\d+", 0) >> 20;
 
   if (program == NULL)
@@ -191,8 +205,8 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
     profpipe_context_report (context, PROFPIPE_SEVERITY_NOTICE, profile,
                              "the capture came out of an archive, so this export will not be kept; "
                              "to keep it, unpack the archive yourself");
-  if (!run_command ((const char *[]){ program, "--export=on", output, NULL }, timeout, cancellable,
-                    &failure)) {
+  if (!run_command ((const char *[]){ program, "--export=on", output, NULL }, &complaint, timeout,
+                    cancellable, &failure)) {
     g_set_error (error, failure->domain, failure->code, "%s: %s%s", profile, failure->message,
                  ascend_export_exists (profile)
                      ? ". It left an unfinished export; remove that before the next run"
@@ -202,17 +216,27 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
   if (!ascend_export_exists (profile)) {
     g_set_error (
         error, PROFPIPE_ERROR, PROFPIPE_ERROR_TOOL,
-        "%s: msprof ended normally but exported no timeline; see its mindstudio_profiler_log/",
-        profile);
+        "%s: msprof ended normally but exported no timeline; see its mindstudio_profiler_log/%s%s",
+        profile, complaint != NULL ? ". It said: " : "", complaint != NULL ? complaint : "");
     return FALSE;
   }
+  if (complaint != NULL)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, profile,
+                             "the export may be partial, since msprof said: %s", complaint);
+  g_clear_pointer (&complaint, g_free);
 
   const char *const with_rule[] = { program, "--analyze=on",
                                     "--rule=communication,communication_matrix", output, NULL };
   const char *const plain[] = { program, "--analyze=on", output, NULL };
-  if (!run_command (capture->framework == ASCEND_FRAMEWORK_TORCH ? plain : with_rule, timeout,
-                    cancellable, &failure))
+  if (!run_command (capture->framework == ASCEND_FRAMEWORK_TORCH ? plain : with_rule, &complaint,
+                    timeout, cancellable, &failure))
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, profile,
                              "the communication reports are lost: %s", failure->message);
+
+  g_autofree char *analysis = g_build_filename (profile, "analyze", NULL);
+  if (complaint != NULL && !ascend_folder_holds (analysis, "communication\\.json"))
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, profile,
+                             "`msprof --analyze` wrote no communication.json and said: %s",
+                             complaint);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }

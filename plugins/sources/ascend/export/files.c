@@ -94,6 +94,6 @@ msprof_report_choices (const AscendCapture *capture, ProfpipeContext *context, c
   for (gsize i = 1; capture->profiles[i] != NULL; i++)
     profpipe_context_report (
         context, PROFPIPE_SEVERITY_GAP, capture->profiles[i],
-        "it is read together with %s, as one run; if they are of different runs, move one away",
+        "it is read together with %s, as one run; the option msprof.profile picks one alone",
         strrchr (capture->profiles[0], '/') + 1);
 }

@@ -6,11 +6,10 @@ ascend_sources += files(
   'exporter.c',
   'files.c',
   'headers.c',
+  'launches.c',
   'layers.c',
-  'msprof-parser.c',
-  'pipe-use-parser.c',
   'program.c',
+  'reader.c',
   'roles.c',
   'table-events.c',
-  'tasks.c',
 )

@@ -3,6 +3,7 @@
 
 #include "capture/layers.h"
 #include "csv.h"
+#include "device/tasks.h"
 
 typedef enum {
   FILE_UNKNOWN,
@@ -20,9 +21,23 @@ GStrv msprof_list_files (const AscendCapture *capture, ProfpipeContext *context,
 void msprof_report_choices (const AscendCapture *capture, ProfpipeContext *context,
                             const char *timeline);
 
-/* Reports the work that only one of the two has; rows without a task with `severity`. */
-void msprof_check_agreement (ProfpipeContext *context, ProfpipeSegment *segment,
-                             ProfpipeTable *table, ProfpipeSeverity severity);
+/* A task whose type and name do not settle its role. */
+typedef struct {
+  guint32 row;
+  AscendTaskClass class;
+} MsprofDoubt;
+
+/* Settles the tasks' roles by the operator table and the vendor's lanes, and reports the work that
+ * only the table or the timeline has: kernels without a row with at least `severity`. */
+void msprof_weigh_evidence (ProfpipeContext *context, AscendTasks *tasks, const GArray *doubtful,
+                            ProfpipeSeverity severity);
+
+/* Reports each of the vendor's totals that the counted work does not agree with. */
+void msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
+                          const AscendTasks *tasks);
+
+/* Links by the timeline's arrows, and where one is missing by `connection_id`. */
+ProfpipeLinks *msprof_link_launches (ProfpipeContext *context, ProfpipeSegment *segment);
 
 /* Runs CANN's msprof on a PROF_* folder without an export. Each command gets `timeout` seconds. */
 gboolean msprof_export (const AscendCapture *capture, ProfpipeContext *context, const char *profile,
@@ -34,8 +49,9 @@ void msprof_name_layers (ProfpipeSegment *segment);
 /* Puts the tracks from `first_track` on onto their devices. `fallback` serves if nothing tells. */
 void msprof_place_tracks (ProfpipeSegment *segment, guint32 first_track, int fallback);
 
-/* Gives the events their roles and numbers. `program` names the process that holds the markers. */
-void msprof_assign_roles (ProfpipeSegment *segment, const char *program);
+/* Gives the events their roles and numbers. `program` names the process that holds the markers.
+ * Returns the MsprofDoubts. */
+GArray *msprof_assign_roles (ProfpipeSegment *segment, const char *program);
 
 /* Describes one event of the communication layer. `counts` has a counter for each track. */
 void msprof_describe_communication (ProfpipeSegment *segment, guint32 row, guint32 *counts);

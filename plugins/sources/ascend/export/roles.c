@@ -16,10 +16,11 @@ typedef struct {
   AscendLayer *layers;
   guint8 *track_kinds;
   guint32 *operator_counts;
+  GArray *doubtful;
 
   /* An event's role follows from its name and layer, so each name keeps its last answer. */
   struct {
-    guint8 layer, role;
+    guint8 layer, role; /* for a task, its class */
   } * known;
 } Roles;
 
@@ -39,30 +40,49 @@ find_track_kind (ProfpipeSegment *segment, guint32 track, const char *program)
   return TRACK_PLAIN;
 }
 
-/* For a timeline whose arguments were stripped to make it smaller. Tasks that are no kernels are
- * named for their type: EVENT_WAIT, Notify Wait. The rows of the step trace have a category. */
-static const char *
-guess_task_type (const Roles *roles, guint32 row, const char *name)
+/* An mstx range has a task's ids, but no type. A timeline that was stripped to make it smaller has
+ * neither, and there only a category tells the rows of the step trace. */
+static AscendTaskClass
+classify_task (const Roles *roles, guint32 row)
 {
-  gboolean is_type =
-      strchr (name, ' ') != NULL || g_str_equal (name, "SDMA") ||
-      (strchr (name, '_') != NULL && strpbrk (name, "abcdefghijklmnopqrstuvwxyz") == NULL);
+  gsize length = 0;
+  const char *value = profpipe_segment_find_argument (roles->segment, row, "Task Type", &length);
+  g_autofree char *type = profpipe_json_dup_text (value, length);
 
-  return is_type || roles->categories[row] != 0 ? name : "AI_CORE";
+  if (type == NULL && roles->categories[row] != 0)
+    return ASCEND_TASK_CONTROL;
+  if (type == NULL &&
+      profpipe_segment_find_argument (roles->segment, row, "Task Id", &length) != NULL)
+    return ASCEND_TASK_MARKER;
+  return ascend_classify_task (type,
+                               profpipe_segment_get_string (roles->segment, roles->names[row]));
+}
+
+static ProfpipeRole
+find_task_role (Roles *roles, guint32 row)
+{
+  guint32 name = roles->names[row];
+
+  /* A marker may bear a kernel's name, so its answer is not kept. */
+  if (roles->known[name].layer != ASCEND_LAYER_HARDWARE ||
+      roles->known[name].role == ASCEND_TASK_MARKER) {
+    roles->known[name].layer = ASCEND_LAYER_HARDWARE;
+    roles->known[name].role = classify_task (roles, row);
+  }
+
+  MsprofDoubt doubt = { row, roles->known[name].role };
+  if (doubt.class == ASCEND_TASK_UNKNOWN || doubt.class == ASCEND_TASK_COLLECTIVE ||
+      doubt.class == ASCEND_TASK_PRESUMED || doubt.class == ASCEND_TASK_HELPER)
+    g_array_append_val (roles->doubtful, doubt);
+  return ascend_role_of_task (doubt.class);
 }
 
 static ProfpipeRole
 role_by_name (const Roles *roles, guint32 row, AscendLayer layer)
 {
   const char *name = profpipe_segment_get_string (roles->segment, roles->names[row]);
-  gsize length = 0;
 
   switch (layer) {
-  case ASCEND_LAYER_HARDWARE: {
-    const char *value = profpipe_segment_find_argument (roles->segment, row, "Task Type", &length);
-    g_autofree char *type = profpipe_json_dup_text (value, length);
-    return ascend_role_of_task (type != NULL ? type : guess_task_type (roles, row, name), name);
-  }
   case ASCEND_LAYER_CANN:
     return strstr (name, "Synchronize") != NULL ? PROFPIPE_ROLE_WAIT : PROFPIPE_ROLE_RUNTIME;
   case ASCEND_LAYER_MINDSPORE:
@@ -97,6 +117,8 @@ find_role (Roles *roles, guint32 row)
   if (layer == ASCEND_LAYER_OTHER)
     return roles->track_kinds[track] == TRACK_MARKERS ? PROFPIPE_ROLE_ANNOTATION
                                                       : PROFPIPE_ROLE_OTHER;
+  if (layer == ASCEND_LAYER_HARDWARE)
+    return find_task_role (roles, row);
 
   if (roles->known[name].layer != layer) {
     roles->known[name].layer = layer;
@@ -105,7 +127,7 @@ find_role (Roles *roles, guint32 row)
   return roles->known[name].role;
 }
 
-void
+GArray *
 msprof_assign_roles (ProfpipeSegment *segment, const char *program)
 {
   guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
@@ -119,6 +141,7 @@ msprof_assign_roles (ProfpipeSegment *segment, const char *program)
     .layers = ascend_list_track_layers (segment),
     .track_kinds = g_new (guint8, n_tracks),
     .operator_counts = g_new0 (guint32, n_tracks),
+    .doubtful = g_array_new (FALSE, FALSE, sizeof (MsprofDoubt)),
     .known = g_malloc0_n (profpipe_segment_get_n_strings (segment), sizeof *roles.known),
   };
 
@@ -136,4 +159,5 @@ msprof_assign_roles (ProfpipeSegment *segment, const char *program)
   g_free (roles.track_kinds);
   g_free (roles.operator_counts);
   g_free (roles.known);
+  return roles.doubtful;
 }

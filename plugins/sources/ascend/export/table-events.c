@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Makes a timeline of op_summary or kernel_details.csv, when that is all there is. */
+#include "device/lanes.h"
+#include "device/tasks.h"
 #include "msprof.h"
-#include "tasks.h"
 
 typedef struct {
   gint64 id, start, end;
@@ -87,9 +88,13 @@ add_row (Maker *maker, GError **error)
 
   /* Every row is an operator, also at Level0, where the table does not say of which type. */
   const char *name = profpipe_cursor_get_text (cursor, columns->name);
-  gboolean communicates = ascend_role_of_task (profpipe_cursor_get_text (cursor, columns->core),
-                                               name) == PROFPIPE_ROLE_COMMUNICATION ||
-                          g_str_has_prefix (name, "hcom_");
+  AscendTaskClass class =
+      ascend_classify_task (profpipe_cursor_get_text (cursor, columns->core), name);
+  gboolean on_cores = g_str_has_suffix (name, "AivKernel");
+  gboolean communicates = class == ASCEND_TASK_COLLECTIVE && !on_cores;
+  ProfpipeRole role = class == ASCEND_TASK_COLLECTIVE || class == ASCEND_TASK_HELPER
+                          ? ascend_role_of_task (class)
+                          : PROFPIPE_ROLE_COMPUTE;
   g_autofree char *stream_id = g_strdup_printf ("%" G_GINT64_FORMAT, stream);
   g_autofree char *stream_name = g_strconcat ("Stream ", stream_id, NULL);
   guint32 track = communicates
@@ -97,9 +102,9 @@ add_row (Maker *maker, GError **error)
                                    (int) device, "0", "Communication")
                       : get_track (maker, ascend_layer_get_name (ASCEND_LAYER_HARDWARE), 13,
                                    (int) device, stream_id, stream_name);
-  guint32 row = profpipe_segment_add_event (
-      maker->segment, PROFPIPE_KIND_SLICE, PROFPIPE_ROLE_COMPUTE, track,
-      profpipe_segment_intern (maker->segment, name, -1), start, duration);
+  guint32 row = profpipe_segment_add_event (maker->segment, PROFPIPE_KIND_SLICE, role, track,
+                                            profpipe_segment_intern (maker->segment, name, -1),
+                                            start, duration);
   if (row == PROFPIPE_NONE) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "operator %s has an impossible start or duration", name);
@@ -158,5 +163,8 @@ msprof_add_table_events (ProfpipeSegment *segment, ProfpipeTable *table, Profpip
     return FALSE;
   }
   add_steps (&maker);
+
+  g_autoptr (AscendLanes) lanes = ascend_lanes_new (segment);
+  ascend_lanes_drop_doubles (lanes);
   return TRUE;
 }

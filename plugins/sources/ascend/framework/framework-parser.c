@@ -14,6 +14,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
       description, "Reads the host records of MindSpore and torch_npu from FRAMEWORK/");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_HOST);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_RESULTS);
 }
 
 static ProfpipeConfidence
@@ -97,19 +98,18 @@ report_on_info (const AscendCapture *capture, ProfpipeContext *context)
   if (capture->info_error != NULL)
     ascend_tell_loss (context, capture->info_path, capture->info_error,
                       "the recorded options are lost, so files may lack their version's shape");
-  for (gsize i = 0; capture->other_infos[i] != NULL; i++)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, capture->other_infos[i],
-                             "this rank shares the folder and was not analysed; give this file as "
-                             "the capture to analyse it");
 }
 
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain_from (context, ASCEND_PRODUCT_RESULTS);
   g_autofree char *analysed = ascend_capture_find_result (capture, "trace_view.json");
 
+  if (!ascend_capture_check_one_rank (capture, error))
+    return FALSE;
   report_on_info (capture, context);
+  ascend_check_folder (context, capture->framework_folder);
   if (analysed != NULL)
     return ascend_skip (error, "the framework's events are taken from trace_view.json");
   if (!capture->has_cpu)

@@ -20,9 +20,8 @@ read_torch_collections (Builder *builder, ProfpipeInput *input)
   g_autofree char *id = g_strdup_printf (
       "%" G_GUINT64_FORMAT, process_id << 10 | 1 << 5 | (MAX (builder->capture->device, 0) & 31));
   g_autofree char *thread = g_strdup_printf ("%" G_GUINT64_FORMAT, process_id);
-  g_autofree char *thread_name = g_strconcat ("Thread ", thread, NULL);
   guint32 process = profpipe_segment_add_process (segment, id, "Python GC");
-  guint32 track = profpipe_segment_add_track (segment, process, thread, thread_name);
+  guint32 track = profpipe_segment_add_track (segment, process, thread, "Python GC");
 
   profpipe_segment_describe_process (segment, process, "CPU", 1);
   for (gsize offset = 0; offset < n_entries * COLLECTION_SIZE; offset += COLLECTION_SIZE) {

@@ -29,6 +29,9 @@ append_field (GString *out, const AscendRecords *records, guint tag, const char 
   gsize length = 0;
   const char *text = ascend_records_get_field (records, tag, &length);
 
+  /* torch_npu keeps a field that was recorded without a value. */
+  if (length == 0 && separator != NULL && (records->present >> tag & 1) != 0)
+    g_string_append_printf (out, ",\"%s\":\"\"", key);
   append_text_argument (out, key, text, length, ';', separator);
 }
 

@@ -71,6 +71,7 @@ struct _MemoryProfile {
   GObject parent_instance;
 
   gboolean for_torch;
+  int physical_device;   /* replaces the index that torch_npu's process sees, unless it is -1 */
   ProfpipeInput *input;  /* the records */
   ProfpipeClock *clock;  /* for torch_npu's */
   ProfpipeSegment *host; /* owns the names of torch_npu's allocations */

@@ -184,7 +184,7 @@ publish (ProfpipeContext *context, ProfpipeTable *table)
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autofree char *own_summary = ascend_capture_find_result (capture, "summary.json");
   g_autoptr (ProfpipeTable) samples = profpipe_table_new (
       "memory_samples",

@@ -98,6 +98,7 @@ read_profile (const AscendCapture *capture, ProfpipeContext *context)
   g_autofree char *allocations = ascend_capture_find_result (capture, OPERATOR_MEMORY_FILE);
 
   self->for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
+  self->physical_device = capture->physical_device;
   if (!memory_was_recorded (capture) || (samples != NULL && allocations != NULL))
     return self;
 
@@ -123,6 +124,7 @@ memory_profile_obtain (const AscendCapture *capture, ProfpipeContext *context)
 static void
 want_sources (ProfpipeDescription *description)
 {
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_HOST);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
 }
@@ -137,7 +139,7 @@ memory_profile_want (ProfpipeDescription *description)
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (MemoryProfile) profile = read_profile (capture, context);
 
   if (profile->input == NULL && profile->samples->len == 0 && profile->engine_allocations == NULL)

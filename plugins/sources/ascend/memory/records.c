@@ -56,7 +56,7 @@ decode_mindspore (const char *value, Record *record)
 }
 
 static gboolean
-decode_torch (ProfpipeClock *clock, const char *value, Record *record)
+decode_torch (const MemoryProfile *self, const char *value, Record *record)
 {
   const TorchLayout *layout = torch_layouts;
 
@@ -71,7 +71,8 @@ decode_torch (ProfpipeClock *clock, const char *value, Record *record)
                  layout->active != 0 ? (double) get_i64 (value, layout->active) : NO_AMOUNT },
     .stream = layout->stream != 0 ? get_i64 (value, layout->stream) : 0,
     .thread = get_i64 (value, layout->thread),
-    .device = (guint8) value[layout->device_type + 1],
+    .device = self->physical_device >= 0 ? self->physical_device
+                                         : (guint8) value[layout->device_type + 1],
     .on_device = value[layout->device_type] == TORCH_DEVICE_NPU,
     .has_stream = layout->stream != 0,
     .is_internal = layout->allocator == 0 || value[layout->allocator] == 0,
@@ -81,14 +82,13 @@ decode_torch (ProfpipeClock *clock, const char *value, Record *record)
     record->kind = (guint8) value[layout->kind];
   else if (record->size < 0)
     record->kind = RECORD_FREE;
-  return profpipe_clock_convert (clock, get_i64 (value, 8), &record->time);
+  return profpipe_clock_convert (self->clock, get_i64 (value, 8), &record->time);
 }
 
 gboolean
 memory_decode (const MemoryProfile *self, const char *value, Record *record)
 {
-  return self->for_torch ? decode_torch (self->clock, value, record)
-                         : decode_mindspore (value, record);
+  return self->for_torch ? decode_torch (self, value, record) : decode_mindspore (value, record);
 }
 
 const char *

@@ -107,9 +107,12 @@ static inline char *
 put_stream (char *to, const GString *out, Memo *memo, gboolean present, guint64 stream)
 {
   *to++ = ',';
-  return !present || memo_repeat (memo, out, &to, stream)
-             ? to
-             : memo_keep (memo, out, put_integer (to, stream));
+  if (!present || memo_repeat (memo, out, &to, stream))
+    return to;
+  /* The number is signed, and -1 if the stream is unknown. */
+  if (stream > G_MAXINT64)
+    *to++ = '-';
+  return memo_keep (memo, out, put_integer (to, stream > G_MAXINT64 ? -stream : stream));
 }
 
 /* Also ends the line. */

@@ -270,6 +270,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       "input_stages", (const char *[]){ "name", "workers", "cpu_percent_per_worker",
                                         "queue_fill_percent", "bottleneck", "advice", NULL });
 
+  if (files.folder != NULL && !ascend_capture_check_one_rank (capture, error))
+    return FALSE;
   if (files.folder == NULL)
     return ascend_skip (error, "no pipeline_profiling_*.json of MindSpore's data loader was found");
   for (guint i = 0; i < files.numbers->len; i++) {

@@ -119,8 +119,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
-  ascend_report_describe (description, "Lists the data loader's operators and their queues",
-                          "minddata_pipeline_raw_*.csv");
+  ascend_report_describe_file (description, "Lists the data loader's operators and their queues",
+                               "minddata_pipeline_raw_*.csv");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, MINDDATA_PRODUCT);
 }
 

@@ -205,8 +205,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
-  ascend_report_describe (description, "Sums up the data loader, with its bottleneck and advice",
-                          "minddata_pipeline_summary_*.json");
+  ascend_report_describe_file (description,
+                               "Sums up the data loader, with its bottleneck and advice",
+                               "minddata_pipeline_summary_*.json");
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, "minddata_pipeline_summary_*.csv");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, MINDDATA_PRODUCT);
 }

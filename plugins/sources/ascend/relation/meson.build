@@ -3,4 +3,5 @@ ascend_sources += files(
   'relation-parser.c',
   'scopes.c',
   'torch-links.c',
+  'unexported.c',
 )

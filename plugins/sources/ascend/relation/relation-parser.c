@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "device/tasks.h"
 #include "export/export.h"
-#include "export/tasks.h"
 #include "relation.h"
 
 typedef struct {
@@ -120,27 +120,24 @@ add_links (const AscendCapture *capture, ProfpipeContext *context)
 static void
 narrow_operators (ProfpipeContext *context, ProfpipeTimeline *timeline)
 {
-  ProfpipeTable *table = profpipe_context_find_table (context, ASCEND_TABLE_OPERATORS);
+  const AscendTasks *all = ascend_tasks_get (context);
   ProfpipeSegment *device = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_DEVICE);
 
-  if (table == NULL || device == NULL)
+  if (all == NULL || all->table == NULL || device == NULL)
     return;
 
-  g_autoptr (AscendTasks) tasks = ascend_tasks_new (device);
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
-  g_autofree guint32 *rows = g_new (guint32, profpipe_table_get_n_rows (table));
-  AscendOperatorColumns columns = ascend_find_operator_columns (table);
+  g_autoptr (AscendTasks) joined = ascend_tasks_new (device, all->table);
+  g_autofree guint32 *rows = g_new (guint32, joined->n_operators);
   gsize n_rows = 0;
 
-  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
-    gint64 start = 0;
-    /* A row without a usable time stays, for the hook to report. */
-    if (!profpipe_cursor_get_decimal (cursor, columns.start, 3, &start, NULL) ||
-        ascend_tasks_find (tasks, cursor, &columns, start) != PROFPIPE_NONE)
+  /* A row without a usable time stays, for the hook to report. */
+  for (guint32 row = 0; row < joined->n_operators; row++)
+    if (!joined->operators[row].has_start || joined->operators[row].event != PROFPIPE_NONE)
       rows[n_rows++] = row;
-  }
 
-  g_autoptr (ProfpipeTable) subset = profpipe_table_new_subset (table, rows, n_rows);
+  g_autoptr (ProfpipeTable) subset = profpipe_table_new_subset (all->table, rows, n_rows);
+  g_autoptr (AscendTasks) kept = ascend_tasks_new (device, subset);
+  profpipe_context_add (context, ASCEND_PRODUCT_TASKS, kept);
   profpipe_context_add (context, ASCEND_PRODUCT_OPERATORS, subset);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, subset);
 }
@@ -148,7 +145,7 @@ narrow_operators (ProfpipeContext *context, ProfpipeTimeline *timeline)
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
 
   /* Links come first, since device work is selected by its launch. */
   add_links (capture, context);
@@ -164,7 +161,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, scopes);
   }
   /* Given once here, the steps need not be worked out by each hook. */
-  profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, profpipe_timeline_get_steps (timeline));
+  g_autoptr (ProfpipeSteps) steps = relation_keep_exported_steps (capture, context, timeline);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, steps);
   return TRUE;
 }
 
@@ -179,6 +177,9 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_OPERATORS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_TASKS);
 }
 
 PROFPIPE_DEFINE_PARSER (RelationParser, relation_parser, NULL, describe, NULL, parse)

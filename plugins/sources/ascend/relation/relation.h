@@ -38,3 +38,7 @@ ProfpipeLinks *relation_link_torch_device (const Relation *relation);
 
 /* Returns NULL if no kernel has a scope. */
 ProfpipeSegment *relation_build_scopes (ProfpipeTimeline *timeline, const AscendCapture *capture);
+
+/* The timeline's steps without those that the export lacks, which are reported as lost. */
+ProfpipeSteps *relation_keep_exported_steps (const AscendCapture *capture, ProfpipeContext *context,
+                                             ProfpipeTimeline *timeline);

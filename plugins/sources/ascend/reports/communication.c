@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* communication.json and communication_matrix.json. */
 #include "communication.h"
+#include "capture/layers.h"
 
 #define INFO_FILE "communication.json"
 #define MATRIX_FILE "communication_matrix.json"
@@ -169,6 +170,25 @@ write_steps (const Job *job, const GPtrArray *steps, gboolean is_matrix, GError 
   return TRUE;
 }
 
+/* A plain `msprof --export` leaves no analyze/. Level0 records nothing for it. */
+static void
+report_missing_analysis (const Job *job)
+{
+  g_autoptr (GPtrArray) devices = profpipe_context_list (job->context, ASCEND_PRODUCT_DEVICE);
+
+  if (job->capture->level < 1 || job->capture->results != NULL ||
+      job->capture->profiles[0] == NULL || devices->len == 0)
+    return;
+
+  AscendEvents events = ascend_peek_events (devices->pdata[0]);
+  if (events.length > 0 &&
+      memchr (events.roles, PROFPIPE_ROLE_COMMUNICATION, events.length) != NULL)
+    profpipe_context_report (job->context, PROFPIPE_SEVERITY_GAP, job->capture->profiles[0],
+                             "there are collectives but no analyze/, so " INFO_FILE
+                             " and " MATRIX_FILE
+                             " are not written; `msprof --analyze=on` makes it");
+}
+
 static gboolean
 write_from_raw (Job *job, GError **error)
 {
@@ -181,6 +201,8 @@ write_from_raw (Job *job, GError **error)
   gboolean has_infos = job->operators->len > 0;
   gboolean has_matrix =
       read_operators (job, "communication_matrix\\.json(\\.gz)?", TRUE, !has_infos && for_torch);
+  if (job->documents->len == 0)
+    report_missing_analysis (job);
   if (job->operators->len == 0)
     return ascend_skip (error, "no PROF_*/analyze/" INFO_FILE " lists an operator");
 
@@ -244,7 +266,7 @@ pass_through (const Job *job, const char *file, gboolean *wrote, GError **error)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (GPtrArray) documents = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   g_autoptr (GPtrArray) operators = g_ptr_array_new_with_free_func (operator_free);
   g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);

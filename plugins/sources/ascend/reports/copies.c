@@ -29,8 +29,8 @@ static const Copy copies[] = {
   { "roce.csv", "roce", MINDSPORE_2_7, TORCH_NPU_7_1, ASCEND_LEVEL_NONE, "_sys_io" },
   { "pcie.csv", "pcie", MINDSPORE_2_7, TORCH_NPU_7_1, ASCEND_LEVEL_NONE, "_sys_interconnection" },
   { "hccs.csv", "hccs", MINDSPORE_2_7, TORCH_NPU_7_1, ASCEND_LEVEL_NONE, "_sys_interconnection" },
-  { "task_time.csv", "task_time", NEVER, TORCH_NPU_7_1, 0, NULL },
-  { "soc_pmu.csv", "soc_pmu", NEVER, TORCH_NPU_7_1, ASCEND_LEVEL_NONE, "_l2_cache" },
+  { "task_time.csv", "task_time", NEVER, TORCH_NPU_26_1, 0, NULL },
+  { "soc_pmu.csv", "soc_pmu", NEVER, TORCH_NPU_26_1, ASCEND_LEVEL_NONE, "_l2_cache" },
 };
 
 static gboolean
@@ -126,7 +126,7 @@ hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *contex
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   gboolean wrote = FALSE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (copies); i++)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "device/tasks.h"
 #include "export/headers.h"
-#include "export/tasks.h"
 #include "report.h"
 
 #include <string.h>
@@ -23,9 +23,8 @@ typedef struct {
   gboolean names_launches;
 
   ProfpipeSegment *device;
-  AscendTasks *tasks;
+  const AscendOperator *operators;
   ProfpipeSteps *steps;
-  guint8 *bad_times; /* for each row; reported afterwards, so that the order is fixed */
 } Report;
 
 static const char *const level_0_lacks[] = {
@@ -95,6 +94,10 @@ torch_keeps (const Report *report, int column)
     return TRUE;
   if (column == report->known.device)
     return report->capture->version >= TORCH_NPU_7_1 || has_several_devices (report);
+  /* Those releases keep the shapes, which Level0 has only if they were asked for. */
+  const char *header = profpipe_table_get_columns (report->table)[column];
+  if (g_str_has_prefix (header, "Input ") || g_str_has_prefix (header, "Output "))
+    return block_num >= 0 && ascend_capture_get_switch (report->capture, "record_shapes", FALSE);
   return column == block_num || column == profpipe_table_find_column (report->table, "Block Dim");
 }
 
@@ -193,17 +196,13 @@ format_rows (GString *out, gsize first, gsize end, gpointer data)
   const gint64 *starts = profpipe_segment_peek_column (report->device, PROFPIPE_COLUMN_START);
 
   for (gsize row = first; row < end && profpipe_cursor_seek (cursor, row); row++) {
-    gint64 start = 0;
-    gboolean has_time = profpipe_cursor_get_decimal (cursor, report->known.start, 3, &start, NULL);
-    guint32 task = has_time && report->tasks != NULL
-                       ? ascend_tasks_find (report->tasks, cursor, &report->known, start)
-                       : PROFPIPE_NONE;
+    const AscendOperator *described = &report->operators[row];
+    guint32 task = described->event;
 
-    report->bad_times[row] = !has_time && report->known.start >= 0;
     if (report->step_header != NULL) {
       /* The table's own start can be off by enough to cross the edge of a step. */
-      if (has_time)
-        append_step (report, out, task != PROFPIPE_NONE ? starts[task] : start);
+      if (described->has_start)
+        append_step (report, out, task != PROFPIPE_NONE ? starts[task] : described->start);
       g_string_append_c (out, ',');
     }
     append_cells (report, out, scratch, cursor, task);
@@ -220,7 +219,8 @@ report_bad_times (const Report *report, ProfpipeContext *context)
   for (guint32 row = 0; row < n_rows; row++) {
     g_autoptr (GError) error = NULL;
     gint64 start = 0;
-    if (report->bad_times[row] && profpipe_cursor_seek (cursor, row) &&
+    if (!report->operators[row].has_start && report->known.start >= 0 &&
+        profpipe_cursor_seek (cursor, row) &&
         !profpipe_cursor_get_decimal (cursor, report->known.start, 3, &start, &error))
       profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
                                "%s; the row is copied without a step or an operator",
@@ -231,11 +231,10 @@ report_bad_times (const Report *report, ProfpipeContext *context)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
-  ProfpipeTable *table = profpipe_context_find_table (context, ASCEND_TABLE_OPERATORS);
-  ProfpipeSegment *device = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_DEVICE);
-  guint32 n_rows = table != NULL && device != NULL ? profpipe_table_get_n_rows (table) : 0;
+  const AscendTasks *tasks = ascend_tasks_get (context);
+  guint32 n_rows = tasks != NULL ? tasks->n_operators : 0;
 
   if (n_rows == 0)
     return ascend_skip (error, "the operator table has no rows");
@@ -245,20 +244,15 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     return FALSE;
 
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (int));
-  g_autofree guint8 *bad_times = g_new0 (guint8, n_rows);
   Report report = { capture,
                     timeline,
-                    table,
-                    ascend_find_operator_columns (table),
+                    tasks->table,
+                    ascend_find_operator_columns (tasks->table),
                     columns,
-                    .device = device,
-                    .steps = profpipe_timeline_get_steps (timeline),
-                    .bad_times = bad_times };
+                    .device = tasks->segment,
+                    .operators = tasks->operators,
+                    .steps = profpipe_timeline_get_steps (timeline) };
   choose_shape (&report);
-
-  g_autoptr (AscendTasks) tasks =
-      report.names_launches || report.step_header != NULL ? ascend_tasks_new (device) : NULL;
-  report.tasks = tasks;
   write_header (&report, output);
   profpipe_output_write_items (output, n_rows, format_rows, &report);
   report_bad_times (&report, context);
@@ -272,6 +266,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
       description,
       "Writes a row for each Ascend operator, with its step and its launching operator", FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_OPERATORS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
 }
 

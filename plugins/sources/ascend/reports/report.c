@@ -5,11 +5,19 @@
 #include <string.h>
 
 void
-ascend_report_describe (ProfpipeDescription *description, const char *summary, const char *file)
+ascend_report_describe_file (ProfpipeDescription *description, const char *summary,
+                             const char *file)
 {
   profpipe_description_set_summary (description, summary);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, ASCEND_HOOK_GROUP);
+}
+
+void
+ascend_report_describe (ProfpipeDescription *description, const char *summary, const char *file)
+{
+  ascend_report_describe_file (description, summary, file);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
 }
 
 /* Returns the table itself, or a copy of it whose header has its letter case back. */
@@ -68,7 +76,7 @@ gboolean
 ascend_report_run (ProfpipeContext *context, const char *file, AscendReportFunc write,
                    GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (ProfpipeTable) result = ascend_report_load_result (capture, context, file, NULL);
 
   if (result == NULL)

@@ -12,6 +12,10 @@ typedef gboolean (*AscendReportFunc) (const AscendCapture *capture, ProfpipeCont
 void ascend_report_describe (ProfpipeDescription *description, const char *summary,
                              const char *file);
 
+/* The same for a hook that does not wait for the device's side. */
+void ascend_report_describe_file (ProfpipeDescription *description, const char *summary,
+                                  const char *file);
+
 /* Writes a table as it is. */
 gboolean ascend_report_write_table (ProfpipeContext *context, const char *file,
                                     ProfpipeTable *table, GError **error);

@@ -260,7 +260,7 @@ has_row_per_step (const Report *report, GPtrArray *segments)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (ProfpipeTable) result =
       profpipe_context_get_step_range (context, NULL, NULL)
           ? NULL

@@ -223,6 +223,7 @@ main (int argc, char **argv)
   add_mindspore_tests ();
   add_torch_tests ();
   add_msprof_tests ();
+  add_evidence_tests ();
   add_exporter_tests ();
   add_relation_tests ();
   add_report_tests ();

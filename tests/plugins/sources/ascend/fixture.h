@@ -73,6 +73,7 @@ void add_loss_tests (void);
 void add_mindspore_tests (void);
 void add_torch_tests (void);
 void add_msprof_tests (void);
+void add_evidence_tests (void);
 void add_exporter_tests (void);
 void add_relation_tests (void);
 void add_report_tests (void);

@@ -3,6 +3,7 @@ test_specs += {
     'sources': files(
       'capture/test-capture.c',
       'capture/test-losses.c',
+      'export/test-evidence.c',
       'export/test-exporter.c',
       'export/test-msprof.c',
       'fixture.c',

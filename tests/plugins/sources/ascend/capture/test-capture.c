@@ -104,11 +104,14 @@ test_ranks_share_a_folder (void)
                 -1);
   }
 
-  g_autoptr (ProfpipeHarness) first = ANALYSE ();
+  g_autoptr (ProfpipeHarness) both = profpipe_harness_new (NULL, test_path ("capture"));
+  stage_fails (both, "msprof", NULL, PROFPIPE_ERROR_FORMAT, "2 ranks share this folder");
+  stage_fails (both, "framework", NULL, PROFPIPE_ERROR_FORMAT, "profiler_info_*.json");
+
+  g_autoptr (ProfpipeHarness) first = analyse (test_path ("capture/profiler_info_0.json"), NULL);
   g_autoptr (ProfpipeHarness) second = analyse (test_path ("capture/profiler_info_1.json"), NULL);
   assert_contains (stage_read (first, "trace_view.json"), "KernelOfRank0");
   assert_lacks (stage_read (first, "trace_view.json"), "KernelOfRank1");
-  assert_contains (stage_health (first), "profiler_info_1.json");
   assert_contains (stage_read (second, "trace_view.json"), "KernelOfRank1");
   assert_lacks (stage_read (second, "trace_view.json"), "KernelOfRank0");
 }

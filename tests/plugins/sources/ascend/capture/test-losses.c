@@ -78,10 +78,10 @@ test_timeline_and_table_disagree (void)
   write_table (2);
   EXPECT (TRUE, "1 of the operator table's 2 rows have no task");
   g_assert_no_errno (g_remove (test_path (second)));
-  EXPECT (FALSE, "1 of the operator table's 2 rows have no task");
+  EXPECT (TRUE, "1 of the operator table's 2 rows have no task");
   write_slice (second, 2);
   write_table (1);
-  EXPECT (FALSE, "1 of the timeline's 2 kernels have no row");
+  EXPECT (TRUE, "1 of the timeline's 2 kernels have no row");
   g_assert_no_errno (g_rename (test_path (EXPORT "/op_summary_1.csv"),
                                test_path (EXPORT "/op_summary_slice_0_1.csv")));
   test_write (EXPORT "/op_summary_slice_1_1.csv", HEADER, -1);
@@ -155,7 +155,7 @@ static void
 test_clock_of_the_nearest_run (void)
 {
   prepare ();
-  write_slice ("capture/PROF_0/mindstudio_profiler_output/msprof_1.json", 70);
+  write_slice ("capture/PROF_0/mindstudio_profiler_output/msprof_1.json", 0);
   test_write ("capture/PROF_0/host/host_start.log", "clock_monotonic_raw: 5\ncntvct: 900000\n", -1);
 
   g_autoptr (ProfpipeHarness) harness = expect (FALSE, "read together with PROF_0");

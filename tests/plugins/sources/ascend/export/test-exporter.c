@@ -63,6 +63,16 @@ test_missing_program_gives_the_command (void)
 }
 
 static void
+test_failure_with_status_0 (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ProfpipeHarness) harness = run_with ("echo '[ERROR] no sqlite3'\n", NULL, &error);
+
+  g_assert_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_TOOL);
+  assert_contains (error->message, "It said: [ERROR] no sqlite3");
+}
+
+static void
 test_failure_quotes_the_program (void)
 {
   g_autoptr (GError) error = NULL;
@@ -123,6 +133,7 @@ test_large_data_is_announced (void)
 void
 add_exporter_tests (void)
 {
+  g_test_add_func ("/exporter/failure-with-status-0", test_failure_with_status_0);
   g_test_add_func ("/msprof/exporter/runs-once-without-a-shell", test_runs_once_without_a_shell);
   g_test_add_func ("/msprof/exporter/missing-program-gives-the-command",
                    test_missing_program_gives_the_command);

@@ -49,7 +49,11 @@ test_torch_copies (void)
   reports_use_torch ("'_profiler_level': 'Level1', '_l2_cache': true");
   g_assert_cmpstr (list_copies (), ==, "l2_cache op_statistic ");
   reports_use_torch ("'_profiler_level': 'Level2', '_sys_io': true");
-  g_assert_cmpstr (list_copies (), ==, "data_preprocess nic op_statistic task_time ");
+  g_assert_cmpstr (list_copies (), ==, "data_preprocess nic op_statistic ");
+  stage_write_json ("capture/profiler_info_0.json",
+                    "{'cann_version': '9.1.0', 'config': "
+                    "{'experimental_config': {'_profiler_level': 'Level0', '_sys_io': false}}}");
+  g_assert_cmpstr (list_copies (), ==, "task_time ");
 }
 
 static void

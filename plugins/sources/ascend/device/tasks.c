@@ -7,14 +7,17 @@
 #define TOLERANCE_NS 5
 #define MOST_CANDIDATES 256
 
-struct _AscendTasks {
+/* The tasks and communication operators, in order of time. */
+typedef struct {
   ProfpipeSegment *segment;
   const guint32 *names, *tracks;
   const guint8 *roles;
   gsize length;
   guint32 *rows;
   gint64 *starts;
-};
+} Finder;
+
+G_DEFINE_FINAL_TYPE (AscendTasks, ascend_tasks, G_TYPE_OBJECT)
 
 static int
 find_either (ProfpipeTable *table, const char *name, const char *other)
@@ -40,16 +43,15 @@ ascend_find_operator_columns (ProfpipeTable *table)
   };
 }
 
-AscendTasks *
-ascend_tasks_new (ProfpipeSegment *segment)
+static void
+finder_init (Finder *self, ProfpipeSegment *segment)
 {
-  AscendTasks *self = g_new0 (AscendTasks, 1);
   g_autofree AscendLayer *layers = ascend_list_track_layers (segment);
   const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
   const guint8 *kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
   guint32 n_events = profpipe_segment_get_n_events (segment);
 
-  self->segment = g_object_ref (segment);
+  self->segment = segment;
   self->names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
   self->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
   self->roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
@@ -63,21 +65,11 @@ ascend_tasks_new (ProfpipeSegment *segment)
   self->starts = g_new (gint64, self->length);
   for (gsize i = 0; i < self->length; i++)
     self->starts[i] = starts[self->rows[i]];
-  return self;
-}
-
-void
-ascend_tasks_free (AscendTasks *self)
-{
-  g_object_unref (self->segment);
-  g_free (self->rows);
-  g_free (self->starts);
-  g_free (self);
 }
 
 /* 0 if the event cannot be the row's. The name counts most, then the device, then the stream. */
 static int
-score (const AscendTasks *self, ProfpipeCursor *cursor, const AscendOperatorColumns *columns,
+score (const Finder *self, ProfpipeCursor *cursor, const AscendOperatorColumns *columns,
        guint32 row)
 {
   gboolean is_work =
@@ -96,9 +88,9 @@ score (const AscendTasks *self, ProfpipeCursor *cursor, const AscendOperatorColu
          g_str_equal (stream, profpipe_cursor_get_text (cursor, columns->stream));
 }
 
-guint32
-ascend_tasks_find (const AscendTasks *self, ProfpipeCursor *cursor,
-                   const AscendOperatorColumns *columns, gint64 start)
+static guint32
+find_event (const Finder *self, ProfpipeCursor *cursor, const AscendOperatorColumns *columns,
+            gint64 start)
 {
   guint32 best = PROFPIPE_NONE;
   int best_score = 0;
@@ -111,6 +103,11 @@ ascend_tasks_find (const AscendTasks *self, ProfpipeCursor *cursor,
     else
       high = middle;
   }
+  /* Nearly always one piece of work starts there, and nothing needs comparing. */
+  if (first < self->length && self->starts[first] - TOLERANCE_NS <= start &&
+      (first + 1 == self->length || self->starts[first + 1] - TOLERANCE_NS > start) &&
+      self->roles[self->rows[first]] == PROFPIPE_ROLE_COMPUTE)
+    return self->rows[first];
   for (gsize i = first;
        i < MIN (self->length, first + MOST_CANDIDATES) && self->starts[i] - TOLERANCE_NS <= start;
        i++) {
@@ -121,4 +118,72 @@ ascend_tasks_find (const AscendTasks *self, ProfpipeCursor *cursor,
     }
   }
   return best;
+}
+
+static void
+join_operators (AscendTasks *self)
+{
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (self->table);
+  AscendOperatorColumns columns = ascend_find_operator_columns (self->table);
+  Finder finder = { 0 };
+
+  finder_init (&finder, self->segment);
+  self->n_operators = profpipe_table_get_n_rows (self->table);
+  self->operators = g_new0 (AscendOperator, self->n_operators);
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
+    AscendOperator *described = &self->operators[row];
+
+    described->has_start =
+        profpipe_cursor_get_decimal (cursor, columns.start, 3, &described->start, NULL);
+    if (!profpipe_cursor_get_decimal (cursor, columns.duration, 3, &described->duration, NULL) ||
+        described->duration > PROFPIPE_TIME_LIMIT)
+      described->duration = -1;
+    described->event = described->has_start
+                           ? find_event (&finder, cursor, &columns, described->start)
+                           : PROFPIPE_NONE;
+  }
+  g_free (finder.rows);
+  g_free (finder.starts);
+}
+
+AscendTasks *
+ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table)
+{
+  AscendTasks *self = g_object_new (ASCEND_TYPE_TASKS, NULL);
+
+  self->segment = g_object_ref (segment);
+  if (g_set_object (&self->table, table))
+    join_operators (self);
+  return self;
+}
+
+AscendTasks *
+ascend_tasks_get (ProfpipeContext *context)
+{
+  g_autoptr (GPtrArray) all = profpipe_context_list (context, ASCEND_PRODUCT_TASKS);
+
+  return all->len > 0 && ASCEND_IS_TASKS (all->pdata[all->len - 1]) ? all->pdata[all->len - 1]
+                                                                    : NULL;
+}
+
+static void
+ascend_tasks_finalize (GObject *object)
+{
+  AscendTasks *self = ASCEND_TASKS (object);
+
+  g_clear_object (&self->segment);
+  g_clear_object (&self->table);
+  g_free (self->operators);
+  G_OBJECT_CLASS (ascend_tasks_parent_class)->finalize (object);
+}
+
+static void
+ascend_tasks_class_init (AscendTasksClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ascend_tasks_finalize;
+}
+
+static void
+ascend_tasks_init (AscendTasks *self)
+{
 }

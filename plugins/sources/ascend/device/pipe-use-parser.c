@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Restates op_summary's pipe ratios as the vendor-neutral table `unit_use`. */
-#include "export.h"
+#include "export/export.h"
 #include "tasks.h"
 
 typedef struct {

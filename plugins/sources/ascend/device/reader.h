@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What a reader of the device's data is given, and what it hands back. */
+#pragma once
+
+#include "capture/capture.h"
+#include "tasks.h"
+
+typedef struct {
+  const AscendCapture *capture;
+  ProfpipeContext *context;
+  gboolean may_export;
+  double export_timeout;
+
+  /* A reader that succeeds has set these. */
+  AscendTasks *tasks;
+  ProfpipeLinks *launches;
+} AscendReading;
+
+static inline void
+ascend_reading_clear (AscendReading *self)
+{
+  g_clear_object (&self->tasks);
+  g_clear_object (&self->launches);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AscendReading, ascend_reading_clear)
+
+typedef gboolean (*AscendReadFunc) (AscendReading *reading, GCancellable *cancellable,
+                                    GError **error);
+
+/* Reads the vendor's results if the capture has chosen them, and else the text export. */
+gboolean ascend_read_export (AscendReading *reading, GCancellable *cancellable, GError **error);

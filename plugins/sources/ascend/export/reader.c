@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Reads msprof's text export, or a vendor's results, which have the same form. */
+#include "device/reader.h"
+#include "msprof.h"
+
+#include <string.h>
+
+/* Of several PROF_* folders, one that cannot be exported costs only itself. */
+static gboolean
+ensure_exports (const AscendReading *self, const AscendCapture *capture, ProfpipeContext *context,
+                GCancellable *cancellable, GError **error)
+{
+  for (gsize i = 0; capture->profiles[i] != NULL; i++) {
+    const char *profile = capture->profiles[i];
+    g_autoptr (GError) failure = NULL;
+
+    if (ascend_export_exists (profile))
+      continue;
+    if (!self->may_export)
+      g_set_error (&failure, PROFPIPE_ERROR, PROFPIPE_ERROR_TOOL,
+                   "%s: the export is missing, and the option `export` forbids running msprof",
+                   profile);
+    else if (msprof_export (capture, context, profile, self->export_timeout, cancellable, &failure))
+      continue;
+    if (capture->profiles[1] == NULL || g_cancellable_is_cancelled (cancellable)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+    ascend_tell_loss (context, profile, failure, "its device events are missing from the results");
+  }
+  return TRUE;
+}
+
+/* The exports of 2023 lie in device_N/timeline/, and say nowhere else which device they are of. */
+static int
+device_of_path (const char *path, int fallback)
+{
+  const char *folder = g_strrstr (path, "/device_");
+  char *end = NULL;
+  guint64 number = folder != NULL ? g_ascii_strtoull (folder + strlen ("/device_"), &end, 10) : 0;
+
+  return end != NULL && g_str_has_prefix (end, "/timeline/") && number <= G_MAXINT ? (int) number
+                                                                                   : fallback;
+}
+
+/* Returns FALSE if the file is whole but has no event. msprof writes no such slice. */
+static gboolean
+load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *context, int device)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, &error);
+  guint32 first_track = profpipe_segment_get_n_tracks (segment);
+  guint32 first_row = profpipe_segment_get_n_events (segment);
+  gboolean loaded = input != NULL && profpipe_segment_load_trace (segment, input, NULL, &error);
+
+  if (!loaded && !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED))
+    ascend_tell_loss (context, path, error, "its events are lost, so the results are partial");
+  msprof_name_layers (segment);
+  msprof_place_tracks (segment, first_track, device_of_path (path, device));
+  if (!loaded || profpipe_segment_get_n_events (segment) > first_row)
+    return TRUE;
+  profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path, "the file holds no event");
+  return FALSE;
+}
+
+/* msprof writes no slice that has only a header. */
+static gboolean
+has_rowless_slice (char **paths)
+{
+  for (char **path = paths; *path != NULL && paths[1] != NULL; path++) {
+    g_autoptr (GBytes) head = profpipe_peek_file (*path, PROFPIPE_INPUT_TEXT, 1 << 16);
+    const char *rest = head != NULL ? strpbrk (g_bytes_get_data (head, NULL), "\r\n") : NULL;
+
+    if (rest != NULL && rest[strspn (rest, "\r\n")] == '\0')
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static ProfpipeTable *
+load_operators (ProfpipeContext *context, const char *const *paths)
+{
+  g_autoptr (ProfpipeTable) table = ascend_csv_load (context, ASCEND_TABLE_OPERATORS, paths, NULL);
+
+  if (table == NULL)
+    return NULL;
+  if (ascend_find_operator_columns (table).name >= 0)
+    return g_steal_pointer (&table);
+  profpipe_context_report (
+      context, PROFPIPE_SEVERITY_DAMAGE, paths[0],
+      "no header with the column `Op Name` or `Name` was found; its rows are lost");
+  return NULL;
+}
+
+static AscendTasks *
+read_events (const AscendCapture *capture, ProfpipeContext *context, const char *const *timelines,
+             ProfpipeTable *table, gboolean has_empty_file, GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new (ASCEND_SEGMENT_DEVICE);
+  g_autoptr (JsonObject) host =
+      capture->profiles[0] != NULL
+          ? ascend_json_read (context, capture->profiles[0], "host/info.json", FALSE)
+          : NULL;
+  int device = MAX (capture->device, 0);
+
+  for (gsize i = 0; timelines[i] != NULL; i++) {
+    has_empty_file |= !load_timeline (segment, timelines[i], context, device);
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return NULL;
+  }
+
+  ProfpipeSeverity severity = has_empty_file ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP;
+  if (profpipe_segment_get_n_events (segment) > 0 || table == NULL) {
+    g_autoptr (GArray) doubtful =
+        msprof_assign_roles (segment, ascend_json_get_text (host, "pid_name"));
+    AscendTasks *tasks = ascend_tasks_new (segment, table);
+
+    msprof_weigh_evidence (context, tasks, doubtful, severity);
+    return tasks;
+  }
+  if (profpipe_table_get_n_rows (table) == 0)
+    return ascend_tasks_new (segment, table);
+  profpipe_context_report (context, severity, NULL,
+                           "there is no timeline, so the device's events are made from the "
+                           "operator table; launches, waits and copies are unknown");
+  return msprof_add_table_events (segment, table, context, device, error)
+             ? ascend_tasks_new (segment, table)
+             : NULL;
+}
+
+gboolean
+ascend_read_export (AscendReading *reading, GCancellable *cancellable, GError **error)
+{
+  const AscendCapture *capture = reading->capture;
+  ProfpipeContext *context = reading->context;
+
+  if (capture->results == NULL && !ensure_exports (reading, capture, context, cancellable, error))
+    return FALSE;
+
+  g_auto (GStrv) timelines = msprof_list_files (capture, context, FILE_TIMELINE);
+  g_auto (GStrv) tables = msprof_list_files (capture, context, FILE_TABLE);
+  if (timelines[0] == NULL && tables[0] == NULL)
+    return ascend_skip (
+        error,
+        "no PROF_* folder, msprof_*.json, op_summary_*.csv, trace_view.json or kernel_details.csv");
+  msprof_report_choices (capture, context, timelines[0]);
+
+  g_autoptr (ProfpipeTable) table = capture->level != ASCEND_LEVEL_NONE
+                                        ? load_operators (context, (const char *const *) tables)
+                                        : NULL;
+  reading->tasks = read_events (capture, context, (const char *const *) timelines, table,
+                                has_rowless_slice (tables), cancellable, error);
+  if (reading->tasks == NULL)
+    return FALSE;
+  if (profpipe_segment_get_n_events (reading->tasks->segment) == 0 && table == NULL) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "%s: no event could be read",
+                 timelines[0] != NULL ? timelines[0] : tables[0]);
+    return FALSE;
+  }
+  reading->launches = msprof_link_launches (context, reading->tasks->segment);
+  if (tables[0] == NULL && capture->single_file == NULL && capture->level != ASCEND_LEVEL_NONE)
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, NULL,
+        "there is no op_summary table, so kernel_details.csv cannot be written");
+  return TRUE;
+}
