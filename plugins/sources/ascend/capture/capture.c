@@ -264,6 +264,7 @@ ascend_capture_finalize (GObject *object)
 {
   AscendCapture *self = ASCEND_CAPTURE (object);
 
+  g_clear_pointer (&self->tables, g_ptr_array_unref);
   g_free (self->root);
   g_free (self->framework_folder);
   g_free (self->side_folder);

@@ -70,6 +70,8 @@ struct _AscendCapture {
   char *single_file;   /* the capture itself, if it is one timeline or table */
   gboolean is_session; /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
 
+  GPtrArray *tables; /* what a reader of records gave in place of the export's files, or NULL */
+
   char *info_path;
   GStrv other_infos; /* those of further ranks in the same folder; never NULL */
   gboolean rank_is_chosen;
@@ -121,6 +123,9 @@ char *ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *cont
 ProfpipeInput *ascend_capture_open (const AscendCapture *self, ProfpipeContext *context,
                                     const char *folder, const char *pattern,
                                     ProfpipeInputMode mode);
+
+/* The table that a reader of records gave for a kind, which is a pattern; or NULL. */
+ProfpipeTable *ascend_capture_find_table (const AscendCapture *self, const char *kind);
 
 /* The path of one of the vendor's result files, if results are being read and hold it. */
 char *ascend_capture_find_result (const AscendCapture *self, const char *name);

@@ -139,17 +139,32 @@ read_mindspore_version (AscendCapture *self)
     self->version = MINDSPORE_2_5;
 }
 
-/* torch_npu records PyTorch's version, not its own release. `_sys_io` came with 7.1. 26.1 has no
- * key of its own, but is the release for CANN 9.1. */
+/* torch_npu records its package's version, which is PyTorch's with a count, and not its release. */
+static gboolean
+is_torch_26_1 (const char *version)
+{
+  static const char *const firsts[][2] = {
+    { "2.7.1", "2.7.1.post8" },
+    { "2.9.0", "2.9.0.post6" },
+    { "2.10.0", "2.10.0.post4" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (firsts); i++)
+    if (g_str_has_prefix (version, firsts[i][0]))
+      return g_str_has_prefix (version + strlen (firsts[i][0]), ".post") &&
+             strverscmp (version, firsts[i][1]) >= 0;
+  return g_ascii_isdigit (version[0]) && strverscmp (version, "2.11") >= 0;
+}
+
+/* `_sys_io` came with 7.1. */
 static int
 find_torch_release (const AscendCapture *self)
 {
-  const char *cann = ascend_json_get_text (self->info, "cann_version");
+  const char *version = ascend_json_get_text (self->info, "torch_npu_version");
 
   if (self->info_path != NULL && ascend_capture_get_option (self, "_sys_io") == NULL)
     return TORCH_NPU_7_0;
-  return cann != NULL && g_ascii_isdigit (cann[0]) && strverscmp (cann, "9.1") >= 0 ? TORCH_NPU_26_1
-                                                                                    : TORCH_NPU_7_1;
+  return version != NULL && is_torch_26_1 (version) ? TORCH_NPU_26_1 : TORCH_NPU_7_1;
 }
 
 void

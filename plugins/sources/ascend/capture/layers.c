@@ -102,6 +102,13 @@ ascend_role_of_torch_operator (const char *name)
                                                           : PROFPIPE_ROLE_OPERATOR;
 }
 
+ProfpipeRole
+ascend_role_of_call (const char *name)
+{
+  return name != NULL && CONTAINS (name, "Synchronize") ? PROFPIPE_ROLE_WAIT
+                                                        : PROFPIPE_ROLE_RUNTIME;
+}
+
 AscendEvents
 ascend_peek_events (ProfpipeSegment *segment)
 {

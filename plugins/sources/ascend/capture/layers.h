@@ -32,6 +32,9 @@ extern const char *const ascend_overlap_rows[];
 ProfpipeRole ascend_role_of_mindspore_range (const char *name);
 ProfpipeRole ascend_role_of_torch_operator (const char *name);
 
+/* The role of one of CANN's calls. */
+ProfpipeRole ascend_role_of_call (const char *name);
+
 typedef enum {
   ASCEND_TASK_UNKNOWN,
   ASCEND_TASK_KERNEL,

@@ -97,19 +97,15 @@ ascend_lanes_cover (const AscendLanes *self, AscendLane lane, guint32 row)
          (double) duration;
 }
 
-gboolean
+void
 ascend_lanes_drop_doubles (const AscendLanes *self)
 {
   g_autofree AscendLayer *layers = ascend_list_track_layers (self->segment);
   AscendEvents events = ascend_peek_events (self->segment);
-  gboolean dropped = FALSE;
 
   for (guint32 row = 0; row < events.length; row++)
     if (events.roles[row] == PROFPIPE_ROLE_COMMUNICATION &&
         layers[events.tracks[row]] == ASCEND_LAYER_HARDWARE &&
-        ascend_lanes_cover (self, ASCEND_LANE_OPERATORS, row) > 0) {
+        ascend_lanes_cover (self, ASCEND_LANE_OPERATORS, row) > 0)
       profpipe_segment_set_role (self->segment, row, PROFPIPE_ROLE_OTHER);
-      dropped = TRUE;
-    }
-  return dropped;
 }

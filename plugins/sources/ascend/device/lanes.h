@@ -39,5 +39,5 @@ gint64 ascend_lanes_measure (const AscendDeviceLanes *device, AscendLane lane);
 double ascend_lanes_cover (const AscendLanes *self, AscendLane lane, guint32 row);
 
 /* A collective that runs on the cores is also an operator of the communication layer. This takes
- * the role from each such task, so that it counts once. Returns whether there was one. */
-gboolean ascend_lanes_drop_doubles (const AscendLanes *self);
+ * the role from each such task, so that it counts once. */
+void ascend_lanes_drop_doubles (const AscendLanes *self);

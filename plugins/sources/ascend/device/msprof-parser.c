@@ -158,6 +158,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return FALSE;
   msprof_check_totals (capture, context, reading.tasks);
   publish (&reading);
+  capture->tables = g_steal_pointer (&reading.tables);
   profpipe_context_add (context, ASCEND_PRODUCT_CAPTURE, capture);
   if (self->source == ASCEND_SOURCE_RESULTS)
     profpipe_context_add (context, ASCEND_PRODUCT_RESULTS, capture);

@@ -14,6 +14,7 @@ typedef struct {
   /* A reader that succeeds has set these. */
   AscendTasks *tasks;
   ProfpipeLinks *launches;
+  GPtrArray *tables; /* that stand for files of the export; may be NULL */
 } AscendReading;
 
 static inline void
@@ -21,6 +22,7 @@ ascend_reading_clear (AscendReading *self)
 {
   g_clear_object (&self->tasks);
   g_clear_object (&self->launches);
+  g_clear_pointer (&self->tables, g_ptr_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AscendReading, ascend_reading_clear)

@@ -42,8 +42,12 @@ ProfpipeTable *
 ascend_csv_load_kind (const AscendCapture *capture, ProfpipeContext *context, const char *kind,
                       const char *known_column)
 {
-  g_auto (GStrv) paths = ascend_export_list (capture, context, kind, "csv");
+  ProfpipeTable *given = ascend_capture_find_table (capture, kind);
 
+  if (given != NULL)
+    return g_object_ref (given);
+
+  g_auto (GStrv) paths = ascend_export_list (capture, context, kind, "csv");
   return ascend_csv_load (context, kind, (const char *const *) paths, known_column);
 }
 

@@ -84,7 +84,7 @@ role_by_name (const Roles *roles, guint32 row, AscendLayer layer)
 
   switch (layer) {
   case ASCEND_LAYER_CANN:
-    return strstr (name, "Synchronize") != NULL ? PROFPIPE_ROLE_WAIT : PROFPIPE_ROLE_RUNTIME;
+    return ascend_role_of_call (name);
   case ASCEND_LAYER_MINDSPORE:
     return ascend_role_of_mindspore_range (name);
   case ASCEND_LAYER_TORCH:

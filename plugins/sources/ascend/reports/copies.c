@@ -98,6 +98,13 @@ hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *contex
          GError **error)
 {
   gboolean for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
+  ProfpipeTable *given = ascend_capture_find_table (capture, copy->kind);
+
+  if (given != NULL && is_wanted (copy, capture)) {
+    *wrote = TRUE;
+    return ascend_report_write_table (context, copy->file, given, error);
+  }
+
   g_auto (GStrv) paths = list_sources (copy, capture, context);
   g_autoptr (ProfpipeInput) input =
       g_strv_length (paths) == 1 && !for_torch

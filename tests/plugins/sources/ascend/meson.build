@@ -19,3 +19,21 @@ test_specs += {'minddata': {'sources': files('minddata/minddata.c')}}
 test_specs += {'ascend-memory': {'sources': files('memory/memory.c')}}
 test_specs += {'ascend-communication': {'sources': files('reports/communication.c')}}
 test_specs += {'ascend-tables': {'sources': files('reports/tables.c')}}
+
+# No stage offers the builder by itself, so its sources are compiled in.
+ascend_folder = '../../../../plugins/sources/ascend'
+test_specs += {
+  'ascend-builder': {
+    'sources': files(
+      'device/builder.c',
+      ascend_folder / 'capture/layers.c',
+      ascend_folder / 'capture/task-classes.c',
+      ascend_folder / 'device/builder.c',
+      ascend_folder / 'device/lanes.c',
+      ascend_folder / 'device/summary.c',
+      ascend_folder / 'device/tasks.c',
+      ascend_folder / 'export/communication.c',
+    ),
+    'dependencies': declare_dependency(include_directories: ascend_folder, link_args: '-lm'),
+  },
+}

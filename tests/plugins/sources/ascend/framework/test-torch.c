@@ -171,7 +171,7 @@ write_queued_kernel (void)
 static void
 test_queue_and_steps (void)
 {
-  write_info ("Level1", "ACL_AICORE_PIPE_UTILIZATION", ", \"torch_npu_version\": \"2.7.1\"");
+  write_info ("Level1", "ACL_AICORE_PIPE_UTILIZATION", ", \"_sys_io\": false");
   write_queued_kernel ();
 
   g_autoptr (ProfpipeHarness) harness = ANALYSE ();

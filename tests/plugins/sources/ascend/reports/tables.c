@@ -50,8 +50,8 @@ test_torch_copies (void)
   g_assert_cmpstr (list_copies (), ==, "l2_cache op_statistic ");
   reports_use_torch ("'_profiler_level': 'Level2', '_sys_io': true");
   g_assert_cmpstr (list_copies (), ==, "data_preprocess nic op_statistic ");
-  stage_write_json ("capture/profiler_info_0.json",
-                    "{'cann_version': '9.1.0', 'config': "
+  stage_write_json (CAPTURE "profiler_info.json",
+                    "{'torch_npu_version': '2.7.1.post10', 'config': "
                     "{'experimental_config': {'_profiler_level': 'Level0', '_sys_io': false}}}");
   g_assert_cmpstr (list_copies (), ==, "task_time ");
 }
@@ -86,7 +86,7 @@ test_copied_bytes (void)
   reports_use_mindspore ("2.5.0", "");
   assert_copy ("Device_id,A,B\n0,1.5\t,(a)\n", "Device_id,A,B\n0,1.5\t,(a)\n", FALSE);
   assert_copy ("Device_id,A,B\n0,=1+2,b\n", "Device_id,A,B\r\n0,'=1+2,b\r\n", FALSE);
-  assert_copy ("Device_id,A,B\n0,a\xff,b\n", "Device_id,A,B\r\n0,a\xef\xbf\xbd,b\r\n", FALSE);
+  assert_copy ("Device_id,A,B\n0,a\xff,b\n", "Device_id,A,B\r\n0,a\xef\xbf\xbd,b\r\n", TRUE);
   assert_copy ("Device_id;A;B\n0;1,5;b\n", "Device_id,A,B\r\n0,1.5,b\r\n", FALSE);
   assert_copy ("Device_id,A,B\n0,a,b\n0,a", "Device_id,A,B\r\n0,a,b\r\n", TRUE);
   assert_copy ("Device_id,A,B\n0,a,b,c\n", "Device_id,A,B\r\n", TRUE);

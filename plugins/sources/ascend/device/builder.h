@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* For a reader of the device's data that has records and no text. From what it adds, in any order,
+ * follow the timeline with its roles and launch links, the Overlap Analysis, op_summary and
+ * op_statistic. Times are epoch nanoseconds. Texts are copied. An id or a count of -1 and a text of
+ * NULL mean "unknown". Each function that adds an event returns its row, or PROFPIPE_NONE if its
+ * times are impossible, which the reader reports. */
+#pragma once
+
+#include "reader.h"
+
+typedef struct _AscendBuilder AscendBuilder;
+
+typedef struct {
+  const char *name;  /* with its prefix, as in AscendCL@aclrtMemcpy or Node@launch */
+  const char *level; /* acl, node, runtime and so on */
+  const char *item;
+  gint64 thread, connection, start, end;
+} AscendCall;
+
+/* Lists as op_summary has them: "2,3;3,4", "FLOAT;FLOAT", "ND;ND". */
+typedef struct {
+  const char *shapes, *data_types, *formats;
+} AscendTensors;
+
+typedef struct {
+  const char *type;  /* MatMul */
+  const char *core;  /* AI_CORE, MIX_AIC, COMMUNICATION */
+  const char *state; /* static or dynamic */
+  const char *hf32;  /* YES or NO */
+  gint64 blocks, mix_blocks;
+  AscendTensors inputs, outputs;
+  const double *counters; /* NULL, or one for each of the builder's counters; NAN if unknown */
+} AscendOperatorInfo;
+
+typedef struct {
+  const char *name; /* the operator's; NULL names the task for its type */
+  const char *type; /* KERNEL_AICORE, EVENT_WAIT; NULL for an mstx range */
+  int device;
+  gint64 model, stream, id, batch, context, connection, start, end;
+  const AscendOperatorInfo *info; /* what makes it a kernel; NULL if nothing describes it */
+} AscendTask;
+
+typedef struct {
+  const char *name; /* hcom_allReduce__586_3_1 */
+  const char *type; /* hcom_allReduce_ */
+  const char *group, *data_type, *algorithm;
+  int device;
+  gint64 model, count, connection, start, end;
+} AscendCollective;
+
+/* A task of a collective. */
+typedef struct {
+  const char *type; /* Notify_Wait, Memcpy, RDMASend */
+  const char *group, *transport, *link, *data_type;
+  int device;
+  gint64 plane, stream, id, source_rank, destination_rank, bytes, start, end;
+} AscendTransfer;
+
+/* `counters`, which may be NULL, are the headers of op_summary's columns of metrics. */
+AscendBuilder *ascend_builder_new (guint32 process_id, const char *const *counters);
+void ascend_builder_free (AscendBuilder *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (AscendBuilder, ascend_builder_free)
+
+guint32 ascend_builder_add_call (AscendBuilder *self, const AscendCall *call);
+guint32 ascend_builder_add_task (AscendBuilder *self, const AscendTask *task);
+guint32 ascend_builder_add_collective (AscendBuilder *self, const AscendCollective *collective);
+guint32 ascend_builder_add_transfer (AscendBuilder *self, const AscendTransfer *transfer);
+guint32 ascend_builder_add_step (AscendBuilder *self, int device, gint64 number, gint64 start,
+                                 gint64 end);
+
+/* Links the row of a call to that of the task or collective that it launched. */
+void ascend_builder_add_launch (AscendBuilder *self, guint32 call, guint32 work);
+
+/* Adds a table that is named for one of msprof's kinds and has its columns, such as memory_record
+ * or l2_cache. The reports take it in place of the export's file. */
+void ascend_builder_add_table (AscendBuilder *self, ProfpipeTable *table);
+
+/* For events of other kinds, such as counters and the host's markers. */
+ProfpipeSegment *ascend_builder_get_segment (AscendBuilder *self);
+
+/* Derives the rest, and fills in `reading`. Nothing may be added afterwards. */
+void ascend_builder_finish (AscendBuilder *self, AscendReading *reading);
