@@ -177,6 +177,9 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_OPERATORS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_CAPTURE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_TASKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, ASCEND_RESULT_FOLDER "/");
+  profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, "profiler_info*.json");
+  profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, "profiler_metadata.json");
   /* Otherwise the framework's parser need not wait. */
   if (((const MsprofParser *) parser)->source == ASCEND_SOURCE_RESULTS)
     profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_RESULTS);

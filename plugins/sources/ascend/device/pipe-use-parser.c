@@ -140,9 +140,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   g_autoptr (GPtrArray) kernels =
       group_rows (profpipe_context_find_table (context, ASCEND_TABLE_OPERATORS));
-  g_autoptr (ProfpipeTable) table =
-      profpipe_table_new ("unit_use", (const char *[]){ "name", "shapes", "calls", "duration_ns",
-                                                        "unit", "ratio", NULL });
+  g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
 
   for (guint i = 0; i < kernels->len; i++)
     add_units (table, kernels->pdata[i]);

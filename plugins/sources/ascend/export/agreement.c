@@ -24,6 +24,25 @@ count (Tally *tally, const char *name, gint64 duration)
     tally->example = name;
 }
 
+/* A few tables also list collectives' helpers, or tasks that are only named for their type. */
+static gboolean
+describes_kernel (ProfpipeSegment *segment, guint32 task, const char *core)
+{
+  const char *name = NULL;
+  gsize length = 0;
+  const char *value = profpipe_segment_find_argument (segment, task, "Task Type", &length);
+  g_autofree char *type = profpipe_json_dup_text (value, length);
+
+  profpipe_segment_get_event (segment, task, &name, NULL, NULL, NULL, NULL, NULL);
+
+  AscendTaskClass class = ascend_classify_task (core, name);
+  if (class == ASCEND_TASK_CONTROL)
+    return !g_str_equal (name, "hcomAicpuInit") &&
+           (type == NULL || !g_str_has_prefix (type, name)) &&
+           ascend_classify_task (core, "any") == ASCEND_TASK_PRESUMED;
+  return class == ASCEND_TASK_UNKNOWN || ascend_role_of_task (class) == PROFPIPE_ROLE_COMPUTE;
+}
+
 /* Marks the tasks that the table describes. Returns the start of its last row. */
 static gint64
 apply_table (ProfpipeContext *context, AscendTasks *tasks, guint8 *listed)
@@ -58,10 +77,7 @@ apply_table (ProfpipeContext *context, AscendTasks *tasks, guint8 *listed)
         events.roles[task] == PROFPIPE_ROLE_COMMUNICATION)
       continue;
     profpipe_cursor_seek (cursor, row);
-
-    AscendTaskClass class = ascend_classify_task (profpipe_cursor_get_text (cursor, columns.core),
-                                                  profpipe_cursor_get_text (cursor, columns.name));
-    if (ascend_role_of_task (class) == PROFPIPE_ROLE_COMPUTE || class == ASCEND_TASK_UNKNOWN)
+    if (describes_kernel (segment, task, profpipe_cursor_get_text (cursor, columns.core)))
       profpipe_segment_set_role (segment, task, PROFPIPE_ROLE_COMPUTE);
   }
   if (unshown.count > 0)

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #define MEGABYTE 1048576.0
-#define MAX_CELLS 5
 
 typedef struct {
   GObject parent;
@@ -15,19 +14,16 @@ typedef struct {
   const AscendCapture *capture;
   ProfpipeContext *context;
   ProfpipeTable *samples, *allocations;
-  GString *cells[MAX_CELLS];
+  GString *name;         /* of the next allocation */
   gboolean by_mindspore; /* the results are MindSpore's own, with its wrong units */
 } Builder;
 
 /* A negative number leaves the cell empty. */
-static const char *
-format_cell (Builder *self, guint place, gint64 number)
+static void
+set_cell (ProfpipeTable *table, int column, gint64 number)
 {
-  GString *cell = g_string_truncate (self->cells[place], 0);
-
   if (number >= 0)
-    profpipe_append_integer (cell, number);
-  return cell->str;
+    profpipe_table_set_integer (table, column, number);
 }
 
 static gint64
@@ -39,21 +35,22 @@ to_whole (double bytes)
 static void
 add_sample (Builder *self, int device, gint64 time, double allocated, double reserved)
 {
-  profpipe_table_add_row (
-      self->samples, (const char *[]){ format_cell (self, 0, device), format_cell (self, 1, time),
-                                       format_cell (self, 2, to_whole (allocated)),
-                                       format_cell (self, 3, to_whole (reserved)), NULL });
+  profpipe_table_begin_row (self->samples);
+  set_cell (self->samples, 0, device);
+  set_cell (self->samples, 1, time);
+  set_cell (self->samples, 2, to_whole (allocated));
+  set_cell (self->samples, 3, to_whole (reserved));
 }
 
-/* The name is in the first cell already. */
 static void
 add_allocation (Builder *self, int device, gint64 bytes, gint64 start, gint64 end)
 {
-  profpipe_table_add_row (self->allocations,
-                          (const char *[]){ self->cells[0]->str, format_cell (self, 1, device),
-                                            format_cell (self, 2, bytes),
-                                            format_cell (self, 3, start),
-                                            format_cell (self, 4, end), NULL });
+  profpipe_table_begin_row (self->allocations);
+  profpipe_table_set_text (self->allocations, 0, self->name->str);
+  set_cell (self->allocations, 1, device);
+  set_cell (self->allocations, 2, bytes);
+  set_cell (self->allocations, 3, start);
+  set_cell (self->allocations, 4, end);
 }
 
 static void
@@ -81,7 +78,7 @@ add_raw_allocations (Builder *self, const MemoryProfile *profile)
     memory_decode (profile, allocation->records[RECORD_ALLOCATE], &start);
     if (release != NULL)
       memory_decode (profile, release, &end);
-    g_string_append_len (g_string_truncate (self->cells[0], 0), allocation->name,
+    g_string_append_len (g_string_truncate (self->name, 0), allocation->name,
                          (gssize) allocation->name_length);
     add_allocation (self, start.device, start.size, start.time, end.time);
   }
@@ -146,7 +143,7 @@ add_listed_allocations (Builder *self, ProfpipeTable *table, const char *prefix)
       report_lost_row (self->context, &error);
       continue;
     }
-    g_string_append (g_string_assign (self->cells[0], prefix),
+    g_string_append (g_string_assign (self->name, prefix),
                      profpipe_cursor_get_text (cursor, columns.name));
     add_allocation (self, cell_get_device (cursor, columns.device, 0), to_whole (bytes),
                     correct_time (start, is_faulty), correct_time (end, is_faulty));
@@ -186,18 +183,13 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autofree char *own_summary = ascend_capture_find_result (capture, "summary.json");
-  g_autoptr (ProfpipeTable) samples = profpipe_table_new (
-      "memory_samples",
-      (const char *[]){ "device", "time_ns", "allocated_bytes", "reserved_bytes", NULL });
-  g_autoptr (ProfpipeTable) allocations = profpipe_table_new (
-      "allocations", (const char *[]){ "name", "device", "bytes", "start_ns", "end_ns", NULL });
+  g_autoptr (ProfpipeTable) samples = profpipe_table_new_known (PROFPIPE_TABLE_MEMORY_SAMPLES);
+  g_autoptr (ProfpipeTable) allocations = profpipe_table_new_known (PROFPIPE_TABLE_ALLOCATIONS);
   Builder builder = { capture, context, samples, allocations, .by_mindspore = own_summary == NULL };
 
-  for (guint i = 0; i < MAX_CELLS; i++)
-    builder.cells[i] = g_string_new (NULL);
+  builder.name = g_string_new (NULL);
   fill_tables (&builder);
-  for (guint i = 0; i < MAX_CELLS; i++)
-    g_string_free (builder.cells[i], TRUE);
+  g_string_free (builder.name, TRUE);
 
   gboolean has_samples = publish (context, samples);
   return publish (context, allocations) || has_samples ||

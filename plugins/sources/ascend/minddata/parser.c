@@ -266,9 +266,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
   g_auto (Files) files = find_files (capture);
-  g_autoptr (ProfpipeTable) stages = profpipe_table_new (
-      "input_stages", (const char *[]){ "name", "workers", "cpu_percent_per_worker",
-                                        "queue_fill_percent", "bottleneck", "advice", NULL });
+  g_autoptr (ProfpipeTable) stages = profpipe_table_new_known (PROFPIPE_TABLE_INPUT_STAGES);
 
   if (files.folder != NULL && !ascend_capture_check_one_rank (capture, error))
     return FALSE;

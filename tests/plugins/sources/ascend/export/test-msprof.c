@@ -23,7 +23,7 @@ test_slices_go_by_number (void)
     write_piece (test_format ("msprof_slice_%d_202501010000%02d.json", slice, 20 - slice),
                  test_format ("k%d", slice));
     test_write (test_format (EXPORT "/op_summary_slice_%d_20250101000000.csv", slice),
-                test_format (HEADER "0,k%d,AI_CORE,1,1\n", slice), -1);
+                test_format (HEADER "0,k%d,AI_CORE,%s,0.01\n", slice, TS (20)), -1);
   }
   test_write (EXPORT "/msprof_tx_20250101000000.json", "[{\"name\": \"not part of it\"}]", -1);
 
