@@ -1,5 +1,6 @@
 core_sources = files('error.c')
 subdir('model')
+subdir('derive')
 subdir('io')
 subdir('pipeline')
 subdir('batch')

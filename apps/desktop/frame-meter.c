@@ -24,10 +24,10 @@ typedef struct {
   gint64 microseconds[FRAMES];
 } Meter;
 
-static const StoreRow *
+static const ProfpipeStoreRow *
 find_fullest_row (const Scene *scene)
 {
-  const StoreRow *fullest = scene->store->rows;
+  const ProfpipeStoreRow *fullest = scene->store->rows;
 
   for (guint32 i = 0; i < scene->store->n_rows; i++)
     if (scene_get_row_top (scene, i) < scene->height &&
@@ -42,13 +42,13 @@ move (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
   Meter *self = data;
   Scene *scene = desktop_timeline_view_get_scene (self->view);
-  const Store *store = scene->store;
+  const ProfpipeStore *store = scene->store;
 
   /* The window was closed, or given another capture. */
   if (store == NULL)
     return G_SOURCE_REMOVE;
 
-  const StoreRow *row = find_fullest_row (scene);
+  const ProfpipeStoreRow *row = find_fullest_row (scene);
   gint64 span = store->end - store->start;
   guint64 position =
       (guint64) row->n_slices * (self->frame + WARM_UP_FRAMES) / (FRAMES + WARM_UP_FRAMES);

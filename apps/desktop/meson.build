@@ -23,7 +23,7 @@ desktop_base_dep = declare_dependency(
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
   ],
   include_directories: '.',
-  dependencies: [profpipe_dep, app_members_dep, store_format_dep, gtk_dep, adwaita_dep, math_dep],
+  dependencies: [profpipe_dep, app_members_dep, gtk_dep, adwaita_dep, math_dep],
 )
 
 # All but main(), so that the tests can drive it. Nothing refers to the resources by name.
@@ -39,7 +39,6 @@ desktop_dep = declare_dependency(
       'model/kernel.c',
       'model/request.c',
       'model/results.c',
-      'model/store.c',
       'pages/bar.c',
       'pages/health-page.c',
       'pages/kernels-page.c',

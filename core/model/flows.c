@@ -91,7 +91,7 @@ profpipe_links_new_from_flows (ProfpipeLinkKind kind, ProfpipeSegment *segment,
   const guint32 *rows = NULL;
   const gint64 *ids = NULL;
   gsize n_rows = profpipe_segment_peek_field (segment, PROFPIPE_FIELD_CORRELATION, &rows, &ids);
-  g_autofree guint32 *places = g_new (guint32, n_rows);
+  profpipe_autostorage guint32 *places = profpipe_storage_new (guint32, n_rows);
   gsize n_places = 0;
   gsize unmatched = 0;
 

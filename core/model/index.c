@@ -10,6 +10,7 @@ struct _ProfpipeIndex {
   guint32 *rows;
   guint32 *outer;  /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
   guint32 *reach;  /* the place of the latest-ending event up to this one */
+  guint32 *leaps;  /* made for deep nests: the place of an event further along `outer` */
   guint32 *recent; /* for each track, how far into it the last search ended */
 };
 
@@ -21,11 +22,12 @@ profpipe_index_finalize (GObject *object)
   ProfpipeIndex *self = PROFPIPE_INDEX (object);
 
   g_clear_object (&self->segment);
-  g_free (self->offsets);
-  g_free (self->rows);
-  g_free (self->outer);
-  g_free (self->reach);
-  g_free (self->recent);
+  profpipe_storage_free (self->offsets);
+  profpipe_storage_free (self->rows);
+  profpipe_storage_free (self->outer);
+  profpipe_storage_free (self->reach);
+  profpipe_storage_free (self->leaps);
+  profpipe_storage_free (self->recent);
   G_OBJECT_CLASS (profpipe_index_parent_class)->finalize (object);
 }
 
@@ -93,11 +95,11 @@ profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
   ProfpipeIndex *self = g_object_new (PROFPIPE_TYPE_INDEX, NULL);
   self->segment = g_object_ref (segment);
   self->n_tracks = segment->track_list->len;
-  self->offsets = g_new0 (guint32, (gsize) self->n_tracks + 2);
-  self->rows = g_new (guint32, n_rows + 1);
-  self->outer = g_new (guint32, n_rows);
-  self->reach = g_new (guint32, n_rows);
-  self->recent = g_new0 (guint32, self->n_tracks);
+  self->offsets = profpipe_storage_new (guint32, (gsize) self->n_tracks + 2);
+  self->rows = profpipe_storage_new (guint32, n_rows + 1);
+  self->outer = profpipe_storage_new (guint32, n_rows);
+  self->reach = profpipe_storage_new (guint32, n_rows);
+  self->recent = profpipe_storage_new (guint32, self->n_tracks);
 
   /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
   for (gsize i = 0; i < n_rows; i++)
@@ -116,7 +118,7 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
 
-  g_autofree guint32 *rows = g_new (guint32, segment->n_events);
+  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, segment->n_events);
   gsize n_rows = 0;
 
   for (guint32 row = 0; row < segment->n_events; row++)
@@ -191,6 +193,47 @@ profpipe_index_find_outermost (ProfpipeIndex *self, guint32 track, gint64 time)
                                                                             : PROFPIPE_NONE;
 }
 
+/* Myers's skew-binary jump pointers, with which any outer event is a logarithm of steps away. */
+static guint32 *
+make_leaps (const ProfpipeIndex *self)
+{
+  guint32 length = self->offsets[self->n_tracks];
+  guint32 *leaps = profpipe_storage_new (guint32, length);
+  profpipe_autostorage guint32 *depths = profpipe_storage_new (guint32, length);
+
+  for (guint32 at = 0; at < length; at++) {
+    guint32 outer = self->outer[at];
+
+    leaps[at] = at;
+    if (outer == PROFPIPE_NONE)
+      continue;
+
+    guint32 far = leaps[outer];
+    depths[at] = depths[outer] + 1;
+    leaps[at] =
+        depths[outer] - depths[far] == depths[far] - depths[leaps[far]] ? leaps[far] : outer;
+  }
+  return leaps;
+}
+
+/* Leaves the events that have ended before a moment. */
+static guint32
+climb (ProfpipeIndex *self, guint32 place, gint64 time)
+{
+  for (guint patience = 64; patience > 0; patience--) {
+    if (place == PROFPIPE_NONE || end_at (self, place) >= time)
+      return place;
+    place = self->outer[place];
+  }
+  if (g_once_init_enter (&self->leaps))
+    g_once_init_leave (&self->leaps, make_leaps (self));
+  while (place != PROFPIPE_NONE && end_at (self, place) < time) {
+    guint32 far = self->leaps[place];
+    place = far != place && end_at (self, far) < time ? far : self->outer[place];
+  }
+  return place;
+}
+
 guint32
 profpipe_index_find_innermost (ProfpipeIndex *self, guint32 track, gint64 time)
 {
@@ -200,8 +243,6 @@ profpipe_index_find_innermost (ProfpipeIndex *self, guint32 track, gint64 time)
     return PROFPIPE_NONE;
 
   guint32 after = search (self, track, time + 1, start_at);
-  guint32 place = after > self->offsets[track] ? after - 1 : PROFPIPE_NONE;
-  while (place != PROFPIPE_NONE && end_at (self, place) < time)
-    place = self->outer[place];
+  guint32 place = after > self->offsets[track] ? climb (self, after - 1, time) : PROFPIPE_NONE;
   return place != PROFPIPE_NONE ? self->rows[place] : PROFPIPE_NONE;
 }

@@ -17,8 +17,8 @@ profpipe_intervals_finalize (GObject *object)
 {
   ProfpipeIntervals *self = PROFPIPE_INTERVALS (object);
 
-  g_free (self->bounds);
-  g_free (self->lengths_before);
+  profpipe_storage_free (self->bounds);
+  profpipe_storage_free (self->lengths_before);
   G_OBJECT_CLASS (profpipe_intervals_parent_class)->finalize (object);
 }
 
@@ -48,7 +48,7 @@ profpipe_intervals_add (ProfpipeIntervals *self, gint64 start, gint64 end)
   end = MIN (end, PROFPIPE_TIME_LIMIT);
   if (start >= end)
     return;
-  g_clear_pointer (&self->lengths_before, g_free);
+  g_clear_pointer (&self->lengths_before, profpipe_storage_free);
 
   if (self->n_bounds > 0) {
     gint64 *last = self->bounds + self->n_bounds - 2;
@@ -60,7 +60,7 @@ profpipe_intervals_add (ProfpipeIntervals *self, gint64 start, gint64 end)
   }
   if (self->n_bounds == self->capacity) {
     self->capacity = MAX (32, self->capacity * 2);
-    self->bounds = g_renew (gint64, self->bounds, self->capacity);
+    self->bounds = profpipe_storage_reserve (self->bounds, self->capacity, sizeof start);
   }
   self->bounds[self->n_bounds++] = start;
   self->bounds[self->n_bounds++] = end;
@@ -73,8 +73,8 @@ normalise (ProfpipeIntervals *self)
     return;
 
   gsize n_intervals = self->n_bounds / 2;
-  g_autofree gint64 *bounds = g_steal_pointer (&self->bounds);
-  g_autofree guint32 *order = g_new (guint32, n_intervals);
+  profpipe_autostorage gint64 *bounds = g_steal_pointer (&self->bounds);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, n_intervals);
 
   for (gsize i = 0; i < n_intervals; i++)
     order[i] = 2 * i;
@@ -149,7 +149,7 @@ profpipe_intervals_measure (ProfpipeIntervals *self, gint64 from, gint64 to)
 
   normalise (self);
   if (g_once_init_enter (&self->lengths_before)) {
-    gint64 *lengths = g_new0 (gint64, self->n_bounds / 2 + 1);
+    gint64 *lengths = profpipe_storage_new (gint64, self->n_bounds / 2 + 1);
     for (gsize i = 0; i < self->n_bounds; i += 2)
       lengths[i / 2 + 1] = lengths[i / 2] + (self->bounds[i + 1] - self->bounds[i]);
     g_once_init_leave (&self->lengths_before, lengths);

@@ -15,7 +15,7 @@ struct _ProfpipeLinks {
   ProfpipeSegment *from, *to;
   char *flow_name, *flow_category;
   ProfpipeLink *items;
-  gsize length, capacity;
+  gsize length;
   guint32 *by_target; /* made on first use: the place of each row's first link, plus 1 */
 };
 

@@ -14,8 +14,8 @@ profpipe_links_finalize (GObject *object)
   g_clear_object (&self->to);
   g_free (self->flow_name);
   g_free (self->flow_category);
-  g_free (self->items);
-  g_free (self->by_target);
+  profpipe_storage_free (self->items);
+  profpipe_storage_free (self->by_target);
   G_OBJECT_CLASS (profpipe_links_parent_class)->finalize (object);
 }
 
@@ -51,12 +51,8 @@ profpipe_links_add (ProfpipeLinks *self, guint32 source, guint32 target, gint64 
     return;
   g_return_if_fail (source < self->from->n_events && target < self->to->n_events);
 
-  if (self->length == self->capacity) {
-    self->capacity = MAX (64, self->capacity * 2);
-    self->items = g_renew (ProfpipeLink, self->items, self->capacity);
-  }
   time = CLAMP (time, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
-  self->items[self->length++] = (ProfpipeLink){ source, target, time };
+  profpipe_storage_append (self->items, self->length, (ProfpipeLink){ source, target, time });
 }
 
 void
@@ -114,7 +110,7 @@ const ProfpipeLink *
 profpipe_links_find_target (ProfpipeLinks *self, guint32 target)
 {
   if (g_once_init_enter (&self->by_target)) {
-    guint32 *places = g_new0 (guint32, (gsize) self->to->n_events + 1);
+    guint32 *places = profpipe_storage_new (guint32, (gsize) self->to->n_events + 1);
     for (gsize i = self->length; i > 0; i--)
       places[self->items[i - 1].target] = i;
     g_once_init_leave (&self->by_target, places);

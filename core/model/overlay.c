@@ -22,7 +22,7 @@ profpipe_overlay_finalize (GObject *object)
   g_clear_object (&self->segment);
   g_free (self->key);
   profpipe_strings_unref (self->texts);
-  g_free (self->values);
+  profpipe_storage_free (self->values);
   G_OBJECT_CLASS (profpipe_overlay_parent_class)->finalize (object);
 }
 
@@ -47,7 +47,7 @@ profpipe_overlay_new (ProfpipeSegment *segment, const char *key)
   self->segment = g_object_ref (segment);
   self->key = g_strdup (key);
   self->n_rows = segment->n_events;
-  self->values = g_new0 (guint32, self->n_rows);
+  self->values = profpipe_storage_new (guint32, self->n_rows);
   return self;
 }
 

@@ -94,28 +94,25 @@ profpipe_segment_set_field (ProfpipeSegment *self, guint32 row, ProfpipeField fi
     return;
 
   ProfpipeSparseColumn *column = &self->fields[field];
-  if (column->length == column->capacity) {
-    column->capacity = MAX (64, column->capacity * 2);
-    column->rows = g_renew (guint32, column->rows, column->capacity);
-    column->values = g_renew (gint64, column->values, column->capacity);
-  }
+  column->rows = profpipe_storage_reserve (column->rows, column->length + 1, sizeof row);
   if (column->length > 0 && column->rows[column->length - 1] >= row)
     column->unsorted = TRUE;
   column->rows[column->length] = row;
-  column->values[column->length++] = value;
+  profpipe_storage_append (column->values, column->length, value);
 }
 
 static void
 sort_field (ProfpipeSparseColumn *column)
 {
-  g_autofree guint32 *order = g_new (guint32, column->length);
-  g_autofree gint64 *rows = g_new (gint64, column->length);
-  g_autofree gint64 *values = g_memdup2 (column->values, column->length * sizeof *values);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, column->length);
+  profpipe_autostorage gint64 *rows = profpipe_storage_new (gint64, column->length);
+  profpipe_autostorage gint64 *values = profpipe_storage_new (gint64, column->length);
   gsize length = 0;
 
   for (gsize i = 0; i < column->length; i++) {
     order[i] = i;
     rows[i] = column->rows[i];
+    values[i] = column->values[i];
   }
   profpipe_sort_rows (order, column->length, rows);
   for (gsize i = 0; i < column->length; i++) {

@@ -5,16 +5,18 @@
 
 #include "model/strings-private.h"
 
-#define PROFPIPE_N_FIELDS (PROFPIPE_FIELD_TRANSPORT + 1)
+#define PROFPIPE_N_FIELDS (PROFPIPE_FIELD_FLOPS + 1)
 
 typedef struct {
-  guint32 id, name, label; /* in `labels` */
+  guint32 id, name, label, node; /* in `labels` */
+  int rank;
   gint64 order;
 } ProfpipeProcess;
 
 typedef struct {
   guint32 id, name; /* in `labels` */
   guint32 process;
+  guint32 queue; /* the track itself, unless it is a further lane of another */
   int device;
   gint64 order;
 } ProfpipeTrack;
@@ -23,7 +25,7 @@ typedef struct {
 typedef struct {
   guint32 *rows;
   gint64 *values;
-  gsize length, capacity;
+  gsize length;
   gboolean unsorted;
 } ProfpipeSparseColumn;
 
@@ -49,6 +51,11 @@ struct _ProfpipeSegment {
   guint8 *kinds, *roles;
   ProfpipeEventText *texts;
   ProfpipeSparseColumn fields[PROFPIPE_N_FIELDS];
+  ProfpipeColumns columns; /* the public view of the above */
+
+  ProfpipeTextReader text_reader;
+  GMutex read_lock;
+  ProfpipeStrings *read_texts; /* what the reader has made; NULL before its first */
 
   ProfpipeStrings *strings; /* names and categories */
   ProfpipeStrings *jsons;   /* arguments and records that are no span of an input */
@@ -78,6 +85,9 @@ void profpipe_segment_clear_tracks (ProfpipeSegment *self);
 
 /* Puts each optional number in order of rows. Of two values for one row, the later stays. */
 void profpipe_segment_sort_fields (ProfpipeSegment *self);
+
+/* Reads the attribute `rank`, which may be NULL. Returns -1 if it is no rank. */
+int profpipe_parse_rank (const char *text);
 
 static inline int
 profpipe_segment_device_of (const ProfpipeSegment *self, guint32 row)

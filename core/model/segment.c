@@ -9,15 +9,18 @@ static void
 profpipe_segment_finalize (GObject *object)
 {
   ProfpipeSegment *self = PROFPIPE_SEGMENT (object);
-  gpointer blocks[] = { self->name,   self->starts, self->durations, self->names, self->categories,
-                        self->tracks, self->kinds,  self->roles,     self->texts, self->new_rows };
+  gpointer blocks[] = { self->starts, self->durations, self->names, self->categories, self->tracks,
+                        self->kinds,  self->roles,     self->texts, self->new_rows };
 
   for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
-    g_free (blocks[i]);
+    profpipe_storage_free (blocks[i]);
   for (gsize i = 0; i < PROFPIPE_N_FIELDS; i++) {
-    g_free (self->fields[i].rows);
-    g_free (self->fields[i].values);
+    profpipe_storage_free (self->fields[i].rows);
+    profpipe_storage_free (self->fields[i].values);
   }
+  g_free (self->name);
+  g_mutex_clear (&self->read_lock);
+  g_clear_pointer (&self->read_texts, profpipe_strings_unref);
   g_hash_table_unref (self->attributes);
   profpipe_strings_unref (self->strings);
   profpipe_strings_unref (self->jsons);
@@ -40,6 +43,8 @@ profpipe_segment_init (ProfpipeSegment *self)
   self->strings = profpipe_strings_new ();
   self->jsons = profpipe_strings_new ();
   self->owners = g_ptr_array_new_with_free_func (g_object_unref);
+  self->columns.segment = self;
+  g_mutex_init (&self->read_lock);
   profpipe_segment_init_tracks (self);
 }
 
@@ -78,6 +83,7 @@ profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep)
   guint32 n_kept = 0;
 
   self->parent = g_object_ref (parent);
+  self->text_reader = parent->text_reader;
   profpipe_strings_unref (self->strings);
   self->strings = profpipe_strings_ref (parent->strings);
   profpipe_segment_share_tracks (self, parent);
@@ -85,7 +91,7 @@ profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep)
   while (g_hash_table_iter_next (&attributes, &key, &value))
     profpipe_segment_set_attribute (self, key, value);
 
-  self->new_rows = g_new (guint32, parent->n_events);
+  self->new_rows = profpipe_storage_new (guint32, parent->n_events);
   for (guint32 row = 0; row < parent->n_events; row++)
     self->new_rows[row] = keep[row] ? n_kept++ : PROFPIPE_NONE;
   profpipe_segment_reserve (self, n_kept);
@@ -118,16 +124,18 @@ profpipe_segment_reserve (ProfpipeSegment *self, gsize extra)
 
   if (wanted <= self->capacity)
     return;
-  /* Pages that no row has touched cost nothing, and large blocks grow without a copy. */
   self->capacity = MIN (MAX (wanted, MAX (256, (gsize) self->capacity * 2)), PROFPIPE_NONE);
-  self->starts = g_renew (gint64, self->starts, self->capacity);
-  self->durations = g_renew (gint64, self->durations, self->capacity);
-  self->names = g_renew (guint32, self->names, self->capacity);
-  self->categories = g_renew (guint32, self->categories, self->capacity);
-  self->tracks = g_renew (guint32, self->tracks, self->capacity);
-  self->kinds = g_renew (guint8, self->kinds, self->capacity);
-  self->roles = g_renew (guint8, self->roles, self->capacity);
-  self->texts = g_renew (ProfpipeEventText, self->texts, self->capacity);
+  self->starts = profpipe_storage_reserve (self->starts, self->capacity, sizeof (gint64));
+  self->durations = profpipe_storage_reserve (self->durations, self->capacity, sizeof (gint64));
+  self->names = profpipe_storage_reserve (self->names, self->capacity, sizeof (guint32));
+  self->categories = profpipe_storage_reserve (self->categories, self->capacity, sizeof (guint32));
+  self->tracks = profpipe_storage_reserve (self->tracks, self->capacity, sizeof (guint32));
+  self->kinds = profpipe_storage_reserve (self->kinds, self->capacity, sizeof (guint8));
+  self->roles = profpipe_storage_reserve (self->roles, self->capacity, sizeof (guint8));
+  self->texts = profpipe_storage_reserve (self->texts, self->capacity, sizeof (ProfpipeEventText));
+  self->columns =
+      (ProfpipeColumns){ self,         self->starts, self->durations, self->names, self->categories,
+                         self->tracks, self->kinds,  self->roles };
 }
 
 const char *
@@ -273,4 +281,12 @@ profpipe_segment_peek_column (ProfpipeSegment *self, ProfpipeColumn column)
 
   gsize width = 0;
   return column_data (self, column, &width);
+}
+
+const ProfpipeColumns *
+profpipe_segment_peek_columns (ProfpipeSegment *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return &self->columns;
 }

@@ -51,8 +51,9 @@ sort_narrow_keys (guint32 *rows, gsize n_rows, const gint64 *keys)
   if (range > 4 * (guint64) n_rows)
     return FALSE;
 
-  g_autofree guint32 *places = g_new0 (guint32, range + 2);
-  g_autofree guint32 *unsorted = g_memdup2 (rows, n_rows * sizeof *rows);
+  profpipe_autostorage guint32 *places = profpipe_storage_new (guint32, range + 2);
+  profpipe_autostorage guint32 *unsorted = profpipe_storage_new (guint32, n_rows);
+  memcpy (unsorted, rows, n_rows * sizeof *rows);
   for (gsize i = 0; i < n_rows; i++)
     places[keys[rows[i]] - least + 1]++;
   for (gsize key = 0; key < range; key++)
@@ -73,8 +74,8 @@ profpipe_sort_rows (guint32 *rows, gsize n_rows, const gint64 *keys)
   if (sorted >= n_rows || sort_narrow_keys (rows, n_rows, keys))
     return;
 
-  g_autofree Item *items = g_new (Item, n_rows);
-  g_autofree Item *spare = g_new (Item, n_rows);
+  profpipe_autostorage Item *items = profpipe_storage_new (Item, n_rows);
+  profpipe_autostorage Item *spare = profpipe_storage_new (Item, n_rows);
   for (gsize i = 0; i < n_rows; i++)
     items[i] = (Item){ keys[rows[i]], rows[i] };
   for (gsize at = 0; at < n_rows; at += run)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include <profpipe/profpipe.h>
+#include "model/timeline-private.h"
 
 typedef struct {
   gint64 id, host_start, host_end, start, end;
@@ -77,19 +77,70 @@ profpipe_steps_get (ProfpipeSteps *self, guint32 position, gint64 *host_start, g
   return step->id;
 }
 
+static inline guint32
+find (ProfpipeSteps *self, gint64 time, gboolean on_host)
+{
+  const Step *steps = (const Step *) self->steps->data;
+  guint32 low = 0;
+
+  for (guint32 high = self->steps->len; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+    if ((on_host ? steps[middle].host_start : steps[middle].start) <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low > 0 && time <= (on_host ? steps[low - 1].host_end : steps[low - 1].end)
+             ? low - 1
+             : PROFPIPE_NONE;
+}
+
 guint32
 profpipe_steps_find (ProfpipeSteps *self, gint64 time)
 {
   g_return_val_if_fail (self != NULL, PROFPIPE_NONE);
 
-  guint32 low = 0;
-  for (guint32 high = self->steps->len; low < high;) {
-    guint32 middle = low + (high - low) / 2;
-    if (g_array_index (self->steps, Step, middle).start <= time)
-      low = middle + 1;
-    else
-      high = middle;
+  return find (self, time, FALSE);
+}
+
+guint32
+profpipe_steps_find_on_host (ProfpipeSteps *self, gint64 time)
+{
+  g_return_val_if_fail (self != NULL, PROFPIPE_NONE);
+
+  return find (self, time, TRUE);
+}
+
+static int
+compare_steps (gconstpointer a, gconstpointer b)
+{
+  return PROFPIPE_COMPARE (((const Step *) a)->host_start, ((const Step *) b)->host_start);
+}
+
+ProfpipeSteps *
+profpipe_steps_merge (ProfpipeSteps *const *lists, guint n_lists)
+{
+  if (n_lists == 1)
+    return g_object_ref (lists[0]);
+
+  g_autoptr (GHashTable) known = g_hash_table_new (g_int64_hash, g_int64_equal);
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Step));
+  ProfpipeSteps *self = profpipe_steps_new ();
+
+  for (guint list = 0; list < n_lists; list++) {
+    Step *steps = (Step *) lists[list]->steps->data;
+
+    /* One list may repeat an id, as when each epoch counts from 1. */
+    for (guint i = 0; i < lists[list]->steps->len; i++)
+      if (!g_hash_table_contains (known, &steps[i].id))
+        g_array_append_val (all, steps[i]);
+    for (guint i = 0; i < lists[list]->steps->len; i++)
+      g_hash_table_add (known, &steps[i].id);
   }
-  return low > 0 && time <= g_array_index (self->steps, Step, low - 1).end ? low - 1
-                                                                           : PROFPIPE_NONE;
+  g_array_sort (all, compare_steps);
+  for (guint i = 0; i < all->len; i++) {
+    const Step *step = &g_array_index (all, Step, i);
+    profpipe_steps_add (self, step->id, step->host_start, step->host_end, step->start, step->end);
+  }
+  return self;
 }

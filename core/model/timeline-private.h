@@ -3,6 +3,69 @@
 
 #include <profpipe/profpipe.h>
 
+#define PROFPIPE_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Where a track lies. Its numbers hold for all segments, and are under the timeline's `n_places`.
+ */
+typedef struct {
+  int rank;
+  const char *node;
+  guint32 origin;  /* of its rank and node */
+  guint32 device;  /* of its device there; on the host, of device 0 */
+  guint32 process; /* of its process there; on a device, the same as `device` */
+} ProfpipePlace;
+
+/* What a timeline derives about one of its segments, each on first use. */
+typedef struct {
+  ProfpipePlace *places; /* for each track */
+  guint8 *strays;        /* a ProfpipeStray for each row; NULL if there is none */
+  ProfpipeIndex *operators;
+} ProfpipePart;
+
+struct _ProfpipeTimeline {
+  GObject parent_instance;
+
+  GPtrArray *segments, *links;
+  GPtrArray *overlays; /* for each segment, an array of them */
+  ProfpipeSteps *given_steps;
+  gboolean has_handovers;
+
+  ProfpipePart *parts;          /* for each segment */
+  gsize has_places, has_strays; /* for g_once_init_enter() */
+  guint32 n_places;
+  ProfpipeSteps *steps;  /* made on first use */
+  GHashTable *own_steps; /* with them, if several processes mark steps: by a place's number */
+};
+
+/* A segment's place, or the number of segments if it has none. */
+static inline guint
+profpipe_timeline_find_part (const ProfpipeTimeline *self, const ProfpipeSegment *segment)
+{
+  guint part = 0;
+
+  while (part < self->segments->len && self->segments->pdata[part] != segment)
+    part++;
+  return part;
+}
+
+/* The places of a segment's tracks. */
+const ProfpipePlace *profpipe_timeline_peek_places (ProfpipeTimeline *self,
+                                                    ProfpipeSegment *segment);
+
+static inline const ProfpipePlace *
+profpipe_timeline_place_of (ProfpipeTimeline *self, ProfpipeEvent event)
+{
+  return &profpipe_timeline_peek_places (self,
+                                         event.columns->segment)[profpipe_event_get_track (event)];
+}
+
+/* ProfpipePart.strays of the segment in a place. */
+const guint8 *profpipe_timeline_peek_strays (ProfpipeTimeline *self, guint part);
+
+/* A walk over an array that `owner` holds. */
+ProfpipeWalk *profpipe_walk_new_for_events (ProfpipeTimeline *timeline, gpointer owner,
+                                            const ProfpipeEvent *events, gsize n_events);
+
 /* Makes the view of segments, links, overlays and steps, given in pipeline order. Other objects
  * are passed over. */
 ProfpipeTimeline *profpipe_timeline_new (GPtrArray *products);
@@ -19,12 +82,22 @@ gboolean profpipe_timeline_is_selected (ProfpipeTimeline *self);
 /* Ends the changes to a product of one of the model's types; others are left alone. */
 void profpipe_product_freeze (GObject *product);
 
-/* When a row's work was launched: at the start of its operator, or else by its runtime call. */
-gboolean profpipe_timeline_find_launch_time (ProfpipeTimeline *self, ProfpipeSegment *segment,
-                                             guint32 row, gint64 *time);
+/* What issued some work, and when: its operator, or else its runtime call. */
+ProfpipeEvent profpipe_timeline_find_issuer (ProfpipeTimeline *self, ProfpipeEvent work,
+                                             gint64 *time);
 
-/* Makes a step of each slice that has the role. */
+/* Makes a step of each slice that has the role, and fills in `own_steps`. */
 ProfpipeSteps *profpipe_timeline_derive_steps (ProfpipeTimeline *self);
+
+/* Lists each id once, as the first list that has it does. */
+ProfpipeSteps *profpipe_steps_merge (ProfpipeSteps *const *lists, guint n_lists);
+
+/* A source may open a window at its first kernel, and that may have been a stray. This opens it
+ * with its host range instead if it lies before both that and all true work. */
+ProfpipeSteps *profpipe_steps_mend (ProfpipeSteps *given, gint64 first_work);
+
+/* Makes windows that hold their host ranges' time, and never overlap. */
+ProfpipeSteps *profpipe_steps_widen (ProfpipeSteps *given);
 
 /* The time that a narrowed segment was narrowed to. */
 gboolean profpipe_segment_get_selection (ProfpipeSegment *self, gint64 *start, gint64 *end);

@@ -4,15 +4,6 @@
 #include "model/links-private.h"
 #include "model/segment-private.h"
 
-struct _ProfpipeTimeline {
-  GObject parent_instance;
-
-  GPtrArray *segments, *links;
-  GPtrArray *overlays; /* for each segment, an array of them */
-  ProfpipeSteps *given_steps;
-  ProfpipeSteps *steps; /* made on first use */
-};
-
 G_DEFINE_FINAL_TYPE (ProfpipeTimeline, profpipe_timeline, G_TYPE_OBJECT)
 
 static void
@@ -20,6 +11,13 @@ profpipe_timeline_finalize (GObject *object)
 {
   ProfpipeTimeline *self = PROFPIPE_TIMELINE (object);
 
+  for (guint i = 0; self->parts != NULL && i < self->segments->len; i++) {
+    g_free (self->parts[i].places);
+    profpipe_storage_free (self->parts[i].strays);
+    g_clear_object (&self->parts[i].operators);
+  }
+  g_free (self->parts);
+  g_clear_pointer (&self->own_steps, g_hash_table_unref);
   g_ptr_array_unref (self->segments);
   g_ptr_array_unref (self->links);
   g_ptr_array_unref (self->overlays);
@@ -91,6 +89,7 @@ add_relation (ProfpipeTimeline *self, gpointer product)
     ProfpipeLinks *links = product;
     ProfpipeSegment *from = find_current (self, links->from);
     ProfpipeSegment *to = find_current (self, links->to);
+    self->has_handovers |= links->kind == PROFPIPE_LINK_HANDOVER;
     if (from != NULL && to != NULL)
       g_ptr_array_add (self->links, profpipe_links_narrow (links, from, to));
   } else if (PROFPIPE_IS_OVERLAY (product)) {
@@ -109,6 +108,7 @@ profpipe_timeline_new (GPtrArray *products)
   ProfpipeTimeline *self = g_object_new (PROFPIPE_TYPE_TIMELINE, NULL);
 
   add_segments (self, products);
+  self->parts = g_new0 (ProfpipePart, self->segments->len);
   for (guint i = 0; i < products->len; i++)
     add_relation (self, products->pdata[i]);
   return self;
@@ -177,14 +177,15 @@ profpipe_timeline_find_source (ProfpipeTimeline *self, ProfpipeLinkKind kind,
   return PROFPIPE_NONE;
 }
 
-gboolean
-profpipe_timeline_find_launch_time (ProfpipeTimeline *self, ProfpipeSegment *segment, guint32 row,
-                                    gint64 *time)
+const char *
+profpipe_timeline_get_attribute (ProfpipeTimeline *self, const char *key)
 {
-  return profpipe_timeline_find_source (self, PROFPIPE_LINK_OPERATOR, segment, row, NULL, time) !=
-             PROFPIPE_NONE ||
-         profpipe_timeline_find_source (self, PROFPIPE_LINK_LAUNCH, segment, row, NULL, time) !=
-             PROFPIPE_NONE;
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self) && key != NULL, NULL);
+
+  const char *value = NULL;
+  for (guint i = 0; value == NULL && i < self->segments->len; i++)
+    value = profpipe_segment_get_attribute (self->segments->pdata[i], key);
+  return value;
 }
 
 /* The given steps may have been listed before the timeline was narrowed. */
@@ -217,4 +218,22 @@ profpipe_timeline_get_steps (ProfpipeTimeline *self)
                                          ? narrow_given_steps (self)
                                          : profpipe_timeline_derive_steps (self));
   return self->steps;
+}
+
+ProfpipeSteps *
+profpipe_timeline_get_track_steps (ProfpipeTimeline *self, ProfpipeSegment *segment, guint32 track)
+{
+  g_return_val_if_fail (
+      self != NULL && profpipe_timeline_find_part (self, segment) < self->segments->len, NULL);
+  g_return_val_if_fail (track < segment->track_list->len, NULL);
+
+  ProfpipeSteps *all = profpipe_timeline_get_steps (self);
+  if (self->own_steps == NULL)
+    return all;
+
+  const ProfpipePlace *place = &profpipe_timeline_peek_places (self, segment)[track];
+  ProfpipeSteps *own = g_hash_table_lookup (self->own_steps, GUINT_TO_POINTER (place->process));
+  if (own == NULL)
+    own = g_hash_table_lookup (self->own_steps, GUINT_TO_POINTER (place->origin));
+  return own != NULL ? own : all;
 }

@@ -49,7 +49,7 @@ profpipe_segment_add_process (ProfpipeSegment *self, const char *id, const char 
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen && id != NULL, PROFPIPE_NONE);
 
-  ProfpipeProcess process = { .id = intern_label (self, id), .order = -1 };
+  ProfpipeProcess process = { .id = intern_label (self, id), .rank = -1, .order = -1 };
   gpointer found = NULL;
   guint32 number = self->processes->len;
 
@@ -110,9 +110,11 @@ profpipe_segment_add_track (ProfpipeSegment *self, guint32 process, const char *
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen, PROFPIPE_NONE);
   g_return_val_if_fail (process < self->processes->len && id != NULL, PROFPIPE_NONE);
 
-  ProfpipeTrack track = {
-    .id = intern_label (self, id), .process = process, .device = -1, .order = -1
-  };
+  ProfpipeTrack track = { .id = intern_label (self, id),
+                          .process = process,
+                          .queue = self->track_list->len,
+                          .device = -1,
+                          .order = -1 };
   gpointer found = NULL;
   guint32 number = self->track_list->len;
   char key[24];
@@ -190,4 +192,58 @@ profpipe_segment_is_track_hidden (ProfpipeSegment *self, guint32 track)
   guint32 process = g_array_index (self->track_list, ProfpipeTrack, track).process;
   return g_strcmp0 (profpipe_segment_get_process (self, process, NULL, NULL, NULL),
                     profpipe_segment_get_attribute (self, "hidden-process")) == 0;
+}
+
+void
+profpipe_segment_set_process_origin (ProfpipeSegment *self, guint32 process, int rank,
+                                     const char *node)
+{
+  g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen && process < self->processes->len);
+
+  ProfpipeProcess *entry = &g_array_index (self->processes, ProfpipeProcess, process);
+  entry->rank = MAX (rank, -1);
+  entry->node = node != NULL ? intern_label (self, node) : 0;
+}
+
+int
+profpipe_parse_rank (const char *text)
+{
+  gint64 rank = -1;
+
+  return text != NULL && profpipe_parse_decimal (text, -1, 0, &rank) && rank >= 0 &&
+                 rank <= G_MAXINT
+             ? (int) rank
+             : -1;
+}
+
+int
+profpipe_segment_get_track_origin (ProfpipeSegment *self, guint32 track, const char **node)
+{
+  g_return_val_if_fail (self != NULL && track < self->track_list->len, -1);
+
+  guint32 number = g_array_index (self->track_list, ProfpipeTrack, track).process;
+  const ProfpipeProcess *process = &g_array_index (self->processes, ProfpipeProcess, number);
+  if (node != NULL) {
+    const char *general = profpipe_segment_get_attribute (self, "node");
+    *node = process->node == 0 && general != NULL ? general : get_label (self, process->node);
+  }
+  return process->rank >= 0 ? process->rank
+                            : profpipe_parse_rank (profpipe_segment_get_attribute (self, "rank"));
+}
+
+void
+profpipe_segment_set_track_queue (ProfpipeSegment *self, guint32 track, guint32 queue)
+{
+  g_return_if_fail (self != NULL && !self->frozen && MAX (track, queue) < self->track_list->len);
+
+  g_array_index (self->track_list, ProfpipeTrack, track).queue = queue;
+}
+
+void
+profpipe_segment_move_event (ProfpipeSegment *self, guint32 row, guint32 track)
+{
+  g_return_if_fail (self != NULL && !self->frozen && track < self->track_list->len);
+
+  if (row < self->n_events)
+    self->tracks[row] = track;
 }

@@ -71,7 +71,7 @@ PROFPIPE_API ProfpipeLinks *profpipe_links_new_from_flows (ProfpipeLinkKind kind
  *
  * Links each event on a device to the %PROFPIPE_ROLE_RUNTIME call that has the same
  * %PROFPIPE_FIELD_CORRELATION. Of several such calls, it takes the last that starts by the event's
- * start, or else the first. The links are drawn as arrows.
+ * start, or else the first; never one of another rank or node. The links are drawn as arrows.
  *
  * Returns: (transfer full): links of the kind %PROFPIPE_LINK_LAUNCH
  */

@@ -102,6 +102,15 @@ typedef enum {
 #define PROFPIPE_ROLE_BIT(role) (1U << (role))
 
 /**
+ * PROFPIPE_WORK_ROLES: (value 352)
+ *
+ * The roles that keep a device busy: compute, communication and copy.
+ */
+#define PROFPIPE_WORK_ROLES                                                                        \
+  (PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMPUTE) | PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMMUNICATION) |   \
+   PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COPY))
+
+/**
  * ProfpipeColumn:
  * @PROFPIPE_COLUMN_START: `gint64` nanoseconds
  * @PROFPIPE_COLUMN_DURATION: `gint64` nanoseconds, never negative
@@ -126,13 +135,29 @@ typedef enum {
 /**
  * ProfpipeField:
  * @PROFPIPE_FIELD_CORRELATION: a number that the two ends of a link share
- * @PROFPIPE_FIELD_BYTES: the size of a copy, a transfer or a collective
+ * @PROFPIPE_FIELD_BYTES: the size of a copy, a transfer or a collective; what a kernel or an
+ *   operator reads and writes
  * @PROFPIPE_FIELD_PEER_RANK: the rank that a wait is for, or that a transfer goes to or comes from
  * @PROFPIPE_FIELD_GROUP: the string id of a collective's group
  * @PROFPIPE_FIELD_SEQUENCE: a collective's place in its group; the same on every rank
  * @PROFPIPE_FIELD_TRANSPORT: the string id of the kind of link that a transfer uses
+ * @PROFPIPE_FIELD_OPERATOR_TYPE: a text: the kind of operator that a kernel carries out, such as
+ *   `MatMulV2`, where its name does not say so
+ * @PROFPIPE_FIELD_SHAPES: a text: a JSON list without blanks that has the dimensions of each
+ *   argument in order, such as `[[8,16],[16,4],[]]`. An argument without dimensions is `[]`, and
+ *   a list of tensors is a list of such lists
+ * @PROFPIPE_FIELD_DATA_TYPES: a text: the type of each argument in order, parted by `;`. Tensors
+ *   have `float64`, `float32`, `float16`, `bfloat16`, `float8_e4m3`, `float8_e5m2`, `int64`,
+ *   `int32`, `int16`, `int8`, `uint8` or `bool`; anything else keeps its recorder's word
+ * @PROFPIPE_FIELD_CALL_STACK: a text: a frame on each line, the innermost first
+ * @PROFPIPE_FIELD_MODULE: a text: the path of the model's module, from the outermost, parted by `/`
+ * @PROFPIPE_FIELD_PHASE: a text: `forward`, `backward`, `recompute` or `optimizer`; in serving,
+ *   `prefill`, `decode` or `mixed`
+ * @PROFPIPE_FIELD_FLOPS: the floating-point operations of one call, as its recorder counted them
  *
- * The numbers that only some events have.
+ * What only some events have, in one form for all sources. A field lies on the event for which it
+ * was recorded; [method@Profpipe.Walk.find_text] also looks at a kernel's operator. Texts go
+ * through [method@Profpipe.Segment.set_text] and [method@Profpipe.Segment.get_text].
  */
 typedef enum {
   PROFPIPE_FIELD_CORRELATION,
@@ -141,6 +166,13 @@ typedef enum {
   PROFPIPE_FIELD_GROUP,
   PROFPIPE_FIELD_SEQUENCE,
   PROFPIPE_FIELD_TRANSPORT,
+  PROFPIPE_FIELD_OPERATOR_TYPE,
+  PROFPIPE_FIELD_SHAPES,
+  PROFPIPE_FIELD_DATA_TYPES,
+  PROFPIPE_FIELD_CALL_STACK,
+  PROFPIPE_FIELD_MODULE,
+  PROFPIPE_FIELD_PHASE,
+  PROFPIPE_FIELD_FLOPS,
 } ProfpipeField;
 
 /**
@@ -172,7 +204,8 @@ PROFPIPE_API const char *profpipe_segment_get_name (ProfpipeSegment *self);
  * Records a fact about the whole segment. Bundled stages read these:
  *
  * - `rank`, `world-size`: the process's place in its job, as integers
- * - `device-name.N`: the model of device N
+ * - `node`: the machine that it ran on
+ * - `device-name.N`: the model of device N; see [method@Profpipe.Segment.set_device_fact]
  * - `quoted-times`: if set, `trace_view.json` has start times as strings, which no reader rounds
  * - `hidden-process`, `hidden-flows`: a process's name and a category of flows that it leaves out
  */

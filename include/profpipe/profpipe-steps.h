@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <profpipe/profpipe-segment.h>
+#include <profpipe/profpipe-links.h>
 
 G_BEGIN_DECLS
 
@@ -75,5 +75,29 @@ PROFPIPE_API gint64 profpipe_steps_get (ProfpipeSteps *self, guint32 position, g
  * Returns: the step's place, or [const@Profpipe.NONE]
  */
 PROFPIPE_API guint32 profpipe_steps_find (ProfpipeSteps *self, gint64 time);
+
+/**
+ * profpipe_steps_find_on_host:
+ * @self: a list of steps
+ * @time: a moment
+ *
+ * Finds the host range that contains a moment, both ends included; where two touch, the later.
+ *
+ * Returns: the step's place, or [const@Profpipe.NONE]
+ */
+PROFPIPE_API guint32 profpipe_steps_find_on_host (ProfpipeSteps *self, gint64 time);
+
+/**
+ * profpipe_steps_new_for_work:
+ * @marked: steps, of which the ids and host ranges are taken
+ * @issued: links to device work
+ *
+ * Makes windows that follow the device. Each opens with the first work that its step issued, and
+ * closes with the last or with the host range. A step that issued nothing is its host range.
+ *
+ * Returns: (transfer full): the steps
+ */
+PROFPIPE_API ProfpipeSteps *profpipe_steps_new_for_work (ProfpipeSteps *marked,
+                                                         ProfpipeLinks *issued);
 
 G_END_DECLS

@@ -88,8 +88,75 @@ PROFPIPE_API GPtrArray *profpipe_timeline_get_overlays (ProfpipeTimeline *self,
  * The window of such a step starts with its host range, or at the end of the previous window if
  * that is later. It ends with the host range, or with the last device work launched in it.
  *
+ * A step that several processes mark is listed once, with the times that it has in the first.
+ *
  * Returns: (transfer none): the steps; there may be none
  */
 PROFPIPE_API ProfpipeSteps *profpipe_timeline_get_steps (ProfpipeTimeline *self);
+
+/**
+ * profpipe_timeline_get_track_steps:
+ * @self: a timeline
+ * @segment: one of its segments
+ * @track: a track's number
+ *
+ * Gets the steps of the process that runs a track or launches its work. They differ from the
+ * timeline's only where several processes mark steps.
+ *
+ * Returns: (transfer none): the steps
+ */
+PROFPIPE_API ProfpipeSteps *
+profpipe_timeline_get_track_steps (ProfpipeTimeline *self, ProfpipeSegment *segment, guint32 track);
+
+/**
+ * profpipe_timeline_get_attribute:
+ * @self: a timeline
+ * @key: a fact's name
+ *
+ * Gets an attribute from the first segment that has it.
+ *
+ * Returns: (nullable): its value
+ */
+PROFPIPE_API const char *profpipe_timeline_get_attribute (ProfpipeTimeline *self, const char *key);
+
+/**
+ * ProfpipeStray:
+ * @PROFPIPE_STRAY_NONE: nothing speaks against the event's times
+ * @PROFPIPE_STRAY_LOST: its recorder wrote zeros for times that it had lost
+ * @PROFPIPE_STRAY_EARLY: work that starts long before its launch and before all other work
+ * @PROFPIPE_STRAY_OVERRUN: work that lasts far too long while its own queue goes on
+ *
+ * Why an event's times cannot be true. Such a stray makes no span, step or finding.
+ */
+typedef enum {
+  PROFPIPE_STRAY_NONE,
+  PROFPIPE_STRAY_LOST,
+  PROFPIPE_STRAY_EARLY,
+  PROFPIPE_STRAY_OVERRUN,
+} ProfpipeStray;
+
+/**
+ * profpipe_timeline_get_stray:
+ * @self: a timeline
+ * @segment: one of its segments
+ * @row: an event of it
+ *
+ * Judges an event's times by those of the whole timeline.
+ *
+ * Returns: what is wrong with them
+ */
+PROFPIPE_API ProfpipeStray profpipe_timeline_get_stray (ProfpipeTimeline *self,
+                                                        ProfpipeSegment *segment, guint32 row);
+
+/**
+ * profpipe_is_unstamped:
+ * @start: a task's start, as recorded
+ * @duration: its duration
+ *
+ * Tells whether a recorder left both times out. It is for sources, which have no timeline yet.
+ *
+ * Returns: whether it did
+ */
+PROFPIPE_API gboolean profpipe_is_unstamped (gint64 start, gint64 duration);
 
 G_END_DECLS

@@ -152,4 +152,52 @@ PROFPIPE_API gint64 profpipe_segment_get_track_order (ProfpipeSegment *self, gui
  */
 PROFPIPE_API gboolean profpipe_segment_is_track_hidden (ProfpipeSegment *self, guint32 track);
 
+/**
+ * profpipe_segment_set_process_origin:
+ * @self: a segment
+ * @process: a process's number
+ * @rank: its place in the job, or -1
+ * @node: (nullable): its machine
+ *
+ * Says where a process and its tracks come from, in a segment that holds several ranks or machines.
+ * Devices of one number stay apart if their rank or node differs, and no launch is joined across
+ * them. What is not given here is taken from the attributes `rank` and `node`.
+ */
+PROFPIPE_API void profpipe_segment_set_process_origin (ProfpipeSegment *self, guint32 process,
+                                                       int rank, const char *node);
+
+/**
+ * profpipe_segment_get_track_origin:
+ * @self: a segment
+ * @track: a track's number
+ * @node: (out) (optional) (transfer none): its machine; empty if unknown
+ *
+ * Tells where a track comes from.
+ *
+ * Returns: its rank, or -1
+ */
+PROFPIPE_API int profpipe_segment_get_track_origin (ProfpipeSegment *self, guint32 track,
+                                                    const char **node);
+
+/**
+ * profpipe_segment_set_track_queue:
+ * @self: a segment
+ * @track: a track's number
+ * @queue: the number of the queue's first track
+ *
+ * Says that a track is a further lane of a queue whose work overlaps.
+ */
+PROFPIPE_API void profpipe_segment_set_track_queue (ProfpipeSegment *self, guint32 track,
+                                                    guint32 queue);
+
+/**
+ * profpipe_segment_move_event:
+ * @self: a segment
+ * @row: an event that was not loaded from a trace
+ * @track: a track's number
+ *
+ * Puts an event on another track.
+ */
+PROFPIPE_API void profpipe_segment_move_event (ProfpipeSegment *self, guint32 row, guint32 track);
+
 G_END_DECLS

@@ -6,12 +6,12 @@
 #include "targets.h"
 
 static void
-visit_block (const StoreBlock *block, gboolean single, gpointer data)
+visit_block (const ProfpipeStoreBlock *block, gboolean single, gpointer data)
 {
-  const Store *store = data;
-  const StoreSlice *slice = &store->slices[block->longest];
+  const ProfpipeStore *store = data;
+  const ProfpipeStoreSlice *slice = &store->slices[block->longest];
 
-  g_assert_cmpuint (store_find_row (store, block->longest), <, store->n_rows);
+  g_assert_cmpuint (profpipe_store_find_row (store, block->longest), <, store->n_rows);
   g_assert_true (g_utf8_validate (store->names + slice->name, -1, NULL));
   g_assert_cmpuint (strlen (store->arguments + slice->arguments), <, store->arguments_size);
 }
@@ -23,16 +23,16 @@ fuzz_read_store (ProfpipeRegistry *registry, ProfpipeContext *context, const cha
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
   g_autoptr (GBytes) bytes =
       g_bytes_new (g_mapped_file_get_contents (file), g_mapped_file_get_length (file));
-  g_autoptr (Store) store = store_new (bytes, NULL);
+  g_autoptr (ProfpipeStore) store = profpipe_store_new (bytes, NULL);
 
   if (store == NULL)
     return FALSE;
   for (guint32 row = 0; row < store->n_rows; row++) {
-    store_walk (store, row, store->start, store->end, 0, visit_block, store);
-    store_walk (store, row, store->start, store->end, G_MAXINT64, visit_block, store);
-    store_find_nearest (store, row, store->end, 1000);
+    profpipe_store_walk (store, row, store->start, store->end, 0, visit_block, store);
+    profpipe_store_walk (store, row, store->start, store->end, G_MAXINT64, visit_block, store);
+    profpipe_store_find_nearest (store, row, store->end, 1000);
   }
-  store_find_longest_kernel (store, "gemm");
+  profpipe_store_find_longest_kernel (store, "gemm");
   return TRUE;
 }
 

@@ -21,8 +21,7 @@ fuzz_desktop = static_library(
   'fuzz-desktop',
   fuzz_desktop_model / 'kernel.c',
   fuzz_desktop_model / 'results.c',
-  fuzz_desktop_model / 'store.c',
-  dependencies: [profpipe_dep, app_members_dep, store_format_dep],
+  dependencies: [profpipe_dep, app_members_dep],
 )
 fuzz_commands = static_library(
   'fuzz-commands',
@@ -40,7 +39,6 @@ fuzz_targets = static_library(
     fuzz_dep.partial_dependency(compile_args: true, includes: true, sources: true),
     cli_analyse_dep,
     archive_dep,
-    store_format_dep,
   ],
 )
 fuzz_dep = declare_dependency(link_with: fuzz_targets, dependencies: fuzz_dep)

@@ -10,7 +10,7 @@ results_free (Results *self)
 {
   g_clear_pointer (&self->summary, json_object_unref);
   g_clear_object (&self->kernels);
-  g_clear_pointer (&self->store, store_free);
+  g_clear_pointer (&self->store, profpipe_store_free);
   g_free (self->no_kernels_reason);
   g_free (self->no_store_reason);
   g_free (self->folder);
@@ -67,12 +67,12 @@ static void
 load_store (Results *self)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *path = find_file (self, STORE_FILE_NAME, "timeline-store", &error);
+  g_autofree char *path = find_file (self, PROFPIPE_STORE_FILE_NAME, "timeline-store", &error);
 
   if (path != NULL)
-    self->store = store_open (path, &error);
+    self->store = profpipe_store_open (path, &error);
   if (error != NULL)
-    self->no_store_reason = explain (error, STORE_FILE_NAME);
+    self->no_store_reason = explain (error, PROFPIPE_STORE_FILE_NAME);
 }
 
 static JsonObject *

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel.h"
-#include "store.h"
+#include <profpipe/profpipe.h>
 
 #define REPORT_FILE_NAME "report.html"
 
@@ -13,7 +13,7 @@ typedef struct {
   gboolean has_report;
   GListModel *kernels; /* NULL with a reason */
   char *no_kernels_reason;
-  Store *store; /* likewise */
+  ProfpipeStore *store; /* likewise */
   char *no_store_reason;
 } Results;
 

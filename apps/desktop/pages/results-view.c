@@ -113,8 +113,8 @@ on_show_kernel (GtkWidget *widget, const char *action, GVariant *name)
 
   if (view == NULL)
     return;
-  desktop_timeline_view_select (
-      view, store_find_longest_kernel (self->results->store, g_variant_get_string (name, NULL)));
+  desktop_timeline_view_select (view, profpipe_store_find_longest_kernel (
+                                          self->results->store, g_variant_get_string (name, NULL)));
   desktop_timeline_view_zoom_to_selection (view);
 }
 

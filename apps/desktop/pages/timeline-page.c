@@ -63,10 +63,11 @@ add_arguments (DesktopTimelinePage *self, const char *json)
 }
 
 static void
-show_details (DesktopTimelinePage *self, const Store *store, guint32 number)
+show_details (DesktopTimelinePage *self, const ProfpipeStore *store, guint32 number)
 {
-  const StoreSlice *slice = &store->slices[number];
-  const StoreLane *lane = &store->lanes[store->rows[store_find_row (store, number)].lane];
+  const ProfpipeStoreSlice *slice = &store->slices[number];
+  const ProfpipeStoreLane *lane =
+      &store->lanes[store->rows[profpipe_store_find_row (store, number)].lane];
   g_autofree char *name = format_shortened (store->names + slice->name, 2000);
   g_autofree char *start = format_time (slice->start - store->start, 1);
   g_autofree char *duration = format_time (slice->end - slice->start, 1);
@@ -141,7 +142,7 @@ on_action (GtkWidget *widget, const char *name, GVariant *parameter)
 void
 desktop_timeline_page_show (DesktopTimelinePage *self, const Results *results)
 {
-  const Store *store = results != NULL ? results->store : NULL;
+  const ProfpipeStore *store = results != NULL ? results->store : NULL;
 
   desktop_timeline_view_set_store (self->view, store);
   status_set_text (self->empty, results != NULL ? results->no_store_reason : NULL);

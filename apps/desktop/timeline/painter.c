@@ -145,7 +145,7 @@ static void
 paint_lane_name (Painter *self, guint32 number, int top, int height)
 {
   const Scene *scene = self->scene;
-  const StoreLane *lane = &scene->store->lanes[number];
+  const ProfpipeStoreLane *lane = &scene->store->lanes[number];
   guint32 hidden = lane->n_rows - scene->places[number].n_rows;
   int width = scene->gutter - NAME_INSET - TEXT_INSET;
 
@@ -169,7 +169,7 @@ paint_lanes (Painter *self)
   const Scene *scene = self->scene;
 
   for (guint32 i = 0; i < scene->store->n_lanes; i++) {
-    const StoreLane *lane = &scene->store->lanes[i];
+    const ProfpipeStoreLane *lane = &scene->store->lanes[i];
     int top = scene_get_row_top (scene, lane->first_row);
     int height = (int) scene->places[i].n_rows * ROW_HEIGHT;
     int heading = top - LANE_PADDING - GROUP_HEIGHT;
@@ -242,8 +242,8 @@ static void
 paint_selection (Painter *self)
 {
   const Scene *scene = self->scene;
-  const StoreSlice *slice = &scene->store->slices[scene->selected];
-  guint32 row = store_find_row (scene->store, scene->selected);
+  const ProfpipeStoreSlice *slice = &scene->store->slices[scene->selected];
+  guint32 row = profpipe_store_find_row (scene->store, scene->selected);
   guint32 lane = scene->store->rows[row].lane;
   GdkRGBA ink = self->ink;
   double left = 0, width = 0;

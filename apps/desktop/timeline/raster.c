@@ -29,7 +29,7 @@ typedef struct {
 } Raster;
 
 static void
-cover (Column *column, const StoreBlock *block, double amount)
+cover (Column *column, const ProfpipeStoreBlock *block, double amount)
 {
   if (!column->used || amount > column->largest) {
     column->largest = (float) amount;
@@ -41,7 +41,7 @@ cover (Column *column, const StoreBlock *block, double amount)
 }
 
 static void
-add_block (const StoreBlock *block, gboolean single, gpointer data)
+add_block (const ProfpipeStoreBlock *block, gboolean single, gpointer data)
 {
   Raster *self = data;
   double left = MAX ((double) (block->start - self->scene->start) * self->pixels_per_ns, 0);
@@ -97,8 +97,8 @@ draw_row (Raster *self, guint32 row)
   if (first >= end)
     return;
   memset (self->columns, 0, self->width * sizeof *self->columns);
-  store_walk (scene->store, row, scene->start, scene->start + scene->length,
-              scene->length / self->width, add_block, self);
+  profpipe_store_walk (scene->store, row, scene->start, scene->start + scene->length,
+                       scene->length / self->width, add_block, self);
 
   guint32 *line = self->pixels + (gsize) first * self->width;
   for (int x = 0; x < self->width; x++) {

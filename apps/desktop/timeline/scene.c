@@ -26,7 +26,7 @@ place_lanes (Scene *self)
 }
 
 void
-scene_set_store (Scene *self, const Store *store)
+scene_set_store (Scene *self, const ProfpipeStore *store)
 {
   g_clear_pointer (&self->places, g_free);
   self->store = store;
@@ -113,7 +113,8 @@ scene_pick_slice (const Scene *self, double x, double y)
   guint32 first = self->store->lanes[lane].first_row;
   guint32 depth = (guint32) ((y - scene_get_row_top (self, first)) / ROW_HEIGHT);
   double reach = MIN (PICK_REACH_PIXELS * get_pixel_length (self), (double) self->length);
-  return store_find_nearest (self->store, first + depth, scene_x_to_time (self, x), (gint64) reach);
+  return profpipe_store_find_nearest (self->store, first + depth, scene_x_to_time (self, x),
+                                      (gint64) reach);
 }
 
 static gint64
@@ -164,21 +165,22 @@ scene_pan (Scene *self, gint64 from, double pixels)
 guint32
 scene_find_neighbour (const Scene *self, int slices, int rows)
 {
-  const Store *store = self->store;
+  const ProfpipeStore *store = self->store;
 
   if (self->selected == PROFPIPE_NONE) {
     guint32 row = 0;
 
     while (row + 1 < store->n_rows && scene_get_row_top (self, row) < RULER_HEIGHT)
       row++;
-    return store_find_nearest (store, row, self->start + self->length / 2, G_MAXINT64);
+    return profpipe_store_find_nearest (store, row, self->start + self->length / 2, G_MAXINT64);
   }
 
-  const StoreSlice *slice = &store->slices[self->selected];
-  gint64 row = store_find_row (store, self->selected);
+  const ProfpipeStoreSlice *slice = &store->slices[self->selected];
+  gint64 row = profpipe_store_find_row (store, self->selected);
   if (rows != 0)
-    return store_find_nearest (store, (guint32) CLAMP (row + rows, 0, (gint64) store->n_rows - 1),
-                               slice->start + (slice->end - slice->start) / 2, G_MAXINT64);
+    return profpipe_store_find_nearest (store,
+                                        (guint32) CLAMP (row + rows, 0, (gint64) store->n_rows - 1),
+                                        slice->start + (slice->end - slice->start) / 2, G_MAXINT64);
 
   gint64 first = store->rows[row].first_slice;
   return (guint32) CLAMP ((gint64) self->selected + slices, first,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include "model/store.h"
+#include <profpipe/profpipe.h>
 
 #define RULER_HEIGHT 26
 #define GROUP_HEIGHT 26
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Which part of a store is shown, and where. It knows no widget. */
 typedef struct {
-  const Store *store;
+  const ProfpipeStore *store;
   LanePlace *places;
   int content_height;
   int width, height, scroll;
@@ -30,7 +30,7 @@ typedef struct {
 } Scene;
 
 /* `store` may be NULL, which frees what the scene holds. The other functions need a store. */
-void scene_set_store (Scene *self, const Store *store);
+void scene_set_store (Scene *self, const ProfpipeStore *store);
 void scene_set_size (Scene *self, int width, int height);
 
 gboolean scene_begins_group (const Scene *self, guint32 lane);

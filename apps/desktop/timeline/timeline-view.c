@@ -50,7 +50,7 @@ desktop_timeline_view_update (DesktopTimelineView *self)
 }
 
 void
-desktop_timeline_view_set_store (DesktopTimelineView *self, const Store *store)
+desktop_timeline_view_set_store (DesktopTimelineView *self, const ProfpipeStore *store)
 {
   g_clear_pointer (&self->painter, painter_free);
   scene_set_store (&self->scene, store);
@@ -63,8 +63,8 @@ static void
 reveal (DesktopTimelineView *self, guint32 number)
 {
   Scene *scene = &self->scene;
-  const StoreSlice *slice = &scene->store->slices[number];
-  guint32 row = store_find_row (scene->store, number);
+  const ProfpipeStoreSlice *slice = &scene->store->slices[number];
+  guint32 row = profpipe_store_find_row (scene->store, number);
   guint32 lane = scene->store->rows[row].lane;
 
   if (row - scene->store->lanes[lane].first_row >= scene->places[lane].n_rows)
@@ -110,7 +110,7 @@ desktop_timeline_view_zoom (DesktopTimelineView *self, double factor)
   double x = (scene->gutter + scene->width) / 2.0;
 
   if (scene->selected != PROFPIPE_NONE) {
-    const StoreSlice *slice = &scene->store->slices[scene->selected];
+    const ProfpipeStoreSlice *slice = &scene->store->slices[scene->selected];
     double middle = scene_time_to_x (scene, slice->start + (slice->end - slice->start) / 2);
 
     x = middle >= scene->gutter && middle <= scene->width ? middle : x;
@@ -155,7 +155,7 @@ size_allocate (GtkWidget *widget, int width, int height, int baseline)
   scene_set_size (scene, width, height);
   configure_adjustment (self);
   if (self->reveal_selection && scene->selected != PROFPIPE_NONE) {
-    int top = scene_get_row_top (scene, store_find_row (scene->store, scene->selected)) +
+    int top = scene_get_row_top (scene, profpipe_store_find_row (scene->store, scene->selected)) +
               scene->scroll - RULER_HEIGHT;
 
     gtk_adjustment_clamp_page (self->adjustment, top - LANE_PADDING,
@@ -180,7 +180,7 @@ static gboolean
 query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   const Scene *scene = &DESKTOP_TIMELINE_VIEW (widget)->scene;
-  const Store *store = scene->store;
+  const ProfpipeStore *store = scene->store;
   guint32 lane = store != NULL && !by_keyboard ? scene_pick_lane (scene, y) : PROFPIPE_NONE;
 
   if (lane == PROFPIPE_NONE)
@@ -196,7 +196,7 @@ query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip
   if (number == PROFPIPE_NONE)
     return FALSE;
 
-  const StoreSlice *slice = &store->slices[number];
+  const ProfpipeStoreSlice *slice = &store->slices[number];
   g_autofree char *name = format_shortened (store->names + slice->name, 200);
   g_autofree char *duration = format_duration ((double) (slice->end - slice->start));
   g_autofree char *text = g_strconcat (name, "\n", duration, NULL);

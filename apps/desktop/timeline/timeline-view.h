@@ -11,7 +11,7 @@
 G_DECLARE_FINAL_TYPE (DesktopTimelineView, desktop_timeline_view, DESKTOP, TIMELINE_VIEW, GtkWidget)
 
 /* `store` may be NULL. It must last until another is set. */
-void desktop_timeline_view_set_store (DesktopTimelineView *self, const Store *store);
+void desktop_timeline_view_set_store (DesktopTimelineView *self, const ProfpipeStore *store);
 GtkAdjustment *desktop_timeline_view_get_adjustment (DesktopTimelineView *self);
 
 /* Call desktop_timeline_view_update() after changing the scene. */

@@ -37,35 +37,39 @@ find_window (const Analysis *self)
     profpipe_steps_get (self->steps, n_steps - 1, NULL, NULL, NULL, &window.end);
     return window;
   }
-  for (Event event = { 0 };
-       sources_next (self->sources, ROLE (OPERATOR) | ROLE (DATA) | ROLE (FRAME), &event);) {
-    window.start = MIN (window.start, event_start (event));
-    window.end = MAX (window.end, event_end (event));
+  for (ProfpipeEvent event = { 0 }; device_next (
+           self->device, self->timeline, ROLE (OPERATOR) | ROLE (DATA) | ROLE (FRAME), &event);) {
+    window.start = MIN (window.start, profpipe_event_get_start (event));
+    window.end = MAX (window.end, profpipe_event_get_end (event));
   }
   return window.start <= window.end ? window : (Span){ 0 };
 }
 
 static void
-analysis_init (Analysis *self, ProfpipeContext *context, const ProfpipeDevices *devices,
-               const char *library_frames)
+analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
+               const Device *device, const char *library_frames)
 {
   g_autoptr (ProfpipeIntervals) nothing = profpipe_intervals_new ();
+  ProfpipeTimeline *timeline = profpipe_devices_get_timeline (devices);
 
   *self = (Analysis){
     .context = context,
     .devices = devices,
-    .sources = &devices->sources,
-    .device = devices->busiest,
-    .steps = devices->steps,
-    .host = host_new (&devices->sources, library_frames),
+    .timeline = timeline,
+    .device = device,
+    .steps = device != NULL ? profpipe_device_get_steps (device->object)
+                            : profpipe_devices_get_steps (devices),
+    .host = host_new (timeline, device, library_frames),
     .fetches = profpipe_intervals_new (),
-    .exposed = g_object_ref (devices->busiest != NULL ? devices->busiest->exposed : nothing),
+    .exposed = g_object_ref (device != NULL ? device->exposed : nothing),
     .members = json_object_new (),
     .findings = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref),
   };
   self->window = find_window (self);
-  for (Event fetch = { 0 }; sources_next (self->sources, ROLE (DATA), &fetch);)
-    profpipe_intervals_add (self->fetches, event_start (fetch), event_end (fetch));
+  for (ProfpipeEvent fetch = { 0 };
+       device_next (self->device, self->timeline, ROLE (DATA), &fetch);)
+    profpipe_intervals_add (self->fetches, profpipe_event_get_start (fetch),
+                            profpipe_event_get_end (fetch));
   self->rounds = rounds_count (self);
   member_add_array (self->members, "findings");
   member_add_array (self->members, "not_analysed");
@@ -87,7 +91,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Analysis, analysis_clear)
 static ProfpipeDevices *
 find_devices (ProfpipeContext *context, GError **error)
 {
-  ProfpipeDevices *devices = breakdown_get_devices (context);
+  ProfpipeDevices *devices = profpipe_context_get_devices (context);
 
   if (devices != NULL)
     return g_object_ref (devices);
@@ -115,8 +119,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (devices == NULL)
     return FALSE;
 
+  Device busiest;
   g_auto (Analysis) analysis = { 0 };
-  analysis_init (&analysis, context, devices, self->library_frames);
+  analysis_init (&analysis, context, devices,
+                 device_init (&busiest, profpipe_devices_get_busiest (devices)),
+                 self->library_frames);
   for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
@@ -137,7 +144,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Explains lost time, and ranks its causes as findings");
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PRODUCT_BREAKDOWN);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_FINDINGS);

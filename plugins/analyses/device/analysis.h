@@ -28,10 +28,10 @@ typedef struct {
 
 typedef struct {
   ProfpipeContext *context;
-  const ProfpipeDevices *devices;
-  const Sources *sources;
-  const Device *device; /* the busiest; NULL without device work */
-  ProfpipeSteps *steps;
+  ProfpipeDevices *devices;
+  ProfpipeTimeline *timeline;
+  const Device *device; /* the one that is judged; NULL without device work */
+  ProfpipeSteps *steps; /* its own */
   Host *host;
 
   Span window;            /* the analysed time */

@@ -26,17 +26,19 @@ set_kernel_span (JsonObject *object, const Device *device)
 }
 
 static void
-describe_device (JsonObject *object, const Sources *sources, const Device *device)
+describe_device (JsonObject *object, const Device *device)
 {
-  g_autofree char *key = g_strdup_printf ("device-name.%d", device->id);
+  gint64 launchless = 0, kernels = profpipe_device_count_kernels (device->object, &launchless);
 
   json_object_set_int_member (object, "id", device->id);
-  member_set_text (object, "name", sources_get_attribute (sources, key));
+  member_set_text (object, "name",
+                   profpipe_device_get_fact (device->object, PROFPIPE_DEVICE_FACT_NAME));
+  device_set_origin (device, object);
   json_object_set_int_member (object, "start_ns", device->start);
   json_object_set_int_member (object, "span_ns", device->end - device->start);
   device_set_buckets (device, object, device->start, device->end);
-  json_object_set_int_member (object, "kernels", device->kernels);
-  json_object_set_int_member (object, "launchless_kernels", device->launchless);
+  json_object_set_int_member (object, "kernels", kernels);
+  json_object_set_int_member (object, "launchless_kernels", launchless);
   set_kernel_span (object, device);
 }
 
@@ -79,9 +81,10 @@ describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
 }
 
 static void
-copy_attribute (JsonObject *members, const char *key, const Sources *sources, const char *attribute)
+copy_attribute (JsonObject *members, const char *key, ProfpipeTimeline *timeline,
+                const char *attribute)
 {
-  const char *text = sources_get_attribute (sources, attribute);
+  const char *text = profpipe_timeline_get_attribute (timeline, attribute);
   gint64 value = 0;
 
   if (text != NULL && profpipe_parse_decimal (text, -1, 0, &value))
@@ -106,12 +109,45 @@ health_tells_of_launches (ProfpipeContext *context)
 static void
 report_launchless (ProfpipeContext *context, const Device *device)
 {
-  if (device->launchless > 0)
+  gint64 launchless = 0, kernels = profpipe_device_count_kernels (device->object, &launchless);
+
+  if (launchless > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "device %d: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
                              " kernels have no launch in the capture; they are counted, but the "
                              "idle time before them has no known cause",
-                             device->id, device->launchless, device->kernels);
+                             device->id, launchless, kernels);
+}
+
+static void
+report_strays (ProfpipeContext *context, ProfpipeTimeline *timeline)
+{
+  static const char *const faults[] = {
+    [PROFPIPE_STRAY_LOST] = "lack a start or a duration, and lie far from all others",
+    [PROFPIPE_STRAY_EARLY] = "start impossibly long before their launch",
+    [PROFPIPE_STRAY_OVERRUN] = "have an impossible duration, as their queue goes on meanwhile",
+  };
+  gint64 counts[G_N_ELEMENTS (faults)] = { 0 }, n_steps = 0;
+
+  for (ProfpipeEvent event = { 0 }; profpipe_timeline_next (
+           timeline, PROFPIPE_WORK_ROLES | ROLE (STEP), PROFPIPE_WALK_STRAYS, &event);) {
+    ProfpipeStray stray =
+        profpipe_timeline_get_stray (timeline, profpipe_event_get_segment (event), event.row);
+
+    if (profpipe_event_get_role (event) == PROFPIPE_ROLE_STEP)
+      n_steps += stray != PROFPIPE_STRAY_NONE;
+    else if (stray < G_N_ELEMENTS (faults))
+      counts[stray]++;
+  }
+  for (gsize stray = PROFPIPE_STRAY_LOST; stray < G_N_ELEMENTS (faults); stray++)
+    if (counts[stray] > 0)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+                               "device events that %s, are left out of the span: %" G_GINT64_FORMAT,
+                               faults[stray], counts[stray]);
+  if (n_steps > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
+                             "steps whose times are lost are not listed: %" G_GINT64_FORMAT,
+                             n_steps);
 }
 
 static gboolean
@@ -121,36 +157,27 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (ProfpipeDevices) devices = profpipe_devices_new (timeline);
   g_autoptr (JsonObject) members = json_object_new ();
   gboolean launches_told = health_tells_of_launches (context);
+  GPtrArray *list = profpipe_devices_list (devices);
+  Device chosen, device;
+  const Device *busiest = device_init (&chosen, profpipe_devices_get_busiest (devices));
 
-  if (devices->strays > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "device events that lack a start or a duration, and lie far from all "
-                             "others, are left out of the span: %" G_GINT64_FORMAT,
-                             devices->strays);
-  copy_attribute (members, "rank", &devices->sources, "rank");
-  copy_attribute (members, "world_size", &devices->sources, "world-size");
-  if (devices->busiest != NULL)
-    describe_device (member_add_object (members, "device"), &devices->sources, devices->busiest);
+  report_strays (context, timeline);
+  copy_attribute (members, "rank", timeline, "rank");
+  copy_attribute (members, "world_size", timeline, "world-size");
+  if (busiest != NULL)
+    describe_device (member_add_object (members, "device"), busiest);
 
   JsonArray *all = member_add_array (members, "devices");
-  for (guint i = 0; i < devices->all->len; i++) {
-    describe_device (member_append_object (all), &devices->sources, devices->all->pdata[i]);
+  for (guint i = 0; i < list->len && device_init (&device, list->pdata[i]) != NULL; i++) {
+    describe_device (member_append_object (all), &device);
     if (!launches_told)
-      report_launchless (context, devices->all->pdata[i]);
+      report_launchless (context, &device);
   }
-  describe_steps (member_add_array (members, "steps"), devices->steps, devices->busiest);
+  describe_steps (member_add_array (members, "steps"), profpipe_devices_get_steps (devices),
+                  busiest);
   member_publish_all (context, members);
-  profpipe_context_add (context, PRODUCT_BREAKDOWN, devices);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_BREAKDOWN, devices);
   return TRUE;
-}
-
-ProfpipeDevices *
-breakdown_get_devices (ProfpipeContext *context)
-{
-  g_autoptr (GPtrArray) products = profpipe_context_list (context, PRODUCT_BREAKDOWN);
-  gpointer last = products->len > 0 ? products->pdata[products->len - 1] : NULL;
-
-  return PROFPIPE_IS_DEVICES (last) ? last : NULL;
 }
 
 static void
@@ -159,7 +186,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_set_summary (
       description, "Splits each device's and step's time into compute, communication and idle");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
-  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_BREAKDOWN);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
 }
 

@@ -37,9 +37,10 @@ collect_peers (const Analysis *self)
   GPtrArray *peers = g_ptr_array_new_with_free_func (peer_free);
   gint64 rank = 0;
 
-  for (Event wait = { 0 }; sources_next (self->sources, ROLE (WAIT), &wait);) {
-    if (event_device (wait) != self->device->id ||
-        !event_get_field (wait, PROFPIPE_FIELD_PEER_RANK, &rank))
+  for (ProfpipeEvent wait = { 0 };
+       device_next (self->device, self->timeline, ROLE (WAIT), &wait);) {
+    if (profpipe_event_get_device (wait) < 0 ||
+        !profpipe_event_get_field (wait, PROFPIPE_FIELD_PEER_RANK, &rank))
       continue;
 
     Peer *peer = g_hash_table_lookup (by_rank, &rank);
@@ -50,7 +51,8 @@ collect_peers (const Analysis *self)
       g_hash_table_insert (by_rank, &peer->rank, peer);
     }
     peer->waits++;
-    profpipe_intervals_add (peer->times, event_start (wait), event_end (wait));
+    profpipe_intervals_add (peer->times, profpipe_event_get_start (wait),
+                            profpipe_event_get_end (wait));
   }
   for (guint i = 0; i < peers->len; i++) {
     Peer *peer = peers->pdata[i];

@@ -4,32 +4,13 @@
  * The graph is never built. Every edge points forward in time, so one sweep in order of time can
  * carry the heaviest path that ends on each host thread and on each stream. */
 #include "analysis.h"
+#include "endings.h"
 #include "tally.h"
 
 #define N_KERNELS 10
 /* Work that follows a longer gap on its stream did not wait for the work before it. */
 #define MAX_KERNEL_GAP (1500 * MICROSECOND)
 #define MIN_STREAM_WAIT (500 * MICROSECOND)
-
-typedef enum {
-  HOST,
-  COMPUTE,
-  COMMUNICATION,
-  COPY,
-  LAUNCH_DELAY,
-  KERNEL_GAP,
-  N_PARTS
-} Part;
-
-typedef struct {
-  gint64 parts[N_PARTS], total;
-  guint last; /* the latest device work on it, counted from 1; 0 if none */
-} Path;
-
-typedef struct {
-  gint64 time;
-  Path path;
-} Mark;
 
 /* A host thread or a stream. */
 typedef struct {
@@ -38,16 +19,18 @@ typedef struct {
 } Lane;
 
 typedef struct {
-  Event work;
+  ProfpipeEvent work;
   guint previous; /* as Path.last */
 } Visit;
 
 typedef struct {
   const Analysis *analysis;
-  Span range; /* on the host */
-  GHashTable *lanes;
+  Span range;          /* on the host */
+  GHashTable *tracks;  /* a segment to the lanes of its tracks */
+  GHashTable *threads; /* lanes by id */
   GPtrArray *ordered_lanes;
   GArray *visits;
+  Endings *endings; /* NULL if no thread waits */
 } Sweep;
 
 static void
@@ -62,28 +45,36 @@ lane_free (gpointer data)
 }
 
 /* Sources that record one thread give it one id, so its operators and runtime calls share a lane.
- * A stream is known by the address of its track's device number. */
+ */
 static Lane *
-find_lane (Sweep *self, Event event)
+find_lane (Sweep *self, ProfpipeEvent event)
 {
-  gpointer track = &event.source->track_devices[event_track (event)];
-  Lane *lane = g_hash_table_lookup (self->lanes, track);
+  ProfpipeSegment *segment = profpipe_event_get_segment (event);
+  Lane **lanes = g_hash_table_lookup (self->tracks, segment);
+
+  if (lanes == NULL) {
+    lanes = g_new0 (Lane *, profpipe_segment_get_n_tracks (segment));
+    g_hash_table_insert (self->tracks, segment, lanes);
+  }
+
+  Lane *lane = lanes[profpipe_event_get_track (event)];
   const char *id = NULL;
 
   if (lane != NULL)
     return lane;
-  profpipe_segment_get_track (event.source->segment, event_track (event), &id, NULL);
+  profpipe_segment_get_track (segment, profpipe_event_get_track (event), &id, NULL);
 
-  gpointer thread = event_device (event) < 0 ? (gpointer) g_intern_string (id) : track;
-  lane = g_hash_table_lookup (self->lanes, thread);
+  gboolean is_thread = profpipe_event_get_device (event) < 0;
+  lane = is_thread ? g_hash_table_lookup (self->threads, id) : NULL;
   if (lane == NULL) {
     lane = g_new (Lane, 1);
     *lane = (Lane){ g_array_new (FALSE, FALSE, sizeof (Mark)), profpipe_intervals_new (),
                     profpipe_intervals_new () };
     g_ptr_array_add (self->ordered_lanes, lane);
-    g_hash_table_insert (self->lanes, thread, lane);
+    if (is_thread)
+      g_hash_table_insert (self->threads, (gpointer) id, lane);
   }
-  g_hash_table_insert (self->lanes, track, lane);
+  lanes[profpipe_event_get_track (event)] = lane;
   return lane;
 }
 
@@ -126,27 +117,30 @@ follow_thread (const Lane *thread, gint64 time)
 static int
 compare_ends (gconstpointer a, gconstpointer b)
 {
-  return COMPARE (event_end (*(const Event *) a), event_end (*(const Event *) b));
+  return COMPARE (profpipe_event_get_end (*(const ProfpipeEvent *) a),
+                  profpipe_event_get_end (*(const ProfpipeEvent *) b));
 }
 
 /* Fills in the threads, and returns their waits by end. */
 static GArray *
 collect_threads (Sweep *self)
 {
-  GArray *waits = g_array_new (FALSE, FALSE, sizeof (Event));
+  GArray *waits = g_array_new (FALSE, FALSE, sizeof (ProfpipeEvent));
   guint32 roles = ROLE (OPERATOR) | ROLE (DATA) | ROLE (RUNTIME) | ROLE (WAIT);
 
-  for (Event event = { 0 }; sources_next (self->analysis->sources, roles, &event);) {
-    if (event_start (event) < self->range.start || event_start (event) > self->range.end ||
-        event_device (event) >= 0 ||
-        is_stray (&self->analysis->devices->extent, event_role (event), event_start (event),
-                  event_duration (event)))
+  for (ProfpipeEvent event = { 0 };
+       profpipe_timeline_next (self->analysis->timeline, roles, PROFPIPE_WALK_SLICES, &event);) {
+    if (profpipe_event_get_start (event) < self->range.start ||
+        profpipe_event_get_start (event) > self->range.end ||
+        profpipe_event_get_device (event) >= 0 || !device_has_event (self->analysis->device, event))
       continue;
 
     Lane *thread = find_lane (self, event);
-    profpipe_intervals_add (thread->running, event_start (event), event_end (event));
-    if (event_role (event) == PROFPIPE_ROLE_WAIT) {
-      profpipe_intervals_add (thread->waiting, event_start (event), event_end (event));
+    profpipe_intervals_add (thread->running, profpipe_event_get_start (event),
+                            profpipe_event_get_end (event));
+    if (profpipe_event_get_role (event) == PROFPIPE_ROLE_WAIT) {
+      profpipe_intervals_add (thread->waiting, profpipe_event_get_start (event),
+                              profpipe_event_get_end (event));
       g_array_append_val (waits, event);
     }
   }
@@ -156,28 +150,24 @@ collect_threads (Sweep *self)
 
 /* A thread that waited goes on from the heaviest work that ended during the wait. */
 static void
-visit_wait (Sweep *self, Event wait)
+visit_wait (Sweep *self, ProfpipeEvent wait)
 {
   Lane *thread = find_lane (self, wait);
-  Mark mark = { event_end (wait), follow_thread (thread, event_end (wait)) };
+  Mark mark = { profpipe_event_get_end (wait),
+                follow_thread (thread, profpipe_event_get_end (wait)) };
+  const Path *awaited = endings_find (self->endings, profpipe_event_get_start (wait), mark.time);
 
-  for (guint i = 0; i < self->ordered_lanes->len; i++) {
-    const Lane *lane = self->ordered_lanes->pdata[i];
-    const Mark *last = (Mark *) lane->marks->data;
-
-    if (lane->marks->len == 1 && intervals_total (lane->running) == 0 &&
-        last->time >= event_start (wait) && last->time <= mark.time)
-      keep_heavier (&mark.path, &last->path);
-  }
+  if (awaited != NULL)
+    keep_heavier (&mark.path, awaited);
   g_array_append_val (thread->marks, mark);
 }
 
 static Part
-get_part (Event work)
+get_part (ProfpipeEvent work)
 {
-  if (event_role (work) == PROFPIPE_ROLE_COMPUTE)
+  if (profpipe_event_get_role (work) == PROFPIPE_ROLE_COMPUTE)
     return COMPUTE;
-  return event_role (work) == PROFPIPE_ROLE_COPY ? COPY : COMMUNICATION;
+  return profpipe_event_get_role (work) == PROFPIPE_ROLE_COPY ? COPY : COMMUNICATION;
 }
 
 /* Streams wait for each other without leaving a record, so a long delay counts as the work that
@@ -202,14 +192,14 @@ extend_by_delay (Path *path, Part part, const Device *device, gint64 from, gint6
 
 /* Work follows its launch if its stream was empty by then, and otherwise the work before it. */
 static Path
-visit_work (Sweep *self, Event work, Event launch, gint64 launched)
+visit_work (Sweep *self, ProfpipeEvent work, ProfpipeEvent launch, gint64 launched)
 {
   Lane *stream = find_lane (self, work);
   const Mark *before = stream->marks->len > 0 ? (Mark *) stream->marks->data : NULL;
-  gint64 start = event_start (work);
-  Mark mark = { .time = event_end (work) };
+  gint64 start = profpipe_event_get_start (work);
+  Mark mark = { .time = profpipe_event_get_end (work) };
 
-  if (launch.source != NULL && (before == NULL || before->time < launched)) {
+  if (launch.columns != NULL && (before == NULL || before->time < launched)) {
     mark.path = follow_thread (find_lane (self, launch), MIN (launched, start));
     extend_by_delay (&mark.path, LAUNCH_DELAY, self->analysis->device, launched, start);
   } else if (before != NULL && start - before->time < MAX_KERNEL_GAP) {
@@ -226,49 +216,42 @@ visit_work (Sweep *self, Event work, Event launch, gint64 launched)
   mark.path.last = self->visits->len;
   g_array_set_size (stream->marks, 0);
   g_array_append_val (stream->marks, mark);
+  if (self->endings != NULL)
+    endings_add (self->endings, profpipe_event_get_start (work), &mark);
   return mark.path;
-}
-
-/* The call that launched some work, or else its operator; none if that has lost its time. */
-static Event
-find_launch (const Analysis *analysis, Event work, gint64 *launched)
-{
-  Event launch = sources_follow (analysis->sources, PROFPIPE_LINK_LAUNCH, work, launched);
-
-  if (launch.source == NULL)
-    launch = sources_follow (analysis->sources, PROFPIPE_LINK_OPERATOR, work, launched);
-  if (launch.source != NULL && is_stray (&analysis->devices->extent, event_role (launch), *launched,
-                                         event_duration (launch)))
-    return (Event){ 0 };
-  return launch;
 }
 
 static Path
 sweep (Sweep *self, Span window)
 {
-  GArray *all = self->analysis->device->work;
+  const Device *device = self->analysis->device;
   g_autoptr (GArray) waits = collect_threads (self);
   Path heaviest = { 0 };
   guint next = 0;
 
-  for (guint i = 0; i < all->len; i++) {
-    Event work = g_array_index (all, Event, i);
+  if (waits->len == 0)
+    self->endings = NULL;
+  for (guint i = 0; i < device->n_work; i++) {
+    ProfpipeEvent work = device->work[i];
     gint64 launched = 0;
-    Event launch = find_launch (self->analysis, work, &launched);
+    ProfpipeEvent launch =
+        profpipe_timeline_find_launch (self->analysis->timeline, work, &launched);
 
-    if (launch.source != NULL ? launched < self->range.start || launched > self->range.end
-                              : event_start (work) < window.start || event_end (work) > window.end)
+    if (launch.columns != NULL ? launched < self->range.start || launched > self->range.end
+                               : profpipe_event_get_start (work) < window.start ||
+                                     profpipe_event_get_end (work) > window.end)
       continue;
     for (;
-         next < waits->len && event_end (g_array_index (waits, Event, next)) <= event_start (work);
+         next < waits->len && profpipe_event_get_end (g_array_index (waits, ProfpipeEvent, next)) <=
+                                  profpipe_event_get_start (work);
          next++)
-      visit_wait (self, g_array_index (waits, Event, next));
+      visit_wait (self, g_array_index (waits, ProfpipeEvent, next));
 
     Path path = visit_work (self, work, launch, launched);
     keep_heavier (&heaviest, &path);
   }
   for (; next < waits->len; next++)
-    visit_wait (self, g_array_index (waits, Event, next));
+    visit_wait (self, g_array_index (waits, ProfpipeEvent, next));
   for (guint i = 0; i < self->ordered_lanes->len; i++) {
     Path path = follow_thread (self->ordered_lanes->pdata[i], G_MAXINT64);
     keep_heavier (&heaviest, &path);
@@ -281,7 +264,7 @@ describe_path (const Sweep *self, const Path *path, JsonObject *object)
 {
   static const char *const keys[] = { "host_ns", "compute_ns",      "communication_ns",
                                       "copy_ns", "launch_delay_ns", "kernel_gap_ns" };
-  g_autoptr (Tally) kernels = tally_new ();
+  g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
 
   json_object_set_int_member (object, "total_ns", path->total);
   for (Part part = 0; part < N_PARTS; part++)
@@ -289,7 +272,8 @@ describe_path (const Sweep *self, const Path *path, JsonObject *object)
   for (guint at = path->last; at > 0;) {
     const Visit *visit = &g_array_index (self->visits, Visit, at - 1);
 
-    tally_add (kernels, event_name (visit->work), NULL, event_duration (visit->work));
+    profpipe_tally_add_interned (kernels, profpipe_event_get_name (visit->work), NULL,
+                                 profpipe_event_get_duration (visit->work));
     at = visit->previous;
   }
   tally_describe (kernels, object, N_KERNELS);
@@ -326,10 +310,13 @@ analyse_critical_path (Analysis *self, guint step)
     return;
   }
 
-  g_autoptr (GHashTable) lanes = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) tracks = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GHashTable) threads = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) ordered_lanes = g_ptr_array_new_with_free_func (lane_free);
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
-  Sweep state = { self, { G_MININT64, self->window.end }, lanes, ordered_lanes, visits };
+  g_autoptr (Endings) endings = endings_new ();
+  Sweep state = { self,   { G_MININT64, self->window.end }, tracks, threads, ordered_lanes, visits,
+                  endings };
   JsonObject *object = member_add_object (self->members, "critical_path");
   Span window = self->window;
 

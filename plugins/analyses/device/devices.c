@@ -3,44 +3,49 @@
 
 #include "members.h"
 
-G_DEFINE_FINAL_TYPE (ProfpipeDevices, profpipe_devices, G_TYPE_OBJECT)
-
-static void
-device_free (gpointer data)
+const Device *
+device_init (Device *self, ProfpipeDevice *object)
 {
-  Device *device = data;
-
-  g_array_unref (device->work);
-  g_clear_object (&device->compute);
-  g_clear_object (&device->communication);
-  g_clear_object (&device->exposed);
-  g_clear_object (&device->running);
-  g_clear_object (&device->busy);
-  g_free (device);
+  if (object == NULL)
+    return NULL;
+  *self = (Device){
+    .object = object,
+    .id = profpipe_device_get_number (object),
+    .compute = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_COMPUTE),
+    .communication = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_COMMUNICATION),
+    .exposed = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_EXPOSED),
+    .running = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_RUNNING),
+    .busy = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_BUSY),
+    .doubtful = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_DOUBTFUL),
+  };
+  self->work = profpipe_device_peek_work (object, &self->n_work);
+  profpipe_device_get_span (object, &self->start, &self->end);
+  return self;
 }
 
-static void
-profpipe_devices_finalize (GObject *object)
+gboolean
+device_has_event (const Device *device, ProfpipeEvent event)
 {
-  ProfpipeDevices *self = PROFPIPE_DEVICES (object);
-
-  g_ptr_array_unref (self->all);
-  g_clear_object (&self->given_steps);
-  g_clear_object (&self->steps);
-  sources_clear (&self->sources);
-  G_OBJECT_CLASS (profpipe_devices_parent_class)->finalize (object);
+  return device == NULL ||
+         profpipe_device_has_track (device->object, profpipe_event_get_segment (event),
+                                    profpipe_event_get_track (event));
 }
 
-static void
-profpipe_devices_class_init (ProfpipeDevicesClass *klass)
+gboolean
+device_next (const Device *device, ProfpipeTimeline *timeline, guint32 roles, ProfpipeEvent *event)
 {
-  G_OBJECT_CLASS (klass)->finalize = profpipe_devices_finalize;
+  while (profpipe_timeline_next (timeline, roles, PROFPIPE_WALK_SLICES, event))
+    if (device_has_event (device, *event))
+      return TRUE;
+  return FALSE;
 }
 
-static void
-profpipe_devices_init (ProfpipeDevices *self)
+void
+device_set_origin (const Device *device, JsonObject *object)
 {
-  self->all = g_ptr_array_new_with_free_func (device_free);
+  if (profpipe_device_get_rank (device->object) >= 0)
+    json_object_set_int_member (object, "rank", profpipe_device_get_rank (device->object));
+  member_set_text (object, "node", profpipe_device_get_node (device->object));
 }
 
 gsize
@@ -60,157 +65,6 @@ intervals_search (ProfpipeIntervals *intervals, gint64 time)
 }
 
 void
-events_sort (GArray *events)
-{
-  g_autofree Event *unsorted = g_memdup2 (events->data, events->len * sizeof (Event));
-  g_autofree gint64 *starts = g_new (gint64, events->len);
-  g_autofree guint32 *order = g_new (guint32, events->len);
-
-  for (guint i = 0; i < events->len; i++) {
-    starts[i] = event_start (unsorted[i]);
-    order[i] = i;
-  }
-  profpipe_sort_rows (order, events->len, starts);
-  for (guint i = 0; i < events->len; i++)
-    g_array_index (events, Event, i) = unsorted[order[i]];
-}
-
-static Device *
-find_device (ProfpipeDevices *self, GHashTable *by_id, int id)
-{
-  Device *device = g_hash_table_lookup (by_id, GINT_TO_POINTER (id));
-
-  if (device == NULL) {
-    device = g_new0 (Device, 1);
-    device->id = id;
-    device->work = g_array_new (FALSE, FALSE, sizeof (Event));
-    g_ptr_array_add (self->all, device);
-    g_hash_table_insert (by_id, GINT_TO_POINTER (id), device);
-  }
-  return device;
-}
-
-static void
-collect_work (ProfpipeDevices *self)
-{
-  g_autoptr (GHashTable) by_id = g_hash_table_new (NULL, NULL);
-  const Sources *sources = &self->sources;
-  Device *device = NULL;
-
-  for (Event work = { 0 }; sources_next (sources, DEVICE_WORK_ROLES, &work);) {
-    gboolean is_kernel = event_role (work) != PROFPIPE_ROLE_COPY;
-    gboolean launched = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, NULL).source != NULL ||
-                        sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, NULL).source != NULL;
-    /* A kernel ran on a device even if its source does not say on which. */
-    int id = is_kernel ? MAX (event_device (work), 0) : event_device (work);
-
-    if (id < 0)
-      continue;
-    if (device == NULL || device->id != id)
-      device = find_device (self, by_id, id);
-    if (is_stray (&self->extent, event_role (work), event_start (work), event_duration (work)))
-      self->strays++;
-    else
-      g_array_append_val (device->work, work);
-    device->kernels += is_kernel;
-    device->launchless += is_kernel && !launched;
-  }
-}
-
-static void
-measure_work (Device *device)
-{
-  device->compute = profpipe_intervals_new ();
-  device->communication = profpipe_intervals_new ();
-  device->busy = profpipe_intervals_new ();
-  for (guint i = 0; i < device->work->len; i++) {
-    Event work = g_array_index (device->work, Event, i);
-
-    device->start = i == 0 ? event_start (work) : device->start;
-    device->end = i == 0 ? event_end (work) : MAX (device->end, event_end (work));
-    profpipe_intervals_add (device->busy, event_start (work), event_end (work));
-    if (event_role (work) == PROFPIPE_ROLE_COMPUTE)
-      profpipe_intervals_add (device->compute, event_start (work), event_end (work));
-    else if (event_role (work) == PROFPIPE_ROLE_COMMUNICATION)
-      profpipe_intervals_add (device->communication, event_start (work), event_end (work));
-  }
-  device->exposed =
-      profpipe_intervals_combine (device->communication, PROFPIPE_SET_DIFFERENCE, device->compute);
-  device->running =
-      profpipe_intervals_combine (device->communication, PROFPIPE_SET_UNION, device->compute);
-}
-
-static int
-compare_ids (gconstpointer a, gconstpointer b)
-{
-  return COMPARE ((*(Device *const *) a)->id, (*(Device *const *) b)->id);
-}
-
-/* A source may open a step's window at its first kernel, and that may have been a stray. */
-static ProfpipeSteps *
-mend_steps (ProfpipeSteps *given, GPtrArray *devices)
-{
-  ProfpipeSteps *steps = profpipe_steps_new ();
-  gint64 first_work = G_MAXINT64;
-
-  for (guint i = 0; i < devices->len; i++)
-    first_work = MIN (first_work, ((const Device *) devices->pdata[i])->start);
-  for (guint32 i = 0; i < profpipe_steps_get_length (given); i++) {
-    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
-    gint64 id = profpipe_steps_get (given, i, &host_start, &host_end, &start, &end);
-
-    if (start < MIN (first_work, host_start))
-      start = host_start;
-    profpipe_steps_add (steps, id, host_start, host_end, start, MAX (start, end));
-  }
-  return steps;
-}
-
-/* A window that opens at the first kernel hides the time spent preparing. */
-static ProfpipeSteps *
-widen_steps (ProfpipeSteps *given)
-{
-  ProfpipeSteps *steps = profpipe_steps_new ();
-  gint64 previous_end = G_MININT64;
-
-  for (guint32 i = 0; i < profpipe_steps_get_length (given); i++) {
-    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
-    gint64 id = profpipe_steps_get (given, i, &host_start, &host_end, &start, &end);
-
-    start = MAX (MIN (start, host_start), previous_end);
-    previous_end = MAX (MAX (end, host_end), start);
-    profpipe_steps_add (steps, id, host_start, host_end, start, previous_end);
-  }
-  return steps;
-}
-
-ProfpipeDevices *
-profpipe_devices_new (ProfpipeTimeline *timeline)
-{
-  ProfpipeDevices *self = g_object_new (PROFPIPE_TYPE_DEVICES, NULL);
-
-  sources_init (&self->sources, timeline);
-  self->extent = work_extent_find (timeline);
-  collect_work (self);
-  for (guint i = self->all->len; i-- > 0;)
-    if (((Device *) self->all->pdata[i])->work->len == 0)
-      g_ptr_array_remove_index (self->all, i);
-  g_ptr_array_sort (self->all, compare_ids);
-  for (guint i = 0; i < self->all->len; i++) {
-    Device *device = self->all->pdata[i];
-
-    events_sort (device->work);
-    measure_work (device);
-    if (self->busiest == NULL ||
-        intervals_total (device->busy) > intervals_total (self->busiest->busy))
-      self->busiest = device;
-  }
-  self->given_steps = mend_steps (profpipe_timeline_get_steps (timeline), self->all);
-  self->steps = widen_steps (self->given_steps);
-  return self;
-}
-
-void
 device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end)
 {
   gint64 compute = profpipe_intervals_measure (device->compute, start, end);
@@ -226,14 +80,14 @@ device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint
 }
 
 gboolean
-device_next_transfer (const Device *device, const Sources *sources, Transfer *transfer)
+device_next_transfer (const Device *device, ProfpipeTimeline *timeline, Transfer *transfer)
 {
-  while (sources_next (sources, ROLE (TRANSFER), &transfer->event)) {
-    if (event_device (transfer->event) == device->id &&
-        event_get_field (transfer->event, PROFPIPE_FIELD_PEER_RANK, &transfer->peer) &&
-        event_get_field (transfer->event, PROFPIPE_FIELD_BYTES, &transfer->bytes) &&
+  while (device_next (device, timeline, ROLE (TRANSFER), &transfer->event)) {
+    if (profpipe_event_get_device (transfer->event) >= 0 &&
+        profpipe_event_get_field (transfer->event, PROFPIPE_FIELD_PEER_RANK, &transfer->peer) &&
+        profpipe_event_get_field (transfer->event, PROFPIPE_FIELD_BYTES, &transfer->bytes) &&
         transfer->bytes > 0) {
-      transfer->transport = event_get_text (transfer->event, PROFPIPE_FIELD_TRANSPORT);
+      transfer->transport = profpipe_event_get_text (transfer->event, PROFPIPE_FIELD_TRANSPORT);
       return TRUE;
     }
   }

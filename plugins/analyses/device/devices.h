@@ -1,49 +1,46 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The work of each device, and the times at which it computed, communicated and copied. */
+/* A device of the product `breakdown`, with what the analyses read of it at hand. */
 #pragma once
 
-#include "source.h"
-#include "strays.h"
+#include <profpipe/profpipe.h>
+
+#define ROLE(name) PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_##name)
 
 typedef struct {
+  ProfpipeDevice *object;
   int id;
-  GArray *work; /* Event: kernels, collectives and copies, by start */
+  const ProfpipeEvent *work; /* kernels, collectives and copies, by start */
+  gsize n_work;
   gint64 start, end;
-  gint64 kernels, launchless; /* strays included */
-  ProfpipeIntervals *compute, *communication;
-  ProfpipeIntervals *exposed; /* communication while nothing computes */
-  ProfpipeIntervals *running; /* compute or communication */
-  ProfpipeIntervals *busy;    /* those or a copy */
+  ProfpipeIntervals *compute, *communication, *exposed, *running, *busy, *doubtful;
 } Device;
 
-#define PROFPIPE_TYPE_DEVICES (profpipe_devices_get_type ())
-G_DECLARE_FINAL_TYPE (ProfpipeDevices, profpipe_devices, PROFPIPE, DEVICES, GObject)
+/* Fills in `self` and returns it; without an object, returns NULL. */
+const Device *device_init (Device *self, ProfpipeDevice *object);
 
-struct _ProfpipeDevices {
-  GObject parent;
+/* Whether an event is the device's own, or of a host thread that bears on it. Without a device,
+ * every event is. */
+gboolean device_has_event (const Device *device, ProfpipeEvent event);
 
-  Sources sources;
-  WorkExtent extent;
-  ProfpipeSteps *given_steps; /* with the windows that the source gave them */
-  ProfpipeSteps *steps; /* with windows that hold their host ranges' time, and never overlap */
-  GPtrArray *all;       /* Device, by id */
-  Device *busiest;      /* NULL without device work */
-  gint64 strays;        /* work that is left out, as its time is lost */
-};
+/* Moves to the next such slice that has one of a set of roles. Start with a zeroed event. */
+gboolean device_next (const Device *device, ProfpipeTimeline *timeline, guint32 roles,
+                      ProfpipeEvent *event);
 
-ProfpipeDevices *profpipe_devices_new (ProfpipeTimeline *timeline);
+/* Sets `rank` and `node`, where they are known. */
+void device_set_origin (const Device *device, JsonObject *object);
 
 /* Sets the four buckets of a window, and `communication_ns`. */
 void device_set_buckets (const Device *device, JsonObject *object, gint64 start, gint64 end);
 
 typedef struct {
-  Event event;
+  ProfpipeEvent event;
   gint64 peer, bytes;
   const char *transport;
 } Transfer;
 
 /* Moves to the device's next transfer that has a peer and a size. Start with a zeroed one. */
-gboolean device_next_transfer (const Device *device, const Sources *sources, Transfer *transfer);
+gboolean device_next_transfer (const Device *device, ProfpipeTimeline *timeline,
+                               Transfer *transfer);
 
 static inline gint64
 intervals_total (ProfpipeIntervals *intervals)
@@ -53,6 +50,3 @@ intervals_total (ProfpipeIntervals *intervals)
 
 /* The place of the first bound that lies after a moment. It is odd if the set holds the moment. */
 gsize intervals_search (ProfpipeIntervals *intervals, gint64 time);
-
-/* Orders an array of Event by start; those that start together keep their order. */
-void events_sort (GArray *events);

@@ -23,25 +23,26 @@ typedef struct {
 } ProfpipeDigest;
 
 typedef struct {
-  const Sources *sources;
+  ProfpipeTimeline *timeline;
   const Device *device; /* may be NULL */
   ProfpipeSteps *steps;
-  ProfpipeIntervals *starved; /* the device is idle while the host fetches a batch */
-  ProfpipeIntervals *blocked; /* it is idle while the host waits for a device */
-  GArray *collectives;        /* Event, by start */
+  ProfpipeIntervals *starved;       /* the device is idle while the host fetches a batch */
+  ProfpipeIntervals *blocked;       /* it is idle while the host waits for a device */
+  const ProfpipeEvent *collectives; /* by start */
+  gsize n_collectives;
   JsonObject *root;
 } Digest;
 
 /* The number of events that start before a moment. */
 static guint
-count_before (GArray *events, gint64 time)
+count_before (const ProfpipeEvent *events, gsize n_events, gint64 time)
 {
-  guint low = 0, high = events->len;
+  guint low = 0, high = n_events;
 
   while (low < high) {
     guint middle = low + (high - low) / 2;
 
-    if (event_start (g_array_index (events, Event, middle)) < time)
+    if (profpipe_event_get_start (events[middle]) < time)
       low = middle + 1;
     else
       high = middle;
@@ -54,9 +55,10 @@ find_idle_during (const Digest *self, guint32 roles)
 {
   g_autoptr (ProfpipeIntervals) times = profpipe_intervals_new ();
 
-  for (Event event = { 0 }; sources_next (self->sources, roles, &event);)
-    if (event_device (event) < 0)
-      profpipe_intervals_add (times, event_start (event), event_end (event));
+  for (ProfpipeEvent event = { 0 }; device_next (self->device, self->timeline, roles, &event);)
+    if (profpipe_event_get_device (event) < 0)
+      profpipe_intervals_add (times, profpipe_event_get_start (event),
+                              profpipe_event_get_end (event));
   if (self->device == NULL)
     return g_steal_pointer (&times);
   return profpipe_intervals_combine (times, PROFPIPE_SET_DIFFERENCE, self->device->busy);
@@ -73,20 +75,21 @@ describe_round (const Digest *self, JsonObject *round, gint64 start, gint64 end)
   if (device == NULL)
     return;
 
-  guint first = count_before (device->work, start), last = count_before (device->work, end);
+  guint first = count_before (device->work, device->n_work, start),
+        last = count_before (device->work, device->n_work, end);
   gint64 n_kernels = 0;
   for (guint i = first; i < last; i++)
-    n_kernels += event_role (g_array_index (device->work, Event, i)) == PROFPIPE_ROLE_COMPUTE;
+    n_kernels += profpipe_event_get_role (device->work[i]) == PROFPIPE_ROLE_COMPUTE;
   device_set_buckets (device, round, start, end);
   json_object_set_int_member (round, "blocked_ns",
                               profpipe_intervals_measure (self->blocked, start, end));
-  json_object_set_int_member (
-      round, "preparing_ns",
-      first < last ? event_start (g_array_index (device->work, Event, first)) - start : 0);
+  json_object_set_int_member (round, "preparing_ns",
+                              first < last ? profpipe_event_get_start (device->work[first]) - start
+                                           : 0);
   json_object_set_int_member (round, "kernels", n_kernels);
   json_object_set_int_member (round, "collectives",
-                              count_before (self->collectives, end) -
-                                  count_before (self->collectives, start));
+                              count_before (self->collectives, self->n_collectives, end) -
+                                  count_before (self->collectives, self->n_collectives, start));
 }
 
 /* A rank may lose its time between two steps, so that counts to the second. */
@@ -116,42 +119,43 @@ static void
 add_collectives (const Digest *self)
 {
   JsonArray *array = member_add_array (self->root, "collectives");
-  guint count = MIN (self->collectives->len, MAX_COLLECTIVES);
+  guint count = MIN (self->n_collectives, MAX_COLLECTIVES);
 
   for (guint i = 0; i < count; i++) {
-    Event event = g_array_index (self->collectives, Event, i);
-    const char *name = event_name (event);
+    ProfpipeEvent event = self->collectives[i];
+    const char *name = profpipe_event_get_name (event);
     g_autofree char *short_name =
         g_utf8_make_valid (name, (gssize) MIN (strcspn (name, "("), MAX_NAME_BYTES));
-    guint32 step = profpipe_steps_find (self->steps, event_start (event));
+    guint32 step = profpipe_steps_find (self->steps, profpipe_event_get_start (event));
     JsonArray *row = json_array_new ();
     gint64 sequence = -1;
 
     json_array_add_string_element (row, short_name);
-    json_array_add_string_element (row, event_get_text (event, PROFPIPE_FIELD_GROUP));
+    json_array_add_string_element (row, profpipe_event_get_text (event, PROFPIPE_FIELD_GROUP));
     json_array_add_int_element (
-        row, event_get_field (event, PROFPIPE_FIELD_SEQUENCE, &sequence) ? sequence : -1);
+        row, profpipe_event_get_field (event, PROFPIPE_FIELD_SEQUENCE, &sequence) ? sequence : -1);
     json_array_add_int_element (
         row, step != PROFPIPE_NONE ? profpipe_steps_get (self->steps, step, NULL, NULL, NULL, NULL)
                                    : -1);
-    json_array_add_int_element (row, event_start (event));
-    json_array_add_int_element (row, event_duration (event));
+    json_array_add_int_element (row, profpipe_event_get_start (event));
+    json_array_add_int_element (row, profpipe_event_get_duration (event));
     json_array_add_array_element (array, row);
   }
-  json_object_set_int_member (self->root, "omitted_collectives", self->collectives->len - count);
+  json_object_set_int_member (self->root, "omitted_collectives", self->n_collectives - count);
 }
 
 /* A peer's number is local to the group of the collective that a transfer is part of. */
 static const char *
-find_group (const Digest *self, Event transfer)
+find_group (const Digest *self, ProfpipeEvent transfer)
 {
-  guint count = count_before (self->collectives, event_start (transfer) + 1);
+  guint count = count_before (self->collectives, self->n_collectives,
+                              profpipe_event_get_start (transfer) + 1);
 
   for (guint back = 1; back <= MIN (count, MAX_OVERLAP); back++) {
-    Event collective = g_array_index (self->collectives, Event, count - back);
+    ProfpipeEvent collective = self->collectives[count - back];
 
-    if (event_end (collective) > event_start (transfer))
-      return event_get_text (collective, PROFPIPE_FIELD_GROUP);
+    if (profpipe_event_get_end (collective) > profpipe_event_get_start (transfer))
+      return profpipe_event_get_text (collective, PROFPIPE_FIELD_GROUP);
   }
   return "";
 }
@@ -169,9 +173,9 @@ add_links (const Digest *self)
   g_autoptr (GHashTable) links = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   JsonArray *array = member_add_array (self->root, "links");
 
-  for (Transfer transfer = { 0 }; device_next_transfer (self->device, self->sources, &transfer);) {
+  for (Transfer transfer = { 0 }; device_next_transfer (self->device, self->timeline, &transfer);) {
     const char *group = find_group (self, transfer.event);
-    gint64 bytes = transfer.bytes, duration = event_duration (transfer.event);
+    gint64 bytes = transfer.bytes, duration = profpipe_event_get_duration (transfer.event);
     g_autofree char *key =
         g_strdup_printf ("%" G_GINT64_FORMAT "\n%s\n%s", transfer.peer, group, transfer.transport);
     JsonObject *link = g_hash_table_lookup (links, key);
@@ -208,14 +212,16 @@ copy_from_summary (JsonObject *root, ProfpipeContext *context)
 }
 
 static void
-fill (JsonObject *root, const ProfpipeDevices *devices)
+fill (JsonObject *root, ProfpipeDevices *devices)
 {
-  g_autoptr (GArray) collectives = g_array_new (FALSE, FALSE, sizeof (Event));
-  const Device *device = devices->busiest;
-  Digest self = { .sources = &devices->sources,
+  profpipe_autostorage ProfpipeEvent *collectives = NULL;
+  Device busiest;
+  const Device *device = device_init (&busiest, profpipe_devices_get_busiest (devices));
+  Digest self = { .timeline = profpipe_devices_get_timeline (devices),
                   .device = device,
-                  .steps = devices->given_steps,
-                  .collectives = collectives,
+                  .steps = device != NULL ? profpipe_device_get_recorded_steps (device->object)
+                                          : profpipe_timeline_get_steps (
+                                                profpipe_devices_get_timeline (devices)),
                   .root = root };
   g_autoptr (ProfpipeIntervals) starved = find_idle_during (&self, ROLE (DATA));
   g_autoptr (ProfpipeIntervals) waiting = find_idle_during (&self, ROLE (WAIT));
@@ -224,9 +230,10 @@ fill (JsonObject *root, const ProfpipeDevices *devices)
 
   self.starved = starved;
   self.blocked = blocked;
-  for (guint i = 0; device != NULL && i < device->work->len; i++)
-    if (event_role (g_array_index (device->work, Event, i)) == PROFPIPE_ROLE_COMMUNICATION)
-      g_array_append_val (collectives, g_array_index (device->work, Event, i));
+  for (guint i = 0; device != NULL && i < device->n_work; i++)
+    if (profpipe_event_get_role (device->work[i]) == PROFPIPE_ROLE_COMMUNICATION)
+      profpipe_storage_append (collectives, self.n_collectives, device->work[i]);
+  self.collectives = collectives;
   add_steps (&self);
   if (device == NULL)
     return;
@@ -238,7 +245,7 @@ fill (JsonObject *root, const ProfpipeDevices *devices)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  const ProfpipeDevices *devices = breakdown_get_devices (context);
+  ProfpipeDevices *devices = profpipe_context_get_devices (context);
   g_autoptr (JsonObject) root = json_object_new ();
 
   if (devices == NULL) {
@@ -264,7 +271,7 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Writes what the cluster step reads of this rank");
-  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PRODUCT_BREAKDOWN);
+  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
 }

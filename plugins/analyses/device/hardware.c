@@ -131,10 +131,12 @@ find_longest_call (const Analysis *self, const char *name)
 {
   Loss calls = { .place = self->window };
 
-  for (guint i = 0; i < self->device->work->len; i++) {
-    Event work = g_array_index (self->device->work, Event, i);
-    if (event_duration (work) > calls.worst && strcmp (event_name (work), name) == 0)
-      loss_add (&calls, event_duration (work), (Span){ event_start (work), event_end (work) });
+  for (guint i = 0; i < self->device->n_work; i++) {
+    ProfpipeEvent work = self->device->work[i];
+    if (profpipe_event_get_duration (work) > calls.worst &&
+        strcmp (profpipe_event_get_name (work), name) == 0)
+      loss_add (&calls, profpipe_event_get_duration (work),
+                (Span){ profpipe_event_get_start (work), profpipe_event_get_end (work) });
   }
   return calls.place;
 }

@@ -3,109 +3,37 @@
 
 #include <string.h>
 
-/* More threads than any framework passes an operator down; it also ends a cycle of links. */
-#define MAX_HANDOVERS 8
-
 struct _Host {
-  const Sources *sources;
-  gboolean has_handovers;
-  ProfpipeIndex **operators, **frames; /* for each source; made on first use */
-  GHashTable *framed_threads;          /* a thread's id to one of its frames */
-  Event training;                      /* any event of the thread that runs the steps */
-  GStringChunk *lines;
+  ProfpipeTimeline *timeline;
+  const Device *device;
+  GHashTable *frames;         /* a segment to the index of its frames; made on first use */
+  GHashTable *framed_threads; /* a thread's id to one of its frames */
+  ProfpipeEvent training;     /* any event of the thread that runs the steps */
+  GHashTable *stack_lines;    /* the address of a call stack to the user's line in it, or NULL */
   GStrv library_frames;
 };
 
 Host *
-host_new (const Sources *sources, const char *library_frames)
+host_new (ProfpipeTimeline *timeline, const Device *device, const char *library_frames)
 {
   Host *self = g_new0 (Host, 1);
-  GPtrArray *links = profpipe_timeline_get_links (sources->timeline);
 
-  self->sources = sources;
-  self->operators = g_new0 (ProfpipeIndex *, sources->length);
-  self->frames = g_new0 (ProfpipeIndex *, sources->length);
-  self->lines = g_string_chunk_new (4096);
+  self->timeline = timeline;
+  self->device = device;
+  self->frames = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
+  self->stack_lines = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->library_frames = g_strsplit_set (library_frames != NULL ? library_frames : "", ";,", -1);
-  for (guint i = 0; i < links->len; i++)
-    if (profpipe_links_get_kind (links->pdata[i], NULL, NULL) == PROFPIPE_LINK_HANDOVER)
-      self->has_handovers = TRUE;
   return self;
 }
 
 void
 host_free (Host *self)
 {
-  for (guint i = 0; i < self->sources->length; i++) {
-    g_clear_object (&self->operators[i]);
-    g_clear_object (&self->frames[i]);
-  }
-  g_free (self->operators);
-  g_free (self->frames);
+  g_hash_table_unref (self->frames);
   g_clear_pointer (&self->framed_threads, g_hash_table_unref);
-  g_string_chunk_free (self->lines);
+  g_hash_table_unref (self->stack_lines);
   g_strfreev (self->library_frames);
   g_free (self);
-}
-
-static Event
-event_at (const Source *source, guint32 row)
-{
-  return (Event){ row != PROFPIPE_NONE ? source : NULL, row };
-}
-
-static ProfpipeIndex *
-index_operators (Host *self, const Source *source)
-{
-  if (self->operators[source->number] == NULL)
-    self->operators[source->number] =
-        profpipe_index_new_for_roles (source->segment, ROLE (OPERATOR) | ROLE (DATA));
-  return self->operators[source->number];
-}
-
-/* The innermost operator or fetch on the thread of `neighbour`. */
-static Event
-find_running (Host *self, Event neighbour, gint64 time)
-{
-  if (neighbour.source == NULL)
-    return neighbour;
-  return event_at (neighbour.source,
-                   profpipe_index_find_innermost (index_operators (self, neighbour.source),
-                                                  event_track (neighbour), time));
-}
-
-/* The event of another thread that queued an operator, or the task that the operator is part of. */
-static Event
-find_sender (Host *self, Event task)
-{
-  Event sender = sources_follow (self->sources, PROFPIPE_LINK_HANDOVER, task, NULL);
-
-  if (sender.source == NULL) {
-    guint32 outer = profpipe_index_find_outermost (index_operators (self, task.source),
-                                                   event_track (task), event_start (task));
-    if (outer != PROFPIPE_NONE && outer != task.row)
-      sender = sources_follow (self->sources, PROFPIPE_LINK_HANDOVER, event_at (task.source, outer),
-                               NULL);
-  }
-  if (sender.source == NULL || event_role (sender) == PROFPIPE_ROLE_OPERATOR)
-    return sender;
-
-  Event around = find_running (self, sender, event_start (sender));
-  return around.source != NULL ? around : sender;
-}
-
-Event
-host_find_operator (Host *self, Event work)
-{
-  Event found = sources_follow (self->sources, PROFPIPE_LINK_OPERATOR, work, NULL);
-  Event task = found;
-
-  for (guint i = 0; self->has_handovers && task.source != NULL && i < MAX_HANDOVERS; i++) {
-    task = find_sender (self, task);
-    if (task.source != NULL && event_role (task) == PROFPIPE_ROLE_OPERATOR)
-      found = task;
-  }
-  return found;
 }
 
 /* Whether a frame has a line number, and lies outside the installed libraries. */
@@ -122,54 +50,60 @@ is_users_line (const Host *self, const char *frame)
 }
 
 static const char *
-thread_id (Event event)
+thread_id (ProfpipeEvent event)
 {
   const char *id = NULL;
 
-  profpipe_segment_get_track (event.source->segment, event_track (event), &id, NULL);
+  profpipe_segment_get_track (profpipe_event_get_segment (event), profpipe_event_get_track (event),
+                              &id, NULL);
   return id;
 }
 
 static void
-index_frames (Host *self, const Source *source)
+index_frames (Host *self, ProfpipeSegment *segment)
 {
   enum {
     UNSEEN,
     WANTED,
     UNWANTED
   };
-  g_autofree guint8 *verdicts = g_new0 (guint8, profpipe_segment_get_n_strings (source->segment));
-  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
+  profpipe_autostorage guint8 *verdicts =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_strings (segment));
+  profpipe_autostorage guint32 *rows = NULL;
+  gsize n_rows = 0;
   guint32 last_track = PROFPIPE_NONE;
 
-  for (guint32 row = 0; row < source->n_events; row++) {
-    Event frame = { source, row };
-    if (source->roles[row] != PROFPIPE_ROLE_FRAME || source->kinds[row] != PROFPIPE_KIND_SLICE)
+  for (ProfpipeEvent frame = { 0 };
+       profpipe_timeline_next (self->timeline, ROLE (FRAME), PROFPIPE_WALK_SLICES, &frame);) {
+    if (frame.columns != columns)
       continue;
 
-    guint8 *verdict = &verdicts[source->names[row]];
+    guint8 *verdict = &verdicts[columns->names[frame.row]];
     if (*verdict == UNSEEN)
-      *verdict = is_users_line (self, event_name (frame)) ? WANTED : UNWANTED;
-    if (*verdict == UNWANTED)
+      *verdict = is_users_line (self, profpipe_event_get_name (frame)) ? WANTED : UNWANTED;
+    if (*verdict == UNWANTED || !device_has_event (self->device, frame))
       continue;
-    g_array_append_val (rows, row);
-    if (event_track (frame) != last_track)
+    profpipe_storage_append (rows, n_rows, frame.row);
+    if (profpipe_event_get_track (frame) != last_track)
       g_hash_table_insert (self->framed_threads, (gpointer) thread_id (frame),
                            g_memdup2 (&frame, sizeof frame));
-    last_track = event_track (frame);
+    last_track = profpipe_event_get_track (frame);
   }
-  self->frames[source->number] =
-      profpipe_index_new (source->segment, (guint32 *) rows->data, rows->len);
+  g_hash_table_insert (self->frames, segment, profpipe_index_new (segment, rows, n_rows));
 }
 
 static void
 prepare_places (Host *self)
 {
+  GPtrArray *segments = profpipe_timeline_get_segments (self->timeline);
+
   self->framed_threads = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  for (guint i = 0; i < self->sources->length; i++)
-    index_frames (self, &self->sources->all[i]);
-  for (Event event = { 0 }; sources_next (self->sources, ROLE (STEP) | ROLE (DATA), &event);)
-    if (event_device (event) < 0) {
+  for (guint i = 0; i < segments->len; i++)
+    index_frames (self, segments->pdata[i]);
+  for (ProfpipeEvent event = { 0 };
+       device_next (self->device, self->timeline, ROLE (STEP) | ROLE (DATA), &event);)
+    if (profpipe_event_get_device (event) < 0) {
       self->training = event;
       return;
     }
@@ -177,63 +111,64 @@ prepare_places (Host *self)
 
 /* A source may keep a thread's frames on a track of their own, so threads are matched by id. */
 static const char *
-find_frame (Host *self, Event neighbour, gint64 time)
+find_frame (Host *self, ProfpipeEvent neighbour, gint64 time)
 {
-  const Event *any = neighbour.source != NULL
-                         ? g_hash_table_lookup (self->framed_threads, thread_id (neighbour))
-                         : NULL;
+  const ProfpipeEvent *any = neighbour.columns != NULL
+                                 ? g_hash_table_lookup (self->framed_threads, thread_id (neighbour))
+                                 : NULL;
   if (any == NULL)
     return NULL;
 
-  guint32 row =
-      profpipe_index_find_innermost (self->frames[any->source->number], event_track (*any), time);
-  return row != PROFPIPE_NONE ? event_name (event_at (any->source, row)) : NULL;
+  guint32 row = profpipe_index_find_innermost (
+      g_hash_table_lookup (self->frames, profpipe_event_get_segment (*any)),
+      profpipe_event_get_track (*any), time);
+  return row != PROFPIPE_NONE ? profpipe_event_get_name (profpipe_event_at (any->columns, row))
+                              : NULL;
 }
 
-/* The argument lists frames innermost first, parted by semicolons or line ends. */
 static const char *
-read_call_stack (Host *self, Event event)
+read_call_stack (Host *self, ProfpipeEvent event)
 {
-  gsize length = 0;
-  const char *value =
-      profpipe_segment_find_argument (event.source->segment, event.row, "Call stack", &length);
-  g_autofree char *text = profpipe_json_dup_text (value, length);
+  const char *stack = profpipe_event_get_text (event, PROFPIPE_FIELD_CALL_STACK);
+  gpointer line = NULL;
 
-  for (char *frame = text, *next = NULL; frame != NULL; frame = next) {
-    next = strpbrk (frame, ";\n");
-    if (next != NULL)
-      *next++ = '\0';
-    if (is_users_line (self, g_strstrip (frame)))
-      return g_string_chunk_insert_const (self->lines, frame);
-  }
-  return NULL;
+  if (g_hash_table_lookup_extended (self->stack_lines, stack, NULL, &line))
+    return line;
+
+  g_auto (GStrv) frames = g_strsplit (stack, "\n", -1);
+  for (char **frame = frames; *frame != NULL && line == NULL; frame++)
+    if (is_users_line (self, g_strstrip (*frame)))
+      line = g_strdup (*frame);
+  g_hash_table_insert (self->stack_lines, (gpointer) stack, line);
+  return line;
 }
 
 HostPlace
-host_find_place (Host *self, Event work, gint64 time)
+host_find_place (Host *self, ProfpipeEvent work, gint64 time)
 {
-  Event running = host_find_operator (self, work);
-  Event thread = running.source != NULL
-                     ? running
-                     : sources_follow (self->sources, PROFPIPE_LINK_LAUNCH, work, NULL);
+  ProfpipeEvent running = profpipe_timeline_find_operator (self->timeline, work);
+  ProfpipeEvent thread =
+      running.columns != NULL
+          ? running
+          : profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
   HostPlace place = { 0 };
 
   if (self->framed_threads == NULL)
     prepare_places (self);
-  if (running.source != NULL && event_start (running) <= time) {
+  if (running.columns != NULL && profpipe_event_get_start (running) <= time) {
     /* The operator had begun, so it is the one that was slow to reach the device. */
-    time = MIN (time, event_end (running));
+    time = MIN (time, profpipe_event_get_end (running));
   } else {
-    Event other = find_running (self, thread, time);
-    if (other.source == NULL)
-      other = find_running (self, self->training, time);
-    if (other.source != NULL)
+    ProfpipeEvent other = profpipe_timeline_find_running (self->timeline, thread, time);
+    if (other.columns == NULL)
+      other = profpipe_timeline_find_running (self->timeline, self->training, time);
+    if (other.columns != NULL)
       running = other;
   }
 
   place.source_line = find_frame (self, thread, time);
-  if (running.source != NULL) {
-    place.operator_name = event_name (running);
+  if (running.columns != NULL) {
+    place.operator_name = profpipe_event_get_name (running);
     if (place.source_line == NULL)
       place.source_line = read_call_stack (self, running);
   }

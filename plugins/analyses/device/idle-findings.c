@@ -7,13 +7,13 @@
 #define TURNAROUND (1500 * MICROSECOND)
 
 static char *
-advise_on_host (const IdleLosses *self, const Loss *loss, const TallyEntry *place)
+advise_on_host (const IdleLosses *self, const Loss *loss, const IdlePlace *place)
 {
   GString *advice = g_string_new (NULL);
 
   if (place != NULL) {
     g_autofree char *name = format_name (place->name);
-    g_autofree char *line = format_name (place->detail);
+    g_autofree char *line = format_name (place->line);
     g_autofree char *time = profpipe_format_duration (place->total, 3);
 
     g_string_printf (advice, "Look first at %s%s%s (%s). ", name,
@@ -38,8 +38,9 @@ static void
 judge_host (Analysis *analysis, const IdleLosses *self)
 {
   Loss loss = self->causes[HOST];
-  GPtrArray *places = tally_sort (self->host_places);
-  const TallyEntry *place = places->len > 0 ? places->pdata[0] : NULL;
+  gboolean has_place = profpipe_tally_get_length (self->host_places) > 0;
+  IdlePlace first = has_place ? idle_get_place (self->host_places, 0) : (IdlePlace){ 0 };
+  const IdlePlace *place = has_place ? &first : NULL;
   gboolean always_stalls = self->n_stalls >= MAX (analysis->rounds.count - 1, 1) &&
                            !(analysis->rounds.guessed && analysis->rounds.count == 1);
 
@@ -54,7 +55,7 @@ judge_host (Analysis *analysis, const IdleLosses *self)
   json_object_set_int_member (evidence, "synchronisation_ns", self->causes[SYNCHRONISATION].total);
   if (place != NULL) {
     member_set_text (evidence, "operator", place->name);
-    member_set_text (evidence, "source", place->detail);
+    member_set_text (evidence, "source", place->line);
   }
 }
 

@@ -18,7 +18,7 @@ static const char *const cause_names[] = { "host",       "input", "synchronisati
 
 typedef struct {
   Span span;
-  Event next; /* the work that ends it */
+  ProfpipeEvent next; /* the work that ends it */
   gint64 parts[N_CAUSES];
   Cause cause; /* of the greatest part */
   HostPlace place;
@@ -29,7 +29,8 @@ typedef struct {
   ProfpipeIntervals *synchronising; /* outside fetches */
   IdleLosses losses;
   gint64 n_gaps;
-  Tally *places; /* of the waits for input as well */
+  gint64 doubtful;       /* idle time in which a stray may have run; it is no loss */
+  ProfpipeTally *places; /* of the waits for input as well */
   Gap longest[N_GAPS];
   guint n_longest;
 } Idle;
@@ -45,29 +46,33 @@ collect_synchronisations (const Analysis *analysis)
 {
   g_autoptr (ProfpipeIntervals) waits = profpipe_intervals_new ();
 
-  for (Event wait = { 0 }; sources_next (analysis->sources, ROLE (WAIT), &wait);)
-    if (event_device (wait) < 0)
-      profpipe_intervals_add (waits, event_start (wait), event_end (wait) + REFILL);
+  for (ProfpipeEvent wait = { 0 };
+       device_next (analysis->device, analysis->timeline, ROLE (WAIT), &wait);)
+    if (profpipe_event_get_device (wait) < 0)
+      profpipe_intervals_add (waits, profpipe_event_get_start (wait),
+                              profpipe_event_get_end (wait) + REFILL);
   return profpipe_intervals_combine (waits, PROFPIPE_SET_DIFFERENCE, analysis->fetches);
 }
 
 /* Finds when the host issued work, in two senses: when it began to, and when the device could
  * have had it. A call that outlasts the start of its work gave it away at some unknown time. */
 static gboolean
-find_issue (const Sources *sources, Event work, gint64 *begun, gint64 *delivered)
+find_issue (ProfpipeTimeline *timeline, ProfpipeEvent work, gint64 *begun, gint64 *delivered)
 {
   gint64 launched = 0;
-  Event call = sources_follow (sources, PROFPIPE_LINK_LAUNCH, work, &launched);
+  ProfpipeEvent call = profpipe_timeline_follow (timeline, PROFPIPE_LINK_LAUNCH, work, &launched);
 
-  if (sources_follow (sources, PROFPIPE_LINK_OPERATOR, work, begun).source == NULL) {
-    if (call.source == NULL)
+  if (profpipe_timeline_follow (timeline, PROFPIPE_LINK_OPERATOR, work, begun).columns == NULL) {
+    if (call.columns == NULL)
       return FALSE;
     *begun = launched;
   }
-  if (call.source == NULL)
+  if (call.columns == NULL)
     *delivered = *begun;
   else
-    *delivered = event_end (call) <= event_start (work) ? event_end (call) : launched;
+    *delivered = profpipe_event_get_end (call) <= profpipe_event_get_start (work)
+                     ? profpipe_event_get_end (call)
+                     : launched;
   return TRUE;
 }
 
@@ -76,9 +81,9 @@ find_issue (const Sources *sources, Event work, gint64 *begun, gint64 *delivered
 static gboolean
 was_passed_on (const Analysis *analysis, const Gap *gap)
 {
-  Event origin = host_find_operator (analysis->host, gap->next);
+  ProfpipeEvent origin = profpipe_timeline_find_operator (analysis->timeline, gap->next);
 
-  return origin.source != NULL && event_end (origin) <= gap->span.start;
+  return origin.columns != NULL && profpipe_event_get_end (origin) <= gap->span.start;
 }
 
 static void
@@ -87,7 +92,7 @@ split_gap (const Idle *self, Gap *gap)
   const Analysis *analysis = self->analysis;
   gint64 start = gap->span.start, end = gap->span.end, left = end - start;
   gint64 begun = 0, delivered = 0;
-  gboolean launched = find_issue (analysis->sources, gap->next, &begun, &delivered);
+  gboolean launched = find_issue (analysis->timeline, gap->next, &begun, &delivered);
   Cause on_device = left < KERNEL_GAP ? BETWEEN_KERNELS : launched ? OTHER : UNKNOWN;
   Cause rest = launched && delivered > start ? HOST : on_device;
   gboolean on_users_thread = rest == HOST && !was_passed_on (analysis, gap);
@@ -115,26 +120,27 @@ split_gap (const Idle *self, Gap *gap)
 static void
 describe_by_launch (const Analysis *analysis, JsonObject *object)
 {
-  GArray *all = analysis->device->work;
   gint64 host = 0, kernel = 0, other = 0, no_launch = 0, until = G_MAXINT64;
 
-  for (guint i = 0; i < all->len; i++) {
-    Event work = g_array_index (all, Event, i);
+  for (guint i = 0; i < analysis->device->n_work; i++) {
+    ProfpipeEvent work = analysis->device->work[i];
     gint64 begun = 0, delivered = 0;
 
-    if (event_role (work) == PROFPIPE_ROLE_COPY || event_duration (work) == 0)
+    if (profpipe_event_get_role (work) == PROFPIPE_ROLE_COPY ||
+        profpipe_event_get_duration (work) == 0)
       continue;
-    if (event_start (work) > until) {
-      gint64 gap = event_start (work) - until;
+    if (profpipe_event_get_start (work) > until) {
+      gint64 gap = profpipe_event_get_start (work) - until;
 
-      if (!find_issue (analysis->sources, work, &begun, &delivered))
+      if (!find_issue (analysis->timeline, work, &begun, &delivered))
         no_launch += gap;
       else if (begun > until)
         host += gap;
       else
         *(gap < KERNEL_GAP ? &kernel : &other) += gap;
     }
-    until = until == G_MAXINT64 ? event_end (work) : MAX (until, event_end (work));
+    until = until == G_MAXINT64 ? profpipe_event_get_end (work)
+                                : MAX (until, profpipe_event_get_end (work));
   }
   json_object_set_int_member (object, "host_ns", host);
   json_object_set_int_member (object, "kernel_gap_ns", kernel);
@@ -153,10 +159,11 @@ find_place (Idle *self, Gap *gap)
       host_find_place (self->analysis->host, gap->next, gap->span.start + gap_length (gap) / 2);
   if (gap->place.operator_name == NULL && gap->place.source_line == NULL)
     return;
-  tally_add (self->places, gap->place.operator_name, gap->place.source_line,
-             on_host + gap->parts[INPUT]);
+  profpipe_tally_add_interned (self->places, gap->place.operator_name, gap->place.source_line,
+                               on_host + gap->parts[INPUT]);
   if (gap->cause != INPUT)
-    tally_add (self->losses.host_places, gap->place.operator_name, gap->place.source_line, on_host);
+    profpipe_tally_add_interned (self->losses.host_places, gap->place.operator_name,
+                                 gap->place.source_line, on_host);
 }
 
 static void
@@ -173,11 +180,16 @@ keep_if_long (Idle *self, const Gap *gap)
 }
 
 static void
-add_gap (Idle *self, gint64 start, Event next)
+add_gap (Idle *self, gint64 start, ProfpipeEvent next)
 {
-  Gap gap = { .span = { start, event_start (next) }, .next = next };
+  Gap gap = { .span = { start, profpipe_event_get_start (next) }, .next = next };
 
-  split_gap (self, &gap);
+  if (profpipe_intervals_measure (self->analysis->device->doubtful, start, gap.span.end) > 0) {
+    self->doubtful += gap_length (&gap);
+    gap.cause = UNKNOWN;
+  } else {
+    split_gap (self, &gap);
+  }
   for (Cause cause = 0; cause < N_CAUSES; cause++)
     loss_add (&self->losses.causes[cause], gap.parts[cause], gap.span);
   self->n_gaps++;
@@ -190,7 +202,6 @@ static void
 describe_lists (Idle *self, JsonObject *object)
 {
   JsonArray *array = member_add_array (object, "top_gaps");
-  GPtrArray *places = tally_sort (self->places);
 
   for (const Gap *gap = self->longest; gap < self->longest + self->n_longest; gap++) {
     JsonObject *item = member_append_object (array);
@@ -199,19 +210,19 @@ describe_lists (Idle *self, JsonObject *object)
     json_object_set_int_member (item, "end_ns", gap->span.end);
     json_object_set_int_member (item, "duration_ns", gap_length (gap));
     json_object_set_string_member (item, "cause", cause_names[gap->cause]);
-    member_set_text (item, "next_kernel", event_name (gap->next));
+    member_set_text (item, "next_kernel", profpipe_event_get_name (gap->next));
     member_set_text (item, "operator", gap->place.operator_name);
     member_set_text (item, "source", gap->place.source_line);
   }
   array = member_add_array (object, "top_places");
-  for (guint i = 0; i < MIN (places->len, N_PLACES); i++) {
-    const TallyEntry *entry = places->pdata[i];
+  for (guint i = 0; i < MIN (profpipe_tally_get_length (self->places), N_PLACES); i++) {
+    IdlePlace place = idle_get_place (self->places, i);
     JsonObject *item = member_append_object (array);
 
-    member_set_text (item, "operator", entry->name);
-    member_set_text (item, "source", entry->detail);
-    json_object_set_int_member (item, "gaps", entry->count);
-    json_object_set_int_member (item, "total_ns", entry->total);
+    member_set_text (item, "operator", place.name);
+    member_set_text (item, "source", place.line);
+    json_object_set_int_member (item, "gaps", place.gaps);
+    json_object_set_int_member (item, "total_ns", place.total);
   }
 }
 
@@ -227,7 +238,8 @@ describe_idle (Idle *self, JsonObject *object)
   JsonObject *part = member_add_object (object, "causes");
   for (Cause cause = 0; cause < N_CAUSES; cause++) {
     g_autofree char *key = g_strconcat (cause_names[cause], "_ns", NULL);
-    json_object_set_int_member (part, key, self->losses.causes[cause].total);
+    json_object_set_int_member (
+        part, key, self->losses.causes[cause].total + (cause == UNKNOWN ? self->doubtful : 0));
   }
   describe_by_launch (self->analysis, member_add_object (object, "by_launch"));
   describe_lists (self, object);
@@ -241,7 +253,7 @@ add_lead_in (Idle *self)
 {
   Analysis *analysis = self->analysis;
   Gap gap = { .span = { analysis->device->start, analysis->device->start },
-              .next = g_array_index (analysis->device->work, Event, 0) };
+              .next = analysis->device->work[0] };
   gsize n_bounds = 0;
   const gint64 *fetches = profpipe_intervals_get_bounds (analysis->fetches, &n_bounds);
   gint64 greatest = MAX (findings_get_greatest (analysis), STALL);
@@ -268,17 +280,16 @@ static void
 offer_stacks (Idle *self)
 {
   g_autoptr (ProfpipeStacks) tree = profpipe_stacks_new ();
-  GPtrArray *places = tally_sort (self->places);
 
-  for (guint i = 0; i < places->len; i++) {
-    const TallyEntry *place = places->pdata[i];
+  for (guint i = 0; i < profpipe_tally_get_length (self->places); i++) {
+    IdlePlace place = idle_get_place (self->places, i);
     guint32 stack = PROFPIPE_EMPTY_STACK;
 
-    if (*place->detail != '\0')
-      stack = profpipe_stacks_push (tree, stack, place->detail, -1);
-    if (*place->name != '\0')
-      stack = profpipe_stacks_push (tree, stack, place->name, -1);
-    profpipe_stacks_add (tree, stack, PROFPIPE_WEIGHT_IDLE, place->total);
+    if (*place.line != '\0')
+      stack = profpipe_stacks_push (tree, stack, place.line, -1);
+    if (*place.name != '\0')
+      stack = profpipe_stacks_push (tree, stack, place.name, -1);
+    profpipe_stacks_add (tree, stack, PROFPIPE_WEIGHT_IDLE, place.total);
   }
   profpipe_context_add (self->analysis->context, PROFPIPE_PRODUCT_IDLE_STACKS, tree);
 }
@@ -290,20 +301,20 @@ analyse_idle (Analysis *self)
     return;
 
   g_autoptr (ProfpipeIntervals) synchronising = collect_synchronisations (self);
-  g_autoptr (Tally) places = tally_new ();
-  g_autoptr (Tally) host_places = tally_new ();
+  g_autoptr (ProfpipeTally) places = profpipe_tally_new ();
+  g_autoptr (ProfpipeTally) host_places = profpipe_tally_new ();
   Idle idle = { .analysis = self,
                 .synchronising = synchronising,
                 .places = places,
                 .losses.host_places = host_places };
   gint64 busy_until = self->device->start;
 
-  for (guint i = 0; i < self->device->work->len; i++) {
-    Event work = g_array_index (self->device->work, Event, i);
+  for (guint i = 0; i < self->device->n_work; i++) {
+    ProfpipeEvent work = self->device->work[i];
 
-    if (event_start (work) > busy_until)
+    if (profpipe_event_get_start (work) > busy_until)
       add_gap (&idle, busy_until, work);
-    busy_until = MAX (busy_until, event_end (work));
+    busy_until = MAX (busy_until, profpipe_event_get_end (work));
   }
   describe_idle (&idle, member_add_object (self->members, "idle"));
   offer_stacks (&idle);

@@ -8,25 +8,28 @@
 #define SHORT_KERNEL (10 * MICROSECOND)
 
 typedef struct {
-  Tally *kernels, *operators;
+  ProfpipeTally *kernels, *operators;
   gint64 calls, total, short_calls, short_total, no_operator;
 } Costs;
 
 static void
-add_work (Costs *costs, Host *host, Event work)
+add_work (Costs *costs, ProfpipeTimeline *timeline, ProfpipeEvent work)
 {
-  Event origin = host_find_operator (host, work);
-  gint64 duration = event_duration (work);
+  ProfpipeEvent origin = profpipe_timeline_find_operator (timeline, work);
+  gint64 duration = profpipe_event_get_duration (work);
 
-  if (origin.source != NULL)
-    tally_add (costs->operators, event_name (origin), NULL, duration);
+  if (origin.columns != NULL)
+    profpipe_tally_add_interned (costs->operators, profpipe_event_get_name (origin), NULL,
+                                 duration);
   else
     costs->no_operator = add_capped (costs->no_operator, duration);
-  if (event_role (work) == PROFPIPE_ROLE_COPY)
+  if (profpipe_event_get_role (work) == PROFPIPE_ROLE_COPY)
     return;
 
-  tally_add (costs->kernels, event_name (work),
-             event_role (work) == PROFPIPE_ROLE_COMPUTE ? "compute" : "communication", duration);
+  profpipe_tally_add_interned (
+      costs->kernels, profpipe_event_get_name (work),
+      profpipe_event_get_role (work) == PROFPIPE_ROLE_COMPUTE ? "compute" : "communication",
+      duration);
   costs->calls++;
   costs->total = add_capped (costs->total, duration);
   if (duration < SHORT_KERNEL) {
@@ -38,17 +41,21 @@ add_work (Costs *costs, Host *host, Event work)
 void
 analyse_kernels (Analysis *self)
 {
-  g_autoptr (Tally) kernels = tally_new ();
-  g_autoptr (Tally) operators = tally_new ();
+  g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
+  g_autoptr (ProfpipeTally) operators = profpipe_tally_new ();
   Costs costs = { .kernels = kernels, .operators = operators };
 
   analysis_needs_device (self, "kernels");
   if (!analysis_needs_device (self, "operators"))
     return;
-  for (guint i = 0; i < self->devices->all->len; i++) {
-    const Device *device = self->devices->all->pdata[i];
-    for (guint j = 0; j < device->work->len; j++)
-      add_work (&costs, self->host, g_array_index (device->work, Event, j));
+
+  GPtrArray *devices = profpipe_devices_list (self->devices);
+  for (guint i = 0; i < devices->len; i++) {
+    gsize n_work = 0;
+    const ProfpipeEvent *work = profpipe_device_peek_work (devices->pdata[i], &n_work);
+
+    for (gsize j = 0; j < n_work; j++)
+      add_work (&costs, self->timeline, work[j]);
   }
 
   JsonObject *object = member_add_object (self->members, "kernels");

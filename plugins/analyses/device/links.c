@@ -56,16 +56,17 @@ compare_links (gconstpointer a, gconstpointer b)
 }
 
 static void
-add_transfer (Link *link, Event transfer, gint64 bytes)
+add_transfer (Link *link, ProfpipeEvent transfer, gint64 bytes)
 {
   link->transfers++;
   link->bytes = add_capped (link->bytes, bytes);
-  link->total = add_capped (link->total, event_duration (transfer));
+  link->total = add_capped (link->total, profpipe_event_get_duration (transfer));
   if (bytes < SMALL_MESSAGE_BYTES)
     return;
   link->large_bytes = add_capped (link->large_bytes, bytes);
-  link->large_total = add_capped (link->large_total, event_duration (transfer));
-  profpipe_intervals_add (link->large_times, event_start (transfer), event_end (transfer));
+  link->large_total = add_capped (link->large_total, profpipe_event_get_duration (transfer));
+  profpipe_intervals_add (link->large_times, profpipe_event_get_start (transfer),
+                          profpipe_event_get_end (transfer));
 }
 
 static GPtrArray *
@@ -74,7 +75,7 @@ collect_links (const Analysis *self, gint64 *misaligned)
   g_autoptr (GHashTable) set = g_hash_table_new (hash_link, links_equal);
   GPtrArray *links = g_ptr_array_new_with_free_func (link_free);
 
-  for (Transfer transfer = { 0 }; device_next_transfer (self->device, self->sources, &transfer);) {
+  for (Transfer transfer = { 0 }; device_next_transfer (self->device, self->timeline, &transfer);) {
     Link key = { .peer = transfer.peer, .transport = transfer.transport };
     gint64 bytes = transfer.bytes;
     Link *link = g_hash_table_lookup (set, &key);
@@ -167,19 +168,20 @@ typedef struct {
 static void
 collect_messages (const Device *device, Messages *messages)
 {
-  for (guint i = 0; i < device->work->len; i++) {
-    Event work = g_array_index (device->work, Event, i);
+  for (guint i = 0; i < device->n_work; i++) {
+    ProfpipeEvent work = device->work[i];
     gint64 bytes = 0;
 
-    if (event_role (work) != PROFPIPE_ROLE_COMMUNICATION ||
-        !event_get_field (work, PROFPIPE_FIELD_BYTES, &bytes) || bytes <= 0)
+    if (profpipe_event_get_role (work) != PROFPIPE_ROLE_COMMUNICATION ||
+        !profpipe_event_get_field (work, PROFPIPE_FIELD_BYTES, &bytes) || bytes <= 0)
       continue;
     messages->count++;
     if (bytes < SMALL_MESSAGE_BYTES) {
       messages->n_small++;
       /* A small collective that lasts long is waiting on a peer, which no merging cures. */
-      if (event_duration (work) < MILLISECOND)
-        profpipe_intervals_add (messages->small_times, event_start (work), event_end (work));
+      if (profpipe_event_get_duration (work) < MILLISECOND)
+        profpipe_intervals_add (messages->small_times, profpipe_event_get_start (work),
+                                profpipe_event_get_end (work));
     }
   }
 }

@@ -2,7 +2,6 @@
 /* The peak of device memory, what is live at it, and growth from step to step. */
 #include "findings.h"
 #include "rows.h"
-#include "tally.h"
 
 #define N_LIVE 20
 #define N_POINTS 500
@@ -117,8 +116,7 @@ describe_live (const Analysis *analysis, const Memory *self, JsonObject *object)
   g_auto (Rows) rows =
       rows_open (analysis->context, "allocations",
                  (const char *const[]){ "name", "device", "bytes", "start_ns", "end_ns", NULL });
-  g_autoptr (GStringChunk) names = g_string_chunk_new (4096);
-  g_autoptr (Tally) tally = tally_new ();
+  g_autoptr (ProfpipeTally) tally = profpipe_tally_new ();
   JsonArray *live = member_add_array (object, "live");
   gint64 total = 0, time = 0, bytes = 0;
 
@@ -128,19 +126,18 @@ describe_live (const Analysis *analysis, const Memory *self, JsonObject *object)
         get_device (&rows, DEVICE) != self->device || !rows_get_integer (&rows, BYTES, &bytes) ||
         bytes < 0)
       continue;
-    tally_add (tally, g_string_chunk_insert_const (names, rows_get_text (&rows, NAME)), NULL,
-               bytes);
+    profpipe_tally_add (tally, rows_get_text (&rows, NAME), NULL, bytes);
     total = add_capped (total, bytes);
   }
 
-  GPtrArray *entries = tally_sort (tally);
-  for (guint i = 0; i < MIN (entries->len, N_LIVE); i++) {
-    const TallyEntry *entry = entries->pdata[i];
+  for (guint32 i = 0; i < MIN (profpipe_tally_get_length (tally), N_LIVE); i++) {
+    const char *name = NULL;
+    gint64 count = 0, size = profpipe_tally_get (tally, i, &name, NULL, &count);
     JsonObject *item = member_append_object (live);
 
-    json_object_set_string_member (item, "name", entry->name);
-    json_object_set_int_member (item, "allocations", entry->count);
-    json_object_set_int_member (item, "bytes", entry->total);
+    json_object_set_string_member (item, "name", name);
+    json_object_set_int_member (item, "allocations", count);
+    json_object_set_int_member (item, "bytes", size);
   }
   if (rows.cursor != NULL)
     json_object_set_int_member (object, "untracked_bytes", MAX (self->peak->allocated - total, 0));

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* How many times the program's loop ran: the measure against which a loss is judged. */
 #include "analysis.h"
-#include "tally.h"
 
 /* Fewer kernels than this may as well be the inner loop of one long step. */
 #define MIN_KERNELS_OF_A_STEP 4
@@ -10,22 +9,26 @@
 static Rounds
 count_by_kernels (const Device *device)
 {
-  g_autoptr (Tally) kernels = tally_new ();
+  g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
   gint64 count = G_MAXINT64;
 
-  for (guint i = 0; device != NULL && i < device->work->len; i++) {
-    Event work = g_array_index (device->work, Event, i);
+  for (guint i = 0; device != NULL && i < device->n_work; i++) {
+    ProfpipeEvent work = device->work[i];
 
-    if (event_role (work) == PROFPIPE_ROLE_COMPUTE)
-      tally_add (kernels, event_name (work), NULL, 0);
+    if (profpipe_event_get_role (work) == PROFPIPE_ROLE_COMPUTE)
+      profpipe_tally_add_interned (kernels, profpipe_event_get_name (work), NULL, 0);
   }
 
-  GPtrArray *entries = tally_sort (kernels);
-  for (guint i = 0; i < entries->len; i++)
-    count = MIN (count, ((const TallyEntry *) entries->pdata[i])->count);
-  return (Rounds){ .count = entries->len > 0 ? count : 1,
+  guint32 n_names = profpipe_tally_get_length (kernels);
+  for (guint32 i = 0; i < n_names; i++) {
+    gint64 calls = 0;
+
+    profpipe_tally_get (kernels, i, NULL, NULL, &calls);
+    count = MIN (count, calls);
+  }
+  return (Rounds){ .count = n_names > 0 ? count : 1,
                    .guessed = TRUE,
-                   .doubtful = entries->len < MIN_KERNELS_OF_A_STEP };
+                   .doubtful = n_names < MIN_KERNELS_OF_A_STEP };
 }
 
 Rounds

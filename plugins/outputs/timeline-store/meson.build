@@ -4,6 +4,3 @@ plugin_specs += {
     'dependencies': common_dep,
   },
 }
-
-# The file's layout, for its readers.
-store_format_dep = declare_dependency(include_directories: 'format')

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The `timeline-store` hook. format/store-format.h describes its file. */
+/* The `timeline-store` hook. profpipe-store.h describes its file. */
 #include "timeline-store.h"
 
-#include "format/store-format.h"
 #include "lanes.h"
 
 typedef struct {
@@ -19,10 +18,10 @@ typedef struct {
   ProfpipeTimeline *timeline;
   ProfpipeOutput *output;
   guint64 written;
-  StoreTrailer trailer;
+  ProfpipeStoreTrailer trailer;
   GArray *places, *lanes, *rows, *blocks;
   GString *names, *scratch;
-  StoreSlice *slices;
+  ProfpipeStoreSlice *slices;
   guint32 n_slices;
   guint64 n_left_out;
 } Writer;
@@ -32,14 +31,14 @@ writer_init (Writer *self, gsize n_events)
 {
   GPtrArray *segments = profpipe_timeline_get_segments (self->timeline);
 
-  self->trailer.header = (StoreHeader){ STORE_MAGIC, STORE_VERSION };
+  self->trailer.header = (ProfpipeStoreHeader){ PROFPIPE_STORE_MAGIC, PROFPIPE_STORE_VERSION };
   self->places = g_array_new (FALSE, FALSE, sizeof (Places));
-  self->lanes = g_array_new (FALSE, FALSE, sizeof (StoreLane));
-  self->rows = g_array_new (FALSE, FALSE, sizeof (StoreRow));
-  self->blocks = g_array_new (FALSE, FALSE, sizeof (StoreBlock));
+  self->lanes = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreLane));
+  self->rows = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreRow));
+  self->blocks = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreBlock));
   self->names = g_string_new_len ("", 1);
   self->scratch = g_string_new (NULL);
-  self->slices = g_new (StoreSlice, n_events);
+  self->slices = g_new (ProfpipeStoreSlice, n_events);
   for (guint i = 0; i < segments->len; i++) {
     Places places = { g_new0 (guint32, profpipe_segment_get_n_events (segments->pdata[i])),
                       g_new0 (guint32, profpipe_segment_get_n_strings (segments->pdata[i])) };
@@ -75,7 +74,7 @@ put (Writer *self, gconstpointer data, gsize size)
 }
 
 static void
-end_section (Writer *self, StoreSection section, guint64 offset)
+end_section (Writer *self, ProfpipeStoreSection section, guint64 offset)
 {
   static const char padding[8];
 
@@ -85,7 +84,7 @@ end_section (Writer *self, StoreSection section, guint64 offset)
 }
 
 static void
-put_section (Writer *self, StoreSection section, gconstpointer data, gsize size)
+put_section (Writer *self, ProfpipeStoreSection section, gconstpointer data, gsize size)
 {
   put (self, data, size);
   end_section (self, section, self->written - size);
@@ -116,7 +115,7 @@ put_arguments (Writer *self, ProfpipeSegment *segment, guint32 event)
 {
   GPtrArray *overlays = profpipe_timeline_get_overlays (self->timeline, segment);
   GString *text = g_string_assign (self->scratch, "{");
-  guint64 offset = self->written - sizeof (StoreHeader);
+  guint64 offset = self->written - sizeof (ProfpipeStoreHeader);
   gsize length = 0;
   const char *own = profpipe_segment_get_arguments (segment, event, &length);
 
@@ -148,14 +147,15 @@ get_duration (const Writer *self, guint32 slice)
 
 /* Adds `part` to the last block, or begins a block with it. */
 static void
-sum_up (Writer *self, StoreBlock part, guint32 position)
+sum_up (Writer *self, ProfpipeStoreBlock part, guint32 position)
 {
-  if (position % STORE_FAN_OUT == 0) {
+  if (position % PROFPIPE_STORE_FAN_OUT == 0) {
     g_array_append_val (self->blocks, part);
     return;
   }
 
-  StoreBlock *block = &g_array_index (self->blocks, StoreBlock, self->blocks->len - 1);
+  ProfpipeStoreBlock *block =
+      &g_array_index (self->blocks, ProfpipeStoreBlock, self->blocks->len - 1);
   block->end = part.end;
   block->busy += part.busy;
   if (get_duration (self, part.longest) > get_duration (self, block->longest)) {
@@ -165,21 +165,21 @@ sum_up (Writer *self, StoreBlock part, guint32 position)
 }
 
 static void
-add_pyramid (Writer *self, const StoreRow *row)
+add_pyramid (Writer *self, const ProfpipeStoreRow *row)
 {
   for (guint32 i = 0; i < row->n_slices && row->n_slices > 1; i++) {
     guint32 number = row->first_slice + i;
-    const StoreSlice *slice = &self->slices[number];
+    const ProfpipeStoreSlice *slice = &self->slices[number];
 
-    sum_up (
-        self,
-        (StoreBlock){ slice->start, slice->end, get_duration (self, number), number, slice->role },
-        i);
+    sum_up (self,
+            (ProfpipeStoreBlock){ slice->start, slice->end, get_duration (self, number), number,
+                                  slice->role },
+            i);
   }
-  for (guint32 first = row->first_block, count = store_count_above (row->n_slices); count > 1;
-       first += count, count = store_count_above (count))
+  for (guint32 first = row->first_block, count = profpipe_store_count_above (row->n_slices);
+       count > 1; first += count, count = profpipe_store_count_above (count))
     for (guint32 i = 0; i < count; i++)
-      sum_up (self, g_array_index (self->blocks, StoreBlock, first + i), i);
+      sum_up (self, g_array_index (self->blocks, ProfpipeStoreBlock, first + i), i);
 }
 
 static void
@@ -191,12 +191,12 @@ add_row (Writer *self, const Lane *lane, GArray *events)
   const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
   const guint32 *categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
   const guint8 *roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
-  StoreRow row = { self->lanes->len, self->n_slices, events->len, self->blocks->len };
+  ProfpipeStoreRow row = { self->lanes->len, self->n_slices, events->len, self->blocks->len };
 
   for (guint i = 0; i < events->len; i++) {
     guint32 event = g_array_index (events, guint32, i);
 
-    self->slices[self->n_slices++] = (StoreSlice){
+    self->slices[self->n_slices++] = (ProfpipeStoreSlice){
       .start = starts[event],
       .end = starts[event] + durations[event],
       .arguments = put_arguments (self, segment, event),
@@ -227,7 +227,7 @@ add_lane (Writer *self, const Lane *lane, guint32 group)
   g_autofree char *group_name = name_group (lane);
   const char *id = NULL;
   const char *name = profpipe_segment_get_track (lane->segment, lane->track, &id, NULL);
-  StoreLane stored = { .group = group, .first_row = self->rows->len, .n_rows = rows->len };
+  ProfpipeStoreLane stored = { .group = group, .first_row = self->rows->len, .n_rows = rows->len };
 
   stored.name = add_name (self, *name != '\0' ? name : id);
   stored.group_name = add_name (self, group_name);
@@ -274,16 +274,20 @@ add_causes (Writer *self, ProfpipeLinkKind kind)
 static void
 finish (Writer *self)
 {
-  end_section (self, STORE_ARGUMENTS, sizeof (StoreHeader));
+  end_section (self, PROFPIPE_STORE_ARGUMENTS, sizeof (ProfpipeStoreHeader));
   /* The later kinds win: an operator tells more than the runtime call beneath it. */
   add_causes (self, PROFPIPE_LINK_HANDOVER);
   add_causes (self, PROFPIPE_LINK_LAUNCH);
   add_causes (self, PROFPIPE_LINK_OPERATOR);
-  put_section (self, STORE_NAMES, self->names->str, self->names->len);
-  put_section (self, STORE_LANES, self->lanes->data, self->lanes->len * sizeof (StoreLane));
-  put_section (self, STORE_ROWS, self->rows->data, self->rows->len * sizeof (StoreRow));
-  put_section (self, STORE_SLICES, self->slices, self->n_slices * sizeof (StoreSlice));
-  put_section (self, STORE_BLOCKS, self->blocks->data, self->blocks->len * sizeof (StoreBlock));
+  put_section (self, PROFPIPE_STORE_NAMES, self->names->str, self->names->len);
+  put_section (self, PROFPIPE_STORE_LANES, self->lanes->data,
+               self->lanes->len * sizeof (ProfpipeStoreLane));
+  put_section (self, PROFPIPE_STORE_ROWS, self->rows->data,
+               self->rows->len * sizeof (ProfpipeStoreRow));
+  put_section (self, PROFPIPE_STORE_SLICES, self->slices,
+               self->n_slices * sizeof (ProfpipeStoreSlice));
+  put_section (self, PROFPIPE_STORE_BLOCKS, self->blocks->data,
+               self->blocks->len * sizeof (ProfpipeStoreBlock));
   put (self, &self->trailer, sizeof self->trailer);
 }
 
@@ -308,13 +312,14 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   if (n_events > G_MAXINT32)
     return refuse (error, PROFPIPE_ERROR_LIMIT, "the timeline has more than 2^31 slices");
 
-  ProfpipeOutput *output = profpipe_context_create_output (context, STORE_FILE_NAME, error);
+  ProfpipeOutput *output =
+      profpipe_context_create_output (context, PROFPIPE_STORE_FILE_NAME, error);
   if (output == NULL)
     return FALSE;
 
   g_auto (Writer) writer = { .timeline = timeline, .output = output };
   writer_init (&writer, n_events);
-  put (&writer, &writer.trailer.header, sizeof (StoreHeader));
+  put (&writer, &writer.trailer.header, sizeof (ProfpipeStoreHeader));
   put (&writer, "", 1);
   for (guint i = 0, group = 0; i < lanes->len; i++) {
     const Lane *lane = lanes->pdata[i], *previous = lanes->pdata[i > 0 ? i - 1 : 0];
@@ -330,7 +335,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   if (writer.n_left_out > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "%" G_GUINT64_FORMAT " slices lie more than %d deep and are not in %s",
-                             writer.n_left_out, MAX_ROWS, STORE_FILE_NAME);
+                             writer.n_left_out, MAX_ROWS, PROFPIPE_STORE_FILE_NAME);
   finish (&writer);
   return TRUE;
 }
@@ -342,7 +347,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   /* A viewer shows the findings beside the timeline, even if no other hook asks for them. */
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "findings");
-  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, STORE_FILE_NAME);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, PROFPIPE_STORE_FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");
 }
 

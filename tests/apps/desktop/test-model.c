@@ -19,17 +19,17 @@ write_store (ProfpipeSegment *segment)
   profpipe_harness_run (harness, "timeline-store", NULL, &error);
   g_assert_no_error (error);
 
-  g_autoptr (GFile) file =
-      g_file_new_build_filename (profpipe_harness_get_output (harness), STORE_FILE_NAME, NULL);
+  g_autoptr (GFile) file = g_file_new_build_filename (profpipe_harness_get_output (harness),
+                                                      PROFPIPE_STORE_FILE_NAME, NULL);
   return g_file_load_bytes (file, NULL, NULL, NULL);
 }
 
-static Store *
+static ProfpipeStore *
 make_store (ProfpipeSegment *segment)
 {
   g_autoptr (GBytes) bytes = write_store (segment);
   g_autoptr (GError) error = NULL;
-  Store *store = store_new (bytes, &error);
+  ProfpipeStore *store = profpipe_store_new (bytes, &error);
 
   g_assert_no_error (error);
   return store;
@@ -66,7 +66,7 @@ static void
 test_round_trip (void)
 {
   g_autoptr (ProfpipeSegment) segment = make_random_segment (3000);
-  g_autoptr (Store) store = make_store (segment);
+  g_autoptr (ProfpipeStore) store = make_store (segment);
   const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
   const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
   gboolean seen[3000] = { FALSE };
@@ -74,7 +74,7 @@ test_round_trip (void)
   g_assert_cmpuint (store->n_slices, ==, G_N_ELEMENTS (seen));
   g_assert_cmpstr (store->names + store->lanes[0].name, ==, "9");
   for (guint32 i = 0; i < store->n_slices; i++) {
-    const StoreSlice *slice = &store->slices[i];
+    const ProfpipeStoreSlice *slice = &store->slices[i];
     guint64 row = g_ascii_strtoull (store->names + slice->name, NULL, 10);
 
     g_assert_false (seen[row]);
@@ -84,8 +84,9 @@ test_round_trip (void)
     g_assert_cmpstr (store->arguments + slice->arguments, ==,
                      test_format ("{\"row\":%d}", (int) row));
     if (slice->end > slice->start)
-      g_assert_cmpuint (store_find_nearest (store, store_find_row (store, i), slice->start, 0), ==,
-                        i);
+      g_assert_cmpuint (
+          profpipe_store_find_nearest (store, profpipe_store_find_row (store, i), slice->start, 0),
+          ==, i);
   }
 }
 
@@ -99,7 +100,7 @@ test_nesting (void)
   add_event (segment, "1", 10, 90);
   add_event (segment, "1", 100, 5);
 
-  g_autoptr (Store) store = make_store (segment);
+  g_autoptr (ProfpipeStore) store = make_store (segment);
   g_assert_cmpuint (store->n_rows, ==, 2);
   g_assert_cmpuint (store->rows[0].n_slices, ==, 2);
   for (int i = 0; i < 4; i++)
@@ -112,7 +113,7 @@ typedef struct {
 } Sum;
 
 static void
-add_up (const StoreBlock *block, gboolean single, gpointer data)
+add_up (const ProfpipeStoreBlock *block, gboolean single, gpointer data)
 {
   Sum *sum = data;
 
@@ -129,7 +130,7 @@ static void
 test_levels_of_detail (void)
 {
   g_autoptr (ProfpipeSegment) segment = make_random_segment (20000);
-  g_autoptr (Store) store = make_store (segment);
+  g_autoptr (ProfpipeStore) store = make_store (segment);
   const int width = 50;
 
   for (int round = 0; round < 100; round++) {
@@ -137,16 +138,16 @@ test_levels_of_detail (void)
     gint64 start = EPOCH + g_test_rand_int_range (-1000, 500000), busy = 0;
     Sum sum = { .resolution = length / width };
 
-    store_walk (store, 0, start, start + length, sum.resolution, add_up, &sum);
+    profpipe_store_walk (store, 0, start, start + length, sum.resolution, add_up, &sum);
     for (guint32 i = 0; i < store->rows[0].n_slices; i++) {
-      const StoreSlice *slice = &store->slices[i];
+      const ProfpipeStoreSlice *slice = &store->slices[i];
       gboolean covered = slice->start >= sum.start && slice->end <= sum.end;
 
       g_assert_true (covered || slice->end < start || slice->start > start + length);
       busy += covered ? slice->end - slice->start : 0;
     }
     g_assert_cmpint (sum.busy, ==, busy);
-    g_assert_cmpuint (sum.visits, <=, width * STORE_FAN_OUT * 3);
+    g_assert_cmpuint (sum.visits, <=, width * PROFPIPE_STORE_FAN_OUT * 3);
   }
 }
 
@@ -168,7 +169,7 @@ test_pixels (void)
   add_event (segment, "1", EPOCH + 500500, 1);
   add_event (segment, "1", EPOCH + 999000, 1000);
 
-  g_autoptr (Store) store = make_store (segment);
+  g_autoptr (ProfpipeStore) store = make_store (segment);
   scene_set_store (&scene, store);
   scene_set_size (&scene, 1170, 100);
   g_assert_cmpint (scene.width - scene.gutter, ==, 1000);
@@ -196,7 +197,7 @@ test_pixels (void)
 
 /* The sanitizers are the judge of this. */
 static void
-use_store (const Store *store)
+use_store (const ProfpipeStore *store)
 {
   Scene scene = { 0 };
 
@@ -221,7 +222,7 @@ test_extreme_times (void)
   add_event (segment, "1", -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
   add_event (segment, "1", PROFPIPE_TIME_LIMIT, 0);
 
-  g_autoptr (Store) store = make_store (segment);
+  g_autoptr (ProfpipeStore) store = make_store (segment);
   use_store (store);
 }
 
@@ -239,9 +240,9 @@ test_damaged_store (void)
     g_autoptr (GBytes) cut = g_bytes_new_from_bytes (whole, 0, place);
 
     data[place] ^= g_test_rand_int_range (1, 256);
-    g_assert_null (store_new (cut, NULL));
+    g_assert_null (profpipe_store_new (cut, NULL));
 
-    g_autoptr (Store) store = store_new (changed, NULL);
+    g_autoptr (ProfpipeStore) store = profpipe_store_new (changed, NULL);
     n_refused += store == NULL;
     if (store != NULL && place % 4 == 0)
       use_store (store);

@@ -90,7 +90,7 @@ check_kernels (DesktopWindow *window)
   wait_for_frame (window);
   const Scene *scene =
       desktop_timeline_view_get_scene (find_widget (window, DESKTOP_TYPE_TIMELINE_VIEW, NULL));
-  const StoreSlice *slice = &scene->store->slices[scene->selected];
+  const ProfpipeStoreSlice *slice = &scene->store->slices[scene->selected];
   g_assert_cmpfloat ((double) (slice->end - slice->start), ==,
                      get_kernel (rows, 0)->figures[KERNEL_LONGEST]);
   assert_contains (read_screen (window), get_kernel (rows, 0)->name);
@@ -117,7 +117,7 @@ check_timeline (DesktopWindow *window)
   gpointer drag = find_controller (view, GTK_TYPE_GESTURE_DRAG);
   guint32 kernel = scene->selected;
   gint64 length = scene->length, start = scene->start;
-  double y = scene_get_row_top (scene, store_find_row (scene->store, kernel)) + 5;
+  double y = scene_get_row_top (scene, profpipe_store_find_row (scene->store, kernel)) + 5;
 
   type_key (view, GDK_KEY_Escape, 0);
   assert_lacks (read_screen (window), "Launched by");

@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "store.h"
+/* Maps and checks timeline.store. */
+#include <profpipe/profpipe.h>
 
-#include <glib/gi18n.h>
+#include <string.h>
 
 /* Enough for 2^32 slices. */
 #define MAX_LEVELS 17
 
 static gconstpointer
-map_section (Store *self, StoreSection section, gsize item_size, gsize *count)
+map_section (ProfpipeStore *self, ProfpipeStoreSection section, gsize item_size, gsize *count)
 {
   gsize size = 0;
   const char *data = g_bytes_get_data (self->bytes, &size);
-  gsize limit = size - sizeof (StoreTrailer);
-  const StoreTrailer *trailer = (gconstpointer) (data + limit);
+  gsize limit = size - sizeof (ProfpipeStoreTrailer);
+  const ProfpipeStoreTrailer *trailer = (gconstpointer) (data + limit);
   guint64 offset = trailer->sections[section].offset, length = trailer->sections[section].size;
 
   if (offset % 8 != 0 || offset > limit || length > limit - offset || length % item_size != 0)
@@ -28,21 +29,24 @@ holds_texts (const char *section, gsize size)
 }
 
 static gboolean
-map_sections (Store *self)
+map_sections (ProfpipeStore *self)
 {
-  self->arguments = map_section (self, STORE_ARGUMENTS, 1, &self->arguments_size);
-  self->names = map_section (self, STORE_NAMES, 1, &self->names_size);
-  self->lanes = map_section (self, STORE_LANES, sizeof (StoreLane), &self->n_lanes);
-  self->rows = map_section (self, STORE_ROWS, sizeof (StoreRow), &self->n_rows);
-  self->slices = map_section (self, STORE_SLICES, sizeof (StoreSlice), &self->n_slices);
-  self->blocks = map_section (self, STORE_BLOCKS, sizeof (StoreBlock), &self->n_blocks);
+  self->arguments = map_section (self, PROFPIPE_STORE_ARGUMENTS, 1, &self->arguments_size);
+  self->names = map_section (self, PROFPIPE_STORE_NAMES, 1, &self->names_size);
+  self->lanes =
+      map_section (self, PROFPIPE_STORE_LANES, sizeof (ProfpipeStoreLane), &self->n_lanes);
+  self->rows = map_section (self, PROFPIPE_STORE_ROWS, sizeof (ProfpipeStoreRow), &self->n_rows);
+  self->slices =
+      map_section (self, PROFPIPE_STORE_SLICES, sizeof (ProfpipeStoreSlice), &self->n_slices);
+  self->blocks =
+      map_section (self, PROFPIPE_STORE_BLOCKS, sizeof (ProfpipeStoreBlock), &self->n_blocks);
   return holds_texts (self->arguments, self->arguments_size) &&
          holds_texts (self->names, self->names_size) && self->n_lanes > 0 && self->n_rows > 0 &&
          self->n_slices > 0 && self->n_slices <= G_MAXINT32 && self->blocks != NULL;
 }
 
 static gboolean
-check_names (const Store *self)
+check_names (const ProfpipeStore *self)
 {
   for (gsize offset = 0; offset < self->names_size; offset += strlen (self->names + offset) + 1)
     if (!g_utf8_validate (self->names + offset, -1, NULL))
@@ -51,18 +55,18 @@ check_names (const Store *self)
 }
 
 static gboolean
-is_name (const Store *self, guint32 offset)
+is_name (const ProfpipeStore *self, guint32 offset)
 {
   return offset == 0 || (offset < self->names_size && self->names[offset - 1] == '\0');
 }
 
 static gboolean
-check_slices (Store *self, const StoreRow *row)
+check_slices (ProfpipeStore *self, const ProfpipeStoreRow *row)
 {
   gint64 time = -PROFPIPE_TIME_LIMIT;
 
   for (guint32 i = 0; i < row->n_slices; i++) {
-    const StoreSlice *slice = &self->slices[row->first_slice + i];
+    const ProfpipeStoreSlice *slice = &self->slices[row->first_slice + i];
 
     if (slice->start < time || slice->end < slice->start || slice->end > PROFPIPE_TIME_LIMIT ||
         slice->arguments >= self->arguments_size || !is_name (self, slice->name) ||
@@ -78,17 +82,17 @@ check_slices (Store *self, const StoreRow *row)
 
 /* Advances `next` past the row's blocks. */
 static gboolean
-check_blocks (const Store *self, const StoreRow *row, gsize *next)
+check_blocks (const ProfpipeStore *self, const ProfpipeStoreRow *row, gsize *next)
 {
-  const StoreSlice *slices = self->slices + row->first_slice;
-  guint64 width = STORE_FAN_OUT;
+  const ProfpipeStoreSlice *slices = self->slices + row->first_slice;
+  guint64 width = PROFPIPE_STORE_FAN_OUT;
 
-  for (guint32 count = store_count_above (row->n_slices); count > 0;
-       count = store_count_above (count), width *= STORE_FAN_OUT) {
+  for (guint32 count = profpipe_store_count_above (row->n_slices); count > 0;
+       count = profpipe_store_count_above (count), width *= PROFPIPE_STORE_FAN_OUT) {
     if (count > self->n_blocks - *next)
       return FALSE;
     for (guint32 i = 0; i < count; i++) {
-      const StoreBlock *block = &self->blocks[(*next)++];
+      const ProfpipeStoreBlock *block = &self->blocks[(*next)++];
       guint64 last = MIN ((i + 1) * width, row->n_slices) - 1;
 
       if (block->start != slices[i * width].start || block->end != slices[last].end ||
@@ -101,18 +105,18 @@ check_blocks (const Store *self, const StoreRow *row, gsize *next)
 }
 
 static gboolean
-check_lanes (Store *self)
+check_lanes (ProfpipeStore *self)
 {
   gsize next_row = 0, next_slice = 0, next_block = 0;
 
   for (gsize i = 0; i < self->n_lanes; i++) {
-    const StoreLane *lane = &self->lanes[i];
+    const ProfpipeStoreLane *lane = &self->lanes[i];
 
     if (!is_name (self, lane->name) || !is_name (self, lane->group_name) || lane->n_rows == 0 ||
         lane->first_row != next_row || lane->n_rows > self->n_rows - next_row)
       return FALSE;
     for (guint32 j = 0; j < lane->n_rows; j++) {
-      const StoreRow *row = &self->rows[next_row++];
+      const ProfpipeStoreRow *row = &self->rows[next_row++];
 
       if (row->lane != i || row->first_slice != next_slice || row->first_block != next_block ||
           row->n_slices == 0 || row->n_slices > self->n_slices - next_slice ||
@@ -125,30 +129,30 @@ check_lanes (Store *self)
 }
 
 static const char *
-find_fault (Store *self)
+find_fault (ProfpipeStore *self)
 {
-  static const StoreHeader header = { STORE_MAGIC, STORE_VERSION };
+  static const ProfpipeStoreHeader header = { PROFPIPE_STORE_MAGIC, PROFPIPE_STORE_VERSION };
   gsize size = 0;
   const char *data = g_bytes_get_data (self->bytes, &size);
 
   if (size < sizeof header || memcmp (data, header.magic, sizeof header.magic) != 0)
-    return _ ("This is no timeline store");
+    return "This is no timeline store";
   if (memcmp (data, &header, sizeof header) != 0)
-    return _ ("The timeline store is from another version of profpipe");
-  if (size < sizeof header + sizeof (StoreTrailer) || size % 8 != 0 ||
+    return "The timeline store is from another version of profpipe";
+  if (size < sizeof header + sizeof (ProfpipeStoreTrailer) || size % 8 != 0 ||
       memcmp (data + size - sizeof header, &header, sizeof header) != 0)
-    return _ ("The timeline store is cut short");
+    return "The timeline store is cut short";
   if (!map_sections (self) || !check_names (self) || !check_lanes (self))
-    return _ ("The timeline store is damaged");
+    return "The timeline store is damaged";
   return NULL;
 }
 
-Store *
-store_new (GBytes *bytes, GError **error)
+ProfpipeStore *
+profpipe_store_new (GBytes *bytes, GError **error)
 {
-  g_autoptr (Store) self = g_new (Store, 1);
+  g_autoptr (ProfpipeStore) self = g_new (ProfpipeStore, 1);
 
-  *self = (Store){ .bytes = g_bytes_ref (bytes), .start = G_MAXINT64, .end = G_MININT64 };
+  *self = (ProfpipeStore){ .bytes = g_bytes_ref (bytes), .start = G_MAXINT64, .end = G_MININT64 };
   const char *fault = find_fault (self);
   if (fault == NULL)
     return g_steal_pointer (&self);
@@ -156,8 +160,8 @@ store_new (GBytes *bytes, GError **error)
   return NULL;
 }
 
-Store *
-store_open (const char *path, GError **error)
+ProfpipeStore *
+profpipe_store_open (const char *path, GError **error)
 {
   /* profpipe replaces a result by renaming, so the mapping never shrinks. */
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
@@ -166,20 +170,20 @@ store_open (const char *path, GError **error)
     return NULL;
 
   g_autoptr (GBytes) bytes = g_mapped_file_get_bytes (file);
-  return store_new (bytes, error);
+  return profpipe_store_new (bytes, error);
 }
 
 void
-store_free (Store *self)
+profpipe_store_free (ProfpipeStore *self)
 {
   g_bytes_unref (self->bytes);
   g_free (self);
 }
 
 typedef struct {
-  const Store *store;
+  const ProfpipeStore *store;
   gint64 start, end, resolution;
-  StoreVisit visit;
+  ProfpipeStoreVisit visit;
   gpointer data;
   guint32 firsts[MAX_LEVELS], counts[MAX_LEVELS];
 } Walk;
@@ -190,32 +194,32 @@ walk_node (const Walk *walk, guint level, guint32 position)
   guint32 number = walk->firsts[level] + position;
 
   if (level == 0) {
-    const StoreSlice *slice = &walk->store->slices[number];
-    StoreBlock single = { slice->start, slice->end, slice->end - slice->start, number,
-                          slice->role };
+    const ProfpipeStoreSlice *slice = &walk->store->slices[number];
+    ProfpipeStoreBlock single = { slice->start, slice->end, slice->end - slice->start, number,
+                                  slice->role };
 
     if (slice->end >= walk->start && slice->start <= walk->end)
       walk->visit (&single, TRUE, walk->data);
     return;
   }
 
-  const StoreBlock *block = &walk->store->blocks[number];
+  const ProfpipeStoreBlock *block = &walk->store->blocks[number];
   if (block->end < walk->start || block->start > walk->end)
     return;
   if (block->end - block->start <= walk->resolution) {
     walk->visit (block, FALSE, walk->data);
     return;
   }
-  for (guint32 part = position * STORE_FAN_OUT;
-       part < MIN ((position + 1) * STORE_FAN_OUT, walk->counts[level - 1]); part++)
+  for (guint32 part = position * PROFPIPE_STORE_FAN_OUT;
+       part < MIN ((position + 1) * PROFPIPE_STORE_FAN_OUT, walk->counts[level - 1]); part++)
     walk_node (walk, level - 1, part);
 }
 
 void
-store_walk (const Store *self, guint32 row, gint64 start, gint64 end, gint64 resolution,
-            StoreVisit visit, gpointer data)
+profpipe_store_walk (const ProfpipeStore *self, guint32 row, gint64 start, gint64 end,
+                     gint64 resolution, ProfpipeStoreVisit visit, gpointer data)
 {
-  const StoreRow *stored = &self->rows[row];
+  const ProfpipeStoreRow *stored = &self->rows[row];
   Walk walk = {
     self, start, end, resolution, visit, data, { stored->first_slice }, { stored->n_slices }
   };
@@ -224,19 +228,19 @@ store_walk (const Store *self, guint32 row, gint64 start, gint64 end, gint64 res
   for (guint32 first = stored->first_block; walk.counts[top] > 1; first += walk.counts[top]) {
     top++;
     walk.firsts[top] = first;
-    walk.counts[top] = store_count_above (walk.counts[top - 1]);
+    walk.counts[top] = profpipe_store_count_above (walk.counts[top - 1]);
   }
   walk_node (&walk, top, 0);
 }
 
 static gint64
-measure_distance (const StoreSlice *slice, gint64 time)
+measure_distance (const ProfpipeStoreSlice *slice, gint64 time)
 {
   return time < slice->start ? slice->start - time : MAX (time - slice->end, 0);
 }
 
 guint32
-store_find_nearest (const Store *self, guint32 row, gint64 time, gint64 reach)
+profpipe_store_find_nearest (const ProfpipeStore *self, guint32 row, gint64 time, gint64 reach)
 {
   guint32 first = self->rows[row].first_slice;
   guint32 low = first, high = first + self->rows[row].n_slices - 1;
@@ -256,13 +260,13 @@ store_find_nearest (const Store *self, guint32 row, gint64 time, gint64 reach)
 }
 
 guint32
-store_find_longest_kernel (const Store *self, const char *name)
+profpipe_store_find_longest_kernel (const ProfpipeStore *self, const char *name)
 {
   guint32 found = PROFPIPE_NONE;
   gint64 longest = -1;
 
   for (guint32 i = 0; i < self->n_slices; i++) {
-    const StoreSlice *slice = &self->slices[i];
+    const ProfpipeStoreSlice *slice = &self->slices[i];
 
     if ((slice->role == PROFPIPE_ROLE_COMPUTE || slice->role == PROFPIPE_ROLE_COMMUNICATION) &&
         slice->end - slice->start > longest && g_str_equal (self->names + slice->name, name)) {
@@ -274,7 +278,7 @@ store_find_longest_kernel (const Store *self, const char *name)
 }
 
 guint32
-store_find_row (const Store *self, guint32 slice)
+profpipe_store_find_row (const ProfpipeStore *self, guint32 slice)
 {
   guint32 low = 0, high = (guint32) self->n_rows - 1;
 

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
   ProfpipeTimeline *timeline;
   ProfpipeSegment *segment;
-  Window window;
+  const ProfpipePlace *places;
+  const Window *windows; /* for each track: each process has the steps at its own times */
   GHashTable *devices;
   guint8 *keep;
   guint8 *launched; /* whether a row has a known launch */
@@ -71,11 +72,11 @@ device_free (gpointer data)
 static Device *
 device_of (Selection *selection, guint32 row)
 {
-  int number = profpipe_segment_device_of (selection->segment, row);
-  if (number < 0)
+  if (profpipe_segment_device_of (selection->segment, row) < 0)
     return NULL;
 
-  Device *device = g_hash_table_lookup (selection->devices, GINT_TO_POINTER (number));
+  guint32 number = selection->places[selection->segment->tracks[row]].device;
+  Device *device = g_hash_table_lookup (selection->devices, GUINT_TO_POINTER (number));
   if (device == NULL) {
     device = g_new (Device, 1);
     *device = (Device){ profpipe_intervals_new (),
@@ -83,7 +84,7 @@ device_of (Selection *selection, guint32 row)
                         G_MININT64,
                         G_MAXINT64,
                         { G_MAXINT64, G_MININT64 } };
-    g_hash_table_insert (selection->devices, GINT_TO_POINTER (number), device);
+    g_hash_table_insert (selection->devices, GUINT_TO_POINTER (number), device);
   }
   return device;
 }
@@ -105,13 +106,14 @@ select_launched (Selection *selection, Device *device, guint32 row, gint64 launc
 {
   gint64 start = selection->segment->starts[row];
   gint64 end = start + selection->segment->durations[row];
+  Window window = selection->windows[selection->segment->tracks[row]];
 
   selection->launched[row] = TRUE;
-  selection->keep[row] = contains (selection->window, launch);
+  selection->keep[row] = contains (window, launch);
   profpipe_intervals_add (selection->keep[row] ? device->kept : device->dropped, start, end);
   if (selection->keep[row])
     note_work (selection, device, row);
-  else if (launch < selection->window.start)
+  else if (launch < window.start)
     device->earlier_end = MAX (device->earlier_end, end);
   else
     device->later_start = MIN (device->later_start, start);
@@ -133,8 +135,8 @@ select_unlaunched (const Selection *selection, Device *device, guint32 row)
   if (time >= device->work.start && time < device->work.end)
     return TRUE;
   return segment->roles[row] != PROFPIPE_ROLE_DERIVED &&
-         contains (selection->window, segment->starts[row]) && time >= device->earlier_end &&
-         time < device->later_start;
+         contains (selection->windows[segment->tracks[row]], segment->starts[row]) &&
+         time >= device->earlier_end && time < device->later_start;
 }
 
 static void
@@ -195,22 +197,84 @@ select_flows (Selection *selection)
   }
 }
 
+/* The host's time from one step to another, up to the start of the next. */
+static Window
+span_steps (ProfpipeSteps *steps, guint32 first, guint32 last)
+{
+  Window window = { 0 };
+  gint64 next = G_MAXINT64;
+
+  profpipe_steps_get (steps, first, &window.start, NULL, NULL, NULL);
+  profpipe_steps_get (steps, last, NULL, &window.end, NULL, NULL);
+  if (last + 1 < profpipe_steps_get_length (steps))
+    profpipe_steps_get (steps, last + 1, &next, NULL, NULL, NULL);
+  window.end = MIN (window.end, next - 1);
+  return window;
+}
+
+/* The time that one process has for the steps which start in the timeline's window. */
+static Window
+find_own_window (ProfpipeSteps *all, ProfpipeSteps *own, Window window)
+{
+  g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  guint32 first = PROFPIPE_NONE, last = 0;
+  gint64 start = 0;
+
+  for (guint32 i = 0; i < profpipe_steps_get_length (all); i++) {
+    gint64 id = profpipe_steps_get (all, i, &start, NULL, NULL, NULL);
+    if (contains (window, start))
+      g_hash_table_add (wanted, g_memdup2 (&id, sizeof id));
+  }
+  for (guint32 i = 0; i < profpipe_steps_get_length (own); i++) {
+    gint64 id = profpipe_steps_get (own, i, NULL, NULL, NULL, NULL);
+    if (g_hash_table_remove (wanted, &id)) {
+      first = MIN (first, i);
+      last = i;
+    }
+  }
+  return first != PROFPIPE_NONE ? span_steps (own, first, last)
+                                : (Window){ G_MAXINT64, G_MININT64 };
+}
+
+static Window *
+find_track_windows (ProfpipeTimeline *timeline, ProfpipeSegment *segment, Window window)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new (NULL, NULL);
+  ProfpipeSteps *all = profpipe_timeline_get_steps (timeline);
+  Window *windows = g_new0 (Window, (gsize) segment->track_list->len + 1);
+
+  g_hash_table_insert (known, all, &window);
+  for (guint32 track = 0; track < segment->track_list->len; track++) {
+    ProfpipeSteps *own = profpipe_timeline_get_track_steps (timeline, segment, track);
+    const Window *found = g_hash_table_lookup (known, own);
+
+    windows[track] = found != NULL ? *found : find_own_window (all, own, window);
+    g_hash_table_insert (known, own, &windows[track]);
+  }
+  return windows;
+}
+
 static ProfpipeSegment *
 narrow_segment (ProfpipeTimeline *timeline, ProfpipeSegment *segment, Window window)
 {
+  g_autofree Window *windows = find_track_windows (timeline, segment, window);
   g_autoptr (GHashTable) devices = g_hash_table_new_full (NULL, NULL, NULL, device_free);
-  g_autofree guint8 *keep = g_new0 (guint8, (gsize) segment->n_events + 1);
-  g_autofree guint8 *launched = g_new0 (guint8, (gsize) segment->n_events + 1);
-  Selection selection = { timeline, segment, window, devices, keep, launched };
+  profpipe_autostorage guint8 *keep = profpipe_storage_new (guint8, (gsize) segment->n_events + 1);
+  profpipe_autostorage guint8 *launched =
+      profpipe_storage_new (guint8, (gsize) segment->n_events + 1);
+  Selection selection = { timeline, segment, profpipe_timeline_peek_places (timeline, segment),
+                          windows,  devices, keep,
+                          launched };
 
   for (guint32 row = 0; row < segment->n_events; row++) {
     Device *device = device_of (&selection, row);
     gint64 launch = 0;
-    if (device != NULL && profpipe_timeline_find_launch_time (timeline, segment, row, &launch))
+    if (device != NULL && profpipe_event_exists (profpipe_timeline_find_issuer (
+                              timeline, profpipe_event_at (&segment->columns, row), &launch)))
       select_launched (&selection, device, row, launch);
     else
-      keep[row] =
-          segment->kinds[row] == PROFPIPE_KIND_METADATA || contains (window, segment->starts[row]);
+      keep[row] = segment->kinds[row] == PROFPIPE_KIND_METADATA ||
+                  contains (windows[segment->tracks[row]], segment->starts[row]);
   }
   select_device_events (&selection, FALSE);
   select_device_events (&selection, TRUE);
@@ -243,13 +307,7 @@ find_window (ProfpipeTimeline *self, guint first, guint last, Window *window, GE
     return FALSE;
   }
 
-  profpipe_steps_get (steps, first - 1, &window->start, NULL, NULL, NULL);
-  profpipe_steps_get (steps, last - 1, NULL, &window->end, NULL, NULL);
-  if (last < n_steps) {
-    gint64 next = 0;
-    profpipe_steps_get (steps, last, &next, NULL, NULL, NULL);
-    window->end = MIN (window->end, next - 1);
-  }
+  *window = span_steps (steps, first - 1, last - 1);
   return TRUE;
 }
 

@@ -1,0 +1,11 @@
+core_sources += files(
+  'join.c',
+  'layout.c',
+  'operators.c',
+  'places.c',
+  'selection.c',
+  'step-windows.c',
+  'strays.c',
+  'tally.c',
+  'walk.c',
+)

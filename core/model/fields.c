@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The neutral texts of events, and the facts of devices. */
+#include "model/segment-private.h"
+
+static const char *const fact_names[] = { "name", "units", "clock", "memory", "architecture" };
+
+static gboolean
+holds_text (ProfpipeField field)
+{
+  return field == PROFPIPE_FIELD_GROUP ||
+         (field >= PROFPIPE_FIELD_TRANSPORT && field <= PROFPIPE_FIELD_PHASE);
+}
+
+void
+profpipe_segment_set_text (ProfpipeSegment *self, guint32 row, ProfpipeField field,
+                           const char *text, gssize length)
+{
+  g_return_if_fail (holds_text (field));
+
+  guint32 id = profpipe_segment_intern (self, text, length);
+  if (id != 0)
+    profpipe_segment_set_field (self, row, field, id);
+}
+
+void
+profpipe_segment_set_text_reader (ProfpipeSegment *self, ProfpipeTextReader reader)
+{
+  g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen);
+
+  self->text_reader = reader;
+}
+
+static const char *
+read_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  self->text_reader (self, row, field, text);
+  if (text->len == 0)
+    return NULL;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->read_lock);
+  if (self->read_texts == NULL)
+    self->read_texts = profpipe_strings_new ();
+  return profpipe_strings_get (
+      self->read_texts,
+      profpipe_strings_intern_valid (self->read_texts, text->str, (gssize) text->len), NULL);
+}
+
+const char *
+profpipe_segment_get_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events && holds_text (field), NULL);
+
+  gint64 id = 0;
+  if (!profpipe_segment_get_field (self, row, field, &id))
+    return self->text_reader != NULL ? read_text (self, row, field) : NULL;
+  return id > 0 && id < profpipe_strings_get_length (self->strings)
+             ? profpipe_strings_get (self->strings, (guint32) id, NULL)
+             : NULL;
+}
+
+/* Facts are attributes, such as `device-name.0` and `device-units.2@node`. */
+static char *
+name_fact (const char *node, int device, ProfpipeDeviceFact fact)
+{
+  gboolean has_node = node != NULL && *node != '\0';
+
+  return g_strdup_printf ("device-%s.%d%s%s", fact_names[fact], device, has_node ? "@" : "",
+                          has_node ? node : "");
+}
+
+void
+profpipe_segment_set_device_fact (ProfpipeSegment *self, const char *node, int device,
+                                  ProfpipeDeviceFact fact, const char *value)
+{
+  g_return_if_fail (fact < G_N_ELEMENTS (fact_names));
+
+  g_autofree char *key = name_fact (node, device, fact);
+  profpipe_segment_set_attribute (self, key, value);
+}
+
+const char *
+profpipe_segment_get_device_fact (ProfpipeSegment *self, const char *node, int device,
+                                  ProfpipeDeviceFact fact)
+{
+  g_return_val_if_fail (fact < G_N_ELEMENTS (fact_names), NULL);
+
+  g_autofree char *own = name_fact (node, device, fact);
+  g_autofree char *general = name_fact (NULL, device, fact);
+  const char *value = profpipe_segment_get_attribute (self, own);
+  return value != NULL ? value : profpipe_segment_get_attribute (self, general);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe-segment.h>
+
+G_BEGIN_DECLS
+
+/* The allocator of all that grows with the number of events: columns, links, indices, tables and
+ * the arrays of analyses. Like g_malloc(), it does not return without the memory. */
+
+/**
+ * profpipe_storage_allocate: (skip)
+ * @n_items: how many items
+ * @item_size: the size of each
+ *
+ * Makes a block that is filled with zeros. Pages that are never touched cost nothing.
+ *
+ * Returns: the block, which is never %NULL
+ */
+PROFPIPE_API gpointer profpipe_storage_allocate (gsize n_items, gsize item_size);
+
+/**
+ * profpipe_storage_reserve: (skip)
+ * @block: (nullable): a block
+ * @n_items: how many items it must hold
+ * @item_size: the size of each
+ *
+ * Makes room, in constant time on average. The new part is not cleared.
+ *
+ * Returns: the block, which may have moved
+ */
+PROFPIPE_API gpointer profpipe_storage_reserve (gpointer block, gsize n_items, gsize item_size);
+
+/**
+ * profpipe_storage_free: (skip)
+ * @block: (nullable): a block
+ *
+ * Frees a block.
+ */
+PROFPIPE_API void profpipe_storage_free (gpointer block);
+
+/**
+ * profpipe_storage_get_size:
+ *
+ * Measures all blocks of this process, their untouched pages included.
+ *
+ * Returns: their size in bytes
+ */
+PROFPIPE_API gsize profpipe_storage_get_size (void);
+
+#ifndef __GI_SCANNER__
+static inline void
+profpipe_storage_clear (gpointer address)
+{
+  profpipe_storage_free (*(gpointer *) address);
+}
+
+/* As g_autofree, g_new0() and g_array_append_val(), for blocks. */
+#define profpipe_autostorage __attribute__ ((cleanup (profpipe_storage_clear)))
+#define profpipe_storage_new(type, n_items)                                                        \
+  ((type *) profpipe_storage_allocate (n_items, sizeof (type)))
+#define profpipe_storage_append(block, length, ...)                                                \
+  ((block) = profpipe_storage_reserve (block, (gsize) (length) + 1, sizeof *(block)),              \
+   (block)[length] = (__VA_ARGS__), (void) (length)++)
+#endif
+
+G_END_DECLS
