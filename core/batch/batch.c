@@ -133,6 +133,17 @@ list_spared (ProfpipeBatch *self)
   return spared;
 }
 
+static gboolean
+is_capture (ProfpipeBatch *self, const char *path)
+{
+  g_autofree char *real = profpipe_real_path (path);
+
+  for (guint i = 0; i < self->tasks->len; i++)
+    if (g_str_equal (((ProfpipeTask *) self->tasks->pdata[i])->capture, real))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 profpipe_batch_begin (ProfpipeBatch *self, GError **error)
 {
@@ -144,10 +155,14 @@ profpipe_batch_begin (ProfpipeBatch *self, GError **error)
   g_autoptr (GHashTable) spared = list_spared (self);
   g_autofree char *root =
       self->cluster != NULL ? g_path_get_dirname (self->cluster->output) : g_strdup (self->output);
-  g_autofree char *real = root != NULL ? profpipe_real_path (root) : NULL;
 
-  if (root == NULL || (self->cluster == NULL && g_hash_table_contains (spared, real)))
+  if (self->cluster == NULL && (root == NULL || is_capture (self, root)))
     return TRUE;
+  /* A capture's run tells of what cannot be removed, but it may never get as far as trying. */
+  if (self->cluster == NULL && ((ProfpipeTask *) self->tasks->pdata[0])->pipeline != NULL) {
+    profpipe_earlier_remove_folder (root, spared, NULL);
+    return TRUE;
+  }
   if (!profpipe_earlier_remove_folder (root, spared, error) ||
       !profpipe_earlier_remove_job (root, spared, error))
     return FALSE;

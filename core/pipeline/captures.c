@@ -85,7 +85,7 @@ may_be_capture (const char *path, ProfpipeManifest *manifest)
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return !is_result_folder (path);
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
-         !profpipe_manifest_lists (manifest, strrchr (path, '/') + 1);
+         !profpipe_manifest_resembles (manifest, strrchr (path, '/') + 1);
 }
 
 static void

@@ -23,6 +23,9 @@ gboolean profpipe_manifest_exists (const ProfpipeManifest *self);
 /* Whether a run wrote a file of that name, whatever has become of it. */
 gboolean profpipe_manifest_lists (const ProfpipeManifest *self, const char *name);
 
+/* Whether the file has the name and the size of a result, and so is no capture. */
+gboolean profpipe_manifest_resembles (const ProfpipeManifest *self, const char *name);
+
 /* Whether the folder holds `name` as profpipe wrote it. */
 gboolean profpipe_manifest_owns (const ProfpipeManifest *self, const char *name);
 gboolean profpipe_manifest_owns_all (const ProfpipeManifest *self);

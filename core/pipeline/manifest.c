@@ -12,6 +12,7 @@
 #define LIST_HEADING "\nprofpipe may replace these files while they are unchanged:\n"
 #define LOG_TIME "-"   /* the mark of a large file in the log */
 #define SIZE_ALONE "?" /* the mark of a file from a release that kept no checksums */
+#define ANY_MARK "*"
 #define SECOND G_GINT64_CONSTANT (1000000000)
 
 enum {
@@ -76,12 +77,14 @@ add_line (ProfpipeManifest *self, const char *line)
   if (blank == NULL || strchr ("./", blank[1]) != NULL || strstr (blank, "/.") != NULL ||
       strchr (blank, '/') != strrchr (blank, '/'))
     return;
+
+  guint64 size = g_ascii_strtoull (line, NULL, 10);
   g_tree_insert (self->names, g_strdup (blank + 1), NULL);
+  g_hash_table_add (self->lines, make_line (size, ANY_MARK, blank + 1));
   if (line[strspn (line, "0123456789")] == '/')
     g_hash_table_add (self->lines, g_strdup (line));
   else
-    g_hash_table_add (self->lines,
-                      make_line (g_ascii_strtoull (line, NULL, 10), SIZE_ALONE, blank + 1));
+    g_hash_table_add (self->lines, make_line (size, SIZE_ALONE, blank + 1));
 }
 
 static void
@@ -228,6 +231,17 @@ has_line (const ProfpipeManifest *self, guint64 size, const char *mark, const ch
   g_autofree char *line = make_line (size, mark, name);
 
   return g_hash_table_contains (self->lines, line);
+}
+
+gboolean
+profpipe_manifest_resembles (const ProfpipeManifest *self, const char *name)
+{
+  g_autofree char *path = g_build_filename (self->folder, name, NULL);
+  struct stat status;
+
+  return strcmp (name, PROFPIPE_LOG_NAME) == 0 ||
+         (profpipe_manifest_lists (self, name) && stat (path, &status) == 0 &&
+          has_line (self, status.st_size, ANY_MARK, name));
 }
 
 /* Returns the file's line for a new log, or NULL if it is not as profpipe wrote it. */

@@ -167,6 +167,8 @@ open_folder (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GErr
   if (access (self->capture, R_OK) < 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "%s: %s", self->capture,
                  g_strerror (errno));
+    /* The earlier results must not pass for this run's. */
+    profpipe_remove_results (self->output, NULL);
     return FALSE;
   }
   return profpipe_run_open_output (self, plan, reporter, error);

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 
 import gi
@@ -60,6 +61,25 @@ class Writer(GObject.Object, Profpipe.PostHook):
         if self.file == "bad.txt":
             raise RuntimeError("the hook's own fault")
         return True
+
+
+def pack_job(path):
+    """Four ranks, of which rank 2 computes twice as long while the others wait for it."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for rank in range(4):
+            busy = 8000 if rank == 2 else 4000
+            events = []
+            for step in range(4):
+                start = 1000 + step * 9000
+                kernel = {"ph": "X", "cat": "kernel", "pid": 0, "tid": 7, "args": {"device": 0}}
+                events += [
+                    {"ph": "X", "cat": "user_annotation", "name": f"ProfilerStep#{step}", "pid": 9, "tid": 9,
+                     "ts": start, "dur": 9000},
+                    {**kernel, "name": "gemm", "ts": start, "dur": busy},
+                    {**kernel, "name": "ncclKernel_AllReduce", "ts": start + busy, "dur": 9000 - busy},
+                ]
+            trace = {"distributedInfo": {"rank": rank, "world_size": 4}, "traceEvents": events}
+            archive.writestr(f"job/rank{rank}.json", json.dumps(trace))
 
 
 class PythonTest(unittest.TestCase):
@@ -133,6 +153,28 @@ class PythonTest(unittest.TestCase):
             Profpipe.Harness.new(self.registry, None).run("source", ["fault=product"])
         self.assertEqual(caught.exception.domain, "profpipe-error-quark")
 
+    def test_zip_of_ranks(self):
+        pack_job(self.folder / "ranks.zip")
+        batch = Profpipe.Batch.new(self.registry, [str(self.folder / "ranks.zip")], str(self.output), None,
+                                   lambda pipeline: pipeline.select_hooks(["kernel-stats"]))
+        ended = []
+        batch.connect("event", lambda _, task, line: json.loads(line)["event"] == "end" and ended.append(task))
+        self.assertEqual(batch.execute(None), Profpipe.Exit.OK)
+        self.assertEqual(ended, [*batch.get_tasks(), batch.get_cluster()])
+        finding = json.loads(Json.to_string(batch.dup_summary(), False))["findings"][0]
+        self.assertEqual((finding["id"], finding["evidence"]["rank"]), ("slow-rank", 2))
+        self.assertFalse((self.output / "rank0.json" / "report.html").exists())
+
+        (self.output / "rank3.json" / "kernel_stats.csv").write_text("mine")
+        with self.assertRaisesRegex(GLib.Error, "kernel_stats.csv has changed"):
+            batch.execute(None)
+
+        root = Path(batch.get_tasks()[0].get_archive().get_root())
+        self.assertTrue(root.exists())
+        ended.clear()
+        del batch
+        self.assertFalse(root.exists())
+
     def test_example(self):
         capture = self.folder / "cut.ticks"
         capture.write_bytes((EXAMPLES / "sample.ticks").read_text().encode("utf-16") + '{"ti'.encode("utf-16-le"))
@@ -147,6 +189,7 @@ class PythonTest(unittest.TestCase):
         blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL)
         self.assertGreater(len(blocks), 2)
         os.symlink(DEMO, self.folder / "capture")
+        pack_job(self.folder / "ranks.zip")
         result = subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=self.folder, capture_output=True)
         self.assertEqual((result.returncode, result.stderr), (0, b""))
         self.assertEqual((self.folder / "counted" / "count.txt").read_text(), "2 events\n")

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -116,6 +117,18 @@ test_inputs_are_kept (void)
   g_assert_cmpstr (outcome.summary, ==, "{}");
 }
 
+static void
+test_missing_capture (void)
+{
+  const char *output = puppet_run (FLOW ("source", "dump")).output;
+  ProfpipeRun *run = puppet_run_new (FLOW ("source", "dump"), "out");
+
+  g_assert_true (test_exists (output, "dump.txt"));
+  g_assert_no_errno (rename (puppet_capture (), test_path ("elsewhere")));
+  g_assert_cmpint (puppet_execute (run, NULL).status, ==, PROFPIPE_EXIT_FAILED);
+  g_assert_cmpuint (count_entries (output), ==, 0);
+}
+
 static const char *
 choose_output (void)
 {
@@ -191,6 +204,7 @@ add_output_tests (void)
   g_test_add_func ("/output/full-disk", test_full_disk);
   g_test_add_func ("/output/names-stay-inside", test_names_stay_inside);
   g_test_add_func ("/output/inputs-are-kept", test_inputs_are_kept);
+  g_test_add_func ("/output/missing-capture", test_missing_capture);
   g_test_add_func ("/output/suggested-folder", test_suggested_folder);
   g_test_add_func ("/output/runs-take-turns", test_runs_take_turns);
 }

@@ -110,6 +110,20 @@ test_two_jobs (void)
   assert_stranger_left_out ("over a day earlier");
 }
 
+/* An Ascend rank's results are also where the vendor's tools look, at no cost in room. */
+static void
+test_viewer_layout (void)
+{
+  const char *script =
+      "set -e; \"$0\" job -o job/out; \"$0\" job -o job/out --redo; set -- job/out/*_ascend_ms;"
+      "test $# = 2; test -s $2/profiler_info_1.json;"
+      "test $1/trace_view.json -ef $1/ASCEND_PROFILER_OUTPUT/trace_view.json;"
+      "\"$0\" diff $1 $2; \"$0\" job/${1##*/} -o job/out; test ! -e $2";
+
+  job_generate ("job", "--ranks 2 --steps 2 --kernels-per-step 10");
+  assert_status (test_spawn ((const char *[]){ "sh", "-c", script, test_program (), NULL }), 0);
+}
+
 /* The most captures that were under way at once. */
 static guint
 count_parallel (const char *memory)
@@ -181,6 +195,7 @@ add_run_tests (void)
   g_test_add_func ("/cluster/runs/resume", test_resume);
   g_test_add_func ("/cluster/runs/missing-and-double", test_missing_and_double);
   g_test_add_func ("/cluster/runs/two-jobs", test_two_jobs);
+  g_test_add_func ("/cluster/runs/viewer-layout", test_viewer_layout);
   g_test_add_func ("/cluster/runs/memory-budget", test_memory_budget);
   g_test_add_func ("/cluster/runs/mpi", test_mpi);
 }
