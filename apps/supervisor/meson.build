@@ -3,6 +3,7 @@ app_supervisor_dep = declare_dependency(
   link_with: static_library(
     'app-supervisor',
     files(
+      'exhaustion.c',
       'machine.c',
       'plan.c',
       'plugin-guard.c',

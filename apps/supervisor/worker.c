@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "worker.h"
 
+#include "exhaustion.h"
 #include "shrinking.h"
 #include "task.h"
 #include "terminal.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -48,25 +48,6 @@ handle_signal (int number, void (*handler) (int))
   sigaction (number, &action, NULL);
 }
 
-/* GLib ends the process with a trap when an allocation fails. */
-static void
-on_glib_error (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
-{
-  if (strstr (message, "failed to allocate") != NULL)
-    _exit (APP_WORKER_EXIT_NO_MEMORY);
-  g_log_default_handler (domain, level, message, data);
-}
-
-/* There may not even be memory for that message. */
-static void
-on_abort (int number)
-{
-  if (errno == ENOMEM)
-    _exit (APP_WORKER_EXIT_NO_MEMORY);
-  signal (number, SIG_DFL);
-  raise (number);
-}
-
 /* One write, which begins by ending whatever line another thread is in the middle of. */
 static void
 send_shrunken_path (const char *path)
@@ -95,10 +76,6 @@ bind_to_supervisor (pid_t supervisor, GCancellable *cancellable)
   sem_init (&stop_request, 0, 0);
   handle_signal (SIGALRM, on_grace_over);
   handle_signal (SIGTERM, on_stop_signal);
-  handle_signal (SIGABRT, on_abort);
-  handle_signal (SIGTRAP, on_abort);
-  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
-                     on_glib_error, NULL);
   app_shrinking_watch (send_shrunken_path);
   /* Outside the terminal's foreground group, printing could otherwise stop the process. */
   signal (SIGTTOU, SIG_IGN);
@@ -199,7 +176,10 @@ work (GVariant *order, FILE *events, GCancellable *cancellable)
 void
 app_worker_take_over (int argc, char **argv)
 {
-  if (argc < 2 || !g_str_equal (argv[1], APP_WORKER_FLAG))
+  gboolean is_worker = argc >= 2 && g_str_equal (argv[1], APP_WORKER_FLAG);
+
+  app_exhaustion_watch (is_worker);
+  if (!is_worker)
     return;
 
   GVariant *order = read_order ();

@@ -49,17 +49,21 @@ profpipe_list_folder (const char *folder, const char *pattern)
 {
   g_return_val_if_fail (pattern != NULL, NULL);
 
+  /* Probes ask this of every file in a search, and a pattern is costly to compile. */
+  g_autoptr (GDir) listing = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
+  if (listing == NULL)
+    return g_new0 (char *, 1);
+
   g_autofree char *whole = g_strdup_printf ("\\A(?:%s)\\z", pattern);
   /* A file's name need not be UTF-8. */
   g_autoptr (GRegex) regex =
       g_regex_new (whole, G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
   g_return_val_if_fail (regex != NULL, g_new0 (char *, 1));
 
-  g_autoptr (GDir) listing = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
   GPtrArray *paths = g_ptr_array_new ();
   const char *name = NULL;
 
-  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
+  while ((name = g_dir_read_name (listing)) != NULL)
     if (*name != '.' && g_regex_match (regex, name, 0, NULL))
       g_ptr_array_add (paths, g_build_filename (folder, name, NULL));
   g_ptr_array_sort (paths, compare_paths);

@@ -27,8 +27,8 @@ find_obstacle (const ProfpipeManifest *manifest, const char *path, const char *n
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return "is a folder";
   if (profpipe_manifest_lists (manifest, name))
-    return "has changed since profpipe wrote it";
-  return "is not as profpipe wrote it, or is another's";
+    return "has changed since profpipe wrote it, or was copied without its time";
+  return "is not known as a file of profpipe's";
 }
 
 static void

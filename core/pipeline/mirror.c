@@ -6,34 +6,44 @@
 #include "pipeline/plan-private.h"
 #include "pipeline/record-private.h"
 
-static gboolean
-is_wanted (GPtrArray *plan, const char *name)
+static void
+add_if_wanted (GStrvBuilder *sources, GPtrArray *patterns, const char *path)
 {
-  for (guint i = 0; i < plan->len; i++) {
-    const ProfpipeNode *node = plan->pdata[i];
-    const char *const *pattern =
-        profpipe_description_list (node->description, PROFPIPE_TRAIT_MIRRORS);
-
-    for (; *pattern != NULL; pattern++)
-      if (g_pattern_match_simple (*pattern, name))
-        return TRUE;
+  for (guint i = 0; i < patterns->len; i++) {
+    if (g_pattern_match_simple (patterns->pdata[i], strrchr (path, '/') + 1) &&
+        g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+      g_strv_builder_add (sources, path);
+      return;
+    }
   }
-  return FALSE;
 }
 
 ProfpipeMirror *
-profpipe_mirror_new (GPtrArray *plan, const char *suggestion)
+profpipe_mirror_new (GPtrArray *plan, const char *capture)
 {
-  g_autofree char *parent = g_path_get_dirname (suggestion);
-  g_auto (GStrv) paths = profpipe_list_folder (parent, ".*");
-  g_autoptr (GStrvBuilder) sources = g_strv_builder_new ();
+  g_autoptr (GPtrArray) patterns = g_ptr_array_new ();
   g_autoptr (ProfpipeMirror) self = g_new0 (ProfpipeMirror, 1);
 
+  for (guint i = 0; i < plan->len; i++) {
+    const ProfpipeNode *node = plan->pdata[i];
+    const char *const *name = profpipe_description_list (node->description, PROFPIPE_TRAIT_MIRRORS);
+
+    for (; *name != NULL; name++) {
+      if (!g_str_has_suffix (*name, "/"))
+        g_ptr_array_add (patterns, (gpointer) *name);
+      else if (self->inner == NULL && strchr ("./", **name) == NULL)
+        self->inner = g_strndup (*name, strcspn (*name, "/"));
+    }
+  }
+  if (self->inner == NULL)
+    return NULL;
+
+  g_auto (GStrv) paths = profpipe_list_folder (capture, ".*");
+  g_autoptr (GStrvBuilder) sources = g_strv_builder_new ();
+  add_if_wanted (sources, patterns, capture);
   for (char **path = paths; *path != NULL; path++)
-    if (is_wanted (plan, strrchr (*path, '/') + 1) && g_file_test (*path, G_FILE_TEST_IS_REGULAR))
-      g_strv_builder_add (sources, *path);
+    add_if_wanted (sources, patterns, *path);
   self->sources = g_strv_builder_end (sources);
-  self->inner = g_path_get_basename (suggestion);
   return self->sources[0] != NULL ? g_steal_pointer (&self) : NULL;
 }
 

@@ -53,12 +53,11 @@ static ProfpipeMirror *
 plan_mirror (ProfpipeRun *self, GPtrArray *plan)
 {
   g_autofree char *output = profpipe_real_path (profpipe_run_get_output (self));
-  g_autofree char *suggestion = self->mirrored ? find_suggestion (self) : NULL;
 
-  if (suggestion == NULL || g_str_equal (output, suggestion) ||
-      profpipe_path_lies_in (output, self->capture))
+  /* Results that lie in their capture are where the viewer looks already, or by the user's wish. */
+  if (!self->mirrored || profpipe_path_lies_in (output, self->capture))
     return NULL;
-  return profpipe_mirror_new (plan, suggestion);
+  return profpipe_mirror_new (plan, self->capture);
 }
 
 static gboolean

@@ -41,9 +41,9 @@ G_DECLARE_FINAL_TYPE (ProfpipeDescription, profpipe_description, PROFPIPE, DESCR
  * @PROFPIPE_TRAIT_WRITES: a file that it may write; `*` stands for a part that varies
  * @PROFPIPE_TRAIT_GROUP: a name under which `--hooks` selects it with others. The stages of the
  *   group `standard` serve every source, and `standard = true` adds them to a pipeline
- * @PROFPIPE_TRAIT_MIRRORS: a file that a vendor's viewer needs beside the folder that the probe
- *   suggests; `*` stands for a part that varies. In a job, the capture's result folder gets a copy
- *   of it, and a folder of the suggested name with a hard link to each result
+ * @PROFPIPE_TRAIT_MIRRORS: what a vendor's viewer looks for in the folder of a job's rank. A name
+ *   that ends in `/` is a folder, which gets a hard link to each result. Any other is a file of the
+ *   capture to copy, where `*` stands for a part that varies; without one, no folder is made
  *
  * The lists in a description.
  */

@@ -102,13 +102,13 @@ test_inputs_are_kept (void)
   Outcome outcome = puppet_run (test_format (
       FLOW ("a", "dump") PARSER ("a", "gives = events\ndoes = read\nmark = %s"), input));
 
-  assert_contains (outcome.error, "dump.txt is not as profpipe wrote it");
+  assert_contains (outcome.error, "dump.txt is not known as");
   g_assert_cmpstr (test_read (outcome.output, "dump.txt"), ==, "mine");
 
   test_write ("capture/sub/dump.txt", "mine", -1);
   outcome = puppet_execute (puppet_run_new (FLOW ("source", "dump"), "capture/sub"), NULL);
   g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_USAGE);
-  assert_contains (outcome.error, "sub/dump.txt is not as profpipe wrote it");
+  assert_contains (outcome.error, "sub/dump.txt is not known as");
   g_assert_cmpstr (test_read (outcome.output, "dump.txt"), ==, "mine");
 
   test_write ("capture/summary.json", "{}", -1);

@@ -120,7 +120,7 @@ test_viewer_layout (void)
       "test $1/trace_view.json -ef $1/ASCEND_PROFILER_OUTPUT/trace_view.json;"
       "\"$0\" diff $1 $2; \"$0\" job/${1##*/} -o job/out; test ! -e $2";
 
-  job_generate ("job", "--ranks 2 --steps 2 --kernels-per-step 10");
+  job_generate ("job", "--world 2 --steps 2 --kernels-per-step 24");
   assert_status (test_spawn ((const char *[]){ "sh", "-c", script, test_program (), NULL }), 0);
 }
 
