@@ -6,16 +6,26 @@ common_dep = declare_dependency(
     files(
       'communication-totals.c',
       'document.c',
+      'kernel-classes.c',
       'members.c',
       'rounding.c',
       'strays.c',
       'verdicts.c',
     ),
-    dependencies: profpipe_dep,
+    c_args: '-DPLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
+    dependencies: [profpipe_dep, dependency('dl')],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ),
   include_directories: '.',
+)
+
+# The modules find it in this folder beside them, here as in an installation.
+configure_file(
+  input: '../../data/kernels.classes',
+  output: 'kernels.classes',
+  copy: true,
+  install_dir: plugin_dir / 'common',
 )
 
 subdir('report-page')

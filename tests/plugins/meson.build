@@ -1,3 +1,4 @@
+subdir('common')
 subdir('sources/ascend')
 subdir('sources/kineto')
 subdir('sources/rocm')

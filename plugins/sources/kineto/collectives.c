@@ -59,6 +59,13 @@ is_point_to_point (const KinetoTrace *trace, guint32 row)
   return name != NULL && (g_str_equal (name, "send") || g_str_equal (name, "recv"));
 }
 
+/* Newer traces have the group's own count, which holds whenever each rank began to record. */
+static gboolean
+get_number (const KinetoTrace *trace, guint32 row, gint64 *number)
+{
+  return kineto_get_number (trace, row, "Seq", number) && *number >= 0;
+}
+
 static void
 set_sequence (const KinetoTrace *trace, guint32 row, guint32 group, GHashTable *counts)
 {
@@ -76,7 +83,8 @@ kineto_describe_collectives (KinetoTrace *trace)
   g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GHashTable) counts = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   g_autofree gint64 *starts = g_new (gint64, trace->work->len);
-  gboolean any_launched = FALSE;
+  gboolean any_launched = FALSE, any_numbered = FALSE;
+  gint64 number = 0;
 
   for (guint32 i = 0; i < trace->work->len; i++) {
     starts[i] = trace->starts[kineto_row (trace->work, i)];
@@ -84,6 +92,7 @@ kineto_describe_collectives (KinetoTrace *trace)
       continue;
     g_array_append_val (order, i);
     any_launched |= trace->launch_times[i] != KINETO_NO_LAUNCH;
+    any_numbered |= get_number (trace, kineto_row (trace->work, i), &number);
   }
   profpipe_sort_rows ((guint32 *) order->data, order->len, starts);
   profpipe_sort_rows ((guint32 *) order->data, order->len, trace->launch_times);
@@ -96,7 +105,12 @@ kineto_describe_collectives (KinetoTrace *trace)
 
     set_bytes (trace, row);
     profpipe_segment_set_field (trace->segment, row, PROFPIPE_FIELD_GROUP, group);
-    if (!is_left_over && !is_point_to_point (trace, row))
+    if (is_point_to_point (trace, row))
+      continue;
+    if (get_number (trace, row, &number))
+      profpipe_segment_set_field (trace->segment, row, PROFPIPE_FIELD_SEQUENCE, number);
+    /* In a group that PyTorch numbers, a count of our own could meet one of its numbers. */
+    else if (!is_left_over && !(any_numbered && kineto_has (trace, row, "Process Group Name")))
       set_sequence (trace, row, group, counts);
   }
 }

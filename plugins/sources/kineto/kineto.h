@@ -3,10 +3,14 @@
 
 #include <profpipe/profpipe.h>
 
+#include "kernel-classes.h"
+
 /* A loaded trace while it is being given its meaning. */
 typedef struct {
   ProfpipeContext *context;
   const char *path;
+  const KernelClasses *classes;
+  const char *correlation_key; /* the argument that work shares with its call */
   ProfpipeSegment *segment;
   const gint64 *starts, *durations;
   const guint32 *names, *tracks;
@@ -46,6 +50,23 @@ static inline const char *
 kineto_name (const KinetoTrace *trace, guint32 row)
 {
   return profpipe_segment_get_string (trace->segment, trace->names[row]);
+}
+
+static inline guint32
+kineto_process (const KinetoTrace *trace, guint32 track)
+{
+  guint32 process = 0;
+
+  profpipe_segment_get_track (trace->segment, track, NULL, &process);
+  return process;
+}
+
+static inline gboolean
+kineto_has (const KinetoTrace *trace, guint32 row, const char *key)
+{
+  gsize length = 0;
+
+  return profpipe_segment_find_argument (trace->segment, row, key, &length) != NULL;
 }
 
 static inline gboolean

@@ -84,7 +84,7 @@ list_calls (Directory *calls, const KinetoTrace *trace)
   directory_init (calls, trace);
   for (guint i = 0; i < trace->calls->len; i++) {
     guint32 row = kineto_row (trace->calls, i);
-    if (get_id (trace, row, "correlation", &calls->ids[row]))
+    if (get_id (trace, row, trace->correlation_key, &calls->ids[row]))
       g_array_append_val (calls->rows, row);
   }
   directory_sort (calls, trace);
@@ -133,7 +133,7 @@ link_work (Linker *linker, guint32 row)
   guint32 call = PROFPIPE_NONE, cause = PROFPIPE_NONE;
   gint64 correlation = 0, time = KINETO_NO_LAUNCH;
 
-  if (get_id (trace, row, "correlation", &correlation))
+  if (get_id (trace, row, trace->correlation_key, &correlation))
     call = directory_find (&linker->calls, trace, correlation, trace->starts[row]);
   if (call != PROFPIPE_NONE) {
     time = trace->starts[call];

@@ -10,5 +10,6 @@ plugin_specs += {
       'roles.c',
       'unknown.c',
     ),
+    'dependencies': common_dep,
   },
 }

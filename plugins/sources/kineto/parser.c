@@ -17,6 +17,7 @@ G_DEFINE_ENUM_TYPE (ProfpipeKinetoLaunchless, profpipe_kineto_launchless,
 typedef struct {
   GObject parent;
   int launchless;
+  char *kernel_classes;
 } ProfpipeKineto;
 
 static gboolean
@@ -100,7 +101,7 @@ find_trace (const char *capture, GError **error)
 
 static void
 interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segment,
-           const char *path, const char *header)
+           const KernelClasses *classes, const char *path, const char *header)
 {
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) work = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -110,6 +111,7 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   KinetoTrace trace = {
     .context = context,
     .path = path,
+    .classes = classes,
     .segment = segment,
     .starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START),
     .durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION),
@@ -147,6 +149,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (path == NULL)
     return FALSE;
 
+  g_autoptr (KernelClasses) classes =
+      kernel_classes_load (context, ((ProfpipeKineto *) parser)->kernel_classes, error);
+  if (classes == NULL)
+    return FALSE;
+
   g_autoptr (ProfpipeInput) input =
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, error);
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("kineto");
@@ -159,7 +166,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return FALSE;
   }
 
-  interpret ((ProfpipeKineto *) parser, context, segment, path, header);
+  interpret ((ProfpipeKineto *) parser, context, segment, classes, path, header);
   return TRUE;
 }
 
@@ -182,6 +189,7 @@ add_options (GObjectClass *klass)
                          "ignored ones stay on the timeline",
                          profpipe_kineto_launchless_get_type (), LAUNCHLESS_KEEP,
                          G_PARAM_READWRITE));
+  kernel_classes_add_option (klass, G_STRUCT_OFFSET (ProfpipeKineto, kernel_classes));
 }
 
 PROFPIPE_DEFINE_PARSER (ProfpipeKineto, profpipe_kineto, add_options, describe, probe, parse)

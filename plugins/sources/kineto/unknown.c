@@ -1,30 +1,31 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Kineto gains categories with each new device, and work under one of those enters no figure. */
+#include <string.h>
+
 #include "kineto.h"
 
-typedef enum {
-  PLACE_UNSEEN,
-  PLACE_HOST,
-  PLACE_DEVICE,
-} Place;
-
-static guint32
-process_of (ProfpipeSegment *segment, guint32 track)
+/* Kineto labels a device's process, and XLA names it. */
+static gboolean
+is_named_as_device (ProfpipeSegment *segment, guint32 process)
 {
-  guint32 process = 0;
+  const char *label = NULL;
+  const char *name = profpipe_segment_get_process (segment, process, NULL, &label, NULL);
 
-  profpipe_segment_get_track (segment, track, NULL, &process);
-  return process;
+  return g_str_has_prefix (label, "GPU ") || strstr (name, "/device:") != NULL;
 }
 
-/* Work names its stream or its launch call, even where nothing else shows a device. */
-static gboolean
-looks_like_work (const KinetoTrace *trace, guint32 row)
+static gboolean *
+find_device_processes (const KinetoTrace *trace)
 {
-  gsize length = 0;
+  guint32 n_processes = profpipe_segment_get_n_processes (trace->segment);
+  gboolean *is_device = g_new (gboolean, n_processes);
 
-  return profpipe_segment_find_argument (trace->segment, row, "stream", &length) != NULL ||
-         profpipe_segment_find_argument (trace->segment, row, "correlation", &length) != NULL;
+  for (guint32 process = 0; process < n_processes; process++)
+    is_device[process] = is_named_as_device (trace->segment, process);
+  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (trace->segment); track++)
+    if (profpipe_segment_get_track_device (trace->segment, track) >= 0)
+      is_device[kineto_process (trace, track)] = TRUE;
+  return is_device;
 }
 
 void
@@ -32,33 +33,30 @@ kineto_report_unknown (const KinetoTrace *trace, const GArray *rows)
 {
   ProfpipeSegment *segment = trace->segment;
   const guint32 *categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
-  guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
   guint32 n_strings = profpipe_segment_get_n_strings (segment);
-  g_autoptr (GHashTable) devices = g_hash_table_new (NULL, NULL); /* their processes */
-  g_autofree guint8 *places = g_new0 (guint8, n_tracks);
+  g_autofree gboolean *is_device = find_device_processes (trace);
   g_autofree guint *counts = g_new0 (guint, n_strings);
-
-  for (guint32 track = 0; track < n_tracks; track++)
-    if (profpipe_segment_get_track_device (segment, track) >= 0)
-      g_hash_table_add (devices, GUINT_TO_POINTER (process_of (segment, track)));
+  g_autofree gint64 *times = g_new0 (gint64, n_strings);
 
   for (guint i = 0; i < rows->len; i++) {
-    guint32 row = kineto_row (rows, i), track = trace->tracks[row];
+    guint32 row = kineto_row (rows, i), category = categories[row];
 
-    if (places[track] == PLACE_UNSEEN)
-      places[track] =
-          g_hash_table_contains (devices, GUINT_TO_POINTER (process_of (segment, track))) ||
-                  looks_like_work (trace, row)
-              ? PLACE_DEVICE
-              : PLACE_HOST;
-    counts[categories[row]] += places[track] == PLACE_DEVICE;
+    /* Work names its stream or its launch call, even where nothing else shows a device. */
+    if (!is_device[kineto_process (trace, trace->tracks[row])] &&
+        !kineto_has (trace, row, "stream") && !kineto_has (trace, row, "correlation"))
+      continue;
+    counts[category]++;
+    times[category] = MIN (times[category] + trace->durations[row], PROFPIPE_TIME_LIMIT);
   }
 
-  for (guint32 category = 0; category < n_strings; category++)
-    if (counts[category] > 0)
-      profpipe_context_report (
-          trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
-          "%u events that may be device work have the unknown category \"%s\"; "
-          "they are shown, but enter no figure",
-          counts[category], profpipe_segment_get_string (segment, category));
+  for (guint32 category = 0; category < n_strings; category++) {
+    if (counts[category] == 0)
+      continue;
+    g_autofree char *time = profpipe_format_duration (times[category], 3);
+    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
+                             "%u events that may be device work have the unknown category \"%s\"; "
+                             "they last %s and are shown, but enter no figure",
+                             counts[category], profpipe_segment_get_string (segment, category),
+                             time);
+  }
 }

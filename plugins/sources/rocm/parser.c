@@ -4,8 +4,10 @@
 #include "aql/packet.h"
 #include "aql/status.h"
 #include "capture/layout.h"
+#include "capture/names.h"
 #include "counters/metrics.h"
 #include "readers/readers.h"
+#include "readers/statistics.h"
 #include "stages.h"
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
   guint compute_units;
   char *step_marker;
   char *kernel_names;
+  char *kernel_classes;
 } RocmParser;
 
 static void
@@ -35,6 +38,7 @@ add_options (GObjectClass *object_class)
                                             "A file that names the kernels of a queue dump: a HIP "
                                             "log, or lines of `ADDRESS NAME`",
                                             NULL, G_PARAM_READWRITE | PROFPIPE_OPTION_PATH));
+  kernel_classes_add_option (object_class, offsetof (RocmParser, kernel_classes));
 }
 
 static void
@@ -77,12 +81,14 @@ report_layout (ProfpipeContext *context, const RocmLayout *layout)
 {
   const char *leader = leader_of (layout)->path;
 
-  if (layout->is_part)
+  if (layout->is_alone)
     profpipe_context_report (context, PROFPIPE_SEVERITY_NOTICE, leader,
                              "only this file of its run is read; name the folder for all of it");
-  for (guint i = 0; !layout->is_part && i < layout->broken->len; i++)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, layout->broken->pdata[i], "%s",
-                             rocm_format_get_refusal (ROCM_FORMAT_BROKEN));
+  for (guint i = 0; i < layout->broken->len; i++)
+    if (!layout->is_alone ||
+        strstr (rocm_path_get_name (layout->broken->pdata[i]), "info.") != NULL)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, layout->broken->pdata[i], "%s",
+                               rocm_format_get_refusal (ROCM_FORMAT_BROKEN));
   if (layout->is_guessed)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "the CSV files share no prefix; they are read as one run, since each "
@@ -222,13 +228,23 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return rocm_fail (error, PROFPIPE_ERROR_USAGE, ROCM_STATUS_INVALID_ARGUMENT, "step-marker",
                       "%s", fault->message);
 
-  g_autoptr (RocmRecording) recording = rocm_recording_new (context, cancellable);
+  g_autoptr (KernelClasses) classes = kernel_classes_load (context, self->kernel_classes, error);
+  if (classes == NULL)
+    return FALSE;
+
+  g_autoptr (RocmRecording) recording = rocm_recording_new (context, classes, cancellable);
   recording->step_pattern = step_pattern;
   report_layout (context, layout);
   if (!read_kernel_names (self, recording, error) ||
       !rocm_read_runs (recording, layout->runs, error) ||
       !check_not_empty (recording, layout, error))
     return FALSE;
+  rocm_check_statistics (recording, leader_of (layout)->path, layout->is_part);
+  if (recording->n_moved > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, leader_of (layout)->path,
+                             "%" G_GSIZE_FORMAT " kernels have an impossible start, over a second "
+                             "before their own dispatch; they are placed at the dispatch",
+                             recording->n_moved);
   set_rank (recording->segment, leader_of (layout)->path);
   add_products (self, recording);
   return TRUE;

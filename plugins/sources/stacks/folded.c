@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Folded stacks: `outer;inner COUNT`. */
+#include <math.h>
+#include <string.h>
+
 #include "reader.h"
 
 /* Frames may hold blanks, so the count is what follows the last one. Returns NULL without one. */
@@ -7,10 +10,14 @@ static const char *
 find_count (const char *line)
 {
   const char *count = line + strlen (line);
+  char *end = NULL;
 
-  while (count > line && (g_ascii_isdigit (count[-1]) || count[-1] == '.'))
+  while (count > line && (g_ascii_isdigit (count[-1]) || strchr (".eE+-", count[-1]) != NULL))
     count--;
-  return count > line && g_ascii_isspace (count[-1]) && g_ascii_isdigit (count[0]) ? count : NULL;
+  if (count == line || !g_ascii_isspace (count[-1]) || !g_ascii_isdigit (count[0]))
+    return NULL;
+  g_ascii_strtod (count, &end);
+  return *end == '\0' ? count : NULL;
 }
 
 gboolean
@@ -36,10 +43,71 @@ push_frames (ProfpipeStacks *tree, char *frames)
   return stack;
 }
 
+/* What only all the lines together can tell. */
+typedef struct {
+  gboolean is_comparison; /* FlameGraph's difffolded.pl writes an old and a new count */
+  int shift;              /* the power of ten that makes whole numbers of the counts */
+} Form;
+
+enum {
+  MOST_DIGITS = 18, /* of the sum of the counts */
+};
+
+/* The decimals that a count needs, as in 0.250 or 2.5e-05. */
+static int
+count_decimals (const char *count)
+{
+  gsize end = strcspn (count, "eE"), point = strcspn (count, ".");
+  gint64 exponent = count[end] != '\0' ? g_ascii_strtoll (count + end + 1, NULL, 10) : 0;
+
+  while (end > point + 1 && count[end - 1] == '0')
+    end--;
+  gint64 decimals = end > point ? (gint64) (end - point - 1) : 0;
+  return (int) CLAMP (decimals - CLAMP (exponent, -999, 999), 0, 999);
+}
+
+/* Takes the count off a line. */
+static void
+cut_count (char *line, const char *count)
+{
+  line[count - line] = '\0';
+  g_strchomp (line);
+}
+
+static Form
+survey (const StacksReader *reader)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  gsize offset = 0, length = 0, n_stacks = 0, n_with_two_counts = 0;
+  const char *text = NULL;
+  double sum = 0;
+  int shift = 0;
+
+  while ((text = profpipe_input_next_line (reader->input, &offset, &length)) != NULL) {
+    /* Only the end of a line matters, and its first byte. */
+    gsize skipped = length > 256 ? length - 256 : 0;
+    stacks_clean_line (line, text + skipped, length - skipped);
+
+    const char *count = find_count (line->str);
+    if (count == NULL || stacks_is_folded_comment (skipped > 0 ? text : line->str))
+      continue;
+    n_stacks++;
+    shift = MAX (shift, count_decimals (count));
+    sum += MIN (g_ascii_strtod (count, NULL), (double) G_MAXINT64);
+    cut_count (line->str, count);
+    n_with_two_counts += find_count (line->str) != NULL;
+  }
+  if (sum > 0)
+    shift = CLAMP (MOST_DIGITS - (int) ceil (log10 (sum)), 0, shift);
+  /* A frame may end with a number too, but hardly the last of every stack. */
+  return (Form){ n_stacks > 1 && n_with_two_counts == n_stacks, sum > 0 ? shift : 0 };
+}
+
 void
 stacks_read_folded (StacksReader *reader)
 {
-  guint n_stacks = 0, n_rounded = 0, n_with_two_counts = 0;
+  const char *path = profpipe_input_get_path (reader->input);
+  Form form = survey (reader);
 
   while (stacks_reader_next (reader)) {
     char *line = reader->line->str;
@@ -48,27 +116,25 @@ stacks_read_folded (StacksReader *reader)
 
     if (stacks_is_folded_comment (line))
       continue;
-    if (text == NULL || !profpipe_parse_decimal (text, -1, 0, &count)) {
+    if (text == NULL || !profpipe_parse_decimal (text, -1, form.shift, &count)) {
       profpipe_input_report_damage (reader->input, reader->offset,
                                     "the line does not end with a count from 0 to 2^63 and is "
                                     "left out");
       continue;
     }
-    const char *point = strchr (text, '.');
-    n_rounded += point != NULL && point[1 + strspn (point + 1, "0")] != '\0';
-    line[text - line] = '\0';
-    n_stacks++;
-    n_with_two_counts += find_count (g_strchomp (line)) != NULL;
+    cut_count (line, text);
+    if (form.is_comparison && (text = find_count (line)) != NULL)
+      cut_count (line, text);
     stacks_reader_count (reader, push_frames (reader->tree, line), count);
   }
-  /* FlameGraph's difffolded.pl writes such lines; but a frame may end with a number too. */
-  if (n_stacks > 1 && n_with_two_counts == n_stacks)
+  reader->shift = form.shift;
+  if (form.is_comparison)
     profpipe_context_report (
-        reader->context, PROFPIPE_SEVERITY_GAP, profpipe_input_get_path (reader->input),
+        reader->context, PROFPIPE_SEVERITY_GAP, path,
         "every line ends with two numbers, as in a comparison of two profiles; "
-        "the second is the count, and the first stays in the frame's name");
-  if (n_rounded > 0)
-    profpipe_context_report (reader->context, PROFPIPE_SEVERITY_GAP,
-                             profpipe_input_get_path (reader->input),
-                             "%u counts have a fraction and were rounded", n_rounded);
+        "the second is the count, and the first is left out");
+  if (form.shift > 0)
+    profpipe_context_report (reader->context, PROFPIPE_SEVERITY_GAP, path,
+                             "the counts have fractions, so all are multiplied by 10^%d",
+                             form.shift);
 }

@@ -13,5 +13,6 @@ plugin_specs += {
       'svg.c',
       'trim.c',
     ),
+    'dependencies': math_dep,
   },
 }

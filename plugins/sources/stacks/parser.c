@@ -86,7 +86,8 @@ probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 }
 
 static gboolean
-read_file (ProfpipeContext *context, const char *path, ProfpipeStacks *tree, GError **error)
+read_file (ProfpipeContext *context, const char *path, ProfpipeStacks *tree, int *shift,
+           GError **error)
 {
   g_autoptr (ProfpipeInput) input =
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, error);
@@ -103,6 +104,14 @@ read_file (ProfpipeContext *context, const char *path, ProfpipeStacks *tree, GEr
     read_stacks = choose_reader (text, size, TRUE);
   if (read_stacks != NULL)
     read_stacks (&reader);
+  if (*shift >= 0 && *shift != reader.shift) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                 "%s: its counts have other decimals than those of the files before it; join the "
+                 "files into one, or name each as a capture",
+                 path);
+    return FALSE;
+  }
+  *shift = reader.shift;
   /* Half a count, or half a line number, is a number too. */
   if (stacks_reader_lacks_line_end (&reader))
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path,
@@ -115,13 +124,14 @@ static gboolean
 read_capture (ProfpipeContext *context, ProfpipeStacks *tree, GError **error)
 {
   const char *capture = profpipe_context_get_capture (context);
+  int shift = -1;
 
   if (!g_file_test (capture, G_FILE_TEST_IS_DIR))
-    return read_file (context, capture, tree, error);
+    return read_file (context, capture, tree, &shift, error);
 
   g_auto (GStrv) paths = profpipe_list_folder (capture, ".*");
   for (char **path = paths; *path != NULL; path++)
-    if (holds_stacks (*path) && !read_file (context, *path, tree, error))
+    if (holds_stacks (*path) && !read_file (context, *path, tree, &shift, error))
       return FALSE;
   return TRUE;
 }

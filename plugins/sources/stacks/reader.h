@@ -11,6 +11,7 @@ typedef struct {
   GString *line; /* without the blanks around it */
   gsize indent;  /* how many blanks went before it */
   gsize offset, next_offset;
+  int shift; /* the power of ten by which the counts were multiplied */
 } StacksReader;
 
 /* Sets `line` to a text without the blanks around it, and returns how many went before it. */

@@ -208,6 +208,7 @@ sniff (RocmFile *file)
   G_GNUC_UNUSED g_autoptr (GBytes) bytes =
       peek (file->path, PROFPIPE_INPUT_BINARY, SHORT_PEEK, &head);
 
+  file->is_void = head.data[strspn (head.data, " \t\r\n")] == '\0';
   if (head.size >= sizeof sqlite_magic &&
       memcmp (head.data, sqlite_magic, sizeof sqlite_magic) == 0)
     return sniff_database (file->path);
@@ -251,7 +252,8 @@ rocm_format_get_refusal (RocmFormat format)
   case ROCM_FORMAT_RPD:
     return "it is a rocmProfileData (.rpd) database, whose schema is not rocprofv3's rocpd";
   case ROCM_FORMAT_BROKEN:
-    return "it is named as a file of rocprofv3, but is empty, unreadable or without its header";
+    return "it is named as part of a run of rocprof, but is empty, unreadable or without its "
+           "header";
   case ROCM_FORMAT_V1_FRAGMENT:
     return "it is the fragment of JSON that rocprof leaves when nothing was traced";
   default:

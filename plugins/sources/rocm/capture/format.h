@@ -40,6 +40,7 @@ typedef struct {
   RocmFormat format;
   const char *known_column; /* for CSV: a column that tells its header from a title */
   guint variant;            /* equal for two CSV files whose first rows are of one domain */
+  gboolean is_void;         /* it is empty, unreadable or filled with zeros */
 } RocmFile;
 
 /* Tells a file's format from its content. */
@@ -54,6 +55,12 @@ static inline gboolean
 rocm_format_has_records (RocmFormat format)
 {
   return format < ROCM_FORMAT_AGENTS;
+}
+
+static inline gboolean
+rocm_format_holds_whole_run (RocmFormat format)
+{
+  return format <= ROCM_FORMAT_V1_JSON;
 }
 
 static inline gboolean

@@ -3,6 +3,7 @@
 #include "layout.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "aql/status.h"
 #include "names.h"
@@ -16,7 +17,6 @@ static const char looked_for[] =
     "database), a HIP runtime log, and an AQL queue dump";
 
 typedef struct {
-  RocmNames *names;
   RocmLayout *layout;
   GPtrArray *passes; /* for each run, its pmc_N folder or "" */
   RocmFile *refused; /* the first of ROCm's files that gives no results */
@@ -27,7 +27,6 @@ static void
 search_init (Search *search, RocmLayout *layout)
 {
   *search = (Search){
-    .names = rocm_names_new (),
     .layout = layout,
     .passes = g_ptr_array_new_with_free_func (g_free),
   };
@@ -36,7 +35,6 @@ search_init (Search *search, RocmLayout *layout)
 static void
 search_clear (Search *search)
 {
-  rocm_names_free (search->names);
   g_ptr_array_unref (search->passes);
   g_clear_pointer (&search->refused, rocm_file_free);
   g_free (search->conflict);
@@ -44,16 +42,29 @@ search_clear (Search *search)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
 
+static void
+mark_broken (Search *search, RocmFile *file)
+{
+  file->format = ROCM_FORMAT_BROKEN;
+  g_ptr_array_add (search->layout->broken, g_strdup (file->path));
+}
+
 static RocmFile *
 examine (Search *search, const char *path)
 {
   RocmFile *file = rocm_file_new (path);
 
-  if (file->format == ROCM_FORMAT_UNKNOWN && rocm_names_promise_records (search->names, path)) {
-    file->format = ROCM_FORMAT_BROKEN;
-    g_ptr_array_add (search->layout->broken, g_strdup (path));
-  }
+  if (file->format == ROCM_FORMAT_UNKNOWN && rocm_name_promises_records (path))
+    mark_broken (search, file);
   return file;
+}
+
+/* Such a file is a loss if a run has its prefix. */
+static gboolean
+may_be_lost (const RocmFile *file)
+{
+  return file->format == ROCM_FORMAT_UNKNOWN && file->is_void &&
+         rocm_name_may_hold_records (file->path);
 }
 
 static gboolean
@@ -95,41 +106,49 @@ leader_of (GPtrArray *run)
   return run->pdata[0];
 }
 
-/* A leader brings its whole run. Any other file brings only the description of the machine. */
+/* The first file of a whole form, or the first table, brings the rest of that form. Any other file
+ * brings only the description of the machine. */
+static void
+narrow_to (Search *search, GPtrArray *run, RocmFile *named)
+{
+  search->layout->is_part = leader_of (run) != named;
+  while (leader_of (run) != named && rocm_format_holds_whole_run (leader_of (run)->format))
+    g_ptr_array_remove_index (run, 0);
+  search->layout->is_alone = leader_of (run) != named;
+  for (guint i = run->len; search->layout->is_alone && i-- > 0;) {
+    RocmFile *file = run->pdata[i];
+    if (file != named && rocm_format_has_records (file->format))
+      g_ptr_array_remove_index (run, i);
+  }
+}
+
 static void
 add_siblings (Search *search, GPtrArray *run)
 {
-  RocmFile *named = leader_of (run);
-  g_autofree char *folder = g_path_get_dirname (named->path);
-  g_autofree char *key = rocm_names_dup_run (search->names, named->path);
-  g_auto (GStrv) paths = profpipe_list_folder (folder, "(?s).*\\.(csv|json|db|txt)(\\.gz)?");
-  gboolean is_workload = strcmp (key, ROCM_WORKLOAD) == 0;
+  RocmFile *named = g_ptr_array_steal_index (run, 0);
+  g_autofree char *key = rocm_name_dup_run (named->path);
+  g_auto (GStrv) paths = rocm_name_list_siblings (named->path);
 
-  g_ptr_array_steal_index (run, 0);
   for (char **path = paths; *path != NULL; path++) {
-    const char *name = rocm_path_get_name (*path);
-    if (strcmp (name, rocm_path_get_name (named->path)) == 0) {
+    if (strcmp (rocm_path_get_name (*path), rocm_path_get_name (named->path)) == 0) {
       g_ptr_array_add (run, named);
       continue;
     }
-    if ((!is_workload && strstr (name, key) == NULL) || rocm_path_is_packed_twin (*path))
+
+    g_autofree char *other_key = rocm_name_dup_run (*path);
+    if (strcmp (key, other_key) != 0 || rocm_path_is_packed_twin (*path))
       continue;
 
-    g_autofree char *other_key = rocm_names_dup_run (search->names, *path);
-    g_autoptr (RocmFile) file = strcmp (key, other_key) == 0 ? examine (search, *path) : NULL;
-    if (file != NULL && file->format <= ROCM_FORMAT_ROCMINFO && !stands_alone (file))
+    g_autoptr (RocmFile) file = examine (search, *path);
+    if (may_be_lost (file))
+      mark_broken (search, file);
+    if (file->format <= ROCM_FORMAT_ROCMINFO && !stands_alone (file))
       g_ptr_array_add (run, g_steal_pointer (&file));
   }
   if (!g_ptr_array_find (run, named, NULL))
     g_ptr_array_add (run, named);
   g_ptr_array_sort (run, compare_files);
-
-  search->layout->is_part = leader_of (run) != named;
-  for (guint i = run->len; search->layout->is_part && i-- > 0;) {
-    RocmFile *file = run->pdata[i];
-    if (file != named && rocm_format_has_records (file->format))
-      g_ptr_array_remove_index (run, i);
-  }
+  narrow_to (search, run, named);
 }
 
 static void
@@ -158,7 +177,7 @@ join_unnamed (Search *search, GPtrArray *runs)
     RocmFile *file = leader_of (run);
 
     if (run->len > 1 || file->known_column == NULL || file->format == ROCM_FORMAT_RESULTS ||
-        rocm_names_have_prefix (search->names, file->path))
+        rocm_name_has_prefix (file->path))
       return;
     for (guint j = 0; j < i; j++)
       if (leader_of (runs->pdata[j])->format == file->format &&
@@ -188,6 +207,7 @@ group_files (Search *search, const char *folder, char **paths)
 {
   GPtrArray *runs = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) voids = run_new ();
   gboolean has_results = rocm_folder_has (folder, "profpipe.log");
 
   for (char **path = paths; *path != NULL && search->conflict == NULL; path++) {
@@ -197,17 +217,28 @@ group_files (Search *search, const char *folder, char **paths)
       continue;
 
     RocmFile *file = examine (search, *path);
+    if (may_be_lost (file)) {
+      g_ptr_array_add (voids, file);
+      continue;
+    }
     if (file->format > ROCM_FORMAT_ROCMINFO) {
       set_aside (search, file);
       continue;
     }
 
-    char *key = stands_alone (file) ? g_strdup (*path) : rocm_names_dup_run (search->names, *path);
+    char *key = stands_alone (file) ? g_strdup (*path) : rocm_name_dup_run (*path);
     GPtrArray *run = g_hash_table_lookup (by_key, key);
     if (run == NULL)
       g_ptr_array_add (runs, run = run_new ());
     g_hash_table_insert (by_key, key, run);
     g_ptr_array_add (run, file);
+  }
+  for (guint i = 0; i < voids->len; i++) {
+    RocmFile *file = voids->pdata[i];
+    g_autofree char *key = rocm_name_dup_run (file->path);
+
+    if (g_hash_table_contains (by_key, key))
+      mark_broken (search, file);
   }
   join_unnamed (search, runs);
   for (guint i = 0; i < runs->len; i++)
@@ -268,13 +299,14 @@ search_folder (Search *search, const char *folder, const char *pass, guint depth
   g_auto (GStrv) paths = profpipe_list_folder (folder, "(?s).*");
   g_autoptr (GPtrArray) runs = group_files (search, folder, paths);
 
+  if (*pass != '\0' && access (folder, R_OK | X_OK) < 0)
+    g_ptr_array_add (search->layout->broken, g_strdup (folder));
   add_runs (search, runs, pass);
   for (char **path = paths; *path != NULL && depth < DEEPEST_FOLDER; path++) {
     if (search->conflict != NULL)
       break;
     if (g_file_test (*path, G_FILE_TEST_IS_DIR) && !rocm_folder_has (*path, "profpipe.log"))
-      search_folder (search, *path, rocm_names_is_pass (search->names, *path) ? *path : pass,
-                     depth + 1);
+      search_folder (search, *path, rocm_name_is_pass (*path) ? *path : pass, depth + 1);
   }
 }
 

@@ -6,23 +6,24 @@
 /* The run of a rocprofiler-compute (Omniperf) workload, and the stem of its merged table. */
 #define ROCM_WORKLOAD "pmc_perf"
 
-/* What the names of files and folders tell. */
-typedef struct RocmNames RocmNames;
+/* Files of one folder may be of one run if this is equal. */
+char *rocm_name_dup_run (const char *path);
 
-RocmNames *rocm_names_new (void);
-void rocm_names_free (RocmNames *self);
-
-/* Files of one folder are of one run if this is equal. */
-char *rocm_names_dup_run (RocmNames *self, const char *path);
+/* The files that may be of the run of @path. A search asks this of each file, so it tries the
+ * tools' names and does not list the folder. */
+char **rocm_name_list_siblings (const char *path);
 
 /* Whether a file is named `PREFIX_KIND`, as rocprofv3 names its own. */
-gboolean rocm_names_have_prefix (RocmNames *self, const char *path);
+gboolean rocm_name_has_prefix (const char *path);
 
-/* Whether only a file of rocprofv3 would be named so. */
-gboolean rocm_names_promise_records (RocmNames *self, const char *path);
+/* Whether only a file of ROCm's tools would be named so. */
+gboolean rocm_name_promises_records (const char *path);
+
+/* Whether a file ends as the tools' traces, tables and agent lists do. */
+gboolean rocm_name_may_hold_records (const char *path);
 
 /* Whether a folder is named as one pass of a run with counters. */
-gboolean rocm_names_is_pass (RocmNames *self, const char *path);
+gboolean rocm_name_is_pass (const char *path);
 
 const char *rocm_path_get_name (const char *path);
 

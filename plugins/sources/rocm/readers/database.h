@@ -8,7 +8,7 @@ typedef struct {
   const char *table; /* that holds the records; a database without it has none */
   RocmRowsReader reader;
   gboolean has_counters;
-  const char *statements[3]; /* the first that the schema allows is used */
+  const char *statements[5]; /* the first that the schema allows is used */
 } RocmQuery;
 
 /* Reads a SQLite database from its mapped bytes, so the file is never locked or written. */

@@ -10,6 +10,7 @@ rocm_sources += files(
   'read-v1-json.c',
   'read-v3-json.c',
   'rows.c',
+  'statistics.c',
   'v3-process.c',
   'v3-records.c',
 )

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
   RocmRows *rows;
   RocmSpanColumns span;
-  int name, device, counter_name, counter_value;
+  int name, device, counter_name, counter_value, dispatch_time;
   int numbers[G_N_ELEMENTS (numbers)];
   GArray *counters; /* of CounterColumn */
 } Reader;
@@ -54,6 +54,7 @@ find_columns (Reader *reader, GError **error)
   reader->device = rocm_rows_find (rows, "Agent_Id|gpu-id|GPU_ID");
   reader->counter_name = rocm_rows_find (rows, "Counter_Name");
   reader->counter_value = -1;
+  reader->dispatch_time = rocm_rows_find (rows, "DispatchNs");
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
     reader->numbers[i] = rocm_rows_find (rows, numbers[i].names);
   return rocm_rows_require (rows, "Kernel_Name|KernelName|kernel-name", &reader->name, error);
@@ -160,6 +161,23 @@ report_bad_columns (Reader *reader)
   }
 }
 
+/* rocprof can stamp a kernel hours before its own dispatch. Drift between the clocks is far less.
+ */
+static void
+move_to_dispatch (Reader *reader, RocmSpan *span)
+{
+  static const gint64 most_drift = 1000000000;
+  gint64 dispatch = rocm_rows_get_optional (reader->rows, reader->dispatch_time);
+
+  if (span->start <= 0 || span->end < span->start || dispatch > PROFPIPE_TIME_LIMIT ||
+      dispatch - span->start <= most_drift)
+    return;
+  if (span->end < dispatch)
+    span->end = dispatch + (span->end - span->start);
+  span->start = dispatch;
+  reader->rows->recording->n_moved += !reader->rows->recording->counters_only;
+}
+
 static void
 read_row (Reader *reader, gboolean has_counters)
 {
@@ -170,6 +188,8 @@ read_row (Reader *reader, gboolean has_counters)
 
   rocm_kernel_init (&kernel);
   gboolean is_timed = rocm_rows_get_span (rows, &reader->span, &kernel.span);
+  move_to_dispatch (reader, &kernel.span);
+  rocm_footprint_add (&recording->footprint, &kernel.span);
   kernel.name = rocm_rows_get_name (rows, reader->name);
   kernel.device = rocm_rows_get_device (rows, reader->device);
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)

@@ -37,6 +37,8 @@ typedef struct {
   RocmRecording *recording;
   GArray *failures;
   gboolean has_read_records; /* some file of records was readable, if perhaps empty */
+  const RocmFile *first;     /* of the current run, that gave anything */
+  GError *mixture;           /* why a folder is refused */
 } Reader;
 
 static void
@@ -46,21 +48,127 @@ failure_clear (Failure *failure)
 }
 
 static gboolean
-read_file (RocmRecording *recording, const RocmFile *file, GError **error)
+holds_kernels (RocmFormat format)
 {
-  g_autoptr (ProfpipeInput) input = profpipe_context_open_input (
-      recording->context, file->path,
+  return format >= ROCM_FORMAT_KERNELS && format <= ROCM_FORMAT_RESULTS_TEXT;
+}
+
+/* A folder does not say which run is meant. A file does, so the others are left out. */
+static gboolean
+is_of_other_run (Reader *reader, const RocmFile *file, const RocmFootprint *footprint)
+{
+  RocmRecording *recording = reader->recording;
+  const RocmFile *first = reader->first;
+  gboolean is_covered = recording->first_loss == NULL &&
+                        (rocm_format_holds_whole_run (first->format) ||
+                         (holds_kernels (first->format) && holds_kernels (file->format)));
+  gint64 rift = rocm_footprint_find_rift (&recording->footprint, footprint, is_covered);
+
+  if (rift == 0)
+    return FALSE;
+
+  g_autofree char *time = profpipe_format_duration (rift, 3);
+  g_autofree char *text = g_strdup_printf (
+      "it is of another run than %s: its records lie %s %s", rocm_path_get_name (first->path), time,
+      footprint->times.low > recording->footprint.times.low ? "later" : "earlier");
+  if (!g_file_test (profpipe_context_get_capture (recording->context), G_FILE_TEST_IS_DIR)) {
+    for (ProfpipeSeverity to = PROFPIPE_SEVERITY_NOTICE; to <= PROFPIPE_SEVERITY_GAP; to++)
+      profpipe_context_report (recording->context, to, file->path,
+                               "%s; it is not read, so name it to analyse that run", text);
+  } else if (reader->mixture == NULL) {
+    g_set_error (&reader->mixture, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+                 "%s: %s. Name one of the two files in place of the folder", file->path, text);
+  }
+  return TRUE;
+}
+
+/* The files of a workload are passes, each with times of its own. */
+static gboolean
+needs_proof (const Reader *reader, const RocmFile *file)
+{
+  g_autofree char *run = rocm_name_dup_run (file->path);
+
+  return reader->first != NULL && rocm_format_has_records (file->format) &&
+         strcmp (run, ROCM_WORKLOAD) != 0;
+}
+
+static gboolean
+read_table (Reader *reader, const RocmFile *file, ProfpipeInput *input, GError **error)
+{
+  g_autoptr (ProfpipeTable) table = profpipe_table_new ("rows", NULL);
+  RocmFootprint footprint;
+
+  if (!profpipe_table_load_csv (table, input, file->known_column, error))
+    return FALSE;
+  /* The tools write no file for a kind without records. */
+  if (profpipe_table_get_n_rows (table) == 0 && rocm_name_promises_records (file->path))
+    rocm_recording_lose (reader->recording, file->path, "it has a header, but no whole row");
+  if (needs_proof (reader, file)) {
+    rocm_sample_table (table, &footprint);
+    if (is_of_other_run (reader, file, &footprint))
+      return TRUE;
+  }
+  return rocm_read_table (reader->recording, file->path, table, readers[file->format].read_rows,
+                          error);
+}
+
+static ProfpipeInput *
+open_file (ProfpipeContext *context, const RocmFile *file, GError **error)
+{
+  return profpipe_context_open_input (
+      context, file->path,
       readers[file->format].is_binary ? PROFPIPE_INPUT_BINARY : PROFPIPE_INPUT_TEXT, error);
+}
+
+static gboolean
+read_file (Reader *reader, const RocmFile *file, GError **error)
+{
+  RocmRecording *recording = reader->recording;
+  g_autoptr (ProfpipeInput) input = open_file (recording->context, file, error);
 
   if (input == NULL)
     return FALSE;
   profpipe_context_report (recording->context, PROFPIPE_SEVERITY_LOG, file->path, "reading it");
   if (readers[file->format].read != NULL)
     return readers[file->format].read (recording, input, error);
+  return read_table (reader, file, input, error);
+}
 
+/* Reads the first records of a file that is not needed, on the side: its faults cost nothing. */
+static void
+sample_file (const RocmRecording *recording, const RocmFile *file, RocmFootprint *footprint)
+{
+  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (file->path);
+  g_autoptr (GCancellable) enough = g_cancellable_new ();
+  g_autoptr (RocmRecording) sample = rocm_recording_new (context, recording->classes, enough);
+  g_autoptr (ProfpipeInput) input = open_file (context, file, NULL);
   g_autoptr (ProfpipeTable) table = profpipe_table_new ("rows", NULL);
-  return profpipe_table_load_csv (table, input, file->known_column, error) &&
-         rocm_read_table (recording, file->path, table, readers[file->format].read_rows, error);
+
+  sample->is_sample = TRUE;
+  if (input != NULL && readers[file->format].read != NULL)
+    readers[file->format].read (sample, input, NULL);
+  else if (input != NULL && profpipe_table_load_csv (table, input, file->known_column, NULL))
+    rocm_sample_table (table, &sample->footprint);
+  *footprint = sample->footprint;
+}
+
+static void
+pass_over (Reader *reader, const RocmFile *file)
+{
+  RocmFootprint footprint;
+
+  if (!needs_proof (reader, file))
+    return;
+  sample_file (reader->recording, file, &footprint);
+  if (is_of_other_run (reader, file, &footprint))
+    return;
+  if (file->format == reader->first->format)
+    profpipe_context_report (reader->recording->context, PROFPIPE_SEVERITY_GAP, file->path,
+                             "it is not read, since %s has the kernels of this run",
+                             reader->first->path);
+  else
+    profpipe_context_report (reader->recording->context, PROFPIPE_SEVERITY_LOG, file->path,
+                             "it is another form of %s, and is not read", reader->first->path);
 }
 
 /* Returns whether the file gave events or counters. */
@@ -72,19 +180,13 @@ try_file (Reader *reader, const RocmFile *file)
   guint n_passes = recording->counters->n_passes;
   Failure failure = { file->path, NULL };
 
-  if (read_file (recording, file, &failure.error))
+  if (read_file (reader, file, &failure.error))
     reader->has_read_records |= rocm_format_has_records (file->format);
   else
     g_array_append_val (reader->failures, failure);
   rocm_counters_end_pass (recording->counters);
   return profpipe_segment_get_n_events (recording->segment) > n_events ||
          recording->counters->n_passes > n_passes;
-}
-
-static gboolean
-holds_whole_run (RocmFormat format)
-{
-  return format <= ROCM_FORMAT_V1_JSON;
 }
 
 static gboolean
@@ -103,8 +205,9 @@ read_run (Reader *reader, GPtrArray *files)
   guint n_passes = recording->counters->n_passes;
   /* Each pass is a run with times of its own, so only one can be on the timeline. */
   gboolean is_later_pass = profpipe_segment_get_n_events (recording->segment) > 0;
-  const RocmFile *first = NULL; /* that gave anything */
 
+  reader->first = NULL;
+  rocm_footprint_init (&recording->footprint);
   for (guint i = 0; i < files->len; i++) {
     const RocmFile *file = files->pdata[i];
 
@@ -114,29 +217,26 @@ read_run (Reader *reader, GPtrArray *files)
 
   for (guint i = 0; i < files->len; i++) {
     const RocmFile *file = files->pdata[i];
+    const RocmFile *first = reader->first;
     gboolean has_counters = recording->counters->n_passes > n_passes;
-    gboolean is_covered = is_later_pass || (first != NULL && holds_whole_run (first->format));
+    gboolean is_covered =
+        is_later_pass || (first != NULL && rocm_format_holds_whole_run (first->format));
 
+    if (!rocm_format_has_records (file->format))
+      continue;
     recording->counters_only = is_later_pass || recording->n_kernels > 0;
-    /* Nothing proves that two forms with one prefix are of one run. */
-    if (first != NULL && holds_whole_run (first->format) && file->format <= ROCM_FORMAT_KERNELS)
-      profpipe_context_report (recording->context, PROFPIPE_SEVERITY_NOTICE, file->path,
-                               "it is taken for another form of %s, and is not read",
-                               rocm_path_get_name (first->path));
-    if (!rocm_format_has_records (file->format) ||
-        (holds_whole_run (file->format) && first != NULL))
-      continue;
-    if (may_hold_counters (file->format) ? has_counters && recording->counters_only : is_covered)
-      continue;
-    if (first != NULL && first->format == ROCM_FORMAT_KERNELS && file->format == first->format) {
-      profpipe_context_report (recording->context, PROFPIPE_SEVERITY_GAP, file->path,
-                               "it is not read, since %s has the kernels of this run", first->path);
+    if ((first != NULL &&
+         (rocm_format_holds_whole_run (file->format) ||
+          (file->format == ROCM_FORMAT_KERNELS && first->format == file->format))) ||
+        (may_hold_counters (file->format) ? has_counters && recording->counters_only
+                                          : is_covered)) {
+      pass_over (reader, file);
       continue;
     }
 
     recording->n_untimed = 0;
     if (try_file (reader, file) && first == NULL)
-      first = file;
+      reader->first = file;
   }
 }
 
@@ -144,11 +244,15 @@ gboolean
 rocm_read_runs (RocmRecording *recording, GPtrArray *runs, GError **error)
 {
   g_autoptr (GArray) failures = g_array_new (FALSE, FALSE, sizeof (Failure));
-  Reader reader = { recording, failures, FALSE };
+  Reader reader = { .recording = recording, .failures = failures };
 
   g_array_set_clear_func (failures, (GDestroyNotify) failure_clear);
   for (guint i = 0; i < runs->len; i++) {
     read_run (&reader, runs->pdata[i]);
+    if (reader.mixture != NULL) {
+      g_propagate_error (error, reader.mixture);
+      return FALSE;
+    }
     if (g_cancellable_set_error_if_cancelled (recording->cancellable, error))
       return FALSE;
   }

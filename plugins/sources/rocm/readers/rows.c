@@ -164,6 +164,34 @@ rocm_rows_get_span (RocmRows *rows, const RocmSpanColumns *columns, RocmSpan *sp
 }
 
 void
+rocm_sample_table (ProfpipeTable *table, RocmFootprint *footprint)
+{
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  guint64 n_rows = profpipe_table_get_n_rows (table), n_samples = MIN (n_rows, 256);
+  RocmRows rows = {
+    .path = "",
+    .columns = profpipe_table_get_columns (table),
+    .get_number = table_get_number,
+    .source = cursor,
+  };
+  RocmSpanColumns columns;
+
+  rocm_footprint_init (footprint);
+  if (!rocm_rows_find_span (&rows, &columns, NULL))
+    return;
+  for (guint64 i = 0; i < n_samples; i++) {
+    profpipe_cursor_seek (cursor, (guint32) (i * (n_rows - 1) / MAX (n_samples - 1, 1)));
+    RocmSpan span = {
+      .start = rocm_rows_get_optional (&rows, columns.start),
+      .end = rocm_rows_get_optional (&rows, columns.end),
+      .correlation = rocm_rows_get_optional (&rows, columns.correlation),
+      .process = rocm_rows_get_optional (&rows, columns.process),
+    };
+    rocm_footprint_add (footprint, &span);
+  }
+}
+
+void
 rocm_rows_lose (RocmRows *rows, const char *cause)
 {
   rocm_recording_lose (rows->recording, rows->path, "%s %" G_GUINT64_FORMAT ": %s; it is left out",

@@ -25,6 +25,9 @@ typedef gboolean (*RocmRowsReader) (RocmRows *rows, GError **error);
 gboolean rocm_read_table (RocmRecording *recording, const char *path, ProfpipeTable *table,
                           RocmRowsReader reader, GError **error);
 
+/* Takes the footprint of a few rows, spread from a table's first to its last. */
+void rocm_sample_table (ProfpipeTable *table, RocmFootprint *footprint);
+
 /* The first column that has one of some names, which `|` separates; or -1. */
 int rocm_rows_find (RocmRows *rows, const char *names);
 

@@ -1,6 +1,7 @@
 rocm_sources += files(
   'agents.c',
   'arguments.c',
+  'footprint.c',
   'lanes.c',
   'launches.c',
   'recording.c',

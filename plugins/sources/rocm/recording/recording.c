@@ -7,15 +7,19 @@
 #define HOUR ((gint64) 3600 * 1000 * 1000 * 1000)
 
 enum {
-  ROLE_UNKNOWN = 0xff
+  ROLE_UNKNOWN = 0xff,
+  SAMPLE_SIZE = 256,
 };
 
 RocmRecording *
-rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable)
+rocm_recording_new (ProfpipeContext *context, const KernelClasses *classes,
+                    GCancellable *cancellable)
 {
   RocmRecording *self = g_new0 (RocmRecording, 1);
 
   self->context = context;
+  self->classes = classes;
+  rocm_footprint_init (&self->footprint);
   self->cancellable = cancellable;
   self->segment = profpipe_segment_new ("rocm");
   rocm_agents_init (&self->agents);
@@ -82,45 +86,16 @@ process_of (RocmRecording *self, const RocmSpan *span)
 }
 
 static ProfpipeRole
-classify_kernel (const char *name)
-{
-  /* Letter case tells the libraries from words that meet, as in `FuncClass` or `SrcClamp`. */
-  static const char *const marks[] = { "nccl", "Nccl",  "NCCL",  "rccl",  "Rccl",
-                                       "RCCL", "msccl", "Msccl", "MSCCL", "cross_device_reduce" };
-  /* Only the function counts: a compute kernel may well take an nccl type as an argument. */
-  const char *unnamed = strstr (name, "(anonymous namespace)::");
-  const char *from = unnamed != NULL && unnamed - name <= 5 ? unnamed + 1 : name;
-  g_autofree char *function = g_strndup (from, strcspn (from, "(<"));
-
-  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (strstr (function, marks[i]) != NULL)
-      return PROFPIPE_ROLE_COMMUNICATION;
-  return PROFPIPE_ROLE_COMPUTE;
-}
-
-static ProfpipeRole
-classify_call (const char *name)
-{
-  /* A copy that is not asynchronous waits for all the work before it. */
-  gboolean is_blocking_copy =
-      g_str_has_prefix (name, "hipMemcpy") && strstr (name, "Async") == NULL;
-
-  return is_blocking_copy || strstr (name, "Synchronize") != NULL ||
-                 strstr (name, "_signal_wait") != NULL
-             ? PROFPIPE_ROLE_WAIT
-             : PROFPIPE_ROLE_RUNTIME;
-}
-
-static ProfpipeRole
-role_of (RocmRecording *self, GByteArray *known, guint32 name,
-         ProfpipeRole (*classify) (const char *))
+role_of (RocmRecording *self, GByteArray *known, guint32 name)
 {
   static const guint8 unknown = ROLE_UNKNOWN;
 
   while (known->len <= name)
     g_byte_array_append (known, &unknown, 1);
   if (known->data[name] == ROLE_UNKNOWN)
-    known->data[name] = classify (text_of (self, name));
+    known->data[name] = known == self->kernel_roles
+                            ? kernel_classes_find_role (self->classes, text_of (self, name))
+                            : runtime_call_find_role (text_of (self, name));
   return known->data[name];
 }
 
@@ -156,6 +131,9 @@ add_event (RocmRecording *self, ProfpipeRole role, guint32 track, guint32 name, 
       self->segment, is_mark ? PROFPIPE_KIND_INSTANT : PROFPIPE_KIND_SLICE, role, track, name,
       span->start, span->end - span->start);
 
+  rocm_footprint_add (&self->footprint, span);
+  if (self->is_sample && row == SAMPLE_SIZE)
+    g_cancellable_cancel (self->cancellable);
   profpipe_segment_set_category (self->segment, row, category);
   if (span->correlation > 0)
     profpipe_segment_set_field (self->segment, row, PROFPIPE_FIELD_CORRELATION, span->correlation);
@@ -172,7 +150,7 @@ rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel)
   rocm_arguments_put_kernel (self->arguments, kernel);
 
   guint32 row =
-      add_event (self, role_of (self, self->kernel_roles, kernel->name, classify_kernel),
+      add_event (self, role_of (self, self->kernel_roles, kernel->name),
                  rocm_tracks_find (self->tracks, ROCM_TRACK_QUEUE, MAX (kernel->device, 0),
                                    MAX (kernel->queue, 0), &kernel->span),
                  kernel->name, rocm_recording_intern (self, "kernel"), &kernel->span);
@@ -254,8 +232,8 @@ rocm_recording_add_call (RocmRecording *self, const RocmCall *call)
   gboolean is_hip = g_str_has_prefix (text_of (self, call->name), "hip");
   guint32 track = rocm_tracks_find (self->tracks, ROCM_TRACK_THREAD, process_of (self, &call->span),
                                     MAX (call->span.thread, 0), &call->span);
-  guint32 row = add_event (self, role_of (self, self->call_roles, call->name, classify_call), track,
-                           call->name, call->domain, &call->span);
+  guint32 row = add_event (self, role_of (self, self->call_roles, call->name), track, call->name,
+                           call->domain, &call->span);
   rocm_launches_add_call (self->launches, row, &call->span, is_hip, bytes_in (call->arguments));
   return TRUE;
 }

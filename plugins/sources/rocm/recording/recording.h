@@ -4,6 +4,8 @@
 #include "agents.h"
 #include "arguments.h"
 #include "counters/counters.h"
+#include "footprint.h"
+#include "kernel-classes.h"
 #include "launches.h"
 #include "tracks.h"
 
@@ -11,6 +13,7 @@
 typedef struct {
   ProfpipeContext *context;
   GCancellable *cancellable;
+  const KernelClasses *classes;
   GRegex *step_pattern; /* nullable */
 
   ProfpipeSegment *segment;
@@ -21,8 +24,10 @@ typedef struct {
   GHashTable *kernel_names; /* from the RocmKey of a kernel object to its name's id */
   ProfpipeTable *errors;    /* those that a log tells of */
 
+  gboolean is_sample;     /* it cancels itself after a few records */
   gboolean counters_only; /* the kernels of this file are on the timeline already */
-  gsize n_kernels, n_untimed;
+  gsize n_kernels, n_untimed, n_moved;
+  RocmFootprint footprint; /* of the current run */
   char *first_loss, *first_loss_path;
 
   /* private */
@@ -32,7 +37,8 @@ typedef struct {
   gint64 host_process;
 } RocmRecording;
 
-RocmRecording *rocm_recording_new (ProfpipeContext *context, GCancellable *cancellable);
+RocmRecording *rocm_recording_new (ProfpipeContext *context, const KernelClasses *classes,
+                                   GCancellable *cancellable);
 void rocm_recording_free (RocmRecording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (RocmRecording, rocm_recording_free)
 

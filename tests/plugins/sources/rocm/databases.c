@@ -104,6 +104,72 @@ test_other_schema (void)
   assert_contains (stage_health (harness), "rocpd_region has an unknown layout");
 }
 
+/* clang-format off */
+static const char to_schema_4[] =
+  "CREATE TABLE rocpd_track (id, guid, pid, tid, agent_id, queue_id, stream_id);"
+  "INSERT INTO rocpd_track VALUES (1, 'g', 28, 28, 9, 1, 0);"
+  "CREATE TABLE rocpd_info_category AS SELECT id, guid, string AS name FROM rocpd_string;"
+  "ALTER TABLE rocpd_kernel_dispatch DROP COLUMN agent_id;";
+static const char to_tracks[] =
+  "ALTER TABLE @ DROP COLUMN pid; ALTER TABLE @ RENAME COLUMN tid TO track_id;";
+static const char to_timestamps[] =
+  "INSERT INTO rocpd_timestamp SELECT -start, guid, start FROM @ UNION SELECT -end, guid, end FROM @;"
+  "UPDATE @ SET start = -start, end = -end;"
+  "ALTER TABLE @ RENAME COLUMN start TO start_id; ALTER TABLE @ RENAME COLUMN end TO end_id;";
+/* clang-format on */
+
+static const char *
+for_each_record (const char *sql)
+{
+  static const char *const tables[] = { "rocpd_region", "rocpd_memory_copy",
+                                        "rocpd_kernel_dispatch" };
+  const char *all = "";
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++) {
+    g_autoptr (GString) one = g_string_new (sql);
+
+    g_string_replace (one, "@", tables[i], 0);
+    all = test_format ("%s%s", all, one->str);
+  }
+  return all;
+}
+
+static void
+test_schema_4 (void)
+{
+  const char *expected = rocm_events_of (make_database ("3.db", rocpd, ""));
+  const char *newest = test_format ("%s%s", to_schema_4, for_each_record (to_tracks));
+  const char *changes[] = {
+    newest,
+    test_format ("%sCREATE TABLE rocpd_timestamp (id, guid, value);%s", newest,
+                 for_each_record (to_timestamps)),
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (changes); i++) {
+    g_autoptr (ProfpipeHarness) harness =
+        rocm_parse (make_database (test_format ("4-%zu.db", i), rocpd, changes[i]), NULL);
+
+    g_assert_cmpstr (rocm_events (harness), ==, expected);
+    assert_cell (harness, "kernel_counters", 0, "VALUBusy", "25");
+    g_assert_false (profpipe_harness_is_damaged (harness));
+  }
+}
+
+static void
+test_database_of_another_run (void)
+{
+  const char *old = make_database ("run/out_results.db", rocpd, "");
+  const char *new =
+      test_write ("run/out_kernel_trace.csv",
+                  KERNEL_HEADER "K,1,1,1,new,1,9107199254740993,9107199254740995,1\n", -1);
+  g_autoptr (ProfpipeHarness) both = profpipe_harness_new (NULL, test_path ("run"));
+  g_autoptr (ProfpipeHarness) one = rocm_parse (old, NULL);
+
+  stage_fails (both, "rocm", NULL, PROFPIPE_ERROR_FORMAT, "of another run than out_results.db");
+  assert_contains (stage_health (one), "out_kernel_trace.csv\",\"problem\":\"it is of another run");
+  g_assert_cmpstr (rocm_events_of (new), ==, "compute new 9107199254740993+2 @1\n");
+}
+
 static void
 test_cut_database (void)
 {
@@ -181,6 +247,8 @@ rocm_add_database_tests (void)
   g_test_add_func ("/rocm/databases/rocpd", test_rocpd);
   g_test_add_func ("/rocm/databases/environment-stays-in", test_environment_stays_in);
   g_test_add_func ("/rocm/databases/other-schema", test_other_schema);
+  g_test_add_func ("/rocm/databases/schema-4", test_schema_4);
+  g_test_add_func ("/rocm/databases/another-run", test_database_of_another_run);
   g_test_add_func ("/rocm/databases/cut", test_cut_database);
   g_test_add_func ("/rocm/databases/v1", test_v1_database);
   g_test_add_func ("/rocm/databases/odd-values", test_odd_values);

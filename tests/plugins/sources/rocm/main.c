@@ -106,6 +106,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   rocm_add_trace_tests ();
   rocm_add_layout_tests ();
+  rocm_add_run_tests ();
   rocm_add_database_tests ();
   rocm_add_counter_tests ();
   rocm_add_packet_tests ();

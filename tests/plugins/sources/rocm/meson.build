@@ -6,6 +6,7 @@ test_specs += {
       'layout.c',
       'main.c',
       'packets.c',
+      'runs.c',
       'samples.c',
       'traces.c',
     ),

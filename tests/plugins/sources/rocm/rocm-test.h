@@ -30,6 +30,7 @@ guint32 rocm_count_rows (ProfpipeHarness *harness, const char *table);
 
 void rocm_add_trace_tests (void);
 void rocm_add_layout_tests (void);
+void rocm_add_run_tests (void);
 void rocm_add_database_tests (void);
 void rocm_add_counter_tests (void);
 void rocm_add_packet_tests (void);

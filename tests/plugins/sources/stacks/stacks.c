@@ -30,7 +30,12 @@ test_folded (void)
   assert_folds ("a;b 9223372036854775807\na;c 1\n", "a;b 9223372036854775807\n", TRUE);
 
   g_autoptr (ProfpipeHarness) rounded = read_text ("a;b 1.75\na;c 2.0\n", NULL);
-  assert_contains (stage_health (rounded), "1 counts have a fraction");
+  assert_contains (stage_health (rounded), "multiplied by 10^2");
+  assert_folds ("a;b 0.125\na;c 2.50\na;d 2e-04\n", "a;b 1250\na;c 25000\na;d 2\n", FALSE);
+  assert_folds ("a;b 0.30000000000000004\na;c 5000\n",
+                "a;b 30000000000000\na;c 500000000000000000\n", FALSE);
+  assert_folds ("a 4 6\na;b 1 10 30\na;c 20 0\n", "a 6\na;b 1 30\n", FALSE);
+  assert_folds ("a;layer 1 5\na;b 7\n", "a;b 7\na;layer 1 5\n", FALSE);
 
   g_autoptr (ProfpipeHarness) compared = read_text ("a;b 10 20\na;c 5 7\n", NULL);
   assert_contains (stage_health (compared), "every line ends with two numbers");
