@@ -5,17 +5,14 @@
 typedef struct {
   gint64 device, address;
   gint64 bytes;
+  guint32 process;          /* each has addresses of its own */
   guint32 allocated, freed; /* rows */
 } Block;
 
-typedef char Cell[24];
-
-static const char *
-format_cell (Cell cell, gint64 number)
-{
-  g_snprintf (cell, sizeof (Cell), "%" G_GINT64_FORMAT, number);
-  return cell;
-}
+/* clang-format off */
+enum { SAMPLE_DEVICE, SAMPLE_TIME, SAMPLE_ALLOCATED, SAMPLE_RESERVED };
+enum { BLOCK_NAME, BLOCK_DEVICE, BLOCK_BYTES, BLOCK_START, BLOCK_END };
+/* clang-format on */
 
 static guint
 hash_block (gconstpointer data)
@@ -29,39 +26,38 @@ equal_blocks (gconstpointer a, gconstpointer b)
 {
   const Block *first = a, *second = b;
 
-  return first->address == second->address && first->device == second->device;
+  return first->address == second->address && first->device == second->device &&
+         first->process == second->process;
 }
 
 static void
 add_sample (const KinetoTrace *trace, ProfpipeTable *table, guint32 row, gint64 device)
 {
   gint64 allocated = 0, reserved = 0;
-  Cell cells[4];
 
   if (!kineto_get_number (trace, row, "Total Allocated", &allocated))
     return;
-  gboolean has_reserved = kineto_get_number (trace, row, "Total Reserved", &reserved);
-  profpipe_table_add_row (
-      table,
-      (const char *[]){ format_cell (cells[0], device), format_cell (cells[1], trace->starts[row]),
-                        format_cell (cells[2], allocated),
-                        has_reserved ? format_cell (cells[3], reserved) : "", NULL });
+  profpipe_table_begin_row (table);
+  profpipe_table_set_integer (table, SAMPLE_DEVICE, device);
+  profpipe_table_set_integer (table, SAMPLE_TIME, trace->starts[row]);
+  profpipe_table_set_integer (table, SAMPLE_ALLOCATED, allocated);
+  if (kineto_get_number (trace, row, "Total Reserved", &reserved))
+    profpipe_table_set_integer (table, SAMPLE_RESERVED, reserved);
 }
 
 static void
 add_allocation (const KinetoTrace *trace, ProfpipeTable *table, const Block *block)
 {
   guint32 cause = kineto_find_operator (trace, block->allocated);
-  Cell cells[4];
 
-  profpipe_table_add_row (
-      table,
-      (const char *[]){
-          cause != PROFPIPE_NONE ? kineto_name (trace, cause) : "(no operator)",
-          format_cell (cells[0], block->device), format_cell (cells[1], block->bytes),
-          format_cell (cells[2], trace->starts[block->allocated]),
-          block->freed != PROFPIPE_NONE ? format_cell (cells[3], trace->starts[block->freed]) : "",
-          NULL });
+  profpipe_table_begin_row (table);
+  profpipe_table_set_text (table, BLOCK_NAME,
+                           cause != PROFPIPE_NONE ? kineto_name (trace, cause) : "(no operator)");
+  profpipe_table_set_integer (table, BLOCK_DEVICE, block->device);
+  profpipe_table_set_integer (table, BLOCK_BYTES, block->bytes);
+  profpipe_table_set_integer (table, BLOCK_START, trace->starts[block->allocated]);
+  if (block->freed != PROFPIPE_NONE)
+    profpipe_table_set_integer (table, BLOCK_END, trace->starts[block->freed]);
 }
 
 static void
@@ -74,11 +70,8 @@ publish (const KinetoTrace *trace, ProfpipeTable *table)
 void
 kineto_tabulate_memory (KinetoTrace *trace)
 {
-  g_autoptr (ProfpipeTable) samples = profpipe_table_new (
-      "memory_samples",
-      (const char *[]){ "device", "time_ns", "allocated_bytes", "reserved_bytes", NULL });
-  g_autoptr (ProfpipeTable) allocations = profpipe_table_new (
-      "allocations", (const char *[]){ "name", "device", "bytes", "start_ns", "end_ns", NULL });
+  g_autoptr (ProfpipeTable) samples = profpipe_table_new_known (PROFPIPE_TABLE_MEMORY_SAMPLES);
+  g_autoptr (ProfpipeTable) allocations = profpipe_table_new_known (PROFPIPE_TABLE_ALLOCATIONS);
   g_autofree Block *blocks = g_new (Block, trace->memory->len);
   g_autoptr (GHashTable) live = g_hash_table_new (hash_block, equal_blocks);
   gsize n_blocks = 0;
@@ -86,7 +79,9 @@ kineto_tabulate_memory (KinetoTrace *trace)
   profpipe_sort_rows ((guint32 *) trace->memory->data, trace->memory->len, trace->starts);
   for (guint i = 0; i < trace->memory->len; i++) {
     guint32 row = kineto_row (trace->memory, i);
-    Block block = { .allocated = row, .freed = PROFPIPE_NONE };
+    Block block = { .process = kineto_process (trace, trace->tracks[row]),
+                    .allocated = row,
+                    .freed = PROFPIPE_NONE };
 
     /* The host's memory is device -1. */
     if (!kineto_get_number (trace, row, "Device Id", &block.device) || block.device < 0)

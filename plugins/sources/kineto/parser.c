@@ -35,7 +35,7 @@ static ProfpipeConfidence
 probe_head (const char *text)
 {
   if (text[0] == '[')
-    return text[1 + strspn (text + 1, " \t\r\n")] == '{' && has_key (text, "\"ph\"")
+    return text[1 + strspn (text + 1, " \t\r\n,")] == '{' && has_key (text, "\"ph\"")
                ? PROFPIPE_CONFIDENCE_FALLBACK
                : PROFPIPE_CONFIDENCE_NONE;
 

@@ -93,6 +93,7 @@ read_file (ProfpipeContext *context, const char *path, ProfpipeStacks *tree, int
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, error);
   if (input == NULL)
     return FALSE;
+  profpipe_input_check_text (input, TRUE);
 
   gsize size = 0;
   const char *text = profpipe_input_get_data (input, &size);

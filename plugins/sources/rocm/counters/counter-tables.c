@@ -167,10 +167,15 @@ tabulate_kernels (RocmRecording *recording, GPtrArray *kernels, GArray *order)
 static ProfpipeTable *
 tabulate_units (RocmRecording *recording, GPtrArray *kernels)
 {
-  ProfpipeTable *table =
-      profpipe_table_new ("unit_use", (const char *[]){ "name", "shapes", "calls", "duration_ns",
-                                                        "unit", "ratio", NULL });
-  g_autoptr (GPtrArray) row = rocm_row_new ();
+  enum {
+    NAME,
+    SHAPES,
+    CALLS,
+    DURATION,
+    UNIT,
+    RATIO
+  };
+  ProfpipeTable *table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
 
   for (guint i = 0; i < kernels->len; i++)
     for (gsize j = 0; j < G_N_ELEMENTS (units); j++) {
@@ -180,13 +185,13 @@ tabulate_units (RocmRecording *recording, GPtrArray *kernels)
 
       if (isnan (percentage))
         continue;
-      rocm_row_put_text (row, profpipe_segment_get_string (recording->segment, kernel->name));
-      rocm_row_put_text (row, NULL);
-      rocm_row_put_count (row, kernel->dispatches->len);
-      rocm_row_put_count (row, MAX (kernel->duration, 0));
-      rocm_row_put_text (row, units[j].unit);
-      rocm_row_put_real (row, CLAMP (percentage / 100, 0, 1));
-      rocm_row_finish (row, table);
+      profpipe_table_begin_row (table);
+      profpipe_table_set_text (table, NAME,
+                               profpipe_segment_get_string (recording->segment, kernel->name));
+      profpipe_table_set_integer (table, CALLS, kernel->dispatches->len);
+      profpipe_table_set_integer (table, DURATION, MAX (kernel->duration, 0));
+      profpipe_table_set_text (table, UNIT, units[j].unit);
+      profpipe_table_set_real (table, RATIO, CLAMP (percentage / 100, 0, 1));
     }
   return table;
 }

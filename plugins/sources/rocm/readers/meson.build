@@ -1,6 +1,6 @@
 rocm_sources += files(
   'database.c',
-  'json-walk.c',
+  'json-values.c',
   'read-dispatches.c',
   'read-rocpd.c',
   'read-rows.c',

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The Chrome trace of rocprof v1. Its `ts` and `dur` are cut to microseconds, so each event is made
  * anew from the exact times among its arguments. */
-#include "json-walk.h"
+#include "json-values.h"
 #include "readers.h"
 
 /* What the `pid` of an event stands for. */

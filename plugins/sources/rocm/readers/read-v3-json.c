@@ -10,8 +10,8 @@ static const char *const tables[] = { "metadata", "agents", "strings", "kernel_s
 typedef struct {
   RocmProcess process;
   ProfpipeInput *input;
-  guint tables_seen;           /* bit N for tables[N] */
-  RocmWalk buffers, callbacks; /* where the lists of records begin */
+  guint tables_seen;                     /* bit N for tables[N] */
+  ProfpipeJsonWalk *buffers, *callbacks; /* where the lists of records begin */
   gboolean has_read_buffers;
   gboolean is_repeat; /* the text has been walked once, and its faults have been reported */
 } Reader;
@@ -19,38 +19,36 @@ typedef struct {
 typedef RocmRecordReader (*FindReader) (RocmJson key);
 
 static void
-report_garbage (Reader *reader, const RocmWalk *walk, const char *fault)
+report_garbage (Reader *reader, ProfpipeJsonWalk *walk)
 {
-  gsize size;
-  const char *data = profpipe_input_get_data (reader->input, &size);
+  gsize offset = 0;
+  const char *cause = profpipe_json_walk_take_loss (walk, &offset);
 
-  if (!reader->is_repeat)
+  if (cause != NULL && !reader->is_repeat)
     rocm_recording_lose (reader->process.recording, profpipe_input_get_path (reader->input),
-                         "byte %td: this is not JSON (%s); what holds it is left out", fault - data,
-                         walk->cause);
+                         "byte %" G_GSIZE_FORMAT
+                         ": this is not JSON (%s); what holds it is left out",
+                         offset, cause);
 }
 
-/* Steps to a list's next whole record. @record holds the last one. */
 static gboolean
-next_record (Reader *reader, RocmWalk *walk, RocmJson *record)
+next_record (Reader *reader, ProfpipeJsonWalk *walk, RocmJson *record)
 {
-  for (RocmJson model = *record; walk->fault == NULL;) {
-    const char *from = walk->at;
+  record->data = profpipe_json_walk_next_record (walk, &record->length);
+  report_garbage (reader, walk);
+  return record->data != NULL;
+}
 
-    if (rocm_walk_next (walk, NULL) && rocm_walk_take (walk, record))
-      return TRUE;
-
-    const char *fault = walk->fault;
-    if (fault == NULL || fault == walk->end || !rocm_walk_resume_list (walk, from, model))
-      break;
-    report_garbage (reader, walk, fault);
-  }
-  return FALSE;
+static void
+keep_place (ProfpipeJsonWalk **place, ProfpipeJsonWalk *walk)
+{
+  g_clear_pointer (place, profpipe_json_walk_free);
+  *place = profpipe_json_walk_copy (walk);
 }
 
 /* Without @read_record, the list is only checked. */
 static void
-walk_list (Reader *reader, RocmWalk *walk, RocmRecordReader read_record)
+walk_list (Reader *reader, ProfpipeJsonWalk *walk, RocmRecordReader read_record)
 {
   RocmRecording *recording = reader->process.recording;
   gsize size, count = 0;
@@ -58,8 +56,8 @@ walk_list (Reader *reader, RocmWalk *walk, RocmRecordReader read_record)
   RocmJson record = { 0 };
   RocmSpan span;
 
-  if (!rocm_walk_enter (walk, '[')) {
-    rocm_walk_take (walk, &record);
+  if (!profpipe_json_walk_enter (walk, '[')) {
+    profpipe_json_walk_take (walk, NULL);
     return;
   }
   while (next_record (reader, walk, &record)) {
@@ -70,75 +68,74 @@ walk_list (Reader *reader, RocmWalk *walk, RocmRecordReader read_record)
     }
     if (read_record == NULL || ++count % 4096 != 0)
       continue;
-    profpipe_context_set_progress (recording->context, (double) (walk->at - data) / (double) size);
+    profpipe_context_set_progress (recording->context,
+                                   (double) profpipe_json_walk_get_offset (walk) / (double) size);
     if (g_cancellable_is_cancelled (recording->cancellable))
-      walk->fault = walk->end;
+      profpipe_json_walk_stop (walk);
   }
 }
 
 static void
-walk_lists (Reader *reader, RocmWalk *walk, FindReader find_reader)
+walk_lists (Reader *reader, ProfpipeJsonWalk *walk, FindReader find_reader)
 {
   RocmJson key;
 
-  if (!rocm_walk_enter (walk, '{')) {
+  if (!profpipe_json_walk_enter (walk, '{')) {
     walk_list (reader, walk, NULL);
     return;
   }
-  while (rocm_walk_next (walk, &key))
+  while (profpipe_json_walk_next (walk, &key.data, &key.length))
     walk_list (reader, walk, find_reader != NULL ? find_reader (key) : NULL);
 }
 
 /* rocprofv3 writes the tables first, and then one walk is enough. A tool that sorts the keys puts
  * the records before their names. */
 static void
-meet_buffers (Reader *reader, RocmWalk *walk)
+meet_buffers (Reader *reader, ProfpipeJsonWalk *walk)
 {
-  reader->buffers = *walk;
+  keep_place (&reader->buffers, walk);
   reader->has_read_buffers = reader->tables_seen == (1U << G_N_ELEMENTS (tables)) - 1 &&
                              !reader->process.recording->counters_only;
   walk_lists (reader, walk, reader->has_read_buffers ? rocm_find_buffer_reader : NULL);
 }
 
 static void
-read_members (Reader *reader, RocmWalk *walk)
+read_members (Reader *reader, ProfpipeJsonWalk *walk)
 {
   RocmJson key, value;
 
-  while (rocm_walk_next (walk, &key)) {
+  while (profpipe_json_walk_next (walk, &key.data, &key.length)) {
     for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
       reader->tables_seen |= (guint) rocm_json_is_key (key, tables[i]) << i;
 
     if (rocm_json_is_key (key, "buffer_records")) {
       meet_buffers (reader, walk);
     } else if (rocm_json_is_key (key, "callback_records")) {
-      reader->callbacks = *walk;
+      keep_place (&reader->callbacks, walk);
       walk_lists (reader, walk, NULL);
-    } else if (rocm_json_is_key (key, "kernel_symbols") && rocm_walk_enter (walk, '[')) {
-      value = (RocmJson){ 0 };
+    } else if (rocm_json_is_key (key, "kernel_symbols") && profpipe_json_walk_enter (walk, '[')) {
       for (gint64 place = 0; next_record (reader, walk, &value); place++)
         rocm_process_add_symbol (&reader->process, place, value);
-    } else if (rocm_walk_take (walk, &value)) {
+    } else if ((value.data = profpipe_json_walk_take (walk, &value.length)) != NULL) {
       rocm_process_learn (&reader->process, key, value);
     }
   }
 }
 
 static gboolean
-resume_members (Reader *reader, RocmWalk *walk)
+resume_members (Reader *reader, ProfpipeJsonWalk *walk)
 {
   static const char *const openings[] = { "\"strings\":{", "\"kernel_symbols\":[",
                                           "\"callback_records\":{", "\"buffer_records\":{", NULL };
-  const char *fault = walk->fault;
 
-  if (fault == NULL || !rocm_walk_resume_object (walk, openings))
+  if (!profpipe_json_walk_resume (walk, openings))
     return FALSE;
-  report_garbage (reader, walk, fault);
+  report_garbage (reader, walk);
   return TRUE;
 }
 
 static void
-read_process (RocmRecording *recording, ProfpipeInput *input, RocmWalk *walk, gint64 scope)
+read_process (RocmRecording *recording, ProfpipeInput *input, ProfpipeJsonWalk *walk, gint64 scope)
 {
   Reader reader = { .input = input };
   gboolean counters_only = recording->counters_only;
@@ -147,14 +144,14 @@ read_process (RocmRecording *recording, ProfpipeInput *input, RocmWalk *walk, gi
   rocm_process_init (&reader.process, recording, scope);
   do
     read_members (&reader, walk);
-  while (reader.buffers.at == NULL && resume_members (&reader, walk));
+  while (reader.buffers == NULL && resume_members (&reader, walk));
 
   reader.is_repeat = TRUE;
-  if (reader.buffers.at != NULL && !reader.has_read_buffers && !counters_only)
-    walk_lists (&reader, &reader.buffers, rocm_find_buffer_reader);
+  if (reader.buffers != NULL && !reader.has_read_buffers && !counters_only)
+    walk_lists (&reader, reader.buffers, rocm_find_buffer_reader);
   recording->counters_only = counters_only || recording->n_kernels > n_kernels;
-  if (reader.callbacks.at != NULL)
-    walk_lists (&reader, &reader.callbacks, rocm_find_callback_reader);
+  if (reader.callbacks != NULL)
+    walk_lists (&reader, reader.callbacks, rocm_find_callback_reader);
   recording->counters_only = counters_only;
 
   if (reader.process.n_nameless > 0)
@@ -163,24 +160,24 @@ read_process (RocmRecording *recording, ProfpipeInput *input, RocmWalk *walk, gi
                              "%" G_GSIZE_FORMAT " records have a number where the file lacks their "
                              "name",
                              reader.process.n_nameless);
+  g_clear_pointer (&reader.buffers, profpipe_json_walk_free);
+  g_clear_pointer (&reader.callbacks, profpipe_json_walk_free);
   rocm_process_clear (&reader.process);
 }
 
 static void
-read_processes (RocmRecording *recording, ProfpipeInput *input, RocmWalk *walk)
+read_processes (RocmRecording *recording, ProfpipeInput *input, ProfpipeJsonWalk *walk)
 {
-  RocmJson skipped;
-
-  if (rocm_walk_enter (walk, '{')) {
+  if (profpipe_json_walk_enter (walk, '{')) {
     read_process (recording, input, walk, 0);
-  } else if (!rocm_walk_enter (walk, '[')) {
-    rocm_walk_take (walk, &skipped);
+  } else if (!profpipe_json_walk_enter (walk, '[')) {
+    profpipe_json_walk_take (walk, NULL);
   } else {
-    for (gint64 scope = 0; rocm_walk_next (walk, NULL); scope++)
-      if (rocm_walk_enter (walk, '{'))
+    for (gint64 scope = 0; profpipe_json_walk_next (walk, NULL, NULL); scope++)
+      if (profpipe_json_walk_enter (walk, '{'))
         read_process (recording, input, walk, scope);
       else
-        rocm_walk_take (walk, &skipped);
+        profpipe_json_walk_take (walk, NULL);
   }
 }
 
@@ -188,29 +185,31 @@ gboolean
 rocm_read_v3_json (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
   const char *path = profpipe_input_get_path (input);
-  gsize size;
-  const char *data = profpipe_input_get_data (input, &size);
-  RocmWalk walk = { .at = data, .end = data + size };
-  RocmJson key, skipped;
+  g_autoptr (ProfpipeJsonWalk) walk = profpipe_json_walk_new (input);
+  gsize size = 0, offset = 0;
+  RocmJson key;
 
-  if (!rocm_walk_enter (&walk, '{'))
-    return rocm_refuse (error, path, "byte %td: the document is not an object", walk.at - data);
-  while (rocm_walk_next (&walk, &key))
+  if (!profpipe_json_walk_enter (walk, '{'))
+    return rocm_refuse (error, path, "byte %" G_GSIZE_FORMAT ": the document is not an object",
+                        profpipe_json_walk_get_offset (walk));
+  while (profpipe_json_walk_next (walk, &key.data, &key.length))
     if (rocm_json_is_key (key, "rocprofiler-sdk-tool"))
-      read_processes (recording, input, &walk);
+      read_processes (recording, input, walk);
     else
-      rocm_walk_take (&walk, &skipped);
+      profpipe_json_walk_take (walk, NULL);
 
   if (g_cancellable_set_error_if_cancelled (recording->cancellable, error))
     return FALSE;
-  if (walk.fault == NULL && walk.at[strspn (walk.at, " \t\r\n")] != '\0')
-    rocm_recording_lose (recording, path, "byte %td: this is not JSON; what follows is lost",
-                         walk.at - data);
-  else if (walk.fault == walk.end)
-    rocm_recording_lose (recording, path, "byte %td: the file is cut short; what follows is lost",
-                         walk.fault - data);
-  else if (walk.fault != NULL)
-    rocm_recording_lose (recording, path, "byte %td: this is not JSON (%s); what follows is lost",
-                         walk.fault - data, walk.cause);
+
+  const char *cause = profpipe_json_walk_finish (walk, &offset);
+  profpipe_input_get_data (input, &size);
+  if (cause != NULL && offset == size)
+    rocm_recording_lose (recording, path,
+                         "byte %" G_GSIZE_FORMAT ": the file is cut short; what follows is lost",
+                         offset);
+  else if (cause != NULL)
+    rocm_recording_lose (recording, path,
+                         "byte %" G_GSIZE_FORMAT ": this is not JSON (%s); what follows is lost",
+                         offset, cause);
   return TRUE;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include "json-walk.h"
+#include "json-values.h"
 #include "recording/recording.h"
 
 /* One profiled process in rocprofv3's JSON, with the tables that give names to the numbers in its

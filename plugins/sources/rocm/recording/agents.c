@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#include "readers/row.h"
-
 /* Keys are in lower case and without punctuation: rocprofv3's, rocminfo's, then Omniperf's. */
 static const struct {
   const char *keys[4];
@@ -212,22 +210,26 @@ rocm_agents_to_table (const RocmAgents *agents)
   if (agents->all->len == 0)
     return NULL;
 
-  g_autoptr (GPtrArray) row = rocm_row_new ();
-  ProfpipeTable *table =
-      profpipe_table_new ("agents", (const char *[]){ "type", "product", "isa", "agent", "node",
-                                                      "compute_units", "wave_size", "dies", NULL });
+  static const char *const texts[] = { "type", "product", "isa" };
+  static const char *const counts[] = { "agent", "node", "compute_units", "wave_size", "dies" };
+  ProfpipeTable *table = profpipe_table_new_typed ("agents", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    profpipe_table_add_column (table, texts[i], PROFPIPE_COLUMN_TEXT);
+  for (gsize i = 0; i < G_N_ELEMENTS (counts); i++)
+    profpipe_table_add_column (table, counts[i], PROFPIPE_COLUMN_INTEGER);
   for (guint i = 0; i < agents->all->len; i++) {
     const RocmAgent *agent = agents->all->pdata[i];
+    const char *words[] = { agent->is_gpu ? "GPU" : "CPU", agent->product, agent->isa };
+    gint64 values[] = { number_of (agent), agent->node, agent->compute_units, agent->wave_size,
+                        agent->dies };
+    int column = 0;
 
-    rocm_row_put_text (row, agent->is_gpu ? "GPU" : "CPU");
-    rocm_row_put_text (row, agent->product);
-    rocm_row_put_text (row, agent->isa);
-    rocm_row_put_count (row, number_of (agent));
-    rocm_row_put_count (row, agent->node);
-    rocm_row_put_count (row, agent->compute_units);
-    rocm_row_put_count (row, agent->wave_size);
-    rocm_row_put_count (row, agent->dies);
-    rocm_row_finish (row, table);
+    profpipe_table_begin_row (table);
+    for (gsize j = 0; j < G_N_ELEMENTS (words); j++)
+      profpipe_table_set_text (table, column++, words[j]);
+    for (gsize j = 0; j < G_N_ELEMENTS (values); j++)
+      profpipe_table_set_integer (table, column++, values[j] >= 0 ? values[j] : G_MININT64);
   }
   return table;
 }
