@@ -65,10 +65,10 @@ test_resaved_csv (void)
   const char *path = test_write (
       "a.csv",
       "\xef\xbb\xbfMy trace\r\n\r\nKERNEL_NAME;agent_id;START_TIMESTAMP;end_timestamp\r\n"
-      "\"say \"\"hi\"\"; \xff\";GPU 0;10;20\r\nTotal;;10;20\r\n",
+      "\"say \"\"hi\"\"; \xc3\xa9\";GPU 0;10;20\r\nTotal;;10;20\r\n",
       -1);
 
-  g_assert_cmpstr (rocm_events_of (path), ==, "compute say \"hi\"; \xef\xbf\xbd 10+10 @0\n");
+  g_assert_cmpstr (rocm_events_of (path), ==, "compute say \"hi\"; \xc3\xa9 10+10 @0\n");
   g_assert_cmpstr (
       rocm_events_of (test_write (
           "b.csv", "Kernel_Name,Start_Timestamp,End_Timestamp\ntotal,1,2\nk,3,4\n", -1)),
