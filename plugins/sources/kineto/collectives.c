@@ -69,8 +69,8 @@ get_number (const KinetoTrace *trace, guint32 row, gint64 *number)
 static void
 set_sequence (const KinetoTrace *trace, guint32 row, guint32 group, GHashTable *counts)
 {
-  gint64 device = profpipe_segment_get_track_device (trace->segment, trace->tracks[row]);
-  gint64 key = device << 32 | group;
+  /* Each device of each rank is a process. */
+  gint64 key = (gint64) kineto_process (trace, trace->tracks[row]) << 32 | group;
   gsize count = GPOINTER_TO_SIZE (g_hash_table_lookup (counts, &key));
 
   profpipe_segment_set_field (trace->segment, row, PROFPIPE_FIELD_SEQUENCE, (gint64) count);

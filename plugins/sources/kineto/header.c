@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The few facts taken from a trace's header. The rest can identify people and machines. */
+#include <string.h>
+
 #include "kineto.h"
 
 static void
@@ -15,45 +17,100 @@ copy_integer (ProfpipeSegment *segment, const char *attribute, const char *objec
   profpipe_segment_set_attribute (segment, attribute, text);
 }
 
-/* On ROCm the events count the CPUs among the devices and the properties do not, so an id may be
- * missing. The name is still known if all listed devices share it. */
+typedef struct {
+  const char *text;
+  gsize length;
+} Entry;
+
 static char *
-dup_device_name (const char *properties, gsize length, int device)
+dup_member (Entry entry, const char *key)
+{
+  gsize length = 0;
+  const char *value = profpipe_json_find (entry.text, entry.length, key, &length);
+
+  return profpipe_json_dup_text (value, length);
+}
+
+static gint64
+get_member (Entry entry, const char *key)
+{
+  gsize length = 0;
+  gint64 number = 0;
+  const char *value = profpipe_json_find (entry.text, entry.length, key, &length);
+
+  return profpipe_json_get_decimal (value, length, 0, &number) ? number : -1;
+}
+
+/* On ROCm the events count the CPUs among the devices and the properties do not, so an id may be
+ * missing. The first entry then serves, if all are alike. */
+static Entry
+find_entry (const char *properties, gsize length, int device)
 {
   g_autofree char *shared = NULL;
+  Entry first = { NULL, 0 }, entry = first;
   gboolean all_equal = TRUE;
-  gsize position = 0, entry_length = 0, size = 0;
-  const char *entry = NULL;
+  gsize position = 0;
 
-  while ((entry = profpipe_json_next (properties, length, &position, NULL, NULL, &entry_length))) {
-    const char *value = profpipe_json_find (entry, entry_length, "name", &size);
-    g_autofree char *name = profpipe_json_dup_text (value, size);
-    gint64 id = -1;
+  while ((entry.text =
+              profpipe_json_next (properties, length, &position, NULL, NULL, &entry.length))) {
+    g_autofree char *name = dup_member (entry, "name");
 
-    value = profpipe_json_find (entry, entry_length, "id", &size);
-    if (profpipe_json_get_decimal (value, size, 0, &id) && id == device)
-      return g_steal_pointer (&name);
-    if (shared == NULL)
+    if (get_member (entry, "id") == device)
+      return entry;
+    if (first.text == NULL) {
+      first = entry;
       shared = g_steal_pointer (&name);
-    else
-      all_equal &= g_strcmp0 (shared, name) == 0;
+    } else {
+      all_equal &= g_strcmp0 (shared, name) == 0 &&
+                   get_member (first, "numSms") == get_member (entry, "numSms");
+    }
   }
-  return all_equal ? g_steal_pointer (&shared) : NULL;
+  return all_equal ? first : entry;
 }
 
 static void
-name_devices (ProfpipeSegment *segment, const char *properties, gsize length)
+set_count (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, gint64 count)
+{
+  g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, count);
+
+  if (count > 0)
+    profpipe_segment_set_device_fact (segment, NULL, device, fact, text);
+}
+
+static void
+describe_device (ProfpipeSegment *segment, int device, Entry entry)
+{
+  g_autofree char *name = dup_member (entry, "name");
+  gint64 major = get_member (entry, "computeMajor"), minor = get_member (entry, "computeMinor");
+
+  if (name != NULL && name[0] != '\0')
+    profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_NAME, name);
+  set_count (segment, device, PROFPIPE_DEVICE_FACT_UNITS, get_member (entry, "numSms"));
+  set_count (segment, device, PROFPIPE_DEVICE_FACT_MEMORY, get_member (entry, "totalGlobalMem"));
+  if (major < 0 || minor < 0)
+    return;
+
+  /* AMD's versions lack the last digit: 9.4 stands for gfx940 to gfx942. */
+  gboolean is_amd =
+      get_member (entry, "warpSize") == 64 ||
+      (name != NULL && (strstr (name, "AMD") != NULL || strstr (name, "Radeon") != NULL));
+  g_autofree char *architecture =
+      g_strdup_printf ("%s%" G_GINT64_FORMAT "%" G_GINT64_FORMAT "%s", is_amd ? "gfx" : "sm_",
+                       major, minor, is_amd ? "x" : "");
+  profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_ARCHITECTURE,
+                                    architecture);
+}
+
+static void
+describe_devices (ProfpipeSegment *segment, const char *properties, gsize length)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segment); track++) {
     int device = profpipe_segment_get_track_device (segment, track);
-    if (device < 0 || !g_hash_table_add (seen, GINT_TO_POINTER (device)))
-      continue;
-    g_autofree char *key = g_strdup_printf ("device-name.%d", device);
-    g_autofree char *name = dup_device_name (properties, length, device);
-    if (name != NULL && name[0] != '\0')
-      profpipe_segment_set_attribute (segment, key, name);
+
+    if (device >= 0 && g_hash_table_add (seen, GINT_TO_POINTER (device)))
+      describe_device (segment, device, find_entry (properties, length, device));
   }
 }
 
@@ -68,5 +125,5 @@ kineto_read_header (KinetoTrace *trace, const char *header)
   copy_integer (trace->segment, "world-size", value, length, "world_size");
   copy_integer (trace->segment, "time-base", header, header_length, "baseTimeNanoseconds");
   value = profpipe_json_find (header, header_length, "deviceProperties", &length);
-  name_devices (trace->segment, value, length);
+  describe_devices (trace->segment, value, length);
 }

@@ -20,6 +20,7 @@ typedef struct {
   GArray *calls;  /* of the runtime */
   GArray *work;   /* kernels, copies and fills */
   GArray *memory; /* [memory] events */
+  GArray *parts;  /* where the second and later of some traces begin that were put in a row */
 
   ProfpipeIndex *operators;
   ProfpipeLinks *launches, *causes; /* to the work, from calls and from operators */
@@ -32,10 +33,15 @@ GType profpipe_kineto_get_type (void);
 
 /* The stages of reading, in their order. */
 void kineto_assign_roles (KinetoTrace *trace);
+void kineto_find_origins (KinetoTrace *trace);
+void kineto_fill_fields (KinetoTrace *trace);
 void kineto_read_header (KinetoTrace *trace, const char *header);
 void kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless);
 void kineto_describe_collectives (KinetoTrace *trace);
 void kineto_tabulate_memory (KinetoTrace *trace);
+
+/* The number of the part that holds a row. Each part counts its ids anew. */
+gint64 kineto_find_part (const KinetoTrace *trace, guint32 row);
 
 /* Tells of those slices without a known category that may be a device's work. */
 void kineto_report_unknown (const KinetoTrace *trace, const GArray *rows);

@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Joins device work to its launch call and its operator. Flows play no part: some traces have none,
  * and most have ends without a start. */
-#include "kineto.h"
+#include <string.h>
 
-/* Host events by an id. In a merged trace, several can have the same one. */
-typedef struct {
-  GArray *rows; /* by id, then by start */
-  gint64 *ids;  /* by row */
-} Directory;
+#include "kineto.h"
 
 typedef struct {
   KinetoTrace *trace;
-  Directory calls, operators;
-  guint8 *answered; /* by row: whether a call's work is in the trace */
+  ProfpipeJoin *operators; /* by External id; made when first needed */
+  guint32 *calls;          /* for each row of `work` */
+  guint8 *claims;          /* by row: how much work names a call, up to 2 */
 } Linker;
 
 static gboolean
@@ -37,84 +34,61 @@ get_external_id (const KinetoTrace *trace, guint32 row, gint64 *id)
 }
 
 static void
-directory_init (Directory *directory, const KinetoTrace *trace)
+find_calls (Linker *linker)
 {
-  directory->rows = g_array_new (FALSE, FALSE, sizeof (guint32));
-  directory->ids = g_new (gint64, profpipe_segment_get_n_events (trace->segment));
-}
+  const KinetoTrace *trace = linker->trace;
+  g_autoptr (ProfpipeJoin) join = profpipe_join_new (trace->segment);
+  gint64 id = 0;
 
-static void
-directory_clear (Directory *directory)
-{
-  g_clear_pointer (&directory->rows, g_array_unref);
-  g_clear_pointer (&directory->ids, g_free);
-}
-
-static void
-directory_sort (Directory *directory, const KinetoTrace *trace)
-{
-  profpipe_sort_rows ((guint32 *) directory->rows->data, directory->rows->len, trace->starts);
-  profpipe_sort_rows ((guint32 *) directory->rows->data, directory->rows->len, directory->ids);
-}
-
-/* Finds the last event of an id that starts by `time`. Clocks drift, so failing that, the first. */
-static guint32
-directory_find (const Directory *directory, const KinetoTrace *trace, gint64 id, gint64 time)
-{
-  const GArray *rows = directory->rows;
-  guint low = 0;
-
-  for (guint high = rows->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    guint32 row = kineto_row (rows, middle);
-    if (directory->ids[row] < id || (directory->ids[row] == id && trace->starts[row] <= time))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  for (guint at = low > 0 ? low - 1 : 0; at <= low && at < rows->len; at++)
-    if (directory->ids[kineto_row (rows, at)] == id)
-      return kineto_row (rows, at);
-  return PROFPIPE_NONE;
-}
-
-static void
-list_calls (Directory *calls, const KinetoTrace *trace)
-{
-  directory_init (calls, trace);
   for (guint i = 0; i < trace->calls->len; i++) {
     guint32 row = kineto_row (trace->calls, i);
-    if (get_id (trace, row, trace->correlation_key, &calls->ids[row]))
-      g_array_append_val (calls->rows, row);
+    if (get_id (trace, row, trace->correlation_key, &id))
+      profpipe_join_add (join, row, kineto_find_part (trace, row), id);
   }
-  directory_sort (calls, trace);
-}
+  for (guint i = 0; i < trace->work->len; i++) {
+    guint32 row = kineto_row (trace->work, i);
+    guint32 call = get_id (trace, row, trace->correlation_key, &id)
+                       ? profpipe_join_find (join, row, kineto_find_part (trace, row), id)
+                       : PROFPIPE_NONE;
 
-static void
-list_operators (Directory *operators, const KinetoTrace *trace)
-{
-  guint32 n_events = profpipe_segment_get_n_events (trace->segment);
-
-  directory_init (operators, trace);
-  for (guint32 row = 0; row < n_events; row++)
-    if (trace->roles[row] == PROFPIPE_ROLE_OPERATOR &&
-        get_external_id (trace, row, &operators->ids[row]))
-      g_array_append_val (operators->rows, row);
-  directory_sort (operators, trace);
+    linker->calls[i] = call;
+    if (call != PROFPIPE_NONE && linker->claims[call] < 2)
+      linker->claims[call]++;
+  }
 }
 
 /* For a launch that is missing, or that names its thread otherwise than the operators do. */
 static guint32
-find_operator_by_id (Linker *linker, guint32 row, gint64 correlation)
+find_operator_by_id (Linker *linker, guint32 row)
 {
-  gint64 id = 0;
+  const KinetoTrace *trace = linker->trace;
+  gint64 id = 0, other = 0;
 
   /* Traces of 2022 and 2023 repeat the correlation here, which is no operator's id. */
-  if (!get_external_id (linker->trace, row, &id) || id == correlation)
+  if (!get_external_id (trace, row, &id) ||
+      (get_id (trace, row, trace->correlation_key, &other) && id == other))
     return PROFPIPE_NONE;
-  if (linker->operators.rows == NULL)
-    list_operators (&linker->operators, linker->trace);
-  return directory_find (&linker->operators, linker->trace, id, linker->trace->starts[row]);
+  if (linker->operators == NULL) {
+    linker->operators = profpipe_join_new (trace->segment);
+    for (guint32 at = 0, end = profpipe_segment_get_n_events (trace->segment); at < end; at++)
+      if (trace->roles[at] == PROFPIPE_ROLE_OPERATOR && get_external_id (trace, at, &other))
+        profpipe_join_add (linker->operators, at, kineto_find_part (trace, at), other);
+  }
+  return profpipe_join_find (linker->operators, row, kineto_find_part (trace, row), id);
+}
+
+/* ROCm's tracer can give a kernel the ids of another thread's launch. A call that names its one
+ * kernel shows which claim is false. */
+static gboolean
+claims_falsely (const Linker *linker, guint32 row, guint32 call)
+{
+  if (call == PROFPIPE_NONE || linker->claims[call] < 2 ||
+      linker->trace->roles[row] == PROFPIPE_ROLE_COPY)
+    return FALSE;
+
+  g_autofree char *kernel = kineto_dup_text (linker->trace, call, "kernel");
+  return kernel != NULL && *kernel != '\0' &&
+         strcmp (kernel, kineto_name (linker->trace, row)) != 0;
 }
 
 /* A copy into pageable host memory returns only when it is done, even from an `Async` call. */
@@ -127,24 +101,21 @@ blocks_its_call (const KinetoTrace *trace, guint32 row)
 
 /* Returns the time of the launch. */
 static gint64
-link_work (Linker *linker, guint32 row)
+link_work (Linker *linker, guint32 row, guint32 call)
 {
   KinetoTrace *trace = linker->trace;
-  guint32 call = PROFPIPE_NONE, cause = PROFPIPE_NONE;
-  gint64 correlation = 0, time = KINETO_NO_LAUNCH;
+  guint32 cause = PROFPIPE_NONE;
+  gint64 time = KINETO_NO_LAUNCH;
 
-  if (get_id (trace, row, trace->correlation_key, &correlation))
-    call = directory_find (&linker->calls, trace, correlation, trace->starts[row]);
   if (call != PROFPIPE_NONE) {
     time = trace->starts[call];
     profpipe_links_add (trace->launches, call, row, time);
-    linker->answered[call] = TRUE;
     if (blocks_its_call (trace, row))
       profpipe_segment_set_role (trace->segment, call, PROFPIPE_ROLE_WAIT);
     cause = kineto_find_operator (trace, call);
   }
   if (cause == PROFPIPE_NONE)
-    cause = find_operator_by_id (linker, row, correlation);
+    cause = find_operator_by_id (linker, row);
   if (cause != PROFPIPE_NONE)
     profpipe_links_add (trace->causes, cause, row,
                         call != PROFPIPE_NONE ? time : trace->starts[cause]);
@@ -179,7 +150,7 @@ report_unanswered (const Linker *linker)
     if (strstr (name, "Launch") == NULL || strstr (name, "HostFunc") != NULL)
       continue;
     n_launches++;
-    n_unanswered += !linker->answered[row];
+    n_unanswered += linker->claims[row] == 0;
   }
   if (n_unanswered > 0)
     profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
@@ -190,17 +161,27 @@ report_unanswered (const Linker *linker)
 void
 kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless)
 {
-  g_autofree guint8 *answered = g_new0 (guint8, profpipe_segment_get_n_events (trace->segment));
-  Linker linker = { .trace = trace, .answered = answered };
-  guint n_launchless = 0;
+  profpipe_autostorage guint8 *claims =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_events (trace->segment));
+  profpipe_autostorage guint32 *calls = profpipe_storage_new (guint32, trace->work->len);
+  Linker linker = { .trace = trace, .calls = calls, .claims = claims };
+  guint n_launchless = 0, n_false = 0;
 
-  list_calls (&linker.calls, trace);
+  find_calls (&linker);
   for (guint i = 0; i < trace->work->len; i++) {
-    trace->launch_times[i] = link_work (&linker, kineto_row (trace->work, i));
+    guint32 row = kineto_row (trace->work, i);
+    gboolean is_false = claims_falsely (&linker, row, calls[i]);
+
+    trace->launch_times[i] = is_false ? KINETO_NO_LAUNCH : link_work (&linker, row, calls[i]);
     n_launchless += trace->launch_times[i] == KINETO_NO_LAUNCH;
+    n_false += is_false;
   }
+  if (n_false > 0)
+    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
+                             "%u kernels carry the id of a call that launched another kernel; they "
+                             "are given to no call or operator",
+                             n_false);
   report_launchless (trace, n_launchless, ignore_launchless);
   report_unanswered (&linker);
-  directory_clear (&linker.calls);
-  directory_clear (&linker.operators);
+  g_clear_object (&linker.operators);
 }

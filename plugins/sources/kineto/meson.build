@@ -2,9 +2,11 @@ plugin_specs += {
   'kineto': {
     'sources': files(
       'collectives.c',
+      'fields.c',
       'header.c',
       'launches.c',
       'memory.c',
+      'origins.c',
       'parser.c',
       'plugin.c',
       'roles.c',

@@ -106,6 +106,7 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) work = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) memory = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (ProfpipeLinks) launches = profpipe_links_new (PROFPIPE_LINK_LAUNCH, segment, segment);
   g_autoptr (ProfpipeLinks) causes = profpipe_links_new (PROFPIPE_LINK_OPERATOR, segment, segment);
   KinetoTrace trace = {
@@ -121,16 +122,19 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
     .calls = calls,
     .work = work,
     .memory = memory,
+    .parts = parts,
     .launches = launches,
     .causes = causes,
   };
 
   kineto_assign_roles (&trace);
+  kineto_find_origins (&trace);
+  kineto_fill_fields (&trace);
   kineto_read_header (&trace, header);
 
   g_autoptr (ProfpipeIndex) operators =
       profpipe_index_new_for_roles (segment, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR));
-  g_autofree gint64 *launch_times = g_new (gint64, work->len);
+  profpipe_autostorage gint64 *launch_times = profpipe_storage_new (gint64, work->len);
   trace.operators = operators;
   trace.launch_times = launch_times;
   kineto_link_launches (&trace, self->launchless == LAUNCHLESS_IGNORE);

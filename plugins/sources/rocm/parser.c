@@ -139,7 +139,16 @@ set_rank (ProfpipeSegment *segment, const char *path)
 }
 
 static void
-name_devices (RocmRecording *recording)
+set_count (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, gint64 count)
+{
+  g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, count);
+
+  if (count > 0)
+    profpipe_segment_set_device_fact (segment, NULL, device, fact, text);
+}
+
+static void
+describe_devices (RocmParser *self, RocmRecording *recording)
 {
   ProfpipeSegment *segment = recording->segment;
 
@@ -150,12 +159,17 @@ name_devices (RocmRecording *recording)
 
     const RocmAgent *agent = rocm_agents_find_device (&recording->agents, device);
     const char *model = agent->product != NULL ? agent->product : agent->isa;
-    g_autofree char *key = g_strdup_printf ("device-name.%d", device);
     guint32 process;
 
+    set_count (segment, device, PROFPIPE_DEVICE_FACT_UNITS,
+               self->compute_units > 0 ? self->compute_units : agent->compute_units);
+    set_count (segment, device, PROFPIPE_DEVICE_FACT_CLOCK, agent->megahertz * 1000000);
+    if (agent->isa != NULL)
+      profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_ARCHITECTURE,
+                                        agent->isa);
     if (model == NULL)
       continue;
-    profpipe_segment_set_attribute (segment, key, model);
+    profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_NAME, model);
     profpipe_segment_get_track (segment, track, NULL, &process);
     profpipe_segment_describe_process (segment, process, model, -1);
   }
@@ -194,7 +208,8 @@ add_products (RocmParser *self, RocmRecording *recording)
     profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, agents);
   if (profpipe_table_get_n_rows (recording->errors) > 0)
     profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, recording->errors);
-  name_devices (recording);
+  rocm_tracks_spread (recording->tracks);
+  describe_devices (self, recording);
 
   g_autoptr (ProfpipeLinks) links =
       rocm_launches_link (recording->launches, recording->segment, context);

@@ -35,7 +35,7 @@ typedef struct {
   int column;
   int counter; /* -1 until the column has shown a number; users add columns of notes */
   guint64 first_bad_row, n_bad_rows;
-  gboolean has_lost_numbers; /* such as `1,556.5`, which a spreadsheet has grouped */
+  gboolean has_lost_numbers; /* digits with marks that fit no way of grouping */
 } CounterColumn;
 
 typedef struct {

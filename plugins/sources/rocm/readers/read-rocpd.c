@@ -40,6 +40,9 @@
   columns " FROM " tables JOIN ("timestamp", "B", "R.start_id") JOIN ("timestamp", "F", "R.end_id")
 
 static const RocmQuery queries[] = {
+  { "rocpd_info_process", rocm_read_process_rows, FALSE, {
+    "SELECT guid, nid FROM rocpd_info_process", "SELECT '', '' WHERE 0" } },
+
   { "rocpd_info_agent", rocm_read_agent_rows, FALSE, {
     "SELECT type AS Agent_Type, logical_index AS Logical_Node_Id, absolute_index AS Node_Id, name, "
     "product_name, extdata FROM rocpd_info_agent GROUP BY logical_index ORDER BY logical_index" } },

@@ -113,6 +113,16 @@ rocm_read_agent_rows (RocmRows *rows, GError **error)
   return TRUE;
 }
 
+/* The rows are a process's Guid and its node. */
+gboolean
+rocm_read_process_rows (RocmRows *rows, GError **error)
+{
+  while (rocm_rows_next (rows))
+    rocm_tracks_set_node (rows->recording->tracks, g_str_hash (rocm_rows_get_text (rows, 0)),
+                          rocm_rows_get_text (rows, 1));
+  return TRUE;
+}
+
 /* rocprofiler-compute's sysinfo.csv describes the GPU without numbering it. */
 gboolean
 rocm_read_system_rows (RocmRows *rows, GError **error)

@@ -13,6 +13,7 @@ gboolean rocm_read_call_rows (RocmRows *rows, GError **error);
 gboolean rocm_read_copy_rows (RocmRows *rows, GError **error);
 gboolean rocm_read_memory_rows (RocmRows *rows, GError **error);
 gboolean rocm_read_agent_rows (RocmRows *rows, GError **error);
+gboolean rocm_read_process_rows (RocmRows *rows, GError **error);
 gboolean rocm_read_system_rows (RocmRows *rows, GError **error);
 
 /* One for each format that is not CSV. */

@@ -16,6 +16,7 @@ static const struct {
   { { "simdpercu", "simdspercu", "numsimd" }, offsetof (RocmAgent, simds_per_unit) },
   { { "wavefrontsize", "wavesize" }, offsetof (RocmAgent, wave_size) },
   { { "numxcc", "numxcd" }, offsetof (RocmAgent, dies) },
+  { { "maxengineclkfcompute", "maxclockfreqmhz", "maxsclk" }, offsetof (RocmAgent, megahertz) },
 };
 
 static RocmAgent *

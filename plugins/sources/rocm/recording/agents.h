@@ -8,7 +8,7 @@ typedef struct {
   gint64 handle, node, logical_node;
   gboolean is_gpu;
   char *isa, *product;
-  gint64 compute_units, simds, simds_per_unit, wave_size, dies;
+  gint64 compute_units, simds, simds_per_unit, wave_size, dies, megahertz;
 } RocmAgent;
 
 typedef struct {

@@ -4,28 +4,24 @@
 
 typedef struct {
   gint64 scope, correlation;
-  gint64 bytes;
-  guint32 row;
-  gboolean is_hip;
-} Call;
-
-typedef struct {
-  gint64 scope, correlation;
   guint32 row;
   gboolean wants_bytes;
 } Work;
 
 struct RocmLaunches {
-  GArray *calls, *work;
-  GArray *hip_rows;
+  ProfpipeJoin *calls;
+  GHashTable *bytes; /* from a call's row to the size of its copy */
+  GArray *work, *hip_rows;
+  gboolean has_calls;
 };
 
 RocmLaunches *
-rocm_launches_new (void)
+rocm_launches_new (ProfpipeSegment *segment)
 {
-  RocmLaunches *self = g_new (RocmLaunches, 1);
+  RocmLaunches *self = g_new0 (RocmLaunches, 1);
 
-  self->calls = g_array_new (FALSE, FALSE, sizeof (Call));
+  self->calls = profpipe_join_new (segment);
+  self->bytes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->work = g_array_new (FALSE, FALSE, sizeof (Work));
   self->hip_rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   return self;
@@ -34,7 +30,8 @@ rocm_launches_new (void)
 void
 rocm_launches_free (RocmLaunches *self)
 {
-  g_array_unref (self->calls);
+  g_object_unref (self->calls);
+  g_hash_table_unref (self->bytes);
   g_array_unref (self->work);
   g_array_unref (self->hip_rows);
   g_free (self);
@@ -44,10 +41,11 @@ void
 rocm_launches_add_call (RocmLaunches *self, guint32 row, const RocmSpan *span, gboolean is_hip,
                         gint64 bytes)
 {
-  Call call = { span->scope, span->correlation, bytes, row, is_hip };
-
+  self->has_calls = TRUE;
   if (span->correlation > 0)
-    g_array_append_val (self->calls, call);
+    profpipe_join_add (self->calls, row, span->scope, span->correlation);
+  if (bytes >= 0)
+    g_hash_table_insert (self->bytes, GUINT_TO_POINTER (row), g_memdup2 (&bytes, sizeof bytes));
   if (is_hip)
     g_array_append_val (self->hip_rows, row);
 }
@@ -58,43 +56,6 @@ rocm_launches_add_work (RocmLaunches *self, guint32 row, const RocmSpan *span, g
   Work work = { span->scope, span->correlation, row, wants_bytes };
 
   g_array_append_val (self->work, work);
-}
-
-static int
-compare_calls (gconstpointer a, gconstpointer b, gpointer starts)
-{
-  const Call *first = a, *second = b;
-  gint64 first_start = ((const gint64 *) starts)[first->row];
-  gint64 second_start = ((const gint64 *) starts)[second->row];
-
-  if (first->scope != second->scope)
-    return first->scope < second->scope ? -1 : 1;
-  if (first->correlation != second->correlation)
-    return first->correlation < second->correlation ? -1 : 1;
-  return (first_start > second_start) - (first_start < second_start);
-}
-
-/* An id repeats where users have joined files; the last call before the work is then meant. */
-static const Call *
-find_call (GArray *calls, const Work *work, const gint64 *starts)
-{
-  Call wanted = { work->scope, work->correlation, -1, work->row, FALSE };
-  guint low = 0, high = calls->len;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (compare_calls (&g_array_index (calls, Call, middle), &wanted, (gpointer) starts) <= 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  /* The device's clock may run a little behind, so the call after will do as well. */
-  for (guint i = low > 0 ? low - 1 : 0; i <= low && i < calls->len; i++) {
-    const Call *call = &g_array_index (calls, Call, i);
-    if (call->scope == work->scope && call->correlation == work->correlation)
-      return call;
-  }
-  return NULL;
 }
 
 /* With HSA traced too, work carries the id of the doorbell write inside the user's HIP call. */
@@ -132,30 +93,31 @@ count_idle_launches (ProfpipeSegment *segment, GArray *hip_rows, const guint8 *h
 ProfpipeLinks *
 rocm_launches_link (RocmLaunches *self, ProfpipeSegment *segment, ProfpipeContext *context)
 {
-  const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
   ProfpipeLinks *links = profpipe_links_new (PROFPIPE_LINK_LAUNCH, segment, segment);
   g_autofree guint8 *has_work = g_malloc0 (profpipe_segment_get_n_events (segment));
   g_autoptr (ProfpipeIndex) hip = NULL;
 
   profpipe_links_set_flow (links, "launch", "launch");
-  g_array_sort_with_data (self->calls, compare_calls, (gpointer) starts);
   for (guint i = 0; i < self->work->len; i++) {
     const Work *work = &g_array_index (self->work, Work, i);
-    const Call *call = find_call (self->calls, work, starts);
-    if (call == NULL)
+    guint32 call = profpipe_join_find (self->calls, work->row, work->scope, work->correlation);
+    if (call == PROFPIPE_NONE)
       continue;
 
-    guint32 source = call->row;
-    if (!call->is_hip && self->hip_rows->len > 0) {
+    guint32 source = call;
+    const gint64 *bytes = g_hash_table_lookup (self->bytes, GUINT_TO_POINTER (call));
+    const char *name = profpipe_event_get_name (profpipe_event_at (columns, call));
+    if (!g_str_has_prefix (name, "hip") && self->hip_rows->len > 0) {
       if (hip == NULL)
         hip = profpipe_index_new (segment, (const guint32 *) self->hip_rows->data,
                                   self->hip_rows->len);
       source = find_hip_caller (segment, hip, source);
     }
     has_work[source] = TRUE;
-    profpipe_links_add (links, source, work->row, starts[source]);
-    if (work->wants_bytes && call->bytes >= 0)
-      profpipe_segment_set_field (segment, work->row, PROFPIPE_FIELD_BYTES, call->bytes);
+    profpipe_links_add (links, source, work->row, columns->starts[source]);
+    if (work->wants_bytes && bytes != NULL)
+      profpipe_segment_set_field (segment, work->row, PROFPIPE_FIELD_BYTES, *bytes);
   }
 
   guint n_unmatched = self->work->len - profpipe_links_get_length (links);
@@ -163,8 +125,7 @@ rocm_launches_link (RocmLaunches *self, ProfpipeSegment *segment, ProfpipeContex
   if (n_unmatched > 0)
     profpipe_context_report (
         context, PROFPIPE_SEVERITY_GAP, NULL, "%u of %u kernels and copies have no launch call%s",
-        n_unmatched, self->work->len,
-        self->calls->len + self->hip_rows->len == 0 ? ", as no API calls were traced" : "");
+        n_unmatched, self->work->len, !self->has_calls ? ", as no API calls were traced" : "");
   if (n_idle > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "%" G_GSIZE_FORMAT " launch calls have no kernel in the capture",

@@ -8,7 +8,7 @@
 /* Collects calls and device work in any order, and then joins them on their correlation ids. */
 typedef struct RocmLaunches RocmLaunches;
 
-RocmLaunches *rocm_launches_new (void);
+RocmLaunches *rocm_launches_new (ProfpipeSegment *segment);
 void rocm_launches_free (RocmLaunches *self);
 
 /* @bytes is the size of the copy that the call asks for, or -1. */

@@ -24,7 +24,7 @@ rocm_recording_new (ProfpipeContext *context, const KernelClasses *classes,
   self->segment = profpipe_segment_new ("rocm");
   rocm_agents_init (&self->agents);
   self->counters = rocm_counters_new ();
-  self->launches = rocm_launches_new ();
+  self->launches = rocm_launches_new (self->segment);
   self->packets = g_array_new (FALSE, FALSE, sizeof (RocmPacket));
   self->kernel_names = rocm_key_table_new (NULL);
   self->errors = profpipe_table_new (

@@ -17,6 +17,7 @@ typedef struct {
   GRegex *step_pattern; /* nullable */
 
   ProfpipeSegment *segment;
+  RocmTracks *tracks;
   RocmAgents agents;
   RocmCounters *counters;
   RocmLaunches *launches;
@@ -31,7 +32,6 @@ typedef struct {
   char *first_loss, *first_loss_path;
 
   /* private */
-  RocmTracks *tracks;
   GByteArray *kernel_roles, *call_roles;
   RocmArguments *arguments;
   gint64 host_process;

@@ -18,7 +18,13 @@ typedef enum {
 RocmTracks *rocm_tracks_new (ProfpipeSegment *segment);
 void rocm_tracks_free (RocmTracks *self);
 
-/* @owner is the device or process, and @which the id or name. On all but a thread, a @span that
- * overlaps an earlier one gets a further track. */
+/* Says on which machine the process of a scope ran, before its first record. */
+void rocm_tracks_set_node (RocmTracks *self, gint64 scope, const char *node);
+
+/* @owner is the device or process, and @which the id or name. */
 guint32 rocm_tracks_find (RocmTracks *self, RocmTrackKind kind, gint64 owner, gint64 which,
                           const RocmSpan *span);
+
+/* After the last record, moves what overlaps on any track but a thread to further tracks. A queue
+ * runs kernels side by side, and viewers hide a slice that only partly overlaps another. */
+void rocm_tracks_spread (RocmTracks *self);

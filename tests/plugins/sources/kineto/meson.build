@@ -1,1 +1,1 @@
-test_specs += {'kineto': {'sources': files('kineto.c')}}
+test_specs += {'kineto': {'sources': files('evidence.c', 'kineto.c')}}

@@ -127,19 +127,23 @@ test_ruined_times (void)
                    "Name,Calls,TotalDurationNs,FETCH_SIZE\r\n'=1+2,1,,1.5\r\n");
 }
 
-/* A column of notes loses nothing, but a column of numbers with grouped digits does. */
+/* A column of notes loses nothing, but a column of numbers that cannot be read does. */
 static void
 test_unreadable_columns (void)
 {
   for (int is_number = 0; is_number <= 1; is_number++) {
     const char *csv = test_format ("Index,KernelName,SQ_WAVES,Other\n0,k,4,\"%s\"\n",
-                                   is_number ? "1,556.5" : "2nd try");
+                                   is_number ? "1,55,6.5.2" : "2nd try");
     g_autoptr (ProfpipeHarness) harness = rocm_parse (test_write ("a.csv", csv, -1), NULL);
 
     assert_cell (harness, "kernel_counters", 0, "SQ_WAVES", "4");
     assert_contains (stage_health (harness), "column Other has text that is no number");
     g_assert_cmpint (profpipe_harness_is_damaged (harness), ==, is_number);
   }
+
+  g_autoptr (ProfpipeHarness) grouped =
+      rocm_parse (test_write ("b.csv", "Index,KernelName,Other\n0,k,\"1,556.5\"\n", -1), NULL);
+  assert_cell (grouped, "kernel_counters", 0, "Other", "1556.5");
 }
 
 void

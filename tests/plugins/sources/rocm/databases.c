@@ -156,6 +156,27 @@ test_schema_4 (void)
 }
 
 static void
+test_two_nodes (void)
+{
+  const char *path = make_database (
+      "merged.db", rocpd,
+      "ALTER TABLE rocpd_info_process ADD nid DEFAULT 77;"
+      "INSERT INTO rocpd_info_process VALUES (1, 'h', 28, '', 78);"
+      "INSERT INTO rocpd_info_agent (id, guid, type, logical_index) VALUES (9, 'h', 'GPU', 2);"
+      "INSERT INTO rocpd_kernel_dispatch (guid, pid, agent_id, kernel_id, start, end) "
+      "VALUES ('h', 1, 9, 1, 9007199254740993, 9007199254740999);");
+  g_autoptr (ProfpipeHarness) harness = rocm_parse (path, NULL);
+  g_autoptr (ProfpipeTimeline) timeline =
+      profpipe_context_get_timeline (profpipe_harness_get_context (harness));
+  g_autoptr (ProfpipeDevices) devices = profpipe_devices_new (timeline);
+  GPtrArray *list = profpipe_devices_list (devices);
+
+  g_assert_cmpuint (list->len, ==, 2);
+  g_assert_cmpstr (profpipe_device_get_node (list->pdata[1]), ==, "node 2");
+  g_assert_cmpint (profpipe_device_get_number (list->pdata[1]), ==, 2);
+}
+
+static void
 test_database_of_another_run (void)
 {
   const char *old = make_database ("run/out_results.db", rocpd, "");
@@ -247,6 +268,7 @@ rocm_add_database_tests (void)
   g_test_add_func ("/rocm/databases/rocpd", test_rocpd);
   g_test_add_func ("/rocm/databases/environment-stays-in", test_environment_stays_in);
   g_test_add_func ("/rocm/databases/other-schema", test_other_schema);
+  g_test_add_func ("/rocm/databases/two-nodes", test_two_nodes);
   g_test_add_func ("/rocm/databases/schema-4", test_schema_4);
   g_test_add_func ("/rocm/databases/another-run", test_database_of_another_run);
   g_test_add_func ("/rocm/databases/cut", test_cut_database);
