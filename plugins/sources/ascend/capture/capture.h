@@ -155,8 +155,8 @@ JsonNode *ascend_json_find (JsonObject *object, const char *path);
 const char *ascend_json_get_text (JsonObject *object, const char *path);
 gboolean ascend_json_get_decimal (JsonObject *object, const char *path, int shift, gint64 *value);
 
-/* Reads `folder`/`name`. Returns NULL if it is absent; reports a file that is unusable as damage
- * if `report` is set. */
+/* Reads `folder`/`name`, or `folder` itself if `name` is NULL. Returns NULL if it is absent;
+ * reports a file that is unusable as damage if `report` is set. */
 JsonObject *ascend_json_read (ProfpipeContext *context, const char *folder, const char *name,
                               gboolean report);
 

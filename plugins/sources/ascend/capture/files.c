@@ -46,8 +46,11 @@ ascend_capture_open (const AscendCapture *self, ProfpipeContext *context, const 
     return NULL;
   }
   profpipe_input_get_data (input, &size);
+  /* The frameworks make a binary file when they have its first record. */
   if (size == 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, path, "the file is empty");
+    profpipe_context_report (
+        context, mode == PROFPIPE_INPUT_BINARY ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP,
+        path, "the file is empty");
   return input;
 }
 

@@ -2,6 +2,8 @@
 /* Roles from evidence, the comparison with the vendor's totals, and the choice of input. */
 #include "fixture.h"
 
+#include <unistd.h>
+
 #define HEADER "Op Name,Task Type,Task Start Time(us),Task Duration(us)\n"
 #define TYPE(word) "\"Task Type\":\"" word "\",\"Task Id\":1"
 #define MS ((gint64) 1000000)
@@ -170,9 +172,36 @@ test_unexported_step_is_not_idle (void)
   g_assert_true (profpipe_harness_is_damaged (harness));
 }
 
+static void
+test_unreadable_folder (void)
+{
+  fixture_mindspore ("2.5", NULL);
+  write_kernel ("PROF_000001_1_a/mindstudio_profiler_output/msprof_1.json", "Add");
+  g_assert_no_errno (symlink ("absent", test_path (PROFILE "/analyze")));
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  assert_contains (stage_health (harness), "the folder cannot be read");
+  g_assert_true (profpipe_harness_is_damaged (harness));
+}
+
+static void
+test_missing_analysis_is_told (void)
+{
+  GString *out = timeline_new ();
+
+  timeline_slice (out, HCCL, 0, "hcom_allReduce__1_0_1", 0, MS, NULL);
+  timeline_save (out);
+
+  g_autoptr (ProfpipeHarness) harness = analyse (test_path (PROFILE), NULL);
+  stage_fails (harness, "communication", NULL, PROFPIPE_ERROR_ABSENT, "analyze");
+  assert_contains (stage_health (harness), "collectives but no analyze/");
+}
+
 void
 add_evidence_tests (void)
 {
+  g_test_add_func ("/evidence/unreadable-folder", test_unreadable_folder);
+  g_test_add_func ("/evidence/missing-analysis-is-told", test_missing_analysis_is_told);
   g_test_add_func ("/evidence/roles", test_roles);
   g_test_add_func ("/evidence/totals-disagree", test_totals_disagree);
   g_test_add_func ("/evidence/launch-by-connection", test_launch_by_connection);

@@ -208,6 +208,45 @@ test_level_0 (void)
                    TS (4000)));
 }
 
+static void
+test_level_0_by_release (void)
+{
+  write_queued_kernel ();
+  test_write (EXPORT "/op_summary_1.csv",
+              test_format ("Device_id,Op Name,Task Start Time(us),Task Duration(us),Block Num,"
+                           "Input Shapes,Context ID\n0,GELU,%s,3,8,4,N/A\n",
+                           TS (4000)),
+              -1);
+  write_info ("Level0", "ACL_AICORE_NONE", ", \"torch_npu_version\": \"2.5.1\"");
+
+  g_autoptr (ProfpipeHarness) old = ANALYSE ();
+  assert_lacks (stage_read (old, "kernel_details.csv"), "Device_id");
+  assert_lacks (stage_read (old, "kernel_details.csv"), "Input Shapes");
+  write_info ("Level0", "ACL_AICORE_NONE", ", \"_sys_io\": false, \"record_shapes\": true");
+
+  g_autoptr (ProfpipeHarness) recent = ANALYSE ();
+  assert_contains (stage_read (recent, "kernel_details.csv"),
+                   "Device_id,Name,Start Time(us),Duration(us),Block Num,Input Shapes\r\n");
+}
+
+static void
+test_empty_shapes_are_kept (void)
+{
+  GString *operators = g_string_new (NULL);
+  GString *value = begin_record ((guint64[]){ 10, 20, 0, 9, 5, 5, 0 }, 7);
+
+  write_info ("Level0", "ACL_AICORE_NONE", "");
+  put_integer (value, 0, 2);
+  put_field (value, 2, "aten::zero");
+  put_field (value, 4, "");
+  put_record (operators, 1, value);
+  fixture_save ("FRAMEWORK/torch.op_range", operators);
+
+  g_autoptr (ProfpipeHarness) harness = ANALYSE ();
+  assert_contains (stage_read (harness, "trace_view.json"), "\"Input Dims\":\"\"");
+  assert_lacks (stage_read (harness, "trace_view.json"), "Input type");
+}
+
 static gint64
 get_number (const char *object, gsize size, const char *key, int shift)
 {
@@ -305,6 +344,8 @@ test_real_trace_encoded_again (void)
 void
 add_torch_tests (void)
 {
+  g_test_add_func ("/framework/torch/level-0-by-release", test_level_0_by_release);
+  g_test_add_func ("/framework/torch/empty-shapes-are-kept", test_empty_shapes_are_kept);
   g_test_add_func ("/framework/torch/operator-layouts", test_operator_layouts);
   g_test_add_func ("/framework/torch/one-bad-file-costs-only-itself",
                    test_one_bad_file_costs_only_itself);

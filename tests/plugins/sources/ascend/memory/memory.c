@@ -226,6 +226,20 @@ test_torch_layouts (void)
 }
 
 static void
+test_torch_physical_device (void)
+{
+  g_autoptr (GString) file = g_string_new (NULL);
+
+  reports_use_torch ("");
+  test_write (EXPORT "../device_4/start_info.4", "{}", -1);
+  put_torch_record (file, 77, (Event){ .time = 2000, .address = 8, .size = 1024 },
+                    (const gint64[]){ 0, 0, 0, -1 });
+  test_write (CAPTURE "FRAMEWORK/torch.memory_usage", file->str, (gssize) file->len);
+  assert_contains (write_rows ("operator-memory", FALSE), ",-1,NPU:4\r\n");
+  assert_contains (write_rows ("memory-record", FALSE), ",-1,NPU:4\r\n");
+}
+
+static void
 test_torch_samples (void)
 {
   reports_use_torch ("");
@@ -391,6 +405,7 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
+  g_test_add_func ("/memory/torch-physical-device", test_torch_physical_device);
   g_test_add_func ("/memory/mindspore-samples", test_mindspore_samples);
   g_test_add_func ("/memory/resaved-tables", test_resaved_tables);
   g_test_add_func ("/memory/megabytes", test_megabytes);
