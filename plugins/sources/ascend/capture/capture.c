@@ -303,6 +303,22 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
     profpipe_context_suggest_output (context, folder);
 }
 
+/* The argument lists frames innermost first, parted by semicolons or line ends. */
+static void
+read_text_field (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
+{
+  gsize length = 0;
+  const char *value = field == PROFPIPE_FIELD_CALL_STACK
+                          ? profpipe_segment_find_argument (segment, row, "Call stack", &length)
+                          : NULL;
+  g_autofree char *stack = profpipe_json_dup_text (value, length);
+  g_auto (GStrv) frames = g_strsplit_set (stack != NULL ? stack : "", ";\n", -1);
+
+  for (gsize i = 0; frames[i] != NULL; i++)
+    if (*g_strstrip (frames[i]) != '\0')
+      g_string_append (g_string_append (text, text->len > 0 ? "\n" : ""), frames[i]);
+}
+
 void
 ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *segment)
 {
@@ -310,6 +326,7 @@ ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *seg
   g_autofree char *size = NULL;
   gint64 value = 0;
 
+  profpipe_segment_set_text_reader (segment, read_text_field);
   profpipe_segment_set_attribute (segment, "quoted-times", "true");
   if (self->rank >= 0)
     profpipe_segment_set_attribute (segment, "rank", rank);

@@ -146,7 +146,7 @@ ascend_capture_is_mindspore (const AscendCapture *self, int since, int before)
  * ranges, so `has_steps` answers where the option is not recorded. */
 gboolean ascend_capture_has_schedule (const AscendCapture *self, gboolean has_steps);
 
-/* Gives a segment the rank and the vendors' way of writing times. */
+/* Gives a segment the rank, its call stacks and the vendors' way of writing times. */
 void ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *segment);
 
 /* Members of small JSON files, by a path such as "CPU.0.Frequency". Every argument may be missing

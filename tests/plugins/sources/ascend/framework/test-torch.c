@@ -230,7 +230,7 @@ test_level_0_by_release (void)
 }
 
 static void
-test_empty_shapes_are_kept (void)
+test_text_fields (void)
 {
   GString *operators = g_string_new (NULL);
   GString *value = begin_record ((guint64[]){ 10, 20, 0, 9, 5, 5, 0 }, 7);
@@ -239,12 +239,20 @@ test_empty_shapes_are_kept (void)
   put_integer (value, 0, 2);
   put_field (value, 2, "aten::zero");
   put_field (value, 4, "");
+  put_field (value, 8, "a.py(1): f;b.py(2): g");
   put_record (operators, 1, value);
   fixture_save ("FRAMEWORK/torch.op_range", operators);
 
   g_autoptr (ProfpipeHarness) harness = ANALYSE ();
   assert_contains (stage_read (harness, "trace_view.json"), "\"Input Dims\":\"\"");
   assert_lacks (stage_read (harness, "trace_view.json"), "Input type");
+
+  g_autoptr (ProfpipeTimeline) timeline =
+      profpipe_context_get_timeline (profpipe_harness_get_context (harness));
+  g_assert_cmpstr (
+      profpipe_segment_get_text (profpipe_timeline_find_segment (timeline, "framework"), 0,
+                                 PROFPIPE_FIELD_CALL_STACK),
+      ==, "a.py(1): f\nb.py(2): g");
 }
 
 static gint64
@@ -345,7 +353,7 @@ void
 add_torch_tests (void)
 {
   g_test_add_func ("/framework/torch/level-0-by-release", test_level_0_by_release);
-  g_test_add_func ("/framework/torch/empty-shapes-are-kept", test_empty_shapes_are_kept);
+  g_test_add_func ("/framework/torch/text-fields", test_text_fields);
   g_test_add_func ("/framework/torch/operator-layouts", test_operator_layouts);
   g_test_add_func ("/framework/torch/one-bad-file-costs-only-itself",
                    test_one_bad_file_costs_only_itself);
