@@ -32,7 +32,7 @@ on_glib_error (const char *domain, GLogLevelFlags level, const char *message, gp
 static void
 on_abort (int number)
 {
-  if (errno == ENOMEM)
+  if (errno == ENOMEM) // NOLINT(bugprone-signal-handler)
     _exit (APP_WORKER_EXIT_NO_MEMORY);
   signal (number, SIG_DFL);
   raise (number);

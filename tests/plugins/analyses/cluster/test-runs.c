@@ -108,6 +108,14 @@ test_two_jobs (void)
   job_write (&(Job){ .n_ranks = 4 }, "job");
   add_stranger (4, 3, "16000");
   assert_stranger_left_out ("over a day earlier");
+
+  /* On clocks that know no date, a whole job and a later one that lacks its last rank. */
+  job_write (&(Job){ .n_ranks = 4 }, "later");
+  job_write (&(Job){ .n_ranks = 4, .slow_rank = 3, .extra_compute = 5000 }, "job");
+  const char *script = "sed -i 's/:17000/:1/' job/*; for n in 0 1 2; do "
+                       "sed 's/:17000/:2/' later/trace-$n.json >job/new-$n.json; done";
+  assert_status (test_spawn ((const char *[]){ "sh", "-c", script, NULL }), 0);
+  assert_stranger_left_out ("ranks repeat");
 }
 
 /* An Ascend rank's results are also where the vendor's tools look, at no cost in room. */
