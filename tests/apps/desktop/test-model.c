@@ -277,7 +277,9 @@ test_cache (void)
     test_write (test_format ("%s/rank0/a", folder), "12", -1);
     test_write (test_format ("%s/rank0/b", folder), i == 1 ? "edited" : "12", -1);
     test_write (test_format ("%s/rank0/summary.json", folder),
-                "{\"files\":[{\"name\":\"a\",\"size\":2},{\"name\":\"b\",\"size\":2}]}", -1);
+                "{\"generator\":\"profpipe\","
+                "\"files\":[{\"name\":\"a\",\"size\":2},{\"name\":\"b\",\"size\":2}]}",
+                -1);
     g_assert_no_errno (utime (folder, &(struct utimbuf){ i, i }));
   }
   cache_prune (folders[0]);
