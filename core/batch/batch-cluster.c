@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "pipeline/earlier-private.h"
+#include "pipeline/registry-private.h"
 #include "pipeline/values-private.h"
 
 #define CLUSTER_PIPELINE "[pipeline]\nflows = ranks\n[flow ranks]\nparsers = cluster\n"
@@ -90,6 +91,24 @@ assign_companions (GPtrArray *tasks)
   }
 }
 
+/* Plugins read data, such as tables of names, from the plugin folders. */
+static void
+assign_plugin_data (GPtrArray *tasks)
+{
+  g_auto (GStrv) folders = profpipe_modules_get_folders ();
+
+  for (char **folder = folders; *folder != NULL; folder++) {
+    g_auto (GStrv) paths = profpipe_list_folder (*folder, "(?!.*\\.(so|ini)$).*");
+
+    for (char **path = paths; *path != NULL; path++) {
+      if (!g_file_test (*path, G_FILE_TEST_IS_REGULAR))
+        continue;
+      for (guint i = 0; i < tasks->len; i++)
+        profpipe_texts_take (((ProfpipeTask *) tasks->pdata[i])->companions, g_strdup (*path));
+    }
+  }
+}
+
 void
 profpipe_batch_plan_cluster (ProfpipeBatch *self)
 {
@@ -99,6 +118,7 @@ profpipe_batch_plan_cluster (ProfpipeBatch *self)
   if (common == NULL)
     return;
   assign_companions (tasks);
+  assign_plugin_data (tasks);
 
   g_autofree char *root =
       self->output != NULL ? g_strdup (self->output) : profpipe_batch_name_output (common);

@@ -157,6 +157,11 @@ test_option_file (void)
   g_assert_cmpstr (shell (run), ==, "2\n");
   test_write ("names.txt", "0x1000 newer\n", -1);
   g_assert_cmpstr (shell (run), ==, "0\n");
+
+  test_write ("plugins/mine.data", "new", -1);
+  g_assert_cmpstr (shell (test_format (
+                       "export PROFPIPE_PLUGIN_PATH=$PROFPIPE_PLUGIN_PATH:$PWD/plugins; %s", run)),
+                   ==, "0\n");
 }
 
 static void
