@@ -20,8 +20,17 @@ ProfpipeReporter *profpipe_input_get_reporter (ProfpipeInput *self);
 #define PROFPIPE_NOT_UTF8                                                                          \
   "the text is not UTF-8, perhaps in an encoding such as GBK; its bad bytes read as U+FFFD"
 
-/* profpipe_input_check_text(). A reader of JSON meets the holes as faults, and tells them itself. */
-void profpipe_input_check_encoding (ProfpipeInput *self, gboolean strict, gboolean tell_holes);
+/* Returns TRUE only the first time, so that a text's faults are told once. */
+gboolean profpipe_input_begin_check (ProfpipeInput *self);
+
+/* As profpipe_input_check_text(), for JSON. Its reader meets holes as faults and tells them itself.
+ * Real files hold stray bytes, so those are a gap unless they make two strings one. */
+void profpipe_input_check_json (ProfpipeInput *self);
+
+/* Adds a JSON string that is not UTF-8 to `names`, and reports damage if another reads the same. */
+GHashTable *profpipe_bad_names_new (void);
+void profpipe_input_note_bad_name (ProfpipeInput *self, GHashTable *names, const char *string,
+                                   gsize length);
 
 /* Returns "byte N" or, for text, "line L (byte N)". */
 char *profpipe_input_locate (ProfpipeInput *self, gsize offset);

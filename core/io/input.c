@@ -132,73 +132,10 @@ profpipe_input_get_reporter (ProfpipeInput *self)
   return self->reporter;
 }
 
-/* Returns the first zero byte or byte past ASCII, or `end`. The padding lets it read beyond. */
-static const char *
-skip_ascii (const char *at, const char *end)
+gboolean
+profpipe_input_begin_check (ProfpipeInput *self)
 {
-  typedef signed char Block __attribute__ ((vector_size (PROFPIPE_BLOCK)));
-
-  for (;; at += 4 * sizeof (Block)) {
-    Block blocks[4];
-    guint64 halves[2];
-
-    memcpy (blocks, at, sizeof blocks);
-    Block odd = (blocks[0] <= 0) | (blocks[1] <= 0) | (blocks[2] <= 0) | (blocks[3] <= 0);
-    memcpy (halves, &odd, sizeof halves);
-    if ((halves[0] | halves[1]) != 0)
-      break;
-  }
-  while (at < end && (signed char) *at > 0)
-    at++;
-  return at;
-}
-
-/* Zeros on one line count as one hole. Returns the end of that line. */
-static const char *
-report_hole (ProfpipeInput *self, const char *hole)
-{
-  const char *at = hole;
-  gsize n_zeros = 0;
-
-  for (; at < self->data + self->size && *at != '\n' && *at != '\r'; at++)
-    n_zeros += *at == '\0';
-  profpipe_input_report (
-      self, PROFPIPE_SEVERITY_DAMAGE, hole,
-      "%zu zero bytes stand in place of text, as after a crash or in UTF-16 without a "
-      "byte-order mark; the line is left out",
-      n_zeros);
-  return at;
-}
-
-void
-profpipe_input_check_encoding (ProfpipeInput *self, gboolean strict, gboolean tell_holes)
-{
-  const char *end = self->data + self->size;
-  gboolean told = FALSE;
-
-  if (!g_atomic_int_compare_and_exchange (&self->is_checked, FALSE, TRUE))
-    return;
-  for (const char *at = self->data; (at = skip_ascii (at, end)) < end;) {
-    if (*at == '\0') {
-      at = tell_holes ? report_hole (self, at) : at + 1;
-      continue;
-    }
-
-    gsize length = profpipe_utf8_length (at, end);
-    if (length == 0 && !told)
-      profpipe_input_report (self, strict ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP, at,
-                             PROFPIPE_NOT_UTF8 ", so names that differ only in them count as one; "
-                                               "save the file as UTF-8");
-    told |= length == 0;
-    at += MAX (length, 1);
-  }
-}
-
-void
-profpipe_input_check_text (ProfpipeInput *self, gboolean strict)
-{
-  g_return_if_fail (PROFPIPE_IS_INPUT (self));
-  profpipe_input_check_encoding (self, strict, TRUE);
+  return g_atomic_int_compare_and_exchange (&self->is_checked, FALSE, TRUE);
 }
 
 const char *

@@ -68,7 +68,7 @@ profpipe_json_parse_input (ProfpipeInput *input, GError **error)
 
   g_autoptr (GString) repaired = g_string_new (NULL);
   if (scan.lax) {
-    profpipe_input_check_encoding (input, FALSE, FALSE);
+    profpipe_input_check_json (input);
     profpipe_json_append_repaired (repaired, data, size);
     data = repaired->str;
     size = repaired->len;

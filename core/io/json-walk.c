@@ -25,7 +25,7 @@ profpipe_json_walk_new (ProfpipeInput *input)
   ProfpipeJsonWalk *self = g_new0 (ProfpipeJsonWalk, 1);
   gsize size = 0;
 
-  profpipe_input_check_encoding (input, FALSE, FALSE);
+  profpipe_input_check_json (input);
   self->begin = self->at = profpipe_input_get_data (input, &size);
   self->scan.end = self->begin + size;
   return self;

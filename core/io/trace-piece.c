@@ -188,7 +188,10 @@ add_repaired_row (Scanner *self, const char *data, gsize length)
 
   ProfpipeJsonScan scan = { .end = repaired.data + repaired.length };
   profpipe_record_scan (&scan, repaired.data, &record);
-  add_note (self, PROFPIPE_NOTE_REPAIRED, self->event, 0);
+  add_note (self,
+            g_utf8_validate_len (data, length, NULL) ? PROFPIPE_NOTE_REPAIRED
+                                                     : PROFPIPE_NOTE_NOT_UTF8,
+            self->event, 0);
 
   ProfpipePieceRow *row = add_row (self, repaired.data, scan.end, &record);
   if (!row->repaired)
@@ -246,6 +249,9 @@ scan_event (Scanner *self, const char *at)
   self->event = at;
   if (G_UNLIKELY (end == NULL))
     return recover (self);
+  if (G_UNLIKELY (self->scan.lax) && record.name.data != NULL &&
+      !g_utf8_validate_len (record.name.data, record.name.length, NULL))
+    add_note (self, PROFPIPE_NOTE_BAD_NAME, record.name.data, record.name.length);
   if (G_UNLIKELY (end - at > MAX_EVENT_SIZE))
     add_note (self, PROFPIPE_NOTE_TOO_LARGE, at, (gsize) (end - at));
   else if (G_UNLIKELY (self->scan.lax))

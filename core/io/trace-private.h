@@ -3,7 +3,7 @@
 
 /* The trace loader. trace-array.c divides the array of events into pieces; trace-piece.c scans each
  * on any thread, record by record (trace-record.c); trace-store.c adds them to the segment in
- * order. */
+ * order; trace-marks.c pairs their B and E events. */
 
 #include <stdbool.h>
 
@@ -38,6 +38,8 @@ typedef enum {
   PROFPIPE_NOTE_NO_DURATION,
   PROFPIPE_NOTE_NEGATIVE_DURATION,
   PROFPIPE_NOTE_REPAIRED,
+  PROFPIPE_NOTE_NOT_UTF8,
+  PROFPIPE_NOTE_BAD_NAME, /* `at` and `lost` span a name that is not UTF-8 */
 } ProfpipeNoteKind;
 
 /* A report that waits until its piece is known to be right. */
@@ -84,6 +86,17 @@ void profpipe_piece_clear (ProfpipePiece *self);
 
 gboolean profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
                                      const ProfpipePiece *piece, GError **error);
+
+/* A B or E event that has no partner yet. */
+typedef struct {
+  gint64 time;
+  guint32 row, track;
+  guint32 run; /* equal for those of one time that follow each other on their track in the file */
+  bool is_end, told;
+} ProfpipeMark;
+
+/* Gives each B its length, and leaves in `marks` those without a partner. */
+void profpipe_marks_pair (GArray *marks, ProfpipeSegment *segment, ProfpipeInput *input);
 
 /* Pairs the B and E events that have been stored. */
 void profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input);

@@ -8,17 +8,11 @@
 
 #define N_CACHED_TRACKS 256
 
-/* A B or E event that has no partner yet. */
-typedef struct {
-  gint64 time;
-  guint32 row, track;
-  bool is_end, told;
-} Mark;
-
 /* What the loads into one segment share. */
 typedef struct {
   ProfpipeStrings *metadata, *flow_ids;
   GArray *marks;
+  GHashTable *bad_names;
 } History;
 
 typedef struct {
@@ -41,6 +35,7 @@ free_history (gpointer data)
   profpipe_strings_unref (history->metadata);
   profpipe_strings_unref (history->flow_ids);
   g_array_unref (history->marks);
+  g_hash_table_unref (history->bad_names);
   g_free (history);
 }
 
@@ -54,7 +49,8 @@ get_history (ProfpipeSegment *segment)
     history = g_new (History, 1);
     history->metadata = profpipe_strings_new ();
     history->flow_ids = profpipe_strings_new ();
-    history->marks = g_array_new (FALSE, FALSE, sizeof (Mark));
+    history->marks = g_array_new (FALSE, FALSE, sizeof (ProfpipeMark));
+    history->bad_names = profpipe_bad_names_new ();
     g_object_set_data_full (G_OBJECT (segment), key, history, free_history);
   }
   return history;
@@ -165,13 +161,14 @@ store_row (Store *self, const ProfpipePieceRow *row)
   if (row->kind == PROFPIPE_KIND_METADATA)
     apply_metadata (segment, number);
   if (row->phase == 'B' || row->phase == 'E') {
-    Mark mark = { row->start, number, segment->tracks[number], .is_end = row->phase == 'E' };
+    ProfpipeMark mark = { row->start, number, segment->tracks[number],
+                          .is_end = row->phase == 'E' };
     g_array_append_val (self->history->marks, mark);
   }
 }
 
 static void
-tell_note (ProfpipeInput *input, const ProfpipeNote *note)
+tell_note (History *history, ProfpipeInput *input, const ProfpipeNote *note)
 {
   switch (note->kind) {
   case PROFPIPE_NOTE_GARBAGE:
@@ -203,6 +200,12 @@ tell_note (ProfpipeInput *input, const ProfpipeNote *note)
     profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, note->at,
                            "an event has a negative dur; it counts as 0");
     break;
+  case PROFPIPE_NOTE_NOT_UTF8:
+    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, note->at, PROFPIPE_NOT_UTF8);
+    break;
+  case PROFPIPE_NOTE_BAD_NAME:
+    profpipe_input_note_bad_name (input, history->bad_names, note->at, note->lost);
+    break;
   case PROFPIPE_NOTE_REPAIRED:
     profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, note->at,
                            "an event holds bytes that JSON does not allow; they are escaped or "
@@ -230,88 +233,12 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
         !is_repeat (store.history, &piece->rows[i]))
       store_row (&store, &piece->rows[i]);
   for (guint i = 0; i < piece->notes->len; i++)
-    tell_note (input, &g_array_index (piece->notes, ProfpipeNote, i));
+    tell_note (store.history, input, &g_array_index (piece->notes, ProfpipeNote, i));
   return TRUE;
-}
-
-static int
-compare_marks (gconstpointer first, gconstpointer second)
-{
-  const Mark *left = first;
-  const Mark *right = second;
-
-  if (left->track != right->track)
-    return left->track < right->track ? -1 : 1;
-  if (left->time != right->time)
-    return left->time < right->time ? -1 : 1;
-  return (left->row > right->row) - (left->row < right->row);
-}
-
-static void
-end_slice (ProfpipeSegment *segment, const Mark *begin, gint64 end)
-{
-  segment->durations[begin->row] = MIN (end - begin->time, PROFPIPE_TIME_LIMIT);
-}
-
-static gint64 *
-find_last_times (const ProfpipeSegment *segment)
-{
-  gint64 *last = g_new0 (gint64, segment->track_list->len);
-
-  for (guint track = 0; track < segment->track_list->len; track++)
-    last[track] = -PROFPIPE_TIME_LIMIT;
-  for (guint32 row = 0; row < segment->n_events; row++)
-    if (segment->kinds[row] != PROFPIPE_KIND_METADATA &&
-        (segment->kinds[row] != PROFPIPE_KIND_OTHER || segment->starts[row] != 0))
-      last[segment->tracks[row]] =
-          MAX (last[segment->tracks[row]], segment->starts[row] + segment->durations[row]);
-  return last;
-}
-
-/* They are kept, since the next file of the segment may hold their partners. */
-static void
-settle_lone_marks (ProfpipeSegment *segment, ProfpipeInput *input, GArray *marks)
-{
-  g_autofree gint64 *last = find_last_times (segment);
-  guint n_begins = 0;
-  guint n_ends = 0;
-
-  for (guint i = 0; i < marks->len; i++) {
-    Mark *mark = &g_array_index (marks, Mark, i);
-    if (!mark->is_end)
-      end_slice (segment, mark, last[mark->track]);
-    if (!mark->told)
-      ++*(mark->is_end ? &n_ends : &n_begins);
-    mark->told = true;
-  }
-  if (n_begins > 0)
-    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, NULL,
-                           "B events without an E: %u; each lasts to its track's last time",
-                           n_begins);
-  if (n_ends > 0)
-    profpipe_input_report (input, PROFPIPE_SEVERITY_GAP, NULL, "E events without a B: %u", n_ends);
 }
 
 void
 profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input)
 {
-  GArray *marks = get_history (segment)->marks;
-  guint n_lone = 0;
-
-  /* The front of the array serves as the stack of what is still open. */
-  g_array_sort (marks, compare_marks);
-  for (guint i = 0; i < marks->len; i++) {
-    Mark mark = g_array_index (marks, Mark, i);
-    const Mark *top = n_lone > 0 ? &g_array_index (marks, Mark, n_lone - 1) : NULL;
-
-    if (mark.is_end && top != NULL && !top->is_end && top->track == mark.track) {
-      end_slice (segment, top, mark.time);
-      n_lone--;
-    } else {
-      g_array_index (marks, Mark, n_lone++) = mark;
-    }
-  }
-  g_array_set_size (marks, n_lone);
-  if (n_lone > 0)
-    settle_lone_marks (segment, input, marks);
+  profpipe_marks_pair (get_history (segment)->marks, segment, input);
 }

@@ -168,8 +168,25 @@ add_section (GPtrArray *sections, char *text, guint line, GError **error)
   return TRUE;
 }
 
+/* A file's name may be any bytes. Other text that is not UTF-8 comes from an editor's code page. */
 static gboolean
-add_entry (GPtrArray *sections, char *text, guint line, GError **error)
+is_readable_value (const char *origin, const char *raw)
+{
+  g_autofree char *parent = g_path_get_dirname (origin);
+  g_autofree char *folder = g_canonicalize_filename (parent, NULL);
+  g_auto (GStrv) items = profpipe_ini_split (raw);
+
+  for (char **item = items; *item != NULL; item++) {
+    g_autofree char *path = g_canonicalize_filename (*item, folder);
+
+    if (!g_utf8_validate (*item, -1, NULL) && !g_file_test (path, G_FILE_TEST_EXISTS))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+add_entry (GPtrArray *sections, const char *origin, char *text, guint line, GError **error)
 {
   char *value = strchr (text, '=');
   const ProfpipeIniEntry *other;
@@ -193,6 +210,11 @@ add_entry (GPtrArray *sections, char *text, guint line, GError **error)
   g_strstrip (value);
   if (is_quote (value[0]) && find_closing_quote (value) == NULL)
     return profpipe_refuse (error, "the quote in the value of '%s' is never closed", text);
+  if (!g_utf8_validate (value, -1, NULL) && !is_readable_value (origin, value))
+    return profpipe_refuse (error,
+                            "the value of '%s' is not UTF-8, perhaps in an encoding such as GBK, "
+                            "and names no file; save the pipeline file as UTF-8",
+                            text);
 
   entry = g_new0 (ProfpipeIniEntry, 1);
   entry->key = g_strdup (text);
@@ -203,7 +225,8 @@ add_entry (GPtrArray *sections, char *text, guint line, GError **error)
 }
 
 static gboolean
-add_line (GPtrArray *sections, const char *data, gsize length, guint line, GError **error)
+add_line (GPtrArray *sections, const char *origin, const char *data, gsize length, guint line,
+          GError **error)
 {
   g_autofree char *text = g_strndup (data, length);
 
@@ -212,7 +235,7 @@ add_line (GPtrArray *sections, const char *data, gsize length, guint line, GErro
     return TRUE;
   if (text[0] == '[')
     return add_section (sections, text, line, error);
-  return add_entry (sections, text, line, error);
+  return add_entry (sections, origin, text, line, error);
 }
 
 gboolean
@@ -236,9 +259,13 @@ profpipe_ini_parse (const char *origin, const char *data, gsize size, GError **e
 
   for (guint line = 1; (text = profpipe_input_next_line (input, &offset, &length)) != NULL;
        line++) {
-    if (first_zero < offset ? !profpipe_refuse (error, "a zero byte; this is not a pipeline file, "
-                                                       "or is UTF-16 without a byte-order mark")
-                            : !add_line (sections, text, length, line, error)) {
+    gboolean has_zero = first_zero < offset;
+
+    if (has_zero)
+      profpipe_refuse (
+          error,
+          "a zero byte; this is not a pipeline file, or is UTF-16 without a byte-order mark");
+    if (has_zero || !add_line (sections, origin, text, length, line, error)) {
       profpipe_ini_locate (error, origin, line);
       return NULL;
     }

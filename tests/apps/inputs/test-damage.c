@@ -46,16 +46,78 @@ test_cut (void)
 }
 
 static void
-test_cut_before_last_cell (void)
+test_no_last_line_end (void)
 {
-  const Source *source = &sources[1];
-  const char *path = source_write (source, source_capture (source), &plain_scene);
-  const char *text = test_read ("", path);
+  FOR_EACH_SOURCE (source) {
+    const char *path = source_write (source, source_capture (source), &plain_scene);
+    g_autofree char *text = g_strdup (test_read ("", path));
 
-  test_write (path, text, strrchr (text, ',') + 1 - text);
-  TestResult result = test_profpipe (source_capture (source), "-o", source_results (source));
+    test_write (path, g_strchomp (text), -1);
+  }
+  assert_status (source_run_all ("kernel-stats"), 0);
+  FOR_EACH_SOURCE (source)
+    g_assert_cmpuint (
+        test_count (test_read (source_results (source), "kernel_stats.csv"), ",1,1500,"), ==, 3);
+}
+
+/* Zeros stand in the second kernel's line, or else follow the whole file. */
+static void
+test_zeros (gconstpointer is_hole)
+{
+  FOR_EACH_SOURCE (source) {
+    const char *path = source_write (source, source_capture (source), &plain_scene);
+    g_autoptr (GString) text = g_string_new (test_read ("", path));
+    static const char zeros[8];
+
+    if (is_hole != NULL)
+      memcpy (text->str + find_kernel (text->str, 1) + 4, zeros, sizeof zeros);
+    else
+      g_string_append_len (text, zeros, sizeof zeros);
+    test_write (path, text->str, (gssize) text->len);
+  }
+  TestResult result = source_run_all ("kernel-stats");
   assert_status (result, 3);
-  assert_kept (source, result, "01");
+  FOR_EACH_SOURCE (source)
+    assert_kept (source, result, is_hole != NULL ? "02" : "012");
+}
+
+static void
+test_code_page (void)
+{
+  FOR_EACH_SOURCE (source) {
+    const char *path = source_write (source, source_capture (source), &plain_scene);
+    const char *text = inputs_replace (test_read ("", path), "k0", "\xbe\xd8");
+
+    test_write (path, inputs_replace (text, "k1", "\xbe\xed"), -1);
+  }
+  TestResult result = source_run_all ("kernel-stats");
+  assert_status (result, 3);
+  FOR_EACH_SOURCE (source) {
+    const char *pattern = test_format ("%s/%s: line \\d+ .*not UTF-8", source->name, source->file);
+
+    if (!g_regex_match_simple (pattern, result.err, 0, 0))
+      g_test_fail_printf ("%s does not tell of the encoding", source->name);
+  }
+}
+
+static void
+test_pipeline_in_code_page (void)
+{
+  const char *flow = "[flow f]\nparsers = stacks\n[parser stacks]\nhooks = flamegraph\n";
+
+  test_write ("\xbe\xd8", "main;f 3\n", -1);
+  test_write (
+      "good.ini",
+      test_format ("# \xbe\xed\n[pipeline]\nflows = f\ninput = \xbe\xd8\noutput = out\n%s", flow),
+      -1);
+  test_write ("bad.ini",
+              test_format ("[pipeline]\nflows = f\ninput = \xbe\xd8\noutput = \xbe\xed\n%s", flow),
+              -1);
+  assert_status (test_profpipe ("--pipeline", "good.ini"), 0);
+
+  TestResult result = test_profpipe ("--pipeline", "bad.ini");
+  assert_status (result, 2);
+  assert_contains (result.err, "bad.ini: line 4: the value of 'output' is not UTF-8");
 }
 
 static void
@@ -164,7 +226,11 @@ void
 inputs_add_damage_tests (void)
 {
   g_test_add_func ("/inputs/damage/cut", test_cut);
-  g_test_add_func ("/inputs/damage/cut-before-last-cell", test_cut_before_last_cell);
+  g_test_add_func ("/inputs/damage/no-last-line-end", test_no_last_line_end);
+  g_test_add_data_func ("/inputs/damage/zero-hole", "", test_zeros);
+  g_test_add_data_func ("/inputs/damage/zero-tail", NULL, test_zeros);
+  g_test_add_func ("/inputs/damage/code-page", test_code_page);
+  g_test_add_func ("/inputs/damage/pipeline-in-code-page", test_pipeline_in_code_page);
   g_test_add_func ("/inputs/damage/garbage", test_garbage);
   g_test_add_func ("/inputs/damage/garbage-in-rocprofv3-tables", test_garbage_in_rocprofv3_tables);
   g_test_add_func ("/inputs/damage/empty-slice", test_empty_slice);

@@ -7,6 +7,8 @@ test_specs += {
       'test-table.c',
       'test-text.c',
       'test-trace.c',
+      'test-typed-table.c',
+      'test-walk.c',
     ),
     'private': true,
   },

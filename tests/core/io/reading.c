@@ -109,5 +109,7 @@ main (int argc, char **argv)
   add_input_tests ();
   add_trace_tests ();
   add_table_tests ();
+  add_typed_table_tests ();
+  add_walk_tests ();
   return g_test_run ();
 }

@@ -33,3 +33,5 @@ void add_json_tests (void);
 void add_input_tests (void);
 void add_trace_tests (void);
 void add_table_tests (void);
+void add_typed_table_tests (void);
+void add_walk_tests (void);

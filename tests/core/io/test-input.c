@@ -78,7 +78,7 @@ test_encodings (void)
   const char *marked = "\xef\xbb\xbfName,算子\r\nadd😀,1\r\n";
   g_autoptr (Listener) listener = listener_new (1);
 
-  for (guint i = 0; i < 6; i++) {
+  for (guint i = 0; i < 4; i++) {
     gsize size = 0;
     g_autofree char *saved =
         g_convert (marked + (i < 3 ? 0 : 3), -1, encodings[i % 3], "UTF-8", NULL, &size, NULL);
@@ -89,6 +89,49 @@ test_encodings (void)
         "sample", saved, size, PROFPIPE_INPUT_BINARY, listener->reporter);
     assert_content (binary, saved, size);
   }
+}
+
+static void
+test_long_and_bad_utf16 (void)
+{
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (GString) text = g_string_new (NULL);
+  gsize size = 0;
+
+  for (guint i = 0; i < 20000; i++)
+    g_string_append (text, "😀算\n");
+  g_autofree char *saved = g_convert (text->str, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
+  g_autoptr (ProfpipeInput) whole = listener_open (listener, saved, (gssize) size);
+  assert_content (whole, text->str, text->len);
+  g_assert_cmpstr (listener->damage->str, ==, "");
+
+  g_autoptr (ProfpipeInput) cut = listener_open (listener, saved, (gssize) size - 1);
+  assert_content (cut, text->str, text->len - 1);
+  assert_contains (listener->damage->str, "line 20000 ");
+
+  g_autoptr (ProfpipeInput) bad = listener_open (listener, "\xff\xfex\0\n\0\0\xdcy\0", 10);
+  assert_content (bad, "x\n", 2);
+  assert_contains (listener->damage->str,
+                   "line 2 (byte 2): the text is cut short here, or is not UTF-16");
+}
+
+static void
+test_bad_lines (void)
+{
+  static const char text[] = "算\nt\0\0o\n\xbe\xd8\n\xff\n\0\0\0";
+  static const char *const lines[] = { "算", "", "\xbe\xd8", "\xff", "" };
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (ProfpipeInput) input = listener_open (listener, text, sizeof text - 1);
+  gsize offset = 0, length = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
+    const char *line = profpipe_input_next_line (input, &offset, &length);
+    g_assert_cmpmem (line, length, lines[i], strlen (lines[i]));
+  }
+  assert_contains (listener->damage->str, "line 2 (byte 5): 2 zero bytes");
+  assert_contains (listener->damage->str, "line 5 (byte 14): 3 zero bytes");
+  assert_contains (listener->gaps->str, "line 3 (byte 9): the text is not UTF-8");
+  g_assert_cmpuint (test_count (listener->gaps->str, "\n"), ==, 1);
 }
 
 static void
@@ -120,6 +163,11 @@ test_gzip (void)
     assert_contains (listener->damage->str, "cut short");
   }
   g_assert_cmpuint (kept, ==, 1000);
+
+  memset (packed->str + first_member, 0, packed->len - first_member);
+  g_autoptr (ProfpipeInput) zeroed = listener_open (listener, packed->str, (gssize) packed->len);
+  assert_content (zeroed, text->str, 1000);
+  assert_contains (listener->damage->str, "corrupt");
 
   packed->str[first_member - 6] ^= 1;
   g_autoptr (ProfpipeInput) corrupt = listener_open (listener, packed->str, (gssize) first_member);
@@ -208,6 +256,8 @@ add_input_tests (void)
   g_test_add_func ("/input/padding", test_padding);
   g_test_add_func ("/input/no-file", test_no_file);
   g_test_add_func ("/input/encodings", test_encodings);
+  g_test_add_func ("/input/long-and-bad-utf16", test_long_and_bad_utf16);
+  g_test_add_func ("/input/bad-lines", test_bad_lines);
   g_test_add_func ("/input/gzip", test_gzip);
   g_test_add_func ("/input/gzip-limit", test_gzip_limit);
   g_test_add_func ("/input/lines", test_lines);

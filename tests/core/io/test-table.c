@@ -56,7 +56,8 @@ static void
 test_odd_rows (void)
 {
   static const char *const cases[][3] = {
-    { "\"x\r\ny\",1\t,\xff", "x\r\ny|1\t|" REPLACED "/", "" },
+    { "\"x\r\ny\",1\t,\xff", "x\r\ny|1\t|" REPLACED "/",
+      "line 3 (byte 16): the text is not UTF-8" },
     { "\"say \"hi\"\",1,\"z\"", "say \"hi\"|1|z/", "" },
     { "\"f(\"a\",\"b\")\",1,2", "f(\"a\",\"b\")|1|2/", "" },
     { "\"5\" disk\",1,\"z\"", "5\" disk|1|z/", "" },
@@ -86,48 +87,126 @@ test_cut_at_every_byte (void)
     g_autofree char *part = g_strndup (text, cut);
     g_autoptr (ProfpipeTable) table = load (listener, part, NULL);
     gboolean whole = g_str_has_suffix (part, "end\n") || g_str_has_suffix (part, "c\n");
-    /* The first row shows that the second's last cell would not be empty. */
-    guint n_rows = test_count (part, "22,") - (cut == strlen (text) - strlen ("end\n"));
+    guint n_rows = test_count (part, "22,");
     g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, n_rows);
     g_assert_cmpint (listener->damage->len + listener->gaps->len == 0, ==, whole);
   }
 }
 
 static void
-test_cut_in_last_cell (void)
+test_no_last_line_end (void)
 {
-  static const struct {
-    const char *above[2], *last;
-    gboolean cut;
-  } cases[] = {
-    { { "1736408883688177", "1736408883699999" }, "17364088", TRUE },
-    { { "1736408883688177", "1736408883699999" }, "1736408883700000", FALSE },
-    { { "1736408883688177", "1736408883699999" }, "0", FALSE },
-    { { "1024", "2048" }, "10", FALSE },
-    { { "1.500\t", "12.345\t" }, "7.12", TRUE },
-    { { "1.500\t", "12.345\t" }, "7", TRUE },
-    { { "1.500\t", "12.345\t" }, "7.125", FALSE },
-    { { "1.125", "12.345" }, "7.12", FALSE },
-    { { "1.0", "2.5" }, "7", FALSE },
-    { { "1.125", "12.3" }, "7.", TRUE },
-    { { "N/A", "N/A" }, "N/", TRUE },
-    { { "N/A", "N/A" }, "\"N/\"", FALSE },
-    { { "AddN", "Mul" }, "Add", FALSE },
-    { { "AddN", "Mul" }, "", TRUE },
-    { { "AddN", "" }, "", FALSE },
+  static const char *const lasts[] = { "", "N/", "7.", "17364088" };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (lasts); i++) {
+    g_autoptr (ProfpipeTable) table =
+        load (listener, test_format ("a,b\nx,1736408883688177\ny,%s", lasts[i]), "a");
+    g_assert_cmpstr (dump (table), ==, test_format ("a|b/x|1736408883688177/y|%s", lasts[i]));
+    g_assert_cmpstr (listener->damage->str, ==, "");
+  }
+}
+
+/* Wherever zeros lie, they are told, and every row that is kept is one of the file's. */
+static void
+test_holes (void)
+{
+  static const char text[] = "a,b\n1,11\n2,\"22\"\n3,33\n4,44\n";
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (gsize from = 4; from < strlen (text); from++)
+    for (gsize to = from + 1; to <= strlen (text); to++) {
+      g_autofree char *holed = g_strdup (text);
+      memset (holed + from, 0, to - from);
+
+      g_autoptr (ProfpipeInput) input = listener_open (listener, holed, (gssize) strlen (text));
+      g_autoptr (ProfpipeTable) table = profpipe_table_new ("test", NULL);
+      g_autoptr (GString) expected = g_string_new ("a|b");
+      g_assert_true (profpipe_table_load_csv (table, input, "a", NULL));
+      for (int row = 1; row <= 4; row++) {
+        gsize begin = (gsize) (strstr (text, test_format ("\n%d,", row)) - text);
+        if (to <= begin || from > begin + 1 + strcspn (text + begin + 1, "\n"))
+          g_string_append_printf (expected, "/%d|%d%d", row, row, row);
+      }
+      g_assert_cmpstr (dump (table), ==, expected->str);
+      assert_contains (listener->damage->str,
+                       test_format ("(byte %zu): %zu zero bytes", from, to - from));
+    }
+}
+
+static void
+test_thousands_marks (void)
+{
+  static const char *const cases[][3] = {
+    { "x;79,090\ny;12.5", "x|79090/y|12.5" },
+    { "79,090;1.5", "79090|1.5" },
+    { "x;79,090", "x|79.090" },
+    { "1.234;1,5\n1.234.567;-1.234,5", "1234|1.5/1234567|-1234.5" },
+    { "1 234,5;1\u00a0234\n1'234,5;1\u202f234\u202f567", "1234.5|1234/1234.5|1234567" },
+    { "1736408883688177.930\t;1,5\n1.500\t;1.500", "1736408883688177.930\t|1.5/1.500\t|1500" },
+    { "\"1,234,567\",\"1,024\"", "1234567|1024" },
+    { "\"1,234.5\t\",N/A\n2,\"1,024\"", "1234.5\t|N/A/2|1024" },
+    { "\"1,5\",\"2,500\"", "1.5|2.500" },
+    { "1,234.5\t7", "1234.5|7" },
+    { "\"0,1\",2.5", "0,1|2.5" },
+    { "\"128,256\",2.5\n\"1,2,3\",1", "128,256|2.5/1,2,3|1" },
+    { "1.234,5.678", "1.234|5.678" },
+    { "x,\"79,090\"", "x|79,090", "line 2 (byte 4): column \"b\": \"79,090\" is ambiguous" },
+    { "x;1,5\ny;2.5\nz;1,234", "x|1.5/y|2.5/z|1,234", "line 4" },
   };
   g_autoptr (Listener) listener = listener_new (1);
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (GString) text = g_string_new ("a,b\n");
-    for (guint row = 0; row < 8; row++)
-      g_string_append_printf (text, "x,%s\n", cases[i].above[row % 2]);
-    g_string_append_printf (text, "x,%s", cases[i].last);
+    const char *rows = cases[i][0];
+    const char *header = strchr (rows, ';') != NULL       ? "a;b"
+                         : g_str_has_suffix (rows, "\t7") ? "a\tb"
+                                                          : "a,b";
+    g_autoptr (ProfpipeTable) table = load (listener, test_format ("%s\n%s\n", header, rows), "a");
 
-    g_autoptr (ProfpipeTable) table = load (listener, text->str, "a");
-    g_test_message ("%s", text->str);
-    g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, cases[i].cut ? 8 : 9);
-    g_assert_cmpint (listener->damage->len > 0, ==, cases[i].cut);
+    g_assert_cmpstr (dump (table), ==, test_format ("a|b/%s", cases[i][1]));
+    assert_contains (listener->damage->str, cases[i][2] != NULL ? cases[i][2] : "");
+    g_assert_cmpint (listener->damage->len > 0, ==, cases[i][2] != NULL);
+  }
+
+  g_autoptr (ProfpipeTable) shapes =
+      load (listener, "Input Shapes,b\n\"128,256\",\"1,234.5\"\n", "b");
+  g_assert_cmpstr (dump (shapes), ==, "Input Shapes|b/128,256|1234.5");
+}
+
+/* Read or copied, a number is the same in every locale's form. */
+static void
+test_any_locale (void)
+{
+  static const char *const locales[][3] = { { ",", ",", "." },       { ";", ",", "." },
+                                            { ";", ".", "," },       { ",", ".", "," },
+                                            { "\t", "\u00a0", "," }, { ";", "'", "." } };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint round = 0; round < 600; round++) {
+    const char *const *locale = locales[round % G_N_ELEMENTS (locales)];
+    int whole = g_test_rand_int_range (0, 1 << g_test_rand_int_range (1, 31));
+    g_autoptr (GString) cell = g_string_new (test_format ("%d", whole));
+    const char *decimals =
+        round % 5 == 0 ? "" : test_format ("%03d", g_test_rand_int_range (0, 1000));
+    const char *plain = test_format ("%d%s%s", whole, *decimals != '\0' ? "." : "", decimals);
+
+    for (gssize place = (gssize) cell->len - 3; place > 0; place -= 3)
+      g_string_insert (cell, place, locale[1]);
+    if (*decimals != '\0')
+      g_string_append_printf (cell, "%s%s", locale[2], decimals);
+
+    g_autoptr (ProfpipeTable) table = load (
+        listener,
+        test_format ("a%sb\n\"%s\"%s\"0%s5\"\n", locale[0], cell->str, locale[0], locale[2]), "a");
+    g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+    gint64 read = 0, expected = 0;
+    g_assert_true (profpipe_cursor_seek (cursor, 0));
+    profpipe_cursor_append_csv (cursor, g_string_truncate (cell, 0), (const int[]){ 0, 1 }, 2);
+    g_assert_cmpstr (cell->str, ==, test_format ("%s,0.5", plain));
+    g_assert_true (profpipe_cursor_get_decimal (cursor, 0, 3, &read, NULL));
+    g_assert_true (profpipe_parse_decimal (plain, -1, 3, &expected));
+    g_assert_cmpint (read, ==, expected);
+    g_assert_cmpstr (listener->damage->str, ==, "");
   }
 }
 
@@ -244,7 +323,10 @@ add_table_tests (void)
   g_test_add_func ("/table/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/table/odd-rows", test_odd_rows);
   g_test_add_func ("/table/cut-at-every-byte", test_cut_at_every_byte);
-  g_test_add_func ("/table/cut-in-last-cell", test_cut_in_last_cell);
+  g_test_add_func ("/table/no-last-line-end", test_no_last_line_end);
+  g_test_add_func ("/table/holes", test_holes);
+  g_test_add_func ("/table/thousands-marks", test_thousands_marks);
+  g_test_add_func ("/table/any-locale", test_any_locale);
   g_test_add_func ("/table/merging", test_merging);
   g_test_add_func ("/table/decimals", test_decimals);
   g_test_add_func ("/table/copying-equals-formatting", test_copying_equals_formatting);

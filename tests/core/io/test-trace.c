@@ -144,6 +144,54 @@ test_begin_and_end (void)
   g_assert_cmpint (segment->durations[1], ==, 19000);
 }
 
+/* Slices that touch keep their own times, in whatever order they are written. */
+static void
+test_ties (void)
+{
+  static const int slices[][2] = { { 0, 100 }, { 10, 50 }, { 50, 80 }, { 80, 80 }, { 80, 100 } };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint round = 0; round < 200; round++) {
+    g_autoptr (GString) text = g_string_new ("[");
+    gboolean named = round % 2 == 0;
+    int order[] = { 0, 1, 2, 3, 4 };
+
+    for (int i = 1; i < 5; i++) {
+      int other = g_test_rand_int_range (0, i + 1);
+      order[i] = order[other];
+      order[other] = i;
+    }
+    /* Without names, nothing tells a slice of no length from its neighbours' touching ends. */
+    for (int i = 0; i < 5; i++)
+      if (named || order[i] != 3)
+        g_string_append_printf (
+            text, "{`ph`:`B`,`name`:`%d`,`ts`:%d},{`ph`:`E`,`name`:`%s`,`ts`:%d},", order[i],
+            slices[order[i]][0], named ? test_format ("%d", order[i]) : "", slices[order[i]][1]);
+
+    g_autoptr (ProfpipeSegment) segment = load (listener, g_string_append_c (text, ']')->str);
+    for (guint32 row = 0; row < segment->n_events; row += 2) {
+      const int *slice = slices[*get_name (segment, row) - '0'];
+      g_assert_cmpint (segment->durations[row] / 1000, ==, slice[1] - slice[0]);
+    }
+    g_assert_cmpstr (listener->gaps->str, ==, "");
+  }
+}
+
+static void
+test_names_that_merge (void)
+{
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (ProfpipeSegment) segment =
+      load (listener, "[," EVENT ("\xbe\xd8") "," EVENT ("\xbe\xd8") "]");
+
+  g_assert_cmpuint (segment->n_events, ==, 2);
+  g_assert_cmpstr (listener->damage->str, ==, "");
+  assert_contains (listener->gaps->str, "line 1 (byte 2): the text is not UTF-8");
+  g_assert_true (load_into (segment, listener, "[\n" EVENT ("\xbe\xed") "]", NULL, NULL));
+  assert_contains (listener->damage->str, "line 2 ");
+  assert_contains (listener->damage->str, "this name and another count as one");
+}
+
 static void
 test_bad_times (void)
 {
@@ -182,7 +230,8 @@ test_repairs (void)
                    "\\u0001\\n\\\\q\",\"ph\":\"i\",\"ts\":1.10,\"args\":{\"x\":null}}");
   g_assert_cmpstr (list_names (segment), ==, "é" REPLACED "\x01\n\\qf(\"a\", \"b\")");
   g_assert_cmpstr (listener->damage->str, ==, "");
-  g_assert_cmpuint (test_count (listener->gaps->str, "does not allow"), ==, 2);
+  g_assert_cmpuint (test_count (listener->gaps->str, "does not allow"), ==, 1);
+  assert_contains (listener->gaps->str, "not UTF-8");
 }
 
 static void
@@ -387,6 +436,8 @@ add_trace_tests (void)
   g_test_add_func ("/trace/flows", test_flows);
   g_test_add_func ("/trace/metadata", test_metadata);
   g_test_add_func ("/trace/begin-and-end", test_begin_and_end);
+  g_test_add_func ("/trace/ties", test_ties);
+  g_test_add_func ("/trace/names-that-merge", test_names_that_merge);
   g_test_add_func ("/trace/bad-times", test_bad_times);
   g_test_add_func ("/trace/repairs", test_repairs);
   g_test_add_func ("/trace/damage", test_damage);
