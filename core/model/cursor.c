@@ -125,7 +125,7 @@ find_cell (ProfpipeCursor *self, int column)
   return place < self->n_split ? &self->cells[place] : NULL;
 }
 
-static const GString *
+static GString *
 decode (ProfpipeCursor *self, const ProfpipeCell *cell)
 {
   GString **text = &self->texts[cell - self->cells];
@@ -182,13 +182,31 @@ format_value (ProfpipeCursor *self, int column)
   return text->str;
 }
 
+/* Blanks that were typed round a name, or pasted into it from a web page, must not make it another.
+ */
+static const char *
+tidy (GString *text, const ProfpipeCell *cell)
+{
+  if ((cell->flags & PROFPIPE_CELL_IRREGULAR) != 0)
+    g_string_replace (text, "\u00a0", " ", 0);
+  while (text->len > 0 && text->str[text->len - 1] == ' ')
+    text->str[--text->len] = '\0';
+
+  const char *start = text->str;
+  while (*start == ' ')
+    start++;
+  return start;
+}
+
 const char *
 profpipe_cursor_get_text (ProfpipeCursor *self, int column)
 {
   g_return_val_if_fail (self != NULL, "");
 
   const ProfpipeCell *cell = find_cell (self, column);
-  return cell != NULL ? decode (self, cell)->str : format_value (self, column);
+  if (cell == NULL)
+    return format_value (self, column);
+  return self->source->input != NULL ? tidy (decode (self, cell), cell) : decode (self, cell)->str;
 }
 
 /* `text` is a number, of which `shift` decimal places count. */

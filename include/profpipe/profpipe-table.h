@@ -348,7 +348,8 @@ PROFPIPE_API gboolean profpipe_cursor_seek (ProfpipeCursor *self, guint32 row);
  * @self: a cursor
  * @column: a column's number, or -1
  *
- * Gets a cell without its CSV quoting, as valid UTF-8. A cell that the row lacks is empty.
+ * Gets a cell without its CSV quoting, as valid UTF-8. A cell that the row lacks is empty. One from
+ * a file loses the spaces round it, and its no-break spaces become plain ones.
  *
  * Returns: text that lasts until the cursor moves
  */

@@ -114,7 +114,7 @@ test_no_permission (void)
   assert_contains (folder.err, "in/secret.json: cannot open the file: Permission denied");
   assert_status (output, 1);
   assert_contains (output.err, "/locked/summary.json: cannot write: Permission denied");
-  assert_status (beside, 0);
+  assert_status (beside, 3);
   assert_contains (beside.err, "in/closed: passed over: Permission denied");
 }
 

@@ -50,7 +50,9 @@ test_names_and_times (void)
 
   source_write_all (&(Scene){ kernels, G_N_ELEMENTS (kernels), 0 });
   TestResult result = source_run_all (ALL_HOOKS);
-  assert_status (result, 0);
+  assert_status (result, 3);
+  g_assert_cmpuint (test_count (result.err, "damaged input: "), ==,
+                    test_count (result.err, "is not UTF-8"));
 
   FOR_EACH_SOURCE (source) {
     const char *results = source_results (source);

@@ -62,6 +62,7 @@ test_odd_rows (void)
     { "\"f(\"a\",\"b\")\",1,2", "f(\"a\",\"b\")|1|2/", "" },
     { "\"5\" disk\",1,\"z\"", "5\" disk|1|z/", "" },
     { "x,1", "x|1|/", "" },
+    { " a\u00a0b ,1 ,\" z\"", "a b|1|z/", "" },
     { "x", "", "line 2 (byte 6): the row has only 1 of 3" },
     { "x,1,2,3", "", "more cells" },
     { "x,\"1,2", "", "quote is not closed" },
@@ -277,6 +278,7 @@ static void
 test_copying_equals_formatting (void)
 {
   static const int columns[] = { 1, 2, 3, 4, -1, 2, 3, 1, 0 };
+  g_autoptr (GRegex) blanks = g_regex_new ("\\A +| +\\z", 0, 0, NULL);
   g_autoptr (Listener) listener = listener_new (1);
 
   for (guint i = 0; i < 1500; i++) {
@@ -294,7 +296,8 @@ test_copying_equals_formatting (void)
     profpipe_cursor_append_csv (cursor, copied, columns, G_N_ELEMENTS (columns));
     for (guint place = 0; place < G_N_ELEMENTS (columns); place++) {
       const char *cell = columns[place] < 0 ? "" : cells[columns[place]];
-      g_assert_cmpstr (profpipe_cursor_get_text (cursor, columns[place]), ==, cell);
+      g_autofree char *bare = g_regex_replace_literal (blanks, cell, -1, 0, "", 0, NULL);
+      g_assert_cmpstr (profpipe_cursor_get_text (cursor, columns[place]), ==, bare);
       profpipe_append_csv_cell (g_string_append (expected, place > 0 ? "," : ""), cell, -1);
     }
     g_assert_cmpstr (copied->str, ==, expected->str);

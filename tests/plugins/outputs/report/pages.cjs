@@ -91,6 +91,13 @@ const scenarios = {
     equal((await page.texts('.flame button')).length, 4);
   },
 
+  async titled(page, file) {
+    await page.open(file);
+    equal(await page.texts('#tables h3'), ['<b>Mine (2 rows)']);
+    equal(await page.texts('#tables th'), ['name', 'count', 'share', 'total']);
+    equal(await page.texts('#tables td'), ['007', '9,007,199,254,740,993', '0.123', '1.50 µs', '<x>', '0', '–', '–']);
+  },
+
   async huge(page, file) {
     await page.open(file);
     match((await page.texts('#steps > .note'))[0], /^5,000 steps. Each bar is the longest of 5\./);

@@ -224,6 +224,35 @@ test_tables (void)
 }
 
 static void
+test_titled_table (void)
+{
+  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
+  ProfpipeContext *context = profpipe_harness_get_context (harness);
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("s");
+  g_autoptr (ProfpipeTable) hidden = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
+  g_autoptr (ProfpipeTable) table = profpipe_table_new_typed ("t", "<b>Mine");
+
+  profpipe_table_add_column (table, "name", PROFPIPE_COLUMN_TEXT);
+  profpipe_table_add_column (table, "count", PROFPIPE_COLUMN_INTEGER);
+  profpipe_table_add_column (table, "share", PROFPIPE_COLUMN_REAL);
+  profpipe_table_add_column (table, "total_ns", PROFPIPE_COLUMN_NANOSECONDS);
+  profpipe_table_add_row (table,
+                          (const char *[]){ "007", "9007199254740993", "0.12345", "1500", NULL });
+  profpipe_table_add_row (table, (const char *[]){ "<x>", "0", NULL });
+  profpipe_table_add_row (hidden, (const char *[]){ "k", NULL });
+  profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", "k", 1000, 10);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, hidden);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, table);
+  stage_run (harness, "report", NULL);
+
+  g_autoptr (JsonObject) data = read_data (stage_read (harness, "report.html"));
+  g_assert_false (json_object_get_null_member (data, "timeline"));
+  g_assert_cmpuint (json_array_get_length (json_object_get_array_member (data, "tables")), ==, 1);
+  browse ("titled", test_format ("%s/report.html", profpipe_harness_get_output (harness)));
+}
+
+static void
 test_nothing (void)
 {
   g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
@@ -240,6 +269,7 @@ main (int argc, char **argv)
   g_test_add_func ("/report/kernel-at-zero", test_kernel_at_zero);
   g_test_add_func ("/report/size", test_size);
   g_test_add_func ("/report/tables", test_tables);
+  g_test_add_func ("/report/titled-table", test_titled_table);
   g_test_add_func ("/report/nothing", test_nothing);
   return g_test_run ();
 }

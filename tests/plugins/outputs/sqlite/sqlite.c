@@ -156,6 +156,25 @@ test_types (void)
                    "'18446744073709551616'\n");
 }
 
+static void
+test_typed_table (void)
+{
+  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
+  g_autoptr (ProfpipeTable) table = profpipe_table_new_typed ("t", "Mine");
+
+  profpipe_table_add_column (table, "a", PROFPIPE_COLUMN_TEXT);
+  profpipe_table_add_column (table, "b", PROFPIPE_COLUMN_REAL);
+  profpipe_table_add_column (table, "c", PROFPIPE_COLUMN_NANOSECONDS);
+  profpipe_table_add_row (table, CELLS ("7", "2", "1736413971411629128"));
+  profpipe_table_begin_row (table);
+  add (harness, table);
+  stage_run (harness, "sqlite", NULL);
+  g_assert_cmpstr (ask (harness, "SELECT quote(a), quote(b), quote(c) FROM t"), ==,
+                   "'7'|2.0|1736413971411629128\nNULL|NULL|NULL\n");
+  g_assert_cmpstr (ask (harness, "SELECT type FROM pragma_table_info('t')"), ==,
+                   "TEXT\nREAL\nINTEGER\n");
+}
+
 static GBytes *
 write_and_read (ProfpipeSegment *segment, const char *expected)
 {
@@ -204,6 +223,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sqlite/timeline", test_timeline);
   g_test_add_func ("/sqlite/names", test_names);
   g_test_add_func ("/sqlite/types", test_types);
+  g_test_add_func ("/sqlite/typed-table", test_typed_table);
   g_test_add_func ("/sqlite/round-trip", test_round_trip);
   return g_test_run ();
 }
