@@ -81,11 +81,11 @@ profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
 
   self->source = NULL;
   self->number = row;
-  self->on_typed_row = row < self->table->n_typed_rows;
-  if (row >= self->table->rows->len)
+  self->on_typed_row = self->table->typed != NULL && row < self->table->n_rows;
+  if (self->on_typed_row || row >= self->table->n_rows)
     return self->on_typed_row;
 
-  self->row = g_array_index (self->table->rows, ProfpipeTableRow, row);
+  self->row = self->table->rows[row];
   self->source = self->table->sources->pdata[self->row.source];
   self->unsplit = self->row.data;
   self->n_split = 0;

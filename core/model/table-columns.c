@@ -6,8 +6,6 @@
 
 #include "model/table-private.h"
 
-#define FIRST_CAPACITY 16
-
 static ProfpipeTableColumn *
 get_column (ProfpipeTable *self, guint column)
 {
@@ -38,7 +36,6 @@ profpipe_table_new_typed (const char *name, const char *title)
   ProfpipeTable *self = profpipe_table_new (name, NULL);
   self->typed = g_array_new (FALSE, FALSE, sizeof (ProfpipeTableColumn));
   self->strings = profpipe_strings_new ();
-  self->capacity = FIRST_CAPACITY;
   profpipe_table_set_title (self, title);
   return self;
 }
@@ -49,7 +46,7 @@ profpipe_table_clear_typed (ProfpipeTable *self)
   if (self->typed == NULL)
     return;
   for (guint i = 0; i < self->typed->len; i++)
-    g_free (get_column (self, i)->values);
+    profpipe_storage_free (get_column (self, i)->values);
   g_array_unref (self->typed);
   profpipe_strings_unref (self->strings);
   g_free (self->misfit);
@@ -61,8 +58,8 @@ profpipe_table_add_column (ProfpipeTable *self, const char *name, ProfpipeColumn
   g_return_val_if_fail (PROFPIPE_IS_TABLE (self) && self->typed != NULL && name != NULL, -1);
   g_return_val_if_fail (type > PROFPIPE_COLUMN_UNTYPED && type <= PROFPIPE_COLUMN_NANOSECONDS, -1);
 
-  ProfpipeTableColumn column = { type, g_new (ProfpipeValue, self->capacity) };
-  for (guint32 row = 0; row < self->n_typed_rows; row++)
+  ProfpipeTableColumn column = { type, profpipe_storage_new (ProfpipeValue, self->n_rows) };
+  for (guint32 row = 0; row < self->n_rows; row++)
     column.values[row] = get_empty (type);
   g_array_append_val (self->typed, column);
   profpipe_table_add_name (self, name);
@@ -83,19 +80,16 @@ void
 profpipe_table_begin_row (ProfpipeTable *self)
 {
   g_return_if_fail (PROFPIPE_IS_TABLE (self) && self->typed != NULL);
-  g_return_if_fail (self->n_typed_rows < PROFPIPE_NONE - 1);
+  g_return_if_fail (self->n_rows < PROFPIPE_NONE - 1);
 
-  gboolean is_full = self->n_typed_rows == self->capacity;
-  if (is_full)
-    self->capacity = (guint32) MIN ((guint64) self->capacity * 2, PROFPIPE_NONE);
   for (guint i = 0; i < self->typed->len; i++) {
     ProfpipeTableColumn *column = get_column (self, i);
 
-    if (is_full)
-      column->values = g_renew (ProfpipeValue, column->values, self->capacity);
-    column->values[self->n_typed_rows] = get_empty (column->type);
+    column->values =
+        profpipe_storage_reserve (column->values, (gsize) self->n_rows + 1, sizeof (ProfpipeValue));
+    column->values[self->n_rows] = get_empty (column->type);
   }
-  self->n_typed_rows++;
+  self->n_rows++;
 }
 
 /* Fills a cell of the last row, or remembers why `what` does not fit there. */
@@ -107,8 +101,8 @@ put (ProfpipeTable *self, int number, gboolean fits, ProfpipeValue value, const 
   ProfpipeTableColumn *column =
       (guint) number < self->typed->len ? get_column (self, (guint) number) : NULL;
 
-  if (column != NULL && fits && self->n_typed_rows > 0)
-    column->values[self->n_typed_rows - 1] = value;
+  if (column != NULL && fits && self->n_rows > 0)
+    column->values[self->n_rows - 1] = value;
   else if (self->misfit != NULL)
     return;
   else if (column == NULL)
@@ -119,7 +113,7 @@ put (ProfpipeTable *self, int number, gboolean fits, ProfpipeValue value, const 
     self->misfit =
         g_strdup_printf ("the column '%s' holds %s, but row %u gives it %s",
                          (const char *) self->columns->pdata[number],
-                         profpipe_column_type_describe (column->type), self->n_typed_rows, what);
+                         profpipe_column_type_describe (column->type), self->n_rows, what);
 }
 
 void
@@ -204,5 +198,5 @@ profpipe_table_dup_numbers (ProfpipeTable *self, int column)
   if (type == PROFPIPE_COLUMN_UNTYPED || type == PROFPIPE_COLUMN_TEXT)
     return NULL;
   return g_bytes_new (get_column (self, (guint) column)->values,
-                      self->n_typed_rows * sizeof (ProfpipeValue));
+                      self->n_rows * sizeof (ProfpipeValue));
 }

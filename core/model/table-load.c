@@ -102,7 +102,7 @@ keep_row (Reader *self, const Row *row)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
                            "the last row has no line end; it is kept, but the file may be cut");
   look_for_marks (self, row);
-  g_array_append_val (self->table->rows, kept);
+  profpipe_storage_append (self->table->rows, self->table->n_rows, kept);
 }
 
 /* A quote that is never closed is a cut inside a cell of several lines, unless rows follow. */
@@ -186,7 +186,7 @@ read_rows (Reader *self, GError **error)
     if (count % ROWS_PER_CHECK == 0 &&
         profpipe_reporter_is_cancelled (profpipe_input_get_reporter (self->input), error))
       return FALSE;
-    if (self->table->rows->len == PROFPIPE_NONE - 1)
+    if (self->table->n_rows == PROFPIPE_NONE - 1)
       return profpipe_input_fail (self->input, PROFPIPE_ERROR_LIMIT, at, error,
                                   "the table is past the limit of %u rows", PROFPIPE_NONE - 1);
     at = take_row (self, at);
@@ -232,7 +232,7 @@ profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInput *input, const char *
 
   const char *const *columns = (const char *const *) names->pdata;
   ProfpipeTableSource *source = profpipe_table_add_source (self, columns, reader.n_named);
-  guint32 first_row = self->rows->len;
+  guint32 first_row = self->n_rows;
 
   source->input = g_object_ref (input);
   source->separator = reader.header.separator;

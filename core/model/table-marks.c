@@ -71,8 +71,8 @@ survey_rows (ProfpipeTable *self, guint32 first_row, char separator, Survey *sur
   g_autofree ProfpipeCell *cells = g_new (ProfpipeCell, n_columns);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  for (guint32 number = first_row; number < self->rows->len; number++) {
-    const ProfpipeTableRow *row = &g_array_index (self->rows, ProfpipeTableRow, number);
+  for (guint32 number = first_row; number < self->n_rows; number++) {
+    const ProfpipeTableRow *row = &self->rows[number];
     gsize n_cells = profpipe_cells_scan (cells, n_columns, row->data, row->data + row->length,
                                          separator, row->quotes);
 

@@ -44,15 +44,15 @@ struct _ProfpipeTable {
   char *name, *title;
   GPtrArray *columns;
   GHashTable *column_numbers; /* from a folded name to the GArray of the columns that have it */
+  guint32 n_rows;
 
   /* An untyped table. */
   GPtrArray *sources;
-  GArray *rows;
+  ProfpipeTableRow *rows;
 
   /* A typed table. */
   GArray *typed; /* of ProfpipeTableColumn; NULL in an untyped table */
   ProfpipeStrings *strings;
-  guint32 n_typed_rows, capacity;
   char *misfit; /* tells of the first value that did not fit its column */
 };
 

@@ -32,7 +32,7 @@ profpipe_table_finalize (GObject *object)
   g_ptr_array_unref (self->columns);
   g_hash_table_unref (self->column_numbers);
   g_ptr_array_unref (self->sources);
-  g_array_unref (self->rows);
+  profpipe_storage_free (self->rows);
   G_OBJECT_CLASS (profpipe_table_parent_class)->finalize (object);
 }
 
@@ -49,7 +49,6 @@ profpipe_table_init (ProfpipeTable *self)
   self->column_numbers =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
   self->sources = g_ptr_array_new_with_free_func (release_source);
-  self->rows = g_array_new (FALSE, FALSE, sizeof (ProfpipeTableRow));
 }
 
 static char *
@@ -128,7 +127,7 @@ profpipe_table_new_subset (ProfpipeTable *parent, const guint32 *rows, gsize n_r
 {
   g_return_val_if_fail (PROFPIPE_IS_TABLE (parent), NULL);
   for (gsize i = 0; i < n_rows; i++)
-    g_return_val_if_fail (rows[i] < profpipe_table_get_n_rows (parent), NULL);
+    g_return_val_if_fail (rows[i] < parent->n_rows, NULL);
 
   if (parent->typed != NULL)
     return profpipe_table_pick_rows (parent, rows, n_rows);
@@ -137,10 +136,10 @@ profpipe_table_new_subset (ProfpipeTable *parent, const guint32 *rows, gsize n_r
   self->title = g_strdup (parent->title);
   for (guint i = 0; i < parent->sources->len; i++)
     g_ptr_array_add (self->sources, g_atomic_rc_box_acquire (parent->sources->pdata[i]));
-  g_array_set_size (self->rows, (guint) n_rows);
+  self->rows = profpipe_storage_new (ProfpipeTableRow, n_rows);
+  self->n_rows = (guint32) n_rows;
   for (gsize i = 0; i < n_rows; i++)
-    g_array_index (self->rows, ProfpipeTableRow, i) =
-        g_array_index (parent->rows, ProfpipeTableRow, rows[i]);
+    self->rows[i] = parent->rows[rows[i]];
   return self;
 }
 
@@ -193,7 +192,7 @@ profpipe_table_add_row (ProfpipeTable *self, const char *const *cells)
     .source = self->sources->len - 1,
     .quotes = PROFPIPE_QUOTES_DOUBLED,
   };
-  g_array_append_val (self->rows, row);
+  profpipe_storage_append (self->rows, self->n_rows, row);
 }
 
 const char *
@@ -240,7 +239,7 @@ guint32
 profpipe_table_get_n_rows (ProfpipeTable *self)
 {
   g_return_val_if_fail (PROFPIPE_IS_TABLE (self), 0);
-  return self->typed != NULL ? self->n_typed_rows : self->rows->len;
+  return self->n_rows;
 }
 
 static void
@@ -274,5 +273,5 @@ profpipe_table_write_csv (ProfpipeTable *self, ProfpipeOutput *output)
   }
   g_string_append (header, "\r\n");
   profpipe_output_write (output, header->str, header->len);
-  profpipe_output_write_items (output, profpipe_table_get_n_rows (self), format_rows, self);
+  profpipe_output_write_items (output, self->n_rows, format_rows, self);
 }

@@ -69,8 +69,13 @@ test_zeros (gconstpointer is_hole)
     g_autoptr (GString) text = g_string_new (test_read ("", path));
     static const char zeros[8];
 
+    /* Zeros among its very first bytes make a file binary to a probe. */
+    g_autofree char *blanks = g_strnfill (256, '\n');
+    gsize place = find_kernel (text->str, 1);
+
+    g_string_insert (text, (gssize) place, blanks);
     if (is_hole != NULL)
-      memcpy (text->str + find_kernel (text->str, 1) + 4, zeros, sizeof zeros);
+      memcpy (text->str + place + strlen (blanks) + 4, zeros, sizeof zeros);
     else
       g_string_append_len (text, zeros, sizeof zeros);
     test_write (path, text->str, (gssize) text->len);
