@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* One number with a decimal comma or thousands marks, as spreadsheets save it. */
+/* One number as spreadsheets save it: with a decimal comma, with thousands marks, or rounded. */
 
 #include "io/csv-private.h"
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
+
+/* A spreadsheet keeps 15 digits, and shows a number of 12 or more with an exponent. */
+#define SPREADSHEET_DIGITS 15
+#define SPREADSHEET_EXPONENT 11
 
 /* Returns the length of the thousands mark at `at`, or 0. */
 static gsize
@@ -92,4 +96,21 @@ profpipe_remove_marks (GString *text, ProfpipeMarks allowed)
   if (*to == decimal_mark)
     *to = '.';
   text->len = strlen (text->str);
+}
+
+gboolean
+profpipe_is_rounded (const char *text, gsize length, int shift)
+{
+  const char *end = text + length;
+  const char *mark = memchr (text, 'E', length);
+  gint64 exponent = 0;
+  guint n_digits = 0;
+
+  if (mark == NULL && (mark = memchr (text, 'e', length)) == NULL)
+    return FALSE;
+  for (; text < mark; text++)
+    n_digits += profpipe_is_digit (*text) ? 1 : 0;
+  return n_digits <= SPREADSHEET_DIGITS &&
+         profpipe_parse_decimal (mark + 1, end - mark - 1, 0, &exponent) &&
+         exponent >= SPREADSHEET_EXPONENT && (gint64) n_digits - shift <= exponent;
 }

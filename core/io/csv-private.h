@@ -57,6 +57,9 @@ ProfpipeMarks profpipe_find_marks (const char *text);
  * fit, or all give one value; any other text stays. */
 void profpipe_remove_marks (GString *text, ProfpipeMarks allowed);
 
+/* Whether a number, of which `shift` decimal places count, has lost digits in a spreadsheet. */
+gboolean profpipe_is_rounded (const char *text, gsize length, int shift);
+
 typedef struct {
   ProfpipeSpan line;
   char separator;

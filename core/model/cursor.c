@@ -4,9 +4,6 @@
 
 #include "model/table-private.h"
 
-/* A spreadsheet keeps 15 digits, and shows a number of 12 or more with an exponent. */
-#define SPREADSHEET_DIGITS 15
-#define SPREADSHEET_EXPONENT 11
 #define MAX_SHOWN 60
 #define CELLS_AHEAD 16
 
@@ -209,24 +206,6 @@ profpipe_cursor_get_text (ProfpipeCursor *self, int column)
   return self->source->input != NULL ? tidy (decode (self, cell), cell) : decode (self, cell)->str;
 }
 
-/* `text` is a number, of which `shift` decimal places count. */
-static gboolean
-is_rounded (const char *text, gsize length, int shift)
-{
-  const char *end = text + length;
-  const char *mark = memchr (text, 'E', length);
-  gint64 exponent = 0;
-  guint n_digits = 0;
-
-  if (mark == NULL && (mark = memchr (text, 'e', length)) == NULL)
-    return FALSE;
-  for (; text < mark; text++)
-    n_digits += profpipe_is_digit (*text) ? 1 : 0;
-  return n_digits <= SPREADSHEET_DIGITS &&
-         profpipe_parse_decimal (mark + 1, end - mark - 1, 0, &exponent) &&
-         exponent >= SPREADSHEET_EXPONENT && (gint64) n_digits - shift <= exponent;
-}
-
 static gboolean
 refuse_cell (ProfpipeCursor *self, int column, int shift, GError **error)
 {
@@ -236,7 +215,7 @@ refuse_cell (ProfpipeCursor *self, int column, int shift, GError **error)
   const char *text = profpipe_cursor_get_text (self, column);
   const char *cause = "is not a number";
   if (profpipe_is_decimal (text, strlen (text)))
-    cause = is_rounded (text, strlen (text), shift)
+    cause = profpipe_is_rounded (text, strlen (text), shift)
                 ? "has lost its last digits, as happens in a spreadsheet; use the original file"
                 : "is too large";
 
@@ -274,7 +253,7 @@ profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64
 
   gint64 number = 0;
   if (!profpipe_parse_decimal (text.data, (gssize) text.length, shift, &number) ||
-      is_rounded (text.data, text.length, shift))
+      profpipe_is_rounded (text.data, text.length, shift))
     return refuse_cell (self, column, shift, error);
   *value = number;
   return TRUE;
@@ -365,20 +344,4 @@ profpipe_cursor_append_csv (ProfpipeCursor *self, GString *out, const int *colum
     }
     i += MAX (run, 1);
   }
-}
-
-char **
-profpipe_table_dup_row (ProfpipeTable *self, guint32 row)
-{
-  g_return_val_if_fail (PROFPIPE_IS_TABLE (self), NULL);
-
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (self);
-  if (!profpipe_cursor_seek (cursor, row))
-    return NULL;
-
-  guint n_columns = g_strv_length ((char **) profpipe_table_get_columns (self));
-  char **cells = g_new0 (char *, n_columns + 1);
-  for (guint i = 0; i < n_columns; i++)
-    cells[i] = g_strdup (profpipe_cursor_get_text (cursor, (int) i));
-  return cells;
 }

@@ -242,6 +242,22 @@ profpipe_table_get_n_rows (ProfpipeTable *self)
   return self->n_rows;
 }
 
+char **
+profpipe_table_dup_row (ProfpipeTable *self, guint32 row)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TABLE (self), NULL);
+
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (self);
+  if (!profpipe_cursor_seek (cursor, row))
+    return NULL;
+
+  guint n_columns = g_strv_length ((char **) profpipe_table_get_columns (self));
+  char **cells = g_new0 (char *, n_columns + 1);
+  for (guint i = 0; i < n_columns; i++)
+    cells[i] = g_strdup (profpipe_cursor_get_text (cursor, (int) i));
+  return cells;
+}
+
 static void
 format_rows (GString *out, gsize first, gsize end, gpointer data)
 {
