@@ -146,7 +146,8 @@ test_other_names (void)
                            odd),
               -1);
   TestResult result = source_run_all ("+report");
-  assert_status (result, 0);
+  assert_status (result, 3);
+  assert_contains (result.err, "a.folded: line 1 (byte 21): the text is not UTF-8");
 
   const char *stacks = test_path ("out/a.folded"), *data = test_path ("out/data");
   g_assert_cmpstr (test_read (stacks, "stacks.folded"), ==, "main;=1+2" MARKUP "\uFFFD  3\n");
