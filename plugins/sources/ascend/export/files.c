@@ -83,9 +83,10 @@ msprof_report_choices (const AscendCapture *capture, ProfpipeContext *context, c
   if (timeline != NULL && capture->single_file == NULL)
     report_other_traces (context, timeline);
   if (capture->results != NULL && capture->profiles[0] != NULL)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, capture->results,
-                             "the export or FRAMEWORK/ is gone, so these earlier results were "
-                             "read; their tables keep the vendor's numbers");
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, capture->results,
+        "these earlier results were read, as they are when the export or FRAMEWORK/ is gone; "
+        "their tables keep the vendor's numbers");
   if (capture->results != NULL || capture->profiles[0] == NULL)
     return;
   for (gsize i = 0; capture->copies[i] != NULL; i++)

@@ -66,7 +66,10 @@ get_number (const char *path)
 static void
 search (Files *files, const AscendCapture *capture, const char *folder, const char *kind)
 {
-  g_auto (GStrv) paths = list_files (files->folder == NULL ? folder : NULL, kind, ANY_NUMBER);
+  if (files->folder != NULL || folder == NULL)
+    return;
+
+  g_auto (GStrv) paths = list_files (folder, kind, ANY_NUMBER);
   g_autofree char *rank = g_strdup_printf ("%d", capture->rank);
 
   for (gsize i = 0; paths[i] != NULL; i++) {
@@ -78,7 +81,7 @@ search (Files *files, const AscendCapture *capture, const char *folder, const ch
     if (wanted && !g_ptr_array_find_with_equal_func (files->numbers, number, g_str_equal, NULL))
       g_ptr_array_add (files->numbers, g_steal_pointer (&number));
   }
-  if (files->folder == NULL && files->numbers->len > 0) {
+  if (files->numbers->len > 0) {
     files->folder = g_strdup (folder);
     files->alone = g_strv_length (paths) == 1 && capture->other_infos[0] == NULL;
   }
@@ -92,6 +95,10 @@ find_files (const AscendCapture *capture)
   g_autofree char *root = capture->single_file != NULL ? g_path_get_dirname (capture->single_file)
                                                        : g_strdup (capture->root);
 
+  /* A search asks this of every file, and must not list the folder for each. */
+  if (capture->single_file != NULL &&
+      strstr (capture->single_file + strlen (root), "_profiling_") == NULL)
+    return files;
   files.beside_timeline = capture->profiles[0] != NULL ||
                           ascend_folder_holds (capture->framework_folder, ASCEND_MINDSPORE_RANGES);
   search (&files, capture, capture->framework_folder, PIPELINE_FILE);

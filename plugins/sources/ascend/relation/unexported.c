@@ -72,7 +72,8 @@ relation_keep_exported_steps (const AscendCapture *capture, ProfpipeContext *con
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
                              "the framework launched kernels in %u of %u steps of which the export "
                              "has nothing, first in step %" G_GINT64_FORMAT
-                             "; these steps are left out. Export the whole capture again",
+                             "; these steps are left out, but a gap between exported steps "
+                             "still counts as idle. Export the whole capture again",
                              n_lost, n_steps, first_lost);
   return kept;
 }
