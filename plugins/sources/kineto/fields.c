@@ -111,7 +111,7 @@ read_text (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *
     { PROFPIPE_FIELD_DATA_TYPES, "Input type", append_types },
     { PROFPIPE_FIELD_CALL_STACK, "Call stack", append_frames },
   };
-  ProfpipeEvent event = profpipe_event_at (profpipe_segment_peek_columns (segment), row);
+  ProfpipeEvent event = { profpipe_segment_peek_columns (segment), row };
 
   if (field == PROFPIPE_FIELD_PHASE && profpipe_event_get_device (event) < 0)
     g_string_append (text, phase_of (profpipe_event_get_name (event)));

@@ -107,7 +107,7 @@ rocm_launches_link (RocmLaunches *self, ProfpipeSegment *segment, ProfpipeContex
 
     guint32 source = call;
     const gint64 *bytes = g_hash_table_lookup (self->bytes, GUINT_TO_POINTER (call));
-    const char *name = profpipe_event_get_name (profpipe_event_at (columns, call));
+    const char *name = profpipe_segment_get_string (segment, columns->names[call]);
     if (!g_str_has_prefix (name, "hip") && self->hip_rows->len > 0) {
       if (hip == NULL)
         hip = profpipe_index_new (segment, (const guint32 *) self->hip_rows->data,
