@@ -4,6 +4,7 @@ common_dep = declare_dependency(
   link_with: static_library(
     'common',
     files(
+      'call-stack.c',
       'communication-totals.c',
       'document.c',
       'kernel-classes.c',

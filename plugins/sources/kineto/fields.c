@@ -2,6 +2,7 @@
 /* The neutral fields. All but the modules' paths are made only when someone asks. */
 #include <string.h>
 
+#include "call-stack.h"
 #include "kineto.h"
 
 #define MODULE_MARK "nn.Module: "
@@ -53,20 +54,6 @@ append_types (GString *text, const char *list, gsize length)
   }
 }
 
-/* Frames come innermost first, after a `;`, a line break, or both. */
-static void
-append_frames (GString *text, const char *value, gsize length)
-{
-  if (value == NULL || *value != '"')
-    return;
-
-  g_autofree char *stack = profpipe_json_dup_text (value, length);
-  g_auto (GStrv) frames = g_strsplit_set (stack, ";\r\n", -1);
-  for (char **frame = frames; *frame != NULL; frame++)
-    if (*g_strstrip (*frame) != '\0')
-      g_string_append (text->len > 0 ? g_string_append_c (text, '\n') : text, *frame);
-}
-
 static gboolean
 has_requests (const char *name, const char *kind)
 {
@@ -102,26 +89,20 @@ phase_of (const char *name)
 static void
 read_text (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
 {
-  static const struct {
-    ProfpipeField field;
-    const char *key;
-    void (*append) (GString *text, const char *value, gsize length);
-  } arguments[] = {
-    { PROFPIPE_FIELD_SHAPES, "Input Dims", append_shapes },
-    { PROFPIPE_FIELD_DATA_TYPES, "Input type", append_types },
-    { PROFPIPE_FIELD_CALL_STACK, "Call stack", append_frames },
-  };
   ProfpipeEvent event = { profpipe_segment_peek_columns (segment), row };
+  const char *value = NULL;
+  gsize length = 0;
 
-  if (field == PROFPIPE_FIELD_PHASE && profpipe_event_get_device (event) < 0)
+  if (field == PROFPIPE_FIELD_CALL_STACK) {
+    call_stack_append (segment, row, text);
+  } else if (field == PROFPIPE_FIELD_SHAPES) {
+    value = profpipe_segment_find_argument (segment, row, "Input Dims", &length);
+    append_shapes (text, value, length);
+  } else if (field == PROFPIPE_FIELD_DATA_TYPES) {
+    value = profpipe_segment_find_argument (segment, row, "Input type", &length);
+    append_types (text, value, length);
+  } else if (field == PROFPIPE_FIELD_PHASE && profpipe_event_get_device (event) < 0) {
     g_string_append (text, phase_of (profpipe_event_get_name (event)));
-  for (gsize i = 0; i < G_N_ELEMENTS (arguments); i++) {
-    gsize length = 0;
-
-    if (arguments[i].field != field)
-      continue;
-    const char *value = profpipe_segment_find_argument (segment, row, arguments[i].key, &length);
-    arguments[i].append (text, value, length);
   }
 }
 

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Sums a timeline by call stack. A frame event extends the stack of the event around it; a
- * `Call stack` argument gives a whole stack. Device work goes to the stack that launched it. */
+ * call stack field gives a whole stack. Device work goes to the stack that launched it. */
 #include "stacks.h"
-
-#define ARGUMENT "Call stack"
 
 /* Twice Python's own limit. The size of stacks.folded grows with the square of the depth. */
 #define MAX_DEPTH 2000
@@ -28,8 +26,7 @@ typedef struct {
   Source *sources;
   guint n_sources;
   gboolean with_operators;
-  GHashTable *known; /* from the JSON text of an argument to its stack */
-  GString *scratch;
+  GHashTable *known; /* from a field's text, which is stored once, to its stack */
   guint n_too_deep, n_too_long;
 } Feed;
 
@@ -57,56 +54,23 @@ remove_addresses (char *frame)
   return frame;
 }
 
-/* Frames come innermost first, after a `;`, a line break, or both. */
 static guint32
-parse_argument (Feed *feed, const char *value, gsize length)
+read_field (Feed *feed, ProfpipeSegment *segment, guint32 row)
 {
-  g_autofree char *text = profpipe_json_dup_text (value, length);
-  g_auto (GStrv) frames = g_strsplit_set (text, ";\r\n", -1);
+  const char *text = profpipe_segment_get_text (segment, row, PROFPIPE_FIELD_CALL_STACK);
   guint32 stack = PROFPIPE_EMPTY_STACK;
-
-  for (guint i = g_strv_length (frames); i-- > 0;)
-    if (g_strstrip (frames[i])[0] != '\0')
-      stack = profpipe_stacks_push (feed->tree, stack, remove_addresses (frames[i]), -1);
-  return stack;
-}
-
-/* Few events have the argument, or have it empty. This is much quicker than reading their JSON, and
- * on such short texts also than memmem(). */
-static gboolean
-may_hold_argument (const char *text, gsize length)
-{
-  static const char empty[] = ARGUMENT "\": \"\"";
-  const char *end = text + length;
-
-  for (const char *at = text; (at = memchr (at, ARGUMENT[0], end - at)) != NULL; at++)
-    if ((gsize) (end - at) >= strlen (empty) && memcmp (at, ARGUMENT, strlen (ARGUMENT)) == 0 &&
-        memcmp (at, empty, strlen (empty)) != 0)
-      return TRUE;
-  return FALSE;
-}
-
-static guint32
-read_argument (Feed *feed, ProfpipeSegment *segment, guint32 row)
-{
-  gsize length = 0;
-  gpointer stack = NULL;
-  const char *text = profpipe_segment_get_record (segment, row, &length);
+  gpointer known = NULL;
 
   if (text == NULL)
-    text = profpipe_segment_get_arguments (segment, row, &length);
-  if (text == NULL || !may_hold_argument (text, length))
-    return PROFPIPE_EMPTY_STACK;
-  text = profpipe_segment_find_argument (segment, row, ARGUMENT, &length);
-  if (text == NULL || text[0] != '"')
-    return PROFPIPE_EMPTY_STACK;
+    return stack;
+  if (g_hash_table_lookup_extended (feed->known, text, NULL, &known))
+    return GPOINTER_TO_UINT (known);
 
-  g_string_append_len (g_string_truncate (feed->scratch, 0), text, (gssize) length);
-  if (!g_hash_table_lookup_extended (feed->known, feed->scratch->str, NULL, &stack)) {
-    stack = GUINT_TO_POINTER (parse_argument (feed, text, length));
-    g_hash_table_insert (feed->known, g_strdup (feed->scratch->str), stack);
-  }
-  return GPOINTER_TO_UINT (stack);
+  g_auto (GStrv) frames = g_strsplit (text, "\n", -1);
+  for (guint i = g_strv_length (frames); i-- > 0;)
+    stack = profpipe_stacks_push (feed->tree, stack, remove_addresses (frames[i]), -1);
+  g_hash_table_insert (feed->known, (gpointer) text, GUINT_TO_POINTER (stack));
+  return stack;
 }
 
 static gboolean
@@ -136,7 +100,7 @@ index_stacked (Feed *feed, Source *source)
     if (source->kinds[row] != PROFPIPE_KIND_SLICE || role == PROFPIPE_ROLE_DERIVED ||
         role == PROFPIPE_ROLE_WAIT || role == PROFPIPE_ROLE_TRANSFER || is_device_work (role))
       continue;
-    guint32 stack = role != PROFPIPE_ROLE_FRAME ? read_argument (feed, source->segment, row)
+    guint32 stack = role != PROFPIPE_ROLE_FRAME ? read_field (feed, source->segment, row)
                                                 : PROFPIPE_EMPTY_STACK;
     if (stack != PROFPIPE_EMPTY_STACK)
       source->stacks[row] = stack;
@@ -322,11 +286,10 @@ stacks_feed (ProfpipeContext *context, gboolean with_operators)
 {
   g_autoptr (ProfpipeStacks) tree = profpipe_stacks_new ();
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
-  g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GString) scratch = g_string_new (NULL);
+  g_autoptr (GHashTable) known = g_hash_table_new (NULL, NULL);
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   g_autofree Source *sources = g_new (Source, segments->len);
-  Feed feed = { tree, timeline, sources, segments->len, with_operators, known, scratch, 0, 0 };
+  Feed feed = { tree, timeline, sources, segments->len, with_operators, known, 0, 0 };
   gsize n_stacked = 0;
 
   for (guint i = 0; i < segments->len; i++) {
