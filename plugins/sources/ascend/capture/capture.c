@@ -2,6 +2,7 @@
 /* Finds the parts of a capture by their content. Users rename and copy folders freely. */
 #include "capture.h"
 
+#include "call-stack.h"
 #include "export/export.h"
 
 #include <string.h>
@@ -303,20 +304,11 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
     profpipe_context_suggest_output (context, folder);
 }
 
-/* The argument lists frames innermost first, parted by semicolons or line ends. */
 static void
 read_text_field (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
 {
-  gsize length = 0;
-  const char *value = field == PROFPIPE_FIELD_CALL_STACK
-                          ? profpipe_segment_find_argument (segment, row, "Call stack", &length)
-                          : NULL;
-  g_autofree char *stack = profpipe_json_dup_text (value, length);
-  g_auto (GStrv) frames = g_strsplit_set (stack != NULL ? stack : "", ";\n", -1);
-
-  for (gsize i = 0; frames[i] != NULL; i++)
-    if (*g_strstrip (frames[i]) != '\0')
-      g_string_append (g_string_append (text, text->len > 0 ? "\n" : ""), frames[i]);
+  if (field == PROFPIPE_FIELD_CALL_STACK)
+    call_stack_append (segment, row, text);
 }
 
 void
