@@ -9,12 +9,8 @@ init_part (Part *part, ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
 
   part->segment = segment;
+  part->columns = profpipe_segment_peek_columns (segment);
   part->n_rows = profpipe_segment_get_n_events (segment);
-  part->durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
-  part->names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
-  part->categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
-  part->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
-  part->kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
   part->hidden = g_new (guint8, n_tracks);
   for (guint32 track = 0; track < n_tracks; track++)
     part->hidden[track] = profpipe_segment_is_track_hidden (segment, track);
@@ -28,8 +24,8 @@ compare_durations (gconstpointer first, gconstpointer second, gpointer data)
   guint32 right = *(const guint32 *) second;
   const Part *left_part = events_get_part (data, left);
   const Part *right_part = events_get_part (data, right);
-  gint64 difference = right_part->durations[right - right_part->first] -
-                      left_part->durations[left - left_part->first];
+  gint64 difference = right_part->columns->durations[right - right_part->first] -
+                      left_part->columns->durations[left - left_part->first];
 
   return (difference > 0) - (difference < 0);
 }
@@ -38,10 +34,10 @@ static void
 sort_events (Events *self)
 {
   for (const Part *part = self->parts; part < self->parts + self->n_parts; part++) {
-    const gint64 *starts = profpipe_segment_peek_column (part->segment, PROFPIPE_COLUMN_START);
     for (guint32 row = 0; row < part->n_rows; row++) {
-      self->starts[part->first + row] = starts[row];
-      if (part->kinds[row] <= PROFPIPE_KIND_COUNTER && !part->hidden[part->tracks[row]])
+      self->starts[part->first + row] = part->columns->starts[row];
+      if (part->columns->kinds[row] <= PROFPIPE_KIND_COUNTER &&
+          !part->hidden[part->columns->tracks[row]])
         self->order[self->n_drawn++] = part->first + row;
     }
   }
@@ -69,12 +65,12 @@ find_part (Events *self, ProfpipeSegment *segment)
 static guint32
 find_arrow_end (const Events *self, Part *part, guint32 row)
 {
-  if (part->hidden[part->tracks[row]])
+  if (part->hidden[part->columns->tracks[row]])
     return PROFPIPE_NONE;
-  if (part->kinds[row] > PROFPIPE_KIND_INSTANT) {
+  if (part->columns->kinds[row] > PROFPIPE_KIND_INSTANT) {
     if (part->slices == NULL)
       part->slices = profpipe_index_new_for_roles (part->segment, G_MAXUINT32);
-    row = profpipe_index_find_innermost (part->slices, part->tracks[row],
+    row = profpipe_index_find_innermost (part->slices, part->columns->tracks[row],
                                          self->starts[part->first + row]);
   }
   return row != PROFPIPE_NONE ? part->first + row : PROFPIPE_NONE;
@@ -85,7 +81,7 @@ get_track (const Events *self, guint32 number)
 {
   const Part *part = events_get_part (self, number);
 
-  return (guint64) part->number << 32 | part->tracks[number - part->first];
+  return (guint64) part->number << 32 | part->columns->tracks[number - part->first];
 }
 
 /* Whether an arrow from the source's track already arrives at the target. */
@@ -151,11 +147,11 @@ add_loaded_flows (Events *self, const Part *part)
   g_autofree guint8 *done = g_new0 (guint8, profpipe_segment_get_n_strings (part->segment));
 
   for (guint32 row = 0; row < part->n_rows && patience > 0; row++) {
-    if (part->kinds[row] != PROFPIPE_KIND_FLOW_START || done[part->names[row]])
+    if (part->columns->kinds[row] != PROFPIPE_KIND_FLOW_START || done[part->columns->names[row]])
       continue;
-    done[part->names[row]] = TRUE;
+    done[part->columns->names[row]] = TRUE;
 
-    const char *category = profpipe_segment_get_string (part->segment, part->names[row]);
+    const char *category = profpipe_segment_get_string (part->segment, part->columns->names[row]);
     if (g_strcmp0 (category, hidden) == 0)
       continue;
 
@@ -198,9 +194,9 @@ events_init (Events *self, ProfpipeTimeline *timeline, GError **error)
                  G_MAXINT32);
     return FALSE;
   }
-  self->starts = g_new (gint64, n_events + 1);
-  self->order = g_new (guint32, n_events + 1);
-  self->first_end = g_new (guint32, n_events + 1);
+  self->starts = profpipe_storage_new (gint64, n_events + 1);
+  self->order = profpipe_storage_new (guint32, n_events + 1);
+  self->first_end = profpipe_storage_new (guint32, n_events + 1);
   memset (self->first_end, 0xff, n_events * sizeof (guint32));
   self->next_end = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->sources = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -218,9 +214,9 @@ events_clear (Events *self)
     g_clear_object (&self->parts[i].slices);
   }
   g_free (self->parts);
-  g_free (self->starts);
-  g_free (self->order);
-  g_free (self->first_end);
+  profpipe_storage_free (self->starts);
+  profpipe_storage_free (self->order);
+  profpipe_storage_free (self->first_end);
   g_clear_pointer (&self->sources, g_array_unref);
   g_clear_pointer (&self->next_end, g_array_unref);
 }

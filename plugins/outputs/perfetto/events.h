@@ -8,9 +8,7 @@ typedef struct {
   ProfpipeSegment *segment;
   guint number;
   guint32 first, n_rows; /* an event's number is `first` plus its row */
-  const gint64 *durations;
-  const guint32 *names, *categories, *tracks;
-  const guint8 *kinds;
+  const ProfpipeColumns *columns;
   guint8 *hidden; /* for each track */
   GPtrArray *overlays;
   ProfpipeIndex *slices; /* made on demand */

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   gint64 end;
-  Lane *lane;
+  guint32 lane;
 } OpenSlice;
 
 typedef struct {
@@ -63,9 +63,8 @@ end_slices (Writer *writer, gint64 now)
 {
   while (writer->open->len > 0 && g_array_index (writer->open, OpenSlice, 0).end <= now) {
     OpenSlice slice = pop_slice (writer->open);
-    stream_open_event (&writer->stream, slice.end, slice.lane->uuid, TYPE_END);
+    stream_open_event (&writer->stream, slice.end, slice.lane, TYPE_END);
     stream_close (&writer->stream);
-    tracks_leave (slice.lane);
   }
 }
 
@@ -110,10 +109,10 @@ add_arrows (Writer *writer, Message *event, guint32 number)
 static Message *
 begin_slice (Writer *writer, Track *track, gint64 start, gint64 end)
 {
-  Lane *lane = tracks_enter (writer->tracks, track, end);
+  guint32 lane = tracks_place (writer->tracks, track, start, end);
 
   push_slice (writer->open, (OpenSlice){ end, lane });
-  return stream_open_event (&writer->stream, start, lane->uuid, TYPE_BEGIN);
+  return stream_open_event (&writer->stream, start, lane, TYPE_BEGIN);
 }
 
 static void
@@ -123,8 +122,8 @@ write_event (Writer *writer, guint32 number)
   const Part *part = events_get_part (writer->events, number);
   guint32 row = number - part->first;
   gint64 start = writer->events->starts[number];
-  Track *track = tracks_get (writer->tracks, part->number, part->tracks[row]);
-  const char *name = profpipe_segment_get_string (part->segment, part->names[row]);
+  Track *track = tracks_get (writer->tracks, part->number, part->columns->tracks[row]);
+  const char *name = profpipe_segment_get_string (part->segment, part->columns->names[row]);
   gsize length = 0;
   gsize record_length = 0;
   const char *arguments = profpipe_segment_get_arguments (part->segment, row, &length);
@@ -133,19 +132,19 @@ write_event (Writer *writer, guint32 number)
                            ? record_length
                            : JSON_EVENT_SIZE + strlen (name) + length;
   end_slices (writer, start);
-  if (part->kinds[row] == PROFPIPE_KIND_COUNTER) {
+  if (part->columns->kinds[row] == PROFPIPE_KIND_COUNTER) {
     annotations_write_samples (stream, writer->tracks, track, part->segment, row, name, start);
     return;
   }
 
   Message *event =
-      part->kinds[row] == PROFPIPE_KIND_SLICE
-          ? begin_slice (writer, track, start, start + part->durations[row])
+      part->columns->kinds[row] == PROFPIPE_KIND_SLICE
+          ? begin_slice (writer, track, start, start + part->columns->durations[row])
           : stream_open_event (stream, start, tracks_get_first_lane (writer->tracks, track),
                                TYPE_INSTANT);
   add_text (stream, event, EVENT_NAME, TABLE_NAME, name);
   add_text (stream, event, EVENT_CATEGORY, TABLE_CATEGORY,
-            profpipe_segment_get_string (part->segment, part->categories[row]));
+            profpipe_segment_get_string (part->segment, part->columns->categories[row]));
   annotations_add_object (stream, event, arguments, length);
   add_overlays (writer, event, part, row);
   add_arrows (writer, event, number);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "tracks.h"
 
-/* Further lanes hold one slice at a time, so that finding room takes constant time. */
+/* Further lanes hold one slice at a time, so that finding room stays quick. */
 #define NESTING_LANES 8
 /* Perfetto drops slices that lie 255 deep. */
 #define MOST_DEPTH 250
@@ -18,7 +18,8 @@ struct _Track {
   Process *process;
   const char *id, *name;
   gint64 order;
-  GPtrArray *lanes, *idle_lanes;
+  ProfpipeLayout *layout;
+  GArray *lanes; /* a uuid for each of its rows */
 };
 
 struct _Tracks {
@@ -29,21 +30,12 @@ struct _Tracks {
 };
 
 static void
-free_lane (gpointer data)
-{
-  Lane *lane = data;
-
-  g_array_unref (lane->ends);
-  g_free (lane);
-}
-
-static void
 free_track (gpointer data)
 {
   Track *track = data;
 
-  g_ptr_array_unref (track->lanes);
-  g_ptr_array_unref (track->idle_lanes);
+  g_object_unref (track->layout);
+  g_array_unref (track->lanes);
   g_free (track);
 }
 
@@ -89,8 +81,8 @@ merge_track (Tracks *self, ProfpipeSegment *segment, guint32 number)
   Track *track = g_hash_table_lookup (found.process->tracks, found.id);
   if (track == NULL) {
     track = g_memdup2 (&found, sizeof found);
-    track->lanes = g_ptr_array_new_with_free_func (free_lane);
-    track->idle_lanes = g_ptr_array_new ();
+    track->layout = profpipe_layout_new (G_MAXUINT32, NESTING_LANES, MOST_DEPTH);
+    track->lanes = g_array_new (FALSE, FALSE, sizeof (guint32));
     g_hash_table_insert (found.process->tracks, (gpointer) found.id, track);
   }
   if (track->name[0] == '\0')
@@ -189,31 +181,27 @@ describe_lane (Tracks *self, const Track *track, guint32 uuid)
     message_close (out, mark);
   } else {
     message_add_number (out, TRACK_PARENT,
-                        tid != 0 ? ((Lane *) track->lanes->pdata[0])->uuid : track->process->uuid);
+                        tid != 0 ? g_array_index (track->lanes, guint32, 0) : track->process->uuid);
     message_add_text (out, TRACK_NAME, track->name[0] != '\0' ? track->name : track->id);
   }
   stream_close (self->stream);
 }
 
-static Lane *
-add_lane (Tracks *self, Track *track)
+static guint32
+get_lane (Tracks *self, Track *track, guint32 lane)
 {
-  Lane *lane = g_new (Lane, 1);
-
-  describe_process (self, track->process);
-  *lane = (Lane){ track, ++self->last_uuid, track->lanes->len < NESTING_LANES,
-                  g_array_new (FALSE, FALSE, sizeof (gint64)) };
-  describe_lane (self, track, lane->uuid);
-  g_ptr_array_add (track->lanes, lane);
-  return lane;
+  while (lane >= track->lanes->len) {
+    describe_process (self, track->process);
+    describe_lane (self, track, ++self->last_uuid);
+    g_array_append_val (track->lanes, self->last_uuid);
+  }
+  return g_array_index (track->lanes, guint32, lane);
 }
 
 guint32
 tracks_get_first_lane (Tracks *self, Track *track)
 {
-  const Lane *lane = track->lanes->len > 0 ? track->lanes->pdata[0] : add_lane (self, track);
-
-  return lane->uuid;
+  return get_lane (self, track, 0);
 }
 
 guint32
@@ -236,33 +224,8 @@ tracks_get_counter (Tracks *self, Track *track, const char *name)
   return uuid;
 }
 
-static Lane *
-find_lane (Tracks *self, Track *track, gint64 end)
+guint32
+tracks_place (Tracks *self, Track *track, gint64 start, gint64 end)
 {
-  for (guint i = 0; i < MIN (track->lanes->len, NESTING_LANES); i++) {
-    Lane *lane = track->lanes->pdata[i];
-    guint depth = lane->ends->len;
-    if (depth == 0 || (depth < MOST_DEPTH && g_array_index (lane->ends, gint64, depth - 1) >= end))
-      return lane;
-  }
-  if (track->idle_lanes->len > 0)
-    return g_ptr_array_steal_index (track->idle_lanes, track->idle_lanes->len - 1);
-  return add_lane (self, track);
-}
-
-Lane *
-tracks_enter (Tracks *self, Track *track, gint64 end)
-{
-  Lane *lane = find_lane (self, track, end);
-
-  g_array_append_val (lane->ends, end);
-  return lane;
-}
-
-void
-tracks_leave (Lane *lane)
-{
-  g_array_set_size (lane->ends, lane->ends->len - 1);
-  if (!lane->nests)
-    g_ptr_array_add (lane->track->idle_lanes, lane);
+  return get_lane (self, track, profpipe_layout_place (track->layout, start, end));
 }

@@ -7,14 +7,6 @@
 typedef struct _Tracks Tracks;
 typedef struct _Track Track;
 
-/* Slices must nest on a Perfetto track, so one of ours has as many of them as it takes. */
-typedef struct {
-  Track *track;
-  guint32 uuid;
-  gboolean nests;
-  GArray *ends; /* of the open slices, innermost last */
-} Lane;
-
 Tracks *tracks_new (Stream *stream, GPtrArray *segments);
 void tracks_free (Tracks *self);
 
@@ -24,6 +16,6 @@ Track *tracks_get (Tracks *self, guint segment, guint32 track);
 guint32 tracks_get_first_lane (Tracks *self, Track *track);
 guint32 tracks_get_counter (Tracks *self, Track *track, const char *name);
 
-/* Finds room for a slice that starts now and lasts until `end`. */
-Lane *tracks_enter (Tracks *self, Track *track, gint64 end);
-void tracks_leave (Lane *lane);
+/* Slices must nest on a Perfetto track, so one of ours has as many of them as it takes. This finds
+ * the one for a slice, in order of starts. */
+guint32 tracks_place (Tracks *self, Track *track, gint64 start, gint64 end);

@@ -10,7 +10,6 @@
  * name * 16 + role. A merged item has -1 minus that for its longest slice and its main role, then
  * its number of slices and the percentage of its time that they fill. */
 #include "report.h"
-#include "strays.h"
 
 #include <string.h>
 
@@ -29,9 +28,7 @@
 typedef struct {
   ProfpipeSegment *segment;
   ProfpipeIndex *index;
-  const gint64 *starts, *durations;
-  const guint32 *names;
-  const guint8 *roles;
+  const ProfpipeColumns *columns;
   guint32 *name_numbers; /* for each string, its place in the list of names, or 0 */
 } Source;
 
@@ -47,7 +44,7 @@ typedef struct {
 typedef struct {
   const Focus *focus;
   GArray *tracks;
-  WorkExtent work;
+  ProfpipeTimeline *timeline;
   gint64 anchor, origin, end;
   gsize n_slices, n_drawn;
   gsize counts[2][N_LEVELS]; /* of the slices outside and inside the focus */
@@ -74,12 +71,8 @@ is_in_focus (const Focus *focus, gint64 start, gint64 end)
 static void
 add_tracks (Overview *self, Source *source, ProfpipeSegment *segment)
 {
-  *source = (Source){ segment,
-                      profpipe_index_new_for_roles (segment, G_MAXUINT32),
-                      profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START),
-                      profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION),
-                      profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME),
-                      profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE),
+  *source = (Source){ segment, profpipe_index_new_for_roles (segment, G_MAXUINT32),
+                      profpipe_segment_peek_columns (segment),
                       g_new0 (guint32, profpipe_segment_get_n_strings (segment)) };
   for (guint32 number = 0; number < profpipe_segment_get_n_tracks (segment); number++) {
     Track track = { .source = source, .number = number };
@@ -112,23 +105,23 @@ static void
 lay_out (Overview *self, Track *track)
 {
   const Source *source = track->source;
+  g_autoptr (ProfpipeLayout) layout = profpipe_layout_new (MOST_ROWS, 0, 0);
   struct {
     gint64 start, end;
     gboolean in_focus;
   } last[MOST_ROWS] = { { 0 } };
 
-  track->rows = g_malloc (track->n_slices);
-  track->levels = g_malloc (track->n_slices);
+  track->rows = profpipe_storage_new (guint8, track->n_slices);
+  track->levels = profpipe_storage_new (guint8, track->n_slices);
   for (gsize i = 0; i < track->n_slices; i++) {
-    gint64 start = source->starts[track->slices[i]];
-    gint64 end = start + source->durations[track->slices[i]];
+    gint64 start = source->columns->starts[track->slices[i]];
+    gint64 end = start + source->columns->durations[track->slices[i]];
     gboolean is_far = start < self->anchor - REACH || end > self->anchor + REACH ||
-                      is_stray (&self->work, source->roles[track->slices[i]], start, end - start);
-    guint row = is_far ? MOST_ROWS : 0;
-    while (row < track->n_rows && last[row].end > start)
-      row++;
-    track->rows[i] = row;
-    if (row == MOST_ROWS)
+                      profpipe_timeline_get_stray (self->timeline, source->segment,
+                                                   track->slices[i]) != PROFPIPE_STRAY_NONE;
+    guint row = is_far ? PROFPIPE_NONE : profpipe_layout_place (layout, start, end);
+    track->rows[i] = MIN (row, MOST_ROWS);
+    if (row >= MOST_ROWS)
       continue;
 
     gboolean in_focus = is_in_focus (self->focus, start, end);
@@ -194,8 +187,8 @@ append_number (GString *out, gint64 number)
 static void
 append_item (Overview *self, GString *out, Source *source, Item *item)
 {
-  guint role = source->roles[item->longest] % N_ROLES;
-  gint64 name = number_name (self, source, source->names[item->longest]);
+  guint role = source->columns->roles[item->longest] % N_ROLES;
+  gint64 name = number_name (self, source, source->columns->names[item->longest]);
 
   append_number (out, item->start - item->last_start);
   append_number (out, item->end - item->start);
@@ -231,17 +224,17 @@ append_rows (Overview *self, GString *out, const Track *track)
 
     Item *item = &items[track->rows[i]];
     guint32 slice = track->slices[i];
-    gint64 start = source->starts[slice];
-    gint64 duration = source->durations[slice];
+    gint64 start = source->columns->starts[slice];
+    gint64 duration = source->columns->durations[slice];
     if (item->count > 0 &&
         track->levels[i] >= self->grains[is_in_focus (self->focus, start, start + duration)])
       append_item (self, rows[track->rows[i]], source, item);
-    if (item->count == 0 || duration > source->durations[item->longest])
+    if (item->count == 0 || duration > source->columns->durations[item->longest])
       item->longest = slice;
     if (item->count++ == 0)
       item->start = start;
     item->end = start + duration;
-    item->busy[source->roles[slice] % N_ROLES] += duration;
+    item->busy[source->columns->roles[slice] % N_ROLES] += duration;
   }
   for (guint row = 0; row < track->n_rows; row++) {
     append_item (self, rows[row], source, &items[row]);
@@ -309,7 +302,7 @@ append_overview (Overview *self, GString *out, const gint64 *anchor)
   self->names = names;
   self->anchor = anchor != NULL
                      ? CLAMP (*anchor, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT)
-                     : tracks[0].source->starts[tracks[0].slices[tracks[0].n_slices / 2]];
+                     : tracks[0].source->columns->starts[tracks[0].slices[tracks[0].n_slices / 2]];
   self->origin = self->end = self->anchor;
   for (guint i = 0; i < n_tracks; i++)
     lay_out (self, &tracks[i]);
@@ -324,8 +317,8 @@ append_overview (Overview *self, GString *out, const gint64 *anchor)
                           self->n_slices - self->n_drawn, self->tracks->len - n_tracks,
                           self->grains[0] > 0 ? (guint64) 1 << self->grains[0] : 0);
   for (guint i = 0; i < n_tracks; i++) {
-    g_free (tracks[i].rows);
-    g_free (tracks[i].levels);
+    profpipe_storage_free (tracks[i].rows);
+    profpipe_storage_free (tracks[i].levels);
   }
 }
 
@@ -335,10 +328,9 @@ overview_append (GString *out, ProfpipeTimeline *timeline, const gint64 *anchor,
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   g_autofree Source *sources = g_new (Source, segments->len);
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (Track));
-  Overview self = { .focus = focus,
-                    .tracks = tracks,
-                    .work = work_extent_find (timeline),
-                    .origin = anchor != NULL ? *anchor : 0 };
+  Overview self = {
+    .focus = focus, .tracks = tracks, .timeline = timeline, .origin = anchor != NULL ? *anchor : 0
+  };
 
   for (guint i = 0; i < segments->len; i++)
     add_tracks (&self, &sources[i], segments->pdata[i]);

@@ -11,6 +11,7 @@
 typedef struct {
   const char *name, *process;
   int device;
+  ProfpipeSteps *steps;
 } Track;
 
 typedef struct {
@@ -23,7 +24,6 @@ typedef struct {
 typedef struct {
   Database *database;
   ProfpipeTimeline *timeline;
-  ProfpipeSteps *windows, *host_ranges;
   GEnumClass *roles, *kinds;
   Inserter *events, *tracks;
   gint64 first_id, first_track_id, n_rows;
@@ -32,11 +32,8 @@ typedef struct {
 
 typedef struct {
   ProfpipeSegment *segment;
-  const gint64 *starts, *durations;
-  const guint32 *names, *categories, *track_numbers;
-  const guint8 *kinds, *roles;
+  const ProfpipeColumns *columns;
   Track *tracks;
-  guint32 n_tracks;
   Field fields[N_FIELDS];
   GPtrArray *overlays;
 } Source;
@@ -59,10 +56,12 @@ add_nick (Inserter *inserter, GEnumClass *type, int value)
 static Track
 add_track (Writer *writer, ProfpipeSegment *segment, guint32 number)
 {
-  const char *id = NULL, *process_id = NULL;
+  const char *id = NULL, *process_id = NULL, *node = NULL;
   guint32 process = 0;
   Track track = { .name = profpipe_segment_get_track (segment, number, &id, &process),
-                  .device = profpipe_segment_get_track_device (segment, number) };
+                  .device = profpipe_segment_get_track_device (segment, number),
+                  .steps = profpipe_timeline_get_track_steps (writer->timeline, segment, number) };
+  int rank = profpipe_segment_get_track_origin (segment, number, &node);
 
   track.process = profpipe_segment_get_process (segment, process, &process_id, NULL, NULL);
   track.name = *track.name != '\0' ? track.name : id;
@@ -74,14 +73,17 @@ add_track (Writer *writer, ProfpipeSegment *segment, guint32 number)
   inserter_add_text (writer->tracks, process_id, -1);
   inserter_add_integer_if (writer->tracks, track.device >= 0, track.device);
   inserter_add_text (writer->tracks, profpipe_segment_get_name (segment), -1);
+  inserter_add_integer_if (writer->tracks, rank >= 0, rank);
+  inserter_add_text_if_any (writer->tracks, node);
   return track;
 }
 
 static void
-add_step (Writer *writer, gboolean on_device, gint64 start)
+add_step (Writer *writer, const Track *track, gint64 start)
 {
-  ProfpipeSteps *steps = on_device ? writer->windows : writer->host_ranges;
-  guint32 place = profpipe_steps_find (steps, start);
+  ProfpipeSteps *steps = track->steps;
+  guint32 place = track->device >= 0 ? profpipe_steps_find (steps, start)
+                                     : profpipe_steps_find_on_host (steps, start);
 
   if (place == PROFPIPE_NONE)
     inserter_add_null (writer->events);
@@ -141,22 +143,23 @@ static void
 add_event (Writer *writer, Source *source, guint32 row)
 {
   Inserter *events = writer->events;
-  guint32 number = source->track_numbers[row];
-  Track track = number < source->n_tracks ? source->tracks[number] : (Track){ .device = -1 };
+  guint32 number = source->columns->tracks[row];
+  Track track = source->tracks[number];
 
   inserter_add_integer (events, writer->first_id + row);
-  inserter_add_text (events, profpipe_segment_get_string (source->segment, source->names[row]), -1);
-  add_nick (events, writer->roles, source->roles[row]);
-  inserter_add_integer (events, source->starts[row]);
-  inserter_add_integer (events, source->durations[row]);
-  add_nick (events, writer->kinds, source->kinds[row]);
+  inserter_add_text (
+      events, profpipe_segment_get_string (source->segment, source->columns->names[row]), -1);
+  add_nick (events, writer->roles, source->columns->roles[row]);
+  inserter_add_integer (events, source->columns->starts[row]);
+  inserter_add_integer (events, source->columns->durations[row]);
+  add_nick (events, writer->kinds, source->columns->kinds[row]);
   inserter_add_integer_if (events, track.device >= 0, track.device);
-  add_step (writer, track.device >= 0, source->starts[row]);
+  add_step (writer, &track, source->columns->starts[row]);
   inserter_add_text_if_any (events, track.process);
   inserter_add_text_if_any (events, track.name);
-  inserter_add_integer_if (events, number < source->n_tracks, writer->first_track_id + number);
-  inserter_add_text_if_any (events,
-                            profpipe_segment_get_string (source->segment, source->categories[row]));
+  inserter_add_integer (events, writer->first_track_id + number);
+  inserter_add_text_if_any (
+      events, profpipe_segment_get_string (source->segment, source->columns->categories[row]));
   for (int field = 0; field < N_FIELDS; field++)
     add_field (writer, source, field, row);
   add_arguments (writer, source, row);
@@ -170,15 +173,8 @@ add_segment (Writer *writer, ProfpipeSegment *segment)
   g_autofree Track *tracks = g_new (Track, n_tracks);
   Source source = {
     .segment = segment,
-    .starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START),
-    .durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION),
-    .names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME),
-    .categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY),
-    .track_numbers = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK),
-    .kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND),
-    .roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE),
+    .columns = profpipe_segment_peek_columns (segment),
     .tracks = tracks,
-    .n_tracks = n_tracks,
     .overlays = profpipe_timeline_get_overlays (writer->timeline, segment),
   };
 
@@ -188,7 +184,7 @@ add_segment (Writer *writer, ProfpipeSegment *segment)
     source.fields[i].length =
         profpipe_segment_peek_field (segment, i, &source.fields[i].rows, &source.fields[i].values);
   for (guint32 row = 0; row < n_events && writer->database->error == NULL; row++) {
-    if (is_event (source.kinds[row]))
+    if (is_event (source.columns->kinds[row]))
       add_event (writer, &source, row);
     if (row % PROGRESS_INTERVAL == 0)
       profpipe_context_set_progress (writer->database->context,
@@ -216,8 +212,8 @@ add_links (Inserter *inserter, ProfpipeTimeline *timeline, ProfpipeLinks *links)
   g_autoptr (GEnumClass) type = g_type_class_ref (PROFPIPE_TYPE_LINK_KIND);
   ProfpipeSegment *from = NULL, *to = NULL;
   ProfpipeLinkKind kind = profpipe_links_get_kind (links, &from, &to);
-  const guint8 *source_kinds = profpipe_segment_peek_column (from, PROFPIPE_COLUMN_KIND);
-  const guint8 *target_kinds = profpipe_segment_peek_column (to, PROFPIPE_COLUMN_KIND);
+  const guint8 *source_kinds = profpipe_segment_peek_columns (from)->kinds;
+  const guint8 *target_kinds = profpipe_segment_peek_columns (to)->kinds;
   gint64 first_source = find_first_id (timeline, from), first_target = find_first_id (timeline, to);
 
   for (guint32 i = 0; i < profpipe_links_get_length (links); i++) {
@@ -231,26 +227,10 @@ add_links (Inserter *inserter, ProfpipeTimeline *timeline, ProfpipeLinks *links)
   }
 }
 
-static ProfpipeSteps *
-make_host_ranges (ProfpipeSteps *steps)
-{
-  ProfpipeSteps *ranges = profpipe_steps_new ();
-
-  for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
-    gint64 start = 0, end = 0;
-    gint64 id = profpipe_steps_get (steps, i, &start, &end, NULL, NULL);
-
-    profpipe_steps_add (ranges, id, start, end, start, end);
-  }
-  return ranges;
-}
-
 static void
 add_segments (Database *database, ProfpipeTimeline *timeline)
 {
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
-  ProfpipeSteps *windows = profpipe_timeline_get_steps (timeline);
-  g_autoptr (ProfpipeSteps) host_ranges = make_host_ranges (windows);
   g_autoptr (GEnumClass) roles = g_type_class_ref (PROFPIPE_TYPE_ROLE);
   g_autoptr (GEnumClass) kinds = g_type_class_ref (PROFPIPE_TYPE_KIND);
   g_autoptr (Inserter) events = inserter_new (database, "events");
@@ -258,8 +238,6 @@ add_segments (Database *database, ProfpipeTimeline *timeline)
   g_autoptr (GString) arguments = g_string_new (NULL);
   Writer writer = { .database = database,
                     .timeline = timeline,
-                    .windows = windows,
-                    .host_ranges = host_ranges,
                     .roles = roles,
                     .kinds = kinds,
                     .events = events,

@@ -2,8 +2,6 @@
 /* kernel_stats.csv: the columns and number formats of rocprofv3's file, for every source. */
 #include "kernel-stats.h"
 
-#include <math.h>
-
 #define FILE_NAME "kernel_stats.csv"
 
 typedef struct {
@@ -11,80 +9,29 @@ typedef struct {
 } ProfpipeKernelStats;
 
 typedef struct {
-  const char *name;
-  gint64 calls, total, shortest, longest;
-  double mean, squares; /* Welford's method: a plain sum of squares overflows after 4.29 s */
-} Kernel;
-
-typedef struct {
-  GPtrArray *kernels;
-  GHashTable *by_name;
+  ProfpipeTally *kernels;
   gint64 total;
-} Tally;
+} Sums;
 
-static Kernel *
-find_kernel (Tally *tally, const char *name)
-{
-  Kernel *kernel = g_hash_table_lookup (tally->by_name, name);
-
-  if (kernel == NULL) {
-    kernel = g_new (Kernel, 1);
-    *kernel = (Kernel){ .name = name, .shortest = G_MAXINT64 };
-    g_ptr_array_add (tally->kernels, kernel);
-    g_hash_table_insert (tally->by_name, (gpointer) name, kernel);
-  }
-  return kernel;
-}
-
-static void
-add_call (Kernel *kernel, gint64 duration)
-{
-  double deviation = (double) duration - kernel->mean;
-
-  kernel->calls++;
-  kernel->total += duration;
-  kernel->shortest = MIN (kernel->shortest, duration);
-  kernel->longest = MAX (kernel->longest, duration);
-  kernel->mean += deviation / (double) kernel->calls;
-  kernel->squares += deviation * ((double) duration - kernel->mean);
-}
-
+/* Like the vendors' own files, this counts each kernel as it was recorded, strays included. */
 static gboolean
-tally_segment (Tally *tally, ProfpipeSegment *segment, GError **error)
+sum_kernels (Sums *sums, ProfpipeTimeline *timeline, GError **error)
 {
-  const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
-  const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
-  const guint8 *kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
-  const guint8 *roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
-  g_autofree Kernel **by_id = g_new0 (Kernel *, profpipe_segment_get_n_strings (segment));
-  guint32 n_events = profpipe_segment_get_n_events (segment);
+  guint32 roles =
+      PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMPUTE) | PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMMUNICATION);
 
-  for (guint32 row = 0; row < n_events; row++) {
-    if ((roles[row] != PROFPIPE_ROLE_COMPUTE && roles[row] != PROFPIPE_ROLE_COMMUNICATION) ||
-        kinds[row] != PROFPIPE_KIND_SLICE)
-      continue;
+  for (ProfpipeEvent kernel = { 0 };
+       profpipe_timeline_next (timeline, roles, PROFPIPE_WALK_STRAYS, &kernel);) {
+    const char *name = profpipe_event_get_name (kernel);
 
-    const char *name = profpipe_segment_get_string (segment, names[row]);
-    if (__builtin_add_overflow (tally->total, durations[row], &tally->total)) {
+    if (__builtin_add_overflow (sums->total, profpipe_event_get_duration (kernel), &sums->total)) {
       g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_LIMIT,
                    "the kernels' durations add up to more than 2^63 ns at %s", name);
       return FALSE;
     }
-    if (by_id[names[row]] == NULL)
-      by_id[names[row]] = find_kernel (tally, name);
-    add_call (by_id[names[row]], durations[row]);
+    profpipe_tally_add_interned (sums->kernels, name, NULL, profpipe_event_get_duration (kernel));
   }
   return TRUE;
-}
-
-static int
-compare_kernels (gconstpointer a, gconstpointer b)
-{
-  const Kernel *first = *(Kernel *const *) a, *second = *(Kernel *const *) b;
-
-  if (first->total != second->total)
-    return first->total > second->total ? -1 : 1;
-  return strcmp (first->name, second->name);
 }
 
 static void
@@ -114,20 +61,20 @@ append_percentage (GString *out, double percentage)
 static void
 format_kernels (GString *out, gsize first, gsize end, gpointer user_data)
 {
-  const Tally *tally = user_data;
+  const Sums *sums = user_data;
 
   for (gsize i = first; i < end; i++) {
-    const Kernel *kernel = tally->kernels->pdata[i];
-    double total = (double) kernel->total, calls = (double) kernel->calls;
+    const char *name = NULL;
+    gint64 calls = 0, shortest = 0, longest = 0;
+    gint64 total = profpipe_tally_get (sums->kernels, i, &name, NULL, &calls);
+    double deviation = profpipe_tally_get_spread (sums->kernels, i, &shortest, &longest);
 
-    profpipe_append_csv_cell (out, kernel->name, -1);
-    g_string_append_printf (out, ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT, kernel->calls,
-                            kernel->total);
-    append_time (out, total / calls);
-    append_percentage (out, tally->total > 0 ? total / (double) tally->total * 100 : 0);
-    g_string_append_printf (out, ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT, kernel->shortest,
-                            kernel->longest);
-    append_time (out, kernel->calls > 1 ? sqrt (kernel->squares / (calls - 1)) : 0);
+    profpipe_append_csv_cell (out, name, -1);
+    g_string_append_printf (out, ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT, calls, total);
+    append_time (out, (double) total / (double) calls);
+    append_percentage (out, sums->total > 0 ? (double) total / (double) sums->total * 100 : 0);
+    g_string_append_printf (out, ",%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT, shortest, longest);
+    append_time (out, deviation);
     g_string_append_c (out, '\n');
   }
 }
@@ -136,15 +83,12 @@ static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
-  g_autoptr (GPtrArray) kernels = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
-  GPtrArray *segments = profpipe_timeline_get_segments (timeline);
-  Tally tally = { .kernels = kernels, .by_name = by_name };
+  g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
+  Sums sums = { .kernels = kernels };
 
-  for (guint i = 0; i < segments->len; i++)
-    if (!tally_segment (&tally, segments->pdata[i], error))
-      return FALSE;
-  if (kernels->len == 0) {
+  if (!sum_kernels (&sums, timeline, error))
+    return FALSE;
+  if (profpipe_tally_get_length (kernels) == 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "the capture has no kernels");
     return FALSE;
   }
@@ -152,10 +96,11 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   ProfpipeOutput *output = profpipe_context_create_output (context, FILE_NAME, error);
   if (output == NULL)
     return FALSE;
-  g_ptr_array_sort (kernels, compare_kernels);
+  /* The first read sorts, which the threads that format must not do. */
+  profpipe_tally_get (kernels, 0, NULL, NULL, NULL);
   profpipe_output_print (output,
                          "Name,Calls,TotalDurationNs,AverageNs,Percentage,MinNs,MaxNs,StdDev\n");
-  profpipe_output_write_items (output, kernels->len, format_kernels, &tally);
+  profpipe_output_write_items (output, profpipe_tally_get_length (kernels), format_kernels, &sums);
   return TRUE;
 }
 
@@ -165,7 +110,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_set_summary (description, "Sums the calls and the time of each kernel");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   /* Whoever asks for these figures alone also gets those of the devices in summary.json. */
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "breakdown");
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "lanes.h"
 
-#include "strays.h"
+#include <string.h>
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -16,40 +16,51 @@ lane_free (gpointer data)
 {
   Lane *lane = data;
 
-  g_array_unref (lane->events);
+  g_object_unref (lane->index);
   g_free (lane);
 }
 
-static void
-add_lanes (GPtrArray *lanes, ProfpipeSegment *segment, guint source, const WorkExtent *work)
+/* Indexes what is drawn of a segment, and notes the processes that compute. */
+static ProfpipeIndex *
+index_events (ProfpipeTimeline *timeline, ProfpipeSegment *segment, gboolean *computes)
 {
-  const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
-  const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
-  const guint32 *tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
-  const guint8 *kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
-  const guint8 *roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
-  guint32 n_events = profpipe_segment_get_n_events (segment);
-  g_autofree Lane **by_track = g_new0 (Lane *, profpipe_segment_get_n_tracks (segment));
+  profpipe_autostorage guint32 *rows = NULL;
+  gsize n_rows = 0;
+
+  for (ProfpipeEvent event = { 0 };
+       profpipe_timeline_next (timeline, G_MAXUINT32, PROFPIPE_WALK_INSTANTS, &event);) {
+    guint32 process = 0;
+
+    if (profpipe_event_get_segment (event) != segment)
+      continue;
+    profpipe_storage_append (rows, n_rows, event.row);
+    if (profpipe_event_get_role (event) == PROFPIPE_ROLE_COMPUTE) {
+      profpipe_segment_get_track (segment, profpipe_event_get_track (event), NULL, &process);
+      computes[process] = TRUE;
+    }
+  }
+  return profpipe_index_new (segment, rows, n_rows);
+}
+
+static void
+add_lanes (GPtrArray *lanes, ProfpipeTimeline *timeline, guint source)
+{
+  ProfpipeSegment *segment = profpipe_timeline_get_segments (timeline)->pdata[source];
   g_autofree gboolean *computes = g_new0 (gboolean, profpipe_segment_get_n_processes (segment));
   g_autofree gboolean *on_device = g_new0 (gboolean, profpipe_segment_get_n_processes (segment));
+  g_autoptr (ProfpipeIndex) index = index_events (timeline, segment, computes);
   guint first = lanes->len;
 
-  for (guint32 event = 0; event < n_events; event++) {
-    if ((kinds[event] != PROFPIPE_KIND_SLICE && kinds[event] != PROFPIPE_KIND_INSTANT) ||
-        is_stray (work, roles[event], starts[event], durations[event]))
-      continue;
+  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segment); track++) {
+    Lane lane = { .segment = segment, .source = source, .track = track };
 
-    Lane *lane = by_track[tracks[event]];
-    if (lane == NULL) {
-      lane = by_track[tracks[event]] = g_new (Lane, 1);
-      *lane = (Lane){ .segment = segment, .source = source, .track = tracks[event] };
-      lane->events = g_array_new (FALSE, FALSE, sizeof (guint32));
-      profpipe_segment_get_track (segment, lane->track, NULL, &lane->process);
-      on_device[lane->process] |= profpipe_segment_get_track_device (segment, lane->track) >= 0;
-      g_ptr_array_add (lanes, lane);
-    }
-    computes[lane->process] |= roles[event] == PROFPIPE_ROLE_COMPUTE;
-    g_array_append_val (lane->events, event);
+    lane.events = profpipe_index_get_rows (index, track, G_MININT64, &lane.n_events);
+    if (lane.n_events == 0)
+      continue;
+    lane.index = g_object_ref (index);
+    profpipe_segment_get_track (segment, track, NULL, &lane.process);
+    on_device[lane.process] |= profpipe_segment_get_track_device (segment, track) >= 0;
+    g_ptr_array_add (lanes, g_memdup2 (&lane, sizeof lane));
   }
   for (guint i = first; i < lanes->len; i++) {
     Lane *lane = lanes->pdata[i];
@@ -106,59 +117,32 @@ lanes_list (ProfpipeTimeline *timeline)
 {
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   GPtrArray *lanes = g_ptr_array_new_with_free_func (lane_free);
-  WorkExtent work = work_extent_find (timeline);
 
   for (guint i = 0; i < segments->len; i++)
-    add_lanes (lanes, segments->pdata[i], i, &work);
+    add_lanes (lanes, timeline, i);
   g_ptr_array_sort (lanes, compare_lanes);
   return lanes;
-}
-
-static int
-compare_longest_first (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const gint64 *durations = data;
-
-  return COMPARE (durations[*(const guint32 *) b], durations[*(const guint32 *) a]);
-}
-
-/* Of slices that start together the longest encloses the others, so it comes first. */
-static void
-sort_events (guint32 *events, guint count, const gint64 *starts, const gint64 *durations)
-{
-  profpipe_sort_rows (events, count, starts);
-  for (guint first = 0, end = 0; first < count; first = end) {
-    while (end < count && starts[events[end]] == starts[events[first]])
-      end++;
-    if (end - first > 1)
-      g_qsort_with_data (events + first, (int) (end - first), sizeof *events, compare_longest_first,
-                         (gpointer) durations);
-  }
 }
 
 GPtrArray *
 lane_deal_rows (const Lane *lane, guint64 *n_left_out)
 {
-  const gint64 *starts = profpipe_segment_peek_column (lane->segment, PROFPIPE_COLUMN_START);
-  const gint64 *durations = profpipe_segment_peek_column (lane->segment, PROFPIPE_COLUMN_DURATION);
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (lane->segment);
   GPtrArray *rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  guint32 *events = &g_array_index (lane->events, guint32, 0);
-  gint64 ends[MAX_ROWS] = { 0 };
+  g_autoptr (ProfpipeLayout) layout = profpipe_layout_new (MAX_ROWS, 0, 0);
 
-  sort_events (events, lane->events->len, starts, durations);
-  for (guint i = 0; i < lane->events->len; i++) {
-    guint depth = 0;
+  for (gsize i = 0; i < lane->n_events; i++) {
+    ProfpipeEvent event = { columns, lane->events[i] };
+    guint32 depth = profpipe_layout_place (layout, profpipe_event_get_start (event),
+                                           profpipe_event_get_end (event));
 
-    while (depth < rows->len && ends[depth] > starts[events[i]])
-      depth++;
-    if (depth == MAX_ROWS) {
+    if (depth == PROFPIPE_NONE) {
       ++*n_left_out;
       continue;
     }
     if (depth == rows->len)
       g_ptr_array_add (rows, g_array_new (FALSE, FALSE, sizeof (guint32)));
-    ends[depth] = starts[events[i]] + durations[events[i]];
-    g_array_append_val (rows->pdata[depth], events[i]);
+    g_array_append_val (rows->pdata[depth], event.row);
   }
   return rows;
 }

@@ -12,7 +12,9 @@ typedef struct {
   guint source; /* the segment's place in the timeline */
   guint32 track, process;
   guint group_rank;
-  GArray *events; /* of guint32 */
+  ProfpipeIndex *index;
+  const guint32 *events; /* in it, by start */
+  gsize n_events;
 } Lane;
 
 /* Lists the lanes in the order in which they are shown: devices' kernels first, the host last. */

@@ -1,6 +1,5 @@
 plugin_specs += {
   'timeline-store': {
     'sources': files('lanes.c', 'plugin.c', 'timeline-store.c'),
-    'dependencies': common_dep,
   },
 }

@@ -38,10 +38,12 @@ writer_init (Writer *self, gsize n_events)
   self->blocks = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreBlock));
   self->names = g_string_new_len ("", 1);
   self->scratch = g_string_new (NULL);
-  self->slices = g_new (ProfpipeStoreSlice, n_events);
+  self->slices = profpipe_storage_new (ProfpipeStoreSlice, n_events);
   for (guint i = 0; i < segments->len; i++) {
-    Places places = { g_new0 (guint32, profpipe_segment_get_n_events (segments->pdata[i])),
-                      g_new0 (guint32, profpipe_segment_get_n_strings (segments->pdata[i])) };
+    Places places = {
+      profpipe_storage_new (guint32, profpipe_segment_get_n_events (segments->pdata[i])),
+      profpipe_storage_new (guint32, profpipe_segment_get_n_strings (segments->pdata[i]))
+    };
 
     g_array_append_val (self->places, places);
   }
@@ -51,8 +53,8 @@ static void
 writer_clear (Writer *self)
 {
   for (guint i = 0; i < self->places->len; i++) {
-    g_free (g_array_index (self->places, Places, i).slices);
-    g_free (g_array_index (self->places, Places, i).names);
+    profpipe_storage_free (g_array_index (self->places, Places, i).slices);
+    profpipe_storage_free (g_array_index (self->places, Places, i).names);
   }
   g_array_unref (self->places);
   g_array_unref (self->lanes);
@@ -60,7 +62,7 @@ writer_clear (Writer *self)
   g_array_unref (self->blocks);
   g_string_free (self->names, TRUE);
   g_string_free (self->scratch, TRUE);
-  g_free (self->slices);
+  profpipe_storage_free (self->slices);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Writer, writer_clear)
@@ -186,24 +188,20 @@ static void
 add_row (Writer *self, const Lane *lane, GArray *events)
 {
   ProfpipeSegment *segment = lane->segment;
-  const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
-  const gint64 *durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
-  const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
-  const guint32 *categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
-  const guint8 *roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
   ProfpipeStoreRow row = { self->lanes->len, self->n_slices, events->len, self->blocks->len };
 
   for (guint i = 0; i < events->len; i++) {
     guint32 event = g_array_index (events, guint32, i);
 
     self->slices[self->n_slices++] = (ProfpipeStoreSlice){
-      .start = starts[event],
-      .end = starts[event] + durations[event],
+      .start = columns->starts[event],
+      .end = columns->starts[event] + columns->durations[event],
       .arguments = put_arguments (self, segment, event),
-      .name = place_string (self, lane, names[event]),
-      .category = place_string (self, lane, categories[event]),
+      .name = place_string (self, lane, columns->names[event]),
+      .category = place_string (self, lane, columns->categories[event]),
       .cause = PROFPIPE_NONE,
-      .role = roles[event],
+      .role = columns->roles[event],
     };
     g_array_index (self->places, Places, lane->source).slices[event] = self->n_slices;
   }
@@ -306,7 +304,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   gsize n_events = 0;
 
   for (guint i = 0; i < lanes->len; i++)
-    n_events += ((Lane *) lanes->pdata[i])->events->len;
+    n_events += ((Lane *) lanes->pdata[i])->n_events;
   if (n_events == 0)
     return refuse (error, PROFPIPE_ERROR_ABSENT, "the capture has no slices");
   if (n_events > G_MAXINT32)

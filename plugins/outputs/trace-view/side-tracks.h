@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Viewers need the slices of a track to nest, and hide one that only partly overlaps another. A
- * device's queue does record such work, so that goes to a track beside its own. */
+ * device's queue does record such work, and a range may outlive the call that opens it. Such a
+ * slice goes to a track beside its own. */
 #pragma once
 
 #include <profpipe/profpipe.h>
@@ -15,7 +16,7 @@ typedef struct {
   guint32 *numbers; /* for each event, 0 or its side track's place plus 1 */
 } SideTracks;
 
-/* Returns NULL if all the device's work nests, as it mostly does. */
+/* Returns NULL if all slices nest, as they mostly do. */
 SideTracks *side_tracks_new (ProfpipeSegment *segment);
 void side_tracks_free (SideTracks *self);
 

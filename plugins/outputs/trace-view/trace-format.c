@@ -8,9 +8,7 @@
 struct _TraceFormat {
   ProfpipeSegment *segment;
   GPtrArray *overlays;
-  const gint64 *starts, *durations;
-  const guint32 *names, *categories, *tracks;
-  const guint8 *kinds;
+  const ProfpipeColumns *columns;
   gboolean quoted_times;
   const char *hidden_flows;
   SideTracks *side_tracks; /* or NULL */
@@ -96,12 +94,7 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   guint32 n_events = profpipe_segment_get_n_events (segment);
 
   self->segment = segment;
-  self->starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
-  self->durations = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_DURATION);
-  self->names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
-  self->categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
-  self->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
-  self->kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
+  self->columns = profpipe_segment_peek_columns (segment);
   self->quoted_times = profpipe_segment_get_attribute (segment, "quoted-times") != NULL;
   self->hidden_flows = profpipe_segment_get_attribute (segment, "hidden-flows");
   self->side_tracks = side_tracks_new (segment);
@@ -117,9 +110,9 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
     gsize length = 0;
     if (profpipe_segment_get_record (segment, row, &length) != NULL)
       continue;
-    self->described[self->tracks[row]] = !self->hidden[self->tracks[row]];
-    prepare_string (self, self->names[row]);
-    prepare_string (self, self->categories[row]);
+    self->described[self->columns->tracks[row]] = !self->hidden[self->columns->tracks[row]];
+    prepare_string (self, self->columns->names[row]);
+    prepare_string (self, self->columns->categories[row]);
   }
   return self;
 }
@@ -225,12 +218,12 @@ is_visible (const TraceFormat *self, guint32 row)
 {
   gsize length = 0;
 
-  if (self->hidden[self->tracks[row]])
+  if (self->hidden[self->columns->tracks[row]])
     return FALSE;
-  if (self->kinds[row] <= PROFPIPE_KIND_COUNTER)
+  if (self->columns->kinds[row] <= PROFPIPE_KIND_COUNTER)
     return TRUE;
   if (self->hidden_flows != NULL &&
-      g_str_equal (profpipe_segment_get_string (self->segment, self->categories[row]),
+      g_str_equal (profpipe_segment_get_string (self->segment, self->columns->categories[row]),
                    self->hidden_flows))
     return FALSE;
   return profpipe_segment_get_record (self->segment, row, &length) != NULL;
@@ -239,8 +232,8 @@ is_visible (const TraceFormat *self, guint32 row)
 static inline void
 append_place (const TraceFormat *self, GString *out, guint32 row)
 {
-  append_string (out, self->places[self->tracks[row]]);
-  profpipe_append_microseconds (out, self->starts[row]);
+  append_string (out, self->places[self->columns->tracks[row]]);
+  profpipe_append_microseconds (out, self->columns->starts[row]);
   if (self->quoted_times)
     APPEND_LITERAL (out, "\"");
 }
@@ -290,12 +283,12 @@ append_changed_order (const TraceFormat *self, GString *out, guint32 row)
   gint64 loaded = -1;
   gsize length = 0;
 
-  if (!g_str_equal (profpipe_segment_get_string (self->segment, self->names[row]),
+  if (!g_str_equal (profpipe_segment_get_string (self->segment, self->columns->names[row]),
                     "process_sort_index"))
     return FALSE;
 
   const char *value = profpipe_segment_find_argument (self->segment, row, "sort_index", &length);
-  profpipe_segment_get_track (self->segment, self->tracks[row], &track_id, &process);
+  profpipe_segment_get_track (self->segment, self->columns->tracks[row], &track_id, &process);
   profpipe_segment_get_process (self->segment, process, &process_id, NULL, &order);
   if (order < 0 || (profpipe_json_get_decimal (value, length, 0, &loaded) && loaded == order))
     return FALSE;
@@ -306,7 +299,7 @@ append_changed_order (const TraceFormat *self, GString *out, guint32 row)
 static void
 append_record (const TraceFormat *self, GString *out, guint32 row, const char *record, gsize length)
 {
-  if (self->kinds[row] == PROFPIPE_KIND_METADATA && append_changed_order (self, out, row))
+  if (self->columns->kinds[row] == PROFPIPE_KIND_METADATA && append_changed_order (self, out, row))
     return;
   APPEND_LITERAL (out, ",");
   if (!has_overlay (self, row)) {
@@ -331,21 +324,21 @@ append_record (const TraceFormat *self, GString *out, guint32 row, const char *r
 static void
 append_fields (const TraceFormat *self, GString *out, guint32 row)
 {
-  if (self->kinds[row] == PROFPIPE_KIND_SLICE)
+  if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE)
     APPEND_LITERAL (out, ",{\"ph\":\"X\",\"name\":");
-  else if (self->kinds[row] == PROFPIPE_KIND_INSTANT)
+  else if (self->columns->kinds[row] == PROFPIPE_KIND_INSTANT)
     APPEND_LITERAL (out, ",{\"ph\":\"i\",\"name\":");
   else
     APPEND_LITERAL (out, ",{\"ph\":\"C\",\"name\":");
-  append_string (out, self->strings[self->names[row]]);
+  append_string (out, self->strings[self->columns->names[row]]);
   append_place (self, out, row);
-  if (self->kinds[row] == PROFPIPE_KIND_SLICE) {
+  if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE) {
     APPEND_LITERAL (out, ",\"dur\":");
-    profpipe_append_microseconds (out, self->durations[row]);
+    profpipe_append_microseconds (out, self->columns->durations[row]);
   }
-  if (self->kinds[row] == PROFPIPE_KIND_SLICE || self->categories[row] != 0) {
+  if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE || self->columns->categories[row] != 0) {
     APPEND_LITERAL (out, ",\"cat\":");
-    append_string (out, self->strings[self->categories[row]]);
+    append_string (out, self->strings[self->columns->categories[row]]);
   }
 
   APPEND_LITERAL (out, ",\"args\":");
