@@ -4,6 +4,7 @@ test_specs = {}
 
 subdir('support')
 subdir('core/model')
+subdir('core/derive')
 subdir('core/io')
 subdir('core/pipeline')
 subdir('plugins')

@@ -16,6 +16,7 @@
 typedef struct {
   GArray *marks; /* the path up to each moment at which it took over another; a stream has one */
   ProfpipeIntervals *running, *waiting; /* of a thread */
+  guint32 ending;                       /* of a stream */
 } Lane;
 
 typedef struct {
@@ -69,7 +70,7 @@ find_lane (Sweep *self, ProfpipeEvent event)
   if (lane == NULL) {
     lane = g_new (Lane, 1);
     *lane = (Lane){ g_array_new (FALSE, FALSE, sizeof (Mark)), profpipe_intervals_new (),
-                    profpipe_intervals_new () };
+                    profpipe_intervals_new (), 0 };
     g_ptr_array_add (self->ordered_lanes, lane);
     if (is_thread)
       g_hash_table_insert (self->threads, (gpointer) id, lane);
@@ -217,7 +218,8 @@ visit_work (Sweep *self, ProfpipeEvent work, ProfpipeEvent launch, gint64 launch
   g_array_set_size (stream->marks, 0);
   g_array_append_val (stream->marks, mark);
   if (self->endings != NULL)
-    endings_add (self->endings, profpipe_event_get_start (work), &mark);
+    stream->ending =
+        endings_add (self->endings, profpipe_event_get_start (work), &mark, stream->ending);
   return mark.path;
 }
 
@@ -314,7 +316,7 @@ analyse_critical_path (Analysis *self, guint step)
   g_autoptr (GHashTable) threads = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) ordered_lanes = g_ptr_array_new_with_free_func (lane_free);
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
-  g_autoptr (Endings) endings = endings_new ();
+  g_autoptr (Endings) endings = endings_new (self->device->n_work);
   Sweep state = { self,   { G_MININT64, self->window.end }, tracks, threads, ordered_lanes, visits,
                   endings };
   JsonObject *object = member_add_object (self->members, "critical_path");

@@ -8,7 +8,7 @@ test_memory_peak (void)
   g_autoptr (GString) samples = g_string_new ("device,time_ns,allocated_bytes,reserved_bytes");
 
   ADD (scene, COMPUTE, remote, "a", 0, 10);
-  g_string_append (samples, "\n0,5,99999,\n1,no time,88888,");
+  g_string_append (samples, "\n0,5,99999,\n1,,88888,");
   for (int time = 3000; time > 0; time--)
     g_string_append_printf (samples, "\n1,%d,%d,2000", time, time == 1234 ? 1000 : time % 100);
   scene_add_table (scene, "memory_samples", samples->str);
@@ -57,7 +57,7 @@ test_hardware (void)
                    "name,shapes,calls,duration_ns,unit,ratio\n"
                    "Good,8,1,30000000,vector,0.5\nGood,8,1,30000000,load,0.45\n"
                    "Poor,3x3,1,60000000,matrix,0.2\nPoor,3x3,1,60000000,load,0.1\n"
-                   "Index,,1,10000000,fallback,1\nBroken,,0,1,matrix,x\nUnmeasured,,1,1,matrix,0");
+                   "Index,,1,10000000,fallback,1\nBroken,,0,1,matrix,\nUnmeasured,,1,1,matrix,0");
   JsonNode *summary = scene_analyse (scene);
   g_assert_cmpuint (length (summary, "hardware.top"), ==, 4);
   g_assert_false (json_node_get_boolean (find (summary, "hardware.top.3.bound")));

@@ -149,6 +149,25 @@ test_loaded_kernel_moves_with_its_flow (void)
   g_assert_cmpuint (test_count (text, "1000000000"), ==, 3);
 }
 
+static void
+test_range_outlives_its_call (void)
+{
+  static const char trace[] =
+      "{'traceEvents':[{'ph':'X','name':'enter','pid':4,'tid':1,'ts':10,'dur':10},"
+      "{'ph':'X','name':'step','pid':4,'tid':1,'ts':15,'dur':1000},"
+      "{'ph':'X','name':'forward','pid':4,'tid':1,'ts':30,'dur':900}]}";
+  g_autoptr (ProfpipeHarness) harness =
+      profpipe_harness_new (NULL, stage_write_json ("range.json", trace));
+
+  stage_run (harness, "kineto", NULL);
+  stage_run (harness, "trace-view", NULL);
+
+  g_autofree char *text =
+      g_strdelimit (g_strdup (stage_read (harness, "trace_view.json")), "\"", '\'');
+  assert_contains (text, "'name':'step','pid':4,'tid':1000000000,");
+  g_assert_cmpuint (test_count (text, "1000000000"), ==, 2);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -156,6 +175,7 @@ main (int argc, char **argv)
   g_test_add_func ("/trace-view/every-kind", test_every_kind);
   g_test_add_func ("/trace-view/kernels-nest", test_kernels_nest);
   g_test_add_func ("/trace-view/loaded-kernel-moves", test_loaded_kernel_moves_with_its_flow);
+  g_test_add_func ("/trace-view/range-outlives-its-call", test_range_outlives_its_call);
   g_test_add_func ("/trace-view/empty-timeline", test_empty_timeline);
   g_test_add_func ("/trace-view/any-names-plain-and-pretty", test_any_names_plain_and_pretty);
   return g_test_run ();

@@ -1,0 +1,6 @@
+test_specs += {
+  'derive': {
+    'sources': files('ranks.c', 'strays.c', 'test-derive.c', 'tools.c'),
+    'private': true,
+  },
+}
