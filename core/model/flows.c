@@ -8,6 +8,7 @@ typedef struct {
   ProfpipeSegment *segment;
   ProfpipeIndex *slices;
   const char *shared_argument;
+  ProfpipeJoin *starts; /* NULL unless processes have origins of their own, which share ids */
 } Matcher;
 
 static gboolean
@@ -46,7 +47,8 @@ find_target (const Matcher *matcher, guint32 source, guint32 end)
 
 /* Links the records of one flow id, and returns how many of them stay unmatched. */
 static gsize
-link_flow (const Matcher *matcher, ProfpipeLinks *links, const guint32 *records, gsize n_records)
+link_flow (const Matcher *matcher, ProfpipeLinks *links, gint64 id, const guint32 *records,
+           gsize n_records)
 {
   const ProfpipeSegment *segment = matcher->segment;
   guint32 start = PROFPIPE_NONE;
@@ -68,6 +70,11 @@ link_flow (const Matcher *matcher, ProfpipeLinks *links, const guint32 *records,
       start = records[i];
       continue;
     }
+    if (matcher->starts != NULL)
+      start = profpipe_join_find (matcher->starts, records[i], 0, id);
+    if (start == PROFPIPE_NONE)
+      continue;
+
     guint32 source = profpipe_index_find_innermost (matcher->slices, segment->tracks[start],
                                                     segment->starts[start]);
     if (source == PROFPIPE_NONE)
@@ -77,6 +84,17 @@ link_flow (const Matcher *matcher, ProfpipeLinks *links, const guint32 *records,
     n_linked += target != PROFPIPE_NONE;
   }
   return n_ends - n_linked;
+}
+
+static gboolean
+has_origins (const ProfpipeSegment *segment)
+{
+  for (guint i = 0; i < segment->processes->len; i++) {
+    const ProfpipeProcess *process = &g_array_index (segment->processes, ProfpipeProcess, i);
+    if (process->rank >= 0 || process->node != 0)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 ProfpipeLinks *
@@ -105,13 +123,17 @@ profpipe_links_new_from_flows (ProfpipeLinkKind kind, ProfpipeSegment *segment,
 
   g_autoptr (ProfpipeIndex) slices =
       profpipe_index_new_for_roles (segment, n_places > 0 ? G_MAXUINT32 : 0);
-  Matcher matcher = { segment, slices, shared_argument };
+  g_autoptr (ProfpipeJoin) starts = has_origins (segment) ? profpipe_join_new (segment) : NULL;
+  Matcher matcher = { segment, slices, shared_argument, starts };
+  for (gsize i = 0; starts != NULL && i < n_places; i++)
+    if (segment->kinds[rows[places[i]]] == PROFPIPE_KIND_FLOW_START)
+      profpipe_join_add (starts, rows[places[i]], 0, ids[places[i]]);
   for (gsize first = 0, end = 0; first < n_places; first = end) {
     gint64 id = ids[places[first]];
     for (; end < n_places && ids[places[end]] == id; end++)
       places[end] = rows[places[end]];
     profpipe_sort_rows (places + first, end - first, segment->starts);
-    unmatched += link_flow (&matcher, links, places + first, end - first);
+    unmatched += link_flow (&matcher, links, id, places + first, end - first);
   }
   if (n_unmatched != NULL)
     *n_unmatched = unmatched;

@@ -99,6 +99,36 @@ test_no_foreign_launch (void)
 }
 
 static void
+test_no_foreign_flow (void)
+{
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("merged");
+  guint32 name = profpipe_segment_intern (segment, "arrow", -1);
+
+  for (int rank = 0; rank < 2; rank++) {
+    Driver driver = add_driver (segment, rank, NULL, 0);
+    guint32 start =
+        profpipe_segment_add_event (segment, PROFPIPE_KIND_FLOW_START, PROFPIPE_ROLE_OTHER,
+                                    driver.thread, name, 10 + 10 * rank, 0);
+    guint32 end = profpipe_segment_add_event (segment, PROFPIPE_KIND_FLOW_END, PROFPIPE_ROLE_OTHER,
+                                              driver.stream, name, 50, 0);
+
+    profpipe_segment_set_field (segment, start, PROFPIPE_FIELD_CORRELATION, 1);
+    profpipe_segment_set_field (segment, end, PROFPIPE_FIELD_CORRELATION, 1);
+    add_launch (driver, 1, 10 + 10 * rank, 50, 5);
+  }
+
+  g_autoptr (ProfpipeLinks) links =
+      profpipe_links_new_from_flows (PROFPIPE_LINK_LAUNCH, segment, "arrow", NULL, NULL);
+  g_assert_cmpuint (profpipe_links_get_length (links), ==, 2);
+  for (guint32 i = 0; i < 2; i++) {
+    guint32 call = 0, kernel = 0;
+
+    profpipe_links_get (links, i, &call, &kernel);
+    g_assert_cmpuint (call + 1, ==, kernel);
+  }
+}
+
+static void
 test_selection (void)
 {
   g_autoptr (ProfpipeSegment) segment = make_merged (1, "a");
@@ -121,5 +151,6 @@ add_rank_tests (void)
 {
   g_test_add_func ("/ranks/stay-apart", test_stay_apart);
   g_test_add_func ("/ranks/no-foreign-launch", test_no_foreign_launch);
+  g_test_add_func ("/ranks/no-foreign-flow", test_no_foreign_flow);
   g_test_add_func ("/ranks/selection", test_selection);
 }

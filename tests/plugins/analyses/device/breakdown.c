@@ -185,7 +185,7 @@ test_against_counting (void)
     guint32 cells[N_CELLS] = { 0 };
     gint64 compute = 0, exposed = 0, copy = 0;
 
-    ADD (scene, COMPUTE, stream, "first", 0, 0);
+    ADD (scene, COMPUTE, stream, "first", CELL, CELL);
     for (int i = g_test_rand_int_range (0, 40); i > 0; i--)
       add_random_event (scene, cells);
     for (int i = 0; i < N_CELLS; i++) {

@@ -81,10 +81,8 @@ test_call_stack (void)
   g_autoptr (Scene) scene = scene_new ();
   guint32 slow = ADD (scene, OPERATOR, thread, "Slow", 1 * MS, 9 * MS);
 
-  profpipe_segment_set_arguments (
-      scene->segment, slow,
-      "{\"Call stack\":\"x/site-packages/a.py(1): f;\\r\\nmodel.py(2): g;\\r\\nmain.py(3): h\"}",
-      -1);
+  profpipe_segment_set_text (scene->segment, slow, PROFPIPE_FIELD_CALL_STACK,
+                             "x/site-packages/a.py(1): f\nmodel.py(2): g\nmain.py(3): h", -1);
   scene_launch (scene, "a", 0, 0, 1 * MS);
   scene_launch (scene, "b", 9 * MS + 1, 10 * MS, 11 * MS);
   JsonNode *summary = scene_analyse (scene);
