@@ -133,9 +133,13 @@ profpipe_tally_add_interned (ProfpipeTally *self, const char *name, const char *
   g_return_if_fail (self != NULL);
 
   Recent *recent = &self->recent[((guintptr) name + (guintptr) detail) % N_RECENT];
-  if (recent->entry == NULL || recent->name != name || recent->detail != detail)
-    *recent = (Recent){ name, detail, find_entry (self, name, detail, FALSE) };
-  add_amount (self, recent->entry, amount);
+  Entry *entry = recent->entry;
+
+  if (entry == NULL || recent->name != name || recent->detail != detail) {
+    entry = find_entry (self, name, detail, FALSE);
+    *recent = (Recent){ name, detail, entry };
+  }
+  add_amount (self, entry, amount);
 }
 
 guint32

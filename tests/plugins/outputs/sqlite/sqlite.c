@@ -92,7 +92,8 @@ test_timeline (void)
       "4|sum|communication|1736413971411629128|10|slice|2|-|gpu|8|2|-|-|64|-|world|-|-|"
       "{\"op\":\"y\",\"a\":1}\n");
   g_assert_cmpstr (ask (harness, "SELECT * FROM links"), ==, "launch|1|3|105\nlaunch|-|4|111\n");
-  g_assert_cmpstr (ask (harness, "SELECT * FROM tracks WHERE id = 2"), ==, "2|8|8|gpu|7|2|gpu|-|-\n");
+  g_assert_cmpstr (ask (harness, "SELECT * FROM tracks WHERE id = 2"), ==,
+                   "2|8|8|gpu|7|2|gpu|-|-\n");
   g_assert_cmpstr (ask (harness, "SELECT * FROM steps"), ==, "1|4|100|30|10|10|0|0|0|20\n");
   g_assert_cmpstr (ask (harness, "SELECT id, kernels FROM devices"), ==, "2|2\n");
 }
