@@ -61,10 +61,3 @@ typedef struct {
 } AscendEvents;
 
 AscendEvents ascend_peek_events (ProfpipeSegment *segment);
-
-/* A task that the device never stamped has the time 0 and no length. No span may begin with it. */
-static inline gboolean
-ascend_is_unstamped (gint64 start, gint64 duration)
-{
-  return start == 0 && duration == 0;
-}

@@ -68,7 +68,7 @@ apply_table (ProfpipeContext *context, AscendTasks *tasks, guint8 *listed)
     if (task == PROFPIPE_NONE) {
       profpipe_cursor_seek (cursor, row);
       profpipe_cursor_get_decimal (cursor, columns.duration, 3, &duration, NULL);
-      if (!ascend_is_unstamped (described->start, duration))
+      if (!profpipe_is_unstamped (described->start, duration))
         count (&unshown, NULL, duration);
       continue;
     }

@@ -113,7 +113,7 @@ add_row (Maker *maker, GError **error)
   set_arguments (maker, row);
   if (communicates)
     msprof_describe_communication (maker->segment, row, &g_array_index (maker->counts, guint32, 0));
-  if (!ascend_is_unstamped (start, duration))
+  if (!profpipe_is_unstamped (start, duration))
     note_step (maker, (int) device, start, start + duration);
   return TRUE;
 }

@@ -101,7 +101,7 @@ collect (Layer *layer, ProfpipeTimeline *timeline, ProfpipeSegment *segment, Asc
 
   for (guint32 row = 0; row < n_events; row++) {
     if (kinds[row] != PROFPIPE_KIND_SLICE || layers[tracks[row]] != wanted ||
-        ascend_is_unstamped (starts[row], durations[row]))
+        profpipe_is_unstamped (starts[row], durations[row]))
       continue;
 
     ProfpipeSegment *from = NULL;

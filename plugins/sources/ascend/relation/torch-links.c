@@ -2,12 +2,6 @@
 /* torch_npu's flows from operators to the device, and its step windows, which follow the device. */
 #include "relation.h"
 
-/* The tasks that a step issued first and last. */
-typedef struct {
-  gint64 first_issue, first_start;
-  gint64 last_issue, last_end;
-} Work;
-
 static ProfpipeIndex *
 index_by_category (ProfpipeSegment *host, const char *category)
 {
@@ -28,51 +22,11 @@ index_by_category (ProfpipeSegment *host, const char *category)
 }
 
 static void
-note_task (Work *work, gint64 issue, gint64 start, gint64 end)
-{
-  if (issue < work->first_issue || (issue == work->first_issue && start < work->first_start)) {
-    work->first_issue = issue;
-    work->first_start = start;
-  }
-  if (issue > work->last_issue || (issue == work->last_issue && end > work->last_end)) {
-    work->last_issue = issue;
-    work->last_end = end;
-  }
-}
-
-/* A window opens with the first task that the step issued, and closes with the last or with the
- * host range. A step that issued nothing is its host range. */
-static void
 add_steps (const Relation *relation, ProfpipeLinks *issued)
 {
-  ProfpipeSteps *marked = profpipe_timeline_get_steps (relation->timeline);
-  guint32 n_steps = profpipe_steps_get_length (marked);
-  g_autoptr (ProfpipeSteps) ranges = profpipe_steps_new ();
-  g_autoptr (ProfpipeSteps) steps = profpipe_steps_new ();
-  g_autofree Work *works = g_new (Work, n_steps);
-  const gint64 *starts = profpipe_segment_peek_column (relation->device, PROFPIPE_COLUMN_START);
-  const gint64 *durations =
-      profpipe_segment_peek_column (relation->device, PROFPIPE_COLUMN_DURATION);
-  gint64 start = 0;
-  gint64 end = 0;
+  g_autoptr (ProfpipeSteps) steps =
+      profpipe_steps_new_for_work (profpipe_timeline_get_steps (relation->timeline), issued);
 
-  for (guint32 i = 0; i < n_steps; i++) {
-    gint64 id = profpipe_steps_get (marked, i, &start, &end, NULL, NULL);
-    profpipe_steps_add (ranges, id, start, end, start, end);
-    works[i] = (Work){ G_MAXINT64, start, G_MININT64, end };
-  }
-  for (guint32 i = 0; i < profpipe_links_get_length (issued); i++) {
-    guint32 source = 0;
-    guint32 task = 0;
-    gint64 issue = profpipe_links_get (issued, i, &source, &task);
-    guint32 step = profpipe_steps_find (ranges, issue);
-    if (step < n_steps && !ascend_is_unstamped (starts[task], durations[task]))
-      note_task (&works[step], issue, starts[task], starts[task] + durations[task]);
-  }
-  for (guint32 i = 0; i < n_steps; i++) {
-    gint64 id = profpipe_steps_get (ranges, i, &start, &end, NULL, NULL);
-    profpipe_steps_add (steps, id, start, end, works[i].first_start, MAX (end, works[i].last_end));
-  }
   profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, steps);
 }
 

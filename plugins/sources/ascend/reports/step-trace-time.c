@@ -147,7 +147,7 @@ add_segment (Report *report, ProfpipeSegment *segment)
 
   for (guint32 row = 0; row < n_events; row++) {
     AscendLayer layer = layers[tracks[row]];
-    if (kinds[row] != PROFPIPE_KIND_SLICE || ascend_is_unstamped (starts[row], durations[row]))
+    if (kinds[row] != PROFPIPE_KIND_SLICE || profpipe_is_unstamped (starts[row], durations[row]))
       continue;
     if (layer == ASCEND_LAYER_MINDSPORE ||
         (layer == ASCEND_LAYER_TORCH && roles[row] != PROFPIPE_ROLE_FRAME))
