@@ -103,23 +103,61 @@ show_advice (const char *advice)
   }
 }
 
-/* Only the first finding's advice fits on the screen. */
+/* Empty for a finding that is about no device. */
+static char *
+name_device (JsonObject *finding)
+{
+  JsonObject *evidence = member_object (finding, "evidence");
+  gint64 number = member_integer (evidence, "device", -1);
+
+  if (number < 0)
+    return g_strdup ("");
+  return g_strdup_printf ("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s", number,
+                          member_integer (evidence, "device_rank", -1),
+                          member_text (evidence, "node"));
+}
+
+/* Removes the findings of the same kind on other devices, and counts those devices. */
+static guint
+remove_alike (GPtrArray *findings, JsonObject *first)
+{
+  g_autoptr (GHashTable) others = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *own = name_device (first);
+
+  for (guint i = findings->len; *own != '\0' && i-- > 0;) {
+    g_autofree char *device = name_device (findings->pdata[i]);
+
+    if (*device != '\0' && !g_str_equal (device, own) &&
+        g_str_equal (member_text (findings->pdata[i], "id"), member_text (first, "id"))) {
+      g_hash_table_add (others, g_steal_pointer (&device));
+      g_ptr_array_remove_index (findings, i);
+    }
+  }
+  return g_hash_table_size (others);
+}
+
+/* Findings of one kind on several devices share a line. Only the first advice fits the screen. */
 static void
 show_findings (JsonObject *summary)
 {
   g_autoptr (GPtrArray) findings = member_list_objects (summary, "findings");
-  guint count = findings->len;
+  guint n_lines = 0;
 
   if (!json_object_has_member (summary, "findings"))
     return;
-  app_print ("Findings:%s", count == 0 ? " none" : "");
-  for (guint i = 0; i < MIN (count, MAX_FINDINGS); i++) {
-    app_print ("  %u. %s", i + 1, member_text (findings->pdata[i], "title"));
-    if (i == 0)
-      show_advice (member_text (findings->pdata[i], "advice"));
+  app_print ("Findings:%s", findings->len == 0 ? " none" : "");
+  while (findings->len > 0 && n_lines < MAX_FINDINGS) {
+    JsonObject *first = g_ptr_array_remove_index (findings, 0);
+    guint n_alike = remove_alike (findings, first);
+
+    app_print ("  %u. %s", ++n_lines, member_text (first, "title"));
+    if (n_alike > 0)
+      app_print ("     Likewise on %u more device%s.", n_alike, n_alike == 1 ? "" : "s");
+    if (n_lines == 1)
+      show_advice (member_text (first, "advice"));
   }
-  if (count > MAX_FINDINGS)
-    app_print ("  and %u more in summary.json", count - MAX_FINDINGS);
+  if (findings->len > 0)
+    app_print ("  and %u more in summary.json", findings->len);
 }
 
 static void

@@ -11,6 +11,7 @@ struct _ProfpipeDevice {
   ProfpipeTimeline *timeline;
   const ProfpipePlace *place;
   int number;
+  char *label; /* what tells it from the capture's other devices; NULL if there are none */
 
   ProfpipeEvent *work;
   gsize n_work;

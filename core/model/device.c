@@ -20,6 +20,7 @@ profpipe_device_finalize (GObject *object)
   g_clear_object (&self->recorded_steps);
   g_clear_object (&self->steps);
   g_clear_object (&self->timeline);
+  g_free (self->label);
   G_OBJECT_CLASS (profpipe_device_parent_class)->finalize (object);
 }
 

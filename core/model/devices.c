@@ -177,6 +177,29 @@ give_steps (ProfpipeDevices *self, gint64 first_work)
   self->steps = profpipe_steps_merge (lists, self->timeline->own_steps != NULL ? 2 : 1);
 }
 
+static void
+give_labels (GPtrArray *all)
+{
+  gboolean ranks_differ = FALSE, nodes_differ = FALSE;
+
+  for (guint i = 1; i < all->len; i++) {
+    const ProfpipeDevice *first = all->pdata[0], *device = all->pdata[i];
+
+    ranks_differ |= device->place->rank != first->place->rank;
+    nodes_differ |= strcmp (device->place->node, first->place->node) != 0;
+  }
+  for (guint i = 0; all->len > 1 && i < all->len; i++) {
+    ProfpipeDevice *device = all->pdata[i];
+
+    if (ranks_differ && device->place->rank >= 0)
+      device->label = g_strdup_printf ("Rank %d, device %d", device->place->rank, device->number);
+    else if (nodes_differ && *device->place->node != '\0')
+      device->label = g_strdup_printf ("Node %s, device %d", device->place->node, device->number);
+    else
+      device->label = g_strdup_printf ("Device %d", device->number);
+  }
+}
+
 ProfpipeDevices *
 profpipe_devices_new (ProfpipeTimeline *timeline)
 {
@@ -200,6 +223,7 @@ profpipe_devices_new (ProfpipeTimeline *timeline)
     most_busy = MAX (most_busy, busy);
   }
   give_steps (self, first_work);
+  give_labels (self->all);
   return self;
 }
 

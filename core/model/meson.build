@@ -4,6 +4,8 @@ core_sources += files(
   'device.c',
   'devices.c',
   'fields.c',
+  'finding.c',
+  'findings.c',
   'flows.c',
   'index.c',
   'intervals.c',

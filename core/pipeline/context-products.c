@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "model/findings-private.h"
 #include "model/timeline-private.h"
 #include "pipeline/stage-private.h"
 
@@ -20,6 +21,32 @@ reads (ProfpipeContext *self, const char *product)
   return self->description == NULL || profpipe_description_reads (self->description, product);
 }
 
+/* Names what one of the library's products holds, unless `object` is such. */
+static const char *
+find_wanted_type (const char *product, gpointer object)
+{
+  const struct {
+    const char *product, *types;
+    gboolean fits;
+  } bindings[] = {
+    { PROFPIPE_PRODUCT_TIMELINE,
+      "ProfpipeSegment, ProfpipeLinks, ProfpipeOverlay and ProfpipeSteps",
+      PROFPIPE_IS_SEGMENT (object) || PROFPIPE_IS_LINKS (object) || PROFPIPE_IS_OVERLAY (object) ||
+          PROFPIPE_IS_STEPS (object) },
+    { PROFPIPE_PRODUCT_TABLES, "ProfpipeTable", PROFPIPE_IS_TABLE (object) },
+    { PROFPIPE_PRODUCT_BREAKDOWN, "ProfpipeDevices", PROFPIPE_IS_DEVICES (object) },
+    { PROFPIPE_PRODUCT_FINDINGS, "ProfpipeFinding and ProfpipeFindings",
+      PROFPIPE_IS_FINDING (object) || PROFPIPE_IS_FINDINGS (object) },
+    { PROFPIPE_PRODUCT_STACKS, "ProfpipeStacks", PROFPIPE_IS_STACKS (object) },
+    { PROFPIPE_PRODUCT_IDLE_STACKS, "ProfpipeStacks", PROFPIPE_IS_STACKS (object) },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (bindings); i++)
+    if (!bindings[i].fits && strcmp (product, bindings[i].product) == 0)
+      return bindings[i].types;
+  return NULL;
+}
+
 void
 profpipe_context_add (ProfpipeContext *self, const char *product, gpointer object)
 {
@@ -32,15 +59,18 @@ profpipe_context_add (ProfpipeContext *self, const char *product, gpointer objec
         self, "it adds the product '%s', which its description does not give", product);
     return;
   }
-  if (strcmp (product, PROFPIPE_IS_TABLE (object) ? PROFPIPE_PRODUCT_TIMELINE
-                                                  : PROFPIPE_PRODUCT_TABLES) == 0) {
-    profpipe_context_note_misuse (self, "it adds a %s to the product '%s', which holds none",
-                                  G_OBJECT_TYPE_NAME (object), product);
+
+  const char *wanted = find_wanted_type (product, object);
+  if (wanted != NULL) {
+    profpipe_context_note_misuse (self, "it adds a %s to the product '%s', which holds only %s",
+                                  G_OBJECT_TYPE_NAME (object), product, wanted);
     return;
   }
 
   g_autoptr (GError) error = NULL;
-  if (PROFPIPE_IS_TABLE (object) && !profpipe_table_check (object, &error)) {
+  if ((PROFPIPE_IS_TABLE (object) && !profpipe_table_check (object, &error)) ||
+      (PROFPIPE_IS_FINDING (object) && !profpipe_finding_seal (object, &error)) ||
+      (PROFPIPE_IS_FINDINGS (object) && !profpipe_findings_seal (object, &error))) {
     profpipe_context_note_misuse (self, "%s", error->message);
     return;
   }

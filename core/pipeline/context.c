@@ -107,6 +107,46 @@ profpipe_context_get_capture (ProfpipeContext *self)
   return self->capture;
 }
 
+/* A stage may have read the list and added to it, so what is there already does not count. */
+static void
+add_to_merged_member (ProfpipeContext *self, const char *key, JsonNode *value)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ProfpipeFindings) checked = profpipe_summary_read_findings (key, value, &error);
+
+  if (checked == NULL) {
+    profpipe_context_note_misuse (self, "%s", error->message);
+    return;
+  }
+
+  g_autoptr (JsonNode) added = json_node_alloc ();
+  g_autoptr (JsonArray) news = json_array_new ();
+  json_node_init_array (added, news);
+  profpipe_record_set_member (self->record, key, added);
+
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (self);
+  JsonArray *known = profpipe_member_get_array (json_node_get_object (summary), key);
+  JsonArray *given = json_node_get_array (value);
+  for (guint i = 0; i < json_array_get_length (given); i++) {
+    JsonNode *entry = json_array_get_element (given, i);
+    gboolean is_known = FALSE;
+
+    for (guint j = 0; j < json_array_get_length (known) && !is_known; j++)
+      is_known = json_node_equal (entry, json_array_get_element (known, j));
+    if (!is_known)
+      json_array_add_element (news, json_node_copy (entry));
+  }
+  profpipe_record_set_member (self->record, key, added);
+  if (self->description != NULL &&
+      !profpipe_description_has (self->description, PROFPIPE_TRAIT_GIVES,
+                                 PROFPIPE_PRODUCT_FINDINGS))
+    profpipe_context_report (
+        self, PROFPIPE_SEVERITY_NOTICE, NULL,
+        "what it sets as '%s' is added to summary.json, but the report and the "
+        "database may lack it; a parser that gives 'findings' reaches them all",
+        key);
+}
+
 void
 profpipe_context_set_summary (ProfpipeContext *self, const char *key, JsonNode *value)
 {
@@ -117,6 +157,8 @@ profpipe_context_set_summary (ProfpipeContext *self, const char *key, JsonNode *
   if (profpipe_summary_is_reserved (key))
     profpipe_context_note_misuse (
         self, "it sets '%s' of summary.json, which profpipe fills in itself", key);
+  else if (profpipe_summary_is_merged (key))
+    add_to_merged_member (self, key, value);
   else
     profpipe_record_set_member (self->record, key, value);
 }

@@ -26,6 +26,7 @@ core_sources += files(
   'run.c',
   'scheduler.c',
   'stage.c',
+  'summary-findings.c',
   'summary.c',
   'values.c',
   'verdict.c',

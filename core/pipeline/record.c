@@ -205,6 +205,10 @@ profpipe_record_withdraw (ProfpipeRecord *self, const GError *cause)
 
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_array_set_size (self->members, 0);
+  for (guint i = self->products->len; i-- > 0;)
+    if (strcmp (g_array_index (self->products, ProfpipeProduct, i).name,
+                PROFPIPE_PRODUCT_FINDINGS) == 0)
+      g_array_remove_index (self->products, i);
 }
 
 int

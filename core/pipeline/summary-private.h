@@ -6,6 +6,15 @@
 /* Whether the runner itself fills in this member of summary.json. */
 gboolean profpipe_summary_is_reserved (const char *key);
 
+/* Whether this member is merged from the product `findings` and from what stages set it to. */
+gboolean profpipe_summary_is_merged (const char *key);
+
+/* Reads and checks the value of such a member. */
+ProfpipeFindings *profpipe_summary_read_findings (const char *key, JsonNode *value, GError **error);
+
+/* Appends those members, if any of the records, which are in pipeline order, has a part of them. */
+void profpipe_summary_append_findings (GString *out, GPtrArray *records);
+
 /* Returns compact JSON. The files are listed only if `folder` is given. */
 GString *profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder *folder);
 

@@ -60,8 +60,11 @@ append_members (GString *out, GPtrArray *records)
 
     for (guint j = 0; j < record->members->len && profpipe_record_counts (record); j++) {
       const ProfpipeMember *member = &g_array_index (record->members, ProfpipeMember, j);
-      char *key = g_strdup (member->key);
 
+      if (profpipe_summary_is_merged (member->key))
+        continue;
+
+      char *key = g_strdup (member->key);
       if (g_hash_table_insert (values, key, g_strdup (member->json)))
         g_ptr_array_add (keys, key);
     }
@@ -151,6 +154,7 @@ profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder
   append_members (out, sorted);
 
   g_ptr_array_sort (sorted, profpipe_record_compare_positions);
+  profpipe_summary_append_findings (out, sorted);
   g_string_append (out, ",\"health\":[");
   for (guint i = 0; i < sorted->len; i++)
     append_health (out, sorted->pdata[i], &places);

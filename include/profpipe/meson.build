@@ -7,6 +7,7 @@ headers = files(
   'profpipe-error.h',
   'profpipe-event.h',
   'profpipe-fields.h',
+  'profpipe-findings.h',
   'profpipe-harness.h',
   'profpipe-index.h',
   'profpipe-input.h',

@@ -89,7 +89,8 @@ PROFPIPE_API JsonNode *profpipe_context_read_json (ProfpipeContext *self, const 
  * @object: (type GObject) (transfer none): what to file under it
  *
  * Adds a product, which must not change afterwards. The parser itself sees it at once; other stages
- * do if the parser succeeds.
+ * do if the parser succeeds. The library's products take only their own types, and tables and
+ * findings are checked; what is refused fails the stage.
  */
 PROFPIPE_API void profpipe_context_add (ProfpipeContext *self, const char *product,
                                         gpointer object);
@@ -185,7 +186,8 @@ PROFPIPE_API void profpipe_context_suggest_output (ProfpipeContext *self, const 
  * @key: a member of `summary.json`
  * @value: (transfer none): its value
  *
- * Fills in part of `summary.json`, if the stage succeeds. A later stage's value wins.
+ * Fills in part of `summary.json`, if the stage succeeds. A later stage's value wins, but the
+ * entries of `findings` and `not_analysed` join those of [const@Profpipe.PRODUCT_FINDINGS].
  */
 PROFPIPE_API void profpipe_context_set_summary (ProfpipeContext *self, const char *key,
                                                 JsonNode *value);

@@ -10,6 +10,7 @@
 #include <profpipe/profpipe-error.h>
 #include <profpipe/profpipe-event.h>
 #include <profpipe/profpipe-fields.h>
+#include <profpipe/profpipe-findings.h>
 #include <profpipe/profpipe-harness.h>
 #include <profpipe/profpipe-index.h>
 #include <profpipe/profpipe-input.h>

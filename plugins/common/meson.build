@@ -10,7 +10,6 @@ common_dep = declare_dependency(
       'kernel-classes.c',
       'members.c',
       'rounding.c',
-      'verdicts.c',
     ),
     c_args: '-DPLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
     dependencies: [profpipe_dep, dependency('dl')],

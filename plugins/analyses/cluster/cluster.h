@@ -3,7 +3,7 @@
 #pragma once
 
 #include "document.h"
-#include "verdicts.h"
+#include "members.h"
 
 #define PRODUCT_CLUSTER "cluster"
 #define CLUSTER_HOOK_GROUP "cluster-files"
@@ -132,13 +132,13 @@ double link_get_speed (const Link *self);
 /* Fills in each rank's excess. Returns the reason if no two ranks can be compared. */
 const char *cluster_compare (ProfpipeCluster *self);
 
-/* slow-rank.c and common-findings.c. They add objects to `findings`. */
+/* slow-rank.c and common-findings.c. They add to `findings`. */
 
 void cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link,
-                              GPtrArray *findings);
-void cluster_find_absent_culprit (const ProfpipeCluster *self, GPtrArray *findings);
+                              ProfpipeFindings *findings);
+void cluster_find_absent_culprit (const ProfpipeCluster *self, ProfpipeFindings *findings);
 void cluster_find_common (const ProfpipeCluster *self, gboolean with_communication,
-                          GPtrArray *findings);
+                          ProfpipeFindings *findings);
 
 /* A rank's own finding, or NULL. */
 JsonNode *rank_find_finding (const Rank *self, const char *id);
@@ -146,9 +146,9 @@ JsonNode *rank_find_finding (const Rank *self, const char *id);
 /* The time that a rank's own finding claims; 0 without one. */
 gint64 finding_get_loss (JsonNode *finding);
 
-/* Adds a finding whose title is `subject` and the size of the loss, and returns its evidence. */
-JsonObject *cluster_add_finding (GPtrArray *findings, const char *id, gint64 loss, gint64 whole,
-                                 const char *subject, const char *advice);
+/* Adds a finding whose title is `subject` and the size of the loss, and returns it. */
+ProfpipeFinding *cluster_add_finding (ProfpipeFindings *findings, const char *id, gint64 loss,
+                                      gint64 whole, const char *subject, const char *advice);
 
 GType cluster_parser_get_type (void);
 GType cluster_communication_get_type (void);

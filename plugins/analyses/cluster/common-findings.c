@@ -2,6 +2,8 @@
 /* What the ranks' own findings add up to. */
 #include "cluster.h"
 
+#include <string.h>
+
 gint64
 finding_get_loss (JsonNode *finding)
 {
@@ -44,7 +46,7 @@ find_least_affected (const ProfpipeCluster *self, const char *id, guint *n_ranks
 }
 
 static void
-add_common (const ProfpipeCluster *self, const char *id, GPtrArray *findings)
+add_common (const ProfpipeCluster *self, const char *id, ProfpipeFindings *findings)
 {
   guint n_ranks = 0;
   const Rank *least = find_least_affected (self, id, &n_ranks);
@@ -54,15 +56,20 @@ add_common (const ProfpipeCluster *self, const char *id, GPtrArray *findings)
 
   JsonNode *own = rank_find_finding (least, id);
   g_autofree char *title = g_strconcat ("On every rank: ", node_get_text (own, "title"), NULL);
-  JsonObject *evidence =
-      verdict_add_finding (findings, id, finding_get_loss (own), node_get_real (own, "share", 0),
-                           title, node_get_text (own, "advice"));
-  json_object_set_int_member (evidence, "ranks", n_ranks);
-  json_object_set_string_member (evidence, "least_affected", least->name);
+  g_autoptr (ProfpipeFinding) finding =
+      profpipe_finding_new (id, finding_get_loss (own), title, node_get_text (own, "advice"));
+  double whole = (double) finding_get_loss (own) / node_get_real (own, "share", 0);
+
+  if (whole > 0 && whole < (double) PROFPIPE_TIME_LIMIT)
+    profpipe_finding_set_whole (finding, (gint64) whole);
+  profpipe_findings_add (findings, finding);
+  profpipe_finding_set_integer (finding, "ranks", n_ranks);
+  profpipe_finding_set_text (finding, "least_affected", least->name);
 }
 
 void
-cluster_find_common (const ProfpipeCluster *self, gboolean with_communication, GPtrArray *findings)
+cluster_find_common (const ProfpipeCluster *self, gboolean with_communication,
+                     ProfpipeFindings *findings)
 {
   const Rank *first = NULL;
   JsonNode *finding = NULL;
@@ -74,6 +81,8 @@ cluster_find_common (const ProfpipeCluster *self, gboolean with_communication, G
        i++) {
     const char *id = node_get_text (finding, "id");
 
+    if (*id == '\0' || strpbrk (id, " \t\r\n") != NULL)
+      continue;
     /* These two name a peer, which is another one for each rank. */
     if (g_str_equal (id, "waits-on-rank") || g_str_equal (id, "slow-link"))
       continue;
@@ -94,7 +103,7 @@ get_awaited (const Rank *rank)
 /* On a ring, a missing rank may only pass the delay on. So it is named only if several ranks wait
  * for it directly, or if no other is missing. */
 void
-cluster_find_absent_culprit (const ProfpipeCluster *self, GPtrArray *findings)
+cluster_find_absent_culprit (const ProfpipeCluster *self, ProfpipeFindings *findings)
 {
   guint n_ranks = 0, n_waiting = 0;
   const Rank *least = find_least_affected (self, "waits-on-rank", &n_ranks);
@@ -115,12 +124,12 @@ cluster_find_absent_culprit (const ProfpipeCluster *self, GPtrArray *findings)
 
   g_autofree char *subject =
       g_strdup_printf ("The captured ranks wait on the uncaptured rank %" G_GINT64_FORMAT, culprit);
-  JsonObject *evidence = cluster_add_finding (
+  ProfpipeFinding *finding = cluster_add_finding (
       findings, "waits-on-rank", finding_get_loss (rank_find_finding (least, "waits-on-rank")),
       least->all.duration, subject,
       "None of the captured ranks is the cause. Add that rank's capture to learn whether its "
       "compute, host or input is slow. The number is the one that it has in the collective's "
       "group.");
-  json_object_set_int_member (evidence, "rank", culprit);
-  json_object_set_int_member (evidence, "waiting_ranks", n_waiting);
+  profpipe_finding_set_integer (finding, "rank", culprit);
+  profpipe_finding_set_integer (finding, "waiting_ranks", n_waiting);
 }

@@ -7,21 +7,16 @@ typedef struct {
 } ClusterParser;
 
 static void
-describe_findings (const ProfpipeCluster *self, JsonObject *members)
+find_causes (const ProfpipeCluster *self, ProfpipeFindings *findings)
 {
-  g_autoptr (GPtrArray) findings =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
-
-  member_add_array (members, "findings");
   if (!self->numbered)
     return;
 
   SlowLink link = cluster_find_slow_link (self);
   cluster_find_slow_ranks (self, &link, findings);
-  if (findings->len == 0)
+  if (profpipe_findings_list (findings)->len == 0)
     cluster_find_absent_culprit (self, findings);
   cluster_find_common (self, link.rank == NULL, findings);
-  verdict_list_findings (members, findings);
 }
 
 static JsonObject *
@@ -114,6 +109,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   g_autoptr (ProfpipeCluster) self = cluster_read (context, cancellable, error);
   g_autoptr (JsonObject) members = json_object_new ();
+  g_autoptr (ProfpipeFindings) findings = profpipe_findings_new ();
 
   if (self == NULL)
     return FALSE;
@@ -127,12 +123,12 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     json_object_set_int_member (members, "world_size", self->world_size);
     json_object_set_string_member (members, "missing_ranks", missing);
   }
-  describe_findings (self, members);
-  member_add_array (members, "not_analysed");
+  find_causes (self, findings);
   if (obstacle != NULL)
-    verdict_skip (members, "slow_rank", obstacle);
+    profpipe_findings_skip (findings, "slow_rank", obstacle);
   if (self->links->len == 0)
-    verdict_skip (members, "slowest_links", "the captures record no transfers between ranks");
+    profpipe_findings_skip (findings, "slowest_links",
+                            "the captures record no transfers between ranks");
   describe_steps (self, member_add_array (members, "steps"));
 
   JsonArray *ranks = member_add_array (members, "ranks");
@@ -142,6 +138,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   cluster_describe_links (self, members);
   member_publish_all (context, members);
   profpipe_context_add (context, PRODUCT_CLUSTER, self);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);
   return TRUE;
 }
 
@@ -151,6 +148,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_set_summary (
       description, "Compares the digests of a job's ranks, and names the slow one");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_CLUSTER);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_FINDINGS);
 }
 
 PROFPIPE_DEFINE_PARSER (ClusterParser, cluster_parser, NULL, describe, NULL, parse)

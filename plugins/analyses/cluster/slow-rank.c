@@ -39,15 +39,16 @@ static const struct {
                      "its loader's workers, and whether its shard holds costlier samples." },
 };
 
-JsonObject *
-cluster_add_finding (GPtrArray *findings, const char *id, gint64 loss, gint64 whole,
+ProfpipeFinding *
+cluster_add_finding (ProfpipeFindings *findings, const char *id, gint64 loss, gint64 whole,
                      const char *subject, const char *advice)
 {
-  double share = (double) loss / (double) MAX (MAX (whole, loss), 1);
-  g_autofree char *size = verdict_format_loss (loss, share);
-  g_autofree char *title = g_strconcat (subject, ", which costs the job ", size, NULL);
+  g_autofree char *title = g_strconcat (subject, ", which costs the job {time}", NULL);
+  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new (id, MAX (loss, 0), title, advice);
 
-  return verdict_add_finding (findings, id, loss, share, title, advice);
+  profpipe_finding_set_whole (finding, MAX (whole, 1));
+  profpipe_findings_add (findings, finding);
+  return finding;
 }
 
 /* The median size of the ranks' excess, as a share of their time. */
@@ -148,39 +149,41 @@ list_suspects (const ProfpipeCluster *self)
   return suspects;
 }
 
-static JsonObject *
-blame (GPtrArray *findings, const Rank *rank, gint64 loss, gint64 whole, const char *reason,
+static ProfpipeFinding *
+blame (ProfpipeFindings *findings, const Rank *rank, gint64 loss, gint64 whole, const char *reason,
        const char *predicate, const char *advice)
 {
   g_autofree char *subject =
       g_strdup_printf ("Rank %" G_GINT64_FORMAT " %s", rank->number, predicate);
-  JsonObject *evidence = cluster_add_finding (findings, "slow-rank", loss, whole, subject, advice);
+  ProfpipeFinding *finding =
+      cluster_add_finding (findings, "slow-rank", loss, whole, subject, advice);
 
-  json_object_set_int_member (evidence, "rank", rank->number);
-  json_object_set_string_member (evidence, "reason", reason);
-  json_object_set_string_member (evidence, "capture", rank->name);
-  return evidence;
+  profpipe_finding_set_integer (finding, "rank", rank->number);
+  profpipe_finding_set_text (finding, "reason", reason);
+  profpipe_finding_set_text (finding, "capture", rank->name);
+  return finding;
 }
 
 static void
-blame_link (GPtrArray *findings, const SlowLink *slow)
+blame_link (ProfpipeFindings *findings, const SlowLink *slow)
 {
-  JsonObject *evidence = blame (
+  ProfpipeFinding *finding = blame (
       findings, slow->rank, slow->loss, slow->rank->all.duration, "link", "has a slow link",
       "Check the cable, the port and its error counters at both ends of this link, and whether "
       "other traffic shares it.");
 
-  json_object_set_int_member (evidence, "src", slow->link->source);
+  profpipe_finding_set_integer (finding, "src", slow->link->source);
   if (slow->link->destination != NO_RANK)
-    json_object_set_int_member (evidence, "dst", slow->link->destination);
-  member_set_text (evidence, "transport", slow->link->transport);
-  member_set_ratio (evidence, "gigabytes_per_second", link_get_speed (slow->link), 1);
-  member_set_ratio (evidence, "usual_gigabytes_per_second", slow->usual_speed, 1);
+    profpipe_finding_set_integer (finding, "dst", slow->link->destination);
+  profpipe_finding_set_text (finding, "transport", slow->link->transport);
+  profpipe_finding_set_real (finding, "gigabytes_per_second", link_get_speed (slow->link));
+  profpipe_finding_set_real (finding, "usual_gigabytes_per_second", slow->usual_speed);
 }
 
 /* The job waits once for several slow ranks, so they share the longest delay among them. */
 void
-cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link, GPtrArray *findings)
+cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link,
+                         ProfpipeFindings *findings)
 {
   g_autoptr (GArray) list = list_suspects (self);
   const Suspect *suspects = (const Suspect *) list->data;
@@ -193,21 +196,21 @@ cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link, GPtr
     const Rank *rank = suspects[i].rank;
     Metric reason = suspects[i].reason;
     gint64 part = (gint64) ((double) suspects[0].delay * ((double) suspects[i].delay / sum));
-    JsonObject *evidence = blame (findings, rank, part, rank->compared, reasons[reason].name,
-                                  reasons[reason].subject, reasons[reason].advice);
+    ProfpipeFinding *finding = blame (findings, rank, part, rank->compared, reasons[reason].name,
+                                      reasons[reason].subject, reasons[reason].advice);
 
     for (Metric metric = METRIC_COMPUTE; metric <= METRIC_INPUT; metric++) {
       g_autofree char *key = g_strdup_printf ("extra_%s_ns", reasons[metric].name);
 
       if (rank->excess[metric] > rank->compared / 200)
-        json_object_set_int_member (evidence, key, rank->excess[metric]);
+        profpipe_finding_set_integer (finding, key, rank->excess[metric]);
     }
-    json_object_set_int_member (evidence, "peers_extra_wait_ns",
-                                MAX (-rank->excess[METRIC_WAITING], 0));
+    profpipe_finding_set_integer (finding, "peers_extra_wait_ns",
+                                  MAX (-rank->excess[METRIC_WAITING], 0));
     if (self->by_steps)
-      json_object_set_int_member (evidence, "worst_step", rank->worst_step);
+      profpipe_finding_set_integer (finding, "worst_step", rank->worst_step);
     if (list->len > 1)
-      json_object_set_int_member (evidence, "slow_ranks", list->len);
+      profpipe_finding_set_integer (finding, "slow_ranks", list->len);
   }
   if (link->rank != NULL)
     blame_link (findings, link);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The `analysis` parser: runs every analysis, and ranks the findings. */
+/* The `analysis` parser: runs every analysis on every device. */
 #include "findings.h"
 #include "stages.h"
 
@@ -12,7 +12,8 @@ typedef struct {
 void
 analysis_skip (Analysis *self, const char *member, const char *reason)
 {
-  verdict_skip (self->members, member, reason);
+  if (self->is_busiest)
+    profpipe_findings_skip (self->findings, member, reason);
 }
 
 gboolean
@@ -47,7 +48,7 @@ find_window (const Analysis *self)
 
 static void
 analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
-               const Device *device, const char *library_frames)
+               const Device *device, ProfpipeFindings *findings, const char *library_frames)
 {
   g_autoptr (ProfpipeIntervals) nothing = profpipe_intervals_new ();
   ProfpipeTimeline *timeline = profpipe_devices_get_timeline (devices);
@@ -57,13 +58,14 @@ analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *device
     .devices = devices,
     .timeline = timeline,
     .device = device,
+    .is_busiest = device == NULL || device->object == profpipe_devices_get_busiest (devices),
     .steps = device != NULL ? profpipe_device_get_steps (device->object)
                             : profpipe_devices_get_steps (devices),
     .host = host_new (timeline, device, library_frames),
     .fetches = profpipe_intervals_new (),
     .exposed = g_object_ref (device != NULL ? device->exposed : nothing),
     .members = json_object_new (),
-    .findings = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref),
+    .findings = findings,
   };
   self->window = find_window (self);
   for (ProfpipeEvent fetch = { 0 };
@@ -71,8 +73,6 @@ analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *device
     profpipe_intervals_add (self->fetches, profpipe_event_get_start (fetch),
                             profpipe_event_get_end (fetch));
   self->rounds = rounds_count (self);
-  member_add_array (self->members, "findings");
-  member_add_array (self->members, "not_analysed");
 }
 
 static void
@@ -82,7 +82,6 @@ analysis_clear (Analysis *self)
   g_object_unref (self->fetches);
   g_object_unref (self->exposed);
   json_object_unref (self->members);
-  g_ptr_array_unref (self->findings);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Analysis, analysis_clear)
@@ -106,36 +105,54 @@ find_devices (ProfpipeContext *context, GError **error)
 }
 
 static gboolean
-parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
+              ProfpipeDevice *object, ProfpipeFindings *findings, GCancellable *cancellable,
+              GError **error)
 {
   /* Of the analyses that explain communication, the most specific claims its time first. */
   static void (*const analyses[]) (Analysis *) = {
     analyse_kernels,  analyse_input,  analyse_waits, analyse_links, analyse_overlap,
     analyse_hardware, analyse_memory, analyse_idle,  judge_input,
   };
-  ProfpipeAnalysis *self = (ProfpipeAnalysis *) parser;
-  g_autoptr (ProfpipeDevices) devices = find_devices (context, error);
-
-  if (devices == NULL)
-    return FALSE;
-
-  Device busiest;
+  Device device;
   g_auto (Analysis) analysis = { 0 };
-  analysis_init (&analysis, context, devices,
-                 device_init (&busiest, profpipe_devices_get_busiest (devices)),
+
+  analysis_init (&analysis, context, devices, device_init (&device, object), findings,
                  self->library_frames);
   for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     analyses[i](&analysis);
   }
-  analyse_critical_path (&analysis, self->path_step);
-  verdict_list_findings (analysis.members, analysis.findings);
-  member_publish_all (context, analysis.members);
+  if (analysis.is_busiest) {
+    analyse_critical_path (&analysis, self->path_step);
+    member_publish_all (context, analysis.members);
+  }
+  return TRUE;
+}
 
-  /* Readers take the findings from the summary; the product tells them that it is filled in. */
-  g_autoptr (GObject) done = g_object_new (G_TYPE_OBJECT, NULL);
-  profpipe_context_add (context, PRODUCT_FINDINGS, done);
+static gboolean
+parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  ProfpipeAnalysis *self = (ProfpipeAnalysis *) parser;
+  g_autoptr (ProfpipeDevices) devices = find_devices (context, error);
+  g_autoptr (ProfpipeFindings) findings = profpipe_findings_new ();
+
+  if (devices == NULL)
+    return FALSE;
+
+  ProfpipeDevice *busiest = profpipe_devices_get_busiest (devices);
+  GPtrArray *list = profpipe_devices_list (devices);
+  if (!judge_device (self, context, devices, busiest, findings, cancellable, error))
+    return FALSE;
+  for (guint i = 0; i < list->len; i++) {
+    /* A device that is only copied to or from waits for nothing. */
+    if (list->pdata[i] == busiest || profpipe_device_count_kernels (list->pdata[i], NULL) == 0)
+      continue;
+    if (!judge_device (self, context, devices, list->pdata[i], findings, cancellable, error))
+      return FALSE;
+  }
+  profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);
   return TRUE;
 }
 
@@ -147,7 +164,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);
-  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_FINDINGS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_IDLE_STACKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What the analyses of one run share. Each fills in its members and may add findings. */
+/* What the analyses of one device share. Each fills in its members and may add findings. */
 #pragma once
 
 #include "devices.h"
 #include "host.h"
-#include "verdicts.h"
+#include "members.h"
 
 #define MICROSECOND ((gint64) 1000)
 #define MILLISECOND ((gint64) 1000000)
@@ -18,6 +18,7 @@ typedef struct {
   gint64 total, count;
   gint64 worst;
   Span place;
+  ProfpipeIntervals *times; /* borrowed; the moments that its finding claims, or NULL */
 } Loss;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
   ProfpipeDevices *devices;
   ProfpipeTimeline *timeline;
   const Device *device; /* the one that is judged; NULL without device work */
+  gboolean is_busiest;  /* only then are its members kept */
   ProfpipeSteps *steps; /* its own */
   Host *host;
 
@@ -42,7 +44,7 @@ typedef struct {
   ProfpipeIntervals *exposed; /* exposed communication that no finding explains yet */
 
   JsonObject *members;
-  GPtrArray *findings; /* JsonObject */
+  ProfpipeFindings *findings; /* of all devices */
 } Analysis;
 
 Rounds rounds_count (const Analysis *analysis);

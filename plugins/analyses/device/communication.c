@@ -65,7 +65,8 @@ collect_peers (const Analysis *self)
 static void
 judge_peer (Analysis *self, const Peer *peer, guint n_peers)
 {
-  Loss loss = loss_claim_exposed (self, peer->times, 0.05);
+  g_autoptr (ProfpipeIntervals) claim = NULL;
+  Loss loss = loss_claim_exposed (self, peer->times, 0.05, &claim);
 
   if (loss.total == 0)
     return;
@@ -79,10 +80,10 @@ judge_peer (Analysis *self, const Peer *peer, guint n_peers)
       peer->rank,
       n_peers == 1 ? "It is the only rank waited on, as on a ring, so it may just pass a delay on"
                    : "It may itself be waiting on another rank");
-  JsonObject *evidence = finding_add (self, "waits-on-rank", &loss, subject, advice);
-  json_object_set_int_member (evidence, "rank", peer->rank);
-  json_object_set_int_member (evidence, "wait_ns", peer->total);
-  json_object_set_int_member (evidence, "peers", n_peers);
+  ProfpipeFinding *finding = finding_add (self, "waits-on-rank", &loss, subject, advice);
+  profpipe_finding_set_integer (finding, "rank", peer->rank);
+  profpipe_finding_set_integer (finding, "wait_ns", peer->total);
+  profpipe_finding_set_integer (finding, "peers", n_peers);
 }
 
 void
@@ -122,13 +123,13 @@ judge_exposed (Analysis *self, gint64 hidden, gint64 total)
   if (too_brief || !loss_matters (self, loss.total, 0.15, USUAL_EXPOSED))
     return;
 
-  JsonObject *evidence = finding_add (
+  ProfpipeFinding *finding = finding_add (
       self, "exposed-communication", &loss, "Communication runs with no compute beside it",
       "Start collectives earlier and asynchronously, as by reducing gradients in buckets during "
       "the backward pass and prefetching sharded weights; or send less, by accumulating gradients "
       "or using a narrower type. Part of this may be waiting on a slower rank: analyse the "
       "captures of all ranks together to tell.");
-  member_set_ratio (evidence, "overlap_ratio", (double) hidden, (double) total);
+  profpipe_finding_set_real (finding, "overlap_ratio", (double) hidden / (double) total);
 }
 
 static void

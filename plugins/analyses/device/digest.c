@@ -272,7 +272,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Writes what the cluster step reads of this rank");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_BREAKDOWN);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PRODUCT_FINDINGS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
 }
 

@@ -11,7 +11,7 @@ void
 loss_add (Loss *self, gint64 amount, Span place)
 {
   if (amount > 0)
-    loss_merge (self, &(Loss){ amount, 1, amount, place });
+    loss_merge (self, &(Loss){ amount, 1, amount, place, NULL });
 }
 
 void
@@ -30,7 +30,7 @@ loss_from_intervals (ProfpipeIntervals *intervals)
 {
   gsize n_bounds = 0;
   const gint64 *bounds = profpipe_intervals_get_bounds (intervals, &n_bounds);
-  Loss loss = { 0 };
+  Loss loss = { .times = intervals };
 
   for (gsize i = 0; i < n_bounds; i += 2)
     loss_add (&loss, bounds[i + 1] - bounds[i], (Span){ bounds[i], bounds[i + 1] });
@@ -38,13 +38,13 @@ loss_from_intervals (ProfpipeIntervals *intervals)
 }
 
 /* Time before a lone step's first kernel lies outside the window, and can be longer than it. */
-static double
+static gint64
 get_whole (const Analysis *analysis, const Loss *loss)
 {
   gint64 start =
       loss->worst > 0 ? MIN (analysis->window.start, loss->place.start) : analysis->window.start;
 
-  return (double) MAX (analysis->window.end - start, loss->total);
+  return MAX (analysis->window.end - start, loss->total);
 }
 
 static gboolean
@@ -71,17 +71,17 @@ wait_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_tu
 }
 
 Loss
-loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share)
+loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share,
+                    ProfpipeIntervals **claim)
 {
-  g_autoptr (ProfpipeIntervals) claimed =
-      profpipe_intervals_combine (analysis->exposed, PROFPIPE_SET_INTERSECTION, times);
-  Loss loss = loss_from_intervals (claimed);
+  *claim = profpipe_intervals_combine (analysis->exposed, PROFPIPE_SET_INTERSECTION, times);
+  Loss loss = loss_from_intervals (*claim);
 
   if (!loss_matters (analysis, loss.total, share, MILLISECOND / 4))
     return (Loss){ 0 };
 
   g_autoptr (ProfpipeIntervals) before = analysis->exposed;
-  analysis->exposed = profpipe_intervals_combine (before, PROFPIPE_SET_DIFFERENCE, claimed);
+  analysis->exposed = profpipe_intervals_combine (before, PROFPIPE_SET_DIFFERENCE, *claim);
   return loss;
 }
 
@@ -99,32 +99,32 @@ format_name (const char *name)
                       NULL);
 }
 
-JsonObject *
+ProfpipeFinding *
 finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *subject,
              const char *advice)
 {
-  double share = loss->total > 0 ? (double) loss->total / get_whole (analysis, loss) : 0;
-  g_autofree char *size = verdict_format_loss (loss->total, share);
-  g_autofree char *title = g_strconcat (subject, loss->total > 0 ? " for " : NULL, size, NULL);
-  JsonObject *evidence =
-      verdict_add_finding (analysis->findings, id, loss->total, share, title, advice);
+  g_autofree char *title = g_strconcat (subject, loss->total > 0 ? " for {time}" : NULL, NULL);
+  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new (id, loss->total, title, advice);
 
+  profpipe_finding_set_whole (finding, get_whole (analysis, loss));
   if (analysis->device != NULL)
-    json_object_set_int_member (evidence, "device", analysis->device->id);
-  if (loss->place.start < loss->place.end) {
-    json_object_set_int_member (evidence, "start_ns", loss->place.start);
-    json_object_set_int_member (evidence, "end_ns", loss->place.end);
-  }
-  return evidence;
+    profpipe_finding_set_device (finding, analysis->device->object);
+  if (loss->place.start < loss->place.end)
+    profpipe_finding_set_place (finding, loss->place.start, loss->place.end);
+  if (loss->times != NULL)
+    profpipe_finding_claim (finding, loss->times);
+  profpipe_findings_add (analysis->findings, finding);
+  return finding;
 }
 
 gint64
 findings_get_greatest (const Analysis *analysis)
 {
+  GPtrArray *list = profpipe_findings_list (analysis->findings);
   gint64 greatest = 0;
 
-  for (guint i = 0; i < analysis->findings->len; i++)
-    greatest =
-        MAX (greatest, json_object_get_int_member (analysis->findings->pdata[i], "recoverable_ns"));
+  for (guint i = 0; i < list->len; i++)
+    if (profpipe_finding_get_device (list->pdata[i]) == analysis->device->object)
+      greatest = MAX (greatest, profpipe_finding_get_recoverable (list->pdata[i]));
   return greatest;
 }

@@ -16,14 +16,17 @@ gboolean loss_matters (const Analysis *analysis, gint64 loss, double share, gint
  * prepared, so it holds one turn to the next round fewer than it holds rounds. */
 gboolean wait_matters (const Analysis *analysis, gint64 loss, double share, gint64 per_turn);
 
-/* Claims the exposed communication within `times` if it matters; returns an empty loss if not. */
-Loss loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share);
+/* Claims the exposed communication within `times` if it matters; returns an empty loss if not.
+ * The loss borrows `claim`. */
+Loss loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double share,
+                         ProfpipeIntervals **claim);
 
-/* Adds a finding whose title is `subject` and then the size of the loss, and returns its evidence.
+/* Adds a finding whose title is `subject` and then the size of the loss, and returns it.
  */
-JsonObject *finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *subject,
-                         const char *advice);
+ProfpipeFinding *finding_add (Analysis *analysis, const char *id, const Loss *loss,
+                              const char *subject, const char *advice);
 
+/* Of the findings on this device. */
 gint64 findings_get_greatest (const Analysis *analysis);
 
 /* A name from the capture, short enough to stand in a sentence. */

@@ -173,9 +173,9 @@ judge (Analysis *self, GPtrArray *kernels, const Rule *rule)
   g_autofree char *advice = g_strdup_printf ("Look first at %s. %s", name, rule->advice);
   loss.place = find_longest_call (self, worst->name);
 
-  JsonObject *evidence = finding_add (self, rule->id, &loss, rule->subject, advice);
-  member_set_text (evidence, "kernel", worst->name);
-  member_set_text (evidence, "shapes", worst->shapes);
+  ProfpipeFinding *finding = finding_add (self, rule->id, &loss, rule->subject, advice);
+  profpipe_finding_set_text (finding, "kernel", worst->name);
+  profpipe_finding_set_text (finding, "shapes", worst->shapes);
 }
 
 void
@@ -189,6 +189,11 @@ analyse_hardware (Analysis *self)
       "No unit is near its limit: pad shapes to the matrix unit's tiles, use a larger batch, or "
       "fuse the kernel with its neighbours." },
   };
+
+  /* The table of counters does not tell the devices apart. */
+  if (!self->is_busiest)
+    return;
+
   g_autoptr (GStringChunk) texts = g_string_chunk_new (4096);
   g_autoptr (GPtrArray) kernels = read_kernels (self->context, texts);
   gint64 fallback = 0;

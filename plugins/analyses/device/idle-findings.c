@@ -50,12 +50,12 @@ judge_host (Analysis *analysis, const IdleLosses *self)
     return;
 
   g_autofree char *advice = advise_on_host (self, &loss, place);
-  JsonObject *evidence =
+  ProfpipeFinding *finding =
       finding_add (analysis, "host-bound", &loss, "The device waits on the host", advice);
-  json_object_set_int_member (evidence, "synchronisation_ns", self->causes[SYNCHRONISATION].total);
+  profpipe_finding_set_integer (finding, "synchronisation_ns", self->causes[SYNCHRONISATION].total);
   if (place != NULL) {
-    member_set_text (evidence, "operator", place->name);
-    member_set_text (evidence, "source", place->line);
+    profpipe_finding_set_text (finding, "operator", place->name);
+    profpipe_finding_set_text (finding, "source", place->line);
   }
 }
 
@@ -66,8 +66,8 @@ judge_cause (Analysis *analysis, const IdleLosses *self, Cause cause, const char
   const Loss *loss = &self->causes[cause];
 
   if (loss_matters (analysis, loss->total, 0.1, TURNAROUND))
-    json_object_set_int_member (finding_add (analysis, id, loss, subject, advice), "gaps",
-                                loss->count);
+    profpipe_finding_set_integer (finding_add (analysis, id, loss, subject, advice), "gaps",
+                                  loss->count);
 }
 
 void

@@ -317,7 +317,8 @@ analyse_idle (Analysis *self)
     busy_until = MAX (busy_until, profpipe_event_get_end (work));
   }
   describe_idle (&idle, member_add_object (self->members, "idle"));
-  offer_stacks (&idle);
+  if (self->is_busiest)
+    offer_stacks (&idle);
 
   add_lead_in (&idle);
   self->input = idle.losses.causes[INPUT];

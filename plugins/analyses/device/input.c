@@ -118,18 +118,19 @@ judge_input (Analysis *self)
 
   JsonObject *bottleneck = find_bottleneck (json_object_get_object_member (self->members, "input"));
   g_autofree char *advice = advise (bottleneck);
-  JsonObject *evidence = NULL;
+  ProfpipeFinding *finding = NULL;
 
   if (waits_matter (self)) {
-    evidence = finding_add (self, "input-bound", &self->input,
-                            self->device != NULL ? "The device waits on input"
-                                                 : "The training thread waits on input",
-                            advice);
-    json_object_set_int_member (evidence, "waits", self->input.count);
+    finding = finding_add (self, "input-bound", &self->input,
+                           self->device != NULL ? "The device waits on input"
+                                                : "The training thread waits on input",
+                           advice);
+    profpipe_finding_set_integer (finding, "waits", self->input.count);
   } else if (self->loader_is_dry && !can_show_waits (self)) {
-    evidence = finding_add (self, "input-bound", &(Loss){ 0 },
-                            "The input pipeline has no batch ready when one is wanted", advice);
+    finding = finding_add (self, "input-bound", &(Loss){ 0 },
+                           "The input pipeline has no batch ready when one is wanted", advice);
   }
-  if (evidence != NULL && bottleneck != NULL)
-    member_set_text (evidence, "stage", json_object_get_string_member (bottleneck, "name"));
+  if (finding != NULL && bottleneck != NULL)
+    profpipe_finding_set_text (finding, "stage",
+                               json_object_get_string_member (bottleneck, "name"));
 }

@@ -45,6 +45,8 @@ analyse_kernels (Analysis *self)
   g_autoptr (ProfpipeTally) operators = profpipe_tally_new ();
   Costs costs = { .kernels = kernels, .operators = operators };
 
+  if (!self->is_busiest)
+    return;
   analysis_needs_device (self, "kernels");
   if (!analysis_needs_device (self, "operators"))
     return;

@@ -131,7 +131,8 @@ judge_link (Analysis *self, GPtrArray *links, const Link *link)
   if (speed == 0 || speed >= usual / 2)
     return;
 
-  Loss loss = loss_claim_exposed (self, link->large_times, 0.02);
+  g_autoptr (ProfpipeIntervals) claim = NULL;
+  Loss loss = loss_claim_exposed (self, link->large_times, 0.02, &claim);
   if (loss.total == 0)
     return;
   /* At the usual speed the transfers would still take some of that time. */
@@ -139,14 +140,14 @@ judge_link (Analysis *self, GPtrArray *links, const Link *link)
 
   g_autofree char *subject =
       g_strdup_printf ("A slow link to rank %" G_GINT64_FORMAT " holds the device up", link->peer);
-  JsonObject *evidence =
+  ProfpipeFinding *finding =
       finding_add (self, "slow-link", &loss, subject,
                    "This link is less than half as fast as the others of its kind. Check its "
                    "cable, port and error counters, and whether other traffic shares it.");
-  json_object_set_int_member (evidence, "rank", link->peer);
-  member_set_text (evidence, "transport", link->transport);
-  member_set_ratio (evidence, "gigabytes_per_second", speed, 1);
-  member_set_ratio (evidence, "usual_gigabytes_per_second", usual, 1);
+  profpipe_finding_set_integer (finding, "rank", link->peer);
+  profpipe_finding_set_text (finding, "transport", link->transport);
+  profpipe_finding_set_real (finding, "gigabytes_per_second", speed);
+  profpipe_finding_set_real (finding, "usual_gigabytes_per_second", usual);
 }
 
 static void
@@ -192,16 +193,17 @@ judge_messages (Analysis *self, const Messages *messages)
   if (messages->n_small * 5 <= messages->count || messages->n_small < 10 * self->rounds.count)
     return;
 
-  Loss loss = loss_claim_exposed (self, messages->small_times, 0.05);
+  g_autoptr (ProfpipeIntervals) claim = NULL;
+  Loss loss = loss_claim_exposed (self, messages->small_times, 0.05, &claim);
   if (loss.total == 0)
     return;
 
-  JsonObject *evidence =
+  ProfpipeFinding *finding =
       finding_add (self, "small-messages", &loss, "Small collectives hold the device up",
                    "Each collective under 1 MiB pays the full latency for little data. Merge them: "
                    "raise the size of the gradient buckets, or flatten small tensors into one.");
-  json_object_set_int_member (evidence, "messages", messages->count);
-  json_object_set_int_member (evidence, "small_messages", messages->n_small);
+  profpipe_finding_set_integer (finding, "messages", messages->count);
+  profpipe_finding_set_integer (finding, "small_messages", messages->n_small);
 }
 
 void

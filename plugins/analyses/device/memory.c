@@ -33,7 +33,8 @@ get_device (Rows *rows, guint column)
   return rows_get_integer (rows, column, &device) ? device : 0;
 }
 
-/* Takes the samples of the busiest device; if it has none, those of the first that has. */
+/* Takes the samples of the device; if it is the busiest and has none, those of the first that has.
+ */
 static void
 read_samples (const Analysis *analysis, Memory *self)
 {
@@ -56,6 +57,8 @@ read_samples (const Analysis *analysis, Memory *self)
     if (!rows_get_integer (&rows, TIME, &sample.time) ||
         !rows_get_integer (&rows, ALLOCATED, &sample.allocated) || sample.allocated < 0 ||
         sample.time < -PROFPIPE_TIME_LIMIT || sample.time > PROFPIPE_TIME_LIMIT)
+      continue;
+    if (!analysis->is_busiest && device != analysis->device->id)
       continue;
     if (self->samples->len > 0 && device != self->device) {
       if (analysis->device == NULL || device != analysis->device->id)
@@ -185,12 +188,12 @@ judge_growth (Analysis *analysis, const Memory *self, JsonObject *object)
 
   g_autofree char *title = g_strdup_printf (
       "Device memory grows by %" G_GINT64_FORMAT " MiB in every step", growth / MEBIBYTE);
-  JsonObject *evidence = finding_add (
+  ProfpipeFinding *finding = finding_add (
       analysis, "memory-growth", &(Loss){ .place = { ends[0].time, ends[length - 1].time } }, title,
       "Something keeps tensors from earlier steps, and the run will exhaust memory. "
       "Look for lists of losses or outputs that are neither detached nor copied to "
       "the host, and for caches without a limit.");
-  json_object_set_int_member (evidence, "bytes_per_step", growth);
+  profpipe_finding_set_integer (finding, "bytes_per_step", growth);
 }
 
 void

@@ -3,8 +3,6 @@
 
 #include "devices.h"
 
-#define PRODUCT_FINDINGS "findings"
-
 GType profpipe_breakdown_get_type (void);
 GType profpipe_analysis_get_type (void);
 GType profpipe_digest_get_type (void);

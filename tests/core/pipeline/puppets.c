@@ -20,12 +20,12 @@ typedef struct {
 static const Preset presets[] = {
   { "source", "", "events", "", "", "source.mark" },
   { "other-source", "", "samples", "", "", "other.mark" },
-  { "analysis", "events;totals", "findings", "", "standard", "" },
+  { "analysis", "events;totals", "causes", "", "standard", "" },
   { "totals", "events", "totals", "", "standard", "" },
-  { "page", "findings", "", "page.txt", "standard", "" },
+  { "page", "causes", "", "page.txt", "standard", "" },
   { "dump", "events", "", "dump.txt", "standard;vendor", "" },
   { "flames", "samples", "", "flames.txt", "standard;vendor", "" },
-  { "database", "findings", "", "database.txt", "", "" },
+  { "database", "causes", "", "database.txt", "", "" },
 };
 
 static int hanging, released, meeting;

@@ -123,7 +123,9 @@ test_overview (void)
   ProfpipeContext *context = profpipe_harness_get_context (harness);
   g_autoptr (ProfpipeSegment) segment = new_segment (1, "t");
   g_autoptr (JsonNode) findings = json_from_string (
-      "[{\"evidence\":{\"start_ns\":1736413971412629001,\"end_ns\":1736413971412729001}}]", NULL);
+      "[{\"id\":\"a\",\"title\":\"A\","
+      "\"evidence\":{\"start_ns\":1736413971412629001,\"end_ns\":1736413971412729001}}]",
+      NULL);
   gint64 n_slices = 0;
   gint64 n_merged = 0;
 
