@@ -199,6 +199,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_set_summary (
       description, "Writes a cluster's page: findings, a rank-by-step heat map and a link matrix");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PRODUCT_CLUSTER);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, CLUSTER_HOOK_GROUP);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
 }

@@ -344,7 +344,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_set_summary (description, "Lays the timeline out for profpipe-desktop");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   /* A viewer shows the findings beside the timeline, even if no other hook asks for them. */
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "findings");
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, PROFPIPE_STORE_FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");
 }
