@@ -41,11 +41,13 @@ show_stages (const AppTask *task)
   app_print ("Stages:");
   for (guint i = 0; i < task->stages->len; i++) {
     const AppStage *stage = task->stages->pdata[i];
-    const char *state = stage->end != NULL ? member_text (stage->end, "state") : "skipped";
+    const char *state =
+        stage->end != NULL ? profpipe_member_get_text (stage->end, "state") : "skipped";
     g_autofree char *item = NULL;
 
     if (g_str_equal (state, "done"))
-      item = g_strdup_printf ("%s %.2f s", stage->name, member_real (stage->end, "seconds"));
+      item = g_strdup_printf ("%s %.2f s", stage->name,
+                              profpipe_member_get_real (stage->end, "seconds", 0));
     else if (g_str_equal (state, "failed"))
       item = g_strdup_printf ("%s FAILED", stage->name);
     else
@@ -68,18 +70,19 @@ show_breakdown (JsonObject *summary)
                                             { "exposed_communication_ns", "exposed communication" },
                                             { "exposed_copy_ns", "exposed copy" },
                                             { "idle_ns", "idle" } };
-  JsonObject *device = member_object (summary, "device");
+  JsonObject *device = profpipe_member_get_object (summary, "device");
 
   if (device == NULL)
     return;
 
-  gint64 span = member_integer (device, "span_ns", 0);
+  gint64 span = profpipe_member_get_integer (device, "span_ns", 0);
   g_autofree char *duration = profpipe_format_duration (span, 4);
   g_autoptr (GString) line = g_string_new (NULL);
 
-  app_print ("Device %" G_GINT64_FORMAT ": %s", member_integer (device, "id", 0), duration);
+  app_print ("Device %" G_GINT64_FORMAT ": %s", profpipe_member_get_integer (device, "id", 0),
+             duration);
   for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
-    double time = member_real (device, buckets[i][0]);
+    double time = profpipe_member_get_real (device, buckets[i][0], 0);
     g_autofree char *item =
         g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / (double) span);
 
@@ -107,14 +110,14 @@ show_advice (const char *advice)
 static char *
 name_device (JsonObject *finding)
 {
-  JsonObject *evidence = member_object (finding, "evidence");
-  gint64 number = member_integer (evidence, "device", -1);
+  JsonObject *evidence = profpipe_member_get_object (finding, "evidence");
+  gint64 number = profpipe_member_get_integer (evidence, "device", -1);
 
   if (number < 0)
     return g_strdup ("");
   return g_strdup_printf ("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s", number,
-                          member_integer (evidence, "device_rank", -1),
-                          member_text (evidence, "node"));
+                          profpipe_member_get_integer (evidence, "device_rank", -1),
+                          profpipe_member_get_text (evidence, "node"));
 }
 
 /* Removes the findings of the same kind on other devices, and counts those devices. */
@@ -128,7 +131,8 @@ remove_alike (GPtrArray *findings, JsonObject *first)
     g_autofree char *device = name_device (findings->pdata[i]);
 
     if (*device != '\0' && !g_str_equal (device, own) &&
-        g_str_equal (member_text (findings->pdata[i], "id"), member_text (first, "id"))) {
+        g_str_equal (profpipe_member_get_text (findings->pdata[i], "id"),
+                     profpipe_member_get_text (first, "id"))) {
       g_hash_table_add (others, g_steal_pointer (&device));
       g_ptr_array_remove_index (findings, i);
     }
@@ -150,11 +154,11 @@ show_findings (JsonObject *summary)
     JsonObject *first = g_ptr_array_remove_index (findings, 0);
     guint n_alike = remove_alike (findings, first);
 
-    app_print ("  %u. %s", ++n_lines, member_text (first, "title"));
+    app_print ("  %u. %s", ++n_lines, profpipe_member_get_text (first, "title"));
     if (n_alike > 0)
       app_print ("     Likewise on %u more device%s.", n_alike, n_alike == 1 ? "" : "s");
     if (n_lines == 1)
-      show_advice (member_text (first, "advice"));
+      show_advice (profpipe_member_get_text (first, "advice"));
   }
   if (findings->len > 0)
     app_print ("  and %u more in summary.json", findings->len);
@@ -170,11 +174,11 @@ show_health (JsonObject *summary)
     return;
   app_print ("Health: %u problem%s", count, count == 1 ? "" : "s");
   for (guint i = 0; i < MIN (count, MAX_HEALTH_LINES); i++) {
-    const char *file = member_text (health->pdata[i], "file");
+    const char *file = profpipe_member_get_text (health->pdata[i], "file");
     const char *slash = strrchr (file, '/');
 
     app_print ("  %s%s%s", slash != NULL ? slash + 1 : file, *file != '\0' ? ": " : "",
-               member_text (health->pdata[i], "problem"));
+               profpipe_member_get_text (health->pdata[i], "problem"));
   }
   if (count > MAX_HEALTH_LINES)
     app_print ("  and %u more in summary.json", count - MAX_HEALTH_LINES);
@@ -269,8 +273,8 @@ show_cluster (const AppTask *cluster)
   if (summary == NULL)
     return;
   app_print ("Cluster step: %s (%.2f s)", describe_exit (cluster), cluster->seconds);
-  if (*member_text (summary, "missing_ranks") != '\0')
-    app_print ("Missing ranks: %s", member_text (summary, "missing_ranks"));
+  if (*profpipe_member_get_text (summary, "missing_ranks") != '\0')
+    app_print ("Missing ranks: %s", profpipe_member_get_text (summary, "missing_ranks"));
   show_findings (summary);
   show_health (summary);
   show_files (cluster, TRUE);

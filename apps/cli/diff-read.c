@@ -26,11 +26,11 @@ diff_run_clear (DiffRun *self)
 static gint64
 get_amount (JsonObject *object, const char *key)
 {
-  double size = member_real (object, key);
+  double size = profpipe_member_get_real (object, key, 0);
 
   /* A tool that rewrites JSON may turn 5 into 5.0. */
   return size >= 0 && size <= 2.0 * PROFPIPE_TIME_LIMIT
-             ? member_integer (object, key, size > 0 ? (gint64) size : -1)
+             ? profpipe_member_get_integer (object, key, size > 0 ? (gint64) size : -1)
              : -1;
 }
 
@@ -61,7 +61,7 @@ find_median (const GPtrArray *steps, const char *key)
 static gboolean
 read_times (DiffRun *self, JsonObject *summary, GError **error)
 {
-  JsonObject *device = member_object (summary, "device");
+  JsonObject *device = profpipe_member_get_object (summary, "device");
   g_autoptr (GPtrArray) steps = member_list_objects (summary, "steps");
 
   self->n_steps = member_length (summary, "steps");
@@ -140,14 +140,14 @@ read_stats (DiffRun *self, ProfpipeContext *context, GError **error)
 static gboolean
 read_top_kernels (DiffRun *self, JsonObject *summary, GError **error)
 {
-  JsonObject *kernels = member_object (summary, "kernels");
+  JsonObject *kernels = profpipe_member_get_object (summary, "kernels");
   g_autoptr (GPtrArray) top = member_list_objects (kernels, "top");
 
-  self->kernels_partial = get_amount (member_object (kernels, "rest"), "names") > 0;
+  self->kernels_partial = get_amount (profpipe_member_get_object (kernels, "rest"), "names") > 0;
   for (guint i = 0; i < top->len; i++) {
     JsonObject *kernel = top->pdata[i];
 
-    if (!add_kernel (self, member_text (kernel, "name"), get_amount (kernel, "calls"),
+    if (!add_kernel (self, profpipe_member_get_text (kernel, "name"), get_amount (kernel, "calls"),
                      get_amount (kernel, "total_ns"), error))
       return FALSE;
   }
@@ -162,8 +162,9 @@ note_health (CliSource *source, JsonObject *summary)
   for (guint i = 0; i < health->len; i++) {
     JsonObject *entry = health->pdata[i];
 
-    cli_source_note_health (source, member_text (entry, "severity"), member_text (entry, "file"),
-                            member_text (entry, "problem"));
+    cli_source_note_health (source, profpipe_member_get_text (entry, "severity"),
+                            profpipe_member_get_text (entry, "file"),
+                            profpipe_member_get_text (entry, "problem"));
   }
 }
 

@@ -88,7 +88,7 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
       const char *text)
 {
   g_autoptr (GString) prefix = g_string_new (label);
-  const char *file = member_text (event, "file");
+  const char *file = profpipe_member_get_text (event, "file");
 
   /* Among several captures, a message must show whose it is, but once is enough. */
   if (task == self->cluster)
@@ -96,7 +96,7 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
   else if (self->tasks->len > 1 && (file == NULL || !g_str_has_prefix (file, task->capture)) &&
            strstr (text, task->capture) == NULL)
     append_prefix (prefix, task->capture, text);
-  append_prefix (prefix, member_text (event, "stage"), text);
+  append_prefix (prefix, profpipe_member_get_text (event, "stage"), text);
   append_prefix (prefix, file, text);
   app_tell ("%s%s", prefix->str, text);
 }
@@ -105,14 +105,14 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
 static gboolean
 tell_trouble (const CliProgress *self, const AppTask *task, JsonObject *event)
 {
-  const char *severity = member_text (event, "severity");
+  const char *severity = profpipe_member_get_text (event, "severity");
 
   if (g_str_equal (severity, "damage"))
-    tell (self, task, event, "damaged input: ", member_text (event, "text"));
+    tell (self, task, event, "damaged input: ", profpipe_member_get_text (event, "text"));
   else if (g_str_equal (severity, "notice") && !self->quiet)
-    tell (self, task, event, "", member_text (event, "text"));
-  else if (g_str_equal (member_text (event, "state"), "failed"))
-    tell (self, task, event, "error: ", member_text (event, "message"));
+    tell (self, task, event, "", profpipe_member_get_text (event, "text"));
+  else if (g_str_equal (profpipe_member_get_text (event, "state"), "failed"))
+    tell (self, task, event, "error: ", profpipe_member_get_text (event, "message"));
   else if (app_event_is (event, "end") && task->message != NULL)
     tell (self, task, event, task->lost ? "damaged input: " : "error: ", task->message);
   else

@@ -189,6 +189,6 @@ cli_source_has_file (const CliSource *self, const char *name)
   gboolean is_listed = FALSE;
 
   for (guint i = 0; i < files->len; i++)
-    is_listed |= g_str_equal (member_text (files->pdata[i], "name"), name);
+    is_listed |= g_str_equal (profpipe_member_get_text (files->pdata[i], "name"), name);
   return is_listed == has_list && access (path, F_OK) == 0;
 }

@@ -1,59 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "members.h"
 
-static JsonNode *
-find (JsonObject *object, const char *name, GType type)
-{
-  JsonNode *node = object != NULL ? json_object_get_member (object, name) : NULL;
-
-  return node != NULL && json_node_get_value_type (node) == type ? node : NULL;
-}
-
-const char *
-member_text (JsonObject *object, const char *name)
-{
-  JsonNode *node = find (object, name, G_TYPE_STRING);
-
-  return node != NULL ? json_node_get_string (node) : "";
-}
-
-gint64
-member_integer (JsonObject *object, const char *name, gint64 fallback)
-{
-  JsonNode *node = find (object, name, G_TYPE_INT64);
-
-  return node != NULL ? json_node_get_int (node) : fallback;
-}
-
-double
-member_real (JsonObject *object, const char *name)
-{
-  JsonNode *node = find (object, name, G_TYPE_DOUBLE);
-
-  return node != NULL ? json_node_get_double (node) : (double) member_integer (object, name, 0);
-}
-
-JsonObject *
-member_object (JsonObject *object, const char *name)
-{
-  JsonNode *node = find (object, name, JSON_TYPE_OBJECT);
-
-  return node != NULL ? json_node_get_object (node) : NULL;
-}
-
 guint
 member_length (JsonObject *object, const char *name)
 {
-  JsonNode *node = find (object, name, JSON_TYPE_ARRAY);
+  JsonArray *array = profpipe_member_get_array (object, name);
 
-  return node != NULL ? json_array_get_length (json_node_get_array (node)) : 0;
+  return array != NULL ? json_array_get_length (array) : 0;
 }
 
 static GPtrArray *
 list (JsonObject *object, const char *name, GType type)
 {
-  JsonNode *node = find (object, name, JSON_TYPE_ARRAY);
-  JsonArray *array = node != NULL ? json_node_get_array (node) : NULL;
+  JsonArray *array = profpipe_member_get_array (object, name);
   GPtrArray *items = g_ptr_array_new ();
 
   for (guint i = 0; array != NULL && i < json_array_get_length (array); i++) {

@@ -1,6 +1,6 @@
-# Tolerant readers of events and summaries. The desktop application needs only these.
+# Tolerant readers of the lists in events and summaries.
 app_members_dep = declare_dependency(
-  link_with: static_library('app-members', 'members.c', dependencies: json_glib_dep),
+  link_with: static_library('app-members', 'members.c', dependencies: profpipe_dep),
   include_directories: '.',
-  dependencies: json_glib_dep,
+  dependencies: profpipe_dep,
 )

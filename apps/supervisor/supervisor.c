@@ -44,8 +44,9 @@ is_news (Watch *self, JsonObject *event, const char *line)
 
   char *key = app_event_is (event, "report")
                   ? g_strdup (line)
-                  : g_strjoin (" ", member_text (event, "event"), member_text (event, "stage"),
-                               member_text (event, "state"), NULL);
+                  : g_strjoin (" ", profpipe_member_get_text (event, "event"),
+                               profpipe_member_get_text (event, "stage"),
+                               profpipe_member_get_text (event, "state"), NULL);
   guint attempt = GPOINTER_TO_UINT (g_hash_table_lookup (self->told, key));
 
   if (attempt == 0)
@@ -62,7 +63,8 @@ publish (Watch *self, JsonObject *event, const char *line)
 
   app_task_record (self->task, event);
   if (app_event_is (event, "stage-end"))
-    g_hash_table_insert (self->ended, g_strdup (member_text (event, "stage")), g_strdup (line));
+    g_hash_table_insert (self->ended, g_strdup (profpipe_member_get_text (event, "stage")),
+                         g_strdup (line));
   if (is_news (self, event, line))
     supervision->on_event (self->task, event, line, supervision->data);
 }

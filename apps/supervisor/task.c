@@ -54,12 +54,12 @@ static void
 record_stage (AppStage *stage, JsonObject *event)
 {
   if (stage->kind == NULL && json_object_has_member (event, "kind"))
-    stage->kind = g_strdup (member_text (event, "kind"));
+    stage->kind = g_strdup (profpipe_member_get_text (event, "kind"));
 
   if (app_event_is (event, "stage-begin")) {
     stage->running = TRUE;
   } else if (app_event_is (event, "progress")) {
-    double fraction = member_real (event, "fraction");
+    double fraction = profpipe_member_get_real (event, "fraction", 0);
 
     stage->fraction = CLAMP (fraction, stage->fraction, 1);
   } else if (app_event_is (event, "stage-end")) {
@@ -76,7 +76,7 @@ record_stage (AppStage *stage, JsonObject *event)
 void
 app_task_record (AppTask *self, JsonObject *event)
 {
-  const char *stage = member_text (event, "stage");
+  const char *stage = profpipe_member_get_text (event, "stage");
 
   if (app_event_is (event, "begin")) {
     g_autoptr (GPtrArray) names = member_list_texts (event, "stages");
@@ -84,8 +84,8 @@ app_task_record (AppTask *self, JsonObject *event)
     for (guint i = 0; i < names->len; i++)
       app_task_get_stage (self, names->pdata[i]);
   } else if (app_event_is (event, "end")) {
-    const char *message = member_text (event, "message");
-    gint64 status = member_integer (event, "exit", -1);
+    const char *message = profpipe_member_get_text (event, "message");
+    gint64 status = profpipe_member_get_integer (event, "exit", -1);
 
     self->ended = TRUE;
     self->unchanged = json_object_has_member (event, "unchanged");
@@ -112,7 +112,7 @@ app_task_get_fraction (const AppTask *self)
 gboolean
 app_event_is (JsonObject *event, const char *name)
 {
-  return g_str_equal (member_text (event, "event"), name);
+  return g_str_equal (profpipe_member_get_text (event, "event"), name);
 }
 
 JsonObject *

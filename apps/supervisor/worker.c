@@ -100,7 +100,8 @@ restore (ProfpipeRun *run, const char *line, GError **error)
 
   if (event == NULL || !app_event_is (event, "report"))
     return profpipe_run_restore_stage (run, line, error);
-  profpipe_run_report_damage (run, member_text (event, "file"), member_text (event, "text"));
+  profpipe_run_report_damage (run, profpipe_member_get_text (event, "file"),
+                              profpipe_member_get_text (event, "text"));
   return TRUE;
 }
 

@@ -220,7 +220,7 @@ report (ProfpipeInput *self, ProfpipeSeverity severity, const char *at, const ch
   if (!profpipe_reporter_admit (self->reporter, severity, format))
     return;
   g_autofree char *text = describe (self, at, format, values);
-  profpipe_reporter_tell (self->reporter, severity, format, self->path, text);
+  profpipe_reporter_tell (self->reporter, severity, format, NULL, self->path, text);
 }
 
 void

@@ -9,8 +9,9 @@
 G_DECLARE_FINAL_TYPE (ProfpipeReporter, profpipe_reporter, PROFPIPE, REPORTER, GObject)
 
 typedef struct {
-  /* Receives the reports that thinning lets through. `path` may be NULL. */
-  void (*report) (ProfpipeSeverity severity, const char *path, const char *text, gpointer data);
+  /* Receives the reports that thinning lets through. `code` and `path` may be NULL. */
+  void (*report) (ProfpipeSeverity severity, const char *code, const char *path, const char *text,
+                  gpointer data);
   void (*progress) (double fraction, gpointer data);
 } ProfpipeReporterSink;
 
@@ -21,8 +22,9 @@ ProfpipeReporter *profpipe_reporter_new (const ProfpipeReporterSink *sink, gpoin
  * to tell it. Formatting is wasted otherwise. */
 gboolean profpipe_reporter_admit (ProfpipeReporter *self, ProfpipeSeverity severity,
                                   gconstpointer site);
+/* `code` is interned or NULL. */
 void profpipe_reporter_tell (ProfpipeReporter *self, ProfpipeSeverity severity, gconstpointer site,
-                             const char *path, const char *text);
+                             const char *code, const char *path, const char *text);
 
 /* Tells the total of each site that was thinned, and starts counting anew. */
 void profpipe_reporter_tell_totals (ProfpipeReporter *self);

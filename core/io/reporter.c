@@ -5,6 +5,7 @@ typedef struct {
   gconstpointer site;
   ProfpipeSeverity severity;
   guint64 count;
+  const char *code;
   char *first_path;
   char *first_text;
 } Site;
@@ -104,18 +105,19 @@ profpipe_reporter_admit (ProfpipeReporter *self, ProfpipeSeverity severity, gcon
 
 void
 profpipe_reporter_tell (ProfpipeReporter *self, ProfpipeSeverity severity, gconstpointer site,
-                        const char *path, const char *text)
+                        const char *code, const char *path, const char *text)
 {
   Site *known;
 
   g_mutex_lock (&self->lock);
   known = find_site (self, severity, site);
   if (known->first_text == NULL) {
+    known->code = code;
     known->first_path = g_strdup (path);
     known->first_text = g_strdup (text);
   }
   if (self->sink.report != NULL)
-    self->sink.report (severity, path, text, self->data);
+    self->sink.report (severity, code, path, text, self->data);
   g_mutex_unlock (&self->lock);
 }
 
@@ -131,7 +133,7 @@ profpipe_reporter_tell_totals (ProfpipeReporter *self)
       continue;
     text = g_strdup_printf ("%" G_GUINT64_FORMAT " reports in all like this one: %s", site->count,
                             site->first_text);
-    self->sink.report (site->severity, site->first_path, text, self->data);
+    self->sink.report (site->severity, site->code, site->first_path, text, self->data);
   }
   g_array_set_size (self->sites, 0);
   g_mutex_unlock (&self->lock);

@@ -91,6 +91,8 @@ find_fault (const ProfpipeFinding *self)
     return g_strdup_printf ("its %s time is negative", self->whole < 0 ? "whole" : "recoverable");
   if (self->start > self->end)
     return g_strdup ("its place ends before it starts");
+  if (self->start < -PROFPIPE_TIME_LIMIT || self->end > PROFPIPE_TIME_LIMIT)
+    return g_strdup ("its place lies past the limits of time");
   if (self->claim != NULL && self->recoverable > measure (self->claim))
     return g_strdup_printf ("its recoverable time, %" G_GINT64_FORMAT
                             " ns, is more than the %" G_GINT64_FORMAT " ns that it claims",

@@ -182,43 +182,6 @@ profpipe_context_set_progress (ProfpipeContext *self, double fraction)
   profpipe_reporter_set_progress (self->record->reporter, fraction);
 }
 
-void
-profpipe_context_report (ProfpipeContext *self, ProfpipeSeverity severity, const char *path,
-                         const char *format, ...)
-{
-  g_autofree char *text = NULL;
-  va_list arguments;
-
-  g_return_if_fail (PROFPIPE_IS_CONTEXT (self));
-  g_return_if_fail ((guint) severity <= PROFPIPE_SEVERITY_DAMAGE);
-
-  /* A read that was cancelled tells nothing about the input. */
-  if (severity == PROFPIPE_SEVERITY_DAMAGE &&
-      profpipe_reporter_is_cancelled (self->record->reporter, NULL))
-    return;
-  if (!profpipe_reporter_admit (self->record->reporter, severity, format))
-    return;
-  va_start (arguments, format);
-  text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  /* A text often quotes a reader's error, which names the file too. */
-  g_autofree char *mention = path != NULL ? g_strconcat (path, ": ", NULL) : NULL;
-  g_autoptr (GString) shorter = g_string_new (text);
-  if (mention != NULL)
-    g_string_replace (shorter, mention, "", 1);
-  profpipe_reporter_tell (self->record->reporter, severity, format, path, shorter->str);
-}
-
-void
-profpipe_context_report_literal (ProfpipeContext *self, ProfpipeSeverity severity, const char *path,
-                                 const char *text)
-{
-  g_return_if_fail (text != NULL);
-
-  profpipe_context_report (self, severity, path, "%s", text);
-}
-
 gboolean
 profpipe_context_call (ProfpipeContext *self, GObject *stage, GCancellable *cancellable,
                        GError **error)

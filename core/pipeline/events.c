@@ -170,6 +170,8 @@ append_restorable (GString *out, ProfpipeRecord *record)
 
     profpipe_append_json_comma (out);
     append_report (g_string_append_c (out, '{'), report->severity, report->path, report->text);
+    if (report->severity >= PROFPIPE_SEVERITY_GAP)
+      profpipe_append_json_pair (out, "code", report->code);
     g_string_append_c (out, '}');
   }
   g_string_append (out, "],\"summary\":{");
@@ -218,14 +220,6 @@ get_typed (JsonObject *object, const char *key, GType type)
   return node != NULL && json_node_get_value_type (node) == type ? node : NULL;
 }
 
-static const char *
-get_text (JsonObject *object, const char *key)
-{
-  JsonNode *node = get_typed (object, key, G_TYPE_STRING);
-
-  return node != NULL ? json_node_get_string (node) : "";
-}
-
 static JsonNode *
 get_element (JsonObject *object, const char *key, guint index, GType type)
 {
@@ -241,7 +235,7 @@ static ProfpipeState
 get_state (JsonObject *event)
 {
   for (ProfpipeState state = PROFPIPE_STATE_DONE; state <= PROFPIPE_STATE_FAILED; state++)
-    if (strcmp (get_text (event, "state"), profpipe_state_name (state)) == 0)
+    if (strcmp (profpipe_member_get_text (event, "state"), profpipe_state_name (state)) == 0)
       return state;
   return PROFPIPE_STATE_OPEN;
 }
@@ -271,16 +265,18 @@ static void
 restore_report (JsonObject *report, ProfpipeRecord *record)
 {
   for (ProfpipeSeverity severity = 0; severity <= PROFPIPE_SEVERITY_DAMAGE; severity++)
-    if (strcmp (get_text (report, "severity"), profpipe_severity_name (severity)) == 0)
-      profpipe_record_add_report (record, severity, get_text (report, "file"),
-                                  get_text (report, "text"));
+    if (strcmp (profpipe_member_get_text (report, "severity"), profpipe_severity_name (severity)) ==
+        0)
+      profpipe_record_add_report (record, severity, profpipe_member_get_text (report, "code"),
+                                  profpipe_member_get_text (report, "file"),
+                                  profpipe_member_get_text (report, "text"));
 }
 
 void
 profpipe_event_restore (JsonObject *event, ProfpipeRecord *record)
 {
   g_autofree char *prefix = g_strconcat (record->name, ": ", NULL);
-  const char *message = get_text (event, "message");
+  const char *message = profpipe_member_get_text (event, "message");
   JsonNode *node;
 
   record->state = get_state (event);

@@ -127,7 +127,7 @@ take_turn (ProfpipeFolder *self, ProfpipeReporter *reporter, GError **error)
     if (errno != EWOULDBLOCK && errno != EINTR)
       return TRUE;
     if (attempt == 0)
-      profpipe_reporter_tell (reporter, PROFPIPE_SEVERITY_NOTICE, self, self->path,
+      profpipe_reporter_tell (reporter, PROFPIPE_SEVERITY_NOTICE, self, NULL, self->path,
                               "another run is writing here; waiting for it to end");
     if (profpipe_reporter_is_cancelled (reporter, error))
       return FALSE;

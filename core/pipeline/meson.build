@@ -2,6 +2,7 @@ core_sources += files(
   'captures.c',
   'context-files.c',
   'context-products.c',
+  'context-reports.c',
   'context.c',
   'description.c',
   'diagnosis.c',

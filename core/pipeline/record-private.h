@@ -29,7 +29,8 @@ typedef struct {
 
 typedef struct {
   ProfpipeSeverity severity;
-  char *path; /* may be empty */
+  const char *code; /* interned */
+  char *path;       /* may be empty */
   char *text;
 } ProfpipeReport;
 
@@ -68,8 +69,9 @@ struct _ProfpipeRecord {
 ProfpipeRecord *profpipe_record_new (const char *name, guint position, guint rank,
                                      const ProfpipeSetting *setting, GCancellable *cancellable);
 void profpipe_record_add_product (ProfpipeRecord *self, const char *name, GObject *object);
-void profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *path,
-                                 const char *text);
+/* Without a code, the report gets its severity's. */
+void profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *code,
+                                 const char *path, const char *text);
 void profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *value);
 
 /* Whether it holds a product of that name, or of any name if `name` is NULL. */

@@ -78,11 +78,12 @@ profpipe_record_init (ProfpipeRecord *self)
 }
 
 static void
-on_report (ProfpipeSeverity severity, const char *path, const char *text, gpointer data)
+on_report (ProfpipeSeverity severity, const char *code, const char *path, const char *text,
+           gpointer data)
 {
   ProfpipeRecord *self = data;
 
-  profpipe_record_add_report (self, severity, path, text);
+  profpipe_record_add_report (self, severity, code, path, text);
   if (self->events != NULL && severity != PROFPIPE_SEVERITY_LOG)
     g_async_queue_push (self->events, profpipe_event_report (self->name, severity, path, text));
 }
@@ -123,11 +124,15 @@ profpipe_record_add_product (ProfpipeRecord *self, const char *name, GObject *ob
 }
 
 void
-profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *path,
-                            const char *text)
+profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *code,
+                            const char *path, const char *text)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  ProfpipeReport report = { severity, g_strdup (path != NULL ? path : ""), g_strdup (text) };
+  const char *usual =
+      severity == PROFPIPE_SEVERITY_DAMAGE ? PROFPIPE_HEALTH_DAMAGED_INPUT : PROFPIPE_HEALTH_GAP;
+  ProfpipeReport report = { severity,
+                            g_intern_string (code != NULL && *code != '\0' ? code : usual),
+                            g_strdup (path != NULL ? path : ""), g_strdup (text) };
 
   g_array_append_val (self->reports, report);
 }

@@ -149,12 +149,13 @@ emit (const char *event, gpointer self)
 }
 
 static void
-emit_notice (ProfpipeSeverity severity, const char *path, const char *text, gpointer data)
+emit_notice (ProfpipeSeverity severity, const char *code, const char *path, const char *text,
+             gpointer data)
 {
   ProfpipeRun *self = data;
   g_autofree char *event = profpipe_event_report (self->record->name, severity, path, text);
 
-  profpipe_record_add_report (self->record, severity, path, text);
+  profpipe_record_add_report (self->record, severity, code, path, text);
   emit (event, self);
 }
 
@@ -189,7 +190,7 @@ enforce_steps (ProfpipeRun *self, GPtrArray *records, GError **fault)
   gboolean has_failure = profpipe_verdict_get_exit (records) == PROFPIPE_EXIT_FAILED;
 
   if (is_empty && !has_failure) {
-    emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL,
+    emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL, NULL,
                  "--steps narrows the timeline, but this run has none", self);
     return;
   }
@@ -201,7 +202,7 @@ enforce_steps (ProfpipeRun *self, GPtrArray *records, GError **fault)
   for (guint i = 0; i < records->len; i++)
     profpipe_record_withdraw (records->pdata[i], cause);
   if (has_failure)
-    emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL,
+    emit_notice (PROFPIPE_SEVERITY_NOTICE, NULL, NULL,
                  "no results are written, as the steps could not be selected", self);
   else
     g_set_error (
@@ -217,7 +218,7 @@ tell_of_changed_inputs (ProfpipeRun *self)
   g_auto (GStrv) paths = profpipe_folder_list_changed (self->setting.folder);
 
   for (char **path = paths; *path != NULL; path++)
-    emit_notice (PROFPIPE_SEVERITY_DAMAGE, *path,
+    emit_notice (PROFPIPE_SEVERITY_DAMAGE, NULL, *path,
                  "the file changed during the run, so the results may be "
                  "wrong or lack part of it",
                  self);
@@ -240,7 +241,7 @@ tell_of_neighbours (ProfpipeRun *self)
       "the folder also holds %s, which this run did not read; give each as a capture of its own",
       list);
   g_autofree char *text = g_utf8_make_valid (raw, -1);
-  emit_notice (PROFPIPE_SEVERITY_GAP, self->capture, text, self);
+  emit_notice (PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ, self->capture, text, self);
 }
 
 /* Judges the run as a whole and writes its two files. The first fault goes to `fault`. */
@@ -256,7 +257,7 @@ conclude (ProfpipeRun *self, GPtrArray *plan, GPtrArray *stages, GCancellable *c
   if (self->mirror != NULL &&
       !profpipe_mirror_write (self->mirror, self->setting.folder, stages, &unmirrored)) {
     g_prefix_error (&unmirrored, "the layout for the vendor's viewer is incomplete: ");
-    emit_notice (PROFPIPE_SEVERITY_GAP, NULL, unmirrored->message, self);
+    emit_notice (PROFPIPE_SEVERITY_GAP, NULL, NULL, unmirrored->message, self);
   }
   if (*fault == NULL && g_cancellable_is_cancelled (cancellable))
     g_set_error_literal (fault, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "the run was cancelled");
@@ -286,7 +287,7 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
 
   emit (begin, self);
   for (guint i = 0; i < self->losses->len; i += 2)
-    emit_notice (PROFPIPE_SEVERITY_DAMAGE, self->losses->pdata[i], self->losses->pdata[i + 1],
+    emit_notice (PROFPIPE_SEVERITY_DAMAGE, NULL, self->losses->pdata[i], self->losses->pdata[i + 1],
                  self);
   if (!open_folder (self, plan, cancellable, fault))
     return g_error_matches (*fault, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE) ? PROFPIPE_EXIT_USAGE

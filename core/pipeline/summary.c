@@ -76,14 +76,15 @@ append_members (GString *out, GPtrArray *records)
 }
 
 static void
-append_problem (GString *out, const char *stage, const char *severity, const char *path,
-                const char *text, const Places *places)
+append_problem (GString *out, const char *stage, const char *severity, const char *code,
+                const char *path, const char *text, const Places *places)
 {
   profpipe_append_json_comma (out);
   append_relative (g_string_append_c (out, '{'), "file", path, places);
   append_relative (out, "problem", text, places);
   profpipe_append_json_pair (out, "severity", severity);
   profpipe_append_json_pair (out, "stage", stage);
+  profpipe_append_json_pair (out, "code", code);
   g_string_append_c (out, '}');
 }
 
@@ -96,11 +97,12 @@ append_health (GString *out, ProfpipeRecord *record, const Places *places)
     const ProfpipeReport *report = &g_array_index (record->reports, ProfpipeReport, i);
 
     if (report->severity >= PROFPIPE_SEVERITY_GAP)
-      append_problem (out, record->name, profpipe_severity_name (report->severity), report->path,
-                      report->text, places);
+      append_problem (out, record->name, profpipe_severity_name (report->severity), report->code,
+                      report->path, report->text, places);
   }
   if (record->state == PROFPIPE_STATE_FAILED)
-    append_problem (out, record->name, "failure", "", record->message, places);
+    append_problem (out, record->name, "failure", PROFPIPE_HEALTH_STAGE_FAILED, "", record->message,
+                    places);
 }
 
 static void

@@ -9,6 +9,7 @@ headers = files(
   'profpipe-fields.h',
   'profpipe-findings.h',
   'profpipe-harness.h',
+  'profpipe-health.h',
   'profpipe-index.h',
   'profpipe-input.h',
   'profpipe-intervals.h',

@@ -12,6 +12,7 @@
 #include <profpipe/profpipe-fields.h>
 #include <profpipe/profpipe-findings.h>
 #include <profpipe/profpipe-harness.h>
+#include <profpipe/profpipe-health.h>
 #include <profpipe/profpipe-index.h>
 #include <profpipe/profpipe-input.h>
 #include <profpipe/profpipe-intervals.h>

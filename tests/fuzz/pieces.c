@@ -5,7 +5,8 @@
 #include "targets.h"
 
 static void
-note_report (ProfpipeSeverity severity, const char *path, const char *text, gpointer reports)
+note_report (ProfpipeSeverity severity, const char *code, const char *path, const char *text,
+             gpointer reports)
 {
   g_string_append_printf (reports, "%d %s\n", severity, text);
 }

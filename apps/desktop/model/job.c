@@ -88,7 +88,7 @@ begin_capture (JobCapture *capture, JsonObject *event)
   g_autoptr (GPtrArray) names = member_list_texts (event, "stages");
 
   g_free (capture->output);
-  capture->output = g_strdup (member_text (event, "output"));
+  capture->output = g_strdup (profpipe_member_get_text (event, "output"));
   for (guint i = 0; i < names->len; i++)
     get_stage (capture, names->pdata[i]);
 }
@@ -96,21 +96,21 @@ begin_capture (JobCapture *capture, JsonObject *event)
 static void
 end_stage (JobCapture *capture, JsonObject *event)
 {
-  JobStage *stage = get_stage (capture, member_text (event, "stage"));
-  const char *state = member_text (event, "state");
+  JobStage *stage = get_stage (capture, profpipe_member_get_text (event, "stage"));
+  const char *state = profpipe_member_get_text (event, "state");
 
   stage->fraction = 1;
   stage->state = g_str_equal (state, "done")      ? STAGE_DONE
                  : g_str_equal (state, "skipped") ? STAGE_SKIPPED
                                                   : STAGE_FAILED;
   if (stage->state == STAGE_FAILED)
-    add_paragraph (capture->failures, member_text (event, "message"));
+    add_paragraph (capture->failures, profpipe_member_get_text (event, "message"));
 }
 
 static void
 end_capture (JobCapture *capture, JsonObject *event)
 {
-  const char *message = member_text (event, "message");
+  const char *message = profpipe_member_get_text (event, "message");
   gboolean any_done = FALSE;
 
   for (guint i = 0; i < capture->stages->len; i++)
@@ -123,23 +123,24 @@ end_capture (JobCapture *capture, JsonObject *event)
 static void
 apply_event (DesktopJob *self, JsonObject *event)
 {
-  const char *kind = member_text (event, "event");
-  const char *stage = member_text (event, "stage");
-  JobCapture *capture = get_capture (self, member_text (event, "capture"));
+  const char *kind = profpipe_member_get_text (event, "event");
+  const char *stage = profpipe_member_get_text (event, "stage");
+  JobCapture *capture = get_capture (self, profpipe_member_get_text (event, "capture"));
 
   if (g_str_equal (kind, "begin")) {
     begin_capture (capture, event);
   } else if (g_str_equal (kind, "stage-begin")) {
     get_stage (capture, stage)->state = STAGE_RUNNING;
   } else if (g_str_equal (kind, "progress")) {
-    get_stage (capture, stage)->fraction = CLAMP (member_real (event, "fraction"), 0, 1);
+    get_stage (capture, stage)->fraction =
+        CLAMP (profpipe_member_get_real (event, "fraction", 0), 0, 1);
   } else if (g_str_equal (kind, "stage-end")) {
     end_stage (capture, event);
   } else if (g_str_equal (kind, "end")) {
     end_capture (capture, event);
-  } else if (g_str_equal (member_text (event, "severity"), "notice")) {
+  } else if (g_str_equal (profpipe_member_get_text (event, "severity"), "notice")) {
     g_free (self->notice);
-    self->notice = g_strdup (member_text (event, "text"));
+    self->notice = g_strdup (profpipe_member_get_text (event, "text"));
   }
   g_signal_emit (self, changed_signal, 0);
 }

@@ -23,7 +23,7 @@ find_named (const Results *self, const char *list, const char *name)
   g_autoptr (GPtrArray) entries = member_list_objects (self->summary, list);
 
   for (guint i = 0; i < entries->len; i++)
-    if (g_str_equal (member_text (entries->pdata[i], "name"), name))
+    if (g_str_equal (profpipe_member_get_text (entries->pdata[i], "name"), name))
       return entries->pdata[i];
   return NULL;
 }
@@ -32,7 +32,7 @@ find_named (const Results *self, const char *list, const char *name)
 static char *
 find_file (const Results *self, const char *name, const char *hook, GError **error)
 {
-  const char *message = member_text (find_named (self, "stages", hook), "message");
+  const char *message = profpipe_member_get_text (find_named (self, "stages", hook), "message");
 
   if (find_named (self, "files", name) != NULL)
     return g_build_filename (self->folder, name, NULL);
@@ -86,7 +86,7 @@ load_summary (const char *folder, GError **error)
 
   JsonNode *root = json_parser_get_root (parser);
   if (root != NULL && JSON_NODE_HOLDS_OBJECT (root) &&
-      member_integer (json_node_get_object (root), "format", 0) == 1)
+      profpipe_member_get_integer (json_node_get_object (root), "format", 0) == 1)
     return json_node_dup_object (root);
   g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                        _ ("summary.json is from another version of profpipe"));
@@ -134,6 +134,6 @@ results_count_problems (const Results *self, const char *severity)
   guint count = 0;
 
   for (guint i = 0; i < health->len; i++)
-    count += g_str_equal (member_text (health->pdata[i], "severity"), severity);
+    count += g_str_equal (profpipe_member_get_text (health->pdata[i], "severity"), severity);
   return count;
 }

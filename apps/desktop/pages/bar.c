@@ -78,7 +78,7 @@ desktop_bar_new (JsonObject *entry, double duration, double scale)
 
   self->length = get_share (duration, scale);
   for (int i = 0; i < N_BUCKETS; i++) {
-    double part = member_real (entry, buckets[i].member);
+    double part = profpipe_member_get_real (entry, buckets[i].member, 0);
     g_autofree char *time = format_duration (part), *share = format_share (part, duration);
 
     self->shares[i] = get_share (part, scale);

@@ -17,10 +17,11 @@ G_DEFINE_FINAL_TYPE (DesktopHealthPage, desktop_health_page, ADW_TYPE_BIN)
 static void
 add_problem (DesktopHealthPage *self, JsonObject *entry)
 {
-  const char *severity = member_text (entry, "severity"), *file = member_text (entry, "file");
-  g_autofree char *place =
-      g_strconcat (member_text (entry, "stage"), *file != '\0' ? " · " : NULL, file, NULL);
-  AdwActionRow *row = row_new (member_text (entry, "problem"), place);
+  const char *severity = profpipe_member_get_text (entry, "severity"),
+             *file = profpipe_member_get_text (entry, "file");
+  g_autofree char *place = g_strconcat (profpipe_member_get_text (entry, "stage"),
+                                        *file != '\0' ? " · " : NULL, file, NULL);
+  AdwActionRow *row = row_new (profpipe_member_get_text (entry, "problem"), place);
 
   adw_preferences_row_set_title_selectable (ADW_PREFERENCES_ROW (row), TRUE);
   if (g_str_equal (severity, "failure"))
@@ -33,8 +34,9 @@ add_problem (DesktopHealthPage *self, JsonObject *entry)
 static void
 add_stage (DesktopHealthPage *self, JsonObject *stage)
 {
-  AdwActionRow *row = row_new (member_text (stage, "name"), member_text (stage, "message"));
-  const char *state = member_text (stage, "state");
+  AdwActionRow *row = row_new (profpipe_member_get_text (stage, "name"),
+                               profpipe_member_get_text (stage, "message"));
+  const char *state = profpipe_member_get_text (stage, "state");
 
   if (g_str_equal (state, "done"))
     row_add_icon (row, "emblem-ok-symbolic", "success", _ ("Done"));
@@ -48,9 +50,10 @@ add_stage (DesktopHealthPage *self, JsonObject *stage)
 static void
 add_lack (DesktopHealthPage *self, JsonObject *entry)
 {
-  g_autofree char *name = g_strdelimit (g_strdup (member_text (entry, "analysis")), "_", ' ');
+  g_autofree char *name =
+      g_strdelimit (g_strdup (profpipe_member_get_text (entry, "analysis")), "_", ' ');
 
-  list_append (self->not_analysed, row_new (name, member_text (entry, "reason")));
+  list_append (self->not_analysed, row_new (name, profpipe_member_get_text (entry, "reason")));
 }
 
 static void

@@ -46,21 +46,21 @@ static void
 add_finding (DesktopOverviewPage *self, JsonObject *finding)
 {
   GtkWidget *card = add_card (self->findings, GTK_ORIENTATION_VERTICAL, "card-content");
-  JsonObject *evidence = member_object (finding, "evidence");
-  gint64 start = member_integer (evidence, "start_ns", 0),
-         end = member_integer (evidence, "end_ns", 0);
-  double recoverable = member_real (finding, "recoverable_ns");
+  JsonObject *evidence = profpipe_member_get_object (finding, "evidence");
+  gint64 start = profpipe_member_get_integer (evidence, "start_ns", 0),
+         end = profpipe_member_get_integer (evidence, "end_ns", 0);
+  double recoverable = profpipe_member_get_real (finding, "recoverable_ns", 0);
   g_autofree char *time = format_duration (recoverable);
   g_autofree char *gain = g_strdup_printf (_ ("Up to %s to gain"), time);
 
-  add (card, label_new (member_text (finding, "title"), "heading"));
-  add (card, label_new (member_text (finding, "advice"), "body"));
+  add (card, label_new (profpipe_member_get_text (finding, "title"), "heading"));
+  add (card, label_new (profpipe_member_get_text (finding, "advice"), "body"));
 
   GtkWidget *footer = add (card, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
   gtk_widget_set_hexpand (add (footer, label_new (recoverable > 0 ? gain : "", "gain")), TRUE);
   if (self->results->store != NULL && start < end)
     link_to_range (add (footer, gtk_button_new_with_label (_ ("Show in Timeline"))), start, end,
-                   member_integer (evidence, "device", -1));
+                   profpipe_member_get_integer (evidence, "device", -1));
 }
 
 static void
@@ -93,7 +93,7 @@ make_legend (JsonObject *device, double span)
                                     "max-children-per-line", N_BUCKETS, "can-focus", FALSE, NULL);
 
   for (int i = 0; i < N_BUCKETS; i++) {
-    double part = member_real (device, buckets[i].member);
+    double part = profpipe_member_get_real (device, buckets[i].member, 0);
     g_autofree char *time = format_duration (part), *share = format_share (part, span);
     g_autofree char *figures = g_strdup_printf ("%s · %s", share, time);
     GtkWidget *item = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
@@ -111,11 +111,12 @@ static void
 add_device (DesktopOverviewPage *self, JsonObject *device)
 {
   GtkWidget *card = add_card (self->devices, GTK_ORIENTATION_VERTICAL, "card-content");
-  double span = member_real (device, "span_ns");
-  gint64 n_kernels = member_integer (device, "kernels", 0);
-  const char *model = member_text (device, "name");
+  double span = profpipe_member_get_real (device, "span_ns", 0);
+  gint64 n_kernels = profpipe_member_get_integer (device, "kernels", 0);
+  const char *model = profpipe_member_get_text (device, "name");
   g_autofree char *time = format_duration (span), *count = format_count ((double) n_kernels);
-  int id = (int) member_integer (device, "id", 0), rank = (int) member_integer (device, "rank", -1);
+  int id = (int) profpipe_member_get_integer (device, "id", 0),
+      rank = (int) profpipe_member_get_integer (device, "rank", -1);
   g_autofree char *number = rank >= 0 ? g_strdup_printf (_ ("Rank %d, Device %d"), rank, id)
                                       : g_strdup_printf (_ ("Device %d"), id);
   g_autofree char *title = g_strconcat (number, *model != '\0' ? " · " : NULL, model, NULL);
@@ -133,10 +134,10 @@ static void
 add_step (DesktopOverviewPage *self, JsonObject *step, double longest)
 {
   GtkWidget *card = add_card (self->steps, GTK_ORIENTATION_HORIZONTAL, "step-content");
-  gint64 start = member_integer (step, "start_ns", 0), end = 0;
-  gint64 duration = member_integer (step, "duration_ns", 0);
+  gint64 start = profpipe_member_get_integer (step, "start_ns", 0), end = 0;
+  gint64 duration = profpipe_member_get_integer (step, "duration_ns", 0);
   g_autofree char *name =
-      g_strdup_printf (_ ("Step %lld"), (long long) member_integer (step, "id", 0));
+      g_strdup_printf (_ ("Step %lld"), (long long) profpipe_member_get_integer (step, "id", 0));
   g_autofree char *time = format_duration ((double) duration);
 
   gtk_size_group_add_widget (
@@ -166,7 +167,7 @@ show_more_steps (DesktopOverviewPage *self)
   double longest = 0;
 
   for (guint i = 0; i < steps->len; i++)
-    longest = MAX (longest, member_real (steps->pdata[i], "duration_ns"));
+    longest = MAX (longest, profpipe_member_get_real (steps->pdata[i], "duration_ns", 0));
   while (self->n_steps_shown < MIN (end, steps->len))
     add_step (self, steps->pdata[self->n_steps_shown++], longest);
   gtk_widget_set_visible (self->more_steps, self->n_steps_shown < steps->len);

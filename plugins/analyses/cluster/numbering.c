@@ -98,10 +98,11 @@ tell_missing (ProfpipeCluster *self, ProfpipeContext *context)
   g_autofree char *missing = cluster_list_missing (self);
   gboolean is_one = self->world_size - self->ranks->len == 1;
   if (*missing != '\0')
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "%s %s %s missing; the job has %s%" G_GINT64_FORMAT " ranks",
-                             is_one ? "rank" : "ranks", missing, is_one ? "is" : "are",
-                             stated == self->world_size ? "" : "at least ", self->world_size);
+    profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_MISSING_RANKS,
+                                   NULL,
+                                   "%s %s %s missing; the job has %s%" G_GINT64_FORMAT " ranks",
+                                   is_one ? "rank" : "ranks", missing, is_one ? "is" : "are",
+                                   stated == self->world_size ? "" : "at least ", self->world_size);
 }
 
 void

@@ -3,8 +3,6 @@
 #include "members.h"
 #include "stages.h"
 
-#include <string.h>
-
 typedef struct {
   GObject parent;
 } ProfpipeBreakdown;
@@ -91,32 +89,18 @@ copy_attribute (JsonObject *members, const char *key, ProfpipeTimeline *timeline
     json_object_set_int_member (members, key, value);
 }
 
-/* A source knows more of its launches than the timeline shows, so its own word is enough. */
-static gboolean
-health_tells_of_launches (ProfpipeContext *context)
-{
-  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
-  JsonArray *health = json_object_get_array_member (json_node_get_object (summary), "health");
-
-  for (guint i = 0; i < json_array_get_length (health); i++)
-    if (strstr (
-            json_object_get_string_member (json_array_get_object_element (health, i), "problem"),
-            "no launch") != NULL)
-      return TRUE;
-  return FALSE;
-}
-
 static void
 report_launchless (ProfpipeContext *context, const Device *device)
 {
   gint64 launchless = 0, kernels = profpipe_device_count_kernels (device->object, &launchless);
 
   if (launchless > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "device %d: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
-                             " kernels have no launch in the capture; they are counted, but the "
-                             "idle time before them has no known cause",
-                             device->id, launchless, kernels);
+    profpipe_context_report_coded (
+        context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_LAUNCH, NULL,
+        "device %d: %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+        " kernels have no launch in the capture; they are counted, but the "
+        "idle time before them has no known cause",
+        device->id, launchless, kernels);
 }
 
 static void
@@ -141,13 +125,14 @@ report_strays (ProfpipeContext *context, ProfpipeTimeline *timeline)
   }
   for (gsize stray = PROFPIPE_STRAY_LOST; stray < G_N_ELEMENTS (faults); stray++)
     if (counts[stray] > 0)
-      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                               "device events that %s, are left out of the span: %" G_GINT64_FORMAT,
-                               faults[stray], counts[stray]);
+      profpipe_context_report_coded (
+          context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_IMPOSSIBLE_TIMES, NULL,
+          "device events that %s, are left out of the span: %" G_GINT64_FORMAT, faults[stray],
+          counts[stray]);
   if (n_steps > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "steps whose times are lost are not listed: %" G_GINT64_FORMAT,
-                             n_steps);
+    profpipe_context_report_coded (
+        context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_IMPOSSIBLE_TIMES, NULL,
+        "steps whose times are lost are not listed: %" G_GINT64_FORMAT, n_steps);
 }
 
 static gboolean
@@ -156,7 +141,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (ProfpipeDevices) devices = profpipe_devices_new (timeline);
   g_autoptr (JsonObject) members = json_object_new ();
-  gboolean launches_told = health_tells_of_launches (context);
+  /* A source knows more of its launches than the timeline shows, so its own word is enough. */
+  gboolean launches_told = profpipe_context_has_health (context, PROFPIPE_HEALTH_NO_LAUNCH);
   GPtrArray *list = profpipe_devices_list (devices);
   Device chosen, device;
   const Device *busiest = device_init (&chosen, profpipe_devices_get_busiest (devices));

@@ -37,16 +37,14 @@ get_time (JsonNode *node, const char *key, gint64 *value)
 }
 
 static Focus
-find_focus (JsonNode *findings)
+find_focus (GPtrArray *findings)
 {
   Focus focus = { 0 };
 
-  for (guint i = 0; i < node_get_length (findings) && focus.length < G_N_ELEMENTS (focus.ranges);
-       i++) {
-    JsonNode *evidence = node_get_member (node_get_element (findings, i), "evidence");
+  for (guint i = 0; i < findings->len && focus.length < G_N_ELEMENTS (focus.ranges); i++) {
     gint64 start = 0;
     gint64 end = 0;
-    if (!get_time (evidence, "start_ns", &start) || !get_time (evidence, "end_ns", &end))
+    if (!profpipe_finding_get_place (findings->pdata[i], &start, &end))
       continue;
     /* The page shows a place with half its length to either side. */
     focus.ranges[focus.length].start = start - (end - start) / 2;
@@ -108,10 +106,11 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
   g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
+  g_autoptr (ProfpipeFindings) findings = profpipe_context_get_findings (context);
+  ProfpipeDevices *devices = profpipe_context_get_devices (context);
 
   if (profpipe_timeline_get_segments (timeline)->len == 0 && trees->len == 0 && tables->len == 0 &&
-      node_get_length (node_get_member (summary, "findings")) == 0 &&
-      node_get_member (summary, "input") == NULL) {
+      profpipe_findings_list (findings)->len == 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "nothing was read that it could show");
     return FALSE;
@@ -123,10 +122,13 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     return FALSE;
 
   g_autoptr (GString) data = g_string_new ("{\"timeline\":");
-  Focus focus = find_focus (node_get_member (summary, "findings"));
-  gint64 anchor = 0;
-  gboolean anchored = get_time (node_get_member (summary, "device"), "start_ns", &anchor);
-  gint64 origin = overview_append (data, timeline, anchored ? &anchor : NULL, &focus);
+  Focus focus = find_focus (profpipe_findings_list (findings));
+  ProfpipeDevice *busiest = devices != NULL ? profpipe_devices_get_busiest (devices) : NULL;
+  gint64 anchor = 0, end = 0;
+  if (busiest != NULL)
+    profpipe_device_get_span (busiest, &anchor, &end);
+
+  gint64 origin = overview_append (data, timeline, busiest != NULL ? &anchor : NULL, &focus);
   gboolean has_overview = !g_str_has_suffix (data->str, "null");
   tables_append (g_string_append (data, ",\"tables\":"), tables, has_overview);
   g_string_append_printf (data, ",\"origin\":\"%" G_GINT64_FORMAT "\",\"flame\":", origin);
@@ -145,7 +147,8 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   static const char *const wanted[] = { PROFPIPE_PRODUCT_TIMELINE, PROFPIPE_PRODUCT_STACKS,
-                                        PROFPIPE_PRODUCT_TABLES, "breakdown", "findings" };
+                                        PROFPIPE_PRODUCT_TABLES, PROFPIPE_PRODUCT_BREAKDOWN,
+                                        PROFPIPE_PRODUCT_FINDINGS };
 
   profpipe_description_set_summary (
       description, "Writes one HTML page with the findings, steps, timeline and kernels");

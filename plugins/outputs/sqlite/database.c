@@ -30,7 +30,7 @@ static const char schema[] =
     " exposed_copy_ns INTEGER, idle_ns INTEGER, kernels INTEGER, rank INTEGER, node TEXT);"
     "CREATE TABLE findings (position INTEGER PRIMARY KEY, id TEXT, recoverable_ns INTEGER,"
     " share REAL, title TEXT, advice TEXT, evidence TEXT);"
-    "CREATE TABLE health (file TEXT, problem TEXT, severity TEXT, stage TEXT);"
+    "CREATE TABLE health (file TEXT, problem TEXT, severity TEXT, stage TEXT, code TEXT);"
     "CREATE TABLE summary (key TEXT, value TEXT);"
     "CREATE TABLE source_tables (name TEXT, original_name TEXT, row_count INTEGER);";
 

@@ -132,10 +132,10 @@ report_launchless (KinetoTrace *trace, guint n_launchless, gboolean ignore)
       profpipe_segment_set_role (trace->segment, kineto_row (trace->work, i), PROFPIPE_ROLE_OTHER);
 
   if (n_launchless > 0)
-    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
-                             "%u of %u device events have no launch call in the trace; they are %s",
-                             n_launchless, trace->work->len,
-                             ignore ? "left out of all figures" : "kept and counted");
+    profpipe_context_report_coded (
+        trace->context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_LAUNCH, trace->path,
+        "%u of %u device events have no launch call in the trace; they are %s", n_launchless,
+        trace->work->len, ignore ? "left out of all figures" : "kept and counted");
 }
 
 static void
@@ -153,9 +153,9 @@ report_unanswered (const Linker *linker)
     n_unanswered += linker->claims[row] == 0;
   }
   if (n_unanswered > 0)
-    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
-                             "%u of %u launch calls have no kernel in the trace", n_unanswered,
-                             n_launches);
+    profpipe_context_report_coded (trace->context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_KERNEL,
+                                   trace->path, "%u of %u launch calls have no kernel in the trace",
+                                   n_unanswered, n_launches);
 }
 
 void

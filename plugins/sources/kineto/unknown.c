@@ -53,10 +53,10 @@ kineto_report_unknown (const KinetoTrace *trace, const GArray *rows)
     if (counts[category] == 0)
       continue;
     g_autofree char *time = profpipe_format_duration (times[category], 3);
-    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
-                             "%u events that may be device work have the unknown category \"%s\"; "
-                             "they last %s and are shown, but enter no figure",
-                             counts[category], profpipe_segment_get_string (segment, category),
-                             time);
+    profpipe_context_report_coded (
+        trace->context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_UNKNOWN_WORK, trace->path,
+        "%u events that may be device work have the unknown category \"%s\"; "
+        "they last %s and are shown, but enter no figure",
+        counts[category], profpipe_segment_get_string (segment, category), time);
   }
 }

@@ -256,10 +256,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return FALSE;
   rocm_check_statistics (recording, leader_of (layout)->path, layout->is_part);
   if (recording->n_moved > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, leader_of (layout)->path,
-                             "%" G_GSIZE_FORMAT " kernels have an impossible start, over a second "
-                             "before their own dispatch; they are placed at the dispatch",
-                             recording->n_moved);
+    profpipe_context_report_coded (
+        context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_IMPOSSIBLE_TIMES, leader_of (layout)->path,
+        "%" G_GSIZE_FORMAT " kernels have an impossible start, over a second "
+        "before their own dispatch; they are placed at the dispatch",
+        recording->n_moved);
   set_rank (recording->segment, leader_of (layout)->path);
   add_products (self, recording);
   return TRUE;

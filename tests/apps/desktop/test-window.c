@@ -35,18 +35,18 @@ check_overview (DesktopWindow *window)
   const char *screen = read_screen (window);
 
   g_assert_cmpuint (findings->len, >, 0);
-  g_assert_cmpstr (member_text (findings->pdata[0], "id"), ==, "host-bound");
-  assert_contains (screen, member_text (findings->pdata[0], "title"));
-  assert_contains (screen, member_text (findings->pdata[0], "advice"));
+  g_assert_cmpstr (profpipe_member_get_text (findings->pdata[0], "id"), ==, "host-bound");
+  assert_contains (screen, profpipe_member_get_text (findings->pdata[0], "title"));
+  assert_contains (screen, profpipe_member_get_text (findings->pdata[0], "advice"));
   assert_contains (screen, "\nIdle\n");
   g_assert_cmpuint (test_count (screen, "\nStep "), ==, 3);
 
-  JsonObject *evidence = member_object (findings->pdata[0], "evidence");
+  JsonObject *evidence = profpipe_member_get_object (findings->pdata[0], "evidence");
   press (window, "Show in Timeline");
   const Scene *scene =
       desktop_timeline_view_get_scene (find_widget (window, DESKTOP_TYPE_TIMELINE_VIEW, NULL));
-  g_assert_cmpint (scene->mark_start, ==, member_integer (evidence, "start_ns", 0));
-  g_assert_cmpint (scene->mark_end, ==, member_integer (evidence, "end_ns", 0));
+  g_assert_cmpint (scene->mark_start, ==, profpipe_member_get_integer (evidence, "start_ns", 0));
+  g_assert_cmpint (scene->mark_end, ==, profpipe_member_get_integer (evidence, "end_ns", 0));
   g_assert_cmpint (scene->start, <=, scene->mark_start);
   g_assert_cmpint (scene->start + scene->length, >=, scene->mark_end);
   g_assert_cmpint (scene->length, <=, 2 * (scene->mark_end - scene->mark_start));

@@ -3,7 +3,8 @@
 #include "reading.h"
 
 static void
-collect (ProfpipeSeverity severity, const char *path, const char *text, gpointer data)
+collect (ProfpipeSeverity severity, const char *code, const char *path, const char *text,
+         gpointer data)
 {
   Listener *self = data;
   g_string_append_printf (severity == PROFPIPE_SEVERITY_DAMAGE ? self->damage : self->gaps, "%s\n",

@@ -23,9 +23,10 @@ ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *context, c
   chosen = chosen != NULL ? chosen : paths[0];
   for (gsize i = 0; context != NULL && paths[i] != NULL; i++)
     if (paths[i] != chosen)
-      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, paths[i],
-                               "not read, since a capture has one such file and %s was taken",
-                               strrchr (chosen, '/') + 1);
+      profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ,
+                                     paths[i],
+                                     "not read, since a capture has one such file and %s was taken",
+                                     strrchr (chosen, '/') + 1);
   return g_strdup (chosen);
 }
 

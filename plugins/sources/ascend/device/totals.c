@@ -23,7 +23,8 @@ tell (ProfpipeContext *context, ProfpipeSeverity severity, const char *what, gin
       (double) counted / 1e6, (double) stated / 1e6, witness, (double) ABS (stated - counted) / 1e6,
       counted < stated ? "are missing" : "more are counted");
 
-  profpipe_context_report_literal (context, severity, NULL, text);
+  profpipe_context_report_coded_literal (context, severity, PROFPIPE_HEALTH_TOTALS_DIFFER, NULL,
+                                         text);
   if (severity != PROFPIPE_SEVERITY_DAMAGE)
     profpipe_context_report_literal (context, PROFPIPE_SEVERITY_NOTICE, NULL, text);
 }

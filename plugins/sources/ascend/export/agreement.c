@@ -143,10 +143,11 @@ settle_doubtful (ProfpipeContext *context, ProfpipeSegment *segment, const GArra
              events.durations[row]);
   }
   if (unknown.count > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "%u device tasks of %.3f ms in all, such as `%s`, are neither a known "
-                             "kind of task nor described by an operator; they count as no work",
-                             unknown.count, (double) unknown.time / 1e6, unknown.example);
+    profpipe_context_report_coded (
+        context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_UNKNOWN_WORK, NULL,
+        "%u device tasks of %.3f ms in all, such as `%s`, are neither a known "
+        "kind of task nor described by an operator; they count as no work",
+        unknown.count, (double) unknown.time / 1e6, unknown.example);
 }
 
 void

@@ -86,8 +86,8 @@ take_series (ProfpipeContext *context, GPtrArray *pieces, GStrvBuilder *paths)
     const Piece *piece = pieces->pdata[i];
     gboolean repeats = previous != NULL && (previous->slice == piece->slice || previous->slice < 0);
     if (piece->stamp < start || repeats) {
-      profpipe_context_report (
-          context, PROFPIPE_SEVERITY_GAP, piece->path,
+      profpipe_context_report_coded (
+          context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ, piece->path,
           "not read, since the folder holds another export of it; only the newest is used");
       continue;
     }

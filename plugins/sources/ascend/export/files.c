@@ -72,9 +72,10 @@ report_other_traces (ProfpipeContext *context, const char *timeline)
     if (!g_str_equal (paths[i], timeline) &&
         !g_regex_match_simple (own, paths[i], G_REGEX_RAW | G_REGEX_CASELESS, 0) &&
         is_trace (paths[i]))
-      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, paths[i],
-                               "this trace is no part of the export and was not read; give it as "
-                               "the capture to analyse it");
+      profpipe_context_report_coded (
+          context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ, paths[i],
+          "this trace is no part of the export and was not read; give it as "
+          "the capture to analyse it");
 }
 
 void
@@ -90,8 +91,9 @@ msprof_report_choices (const AscendCapture *capture, ProfpipeContext *context, c
   if (capture->results != NULL || capture->profiles[0] == NULL)
     return;
   for (gsize i = 0; capture->copies[i] != NULL; i++)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, capture->copies[i],
-                             "not read, since it is a copy of another PROF_* folder");
+    profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ,
+                                   capture->copies[i],
+                                   "not read, since it is a copy of another PROF_* folder");
   for (gsize i = 1; capture->profiles[i] != NULL; i++)
     profpipe_context_report (
         context, PROFPIPE_SEVERITY_GAP, capture->profiles[i],

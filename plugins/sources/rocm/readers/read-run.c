@@ -73,8 +73,8 @@ is_of_other_run (Reader *reader, const RocmFile *file, const RocmFootprint *foot
       footprint->times.low > recording->footprint.times.low ? "later" : "earlier");
   if (!g_file_test (profpipe_context_get_capture (recording->context), G_FILE_TEST_IS_DIR)) {
     for (ProfpipeSeverity to = PROFPIPE_SEVERITY_NOTICE; to <= PROFPIPE_SEVERITY_GAP; to++)
-      profpipe_context_report (recording->context, to, file->path,
-                               "%s; it is not read, so name it to analyse that run", text);
+      profpipe_context_report_coded (recording->context, to, PROFPIPE_HEALTH_NOT_READ, file->path,
+                                     "%s; it is not read, so name it to analyse that run", text);
   } else if (reader->mixture == NULL) {
     g_set_error (&reader->mixture, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: %s. Name one of the two files in place of the folder", file->path, text);
@@ -163,9 +163,9 @@ pass_over (Reader *reader, const RocmFile *file)
   if (is_of_other_run (reader, file, &footprint))
     return;
   if (file->format == reader->first->format)
-    profpipe_context_report (reader->recording->context, PROFPIPE_SEVERITY_GAP, file->path,
-                             "it is not read, since %s has the kernels of this run",
-                             reader->first->path);
+    profpipe_context_report_coded (
+        reader->recording->context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ, file->path,
+        "it is not read, since %s has the kernels of this run", reader->first->path);
   else
     profpipe_context_report (reader->recording->context, PROFPIPE_SEVERITY_LOG, file->path,
                              "it is another form of %s, and is not read", reader->first->path);

@@ -123,12 +123,13 @@ rocm_launches_link (RocmLaunches *self, ProfpipeSegment *segment, ProfpipeContex
   guint n_unmatched = self->work->len - profpipe_links_get_length (links);
   gsize n_idle = count_idle_launches (segment, self->hip_rows, has_work);
   if (n_unmatched > 0)
-    profpipe_context_report (
-        context, PROFPIPE_SEVERITY_GAP, NULL, "%u of %u kernels and copies have no launch call%s",
-        n_unmatched, self->work->len, !self->has_calls ? ", as no API calls were traced" : "");
+    profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_LAUNCH, NULL,
+                                   "%u of %u kernels and copies have no launch call%s", n_unmatched,
+                                   self->work->len,
+                                   !self->has_calls ? ", as no API calls were traced" : "");
   if (n_idle > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "%" G_GSIZE_FORMAT " launch calls have no kernel in the capture",
-                             n_idle);
+    profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_KERNEL, NULL,
+                                   "%" G_GSIZE_FORMAT " launch calls have no kernel in the capture",
+                                   n_idle);
   return links;
 }

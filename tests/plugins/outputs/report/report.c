@@ -122,10 +122,7 @@ test_overview (void)
   g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
   ProfpipeContext *context = profpipe_harness_get_context (harness);
   g_autoptr (ProfpipeSegment) segment = new_segment (1, "t");
-  g_autoptr (JsonNode) findings = json_from_string (
-      "[{\"id\":\"a\",\"title\":\"A\","
-      "\"evidence\":{\"start_ns\":1736413971412629001,\"end_ns\":1736413971412729001}}]",
-      NULL);
+  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new ("a", 0, "A", "");
   gint64 n_slices = 0;
   gint64 n_merged = 0;
 
@@ -134,7 +131,8 @@ test_overview (void)
   /* An event on another clock must not cost the others their precision. */
   add (segment, PROFPIPE_ROLE_OTHER, 0, "stray", 5, 1);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
-  profpipe_context_set_summary (context, "findings", findings);
+  profpipe_finding_set_place (finding, 1736413971412629001, 1736413971412729001);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, finding);
   stage_run (harness, "report", NULL);
 
   const char *page = stage_read (harness, "report.html");
