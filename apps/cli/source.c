@@ -14,7 +14,8 @@
 void
 cli_source_add_flags (CliSourceFlags *flags, GOptionContext *context)
 {
-  static const char *const wanted[] = { "steps", "set", "jobs", G_OPTION_REMAINING, NULL };
+  static const char *const wanted[] = { "steps", "step-marker",      "set",
+                                        "jobs",  G_OPTION_REMAINING, NULL };
   const GOptionEntry entries[] = {
     { "quiet", 'q', 0, G_OPTION_ARG_NONE, &flags->quiet, "Show no progress and no notices", NULL },
     G_OPTION_ENTRY_NULL,
@@ -78,9 +79,10 @@ plan_run (const char *path, const char *hook, const AppSettings *flags, Profpipe
                  cause->message);
     return NULL;
   }
-  if (flags->steps == NULL && flags->assignments == NULL)
+  if (flags->steps == NULL && flags->step_marker == NULL && flags->assignments == NULL)
     return g_steal_pointer (&plain);
   settings.steps = flags->steps;
+  settings.step_marker = flags->step_marker;
   settings.assignments = flags->assignments;
   return app_plan_new (&settings, registry, NULL, error);
 }
@@ -129,9 +131,11 @@ cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (
     return NULL;
   }
   if (is_result_folder (place) || (is_result_file != NULL && is_result_file (place))) {
-    if (flags->settings.steps != NULL || flags->settings.assignments != NULL) {
+    if (flags->settings.steps != NULL || flags->settings.step_marker != NULL ||
+        flags->settings.assignments != NULL) {
       g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE,
-                   "%s holds finished results; --steps and --set need the capture", path);
+                   "%s holds finished results; --step-marker, --steps and --set need the capture",
+                   path);
       return NULL;
     }
     self->results = g_strdup (place);

@@ -12,6 +12,7 @@ app_settings_clear (AppSettings *self)
   g_free (self->output);
   g_free (self->pipeline_file);
   g_free (self->steps);
+  g_free (self->step_marker);
   g_strfreev (self->assignments);
   g_strfreev (self->hooks);
 }
@@ -93,6 +94,8 @@ app_settings_add_flags (AppSettings *self, GOptionContext *context, const char *
       "Run this pipeline file, not a stock one", "FILE" },
     { "steps", 0, 0, G_OPTION_ARG_FILENAME, &self->steps,
       "Keep only these steps; the first captured is 1", "1,2" },
+    { "step-marker", 0, 0, G_OPTION_ARG_FILENAME, &self->step_marker,
+      "Take the ranges of this name as steps", "REGEX" },
     { "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->assignments,
       "Set one option of one parser or hook", "NAME.OPTION=VALUE" },
     { "hooks", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->hooks,
@@ -167,6 +170,12 @@ app_settings_apply (const AppSettings *self, ProfpipePipeline *pipeline, GError 
   for (guint i = 0; i < count; i++) {
     if (!assign (pipeline, self->assignments[i], taken[i] ? NULL : error) && !taken[i])
       return FALSE;
+  }
+  if (self->step_marker != NULL &&
+      !profpipe_pipeline_set_option (pipeline, "pipeline", "step-marker", self->step_marker,
+                                     error)) {
+    g_prefix_error (error, "--step-marker: ");
+    return FALSE;
   }
   if (self->steps != NULL &&
       !profpipe_pipeline_set_option (pipeline, "pipeline", "steps", self->steps, error)) {

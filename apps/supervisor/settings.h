@@ -8,7 +8,7 @@ typedef struct {
   char **captures;
   char *output;
   char *pipeline_file;
-  char *steps;
+  char *steps, *step_marker;
   char **assignments;
   char **hooks;
   gboolean pretty;

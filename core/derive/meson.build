@@ -4,6 +4,7 @@ core_sources += files(
   'operators.c',
   'places.c',
   'selection.c',
+  'step-owners.c',
   'step-windows.c',
   'strays.c',
   'tally.c',

@@ -289,6 +289,34 @@ narrow_segment (ProfpipeTimeline *timeline, ProfpipeSegment *segment, Window win
   return subset;
 }
 
+/* Marks are no events, so they do not go with the subsets. */
+static ProfpipeStepMarks *
+narrow_marks (ProfpipeTimeline *timeline, Window window)
+{
+  const ProfpipeStepMarks *all = timeline->step_marks;
+  ProfpipeStepMarks *kept = profpipe_step_marks_new (all->inferred, all->basis);
+  g_autoptr (GHashTable) windows = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+
+  for (guint i = 0; i < all->marks->len; i++) {
+    ProfpipeStepMark mark = g_array_index (all->marks, ProfpipeStepMark, i);
+    ProfpipeSegment *segment = profpipe_timeline_find_current (timeline, mark.segment);
+
+    if (segment == NULL)
+      continue;
+    if (!g_hash_table_contains (windows, segment))
+      g_hash_table_insert (windows, segment, find_track_windows (timeline, segment, window));
+
+    ProfpipeSteps *own = profpipe_timeline_get_track_steps (timeline, segment, mark.track);
+    guint32 place = profpipe_steps_find_on_host (own, mark.step.host_start);
+    const Window *of_tracks = g_hash_table_lookup (windows, segment);
+    if (place == PROFPIPE_NONE || !contains (of_tracks[mark.track], mark.step.host_start))
+      continue;
+    mark.step.id = profpipe_steps_at (own, place)->id;
+    profpipe_step_marks_append (kept, &mark);
+  }
+  return kept;
+}
+
 static gboolean
 find_window (ProfpipeTimeline *self, guint first, guint last, Window *window, GError **error)
 {
@@ -300,10 +328,17 @@ find_window (ProfpipeTimeline *self, guint first, guint last, Window *window, GE
 
   ProfpipeSteps *steps = profpipe_timeline_get_steps (self);
   guint32 n_steps = profpipe_steps_get_length (steps);
+  if (n_steps == 0) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
+                 "step %u was asked for, but the capture marks 0 steps and none were inferred; "
+                 "--step-marker names a range of your own",
+                 last);
+    return FALSE;
+  }
   if (last > n_steps) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
-                 "step %u was asked for, but the capture marks %u steps (they count from 1)", last,
-                 n_steps);
+                 "step %u was asked for, but the capture %s %u step%s (they count from 1)", last,
+                 steps->inferred ? "repeats in" : "marks", n_steps, n_steps == 1 ? "" : "s");
     return FALSE;
   }
 
@@ -328,5 +363,7 @@ profpipe_timeline_select_steps (ProfpipeTimeline *self, guint first, guint last,
   for (guint i = 0; i < segments->len; i++)
     if (!profpipe_segment_get_selection (segments->pdata[i], &own.start, &own.end))
       g_ptr_array_add (subsets, narrow_segment (self, segments->pdata[i], window));
+  if (self->step_marks != NULL)
+    g_ptr_array_add (subsets, narrow_marks (self, window));
   return g_steal_pointer (&subsets);
 }

@@ -16,6 +16,7 @@ core_sources += files(
   'segment.c',
   'sort.c',
   'stacks.c',
+  'step-marks.c',
   'steps.c',
   'storage.c',
   'store.c',

@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/timeline-private.h"
 
-typedef struct {
-  gint64 id, host_start, host_end, start, end;
-} Step;
-
-struct _ProfpipeSteps {
-  GObject parent_instance;
-
-  GArray *steps;
-};
-
 G_DEFINE_FINAL_TYPE (ProfpipeSteps, profpipe_steps, G_TYPE_OBJECT)
 
 static void
@@ -29,7 +19,7 @@ profpipe_steps_class_init (ProfpipeStepsClass *klass)
 static void
 profpipe_steps_init (ProfpipeSteps *self)
 {
-  self->steps = g_array_new (FALSE, FALSE, sizeof (Step));
+  self->steps = g_array_new (FALSE, FALSE, sizeof (ProfpipeStep));
 }
 
 ProfpipeSteps *
@@ -38,17 +28,37 @@ profpipe_steps_new (void)
   return g_object_new (PROFPIPE_TYPE_STEPS, NULL);
 }
 
+ProfpipeSteps *
+profpipe_steps_new_like (const ProfpipeSteps *other)
+{
+  ProfpipeSteps *self = profpipe_steps_new ();
+
+  self->inferred = other->inferred;
+  self->basis = other->basis;
+  return self;
+}
+
+void
+profpipe_steps_append (ProfpipeSteps *self, const ProfpipeStep *step, gint64 start, gint64 end)
+{
+  ProfpipeStep copy = *step;
+
+  if (self->steps->len > 0)
+    start = MAX (start, profpipe_steps_at (self, self->steps->len - 1)->start);
+  copy.host_end = MAX (copy.host_start, copy.host_end);
+  copy.start = start;
+  copy.end = MAX (start, end);
+  g_array_append_val (self->steps, copy);
+}
+
 void
 profpipe_steps_add (ProfpipeSteps *self, gint64 id, gint64 host_start, gint64 host_end,
                     gint64 start, gint64 end)
 {
   g_return_if_fail (PROFPIPE_IS_STEPS (self));
 
-  if (self->steps->len > 0)
-    start = MAX (start, g_array_index (self->steps, Step, self->steps->len - 1).start);
-
-  Step step = { id, host_start, MAX (host_start, host_end), start, MAX (start, end) };
-  g_array_append_val (self->steps, step);
+  ProfpipeStep step = { .id = id, .host_start = host_start, .host_end = host_end };
+  profpipe_steps_append (self, &step, start, end);
 }
 
 guint32
@@ -65,7 +75,7 @@ profpipe_steps_get (ProfpipeSteps *self, guint32 position, gint64 *host_start, g
 {
   g_return_val_if_fail (self != NULL && position < self->steps->len, 0);
 
-  const Step *step = &g_array_index (self->steps, Step, position);
+  const ProfpipeStep *step = &g_array_index (self->steps, ProfpipeStep, position);
   if (host_start != NULL)
     *host_start = step->host_start;
   if (host_end != NULL)
@@ -77,10 +87,85 @@ profpipe_steps_get (ProfpipeSteps *self, guint32 position, gint64 *host_start, g
   return step->id;
 }
 
+const char *
+profpipe_steps_get_batch (ProfpipeSteps *self, guint32 position, gint64 *requests, gint64 *tokens)
+{
+  g_return_val_if_fail (self != NULL && position < self->steps->len, NULL);
+
+  const ProfpipeStep *step = profpipe_steps_at (self, position);
+  if (requests != NULL)
+    *requests = step->requests;
+  if (tokens != NULL)
+    *tokens = step->tokens;
+  return step->phase;
+}
+
+gboolean
+profpipe_steps_are_inferred (ProfpipeSteps *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_STEPS (self), FALSE);
+
+  return self->inferred;
+}
+
+const char *
+profpipe_steps_get_basis (ProfpipeSteps *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_STEPS (self), NULL);
+
+  return self->basis;
+}
+
+/* Steps without a phase count only if none has one: between a server's batches they do nothing. */
+static const char *
+find_main_phase (ProfpipeSteps *self)
+{
+  g_autoptr (ProfpipeTally) times = profpipe_tally_new ();
+  const char *main_phase = NULL;
+  gint64 most = -1;
+
+  for (guint32 i = 0; i < self->steps->len; i++) {
+    const ProfpipeStep *step = profpipe_steps_at (self, i);
+
+    if (step->phase != NULL)
+      profpipe_tally_add_interned (times, step->phase, NULL, step->end - step->start);
+  }
+  for (guint32 i = 0; i < profpipe_tally_get_length (times); i++) {
+    const char *phase = NULL;
+    gint64 total = profpipe_tally_get (times, i, &phase, NULL, NULL);
+
+    if (total > most)
+      main_phase = g_intern_string (phase);
+    most = MAX (most, total);
+  }
+  return main_phase;
+}
+
+guint32
+profpipe_steps_find_median (ProfpipeSteps *self, const char *phase)
+{
+  g_return_val_if_fail (PROFPIPE_IS_STEPS (self), PROFPIPE_NONE);
+
+  g_autofree gint64 *durations = g_new (gint64, self->steps->len);
+  g_autofree guint32 *order = g_new (guint32, self->steps->len);
+  guint32 count = 0;
+
+  phase = phase != NULL ? g_intern_string (phase) : find_main_phase (self);
+  for (guint32 i = 0; i < self->steps->len; i++) {
+    const ProfpipeStep *step = profpipe_steps_at (self, i);
+
+    durations[i] = step->end - step->start;
+    if (step->phase == phase)
+      order[count++] = i;
+  }
+  profpipe_sort_rows (order, count, durations);
+  return count > 0 ? order[(count - 1) / 2] : PROFPIPE_NONE;
+}
+
 static inline guint32
 find (ProfpipeSteps *self, gint64 time, gboolean on_host)
 {
-  const Step *steps = (const Step *) self->steps->data;
+  const ProfpipeStep *steps = (const ProfpipeStep *) self->steps->data;
   guint32 low = 0;
 
   for (guint32 high = self->steps->len; low < high;) {
@@ -114,7 +199,8 @@ profpipe_steps_find_on_host (ProfpipeSteps *self, gint64 time)
 static int
 compare_steps (gconstpointer a, gconstpointer b)
 {
-  return PROFPIPE_COMPARE (((const Step *) a)->host_start, ((const Step *) b)->host_start);
+  return PROFPIPE_COMPARE (((const ProfpipeStep *) a)->host_start,
+                           ((const ProfpipeStep *) b)->host_start);
 }
 
 ProfpipeSteps *
@@ -124,11 +210,11 @@ profpipe_steps_merge (ProfpipeSteps *const *lists, guint n_lists)
     return g_object_ref (lists[0]);
 
   g_autoptr (GHashTable) known = g_hash_table_new (g_int64_hash, g_int64_equal);
-  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Step));
-  ProfpipeSteps *self = profpipe_steps_new ();
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (ProfpipeStep));
+  ProfpipeSteps *self = n_lists > 0 ? profpipe_steps_new_like (lists[0]) : profpipe_steps_new ();
 
   for (guint list = 0; list < n_lists; list++) {
-    Step *steps = (Step *) lists[list]->steps->data;
+    ProfpipeStep *steps = (ProfpipeStep *) lists[list]->steps->data;
 
     /* One list may repeat an id, as when each epoch counts from 1. */
     for (guint i = 0; i < lists[list]->steps->len; i++)
@@ -139,8 +225,8 @@ profpipe_steps_merge (ProfpipeSteps *const *lists, guint n_lists)
   }
   g_array_sort (all, compare_steps);
   for (guint i = 0; i < all->len; i++) {
-    const Step *step = &g_array_index (all, Step, i);
-    profpipe_steps_add (self, step->id, step->host_start, step->host_end, step->start, step->end);
+    const ProfpipeStep *step = &g_array_index (all, ProfpipeStep, i);
+    profpipe_steps_append (self, step, step->start, step->end);
   }
   return self;
 }

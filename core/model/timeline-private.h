@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <profpipe/profpipe.h>
+#include "model/steps-private.h"
 
 #define PROFPIPE_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -28,12 +28,13 @@ struct _ProfpipeTimeline {
   GPtrArray *segments, *links;
   GPtrArray *overlays; /* for each segment, an array of them */
   ProfpipeSteps *given_steps;
+  ProfpipeStepMarks *step_marks;
   gboolean has_handovers;
 
   ProfpipePart *parts;          /* for each segment */
   gsize has_places, has_strays; /* for g_once_init_enter() */
   guint32 n_places;
-  ProfpipeSteps *steps;  /* made on first use */
+  ProfpipeSteps *source_steps, *steps; /* made on first use */
   GHashTable *own_steps; /* with them, if several processes mark steps: by a place's number */
 };
 
@@ -86,18 +87,14 @@ void profpipe_product_freeze (GObject *product);
 ProfpipeEvent profpipe_timeline_find_issuer (ProfpipeTimeline *self, ProfpipeEvent work,
                                              gint64 *time);
 
-/* Makes a step of each slice that has the role, and fills in `own_steps`. */
+/* The segment itself, the subset that replaces it, or NULL if neither is in the timeline. */
+ProfpipeSegment *profpipe_timeline_find_current (ProfpipeTimeline *self, ProfpipeSegment *segment);
+
+/* Makes a step of each slice that has the role. */
+ProfpipeSteps *profpipe_timeline_derive_source_steps (ProfpipeTimeline *self);
+
+/* Makes what profpipe_timeline_get_steps() returns, and fills in `own_steps`. */
 ProfpipeSteps *profpipe_timeline_derive_steps (ProfpipeTimeline *self);
-
-/* Lists each id once, as the first list that has it does. */
-ProfpipeSteps *profpipe_steps_merge (ProfpipeSteps *const *lists, guint n_lists);
-
-/* A source may open a window at its first kernel, and that may have been a stray. This opens it
- * with its host range instead if it lies before both that and all true work. */
-ProfpipeSteps *profpipe_steps_mend (ProfpipeSteps *given, gint64 first_work);
-
-/* Makes windows that hold their host ranges' time, and never overlap. */
-ProfpipeSteps *profpipe_steps_widen (ProfpipeSteps *given);
 
 /* The time that a narrowed segment was narrowed to. */
 gboolean profpipe_segment_get_selection (ProfpipeSegment *self, gint64 *start, gint64 *end);

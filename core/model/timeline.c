@@ -22,6 +22,8 @@ profpipe_timeline_finalize (GObject *object)
   g_ptr_array_unref (self->links);
   g_ptr_array_unref (self->overlays);
   g_clear_object (&self->given_steps);
+  g_clear_object (&self->step_marks);
+  g_clear_object (&self->source_steps);
   g_clear_object (&self->steps);
   G_OBJECT_CLASS (profpipe_timeline_parent_class)->finalize (object);
 }
@@ -51,9 +53,8 @@ profpipe_product_freeze (GObject *product)
     profpipe_intervals_get_bounds (PROFPIPE_INTERVALS (product), &n_bounds);
 }
 
-/* The segment itself, the subset that replaces it, or NULL if neither is in the timeline. */
-static ProfpipeSegment *
-find_current (ProfpipeTimeline *self, ProfpipeSegment *segment)
+ProfpipeSegment *
+profpipe_timeline_find_current (ProfpipeTimeline *self, ProfpipeSegment *segment)
 {
   for (guint i = 0; i < self->segments->len; i++) {
     ProfpipeSegment *current = self->segments->pdata[i];
@@ -87,18 +88,21 @@ add_relation (ProfpipeTimeline *self, gpointer product)
 {
   if (PROFPIPE_IS_LINKS (product)) {
     ProfpipeLinks *links = product;
-    ProfpipeSegment *from = find_current (self, links->from);
-    ProfpipeSegment *to = find_current (self, links->to);
+    ProfpipeSegment *from = profpipe_timeline_find_current (self, links->from);
+    ProfpipeSegment *to = profpipe_timeline_find_current (self, links->to);
     self->has_handovers |= links->kind == PROFPIPE_LINK_HANDOVER;
     if (from != NULL && to != NULL)
       g_ptr_array_add (self->links, profpipe_links_narrow (links, from, to));
   } else if (PROFPIPE_IS_OVERLAY (product)) {
-    ProfpipeSegment *segment = find_current (self, profpipe_overlay_get_segment (product));
+    ProfpipeSegment *segment =
+        profpipe_timeline_find_current (self, profpipe_overlay_get_segment (product));
     if (segment != NULL)
       g_ptr_array_add (profpipe_timeline_get_overlays (self, segment),
                        profpipe_overlay_narrow (product, segment));
   } else if (PROFPIPE_IS_STEPS (product)) {
     g_set_object (&self->given_steps, product);
+  } else if (PROFPIPE_IS_STEP_MARKS (product)) {
+    g_set_object (&self->step_marks, product);
   }
 }
 
@@ -200,12 +204,23 @@ narrow_given_steps (ProfpipeTimeline *self)
     if (profpipe_segment_get_selection (self->segments->pdata[i], &first, &last))
       break;
   for (guint32 i = 0; i < profpipe_steps_get_length (self->given_steps); i++) {
-    gint64 host_start = 0, host_end = 0, start = 0, end = 0;
-    gint64 id = profpipe_steps_get (self->given_steps, i, &host_start, &host_end, &start, &end);
-    if (host_start >= first && host_start <= last)
-      profpipe_steps_add (steps, id, host_start, host_end, start, end);
+    const ProfpipeStep *step = profpipe_steps_at (self->given_steps, i);
+    if (step->host_start >= first && step->host_start <= last)
+      profpipe_steps_append (steps, step, step->start, step->end);
   }
   return steps;
+}
+
+ProfpipeSteps *
+profpipe_timeline_get_source_steps (ProfpipeTimeline *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
+
+  if (g_once_init_enter (&self->source_steps))
+    g_once_init_leave (&self->source_steps, self->given_steps != NULL
+                                                ? narrow_given_steps (self)
+                                                : profpipe_timeline_derive_source_steps (self));
+  return self->source_steps;
 }
 
 ProfpipeSteps *
@@ -214,9 +229,7 @@ profpipe_timeline_get_steps (ProfpipeTimeline *self)
   g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), NULL);
 
   if (g_once_init_enter (&self->steps))
-    g_once_init_leave (&self->steps, self->given_steps != NULL
-                                         ? narrow_given_steps (self)
-                                         : profpipe_timeline_derive_steps (self));
+    g_once_init_leave (&self->steps, profpipe_timeline_derive_steps (self));
   return self->steps;
 }
 

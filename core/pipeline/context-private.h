@@ -9,6 +9,7 @@ struct _ProfpipeContext {
   char *capture;
   ProfpipeFolder *folder;
   guint first_step, last_step;
+  const char *step_marker;
   ProfpipeDescription *description;
   ProfpipeRecord *record;
   GPtrArray *earlier;                  /* the records that it follows, and its own */

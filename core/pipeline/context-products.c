@@ -30,9 +30,9 @@ find_wanted_type (const char *product, gpointer object)
     gboolean fits;
   } bindings[] = {
     { PROFPIPE_PRODUCT_TIMELINE,
-      "ProfpipeSegment, ProfpipeLinks, ProfpipeOverlay and ProfpipeSteps",
+      "ProfpipeSegment, ProfpipeLinks, ProfpipeOverlay, ProfpipeSteps and ProfpipeStepMarks",
       PROFPIPE_IS_SEGMENT (object) || PROFPIPE_IS_LINKS (object) || PROFPIPE_IS_OVERLAY (object) ||
-          PROFPIPE_IS_STEPS (object) },
+          PROFPIPE_IS_STEPS (object) || PROFPIPE_IS_STEP_MARKS (object) },
     { PROFPIPE_PRODUCT_TABLES, "ProfpipeTable", PROFPIPE_IS_TABLE (object) },
     { PROFPIPE_PRODUCT_BREAKDOWN, "ProfpipeDevices", PROFPIPE_IS_DEVICES (object) },
     { PROFPIPE_PRODUCT_FINDINGS, "ProfpipeFinding and ProfpipeFindings",
@@ -149,6 +149,14 @@ profpipe_context_get_step_range (ProfpipeContext *self, guint *first, guint *las
   if (last != NULL)
     *last = self->last_step;
   return self->first_step > 0;
+}
+
+const char *
+profpipe_context_get_step_marker (ProfpipeContext *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), NULL);
+
+  return self->step_marker;
 }
 
 gboolean

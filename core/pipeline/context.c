@@ -50,6 +50,7 @@ profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
   self->capture = g_strdup (setting->capture);
   self->first_step = setting->first_step;
   self->last_step = setting->last_step;
+  self->step_marker = setting->step_marker;
   g_set_object (&self->folder, setting->folder);
   g_set_object (&self->description, description);
   profpipe_context_turn_record (self, record);

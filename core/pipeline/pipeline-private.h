@@ -29,6 +29,7 @@ struct _ProfpipePipeline {
   char **inputs;
   char *output;
   guint first_step, last_step; /* 0 for all */
+  const char *step_marker;     /* interned, or NULL */
 };
 
 ProfpipePipeline *profpipe_pipeline_new (ProfpipeRegistry *registry, const char *origin);
@@ -42,7 +43,7 @@ ProfpipeEntry *profpipe_pipeline_add (ProfpipePipeline *self, const char *name,
 GPtrArray *profpipe_pipeline_list_missing (ProfpipePipeline *self, const char *group,
                                            gboolean hooks);
 
-/* Sets `input`, `output` or `steps` from a raw value. Relative paths start at `base`. */
+/* Sets a key of [pipeline] from a raw value. Relative paths start at `base`. */
 gboolean profpipe_pipeline_set_key (ProfpipePipeline *self, const char *key, const char *raw,
                                     const char *base, GError **error);
 

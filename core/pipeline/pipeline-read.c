@@ -48,8 +48,8 @@ static gboolean
 check_section (Reader *reader, const ProfpipeIniSection *section, GError **error)
 {
   static const char *const kinds[] = { "pipeline", "flow", "parser", "hook", NULL };
-  static const char *const pipeline_keys[] = { "input", "output",   "flows", "hooks",
-                                               "steps", "standard", NULL };
+  static const char *const pipeline_keys[] = { "input", "output",      "flows",    "hooks",
+                                               "steps", "step-marker", "standard", NULL };
   static const char *const flow_keys[] = { "parsers", NULL };
 
   reader->line = section->line;
@@ -255,7 +255,7 @@ refuse_unused (Reader *reader, const ProfpipeIniSection *section, GError **error
 static gboolean
 read_sections (Reader *reader, GError **error)
 {
-  static const char *const plain_keys[] = { "input", "output", "steps" };
+  static const char *const plain_keys[] = { "input", "output", "steps", "step-marker" };
   ProfpipeIniSection *top = find_section (reader, "pipeline", "");
 
   for (guint i = 0; i < reader->sections->len; i++)

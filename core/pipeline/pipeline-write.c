@@ -79,6 +79,8 @@ append_top (GString *out, ProfpipePipeline *self, GPtrArray *plan)
     g_string_append_printf (out, "steps = %u-%u\n", self->first_step, self->last_step);
   else if (self->first_step > 0)
     g_string_append_printf (out, "steps = %u\n", self->first_step);
+  if (self->step_marker != NULL)
+    append_pair ("step-marker", (gpointer) self->step_marker, out);
   for (guint i = 0; i < plan->len; i++)
     if (begins_flow (plan, i))
       append_item (out, "flows", entry_at (plan, i)->flow, &has_flow);

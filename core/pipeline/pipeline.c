@@ -146,9 +146,12 @@ profpipe_pipeline_set_key (ProfpipePipeline *self, const char *key, const char *
 
   if (strcmp (key, "steps") == 0)
     return profpipe_parse_steps (text, &self->first_step, &self->last_step, error);
+  if (strcmp (key, "step-marker") == 0)
+    return profpipe_parse_step_marker (text, &self->step_marker, error);
   if (strcmp (key, "input") != 0 && strcmp (key, "output") != 0)
     return profpipe_refuse (
-        error, "of [pipeline], only input, output and steps can be set, not '%s'", key);
+        error, "of [pipeline], only input, output, steps and step-marker can be set, not '%s'",
+        key);
   if (text[0] == '\0')
     return profpipe_refuse (error, "'%s' is empty", key);
 

@@ -12,6 +12,7 @@ typedef struct {
   GAsyncQueue *events;    /* receives lines of JSON; may be NULL */
   guint jobs;
   guint first_step, last_step;        /* 0 for all */
+  const char *step_marker;            /* interned, or NULL */
   struct _ProfpipeRecord *run_record; /* of the run as a whole; may be NULL */
 } ProfpipeSetting;
 

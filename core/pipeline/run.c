@@ -325,6 +325,7 @@ profpipe_run_execute (ProfpipeRun *self, GCancellable *cancellable, GError **err
   plan = profpipe_plan_new (self->pipeline);
   self->setting.first_step = self->pipeline->first_step;
   self->setting.last_step = self->pipeline->last_step;
+  self->setting.step_marker = self->pipeline->step_marker;
   self->record =
       profpipe_record_new (PROFPIPE_RUN_RECORD, plan->len, plan->len, &self->setting, NULL);
   self->setting.run_record = self->record;

@@ -16,6 +16,9 @@ gboolean profpipe_parse_boolean (const char *text, gboolean *value, GError **err
 gboolean profpipe_parse_timeout (const char *text, double *seconds, GError **error);
 gboolean profpipe_parse_steps (const char *text, guint *first, guint *last, GError **error);
 
+/* Checks a regular expression, and interns it. An empty text gives NULL. */
+gboolean profpipe_parse_step_marker (const char *text, const char **marker, GError **error);
+
 /* `value` is initialised for the type of `spec`. */
 gboolean profpipe_parse_value (GParamSpec *spec, const char *text, GValue *value, GError **error);
 

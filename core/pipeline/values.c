@@ -300,3 +300,17 @@ profpipe_path_name_results (const char *name)
 
   return g_canonicalize_filename (path, NULL);
 }
+
+gboolean
+profpipe_parse_step_marker (const char *text, const char **marker, GError **error)
+{
+  g_autoptr (GError) fault = NULL;
+  g_autoptr (GRegex) pattern = g_regex_new (text, 0, 0, &fault);
+
+  if (pattern == NULL)
+    return profpipe_refuse (error, "a step marker is a regular expression: %s", fault->message);
+  if (strpbrk (text, "\r\n") != NULL)
+    return profpipe_refuse (error, "a step marker cannot hold a line end");
+  *marker = text[0] != '\0' ? g_intern_string (text) : NULL;
+  return TRUE;
+}

@@ -142,6 +142,16 @@ PROFPIPE_API gboolean profpipe_context_get_step_range (ProfpipeContext *self, gu
                                                        guint *last);
 
 /**
+ * profpipe_context_get_step_marker:
+ * @self: a context
+ *
+ * Tells which ranges the user named as steps. A source must then not filter by its own.
+ *
+ * Returns: (nullable): a valid regular expression for their names
+ */
+PROFPIPE_API const char *profpipe_context_get_step_marker (ProfpipeContext *self);
+
+/**
  * profpipe_context_select_steps:
  * @self: the context of a parser that gives [const@Profpipe.PRODUCT_TIMELINE]
  * @error: says so if the capture lacks the steps

@@ -84,15 +84,27 @@ PROFPIPE_API GPtrArray *profpipe_timeline_get_overlays (ProfpipeTimeline *self,
  * profpipe_timeline_get_steps:
  * @self: a timeline
  *
- * Gets the steps: those that a parser gave, or else one for each slice of %PROFPIPE_ROLE_STEP.
- * The window of such a step starts with its host range, or at the end of the previous window if
- * that is later. It ends with the host range, or with the last device work launched in it.
+ * Gets the steps: one for each of the last [class@Profpipe.StepMarks] that a parser added, or else
+ * the source's, without the empty stub that a profiler opens as it stops. The window of a step
+ * starts with its host range, or at the end of the previous window if that is later. It ends with
+ * the host range, or with the last device work launched in it.
  *
  * A step that several processes mark is listed once, with the times that it has in the first.
  *
  * Returns: (transfer none): the steps; there may be none
  */
 PROFPIPE_API ProfpipeSteps *profpipe_timeline_get_steps (ProfpipeTimeline *self);
+
+/**
+ * profpipe_timeline_get_source_steps:
+ * @self: a timeline
+ *
+ * Gets the steps as the profiler counted them, for its vendor's own files: those that a parser
+ * gave, or else one for each slice of %PROFPIPE_ROLE_STEP.
+ *
+ * Returns: (transfer none): the steps; there may be none
+ */
+PROFPIPE_API ProfpipeSteps *profpipe_timeline_get_source_steps (ProfpipeTimeline *self);
 
 /**
  * profpipe_timeline_get_track_steps:

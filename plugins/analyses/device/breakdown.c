@@ -60,6 +60,31 @@ set_margins (JsonObject *object, const Device *device, gint64 start, gint64 end)
 }
 
 static void
+set_batch (JsonObject *object, ProfpipeSteps *steps, guint32 position)
+{
+  gint64 requests = 0, tokens = 0;
+  const char *phase = profpipe_steps_get_batch (steps, position, &requests, &tokens);
+
+  if (phase != NULL)
+    json_object_set_string_member (object, "phase", phase);
+  if (requests > 0)
+    json_object_set_int_member (object, "requests", requests);
+  if (tokens > 0)
+    json_object_set_int_member (object, "tokens", tokens);
+}
+
+static void
+set_step_origin (JsonObject *members, ProfpipeSteps *steps)
+{
+  if (profpipe_steps_get_length (steps) == 0)
+    return;
+  json_object_set_string_member (members, "steps_from",
+                                 profpipe_steps_are_inferred (steps) ? "inferred" : "marked");
+  if (profpipe_steps_get_basis (steps) != NULL)
+    json_object_set_string_member (members, "steps_basis", profpipe_steps_get_basis (steps));
+}
+
+static void
 describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
 {
   for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
@@ -71,6 +96,7 @@ describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
     json_object_set_int_member (object, "start_ns", start);
     json_object_set_int_member (object, "duration_ns", end - start);
     json_object_set_int_member (object, "host_ns", host_end - host_start);
+    set_batch (object, steps, i);
     if (device == NULL)
       continue;
     device_set_buckets (device, object, start, end);
@@ -159,6 +185,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     if (!launches_told)
       report_launchless (context, &device);
   }
+  set_step_origin (members, profpipe_devices_get_steps (devices));
   describe_steps (member_add_array (members, "steps"), profpipe_devices_get_steps (devices),
                   busiest);
   member_publish_all (context, members);

@@ -1,5 +1,6 @@
 plugin_specs += {
   'timeline': {
     'sources': files('plugin.c', 'side-tracks.c', 'step-filter.c', 'trace-format.c', 'trace-view.c'),
+    'dependencies': common_dep,
   },
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include <profpipe/profpipe.h>
+#include "steps/steps.h"
 
 typedef struct {
   GObject parent_instance;
@@ -9,7 +9,8 @@ static void
 describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
-      description, "Narrows any source's timeline to the steps that --steps names");
+      description,
+      "Finds any source's steps, and narrows its timeline to those that --steps names");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
@@ -18,7 +19,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  return profpipe_context_select_steps (context, error);
+  return steps_find_and_select (context, error);
 }
 
 PROFPIPE_DEFINE_PARSER (StepFilter, step_filter, NULL, describe, NULL, parse)

@@ -181,6 +181,7 @@ make_filter (const Reader *reader, Filter *filter, GError **error)
 
   *filter = (Filter){ 0, G_MAXUINT64, 0, G_MAXUINT64 };
   if (!reader->layout->has_steps ||
+      profpipe_context_get_step_marker (reader->builder->context) != NULL ||
       !profpipe_context_get_step_range (reader->builder->context, &first, &last))
     return TRUE;
 
@@ -222,7 +223,8 @@ read_mindspore_ranges (Builder *builder, ProfpipeInput *input, GError **error)
   Filter filter = { .start = 1 };
 
   if (layout == NULL) {
-    if (profpipe_context_get_step_range (builder->context, NULL, NULL))
+    if (profpipe_context_get_step_range (builder->context, NULL, NULL) &&
+        profpipe_context_get_step_marker (builder->context) == NULL)
       mark_selection (builder, &filter);
     return TRUE;
   }

@@ -2,6 +2,7 @@
 #include "device/tasks.h"
 #include "export/export.h"
 #include "relation.h"
+#include "steps/steps.h"
 
 typedef struct {
   GObject parent_instance;
@@ -149,7 +150,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 
   /* Links come first, since device work is selected by its launch. */
   add_links (capture, context);
-  if (!profpipe_context_select_steps (context, error))
+  if (profpipe_context_get_step_range (context, NULL, NULL) &&
+      !steps_find_and_select (context, error))
     return FALSE;
 
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);

@@ -25,7 +25,7 @@ static void
 add_steps (const Relation *relation, ProfpipeLinks *issued)
 {
   g_autoptr (ProfpipeSteps) steps =
-      profpipe_steps_new_for_work (profpipe_timeline_get_steps (relation->timeline), issued);
+      profpipe_steps_new_for_work (profpipe_timeline_get_source_steps (relation->timeline), issued);
 
   profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, steps);
 }

@@ -39,7 +39,7 @@ ProfpipeSteps *
 relation_keep_exported_steps (const AscendCapture *capture, ProfpipeContext *context,
                               ProfpipeTimeline *timeline)
 {
-  ProfpipeSteps *steps = profpipe_timeline_get_steps (timeline);
+  ProfpipeSteps *steps = profpipe_timeline_get_source_steps (timeline);
   ProfpipeSegment *host = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_FRAMEWORK);
   ProfpipeSegment *device = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_DEVICE);
   guint32 n_steps = profpipe_steps_get_length (steps), n_lost = 0;

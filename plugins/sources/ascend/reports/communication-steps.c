@@ -158,7 +158,7 @@ communication_sort_into_steps (const AscendCapture *capture, ProfpipeContext *co
   Placer placer = {
     .shown = list_events (profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_DEVICE)),
     .recorded = list_events (narrowed && devices->len > 0 ? devices->pdata[0] : NULL),
-    .steps = profpipe_timeline_get_steps (timeline),
+    .steps = profpipe_timeline_get_source_steps (timeline),
     .narrowed = narrowed,
     .for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH,
   };

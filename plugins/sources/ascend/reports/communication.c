@@ -221,7 +221,7 @@ list_chosen_keys (ProfpipeContext *context)
 
   if (!profpipe_context_get_step_range (context, NULL, NULL))
     return NULL;
-  ProfpipeSteps *steps = profpipe_timeline_get_steps (timeline);
+  ProfpipeSteps *steps = profpipe_timeline_get_source_steps (timeline);
   for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
     g_autofree char *key = g_strdup_printf ("step%" G_GINT64_FORMAT,
                                             profpipe_steps_get (steps, i, NULL, NULL, NULL, NULL));

@@ -251,7 +251,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                     columns,
                     .device = tasks->segment,
                     .operators = tasks->operators,
-                    .steps = profpipe_timeline_get_steps (timeline) };
+                    .steps = profpipe_timeline_get_source_steps (timeline) };
   choose_shape (&report);
   write_header (&report, output);
   profpipe_output_write_items (output, n_rows, format_rows, &report);

@@ -272,7 +272,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (GPtrArray) devices = g_ptr_array_new_with_free_func (g_free);
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
-  ProfpipeSteps *steps = profpipe_timeline_get_steps (timeline);
+  ProfpipeSteps *steps = profpipe_timeline_get_source_steps (timeline);
   gboolean is_torch = capture->framework == ASCEND_FRAMEWORK_NONE
                           ? holds_layer (segments, ASCEND_LAYER_TORCH)
                           : capture->framework == ASCEND_FRAMEWORK_TORCH;

@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Finds the steps of each process, and the time in which each step's device work ran. */
+#include "model/segment-private.h"
+#include "model/timeline-private.h"
+
+#include <string.h>
+
+/* A process, or a device, that has steps. */
+typedef struct {
+  ProfpipeSteps *steps;
+  gboolean is_device;
+  gboolean works_last, works_earlier; /* whether anything happens in its last step, or another */
+} Owner;
+
+typedef struct {
+  ProfpipeTimeline *timeline;
+  GPtrArray *all;
+  GHashTable *by_place; /* by the number of a process, of a device it drives, or of an origin */
+} Owners;
+
+static void
+owner_free (gpointer data)
+{
+  g_object_unref (((Owner *) data)->steps);
+  g_free (data);
+}
+
+static Owners
+owners_make (ProfpipeTimeline *timeline)
+{
+  return (Owners){ timeline, g_ptr_array_new_with_free_func (owner_free),
+                   g_hash_table_new (NULL, NULL) };
+}
+
+static void
+owners_clear (Owners *self)
+{
+  g_ptr_array_unref (self->all);
+  g_hash_table_unref (self->by_place);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Owners, owners_clear)
+
+static Owner *
+add_owner (Owners *self)
+{
+  Owner *owner = g_new0 (Owner, 1);
+
+  owner->steps = profpipe_steps_new ();
+  g_ptr_array_add (self->all, owner);
+  return owner;
+}
+
+static Owner *
+find_owner (const Owners *self, guint32 place)
+{
+  return g_hash_table_lookup (self->by_place, GUINT_TO_POINTER (place));
+}
+
+static void
+claim_place (Owners *self, guint32 place, Owner *owner)
+{
+  if (find_owner (self, place) == NULL)
+    g_hash_table_insert (self->by_place, GUINT_TO_POINTER (place), owner);
+}
+
+static void
+add_mark (Owners *self, ProfpipeStepMark mark, const ProfpipeStepMarks *found)
+{
+  ProfpipeSegment *segment = profpipe_timeline_find_current (self->timeline, mark.segment);
+
+  if (segment == NULL)
+    return;
+
+  const ProfpipePlace *place = &profpipe_timeline_peek_places (self->timeline, segment)[mark.track];
+  Owner *owner = find_owner (self, place->process);
+  if (owner == NULL) {
+    owner = add_owner (self);
+    owner->is_device = profpipe_segment_get_track_device (segment, mark.track) >= 0;
+    owner->steps->inferred = found != NULL && found->inferred;
+    owner->steps->basis = found != NULL ? found->basis : NULL;
+    claim_place (self, place->process, owner);
+    claim_place (self, place->origin, owner);
+  }
+
+  guint32 length = profpipe_steps_get_length (owner->steps);
+  if (found != NULL && length > 0 &&
+      mark.step.host_end <= profpipe_steps_at (owner->steps, length - 1)->host_end)
+    return;
+  if (mark.step.id < 0)
+    mark.step.id = (gint64) length + 1;
+  profpipe_steps_append (owner->steps, &mark.step, mark.step.host_start, mark.step.host_end);
+}
+
+/* By start; the outer of two first. */
+static int
+compare_marks (gconstpointer a, gconstpointer b)
+{
+  const ProfpipeStep *first = &((const ProfpipeStepMark *) a)->step;
+  const ProfpipeStep *second = &((const ProfpipeStepMark *) b)->step;
+
+  return first->host_start != second->host_start
+             ? PROFPIPE_COMPARE (first->host_start, second->host_start)
+             : PROFPIPE_COMPARE (second->host_end, first->host_end);
+}
+
+static void
+add_marks (Owners *self, GArray *marks, const ProfpipeStepMarks *found)
+{
+  g_array_sort (marks, compare_marks);
+  for (guint i = 0; i < marks->len; i++)
+    add_mark (self, g_array_index (marks, ProfpipeStepMark, i), found);
+}
+
+static gint64
+id_from_name (const char *name)
+{
+  const char *digits = name + strlen (name);
+  gint64 id = 0;
+
+  while (digits > name && g_ascii_isdigit (digits[-1]))
+    digits--;
+  return profpipe_parse_decimal (digits, -1, 0, &id) ? id : -1;
+}
+
+static void
+add_slices (Owners *self, gboolean on_device)
+{
+  g_autoptr (GArray) marks = g_array_new (FALSE, FALSE, sizeof (ProfpipeStepMark));
+
+  for (ProfpipeEvent range = { 0 }; profpipe_timeline_next (
+           self->timeline, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_STEP), PROFPIPE_WALK_SLICES, &range);) {
+    ProfpipeStepMark mark = { profpipe_event_get_segment (range),
+                              profpipe_event_get_track (range),
+                              { .id = id_from_name (profpipe_event_get_name (range)),
+                                .host_start = profpipe_event_get_start (range),
+                                .host_end = profpipe_event_get_end (range) } };
+
+    if ((profpipe_event_get_device (range) >= 0) == on_device)
+      g_array_append_val (marks, mark);
+  }
+  add_marks (self, marks, NULL);
+}
+
+/* A runtime's calls may lie in another process than the framework's steps. */
+static Owner *
+find_driver (Owners *self, ProfpipeEvent issuer, ProfpipeEvent work)
+{
+  if (self->all->len == 1)
+    return self->all->pdata[0];
+
+  const ProfpipePlace *place = profpipe_timeline_place_of (self->timeline, issuer);
+  Owner *owner = find_owner (self, place->process);
+  if (owner == NULL)
+    return find_owner (self, place->origin);
+  claim_place (self, profpipe_timeline_place_of (self->timeline, work)->device, owner);
+  return owner;
+}
+
+static void
+extend_to_work (Owners *self, guint part)
+{
+  const ProfpipeSegment *segment = self->timeline->segments->pdata[part];
+  const guint8 *strays = profpipe_timeline_peek_strays (self->timeline, part);
+
+  for (ProfpipeEvent work = { &segment->columns, 0 }; work.row < segment->n_events; work.row++) {
+    if (segment->kinds[work.row] != PROFPIPE_KIND_SLICE ||
+        profpipe_segment_device_of (segment, work.row) < 0 || (strays != NULL && strays[work.row]))
+      continue;
+
+    gint64 issued = 0;
+    ProfpipeEvent issuer = profpipe_timeline_find_issuer (self->timeline, work, &issued);
+    Owner *owner = profpipe_event_exists (issuer) ? find_driver (self, issuer, work) : NULL;
+    guint32 place = owner != NULL && !owner->is_device
+                        ? profpipe_steps_find_on_host (owner->steps, issued)
+                        : PROFPIPE_NONE;
+    if (place != PROFPIPE_NONE) {
+      ProfpipeStep *step = &g_array_index (owner->steps->steps, ProfpipeStep, place);
+      step->end = MAX (step->end, profpipe_event_get_end (work));
+    }
+  }
+}
+
+static void
+find_windows (Owners *self)
+{
+  for (guint part = 0; self->all->len > 0 && part < self->timeline->segments->len; part++)
+    extend_to_work (self, part);
+  for (guint i = 0; i < self->all->len; i++) {
+    Owner *owner = self->all->pdata[i];
+    g_autoptr (ProfpipeSteps) overlapping = owner->steps;
+
+    owner->steps = profpipe_steps_widen (overlapping);
+  }
+}
+
+static void
+add_source_steps (Owners *self)
+{
+  add_slices (self, FALSE);
+  if (self->all->len == 0)
+    add_slices (self, TRUE);
+  find_windows (self);
+}
+
+/* Returns whether the event is the first that shows its owner's last step at work. */
+static gboolean
+note_activity (Owners *self, ProfpipeEvent event)
+{
+  gint64 time = profpipe_event_get_start (event);
+  ProfpipeEvent issuer = profpipe_timeline_find_issuer (self->timeline, event, &time);
+  Owner *owner = find_driver (self, profpipe_event_exists (issuer) ? issuer : event, event);
+
+  if (owner == NULL || owner->works_last)
+    return FALSE;
+
+  guint32 place = profpipe_steps_find_on_host (
+      owner->steps, owner->is_device ? profpipe_event_get_start (event) : time);
+  owner->works_earlier |= place != PROFPIPE_NONE;
+  owner->works_last = place != PROFPIPE_NONE && place + 1 == owner->steps->steps->len;
+  return owner->works_last;
+}
+
+/* A profiler opens one more step as it stops. No operator runs in it, and nothing is launched. */
+static void
+drop_stubs (Owners *self)
+{
+  guint32 roles = PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR) | PROFPIPE_WORK_ROLES;
+  guint n_left = self->all->len;
+
+  for (ProfpipeEvent event = { 0 };
+       n_left > 0 && profpipe_timeline_next (self->timeline, roles, PROFPIPE_WALK_SLICES, &event);)
+    n_left -= note_activity (self, event);
+  for (guint i = 0; i < self->all->len; i++) {
+    Owner *owner = self->all->pdata[i];
+
+    if (owner->works_earlier && !owner->works_last && !owner->is_device)
+      g_array_set_size (owner->steps->steps, owner->steps->steps->len - 1);
+  }
+}
+
+static ProfpipeSteps *
+merge_owners (const Owners *self)
+{
+  g_autofree ProfpipeSteps **lists = g_new (ProfpipeSteps *, self->all->len);
+
+  for (guint i = 0; i < self->all->len; i++)
+    lists[i] = ((Owner *) self->all->pdata[i])->steps;
+  return profpipe_steps_merge (lists, self->all->len);
+}
+
+static void
+keep_own_steps (gpointer place, gpointer owner, gpointer own_steps)
+{
+  g_hash_table_insert (own_steps, place, g_object_ref (((Owner *) owner)->steps));
+}
+
+ProfpipeSteps *
+profpipe_timeline_derive_source_steps (ProfpipeTimeline *self)
+{
+  g_auto (Owners) owners = owners_make (self);
+
+  add_source_steps (&owners);
+  return merge_owners (&owners);
+}
+
+ProfpipeSteps *
+profpipe_timeline_derive_steps (ProfpipeTimeline *self)
+{
+  g_auto (Owners) owners = owners_make (self);
+
+  if (self->step_marks != NULL) {
+    g_autoptr (GArray) marks = g_array_copy (self->step_marks->marks);
+
+    add_marks (&owners, marks, self->step_marks);
+    find_windows (&owners);
+  } else if (self->given_steps != NULL) {
+    const GArray *given = profpipe_timeline_get_source_steps (self)->steps;
+
+    if (given->len > 0)
+      g_array_append_vals (add_owner (&owners)->steps->steps, given->data, given->len);
+  } else {
+    add_source_steps (&owners);
+  }
+  /* Marks that name a basis are not the profiler's. */
+  if (self->step_marks == NULL || self->step_marks->basis == NULL)
+    drop_stubs (&owners);
+  if (owners.all->len > 1) {
+    self->own_steps = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
+    g_hash_table_foreach (owners.by_place, keep_own_steps, self->own_steps);
+  }
+  return merge_owners (&owners);
+}
