@@ -4,7 +4,7 @@
 
 #include "model/table-private.h"
 
-#define MOST_COLUMNS 6
+#define MOST_COLUMNS 8
 
 typedef enum {
   NEEDED,
@@ -24,6 +24,27 @@ typedef struct {
 } Schema;
 
 static const Schema schemas[] = {
+  { PROFPIPE_TABLE_RANK_GROUPS,
+    { { "group", PROFPIPE_COLUMN_TEXT, NEEDED },
+      { "size", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
+      { "purpose", PROFPIPE_COLUMN_TEXT, OPTIONAL },
+      { "members", PROFPIPE_COLUMN_TEXT, OPTIONAL } } },
+  { PROFPIPE_TABLE_STEP_TIMES,
+    { { "rank", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
+      { "device", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
+      { "step", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
+      { "compute_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
+      { "communication_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
+      { "exposed_communication_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
+      { "idle_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
+      { "preparing_ns", PROFPIPE_COLUMN_NANOSECONDS, OPTIONAL } } },
+  { PROFPIPE_TABLE_COLLECTIVE_CALLS,
+    { { "name", PROFPIPE_COLUMN_TEXT, NEEDED },
+      { "group", PROFPIPE_COLUMN_TEXT, OPTIONAL },
+      { "sequence", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
+      { "step", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
+      { "start_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
+      { "duration_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED } } },
   { PROFPIPE_TABLE_MEMORY_SAMPLES,
     { { "device", PROFPIPE_COLUMN_INTEGER, OPTIONAL },
       { "time_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },

@@ -79,6 +79,31 @@ typedef enum {
 #define PROFPIPE_TABLE_UNIT_USE "unit_use"
 
 /**
+ * PROFPIPE_TABLE_RANK_GROUPS:
+ *
+ * The known table of the groups that collectives run in: `group`, as the field of that name has
+ * it, `size`, `purpose` in the framework's words, such as `tp` or `DATA_PARALLEL_GROUP`, and
+ * `members`, a list of ranks such as `0-7,12` or, for every eighth, `0-1016:8`.
+ */
+#define PROFPIPE_TABLE_RANK_GROUPS "rank_groups"
+
+/**
+ * PROFPIPE_TABLE_STEP_TIMES:
+ *
+ * The known table of the steps of a rank that has no timeline: `rank`, `device`, `step`,
+ * `compute_ns`, `communication_ns`, `exposed_communication_ns`, `idle_ns` and `preparing_ns`.
+ */
+#define PROFPIPE_TABLE_STEP_TIMES "step_times"
+
+/**
+ * PROFPIPE_TABLE_COLLECTIVE_CALLS:
+ *
+ * The known table of such a rank's collectives: `name`, `group`, `sequence`, `step`, `start_ns`
+ * and `duration_ns`.
+ */
+#define PROFPIPE_TABLE_COLLECTIVE_CALLS "collective_calls"
+
+/**
  * profpipe_table_new_typed:
  * @name: the table's name, also in SQL
  * @title: (nullable): as for [method@Profpipe.Table.set_title]

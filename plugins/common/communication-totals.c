@@ -208,3 +208,16 @@ append_operator_total (GString *out, const char *key, const Span *infos, gsize n
     append_transport (out, transports->parts->pdata[i]);
   g_string_append (out, "}}");
 }
+
+/* Two 32-bit polynomial hashes, side by side. */
+guint64
+hash_group_id (const char *id)
+{
+  guint32 high = 0, low = 0;
+
+  for (; *id != '\0'; id = g_utf8_next_char (id)) {
+    high = high * 29 + g_utf8_get_char (id);
+    low = low * 131 + g_utf8_get_char (id);
+  }
+  return (guint64) high << 32 | low;
+}

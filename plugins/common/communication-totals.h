@@ -26,3 +26,6 @@ void append_ratio (GString *out, const char *key, double dividend, double diviso
 
 /* Appends the member `key`, the total of the operators' objects. */
 void append_operator_total (GString *out, const char *key, const Span *infos, gsize n_infos);
+
+/* The number by which the reports name a group, from its id in profiler_metadata.json. */
+guint64 hash_group_id (const char *id);

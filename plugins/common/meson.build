@@ -9,6 +9,7 @@ common_dep = declare_dependency(
       'document.c',
       'kernel-classes.c',
       'members.c',
+      'rank-lists.c',
       'rounding.c',
       'steps/inference.c',
       'steps/markers.c',

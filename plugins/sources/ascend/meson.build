@@ -7,6 +7,7 @@ subdir('memory')
 subdir('minddata')
 subdir('relation')
 subdir('reports')
+subdir('summaries')
 
 plugin_specs += {
   'ascend': {

@@ -37,8 +37,16 @@ void kineto_find_origins (KinetoTrace *trace);
 void kineto_fill_fields (KinetoTrace *trace);
 void kineto_read_header (KinetoTrace *trace, const char *header);
 void kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless);
-void kineto_describe_collectives (KinetoTrace *trace);
+void kineto_describe_collectives (KinetoTrace *trace, const char *header);
 void kineto_tabulate_memory (KinetoTrace *trace);
+
+/* The size of the group of a collective that names none: that of the job, unless the header tells
+ * of groups of another size. Then, and without a header, it is 0. */
+gint64 kineto_find_usual_group_size (const char *header);
+
+/* Adds the group that the arguments of a row describe to a table PROFPIPE_TABLE_RANK_GROUPS. */
+void kineto_declare_group (const KinetoTrace *trace, ProfpipeTable *groups, const char *name,
+                           guint32 row, gint64 usual_size);
 
 /* The number of the part that holds a row. Each part counts its ids anew. */
 gint64 kineto_find_part (const KinetoTrace *trace, guint32 row);

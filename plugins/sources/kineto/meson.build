@@ -3,6 +3,7 @@ plugin_specs += {
     'sources': files(
       'collectives.c',
       'fields.c',
+      'groups.c',
       'header.c',
       'launches.c',
       'memory.c',

@@ -138,7 +138,7 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   trace.operators = operators;
   trace.launch_times = launch_times;
   kineto_link_launches (&trace, self->launchless == LAUNCHLESS_IGNORE);
-  kineto_describe_collectives (&trace);
+  kineto_describe_collectives (&trace, header);
   kineto_tabulate_memory (&trace);
 
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);

@@ -55,6 +55,12 @@ holds_results (const char *folder)
   return ascend_folder_holds (folder, "(trace_view\\.json|kernel_details\\.csv)(\\.gz)?");
 }
 
+static gboolean
+holds_summaries (const char *folder)
+{
+  return ascend_folder_holds (folder, "step_trace_time\\.csv(\\.gz)?");
+}
+
 /* Before 2.5, all ranks of a MindSpore job on one host share a folder. */
 static gboolean
 belongs_to_rank (const AscendCapture *self, ProfpipeContext *context, const char *profile)
@@ -176,6 +182,17 @@ find_results (AscendCapture *self, ProfpipeContext *context, AscendSource source
 }
 
 static void
+find_summaries (AscendCapture *self)
+{
+  g_autofree char *results = find_folder (self->root, ASCEND_RESULT_FOLDER);
+
+  self->summaries_only = holds_summaries (results) && !holds_results (results) &&
+                         self->profiles[0] == NULL && self->framework_folder == NULL;
+  if (self->summaries_only)
+    self->results = g_steal_pointer (&results);
+}
+
+static void
 choose_info (AscendCapture *self, const char *folder, const char *wanted)
 {
   g_auto (GStrv) infos =
@@ -204,7 +221,7 @@ find_session (AscendCapture *self, const char *wanted_info)
   gboolean named =
       g_str_has_suffix (self->root, "_ascend_ms") || g_str_has_suffix (self->root, "_ascend_pt");
   self->is_session = self->info_path != NULL || self->framework_folder != NULL ||
-                     holds_results (results) ||
+                     holds_results (results) || holds_summaries (results) ||
                      (profiles[0] != NULL && (named || self->side_folder != NULL));
 }
 
@@ -242,6 +259,8 @@ ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source, cons
   find_profiles (self, context, profile);
   if (self->results == NULL)
     find_results (self, context, source);
+  if (self->results == NULL)
+    find_summaries (self);
   return self;
 }
 

@@ -2,6 +2,7 @@
 /* The parser `msprof`: picks the reader of the device's data, and checks and publishes its work. */
 #include "export/msprof.h"
 #include "reader.h"
+#include "summaries/summaries.h"
 
 #include <string.h>
 
@@ -79,6 +80,7 @@ publish (const AscendReading *reading)
   ProfpipeSegment *segment = reading->tasks->segment;
 
   ascend_capture_describe_segment (capture, segment);
+  ascend_complete_collectives (capture, context, segment);
   apply_framework_shape (capture, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, reading->launches);
@@ -151,8 +153,13 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (AscendCapture) capture = ascend_capture_new_choosing (context, self->source, profile);
   g_auto (AscendReading) reading = { capture, context, .may_export = self->may_export,
                                      .export_timeout = self->export_timeout };
-  AscendReadFunc read = choose_reader (self, capture, error);
 
+  if (capture->summaries_only) {
+    profpipe_context_add (context, ASCEND_PRODUCT_CAPTURE, capture);
+    return ascend_read_summaries (capture, context, error);
+  }
+
+  AscendReadFunc read = choose_reader (self, capture, error);
   if (read == NULL || !check_capture (capture, context, profile, error) ||
       !read (&reading, cancellable, error))
     return FALSE;

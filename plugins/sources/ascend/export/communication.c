@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The communication layer: operators on a group's row, and their tasks on its planes' rows. */
 #include "msprof.h"
+#include "summaries/summaries.h"
 
 #include <string.h>
 
@@ -95,23 +96,16 @@ count_bytes (const Details *details)
              : -1;
 }
 
-/* In `hcom_allReduce__586_3_1`, 586 ends the group's number and 3 counts its operators. */
 static void
 describe_operator (ProfpipeSegment *segment, guint32 row, const char *name, const char *track_name,
                    guint32 place)
 {
-  const char *group = g_strrstr (name, "__");
-  gsize length = group != NULL ? strspn (group + 2, "0123456789") : 0;
   gint64 sequence = place;
+  g_autofree char *group = ascend_split_collective (name, &sequence);
 
-  if (length > 0 && group[2 + length] == '_')
-    profpipe_parse_decimal (group + 3 + length, (gssize) strspn (group + 3 + length, "0123456789"),
-                            0, &sequence);
   profpipe_segment_set_role (segment, row, PROFPIPE_ROLE_COMMUNICATION);
-  profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_GROUP,
-                              length > 0
-                                  ? profpipe_segment_intern (segment, group + 2, (gssize) length)
-                                  : profpipe_segment_intern (segment, track_name, -1));
+  profpipe_segment_set_text (segment, row, PROFPIPE_FIELD_GROUP, group != NULL ? group : track_name,
+                             -1);
   profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_SEQUENCE, sequence);
 }
 

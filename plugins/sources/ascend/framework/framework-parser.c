@@ -112,6 +112,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   ascend_check_folder (context, capture->framework_folder);
   if (analysed != NULL)
     return ascend_skip (error, "the framework's events are taken from trace_view.json");
+  if (capture->summaries_only)
+    return ascend_skip (error, "only the summaries were kept");
   if (!capture->has_cpu)
     return ascend_skip (error, "the CPU activity was not recorded");
 

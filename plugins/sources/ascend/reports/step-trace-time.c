@@ -262,7 +262,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 {
   g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (ProfpipeTable) result =
-      profpipe_context_get_step_range (context, NULL, NULL)
+      profpipe_context_get_step_range (context, NULL, NULL) && !capture->summaries_only
           ? NULL
           : ascend_report_load_result (capture, context, FILE_NAME, NULL);
 
@@ -299,8 +299,8 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   ascend_report_describe (
       description, "Writes how long an Ascend device computed, communicated and idled in each step",
       FILE_NAME);
-  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_DEVICE);
-  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
 }
 
 PROFPIPE_DEFINE_POST_HOOK (StepTraceTime, step_trace_time, NULL, describe, run)

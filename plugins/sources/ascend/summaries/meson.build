@@ -1,0 +1,1 @@
+ascend_sources += files('files.c', 'groups.c', 'tables.c')
