@@ -15,6 +15,8 @@ on_glib_error (const char *domain, GLogLevelFlags level, const char *message, gp
 {
   static const char text[] = "profpipe: ran out of memory or threads; allow it more\n";
 
+  if (is_worker != NULL && g_str_has_prefix (message, PROFPIPE_STORAGE_NO_SCRATCH))
+    _exit (APP_WORKER_EXIT_NO_SCRATCH);
   if (strstr (message, "failed to allocate") == NULL &&
       strstr (message, "creating thread") == NULL) {
     g_log_default_handler (domain, level, message, NULL);
@@ -41,8 +43,11 @@ on_abort (int number)
 void
 app_exhaustion_watch (gboolean is_worker)
 {
-  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
-                     on_glib_error, GINT_TO_POINTER (is_worker));
+  static const char *const domains[] = { "GLib", "Profpipe" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (domains); i++)
+    g_log_set_handler (domains[i], G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
+                       on_glib_error, GINT_TO_POINTER (is_worker));
   if (is_worker) {
     signal (SIGABRT, on_abort);
     signal (SIGTRAP, on_abort);

@@ -31,21 +31,37 @@ read_number (const char *path, const char *label)
   return end != place + strlen (label) ? number : G_MAXUINT64;
 }
 
-/* A group is also bound by the limits of the groups above it. */
+/* How a version of control groups names its files, and the private memory in memory.stat. */
+typedef struct {
+  const char *root, *limits[2], *used;
+} Hierarchy;
+
+static const Hierarchy version_1 = { CONTROL_GROUPS "/memory",
+                                     { "memory.limit_in_bytes" },
+                                     "total_rss " };
+static const Hierarchy version_2 = { CONTROL_GROUPS, { "memory.max", "memory.high" }, "anon " };
+
+/* A group is also bound by the limits of the groups above it, and shares each with others. */
 static guint64
-read_group_limit (const char *root, const char *group, const char *file)
+read_group_room (const Hierarchy *hierarchy, const char *group)
 {
   g_autofree char *folder = g_strdup (group);
-  guint64 limit = G_MAXUINT64;
+  guint64 room = G_MAXUINT64;
 
   for (char *end = folder + strlen (folder); end != NULL; end = strrchr (folder, '/')) {
     *end = '\0';
 
-    g_autofree char *path = g_build_filename (root, folder, file, NULL);
-    guint64 own = read_number (path, "");
-    limit = MIN (limit, own);
+    g_autofree char *figures = g_build_filename (hierarchy->root, folder, "memory.stat", NULL);
+    guint64 used = read_number (figures, hierarchy->used);
+    for (gsize i = 0; i < G_N_ELEMENTS (hierarchy->limits) && hierarchy->limits[i] != NULL; i++) {
+      g_autofree char *path =
+          g_build_filename (hierarchy->root, folder, hierarchy->limits[i], NULL);
+      guint64 limit = read_number (path, "");
+
+      room = MIN (room, limit - (used != G_MAXUINT64 ? MIN (used, limit) : 0));
+    }
   }
-  return limit;
+  return room;
 }
 
 guint64
@@ -64,9 +80,9 @@ app_machine_get_free_memory (void)
     guint64 limit = G_MAXUINT64;
 
     if (g_strv_length (parts) == 3 && *parts[1] == '\0')
-      limit = read_group_limit (CONTROL_GROUPS, parts[2], "memory.max");
+      limit = read_group_room (&version_2, parts[2]);
     else if (g_strv_length (parts) == 3 && g_str_equal (parts[1], "memory"))
-      limit = read_group_limit (CONTROL_GROUPS "/memory", parts[2], "memory.limit_in_bytes");
+      limit = read_group_room (&version_1, parts[2]);
     bytes = MIN (bytes, limit);
   }
   return bytes;

@@ -3,6 +3,7 @@ app_supervisor_dep = declare_dependency(
   link_with: static_library(
     'app-supervisor',
     files(
+      'budget.c',
       'exhaustion.c',
       'machine.c',
       'plan.c',

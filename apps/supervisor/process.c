@@ -76,10 +76,11 @@ on_gone (GObject *child, GAsyncResult *result, gpointer data)
 }
 
 GVariant *
-app_order_new (const AppTask *task, guint jobs, const char *const *restored)
+app_order_new (const AppTask *task, guint jobs, guint64 memory, const char *const *restored)
 {
   return g_variant_ref_sink (g_variant_new (APP_WORKER_ORDER_FORMAT, task->pipeline, task->capture,
-                                            task->output, jobs, task->in_cluster, restored));
+                                            task->output, jobs, memory, task->in_cluster,
+                                            restored));
 }
 
 static int
@@ -208,5 +209,7 @@ app_process_describe_status (int status)
                             explain_signal (WTERMSIG (status)));
   if (WEXITSTATUS (status) == APP_WORKER_EXIT_NO_MEMORY)
     return g_strdup (APP_OUT_OF_MEMORY);
+  if (WEXITSTATUS (status) == APP_WORKER_EXIT_NO_SCRATCH)
+    return g_strdup (APP_OUT_OF_SCRATCH);
   return g_strdup_printf ("exited with status %d", WEXITSTATUS (status));
 }

@@ -14,7 +14,8 @@ typedef struct {
 } AppProcessCallbacks;
 
 /* What a worker is told to do. `restored` holds `stage-end` events of earlier attempts. */
-GVariant *app_order_new (const AppTask *task, guint jobs, const char *const *restored);
+GVariant *app_order_new (const AppTask *task, guint jobs, guint64 memory,
+                         const char *const *restored);
 
 /* Starts a worker on an order. With `divert_stdout`, what plugins print goes to standard error. */
 AppProcess *app_process_start (GVariant *order, gboolean divert_stdout,

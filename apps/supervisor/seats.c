@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "seats.h"
 
+#include "budget.h"
 #include "machine.h"
 
 typedef struct {
   guint64 budget, promised;
-  guint n_taken;
+  guint n_seats, n_taken;
 } Machine;
 
 struct AppSeat {
@@ -23,13 +24,6 @@ struct AppSeats {
   Machine *machines;
 };
 
-/* The rest is for the page cache, through which inputs and results pass. */
-static guint64
-choose_budget (guint64 wish, guint64 free_memory)
-{
-  return wish > 0 ? wish : free_memory / 4 * 3;
-}
-
 AppSeats *
 app_seats_new (guint n_tasks, guint jobs, guint64 memory, const AppHelpers *helpers)
 {
@@ -39,18 +33,20 @@ app_seats_new (guint n_tasks, guint jobs, guint64 memory, const AppHelpers *help
   self->count = helpers != NULL ? helpers->count : CLAMP (n_tasks, 1, processors);
   self->all = g_new0 (AppSeat, self->count);
   self->machines = g_new0 (Machine, self->count);
-  if (helpers == NULL && self->count > 1)
-    self->machines->budget = choose_budget (memory, app_machine_get_free_memory ());
+  if (helpers == NULL)
+    self->machines->budget = app_budget_choose (memory, app_machine_get_free_memory ());
   for (guint i = 0; i < self->count; i++) {
     AppSeat *seat = &self->all[i];
 
     if (helpers == NULL) {
       seat->machine = self->machines;
+      seat->machine->n_seats++;
       seat->jobs = self->count == 1 ? jobs : processors / self->count;
       continue;
     }
     seat->machine = &self->machines[helpers->all[i].machine];
-    seat->machine->budget = choose_budget (memory, helpers->all[i].free_memory);
+    seat->machine->n_seats++;
+    seat->machine->budget = app_budget_choose (memory, helpers->all[i].free_memory);
     seat->helpers = i > 0 ? helpers : NULL;
     seat->helper = i;
     seat->jobs = jobs > 0 ? jobs : helpers->all[i].processors;
@@ -66,6 +62,15 @@ app_seats_free (AppSeats *self)
   g_free (self);
 }
 
+/* What a worker needs, but no less than an even share, and no more than there is. */
+static guint64
+choose_share (const Machine *machine, guint64 need)
+{
+  guint64 even = MAX (machine->budget / machine->n_seats, APP_LEAST_WORKER_MEMORY);
+
+  return CLAMP (need, even, machine->budget);
+}
+
 AppSeat *
 app_seats_take (AppSeats *self, guint64 memory, gboolean here)
 {
@@ -75,7 +80,7 @@ app_seats_take (AppSeats *self, guint64 memory, gboolean here)
     AppSeat *seat = &self->all[i];
     const Machine *machine = seat->machine;
 
-    if (seat->taken || (machine->n_taken > 0 && machine->promised + memory > machine->budget))
+    if (seat->taken || choose_share (machine, memory) > machine->budget - machine->promised)
       continue;
     if (here && machine != self->all[0].machine)
       continue;
@@ -85,8 +90,8 @@ app_seats_take (AppSeats *self, guint64 memory, gboolean here)
   if (best == NULL)
     return NULL;
   best->taken = TRUE;
-  best->memory = memory;
-  best->machine->promised += memory;
+  best->memory = choose_share (best->machine, memory);
+  best->machine->promised += best->memory;
   best->machine->n_taken++;
   return best;
 }
@@ -104,6 +109,12 @@ guint
 app_seat_get_jobs (const AppSeat *self)
 {
   return self->jobs;
+}
+
+guint64
+app_seat_get_memory (const AppSeat *self)
+{
+  return self->memory;
 }
 
 gboolean

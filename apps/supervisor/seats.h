@@ -40,6 +40,9 @@ void app_seat_leave (AppSeat *self);
 /* The threads that a worker may use there; 0 for one per processor. */
 guint app_seat_get_jobs (const AppSeat *self);
 
+/* The private memory that a worker may hold there. */
+guint64 app_seat_get_memory (const AppSeat *self);
+
 /* As app_process_start() and app_process_stop(). */
 gboolean app_seat_start (AppSeat *self, GVariant *order, gboolean divert_stdout,
                          const AppProcessCallbacks *callbacks, gpointer data, GError **error);

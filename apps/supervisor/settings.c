@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "settings.h"
 
+#include "budget.h"
+
 #include <string.h>
 
 #define MAX_JOBS 4096
@@ -52,6 +54,12 @@ parse_memory (const char *flag, const char *value, gpointer data, GError **error
     return FALSE;
   }
   self->memory /= 1000;
+  if (self->memory >> 20 < APP_LEAST_MEMORY_MIB) {
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                 "--memory %s is too little to work in; the least is %dM", value,
+                 APP_LEAST_MEMORY_MIB);
+    return FALSE;
+  }
   return TRUE;
 }
 
@@ -104,7 +112,7 @@ app_settings_add_flags (AppSettings *self, GOptionContext *context, const char *
     { "jobs", 'j', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_jobs,
       "Run at most N captures, stages or threads side by side", "N" },
     { "memory", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_memory,
-      "Run only as many captures at once as fit in SIZE", "SIZE" },
+      "Hold at most SIZE in memory; the rest goes to disk", "SIZE" },
     { "redo", 0, 0, G_OPTION_ARG_NONE, &self->redo, "Analyse unchanged captures of a cluster again",
       NULL },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->captures, NULL, NULL },

@@ -13,7 +13,7 @@ typedef struct {
   char **hooks;
   gboolean pretty;
   guint jobs;     /* 0 for one per processor */
-  guint64 memory; /* bytes for the workers of one machine; 0 for most of what is free */
+  guint64 memory; /* bytes for all processes of one machine; 0 for most of what is free */
   gboolean redo;
 } AppSettings;
 

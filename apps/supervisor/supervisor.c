@@ -111,11 +111,12 @@ fail (Watch *self, const char *message)
 static void
 blame (Watch *self, const AppStage *stage, const char *shrunken, const char *fate)
 {
+  gboolean ran_out =
+      g_str_equal (fate, APP_OUT_OF_MEMORY) || g_str_equal (fate, APP_OUT_OF_SCRATCH);
   g_autofree char *message =
       shrunken != NULL
           ? g_strdup_printf ("%s: %s: " APP_SHRANK, stage->name, shrunken)
-          : g_strdup_printf ("%s: %sits process %s", stage->name,
-                             g_str_equal (fate, APP_OUT_OF_MEMORY) ? "" : "crashed: ", fate);
+          : g_strdup_printf ("%s: %sits process %s", stage->name, ran_out ? "" : "crashed: ", fate);
   g_autofree char *line = app_event_format_failure (stage, message);
 
   publish_line (self, line);
@@ -236,8 +237,8 @@ start_attempt (Watch *self, guint jobs)
   }
   g_ptr_array_add (restored, NULL);
 
-  g_autoptr (GVariant) order =
-      app_order_new (self->task, jobs, (const char *const *) restored->pdata);
+  g_autoptr (GVariant) order = app_order_new (self->task, jobs, app_seat_get_memory (self->seat),
+                                              (const char *const *) restored->pdata);
   if (!app_seat_start (self->seat, order, self->supervisor->supervision->divert_stdout, &callbacks,
                        self, &error))
     fail (self, error->message);

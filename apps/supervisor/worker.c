@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "worker.h"
 
+#include "budget.h"
 #include "exhaustion.h"
 #include "shrinking.h"
 #include "task.h"
@@ -114,10 +115,12 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
   g_auto (GStrv) restored = NULL;
   gint32 supervisor = 0;
   guint32 jobs = 0;
+  guint64 memory = 0;
   gboolean in_job = FALSE;
 
   g_variant_get (order, "(i" APP_WORKER_ORDER_FORMAT ")", &supervisor, &text, &capture, &output,
-                 &jobs, &in_job, &restored);
+                 &jobs, &memory, &in_job, &restored);
+  jobs = app_budget_apply (memory, jobs);
   bind_to_supervisor (supervisor, cancellable);
 
   g_autoptr (ProfpipeRegistry) registry = profpipe_registry_new ();

@@ -18,10 +18,15 @@
 #define APP_OUT_OF_MEMORY                                                                          \
   "ran out of memory; allow it more, or analyse less at once with --jobs or --hooks"
 
-/* An order holds the pipeline's text, the capture, the result folder, the number of jobs, whether
- * the capture is one of a job, and the `stage-end` events to restore. */
-#define APP_WORKER_ORDER_TYPE "(ayayayubas)"
-#define APP_WORKER_ORDER_FORMAT "(^ay^ay^ayub^as)"
+/* The same for the disk that holds what does not fit in memory. */
+#define APP_WORKER_EXIT_NO_SCRATCH 113
+#define APP_OUT_OF_SCRATCH                                                                         \
+  "ran out of scratch space; set TMPDIR to a folder with room, or allow it more --memory"
+
+/* An order holds the pipeline's text, the capture, the result folder, the number of jobs, the
+ * bytes of memory, whether the capture is one of a job, and the `stage-end` events to restore. */
+#define APP_WORKER_ORDER_TYPE "(ayayayutbas)"
+#define APP_WORKER_ORDER_FORMAT "(^ay^ay^ayutb^as)"
 
 /* It reads its parent's process id and its order here. */
 #define APP_WORKER_ORDER_FD 4

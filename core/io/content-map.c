@@ -4,12 +4,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/content-private.h"
+#include "io/scratch-file-private.h"
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -148,40 +148,15 @@ profpipe_spill_clear (ProfpipeSpill *self)
     close (self->descriptor);
 }
 
-static int
-open_scratch (void)
-{
-  /* /tmp comes last, since it is often kept in memory. */
-  const char *folders[] = { g_getenv ("TMPDIR"), "/var/tmp", "/tmp" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (folders); i++) {
-    if (folders[i] == NULL || *folders[i] == '\0')
-      continue;
-    g_autofree char *path = g_build_filename (folders[i], "profpipe-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
-    if (descriptor >= 0) {
-      g_unlink (path);
-      return descriptor;
-    }
-  }
-  return -1;
-}
-
 static gboolean
 flush (ProfpipeSpill *self, GError **error)
 {
   if (self->descriptor < 0)
-    self->descriptor = open_scratch ();
-
-  gsize done = 0;
-  while (self->descriptor >= 0 && done < self->buffer->len) {
-    gssize written = write (self->descriptor, self->buffer->str + done, self->buffer->len - done);
-    if (written < 0 && errno != EINTR)
-      break;
-    done += (gsize) MAX (written, 0);
-  }
-  if (done < self->buffer->len) {
-    fail (error, "write its unpacked copy (set TMPDIR to a folder with room)");
+    self->descriptor = profpipe_scratch_file_open ();
+  if (self->descriptor < 0 ||
+      !profpipe_scratch_file_write (self->descriptor, self->buffer->str, self->buffer->len,
+                                    self->size - self->buffer->len)) {
+    fail (error, "write its unpacked copy (" PROFPIPE_SCRATCH_ADVICE ")");
     return FALSE;
   }
   g_string_truncate (self->buffer, 0);

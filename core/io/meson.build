@@ -17,6 +17,7 @@ core_sources += files(
   'number.c',
   'output.c',
   'reporter.c',
+  'scratch-file.c',
   'text.c',
   'tlv.c',
   'trace-array.c',

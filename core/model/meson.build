@@ -1,4 +1,5 @@
 core_sources += files(
+  'arena.c',
   'clock.c',
   'cursor.c',
   'device.c',

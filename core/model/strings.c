@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "model/storage-private.h"
+
 typedef struct {
   const char *text;
   guint32 length;
@@ -10,8 +12,9 @@ typedef struct {
 } Entry;
 
 struct _ProfpipeStrings {
-  GStringChunk *texts;
-  GArray *entries;
+  ProfpipeArena texts;
+  Entry *entries;
+  guint32 n_entries;
   guint32 *slots; /* open addressing; an id plus 1, or 0 */
   gsize mask;
 };
@@ -48,7 +51,7 @@ find_slot (const ProfpipeStrings *self, const char *text, gsize length, guint32 
   for (gsize at = hash & self->mask;; at = (at + 1) & self->mask) {
     if (self->slots[at] == 0)
       return &self->slots[at];
-    const Entry *entry = &g_array_index (self->entries, Entry, self->slots[at] - 1);
+    const Entry *entry = &self->entries[self->slots[at] - 1];
     if (entry->hash == hash && entry->length == length && memcmp (entry->text, text, length) == 0)
       return &self->slots[at];
   }
@@ -57,11 +60,11 @@ find_slot (const ProfpipeStrings *self, const char *text, gsize length, guint32 
 static void
 resize (ProfpipeStrings *self, gsize n_slots)
 {
-  g_free (self->slots);
-  self->slots = g_new0 (guint32, n_slots);
+  profpipe_storage_free (self->slots);
+  self->slots = profpipe_storage_new (guint32, n_slots);
   self->mask = n_slots - 1;
-  for (guint32 id = 0; id < self->entries->len; id++) {
-    gsize at = g_array_index (self->entries, Entry, id).hash & self->mask;
+  for (guint32 id = 0; id < self->n_entries; id++) {
+    gsize at = self->entries[id].hash & self->mask;
     while (self->slots[at] != 0)
       at = (at + 1) & self->mask;
     self->slots[at] = id + 1;
@@ -73,8 +76,7 @@ profpipe_strings_new (void)
 {
   ProfpipeStrings *self = g_atomic_rc_box_new0 (ProfpipeStrings);
 
-  self->texts = g_string_chunk_new (16384);
-  self->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  self->entries = profpipe_storage_reserve (NULL, 32, sizeof (Entry));
   resize (self, 64);
   profpipe_strings_intern (self, "", 0);
   return self;
@@ -91,9 +93,9 @@ clear (gpointer data)
 {
   ProfpipeStrings *self = data;
 
-  g_string_chunk_free (self->texts);
-  g_array_unref (self->entries);
-  g_free (self->slots);
+  profpipe_arena_clear (&self->texts);
+  profpipe_storage_free (self->entries);
+  profpipe_storage_free (self->slots);
 }
 
 void
@@ -121,18 +123,18 @@ profpipe_strings_intern (ProfpipeStrings *self, const char *text, gsize length)
   if (*slot != 0)
     return *slot - 1;
 
-  Entry entry = { g_string_chunk_insert_len (self->texts, text, (gssize) length), length, hash };
-  g_array_append_val (self->entries, entry);
-  *slot = self->entries->len;
-  if (self->entries->len > self->mask / 2)
+  Entry entry = { profpipe_arena_copy (&self->texts, text, length), length, hash };
+  profpipe_storage_append (self->entries, self->n_entries, entry);
+  *slot = self->n_entries;
+  if (self->n_entries > self->mask / 2)
     resize (self, (self->mask + 1) * 2);
-  return self->entries->len - 1;
+  return self->n_entries - 1;
 }
 
 const char *
 profpipe_strings_get (const ProfpipeStrings *self, guint32 id, gsize *length)
 {
-  const Entry *entry = &g_array_index (self->entries, Entry, id);
+  const Entry *entry = &self->entries[id];
 
   if (length != NULL)
     *length = entry->length;
@@ -142,7 +144,7 @@ profpipe_strings_get (const ProfpipeStrings *self, guint32 id, gsize *length)
 guint32
 profpipe_strings_get_length (const ProfpipeStrings *self)
 {
-  return self->entries->len;
+  return self->n_entries;
 }
 
 guint32

@@ -3,12 +3,13 @@
 
 #include "io/csv-private.h"
 #include "io/input-private.h"
+#include "model/storage-private.h"
 #include "model/strings-private.h"
 
 /* What the rows of one file share. It is reference-counted, with g_atomic_rc_box. */
 typedef struct {
   ProfpipeInput *input; /* NULL for added rows */
-  GStringChunk *texts;  /* the added rows */
+  ProfpipeArena texts;  /* the added rows */
   char separator;
   gboolean padded;
   guint8 *marks; /* the ProfpipeMarks of each cell of a row; NULL if no number needs rewriting */

@@ -10,7 +10,7 @@ clear_source (gpointer data)
   ProfpipeTableSource *source = data;
 
   g_clear_object (&source->input);
-  g_clear_pointer (&source->texts, g_string_chunk_free);
+  profpipe_arena_clear (&source->texts);
   g_free (source->places);
   g_free (source->marks);
 }
@@ -149,11 +149,9 @@ get_own_source (ProfpipeTable *self)
   ProfpipeTableSource *source =
       self->sources->len > 0 ? self->sources->pdata[self->sources->len - 1] : NULL;
 
-  if (source == NULL || source->texts == NULL) {
+  if (source == NULL || source->input != NULL)
     source =
         profpipe_table_add_source (self, profpipe_table_get_columns (self), self->columns->len);
-    source->texts = g_string_chunk_new (16384);
-  }
   return source;
 }
 
@@ -187,7 +185,7 @@ profpipe_table_add_row (ProfpipeTable *self, const char *const *cells)
 
   ProfpipeTableSource *source = get_own_source (self);
   ProfpipeTableRow row = {
-    .data = g_string_chunk_insert_len (source->texts, line->str, (gssize) line->len),
+    .data = profpipe_arena_copy (&source->texts, line->str, line->len),
     .length = (guint32) line->len,
     .source = self->sources->len - 1,
     .quotes = PROFPIPE_QUOTES_DOUBLED,

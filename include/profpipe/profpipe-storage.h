@@ -9,6 +9,13 @@ G_BEGIN_DECLS
  * the arrays of analyses. Like g_malloc(), it does not return without the memory. */
 
 /**
+ * PROFPIPE_STORAGE_NO_SCRATCH:
+ *
+ * How the message of the fatal error begins that a full or missing scratch folder causes.
+ */
+#define PROFPIPE_STORAGE_NO_SCRATCH "cannot write a scratch file"
+
+/**
  * profpipe_storage_allocate: (skip)
  * @n_items: how many items
  * @item_size: the size of each
@@ -47,6 +54,17 @@ PROFPIPE_API void profpipe_storage_free (gpointer block);
  * Returns: their size in bytes
  */
 PROFPIPE_API gsize profpipe_storage_get_size (void);
+
+/**
+ * profpipe_storage_set_budget:
+ * @bytes: the private memory that this process may hold; 0 for no bound, as at first
+ *
+ * Keeps blocks to a part of a budget, which leaves the rest to the process's other needs. Past it,
+ * new and growing blocks lie in mapped files with no name, in the first of `$TMPDIR`, `/var/tmp`
+ * and
+ * `/tmp` that is on a disk. The workers of the `profpipe` program set it from `--memory`.
+ */
+PROFPIPE_API void profpipe_storage_set_budget (gsize bytes);
 
 #ifndef __GI_SCANNER__
 static inline void

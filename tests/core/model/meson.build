@@ -1,7 +1,7 @@
 test_specs += {'stack-tree': {'sources': files('stacks.c')}}
 test_specs += {
   'model': {
-    'sources': files('test-model.c', 'test-segment.c', 'test-time.c', 'test-timeline.c'),
+    'sources': files('test-model.c', 'test-segment.c', 'test-storage.c', 'test-time.c', 'test-timeline.c'),
     'private': true,
   },
 }

@@ -6,6 +6,7 @@
 #include <profpipe/profpipe.h>
 
 void add_segment_tests (void);
+void add_storage_tests (void);
 void add_time_tests (void);
 void add_timeline_tests (void);
 

@@ -154,12 +154,16 @@ static void
 test_memory_budget (void)
 {
   job_write (&(Job){ .n_ranks = 3 }, "job");
-  g_assert_cmpuint (count_parallel ("1M"), ==, 1);
-  g_assert_cmpuint (count_parallel ("0.04GiB"), <=, 2);
+  g_assert_cmpuint (count_parallel ("32M"), ==, 1);
+  g_assert_cmpuint (count_parallel ("0.06GiB"), <=, 2);
 
   TestResult result = test_profpipe ("job", "--memory", "500");
   assert_status (result, 2);
   assert_contains (result.err, "with its unit");
+
+  result = test_profpipe ("job", "--memory", "31M");
+  assert_status (result, 2);
+  assert_contains (result.err, "the least is 32M");
 }
 
 static void

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include <profpipe/profpipe.h>
+
+/* How many more bytes the allocator may take from the heap before it moves to scratch files. */
+gsize profpipe_storage_get_allowance (void);
+
+/* Ends the process for want of scratch space, as g_malloc() does for want of memory. */
+G_GNUC_NORETURN void profpipe_storage_give_up (const char *cause);
+
+/* Bytes that never move and are freed together. It is all zeros at first. */
+typedef struct {
+  char *chunk; /* a block that begins with the address of the one before */
+  gsize used, size;
+} ProfpipeArena;
+
+/* The copy is followed by a NUL, and is not aligned. */
+char *profpipe_arena_copy (ProfpipeArena *self, const char *data, gsize length);
+void profpipe_arena_clear (ProfpipeArena *self);
