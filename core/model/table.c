@@ -182,11 +182,18 @@ profpipe_table_add_row (ProfpipeTable *self, const char *const *cells)
       g_string_append_c (line, ',');
     append_verbatim_cell (line, cells[i]);
   }
+  profpipe_table_add_line (self, line->str, line->len);
+}
+
+void
+profpipe_table_add_line (ProfpipeTable *self, const char *line, gsize length)
+{
+  g_return_if_fail (self != NULL && self->typed == NULL && line != NULL && length <= G_MAXUINT32);
 
   ProfpipeTableSource *source = get_own_source (self);
   ProfpipeTableRow row = {
-    .data = profpipe_arena_copy (&source->texts, line->str, line->len),
-    .length = (guint32) line->len,
+    .data = profpipe_arena_copy (&source->texts, line, length),
+    .length = (guint32) length,
     .source = self->sources->len - 1,
     .quotes = PROFPIPE_QUOTES_DOUBLED,
   };

@@ -286,6 +286,16 @@ PROFPIPE_API gboolean profpipe_table_load_csv (ProfpipeTable *self, ProfpipeInpu
 PROFPIPE_API void profpipe_table_add_row (ProfpipeTable *self, const char *const *cells);
 
 /**
+ * profpipe_table_add_line: (skip)
+ * @self: an untyped table
+ * @line: at most one cell for each column, as valid UTF-8 with CSV's commas and quotes
+ * @length: the length of @line, which has no line end
+ *
+ * Appends a row, faster than [method@Profpipe.Table.add_row] does. The text is copied.
+ */
+PROFPIPE_API void profpipe_table_add_line (ProfpipeTable *self, const char *line, gsize length);
+
+/**
  * profpipe_table_get_name:
  * @self: a table
  *

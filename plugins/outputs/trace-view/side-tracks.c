@@ -4,13 +4,16 @@
 #define MOST_LANES 32       /* of one track; the last takes whatever fits nowhere */
 #define FIRST_ID 1000000000 /* past Linux's thread ids, and within the 31 bits of a viewer's */
 
-/* A slice that is a B and an E event cannot move without its E. */
+/* A slice that is a B and an E event cannot move without its E. A derived row's id
+ * has a meaning, such as the depth of a scope. */
 static gboolean
 can_move (ProfpipeEvent slice)
 {
   gsize length = 0;
   const char *record = profpipe_segment_get_record (slice.columns->segment, slice.row, &length);
 
+  if (profpipe_event_get_role (slice) == PROFPIPE_ROLE_DERIVED)
+    return FALSE;
   return record == NULL || profpipe_json_find (record, length, "dur", &length) != NULL;
 }
 

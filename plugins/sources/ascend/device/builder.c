@@ -1,53 +1,22 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "builder.h"
+#include "builder-private.h"
 
-#include "export/msprof.h"
-#include "lanes.h"
-#include "summary.h"
+#include <math.h>
 
-#include <string.h>
-
-struct _AscendBuilder {
-  guint32 process_id;
-  ProfpipeSegment *segment;
-  ProfpipeLinks *launches;
-  AscendSummary *summary;
-  GPtrArray *tables;
-  GHashTable *tracks; /* by a Place */
-  GHashTable *groups; /* the number of each group's name, from 1 */
-  GArray *counts;     /* of the collectives on each track */
-  GString *text;
-};
-
-/* The sort indexes of msprof's layers. */
-typedef enum {
-  ORDER_CANN = 7,
-  ORDER_HARDWARE = 13,
-  ORDER_COMMUNICATION = 15,
-  ORDER_OVERLAP = 23
-} Order;
-
-typedef struct {
-  Order order;
-  int device; /* -1 for the host */
-  gint64 id;
-} Place;
-
-#define MOST_PLANES 1000
 #define STEP_TRACK 70000
 
 static guint
 hash_place (gconstpointer key)
 {
-  const Place *place = key;
+  const BuilderPlace *place = key;
 
-  return ((guint) place->id * 31 + (guint) place->device) * 31 + place->order;
+  return (guint) place->id + (guint) place->device * 31 + (guint) place->order * 5;
 }
 
 static gboolean
 is_same_place (gconstpointer a, gconstpointer b)
 {
-  const Place *first = a, *second = b;
+  const BuilderPlace *first = a, *second = b;
 
   return first->order == second->order && first->device == second->device &&
          first->id == second->id;
@@ -61,13 +30,19 @@ ascend_builder_new (guint32 process_id, const char *const *counters)
   self->process_id = process_id;
   self->segment = profpipe_segment_new (ASCEND_SEGMENT_DEVICE);
   self->launches = profpipe_links_new (PROFPIPE_LINK_LAUNCH, self->segment, self->segment);
-  self->summary = ascend_summary_new (counters);
+  self->marks = profpipe_links_new (PROFPIPE_LINK_OTHER, self->segment, self->segment);
+  self->tasks = ascend_tasks_new (self->segment, NULL);
+  self->tasks->exchanges = g_new0 (AscendExchanges, 1);
+  self->summary = ascend_summary_new (self->tasks, counters);
+  self->calls = profpipe_tally_new ();
   self->tables = g_ptr_array_new_with_free_func (g_object_unref);
   self->tracks = g_hash_table_new_full (hash_place, is_same_place, g_free, NULL);
-  self->groups = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->names = g_array_new (FALSE, TRUE, sizeof (BuilderName));
   self->counts = g_array_new (FALSE, TRUE, sizeof (guint32));
+  self->reaches = g_array_new (FALSE, TRUE, sizeof (BuilderReach));
   self->text = g_string_new (NULL);
   profpipe_links_set_flow (self->launches, "HostToDevice", "HostToDevice");
+  profpipe_links_set_flow (self->marks, "MsTx", "MsTx");
   return self;
 }
 
@@ -76,76 +51,83 @@ ascend_builder_free (AscendBuilder *self)
 {
   g_object_unref (self->segment);
   g_object_unref (self->launches);
+  g_object_unref (self->marks);
+  g_object_unref (self->tasks);
+  g_object_unref (self->calls);
   ascend_summary_free (self->summary);
   g_ptr_array_unref (self->tables);
   g_hash_table_unref (self->tracks);
-  g_hash_table_unref (self->groups);
+  g_array_unref (self->names);
   g_array_unref (self->counts);
+  g_array_unref (self->reaches);
   g_string_free (self->text, TRUE);
   g_free (self);
 }
 
-/* A new track is named `word`, followed by `number` unless that is -1. */
 static guint32
-get_track (AscendBuilder *self, Place place, const char *word, gint64 number)
+add_track (AscendBuilder *self, BuilderPlace place, const char *layer, const char *word,
+           gint64 number)
 {
-  static const AscendLayer layers[] = { [ORDER_CANN] = ASCEND_LAYER_CANN,
-                                        [ORDER_HARDWARE] = ASCEND_LAYER_HARDWARE,
-                                        [ORDER_COMMUNICATION] = ASCEND_LAYER_COMMUNICATION,
-                                        [ORDER_OVERLAP] = ASCEND_LAYER_OVERLAP };
-  gpointer known = NULL;
-
-  if (g_hash_table_lookup_extended (self->tracks, &place, NULL, &known))
-    return GPOINTER_TO_UINT (known);
-
-  g_autofree char *process_id =
-      g_strdup_printf ("%" G_GUINT64_FORMAT,
-                       (guint64) self->process_id << 10 | place.order << 5 | (place.device & 31));
+  g_autofree char *process_id = g_strdup_printf (
+      "%" G_GUINT64_FORMAT, ((guint64) self->process_id + MAX (place.device, 0) / 32) << 10 |
+                                place.order << 5 | (place.device & 31));
   g_autofree char *label =
       place.device < 0 ? g_strdup ("CPU") : g_strdup_printf ("NPU %d", place.device);
   g_autofree char *id = g_strdup_printf ("%" G_GINT64_FORMAT, place.id);
   g_autofree char *name =
       number < 0 ? g_strdup (word) : g_strdup_printf ("%s %" G_GINT64_FORMAT, word, number);
-  guint32 process = profpipe_segment_add_process (self->segment, process_id,
-                                                  ascend_layer_get_name (layers[place.order]));
+  guint32 process = profpipe_segment_add_process (self->segment, process_id, layer);
   guint32 track = profpipe_segment_add_track (self->segment, process, id, name);
 
   profpipe_segment_describe_process (self->segment, process, label, place.order);
   profpipe_segment_set_track_device (self->segment, track, place.device);
+  profpipe_segment_set_track_order (self->segment, track, place.id);
   g_hash_table_insert (self->tracks, g_memdup2 (&place, sizeof place), GUINT_TO_POINTER (track));
   g_array_set_size (self->counts, profpipe_segment_get_n_tracks (self->segment));
+  g_array_set_size (self->reaches, self->counts->len);
   return track;
 }
 
-/* These two gather the arguments of the next event. */
-static void
-put_text (AscendBuilder *self, const char *key, const char *text)
+guint32
+builder_get_track (AscendBuilder *self, BuilderPlace place, const char *layer, const char *word,
+                   gint64 number)
 {
-  if (text == NULL)
-    return;
-  g_string_append (g_string_append (g_string_append (self->text, ",\""), key), "\":");
-  profpipe_append_json_string (self->text, text, -1);
+  guint slot = hash_place (&place) % G_N_ELEMENTS (self->recent);
+  gpointer known = NULL;
+
+  if (!is_same_place (&self->recent[slot].place, &place)) {
+    self->recent[slot].place = place;
+    self->recent[slot].track = g_hash_table_lookup_extended (self->tracks, &place, NULL, &known)
+                                   ? GPOINTER_TO_UINT (known)
+                                   : add_track (self, place, layer, word, number);
+  }
+  return self->recent[slot].track;
 }
 
-static void
-put_number (AscendBuilder *self, const char *key, gint64 number)
+BuilderName *
+builder_get_name (AscendBuilder *self, const char *name, guint32 *id)
 {
-  if (number < 0)
-    return;
-  g_string_append (g_string_append (g_string_append (self->text, ",\""), key), "\":");
-  profpipe_append_integer (self->text, number);
+  *id = profpipe_segment_intern (self->segment, name != NULL ? name : "N/A", -1);
+  if (*id >= self->names->len)
+    g_array_set_size (self->names, *id + 1);
+  return &g_array_index (self->names, BuilderName, *id);
+}
+
+static const char *
+keep (AscendBuilder *self, const char *text)
+{
+  return profpipe_segment_get_string (self->segment,
+                                      profpipe_segment_intern (self->segment, text, -1));
 }
 
 static guint32
-add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, const char *name, gint64 start,
-           gint64 end)
+add_event (AscendBuilder *self, ProfpipeKind kind, ProfpipeRole role, guint32 track, guint32 name,
+           gint64 start, gint64 end)
 {
-  guint32 row = start < 0 || end < start
-                    ? PROFPIPE_NONE
-                    : profpipe_segment_add_event (
-                          self->segment, PROFPIPE_KIND_SLICE, role, track,
-                          profpipe_segment_intern (self->segment, name != NULL ? name : "N/A", -1),
-                          start, end - start);
+  guint32 row =
+      start < 0 || end < start || end > PROFPIPE_TIME_LIMIT
+          ? PROFPIPE_NONE
+          : profpipe_segment_add_event (self->segment, kind, role, track, name, start, end - start);
 
   if (self->text->len > 0) {
     g_string_append_c (self->text, '}')->str[0] = '{';
@@ -156,160 +138,182 @@ add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, const char *na
 }
 
 guint32
+builder_add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, guint32 name,
+                   gint64 start, gint64 end)
+{
+  return add_event (self, PROFPIPE_KIND_SLICE, role, track, name, start, end);
+}
+
+guint32
 ascend_builder_add_call (AscendBuilder *self, const AscendCall *call)
 {
-  guint32 track = get_track (self, (Place){ ORDER_CANN, -1, call->thread }, "Thread", call->thread);
+  guint32 track = builder_get_track (self, (BuilderPlace){ ORDER_CANN, -1, call->thread }, "CANN",
+                                     "Thread", call->thread);
+  guint32 name = 0;
+  BuilderName *known = builder_get_name (self, call->name, &name);
 
-  put_number (self, "Thread Id", call->thread);
-  put_text (self, "level", call->level);
-  put_text (self, "item_id", call->item);
-  put_number (self, "connection_id", call->connection);
-  return add_slice (self, ascend_role_of_call (call->name), track, call->name, call->start,
-                    call->end);
+  if (known->call_role == 0) {
+    known->call_role = ascend_role_of_call (call->name) + 1;
+    known->level = keep (self, call->level);
+  }
+  BUILDER_PUT_NUMBER (self, "Thread Id", call->thread);
+  BUILDER_PUT_TEXT (self, "Mode", call->mode);
+  BUILDER_PUT_TEXT (self, "level", call->level);
+  BUILDER_PUT_TEXT (self, "id", call->id);
+  BUILDER_PUT_TEXT (self, "item_id", call->item);
+  BUILDER_PUT_NUMBER (self, "connection_id", call->connection);
+
+  guint32 row = builder_add_slice (self, known->call_role - 1, track, name, call->start, call->end);
+  if (row != PROFPIPE_NONE)
+    profpipe_tally_add_interned (self->calls, profpipe_segment_get_string (self->segment, name),
+                                 known->level, call->end - call->start);
+  return row;
 }
 
 static AscendTaskClass
-classify (const AscendTask *task)
+classify (AscendBuilder *self, const AscendTask *task, guint32 *name)
 {
+  BuilderName *known = builder_get_name (self, task->name != NULL ? task->name : task->type, name);
+  const char *word = task->info == NULL ? task->type : task->info->core;
+
   if (task->type == NULL)
     return ASCEND_TASK_MARKER;
-  if (task->info == NULL)
-    return ascend_classify_task (task->type, task->name != NULL ? task->name : task->type);
+  if (known->word == NULL || g_strcmp0 (known->word, word != NULL ? word : "") != 0) {
+    known->word = keep (self, word);
+    known->class = ascend_classify_task (word, profpipe_segment_get_string (self->segment, *name));
+  }
+  return task->info == NULL || known->class == ASCEND_TASK_COLLECTIVE ||
+                 known->class == ASCEND_TASK_HELPER
+             ? known->class
+             : ASCEND_TASK_KERNEL;
+}
 
-  AscendTaskClass class =
-      ascend_classify_task (task->info->core, task->name != NULL ? task->name : "");
-  return class == ASCEND_TASK_COLLECTIVE || class == ASCEND_TASK_HELPER ? class
-                                                                        : ASCEND_TASK_KERNEL;
+static void
+extend_reach (AscendBuilder *self, guint32 track, const AscendTask *task)
+{
+  BuilderReach *reach = &g_array_index (self->reaches, BuilderReach, track);
+
+  if ((task->context >= 0 && task->context != G_MAXUINT32) ||
+      g_str_has_prefix (task->type, "PROFILING_") ||
+      profpipe_is_unstamped (task->start, task->end - task->start))
+    return;
+  reach->start = reach->end > 0 ? MIN (reach->start, task->start) : task->start;
+  reach->end = MAX (reach->end, task->end);
 }
 
 guint32
 ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
 {
-  guint32 track = get_track (self, (Place){ ORDER_HARDWARE, task->device, task->stream }, "Stream",
-                             task->stream);
-  const char *name = task->name != NULL ? task->name : task->type;
-  AscendTaskClass class = classify (task);
+  guint32 track =
+      builder_get_track (self, (BuilderPlace){ ORDER_HARDWARE, task->device, task->stream },
+                         "Ascend Hardware", "Stream", task->stream);
+  guint32 name = 0;
+  AscendTaskClass class = classify (self, task, &name);
+  const char *type = task->info != NULL && task->info->core != NULL &&
+                             !g_str_equal (task->info->core, "N/A")
+                         ? task->info->core
+                         : task->type;
 
-  put_number (self, "Model Id", task->model);
-  put_text (self, "Task Type",
-            task->info != NULL && task->info->core != NULL ? task->info->core : task->type);
-  put_number (self, "Physic Stream Id", task->stream);
-  put_number (self, "Task Id", task->id);
-  put_number (self, "Batch Id", task->batch);
-  put_number (self, "Subtask Id", task->context);
-  put_number (self, "connection_id", task->connection);
-
-  guint32 row = add_slice (self, ascend_role_of_task (class), track, name, task->start, task->end);
-  /* Of the tasks that serve a collective, op_summary lists only those on the vector cores. */
-  if (row != PROFPIPE_NONE && task->info != NULL &&
-      (class == ASCEND_TASK_KERNEL || (name != NULL && g_str_has_suffix (name, "AivKernel"))))
-    ascend_summary_add (self->summary, task, row);
-  return row;
-}
-
-/* A group has a row for its operators, and below it one for each plane. */
-static guint32
-get_group_track (AscendBuilder *self, int device, const char *group, gint64 plane)
-{
-  const char *name = group != NULL ? group : "N/A";
-  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (self->groups, name));
-
-  if (number == 0) {
-    number = g_hash_table_size (self->groups) + 1;
-    g_hash_table_insert (self->groups, g_strdup (name), GUINT_TO_POINTER (number));
-  }
-
-  Place place = { ORDER_COMMUNICATION, device,
-                  (gint64) (number - 1) * (MOST_PLANES + 1) + plane + 1 };
-  if (plane >= 0)
-    return get_track (self, place, "Plane", plane);
-
-  g_autofree char *title = g_strconcat ("Group ", name, " Communication", NULL);
-  return get_track (self, place, title, -1);
-}
-
-static guint32
-add_communication (AscendBuilder *self, guint32 track, const char *name, gint64 start, gint64 end)
-{
-  guint32 row = add_slice (self, PROFPIPE_ROLE_OTHER, track, name, start, end);
-
-  if (row != PROFPIPE_NONE)
-    msprof_describe_communication (self->segment, row, &g_array_index (self->counts, guint32, 0));
-  return row;
-}
-
-guint32
-ascend_builder_add_collective (AscendBuilder *self, const AscendCollective *collective)
-{
-  const AscendOperatorInfo info = { .type = collective->type,
-                                    .core = "COMMUNICATION",
-                                    .mix_blocks = -1 };
-  const AscendTask task = { .name = collective->name,
-                            .device = collective->device,
-                            .model = collective->model,
-                            .stream = -1,
-                            .id = -1,
-                            .context = -1,
-                            .start = collective->start,
-                            .end = collective->end,
-                            .info = &info };
-  guint32 track = get_group_track (self, collective->device, collective->group, -1);
-
-  put_number (self, "connection_id", collective->connection);
-  put_number (self, "model id", collective->model);
-  put_text (self, "data_type", collective->data_type);
-  put_text (self, "alg_type", collective->algorithm);
-  put_number (self, "count", collective->count);
+  BUILDER_PUT_NUMBER (self, "Model Id", task->model);
+  BUILDER_PUT_TEXT (self, "Task Type", type);
+  BUILDER_PUT_NUMBER (self, "Physic Stream Id", task->stream);
+  BUILDER_PUT_NUMBER (self, "Task Id", task->id);
+  BUILDER_PUT_NUMBER (self, "Batch Id", task->batch);
+  BUILDER_PUT_NUMBER (self, "Subtask Id", task->context);
+  BUILDER_PUT_NUMBER (self, "connection_id", task->connection);
 
   guint32 row =
-      add_communication (self, track, collective->name, collective->start, collective->end);
-  if (row != PROFPIPE_NONE)
-    ascend_summary_add (self->summary, &task, row);
+      builder_add_slice (self, ascend_role_of_task (class), track, name, task->start, task->end);
+  if (row == PROFPIPE_NONE || class == ASCEND_TASK_MARKER)
+    return row;
+  /* Of the tasks that serve a collective, op_summary lists only those on the vector cores. */
+  if (task->info != NULL && (class == ASCEND_TASK_KERNEL ||
+                             (task->name != NULL && g_str_has_suffix (task->name, "AivKernel"))))
+    ascend_summary_add (self->summary, task, row);
+  else
+    extend_reach (self, track, task);
+  if (task->context <= 0 || task->context == G_MAXUINT32)
+    profpipe_storage_append (self->tasks->runs, self->tasks->n_runs,
+                             (AscendRun){ row, profpipe_segment_intern (self->segment, task->kernel, -1),
+                                          profpipe_segment_intern (self->segment, type, -1),
+                                          task->stream, task->id });
   return row;
-}
-
-guint32
-ascend_builder_add_transfer (AscendBuilder *self, const AscendTransfer *transfer)
-{
-  guint32 track = get_group_track (self, transfer->device, transfer->group,
-                                   CLAMP (transfer->plane, 0, MOST_PLANES - 1));
-
-  put_number (self, "stream id", transfer->stream);
-  put_number (self, "task id", transfer->id);
-  put_text (self, "task type", transfer->type);
-  put_number (self, "src rank", transfer->source_rank);
-  put_number (self, "dst rank", transfer->destination_rank);
-  put_text (self, "transport type", transfer->transport);
-  put_number (self, "size(Byte)", transfer->bytes);
-  put_text (self, "data type", transfer->data_type);
-  put_text (self, "link type", transfer->link);
-  return add_communication (self, track, transfer->type, transfer->start, transfer->end);
 }
 
 guint32
 ascend_builder_add_step (AscendBuilder *self, int device, gint64 number, gint64 start, gint64 end)
 {
   g_autofree char *name = g_strdup_printf ("Iteration %" G_GINT64_FORMAT, number);
-  guint32 track = get_track (self, (Place){ ORDER_HARDWARE, device, STEP_TRACK }, "Step Trace", -1);
-  guint32 row = add_slice (self, PROFPIPE_ROLE_STEP, track, name, start, end);
+  guint32 track = builder_get_track (self, (BuilderPlace){ ORDER_HARDWARE, device, STEP_TRACK },
+                                     "Ascend Hardware", "Step Trace", -1);
+  guint32 row = builder_add_slice (self, PROFPIPE_ROLE_STEP, track,
+                                   profpipe_segment_intern (self->segment, name, -1), start, end);
 
   profpipe_segment_set_category (self->segment, row,
                                  profpipe_segment_intern (self->segment, "Iteration Time", -1));
   return row;
 }
 
+guint32
+ascend_builder_add_marker (AscendBuilder *self, const char *program, const char *name,
+                           gint64 thread, gint64 start, gint64 end)
+{
+  guint32 track = builder_get_track (self, (BuilderPlace){ ORDER_MARKERS, -1, thread },
+                                     program != NULL ? program : "python", "Thread", thread);
+
+  return builder_add_slice (self, PROFPIPE_ROLE_ANNOTATION, track,
+                            profpipe_segment_intern (self->segment, name, -1), start, end);
+}
+
+guint32
+ascend_builder_add_sample (AscendBuilder *self, int device, const char *layer, const char *name,
+                           const char *unit, gint64 time, double value)
+{
+  guint32 id = 0;
+  BuilderName *known = builder_get_name (self, layer, &id);
+
+  if (known->order == 0)
+    known->order = g_str_equal (layer, "AI Core Freq")
+                       ? ORDER_FREQUENCY
+                       : ORDER_COUNTERS + self->n_counter_layers++ % (ORDER_OVERLAP - ORDER_COUNTERS);
+
+  guint32 track = builder_get_track (self, (BuilderPlace){ known->order, device, 0 }, layer, layer, -1);
+  profpipe_append_json_string (g_string_append_c (self->text, ','), unit, -1);
+  g_string_append_c (self->text, ':');
+  if (fabs (value) < 0x1p53 && value == floor (value))
+    profpipe_append_integer (self->text, (gint64) value);
+  else
+    profpipe_append_double (self->text, value);
+  return add_event (self, PROFPIPE_KIND_COUNTER, PROFPIPE_ROLE_COUNTER, track,
+                    profpipe_segment_intern (self->segment, name, -1), time, time);
+}
+
+static void
+add_link (AscendBuilder *self, ProfpipeLinks *links, guint32 source, guint32 target)
+{
+  const gint64 *starts = profpipe_segment_peek_column (self->segment, PROFPIPE_COLUMN_START);
+
+  if (source != PROFPIPE_NONE && target != PROFPIPE_NONE)
+    profpipe_links_add (links, source, target, starts[source]);
+}
+
 void
 ascend_builder_add_launch (AscendBuilder *self, guint32 call, guint32 work)
 {
-  if (call != PROFPIPE_NONE)
-    profpipe_links_add (self->launches, call, work,
-                        ascend_peek_events (self->segment).starts[call]);
+  add_link (self, self->launches, call, work);
+}
+
+void
+ascend_builder_link_marker (AscendBuilder *self, guint32 marker, guint32 range)
+{
+  add_link (self, self->marks, marker, range);
 }
 
 void
 ascend_builder_add_table (AscendBuilder *self, ProfpipeTable *table)
 {
-  g_ptr_array_add (self->tables, g_object_ref (table));
+  if (table != NULL)
+    g_ptr_array_add (self->tables, g_object_ref (table));
 }
 
 ProfpipeSegment *
@@ -318,47 +322,38 @@ ascend_builder_get_segment (AscendBuilder *self)
   return self->segment;
 }
 
-/* With `gaps`, adds what lies between the intervals. */
 static void
-add_lane (AscendBuilder *self, int device, AscendLane lane, ProfpipeIntervals *set, gboolean gaps)
+sort_runs (AscendTasks *tasks)
 {
-  const char *name = ascend_overlap_rows[lane];
-  guint32 track = get_track (self, (Place){ ORDER_OVERLAP, device, lane }, name, -1);
-  gsize n_bounds = 0;
-  const gint64 *bounds = profpipe_intervals_get_bounds (set, &n_bounds);
+  const gint64 *starts = profpipe_segment_peek_column (tasks->segment, PROFPIPE_COLUMN_START);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, tasks->n_runs);
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, tasks->n_runs);
+  profpipe_autostorage AscendRun *unsorted = tasks->runs;
 
-  for (gsize i = gaps ? 1 : 0; i + 1 < n_bounds; i += 2)
-    add_slice (self, PROFPIPE_ROLE_DERIVED, track, name, bounds[i], bounds[i + 1]);
-}
-
-static void
-add_overlap (AscendBuilder *self, const AscendDeviceLanes *device)
-{
-  ProfpipeIntervals *compute = device->lanes[ASCEND_LANE_KERNELS];
-  ProfpipeIntervals *communication = device->lanes[ASCEND_LANE_COLLECTIVES];
-  g_autoptr (ProfpipeIntervals) exposed =
-      profpipe_intervals_combine (communication, PROFPIPE_SET_DIFFERENCE, compute);
-  g_autoptr (ProfpipeIntervals) busy =
-      profpipe_intervals_combine (communication, PROFPIPE_SET_UNION, compute);
-
-  add_lane (self, device->device, ASCEND_LANE_COMPUTING, compute, FALSE);
-  add_lane (self, device->device, ASCEND_LANE_COMMUNICATION, communication, FALSE);
-  add_lane (self, device->device, ASCEND_LANE_NOT_OVERLAPPED, exposed, FALSE);
-  add_lane (self, device->device, ASCEND_LANE_FREE, busy, TRUE);
+  for (guint32 i = 0; i < tasks->n_runs; i++) {
+    order[i] = i;
+    keys[i] = starts[unsorted[i].event];
+  }
+  profpipe_sort_rows (order, tasks->n_runs, keys);
+  tasks->runs = profpipe_storage_new (AscendRun, tasks->n_runs);
+  for (guint32 i = 0; i < tasks->n_runs; i++)
+    tasks->runs[i] = unsorted[order[i]];
 }
 
 void
 ascend_builder_finish (AscendBuilder *self, AscendReading *reading)
 {
-  g_autoptr (AscendLanes) lanes = ascend_lanes_new (self->segment);
-  ProfpipeTable *statistic = ascend_summary_make_statistic (self->summary);
+  builder_add_overlap (self);
+  ascend_summary_finish (self->summary);
+  ascend_exchanges_sort (self->tasks->exchanges);
+  sort_runs (self->tasks);
 
-  ascend_lanes_drop_doubles (lanes);
-  for (guint i = 0; i < lanes->devices->len; i++)
-    add_overlap (self, lanes->devices->pdata[i]);
-  if (statistic != NULL)
-    g_ptr_array_add (self->tables, statistic);
-  reading->tasks = ascend_summary_make_tasks (self->summary, self->segment);
+  g_autoptr (ProfpipeTable) operators = ascend_tabulate_operators (self->tasks);
+  g_autoptr (ProfpipeTable) calls = ascend_tabulate_calls (self->calls);
+  ascend_builder_add_table (self, operators);
+  ascend_builder_add_table (self, calls);
+  reading->tasks = g_object_ref (self->tasks);
   reading->launches = g_object_ref (self->launches);
+  reading->marks = profpipe_links_get_length (self->marks) > 0 ? g_object_ref (self->marks) : NULL;
   reading->tables = g_ptr_array_ref (self->tables);
 }

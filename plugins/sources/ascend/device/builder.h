@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* For a reader of the device's data that has records and no text. From what it adds, in any order,
- * follow the timeline with its roles and launch links, the Overlap Analysis, op_summary and
- * op_statistic. Times are epoch nanoseconds. Texts are copied. An id or a count of -1 and a text of
+ * follow the timeline with its roles and launch links, the Overlap Analysis, msprof's tables and its
+ * analysis of the communication. Times are epoch nanoseconds. Texts are copied. An id or a count of -1 and a text of
  * NULL mean "unknown". Each function that adds an event returns its row, or PROFPIPE_NONE if its
  * times are impossible, which the reader reports. */
 #pragma once
@@ -15,12 +15,8 @@ typedef struct {
   const char *level; /* acl, node, runtime and so on */
   const char *item;
   gint64 thread, connection, start, end;
+  const char *mode, *id;
 } AscendCall;
-
-/* Lists as op_summary has them: "2,3;3,4", "FLOAT;FLOAT", "ND;ND". */
-typedef struct {
-  const char *shapes, *data_types, *formats;
-} AscendTensors;
 
 typedef struct {
   const char *type;  /* MatMul */
@@ -38,6 +34,7 @@ typedef struct {
   int device;
   gint64 model, stream, id, batch, context, connection, start, end;
   const AscendOperatorInfo *info; /* what makes it a kernel; NULL if nothing describes it */
+  const char *kernel;             /* its name in task_time */
 } AscendTask;
 
 typedef struct {
@@ -46,14 +43,21 @@ typedef struct {
   const char *group, *data_type, *algorithm;
   int device;
   gint64 model, count, connection, start, end;
+  const char *group_id; /* the digits after `@` in communication.json; NULL hashes `group` */
+  gint64 n_ranks;       /* 0 is unknown too */
 } AscendCollective;
 
-/* A task of a collective. */
+/* A task of a collective. It follows its collective, though not at once. */
 typedef struct {
   const char *type; /* Notify_Wait, Memcpy, RDMASend */
   const char *group, *transport, *link, *data_type;
   int device;
   gint64 plane, stream, id, source_rank, destination_rank, bytes, start, end;
+  guint32 collective; /* that one's row, or PROFPIPE_NONE */
+  gboolean is_master; /* if none is, the lowest plane is taken for the main one */
+  const char *rdma;   /* RDMA_SEND_PAYLOAD, RDMA_SEND_NOTIFY */
+  const char *notify; /* its id */
+  gint64 context, model;
 } AscendTransfer;
 
 /* `counters`, which may be NULL, are the headers of op_summary's columns of metrics. */
@@ -68,6 +72,21 @@ guint32 ascend_builder_add_transfer (AscendBuilder *self, const AscendTransfer *
 guint32 ascend_builder_add_step (AscendBuilder *self, int device, gint64 number, gint64 start,
                                  gint64 end);
 
+/* A user's mstx mark or range on the host, in a layer that is named for the `program`. */
+guint32 ascend_builder_add_marker (AscendBuilder *self, const char *program, const char *name,
+                                   gint64 thread, gint64 start, gint64 end);
+
+/* One value of a counter, such as "AI Core Freq", "AI Core Freq", "MHz". */
+guint32 ascend_builder_add_sample (AscendBuilder *self, int device, const char *layer,
+                                   const char *name, const char *unit, gint64 time, double value);
+
+/* Draws the arrow from a marker on the host to its range on the device. */
+void ascend_builder_link_marker (AscendBuilder *self, guint32 marker, guint32 range);
+
+/* Has `Free` end with the kernels and collectives, as it did before 2025. Since then it reaches to
+ * the first and last copy, event or wait. */
+void ascend_builder_bound_by_work (AscendBuilder *self);
+
 /* Links the row of a call to that of the task or collective that it launched. */
 void ascend_builder_add_launch (AscendBuilder *self, guint32 call, guint32 work);
 
@@ -75,7 +94,7 @@ void ascend_builder_add_launch (AscendBuilder *self, guint32 call, guint32 work)
  * or l2_cache. The reports take it in place of the export's file. */
 void ascend_builder_add_table (AscendBuilder *self, ProfpipeTable *table);
 
-/* For events of other kinds, such as counters and the host's markers. */
+/* For events of other kinds, and for the facts of a device. */
 ProfpipeSegment *ascend_builder_get_segment (AscendBuilder *self);
 
 /* Derives the rest, and fills in `reading`. Nothing may be added afterwards. */

@@ -84,6 +84,8 @@ publish (const AscendReading *reading)
   apply_framework_shape (capture, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, reading->launches);
+  if (reading->marks != NULL)
+    profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, reading->marks);
   profpipe_context_add (context, ASCEND_PRODUCT_DEVICE, segment);
   profpipe_context_add (context, ASCEND_PRODUCT_TASKS, reading->tasks);
   if (reading->tasks->table != NULL) {

@@ -15,6 +15,7 @@ typedef struct {
   AscendTasks *tasks;
   ProfpipeLinks *launches;
   GPtrArray *tables; /* that stand for files of the export; may be NULL */
+  ProfpipeLinks *marks; /* from the host's markers to the device's; may be NULL */
 } AscendReading;
 
 static inline void
@@ -22,6 +23,7 @@ ascend_reading_clear (AscendReading *self)
 {
   g_clear_object (&self->tasks);
   g_clear_object (&self->launches);
+  g_clear_object (&self->marks);
   g_clear_pointer (&self->tables, g_ptr_array_unref);
 }
 

@@ -1,173 +1,209 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* op_summary, from the operators that a reader of records gives. */
 #include "summary.h"
 
 #include <math.h>
 #include <string.h>
 
-#define UNKNOWN "N/A"
+#define MOST_COUNTER_LENGTH 32
 
 typedef struct {
-  const char *name, *type, *state, *core, *hf32, *tensors[6];
-  gint64 model, id, stream, context, blocks, mix_blocks, start, duration;
-  int device;
-  guint32 event, place; /* the place is that of its counters */
+  AscendOperator described;
+  gint64 model, id, context;
+  gboolean has_counters;
 } Row;
 
 struct _AscendSummary {
-  GStringChunk *texts;
+  AscendTasks *tasks;
   GStrv headers;
-  guint n_counters;
-  GArray *rows, *counters;
+  gsize n_counters;
+  guint8 *is_count; /* for each counter */
+  Row *rows;
+  double *counters;
+  guint32 n_rows;
 };
 
-/* The kernels of one device, type and core. */
+/* The cells of a kernel that stand before the times, and those after. */
 typedef struct {
-  const Row *first;
-  gint64 count, total, least, most;
-} Group;
+  char *text;
+  gsize middle, length;
+} Cells;
 
 AscendSummary *
-ascend_summary_new (const char *const *counters)
+ascend_summary_new (AscendTasks *tasks, const char *const *counters)
 {
   AscendSummary *self = g_new0 (AscendSummary, 1);
 
-  self->texts = g_string_chunk_new (1 << 16);
+  self->tasks = tasks;
   self->headers = counters != NULL ? g_strdupv ((char **) counters) : g_new0 (char *, 1);
   self->n_counters = g_strv_length (self->headers);
-  self->rows = g_array_new (FALSE, FALSE, sizeof (Row));
-  self->counters = g_array_new (FALSE, FALSE, sizeof (double));
+  self->is_count = g_new0 (guint8, self->n_counters + 1);
+  for (gsize i = 0; i < self->n_counters; i++)
+    self->is_count[i] = g_str_has_suffix (self->headers[i], "total_cycles");
   return self;
 }
 
 void
 ascend_summary_free (AscendSummary *self)
 {
-  g_string_chunk_free (self->texts);
   g_strfreev (self->headers);
-  g_array_unref (self->rows);
-  g_array_unref (self->counters);
+  g_free (self->is_count);
+  profpipe_storage_free (self->rows);
+  profpipe_storage_free (self->counters);
   g_free (self);
-}
-
-/* Equal texts get equal addresses. */
-static const char *
-keep (AscendSummary *self, const char *text)
-{
-  return g_string_chunk_insert_const (self->texts, text != NULL ? text : UNKNOWN);
 }
 
 void
 ascend_summary_add (AscendSummary *self, const AscendTask *task, guint32 event)
 {
   const AscendOperatorInfo *info = task->info;
-  Row row = {
-    keep (self, task->name),
-    keep (self, info->type),
-    keep (self, info->state),
-    keep (self, info->core),
-    keep (self, info->hf32),
-    { keep (self, info->inputs.shapes), keep (self, info->inputs.data_types),
-      keep (self, info->inputs.formats), keep (self, info->outputs.shapes),
-      keep (self, info->outputs.data_types), keep (self, info->outputs.formats) },
-    task->model,
-    task->id,
-    task->stream,
-    task->context,
-    info->blocks,
-    info->mix_blocks,
-    task->start,
-    task->end - task->start,
-    task->device,
-    event,
-    self->rows->len,
-  };
+  const AscendKernel kernel = { task->name,    info->type,   info->core,
+                                info->state,   info->hf32,   info->inputs,
+                                info->outputs, info->blocks, .mix_blocks = info->mix_blocks };
+  Row row = { { task->start, task->end - task->start, event, TRUE,
+                ascend_tasks_intern (self->tasks, &kernel), task->device,
+                task->stream >= 0 && task->stream <= G_MAXINT32 ? (gint32) task->stream : -1 },
+              task->model,
+              task->id,
+              task->context != G_MAXUINT32 ? task->context : -1,
+              info->counters != NULL && self->n_counters > 0 };
 
-  g_array_append_val (self->rows, row);
-  for (guint i = 0; i < self->n_counters; i++) {
-    double value = info->counters != NULL ? info->counters[i] : NAN;
-    g_array_append_val (self->counters, value);
+  if (row.has_counters) {
+    self->counters = profpipe_storage_reserve (
+        self->counters, ((gsize) self->n_rows + 1) * self->n_counters, sizeof (double));
+    memcpy (self->counters + self->n_rows * self->n_counters, info->counters,
+            self->n_counters * sizeof (double));
   }
+  profpipe_storage_append (self->rows, self->n_rows, row);
 }
 
-/* The cells of one row, each ended by a NUL. */
-static void
-put_text (GString *cells, const char *text)
+/* It writes at most MOST_COUNTER_LENGTH bytes. */
+static inline char *
+put_thousandths (char *to, double value, gboolean is_count)
 {
-  g_string_append_c (g_string_append (cells, text), '\0');
+  char digits[24], *first = digits + sizeof digits;
+
+  if (!(fabs (value) < 1e15))
+    return to + strlen (g_ascii_formatd (to, MOST_COUNTER_LENGTH, "%.15g", value));
+
+  guint64 number = (guint64) (fabs (value) * 1000 + 0.5);
+  guint part = number % 1000;
+  if (value < 0 && number > 0)
+    *to++ = '-';
+  for (number /= 1000; *--first = (char) ('0' + number % 10), number >= 10;)
+    number /= 10;
+  while (first < digits + sizeof digits)
+    *to++ = *first++;
+  if (is_count && part == 0)
+    return to;
+  to[0] = '.';
+  to[1] = (char) ('0' + part / 100);
+  to[2] = (char) ('0' + part / 10 % 10);
+  to[3] = (char) ('0' + part % 10);
+  return to + (part % 10 != 0 ? 4 : 2 + (part % 100 != 0));
+}
+
+void
+ascend_append_thousandths (GString *out, double value)
+{
+  char text[MOST_COUNTER_LENGTH];
+
+  g_string_append_len (out, text, put_thousandths (text, value, FALSE) - text);
+}
+
+void
+ascend_append_cell (GString *line, const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "N/A", -1);
+  gboolean is_quoted = strpbrk (valid, ",\"\r\n") != NULL;
+
+  g_string_append (line, is_quoted ? ",\"" : ",");
+  for (const char *at = valid; *at != '\0'; at++)
+    g_string_append_len (line, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+  if (is_quoted)
+    g_string_append_c (line, '"');
 }
 
 static void
-put_number (GString *cells, gint64 number)
+append_number (GString *line, gint64 number)
 {
   if (number >= 0)
-    profpipe_append_integer (cells, number);
-  put_text (cells, number >= 0 ? "" : UNKNOWN);
+    profpipe_append_integer (g_string_append_c (line, ','), number);
+  else
+    g_string_append (line, ",N/A");
+}
+
+/* msprof has quotes within the cells of shapes. */
+static void
+append_tensors (GString *line, const AscendTensors *tensors)
+{
+  g_autofree char *shapes =
+      tensors->shapes != NULL ? g_strconcat ("\"", tensors->shapes, "\"", NULL) : NULL;
+
+  ascend_append_cell (line, shapes);
+  ascend_append_cell (line, tensors->data_types);
+  ascend_append_cell (line, tensors->formats);
+}
+
+static Cells
+make_cells (const AscendKernel *kernel)
+{
+  GString *line = g_string_new (NULL);
+  Cells cells;
+
+  ascend_append_cell (line, kernel->name);
+  ascend_append_cell (line, kernel->type);
+  ascend_append_cell (line, kernel->state);
+  ascend_append_cell (line, kernel->core);
+  cells.middle = line->len;
+  append_number (line, kernel->blocks);
+  append_number (line, kernel->mix_blocks);
+  ascend_append_cell (line, kernel->hf32);
+  append_tensors (line, &kernel->inputs);
+  append_tensors (line, &kernel->outputs);
+  cells.length = line->len;
+  cells.text = g_string_free (line, FALSE);
+  return cells;
 }
 
 static void
-put_time (GString *cells, gint64 time)
+append_row (GString *line, const Row *row, const Cells *cells, gint64 wait)
 {
-  profpipe_append_microseconds (cells, time);
-  put_text (cells, "");
+  profpipe_append_integer (line, row->described.device);
+  append_number (line, row->model >= 0 ? row->model : G_MAXUINT32);
+  append_number (line, row->id);
+  append_number (line, row->described.stream);
+  g_string_append_len (line, cells->text, (gssize) cells->middle);
+  profpipe_append_microseconds (g_string_append_c (line, ','), row->described.start);
+  profpipe_append_microseconds (g_string_append (line, "\t,"), row->described.duration);
+  profpipe_append_microseconds (g_string_append_c (line, ','), wait);
+  g_string_append_len (line, cells->text + cells->middle, (gssize) (cells->length - cells->middle));
+  append_number (line, row->context);
 }
 
 static void
-put_real (GString *cells, double value)
+append_counters (const AscendSummary *self, GString *line, const double *counters)
 {
-  if (isfinite (value))
-    profpipe_append_double (cells, round (value * 1000) / 1000);
-  put_text (cells, isfinite (value) ? "" : UNKNOWN);
-}
+  gsize length = line->len;
+  char *to = g_string_set_size (line, length + self->n_counters * (MOST_COUNTER_LENGTH + 1))->str + length;
 
-static void
-end_row (ProfpipeTable *table, GString *cells)
-{
-  g_autoptr (GPtrArray) texts = g_ptr_array_sized_new (64);
-
-  for (const char *cell = cells->str; cell < cells->str + cells->len; cell += strlen (cell) + 1)
-    g_ptr_array_add (texts, (gpointer) cell);
-  g_ptr_array_add (texts, NULL);
-  profpipe_table_add_row (table, (const char *const *) texts->pdata);
-  g_string_truncate (cells, 0);
-}
-
-static void
-put_row (const AscendSummary *self, GString *cells, const Row *row, gint64 wait)
-{
-  put_number (cells, row->device);
-  put_number (cells, row->model >= 0 ? row->model : G_MAXUINT32);
-  put_number (cells, row->id);
-  put_number (cells, row->stream);
-  put_text (cells, row->name);
-  put_text (cells, row->type);
-  put_text (cells, row->state);
-  put_text (cells, row->core);
-  put_time (cells, row->start);
-  put_time (cells, row->duration);
-  put_time (cells, wait);
-  put_number (cells, row->blocks);
-  put_number (cells, row->mix_blocks);
-  put_text (cells, row->hf32);
-  for (gsize i = 0; i < G_N_ELEMENTS (row->tensors); i++) {
-    /* msprof has quotes within the cells of shapes. */
-    gboolean quoted = i % 3 == 0 && !g_str_equal (row->tensors[i], UNKNOWN);
-    g_string_append (g_string_append (cells, quoted ? "\"" : ""), row->tensors[i]);
-    put_text (cells, quoted ? "\"" : "");
+  for (gsize i = 0; i < self->n_counters; i++) {
+    *to++ = ',';
+    to = counters != NULL && isfinite (counters[i])
+             ? put_thousandths (to, counters[i], self->is_count[i])
+             : stpcpy (to, "N/A");
   }
-  put_number (cells, row->context);
-  for (guint i = 0; i < self->n_counters; i++)
-    put_real (cells,
-              g_array_index (self->counters, double, (gsize) row->place * self->n_counters + i));
+  g_string_truncate (line, (gsize) (to - line->str));
 }
 
-static int
-compare_rows (gconstpointer a, gconstpointer b)
+/* They are rounded as the table has them, so that every source gives the same. */
+static void
+set_ratios (gint32 *ratios, const int *places, const double *counters)
 {
-  const Row *first = a, *second = b;
-
-  if (first->device != second->device)
-    return first->device < second->device ? -1 : 1;
-  return (first->start > second->start) - (first->start < second->start);
+  for (gsize i = 0; places[i] >= 0; i++) {
+    double ratio = counters != NULL ? counters[places[i]] : NAN;
+    ratios[i] = ratio >= 0 ? (gint32) (MIN (ratio, 1000) * 1000 + 0.5) * (ASCEND_RATIO_SCALE / 1000) : -1;
+  }
 }
 
 static ProfpipeTable *
@@ -186,113 +222,56 @@ make_table (const AscendSummary *self)
   return profpipe_table_new ("op_summary", (const char *const *) headers);
 }
 
-AscendTasks *
-ascend_summary_make_tasks (AscendSummary *self, ProfpipeSegment *segment)
+static guint32 *
+sort_rows (const AscendSummary *self)
 {
-  AscendTasks *tasks = ascend_tasks_new (segment, NULL);
-  g_autoptr (GString) cells = g_string_new (NULL);
+  guint32 *order = profpipe_storage_new (guint32, self->n_rows);
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->n_rows);
 
-  if (self->rows->len == 0)
-    return tasks;
-  g_array_sort (self->rows, compare_rows);
+  for (guint32 i = 0; i < self->n_rows; i++) {
+    order[i] = i;
+    keys[i] = self->rows[i].described.start;
+  }
+  profpipe_sort_rows (order, self->n_rows, keys);
+  for (guint32 i = 0; i < self->n_rows; i++)
+    keys[i] = self->rows[i].described.device;
+  profpipe_sort_rows (order, self->n_rows, keys);
+  return order;
+}
+
+void
+ascend_summary_finish (AscendSummary *self)
+{
+  AscendTasks *tasks = self->tasks;
+
+  if (self->n_rows == 0)
+    return;
+
+  profpipe_autostorage guint32 *order = sort_rows (self);
+  profpipe_autostorage Cells *cells = profpipe_storage_new (Cells, tasks->kernels->len);
+  g_autofree int *ratios = ascend_tasks_choose_ratios (tasks, (const char *const *) self->headers);
+  g_autoptr (GString) line = g_string_new (NULL);
+
   tasks->table = make_table (self);
-  tasks->n_operators = self->rows->len;
-  tasks->operators = g_new (AscendOperator, self->rows->len);
-  for (guint i = 0; i < self->rows->len; i++) {
-    const Row *row = &g_array_index (self->rows, Row, i);
-    gboolean follows = i > 0 && row[-1].device == row->device;
+  tasks->n_operators = self->n_rows;
+  tasks->operators = profpipe_storage_new (AscendOperator, self->n_rows);
+  tasks->ratios = profpipe_storage_new (gint32, self->n_rows * tasks->n_ratios);
+  for (guint i = 0; i < tasks->kernels->len; i++)
+    cells[i] = make_cells (tasks->kernels->pdata[i]);
+  for (guint32 i = 0; i < self->n_rows; i++) {
+    const Row *row = &self->rows[order[i]];
+    const double *counters = row->has_counters ? self->counters + order[i] * self->n_counters : NULL;
+    AscendOperator *own = &tasks->operators[i];
 
-    put_row (self, cells, row,
-             follows ? MAX (row->start - (row[-1].start + row[-1].duration), 0) : 0);
-    end_row (tasks->table, cells);
-    tasks->operators[i] = (AscendOperator){ row->start, row->duration, row->event, TRUE };
+    *own = row->described;
+    append_row (g_string_truncate (line, 0), row, &cells[own->kernel->index],
+                i > 0 && own[-1].device == own->device
+                    ? MAX (own->start - (own[-1].start + own[-1].duration), 0)
+                    : 0);
+    append_counters (self, line, counters);
+    profpipe_table_add_line (tasks->table, line->str, line->len);
+    set_ratios (ascend_tasks_get_ratios (tasks, i), ratios, counters);
   }
-  return tasks;
-}
-
-static guint
-hash_kind (gconstpointer key)
-{
-  const Row *row = key;
-
-  return g_direct_hash (row->type) * 31 + g_direct_hash (row->core) + (guint) row->device;
-}
-
-static gboolean
-is_same_kind (gconstpointer a, gconstpointer b)
-{
-  const Row *first = a, *second = b;
-
-  return first->device == second->device && first->type == second->type &&
-         first->core == second->core;
-}
-
-static int
-compare_totals (gconstpointer a, gconstpointer b)
-{
-  const Group *first = *(Group *const *) a, *second = *(Group *const *) b;
-
-  if (first->first->device != second->first->device)
-    return first->first->device < second->first->device ? -1 : 1;
-  return (first->total < second->total) - (first->total > second->total);
-}
-
-static GPtrArray *
-group_rows (const AscendSummary *self)
-{
-  GPtrArray *groups = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) by_kind = g_hash_table_new (hash_kind, is_same_kind);
-
-  for (guint i = 0; i < self->rows->len; i++) {
-    Row *row = &g_array_index (self->rows, Row, i);
-    Group *group = g_hash_table_lookup (by_kind, row);
-
-    if (g_str_equal (row->type, UNKNOWN) || g_str_equal (row->core, "COMMUNICATION"))
-      continue;
-    if (group == NULL) {
-      group = g_memdup2 (&(Group){ row, .least = row->duration }, sizeof (Group));
-      g_ptr_array_add (groups, group);
-      g_hash_table_insert (by_kind, row, group);
-    }
-    group->count++;
-    group->total = MIN (group->total + row->duration, PROFPIPE_TIME_LIMIT);
-    group->least = MIN (group->least, row->duration);
-    group->most = MAX (group->most, row->duration);
-  }
-  g_ptr_array_sort (groups, compare_totals);
-  return groups;
-}
-
-ProfpipeTable *
-ascend_summary_make_statistic (AscendSummary *self)
-{
-  g_autoptr (GPtrArray) groups = group_rows (self);
-  g_autoptr (GString) cells = g_string_new (NULL);
-  Group **all = (Group **) groups->pdata;
-  double device_total = 0;
-
-  if (groups->len == 0)
-    return NULL;
-
-  ProfpipeTable *table = profpipe_table_new (
-      "op_statistic",
-      (const char *[]){ "Device_id", "OP Type", "Core Type", "Count", "Total Time(us)",
-                        "Min Time(us)", "Avg Time(us)", "Max Time(us)", "Ratio(%)", NULL });
-  for (guint i = 0, summed = 0; i < groups->len; i++) {
-    if (i == summed)
-      for (device_total = 0;
-           summed < groups->len && all[summed]->first->device == all[i]->first->device; summed++)
-        device_total += (double) all[summed]->total;
-    put_number (cells, all[i]->first->device);
-    put_text (cells, all[i]->first->type);
-    put_text (cells, all[i]->first->core);
-    put_number (cells, all[i]->count);
-    put_time (cells, all[i]->total);
-    put_time (cells, all[i]->least);
-    put_time (cells, (all[i]->total + all[i]->count / 2) / all[i]->count);
-    put_time (cells, all[i]->most);
-    put_real (cells, 100 * (double) all[i]->total / device_total);
-    end_row (table, cells);
-  }
-  return table;
+  for (guint i = 0; i < tasks->kernels->len; i++)
+    g_free (cells[i].text);
 }

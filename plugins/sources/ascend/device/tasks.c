@@ -3,6 +3,8 @@
 
 #include "capture/layers.h"
 
+#include <string.h>
+
 /* msprof rounds the same start differently in its timeline and in its tables. */
 #define TOLERANCE_NS 5
 #define MOST_CANDIDATES 256
@@ -19,30 +21,6 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE (AscendTasks, ascend_tasks, G_TYPE_OBJECT)
 
-static int
-find_either (ProfpipeTable *table, const char *name, const char *other)
-{
-  int column = profpipe_table_find_column (table, name);
-
-  return column >= 0 ? column : profpipe_table_find_column (table, other);
-}
-
-AscendOperatorColumns
-ascend_find_operator_columns (ProfpipeTable *table)
-{
-  return (AscendOperatorColumns){
-    .step = profpipe_table_find_column (table, "Step ID"),
-    .device = profpipe_table_find_column (table, "Device_id"),
-    .stream = profpipe_table_find_column (table, "Stream ID"),
-    .name = find_either (table, "Op Name", "Name"),
-    .type = find_either (table, "OP Type", "Type"),
-    .core = find_either (table, "Task Type", "Accelerator Core"),
-    .start = find_either (table, "Task Start Time(us)", "Start Time(us)"),
-    .duration = find_either (table, "Task Duration(us)", "Duration(us)"),
-    .wait = find_either (table, "Task Wait Time(us)", "Wait Time(us)"),
-  };
-}
-
 static void
 finder_init (Finder *self, ProfpipeSegment *segment)
 {
@@ -55,43 +33,41 @@ finder_init (Finder *self, ProfpipeSegment *segment)
   self->names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
   self->tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
   self->roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE);
-  self->rows = g_new (guint32, n_events);
+  self->rows = profpipe_storage_new (guint32, n_events);
   for (guint32 row = 0; row < n_events; row++)
     if (kinds[row] == PROFPIPE_KIND_SLICE && (layers[self->tracks[row]] == ASCEND_LAYER_HARDWARE ||
                                               self->roles[row] == PROFPIPE_ROLE_COMMUNICATION))
       self->rows[self->length++] = row;
   profpipe_sort_rows (self->rows, self->length, starts);
 
-  self->starts = g_new (gint64, self->length);
+  self->starts = profpipe_storage_new (gint64, self->length);
   for (gsize i = 0; i < self->length; i++)
     self->starts[i] = starts[self->rows[i]];
 }
 
 /* 0 if the event cannot be the row's. The name counts most, then the device, then the stream. */
 static int
-score (const Finder *self, ProfpipeCursor *cursor, const AscendOperatorColumns *columns,
-       guint32 row)
+score (const Finder *self, const AscendOperator *described, guint32 row)
 {
   gboolean is_work =
       self->roles[row] == PROFPIPE_ROLE_COMPUTE || self->roles[row] == PROFPIPE_ROLE_COMMUNICATION;
-  gboolean same_name = g_str_equal (profpipe_cursor_get_text (cursor, columns->name),
+  gboolean same_name = g_str_equal (described->kernel->name,
                                     profpipe_segment_get_string (self->segment, self->names[row]));
   const char *stream = NULL;
-  gint64 device = -1;
+  gint64 number = 0;
 
   if (!same_name && !is_work)
     return 0;
   profpipe_segment_get_track (self->segment, self->tracks[row], &stream, NULL);
-  profpipe_parse_decimal (profpipe_cursor_get_text (cursor, columns->device), -1, 0, &device);
   return 1 + 4 * same_name +
-         2 * (device == profpipe_segment_get_track_device (self->segment, self->tracks[row])) +
-         g_str_equal (stream, profpipe_cursor_get_text (cursor, columns->stream));
+         2 * (described->device == profpipe_segment_get_track_device (self->segment, self->tracks[row])) +
+         (profpipe_parse_decimal (stream, -1, 0, &number) && number == described->stream);
 }
 
 static guint32
-find_event (const Finder *self, ProfpipeCursor *cursor, const AscendOperatorColumns *columns,
-            gint64 start)
+find_event (const Finder *self, const AscendOperator *described)
 {
+  gint64 start = described->start;
   guint32 best = PROFPIPE_NONE;
   int best_score = 0;
   gsize first = 0;
@@ -111,7 +87,7 @@ find_event (const Finder *self, ProfpipeCursor *cursor, const AscendOperatorColu
   for (gsize i = first;
        i < MIN (self->length, first + MOST_CANDIDATES) && self->starts[i] - TOLERANCE_NS <= start;
        i++) {
-    int value = 2 * score (self, cursor, columns, self->rows[i]);
+    int value = 2 * score (self, described, self->rows[i]);
     if (value > 0 && value + (self->starts[i] == start) > best_score) {
       best_score = value + (self->starts[i] == start);
       best = self->rows[i];
@@ -123,27 +99,98 @@ find_event (const Finder *self, ProfpipeCursor *cursor, const AscendOperatorColu
 static void
 join_operators (AscendTasks *self)
 {
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (self->table);
-  AscendOperatorColumns columns = ascend_find_operator_columns (self->table);
   Finder finder = { 0 };
 
   finder_init (&finder, self->segment);
-  self->n_operators = profpipe_table_get_n_rows (self->table);
-  self->operators = g_new0 (AscendOperator, self->n_operators);
-  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
-    AscendOperator *described = &self->operators[row];
+  for (AscendOperator *each = self->operators; each < self->operators + self->n_operators; each++)
+    each->event = each->has_start ? find_event (&finder, each) : PROFPIPE_NONE;
+  profpipe_storage_free (finder.rows);
+  profpipe_storage_free (finder.starts);
+}
 
-    described->has_start =
-        profpipe_cursor_get_decimal (cursor, columns.start, 3, &described->start, NULL);
-    if (!profpipe_cursor_get_decimal (cursor, columns.duration, 3, &described->duration, NULL) ||
-        described->duration > PROFPIPE_TIME_LIMIT)
-      described->duration = -1;
-    described->event = described->has_start
-                           ? find_event (&finder, cursor, &columns, described->start)
-                           : PROFPIPE_NONE;
+static guint
+hash_key (gconstpointer data)
+{
+  const GString *key = data;
+  guint64 hash = key->len;
+
+  for (gsize i = 0; i + sizeof hash <= key->len; i += sizeof hash) {
+    guint64 word = 0;
+    memcpy (&word, key->str + i, sizeof word);
+    hash = ((hash ^ word) * 0x9e3779b97f4a7c15ULL) ^ hash >> 29;
   }
-  g_free (finder.rows);
-  g_free (finder.starts);
+  return (guint) (hash >> 32);
+}
+
+/* A kernel's texts lie in its key, which follows it. */
+typedef struct {
+  AscendKernel kernel;
+  GString key;
+  char texts[];
+} KeptKernel;
+
+const AscendKernel *
+ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel)
+{
+  AscendKernel copy = *kernel;
+  const char **texts[] = { &copy.name,           &copy.type,
+                           &copy.core,           &copy.state,
+                           &copy.hf32,           &copy.inputs.shapes,
+                           &copy.inputs.formats, &copy.inputs.data_types,
+                           &copy.outputs.shapes, &copy.outputs.formats,
+                           &copy.outputs.data_types };
+  const gint64 numbers[] = { copy.blocks, copy.mix_blocks };
+  gsize offsets[G_N_ELEMENTS (texts)];
+  GString *key = g_string_truncate (self->key, 0);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++) {
+    const char *text = *texts[i] != NULL ? *texts[i] : "N/A";
+
+    offsets[i] = key->len;
+    g_string_append_len (key, text, (gssize) strlen (text) + 1);
+  }
+  g_string_append_len (key, (const char *) numbers, sizeof numbers);
+
+  KeptKernel *kept = g_hash_table_lookup (self->by_content, key);
+  if (kept != NULL)
+    return &kept->kernel;
+  kept = g_malloc (sizeof *kept + key->len);
+  kept->key = (GString){ memcpy (kept->texts, key->str, key->len), key->len, key->len };
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    *texts[i] = i > 0 && g_str_equal (kept->texts + offsets[i], "N/A") ? NULL : kept->texts + offsets[i];
+  copy.index = self->kernels->len;
+  kept->kernel = copy;
+  g_ptr_array_add (self->kernels, kept);
+  g_hash_table_insert (self->by_content, &kept->key, kept);
+  return &kept->kernel;
+}
+
+static gboolean
+is_same_key (gconstpointer a, gconstpointer b)
+{
+  const GString *first = a, *second = b;
+
+  return first->len == second->len && memcmp (first->str, second->str, first->len) == 0;
+}
+
+int *
+ascend_tasks_choose_ratios (AscendTasks *self, const char *const *counters)
+{
+  guint n_counters = g_strv_length ((char **) counters);
+  int *places = g_new (int, n_counters + 1);
+
+  self->ratio_names = g_renew (char *, self->ratio_names, n_counters + 1);
+  for (guint i = 0; i < n_counters; i++) {
+    g_autofree char *name = g_strstrip (g_ascii_strdown (counters[i], -1));
+
+    if (!g_str_has_suffix (name, "_ratio"))
+      continue;
+    places[self->n_ratios] = (int) i;
+    self->ratio_names[self->n_ratios++] = g_steal_pointer (&name);
+  }
+  self->ratio_names[self->n_ratios] = NULL;
+  places[self->n_ratios] = -1;
+  return places;
 }
 
 AscendTasks *
@@ -152,8 +199,41 @@ ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table)
   AscendTasks *self = g_object_new (ASCEND_TYPE_TASKS, NULL);
 
   self->segment = g_object_ref (segment);
-  if (g_set_object (&self->table, table))
+  if (g_set_object (&self->table, table)) {
+    ascend_tasks_read_table (self);
     join_operators (self);
+  }
+  return self;
+}
+
+AscendTasks *
+ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment *segment)
+{
+  AscendTasks *self = ascend_tasks_new (segment, NULL);
+  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, all->n_operators);
+  guint32 n_kept = 0;
+
+  g_free (ascend_tasks_choose_ratios (self, (const char *const *) all->ratio_names));
+  g_ptr_array_unref (self->kernels);
+  self->kernels = g_ptr_array_ref (all->kernels);
+  self->n_operators = all->n_operators;
+  self->operators = profpipe_storage_new (AscendOperator, all->n_operators);
+  self->ratios = profpipe_storage_new (gint32, all->n_operators * all->n_ratios);
+  for (guint32 row = 0; row < all->n_operators; row++)
+    self->operators[row] = all->operators[row];
+  join_operators (self);
+
+  /* A row without a usable time stays, for the hook to report. */
+  for (guint32 row = 0; row < all->n_operators; row++) {
+    if (self->operators[row].has_start && self->operators[row].event == PROFPIPE_NONE)
+      continue;
+    self->operators[n_kept] = self->operators[row];
+    memcpy (ascend_tasks_get_ratios (self, n_kept), ascend_tasks_get_ratios (all, row),
+            all->n_ratios * sizeof *all->ratios);
+    rows[n_kept++] = row;
+  }
+  self->n_operators = n_kept;
+  self->table = profpipe_table_new_subset (all->table, rows, n_kept);
   return self;
 }
 
@@ -166,6 +246,14 @@ ascend_tasks_get (ProfpipeContext *context)
                                                                     : NULL;
 }
 
+AscendTasks *
+ascend_tasks_get_all (ProfpipeContext *context)
+{
+  g_autoptr (GPtrArray) all = profpipe_context_list (context, ASCEND_PRODUCT_TASKS);
+
+  return all->len > 0 && ASCEND_IS_TASKS (all->pdata[0]) ? all->pdata[0] : NULL;
+}
+
 static void
 ascend_tasks_finalize (GObject *object)
 {
@@ -173,7 +261,14 @@ ascend_tasks_finalize (GObject *object)
 
   g_clear_object (&self->segment);
   g_clear_object (&self->table);
-  g_free (self->operators);
+  profpipe_storage_free (self->operators);
+  profpipe_storage_free (self->ratios);
+  profpipe_storage_free (self->runs);
+  g_clear_pointer (&self->exchanges, ascend_exchanges_free);
+  g_strfreev (self->ratio_names);
+  g_hash_table_unref (self->by_content);
+  g_ptr_array_unref (self->kernels);
+  g_string_free (self->key, TRUE);
   G_OBJECT_CLASS (ascend_tasks_parent_class)->finalize (object);
 }
 
@@ -186,4 +281,8 @@ ascend_tasks_class_init (AscendTasksClass *klass)
 static void
 ascend_tasks_init (AscendTasks *self)
 {
+  self->kernels = g_ptr_array_new_with_free_func (g_free);
+  self->by_content = g_hash_table_new (hash_key, is_same_key);
+  self->key = g_string_new (NULL);
+  self->ratio_names = g_new0 (char *, 1);
 }

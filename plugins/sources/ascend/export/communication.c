@@ -59,28 +59,40 @@ read_details (ProfpipeSegment *segment, guint32 row)
   return details;
 }
 
-static void
-describe_task (ProfpipeSegment *segment, guint32 row, const char *name, const Details *details)
+void
+msprof_describe_transfer (ProfpipeSegment *segment, guint32 row, const AscendTransfer *transfer)
 {
-  gboolean is_wait = strstr (name, "Wait") != NULL;
+  gboolean is_wait = transfer->type != NULL && strstr (transfer->type, "Wait") != NULL;
+  gint64 peer = transfer->destination_rank;
 
-  if (!is_wait && details->size <= 0)
+  if (!is_wait && transfer->bytes <= 0)
     return;
   profpipe_segment_set_role (segment, row, is_wait ? PROFPIPE_ROLE_WAIT : PROFPIPE_ROLE_TRANSFER);
-  if (details->destination >= 0 && details->destination != NO_RANK &&
-      details->destination != details->source)
-    profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_PEER_RANK, details->destination);
+  if (peer >= 0 && peer != NO_RANK && peer != transfer->source_rank)
+    profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_PEER_RANK, peer);
   if (is_wait)
     return;
 
-  gboolean has_link =
-      details->link != NULL && !is (details->link, details->link_length, "\"INVALID_TYPE\"");
+  gboolean has_link = transfer->link != NULL && !g_str_equal (transfer->link, "INVALID_TYPE");
+  profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_BYTES, transfer->bytes);
+  profpipe_segment_set_field (
+      segment, row, PROFPIPE_FIELD_TRANSPORT,
+      profpipe_segment_intern (segment, has_link ? transfer->link : transfer->transport, -1));
+}
+
+static void
+describe_task (ProfpipeSegment *segment, guint32 row, const char *name, const Details *details)
+{
+  gboolean moves = details->size > 0;
+  g_autofree char *link = moves ? profpipe_json_dup_text (details->link, details->link_length) : NULL;
   g_autofree char *transport =
-      has_link ? profpipe_json_dup_text (details->link, details->link_length)
-               : profpipe_json_dup_text (details->transport, details->transport_length);
-  profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_BYTES, details->size);
-  profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_TRANSPORT,
-                              profpipe_segment_intern (segment, transport, -1));
+      moves ? profpipe_json_dup_text (details->transport, details->transport_length) : NULL;
+
+  msprof_describe_transfer (segment, row,
+                            &(AscendTransfer){ name, .transport = transport, .link = link,
+                                               .source_rank = details->source,
+                                               .destination_rank = details->destination,
+                                               .bytes = details->size });
 }
 
 /* Type names end in their width in bits: FP32, BFP16, INT8. */

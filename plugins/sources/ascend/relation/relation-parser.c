@@ -127,20 +127,10 @@ narrow_operators (ProfpipeContext *context, ProfpipeTimeline *timeline)
   if (all == NULL || all->table == NULL || device == NULL)
     return;
 
-  g_autoptr (AscendTasks) joined = ascend_tasks_new (device, all->table);
-  g_autofree guint32 *rows = g_new (guint32, joined->n_operators);
-  gsize n_rows = 0;
-
-  /* A row without a usable time stays, for the hook to report. */
-  for (guint32 row = 0; row < joined->n_operators; row++)
-    if (!joined->operators[row].has_start || joined->operators[row].event != PROFPIPE_NONE)
-      rows[n_rows++] = row;
-
-  g_autoptr (ProfpipeTable) subset = profpipe_table_new_subset (all->table, rows, n_rows);
-  g_autoptr (AscendTasks) kept = ascend_tasks_new (device, subset);
+  g_autoptr (AscendTasks) kept = ascend_tasks_new_narrowed (all, device);
   profpipe_context_add (context, ASCEND_PRODUCT_TASKS, kept);
-  profpipe_context_add (context, ASCEND_PRODUCT_OPERATORS, subset);
-  profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, subset);
+  profpipe_context_add (context, ASCEND_PRODUCT_OPERATORS, kept->table);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, kept->table);
 }
 
 static gboolean

@@ -2,6 +2,7 @@
 /* communication.json and communication_matrix.json. */
 #include "communication.h"
 #include "capture/layers.h"
+#include "device/tasks.h"
 
 #define INFO_FILE "communication.json"
 #define MATRIX_FILE "communication_matrix.json"
@@ -121,6 +122,35 @@ read_operators (Job *job, const char *pattern, gboolean is_matrix, gboolean may_
   return found;
 }
 
+/* Returns whether the capture was read from records that tell of the collectives' tasks. */
+static gboolean
+derive_operators (Job *job)
+{
+  const AscendTasks *tasks = ascend_tasks_get_all (job->context);
+
+  if (tasks == NULL || tasks->exchanges == NULL)
+    return FALSE;
+
+  g_autoptr (GString) info = g_string_new (NULL);
+  g_autoptr (GString) links = g_string_new (NULL);
+  for (guint32 i = 0; i < tasks->exchanges->n_collectives; i++) {
+    g_autofree char *key = communication_analyse (tasks->exchanges, i, g_string_truncate (info, 0),
+                                                  g_string_truncate (links, 0));
+    if (key == NULL || g_hash_table_contains (job->by_key, key))
+      continue;
+
+    gsize info_length = info->len;
+    GBytes *text = g_bytes_new (g_string_append (info, links->str)->str, info_length + links->len + 1);
+    const char *data = g_bytes_get_data (text, NULL);
+    Operator *op = g_new (Operator, 1);
+    *op = (Operator){ g_steal_pointer (&key), { data, info_length }, { data + info_length, links->len } };
+    g_ptr_array_add (job->documents, text);
+    g_ptr_array_add (job->operators, op);
+    g_hash_table_insert (job->by_key, op->key, op);
+  }
+  return TRUE;
+}
+
 static void
 append_infos (Writer *writer, const GPtrArray *operators)
 {
@@ -197,11 +227,13 @@ write_from_raw (Job *job, GError **error)
   if (!job->capture->has_npu || (for_torch && job->capture->level == ASCEND_LEVEL_NONE))
     return ascend_skip (error, "communication was not recorded");
 
-  read_operators (job, "communication\\.json(\\.gz)?", FALSE, TRUE);
+  gboolean is_derived = derive_operators (job);
+  if (!is_derived)
+    read_operators (job, "communication\\.json(\\.gz)?", FALSE, TRUE);
   gboolean has_infos = job->operators->len > 0;
-  gboolean has_matrix =
+  gboolean has_matrix = is_derived ||
       read_operators (job, "communication_matrix\\.json(\\.gz)?", TRUE, !has_infos && for_torch);
-  if (job->documents->len == 0)
+  if (job->documents->len == 0 && !is_derived)
     report_missing_analysis (job);
   if (job->operators->len == 0)
     return ascend_skip (error, "no PROF_*/analyze/" INFO_FILE " lists an operator");
@@ -287,6 +319,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, MATRIX_FILE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
 }
 
 static void

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "communication-totals.h"
+#include "device/exchanges.h"
 #include "tables.h"
 
 typedef enum {
@@ -29,3 +30,8 @@ GPtrArray *communication_sort_into_steps (const AscendCapture *capture, Profpipe
 /* Appends the members of one class in communication_matrix.json. */
 void communication_append_matrix (GString *out, const GPtrArray *operators, OperatorClass class,
                                   gboolean for_torch);
+
+/* Appends what msprof's analysis says of one collective: its object in communication.json and that
+ * in the matrix. Returns its key, or NULL if it has no tasks. */
+char *communication_analyse (const AscendExchanges *exchanges, guint32 place, GString *info,
+                             GString *links);

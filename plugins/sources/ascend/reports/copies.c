@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The tables of msprof that the frameworks hand on as they are. */
+#include "capture/layers.h"
+#include "device/tasks.h"
 #include "export/headers.h"
 #include "tables.h"
 
@@ -92,6 +94,35 @@ list_sources (const Copy *copy, const AscendCapture *capture, ProfpipeContext *c
   return ascend_export_list (capture, context, copy->kind, "csv");
 }
 
+static void
+append_word (GString *out, ProfpipeSegment *segment, guint32 word)
+{
+  profpipe_append_csv_cell (g_string_append_c (out, ','),
+                            word != 0 ? profpipe_segment_get_string (segment, word) : "N/A", -1);
+}
+
+static void
+format_runs (GString *out, gsize first, gsize end, gpointer data)
+{
+  const AscendTasks *tasks = data;
+  AscendEvents events = ascend_peek_events (tasks->segment);
+
+  for (const AscendRun *run = tasks->runs + first; run < tasks->runs + end; run++) {
+    gint64 start = events.starts[run->event], duration = events.durations[run->event];
+
+    profpipe_append_integer (
+        out, profpipe_segment_get_track_device (tasks->segment, events.tracks[run->event]));
+    append_word (out, tasks->segment, run->kernel);
+    append_word (out, tasks->segment, run->type);
+    profpipe_append_integer (g_string_append_c (out, ','), run->stream);
+    profpipe_append_integer (g_string_append_c (out, ','), run->id);
+    profpipe_append_microseconds (g_string_append_c (out, ','), duration);
+    profpipe_append_microseconds (g_string_append_c (out, ','), start);
+    profpipe_append_microseconds (g_string_append (out, "\t,"), start + duration);
+    g_string_append (out, "\t\r\n");
+  }
+}
+
 /* MindSpore copies a file, and torch_npu writes its rows anew. */
 static gboolean
 hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *context, gboolean *wrote,
@@ -99,7 +130,16 @@ hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *contex
 {
   gboolean for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
   ProfpipeTable *given = ascend_capture_find_table (capture, copy->kind);
+  AscendTasks *tasks = ascend_tasks_get_all (context);
 
+  if (g_str_equal (copy->kind, "task_time") && tasks != NULL && tasks->n_runs > 0 &&
+      is_wanted (copy, capture)) {
+    *wrote = TRUE;
+    return ascend_report_write_rows (context, copy->file,
+                                     "Device_id,kernel_name,kernel_type,stream_id,task_id,"
+                                     "task_time(us),task_start(us),task_stop(us)",
+                                     tasks->n_runs, format_runs, tasks, error);
+  }
   if (given != NULL && is_wanted (copy, capture)) {
     *wrote = TRUE;
     return ascend_report_write_table (context, copy->file, given, error);
@@ -151,6 +191,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
     profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, copies[i].file);
   /* The parser of the device's side runs msprof if the export is missing. */
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
 }
 
 PROFPIPE_DEFINE_POST_HOOK (AscendCopies, ascend_copies, NULL, describe, run)

@@ -1,4 +1,5 @@
 ascend_sources += files(
+  'communication-analysis.c',
   'communication-matrix.c',
   'communication-steps.c',
   'communication.c',
