@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "exchanges.h"
 
+#include <string.h>
+
 void
 ascend_exchanges_sort (AscendExchanges *self)
 {
@@ -45,4 +47,16 @@ ascend_hash_group (const char *name)
     lower = lower * 131 + (guchar) *name;
   }
   return (guint64) upper << 32 | lower;
+}
+
+char *
+ascend_split_collective (const char *name, gint64 *sequence)
+{
+  const char *group = g_strrstr (name, "__");
+  gsize length = group != NULL ? strspn (group + 2, "0123456789") : 0;
+
+  if (length > 0 && group[2 + length] == '_')
+    profpipe_parse_decimal (group + 3 + length, (gssize) strspn (group + 3 + length, "0123456789"),
+                            0, sequence);
+  return length > 0 ? g_strndup (group + 2, length) : NULL;
 }

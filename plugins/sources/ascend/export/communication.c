@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The communication layer: operators on a group's row, and their tasks on its planes' rows. */
 #include "msprof.h"
-#include "summaries/summaries.h"
 
 #include <string.h>
 

@@ -5,18 +5,6 @@
 #include "rank-lists.h"
 #include "summaries.h"
 
-char *
-ascend_split_collective (const char *name, gint64 *sequence)
-{
-  const char *group = g_strrstr (name, "__");
-  gsize length = group != NULL ? strspn (group + 2, "0123456789") : 0;
-
-  if (length > 0 && group[2 + length] == '_')
-    profpipe_parse_decimal (group + 3 + length, (gssize) strspn (group + 3 + length, "0123456789"),
-                            0, sequence);
-  return length > 0 ? g_strndup (group + 2, length) : NULL;
-}
-
 /* Returns whether it is that of the pipeline. */
 static gboolean
 declare (ProfpipeTable *table, const char *id, JsonNode *group)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/capture.h"
+#include "device/exchanges.h"
 
 /* files.c. Each returns NULL if the capture's results lack it. */
 
@@ -22,10 +23,6 @@ ProfpipeTable *ascend_read_groups (const AscendCapture *capture, ProfpipeContext
  * rank's share of what is gathered or scattered; this makes it the whole. */
 void ascend_complete_collectives (const AscendCapture *capture, ProfpipeContext *context,
                                   ProfpipeSegment *segment);
-
-/* In `hcom_allReduce__586_3_1`, 586 ends the group's number and 3 counts its operators. Returns
- * the former, or NULL; `sequence` is only set if the name has one. */
-char *ascend_split_collective (const char *name, gint64 *sequence);
 
 /* tables.c */
 
