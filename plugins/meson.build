@@ -6,6 +6,7 @@ subdir('common')
 subdir('sources')
 subdir('analyses')
 subdir('outputs')
+subdir('loaders')
 
 # Stock pipelines lie beside the modules.
 stock_pipelines = files(

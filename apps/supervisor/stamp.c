@@ -39,6 +39,19 @@ add_status (GChecksum *sum, const GStatBuf *status)
   add_number (sum, status->st_mtim.tv_nsec);
 }
 
+/* A plugin may import the modules beside it. */
+static void
+add_python_files (GChecksum *sum, const char *plugin)
+{
+  g_autofree char *folder = g_path_get_dirname (plugin);
+  g_auto (GStrv) paths = profpipe_list_folder (folder, ".*\\.py");
+  GStatBuf status;
+
+  for (char **path = paths; *path != NULL; path++)
+    if (g_stat (*path, &status) == 0)
+      add_status (sum, &status);
+}
+
 char *
 app_stamp_mark_program (ProfpipeRegistry *registry)
 {
@@ -54,6 +67,8 @@ app_stamp_mark_program (ProfpipeRegistry *registry)
 
     if (description != NULL && module != NULL && g_stat (module, &status) == 0)
       add_status (sum, &status);
+    if (description != NULL && module != NULL && g_str_has_suffix (module, ".py"))
+      add_python_files (sum, module);
   }
   return g_strdup (g_checksum_get_string (sum));
 }

@@ -7,6 +7,8 @@
 
 #include "pipeline/values-private.h"
 
+#define PYTHON_LOADER "loaders/python/loader.so"
+
 /* Types cannot be unregistered, so modules belong to the process and not to a registry. */
 G_LOCK_DEFINE_STATIC (modules);
 static GSList *modules;
@@ -122,31 +124,76 @@ find_entry_point (GModule *library, GError **error)
   return entry;
 }
 
-static ProfpipeModule *
-open_module (const char *path, ProfpipeRegistry *registry, GError **error)
+static gboolean
+run_library (const char *path, ProfpipeRegistry *registry, GError **error)
 {
-  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = visit_path (path);
   g_autoptr (GError) failure = NULL;
   GModule *library = g_module_open_full (path, G_MODULE_BIND_LOCAL, &failure);
   void (*entry) (ProfpipeRegistry *);
 
-  if (library == NULL) {
-    profpipe_refuse (error, "not a loadable module (%s)", failure->message);
-    return NULL;
-  }
+  if (library == NULL)
+    return profpipe_refuse (error, "not a loadable module (%s)", failure->message);
   entry = find_entry_point (library, error);
   if (entry == NULL) {
     g_module_close (library);
-    return NULL;
+    return FALSE;
   }
   g_module_make_resident (library);
-
-  loading = g_new0 (ProfpipeModule, 1);
-  loading->path = g_strdup (path);
-  loading->stages = g_array_new (FALSE, FALSE, sizeof (ProfpipeStageKind));
   entry (registry);
-  modules = g_slist_prepend (modules, loading);
-  return g_steal_pointer (&loading);
+  return TRUE;
+}
+
+static gboolean
+run_python (const char *path, ProfpipeRegistry *registry, GError **error)
+{
+  g_autofree char *installed = find_installed_folder ();
+  g_autofree char *file = installed != NULL ? g_build_filename (installed, PYTHON_LOADER, NULL) : NULL;
+  g_autoptr (GError) failure = NULL;
+  gboolean (*load) (const char *, ProfpipeRegistry *, GError **);
+  gpointer symbol = NULL;
+
+  if (file == NULL || !g_file_test (file, G_FILE_TEST_EXISTS))
+    return profpipe_refuse (error, "this profpipe was built without the feature 'python'");
+
+  /* Python's extension modules expect the interpreter's symbols to be global. */
+  GModule *loader = g_module_open_full (file, 0, &failure);
+  if (loader == NULL)
+    return profpipe_refuse (error, "cannot load Python (%s)", failure->message);
+  g_module_make_resident (loader);
+  if (!g_module_symbol (loader, "profpipe_loader_load", &symbol))
+    return profpipe_refuse (error, "%s is no loader", file);
+  load = symbol;
+  return load (path, registry, error);
+}
+
+static ProfpipeModule *
+open_module (const char *path, ProfpipeRegistry *registry, GError **error)
+{
+  G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = visit_path (path);
+  ProfpipeModule *module = g_new0 (ProfpipeModule, 1);
+
+  module->path = g_strdup (path);
+  module->stages = g_array_new (FALSE, FALSE, sizeof (ProfpipeStageKind));
+  loading = module;
+
+  gboolean ran = g_str_has_suffix (path, ".py") ? run_python (path, registry, error)
+                                                : run_library (path, registry, error);
+  loading = NULL;
+  if (ran) {
+    modules = g_slist_prepend (modules, module);
+    return module;
+  }
+  for (guint i = 0; i < module->stages->len; i++) {
+    ProfpipeStageKind *kind = &g_array_index (module->stages, ProfpipeStageKind, i);
+
+    if (kind->type != G_TYPE_INVALID)
+      g_type_set_qdata (kind->type, path_quark (), NULL);
+    g_free (kind->name);
+  }
+  g_array_unref (module->stages);
+  g_free (module->path);
+  g_free (module);
+  return NULL;
 }
 
 static const ProfpipeModule *
@@ -186,6 +233,11 @@ profpipe_modules_load (const char *path, ProfpipeRegistry *registry, GError **er
 
   if (has_crashed (path)) {
     profpipe_refuse (error, "it crashed while it was loaded or probing");
+    return NULL;
+  }
+  /* A script that uses the library, and was put among the plugins, would wait for itself. */
+  if (loading != NULL) {
+    profpipe_refuse (error, "%s makes a registry while it is being loaded", loading->path);
     return NULL;
   }
   G_LOCK (modules);

@@ -171,7 +171,7 @@ static void
 load_folder (ProfpipeRegistry *self, const char *folder, GHashTable *seen)
 {
   g_autofree char *real = profpipe_real_path (folder);
-  g_auto (GStrv) paths = profpipe_list_folder (real, ".*\\.(so|ini)");
+  g_auto (GStrv) paths = profpipe_list_folder (real, ".*\\.(so|ini)|[^_].*\\.py");
 
   for (char **path = paths; *path != NULL; path++) {
     const char *name = strrchr (*path, '/') + 1;
@@ -187,7 +187,7 @@ load_folder (ProfpipeRegistry *self, const char *folder, GHashTable *seen)
       continue;
     }
     g_hash_table_insert (seen, g_strdup (name), g_strdup (*path));
-    if (g_str_has_suffix (name, ".so"))
+    if (g_str_has_suffix (name, ".so") || g_str_has_suffix (name, ".py"))
       load_module (self, *path);
     else
       load_stock (self, *path);

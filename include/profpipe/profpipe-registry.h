@@ -10,7 +10,8 @@ G_BEGIN_DECLS
  *
  * The parsers, post-hooks and stock pipelines that are known by name.
  *
- * A plugin is a module `NAME.so` in a plugin folder. A file `NAME.ini` there is a stock pipeline.
+ * A plugin is a module `NAME.so` in a plugin folder, or a file `NAME.py` there that defines
+ * `register(registry)`. A file `NAME.ini` there is a stock pipeline.
  */
 #define PROFPIPE_TYPE_REGISTRY (profpipe_registry_get_type ())
 PROFPIPE_API

@@ -19,6 +19,18 @@ test(
   depends: [plugins, kit_modules],
 )
 
+# Two plugins that add findings; a test copies them to where they are loaded.
+foreach name, source : {'late-start': example_folder / 'late-start.c', 'adviser': 'adviser.c'}
+  kit_modules += shared_module(
+    name,
+    source,
+    name_prefix: '',
+    name_suffix: 'module',
+    dependencies: profpipe_dep,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
 # The suffix keeps it from being loaded until a test copies it.
 kit_modules += shared_module(
   'unruly',
@@ -31,12 +43,16 @@ kit_modules += shared_module(
 
 test_specs += {
   'kit': {
-    'sources': files('test-kit.c'),
+    'sources': files('findings.c', 'python.c', 'test-kit.c'),
     'c_args': [
       '-DMODULE_FOLDER="@0@"'.format(meson.current_build_dir()),
       '-DSAMPLE="@0@"'.format(example_folder / 'sample.toylog'),
+      '-DEXAMPLES="@0@"'.format(example_folder),
+      '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+      '-DHAS_PYTHON=@0@'.format(python_dep.found().to_int()),
+      '-DHAS_SQLITE=@0@'.format(sqlite_dep.found().to_int()),
     ],
-    'depends': kit_modules,
+    'depends': [kit_modules, loaders],
   },
 }
 

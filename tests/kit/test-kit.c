@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "support.h"
+#include "kit.h"
 
 #include <profpipe/profpipe.h>
 
-static void
-install (const char *module, const char *name, gsize limit)
+void
+kit_install (const char *module, const char *name, gsize limit)
 {
   g_autofree char *data = NULL;
   gsize size = 0;
@@ -47,7 +47,7 @@ test_example_gets_the_rest (void)
 static void
 test_crash (gconstpointer place)
 {
-  install ("unruly.module", "plugins/unruly.so", G_MAXSIZE);
+  kit_install ("unruly.module", "plugins/unruly.so", G_MAXSIZE);
   assert_contains (run_example (place).err, "plugins/unruly.so: passed over: it crashed");
 }
 
@@ -55,8 +55,8 @@ test_crash (gconstpointer place)
 static void
 test_cut_modules (void)
 {
-  install ("unruly.module", "plugins/cut.so", 4096);
-  install ("unruly.module", "plugins/cut-too.so", 4000);
+  kit_install ("unruly.module", "plugins/cut.so", 4096);
+  kit_install ("unruly.module", "plugins/cut-too.so", 4000);
 
   TestResult result = run_example ("nowhere");
   assert_contains (result.err, "plugins/cut.so: passed over: ");
@@ -66,7 +66,7 @@ test_cut_modules (void)
 static void
 test_class_name_taken (void)
 {
-  install ("unruly.module", "plugins/unruly.so", G_MAXSIZE);
+  kit_install ("unruly.module", "plugins/unruly.so", G_MAXSIZE);
   g_assert_cmpstr (run_example ("class").err, ==, "");
 }
 
@@ -144,5 +144,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kit/class-name-taken", test_class_name_taken);
   g_test_add_func ("/kit/launches-match-a-search", test_launches_match_a_search);
   g_test_add_func ("/kit/table-row", test_table_row);
+  add_findings_tests ();
+  add_python_tests ();
   return g_test_run ();
 }

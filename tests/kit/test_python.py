@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import unittest.mock
 import zipfile
 from pathlib import Path
 
@@ -20,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
 DEMO = str(next((ROOT / "data" / "demo").glob("*_ascend_ms")))
 EPOCH = 1736413971411629128  # no double holds it
+PREAMBLE = 'import gi; gi.require_versions({"Profpipe": "1", "Json": "1.0"})'
 
 
 class Source(GObject.Object, Profpipe.Parser):
@@ -117,6 +119,29 @@ class PythonTest(unittest.TestCase):
         self.assertGreater(kernels, 0)
         self.assertEqual(kernels, json.loads((self.output / "summary.json").read_bytes())["device"]["kernels"])
 
+    def test_typed_table_agrees_with_the_summary(self):
+        run = Profpipe.Run.new(Profpipe.Pipeline.new_for_capture(self.registry, DEMO), DEMO, str(self.output))
+        self.assertEqual(run.execute(None), Profpipe.Exit.OK)
+        summary = json.loads((self.output / "summary.json").read_bytes())
+        table = run.get_results().find_table(Profpipe.TABLE_MEMORY_SAMPLES)
+        column = table.find_column("allocated_bytes")
+        self.assertEqual(table.get_column_type(column), Profpipe.ColumnType.INTEGER)
+        self.assertEqual(max(memoryview(table.dup_numbers(column).get_data()).cast("q")),
+                         summary["memory"]["peak_bytes"])
+        self.assertEqual([finding.dup_title() for finding in run.get_results().get_findings().list()],
+                         [finding["title"] for finding in summary["findings"]])
+
+    def test_plugin_folder_serves_a_python_program(self):
+        (self.folder / "slow_calls.py").write_bytes((EXAMPLES / "slow_calls.py").read_bytes())
+        with unittest.mock.patch.dict(os.environ, PROFPIPE_PLUGIN_PATH=str(self.folder)):
+            registry = Profpipe.Registry.new()
+        if any("without the feature" in text for text in registry.get_warnings()):
+            self.skipTest("built without the loader for Python")
+        self.assertEqual(registry.get_warnings(), [])
+        harness = Profpipe.Harness.new(registry, DEMO)
+        for stage in ("msprof", "breakdown", "slow-calls"):
+            self.assertTrue(harness.run(stage, None))
+
     def test_products_read_back(self):
         run, status, _ = self.execute()
         self.assertEqual(status, Profpipe.Exit.OK)
@@ -186,13 +211,15 @@ class PythonTest(unittest.TestCase):
         self.assertIn("matmul,1,90000", (self.output / "kernel_stats.csv").read_text())
 
     def test_the_manual_runs(self):
-        blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL)
-        self.assertGreater(len(blocks), 2)
+        blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "writing-plugins.md").read_text("utf-8"), re.DOTALL)
+        self.assertGreater(len(blocks), 1)
         os.symlink(DEMO, self.folder / "capture")
         pack_job(self.folder / "ranks.zip")
-        result = subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=self.folder, capture_output=True)
+        program = "\n".join([PREAMBLE, *blocks])
+        result = subprocess.run([sys.executable, "-c", program], cwd=self.folder, capture_output=True)
         self.assertEqual((result.returncode, result.stderr), (0, b""))
-        self.assertEqual((self.folder / "counted" / "count.txt").read_text(), "2 events\n")
+        self.assertIn(b"slow-rank", result.stdout)
+        self.assertRegex((self.folder / "results" / "count.txt").read_text(), r"^[1-9]\d* kernels\n$")
 
 
 if __name__ == "__main__":

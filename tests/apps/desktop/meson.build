@@ -8,6 +8,6 @@ test_specs += {
       '-DTEST_PLUGIN_FOLDER="@0@"'.format(test_plugin_folder),
     ],
     'dependencies': desktop_dep,
-    'depends': [desktop_program, desktop_schemas, test_plugin],
+    'depends': [desktop_program, desktop_schemas, test_plugin, kit_modules],
   },
 }

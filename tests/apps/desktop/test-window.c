@@ -300,6 +300,37 @@ test_drop_several_captures (void)
   close_window (window);
 }
 
+static void
+copy_plugin (const char *module, const char *name)
+{
+  g_autofree char *data = NULL;
+  gsize size = 0;
+
+  g_assert_true (g_file_get_contents (module, &data, &size, NULL));
+  test_write (name, data, (gssize) size);
+}
+
+static void
+test_findings_of_plugins (void)
+{
+  const char *usual = test_format ("%s", g_getenv ("PROFPIPE_PLUGIN_PATH"));
+
+  copy_plugin (BUILD_ROOT "/tests/kit/adviser.module", "plugins/adviser.so");
+  copy_plugin (BUILD_ROOT "/tests/kit/late-start.module", "plugins/late-start.so");
+  g_setenv ("PROFPIPE_PLUGIN_PATH", test_path ("plugins"), TRUE);
+
+  const char *trace = test_write (
+      "trace.json",
+      "{\"traceEvents\":[" KERNEL ("first", 10) ",{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\","
+      "\"pid\":1,\"tid\":7,\"ts\":2010,\"dur\":1,\"args\":{\"device\":1}}]}", -1);
+  DesktopWindow *window = open_until (trace, SESSION_SHOWING);
+  const char *screen = read_screen (window);
+  assert_contains (screen, "The <driver> is old");
+  assert_contains (strstr (screen, "The <driver> is old"), "Device 1: Work starts late by 2.00 ms");
+  close_window (window);
+  g_setenv ("PROFPIPE_PLUGIN_PATH", usual, TRUE);
+}
+
 void
 add_window_tests (void)
 {
@@ -307,5 +338,6 @@ add_window_tests (void)
   g_test_add_func ("/window/approval", test_approval);
   g_test_add_func ("/window/cancel", test_cancel);
   g_test_add_func ("/window/broken-capture", test_broken_capture);
+  g_test_add_func ("/window/findings-of-plugins", test_findings_of_plugins);
   g_test_add_func ("/window/drop-several-captures", test_drop_several_captures);
 }

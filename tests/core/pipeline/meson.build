@@ -16,6 +16,7 @@ test_specs += {
     'sources': files(
       'puppets.c',
       'test-file.c',
+      'test-findings.c',
       'test-output.c',
       'test-registry.c',
       'test-run.c',

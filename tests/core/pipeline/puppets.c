@@ -329,6 +329,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   add_file_tests ();
+  add_findings_tests ();
   add_output_tests ();
   add_registry_tests ();
   add_run_tests ();

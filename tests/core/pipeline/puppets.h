@@ -37,6 +37,7 @@ Outcome puppet_execute (ProfpipeRun *run, GCancellable *cancellable);
 Outcome puppet_run (const char *text);
 
 void add_file_tests (void);
+void add_findings_tests (void);
 void add_output_tests (void);
 void add_registry_tests (void);
 void add_run_tests (void);
