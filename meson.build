@@ -44,6 +44,7 @@ json_glib_dep = dependency('json-glib-1.0', version: '>= 1.6')
 math_dep = cc.find_library('m', required: false)
 threads_dep = dependency('threads')
 archive_dep = dependency('libarchive', version: '>= 3.3.3', required: get_option('archives'))
+isal_dep = dependency('libisal', version: '>= 2.30', required: get_option('isal'))
 sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
 
 # Everything installed finds the rest by relative paths, so that a prefix can be moved.

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define BAR_WIDTH 24
+#define MEGABYTE 1000000
 #define REDRAW_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 gboolean
@@ -34,8 +35,14 @@ append_running_stages (GString *line, const AppTask *task)
   for (guint i = 0; i < task->stages->len; i++) {
     const AppStage *stage = task->stages->pdata[i];
 
-    if (stage->running)
-      g_string_append_printf (line, " %s", stage->name);
+    if (!stage->running)
+      continue;
+    g_string_append_printf (line, " %s", stage->name);
+    if (stage->total_bytes >= MEGABYTE)
+      g_string_append_printf (line, " (%.0f of %.0f MB)", (double) stage->bytes / MEGABYTE,
+                              (double) stage->total_bytes / MEGABYTE);
+    else if (stage->bytes >= MEGABYTE)
+      g_string_append_printf (line, " (%.0f MB)", (double) stage->bytes / MEGABYTE);
   }
 }
 

@@ -62,6 +62,8 @@ record_stage (AppStage *stage, JsonObject *event)
     double fraction = profpipe_member_get_real (event, "fraction", 0);
 
     stage->fraction = CLAMP (fraction, stage->fraction, 1);
+    stage->bytes = profpipe_member_get_integer (event, "bytes", 0);
+    stage->total_bytes = profpipe_member_get_integer (event, "total_bytes", 0);
   } else if (app_event_is (event, "stage-end")) {
     stage->running = FALSE;
     stage->fraction = 1;

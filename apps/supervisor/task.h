@@ -11,7 +11,8 @@ typedef struct {
   char *kind; /* NULL until an event tells it */
   gboolean running;
   double fraction;
-  JsonObject *end; /* its latest `stage-end` event, or NULL */
+  guint64 bytes, total_bytes; /* 0 where they are not known */
+  JsonObject *end;            /* its latest `stage-end` event, or NULL */
 } AppStage;
 
 /* One capture: what is to be done with it, and how that went. */

@@ -3,14 +3,13 @@
 /* gzip, byte-order marks and UTF-16. */
 
 #include "io/content-private.h"
+#include "io/room-private.h"
 
 #define CHUNK ((gsize) 1 << 16)
-#define GZIP_TRAILER 8
+#define INFLATED_CHUNK ((gsize) 512 << 10)
 
-/* Real traces shrink 10 to 50 times; gzip can reach 1,032. */
-#define MAX_RATIO 500
-#define RATIO_FREE_MIB 256
-#define MAX_UNPACKED_GIB 256
+/* A stage may open many small files, and those tell nothing of its progress. */
+#define LONG_WORK ((gsize) 16 << 20)
 
 static gboolean
 starts_with (const char *data, gsize size, const char *mark)
@@ -19,77 +18,47 @@ starts_with (const char *data, gsize size, const char *mark)
 }
 
 static gboolean
-is_gzip (const char *data, gsize size)
-{
-  return starts_with (data, size, "\x1f\x8b\x08");
-}
-
-static gboolean
 is_cancelled (const ProfpipeDecoding *decoding, GError **error)
 {
   return decoding->reporter != NULL && profpipe_reporter_is_cancelled (decoding->reporter, error);
 }
 
-static gboolean
-check_growth (gsize packed, gsize unpacked, GError **error)
+GBytes *
+profpipe_content_inflate (ProfpipeInflater *inflater, ProfpipeSpill *spill,
+                          ProfpipeDecoding *decoding, GError **error)
 {
-  if (unpacked >> 30 >= MAX_UNPACKED_GIB)
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_LIMIT,
-                 "it unpacks past the limit of %d GiB; if it is sound, gunzip it first",
-                 MAX_UNPACKED_GIB);
-  else if (unpacked >> 20 >= RATIO_FREE_MIB && unpacked / MAX_RATIO > packed)
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_LIMIT,
-                 "it unpacks past the limit of %d times its size; if it is sound, gunzip it first",
-                 MAX_RATIO);
-  else
-    return TRUE;
-  return FALSE;
-}
+  g_autoptr (GString) chunk = g_string_new (NULL);
+  gsize wanted = decoding->wanted;
 
-static char *
-describe_loss (const GError *fault, gsize offset)
-{
-  if (g_error_matches (fault, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
-    return g_strdup_printf ("the gzip data is cut short at byte %zu", offset);
-  return g_strdup_printf ("the gzip data is corrupt at or before byte %zu", offset);
+  /* UTF-16 takes two bytes for each that is wanted, and two for its mark. */
+  if (decoding->mode == PROFPIPE_INPUT_TEXT && wanted < G_MAXSIZE / 4)
+    wanted = 2 * wanted + 4;
+  do {
+    if (!profpipe_inflater_read (inflater, g_string_truncate (chunk, 0),
+                                 MIN (INFLATED_CHUNK, wanted - spill->size), error) ||
+        !profpipe_spill_write (spill, chunk->str, chunk->len, error) ||
+        is_cancelled (decoding, error))
+      return NULL;
+    if (decoding->reporter != NULL && spill->size >= LONG_WORK)
+      profpipe_reporter_set_bytes (decoding->reporter, profpipe_inflater_get_used (inflater),
+                                   profpipe_inflater_get_stored_size (inflater));
+  } while (spill->size < wanted && !profpipe_inflater_has_ended (inflater));
+  decoding->loss = profpipe_inflater_dup_loss (inflater);
+  return profpipe_spill_finish (spill, error);
 }
 
 static GBytes *
-unpack (const char *data, gsize size, ProfpipeDecoding *decoding, GError **error)
+unpack (GBytes *stored, ProfpipeDecoding *decoding, GError **error)
 {
-  g_autoptr (GConverter) converter =
-      G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
-  g_autofree char *chunk = g_malloc (CHUNK);
+  static const ProfpipeDemand demand = { .keeps_text = TRUE };
+  g_autoptr (ProfpipeInflater) inflater = profpipe_inflater_new (stored);
   g_auto (ProfpipeSpill) spill;
+
   profpipe_spill_init (&spill);
-
-  /* UTF-16 takes two bytes for each that is wanted, and two for its mark. */
-  for (gsize offset = 0; decoding->loss == NULL && spill.size / 2 <= decoding->wanted;) {
-    g_autoptr (GError) fault = NULL;
-    gsize used = 0;
-    gsize made = 0;
-    /* A call that fails keeps its output back, so the checksum gets a call of its own. */
-    gsize left = size - offset;
-    gsize step = left > GZIP_TRAILER ? MIN (left - GZIP_TRAILER, CHUNK) : left;
-    GConverterResult result = g_converter_convert (converter, data + offset, step, chunk, CHUNK,
-                                                   G_CONVERTER_NO_FLAGS, &used, &made, &fault);
-    if (result == G_CONVERTER_ERROR) {
-      decoding->loss = describe_loss (fault, offset + step);
-      break;
-    }
-
-    offset += used;
-    if (!profpipe_spill_write (&spill, chunk, made, error) ||
-        !check_growth (offset, spill.size, error) || is_cancelled (decoding, error))
-      return NULL;
-    if (result != G_CONVERTER_FINISHED)
-      continue;
-    if (offset == size)
-      break;
-    /* Another member follows, as `cat` and parallel compressors make them. */
-    g_converter_reset (converter);
-  }
-  return profpipe_spill_finish (&spill, error);
+  if (decoding->reporter != NULL &&
+      !profpipe_room_check (stored, &demand, decoding->reporter, error))
+    return NULL;
+  return profpipe_content_inflate (inflater, &spill, decoding, error);
 }
 
 static GBytes *
@@ -121,16 +90,15 @@ convert_utf16 (const char *data, gsize size, ProfpipeDecoding *decoding, GError 
 GBytes *
 profpipe_content_decode (GBytes *stored, ProfpipeDecoding *decoding, GError **error)
 {
-  gsize size = 0;
-  const char *data = g_bytes_get_data (stored, &size);
   g_autoptr (GBytes) plain =
-      is_gzip (data, size) ? unpack (data, size, decoding, error) : g_bytes_ref (stored);
+      profpipe_is_gzip (stored) ? unpack (stored, decoding, error) : g_bytes_ref (stored);
 
   if (plain == NULL || decoding->mode != PROFPIPE_INPUT_TEXT)
     return g_steal_pointer (&plain);
 
-  data = g_bytes_get_data (plain, &size);
-  if (starts_with (data, size, "\xef\xbb\xbf"))
+  gsize size = 0;
+  const char *data = g_bytes_get_data (plain, &size);
+  if (starts_with (data, size, PROFPIPE_UTF8_MARK))
     return g_bytes_new_from_bytes (plain, 3, size - 3);
   if (starts_with (data, size, "\xff\xfe") || starts_with (data, size, "\xfe\xff"))
     return convert_utf16 (data, size, decoding, error);

@@ -65,8 +65,8 @@ read_tail (int descriptor, char *address, gsize offset, gsize *size)
 
 /* The file's whole pages are mapped over zeroed ones, and its last part is read. So the padding
  * stays zero even while another program appends to the file. */
-static GBytes *
-map_descriptor (int descriptor, gsize size, GError **error)
+GBytes *
+profpipe_content_map_descriptor (int descriptor, gsize size, GError **error)
 {
   gsize whole = size - size % (gsize) sysconf (_SC_PAGESIZE);
   Mapping mapping = { .length = size + PROFPIPE_INPUT_PADDING };
@@ -119,7 +119,7 @@ profpipe_content_map_path (const char *path, GError **error)
   if (fstat (descriptor, &status) != 0)
     fail (error, "open the file");
   else if (check_regular (&status, error))
-    bytes = map_descriptor (descriptor, (gsize) status.st_size, error);
+    bytes = profpipe_content_map_descriptor (descriptor, (gsize) status.st_size, error);
   close (descriptor);
   return bytes;
 }
@@ -176,5 +176,6 @@ profpipe_spill_finish (ProfpipeSpill *self, GError **error)
 {
   if (self->descriptor < 0)
     return profpipe_content_copy (self->buffer->str, self->buffer->len);
-  return flush (self, error) ? map_descriptor (self->descriptor, self->size, error) : NULL;
+  return flush (self, error) ? profpipe_content_map_descriptor (self->descriptor, self->size, error)
+                             : NULL;
 }

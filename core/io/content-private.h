@@ -4,9 +4,13 @@
 /* From a file to its content. PROFPIPE_INPUT_PADDING zeros follow every GBytes that is made here.
  * Errors leave the file's name to the caller. */
 
+#include "io/inflater-private.h"
 #include "io/input-private.h"
 
+#define PROFPIPE_UTF8_MARK "\xef\xbb\xbf"
+
 GBytes *profpipe_content_map_path (const char *path, GError **error);
+GBytes *profpipe_content_map_descriptor (int descriptor, gsize size, GError **error);
 GBytes *profpipe_content_copy (const char *data, gsize size);
 
 /* Collects content of unknown size: on the heap while it is small, then in a file with no name. */
@@ -28,6 +32,10 @@ typedef struct {
   ProfpipeReporter *reporter; /* asked whether to stop; may be NULL */
   char *loss;                 /* set if only the first part of the content could be had */
 } ProfpipeDecoding;
+
+/* Adds the rest of the gzip data to `spill`, and finishes that. */
+GBytes *profpipe_content_inflate (ProfpipeInflater *inflater, ProfpipeSpill *spill,
+                                  ProfpipeDecoding *decoding, GError **error);
 
 /* Undoes gzip and, for text, byte-order marks and UTF-16. */
 GBytes *profpipe_content_decode (GBytes *stored, ProfpipeDecoding *decoding, GError **error);

@@ -11,6 +11,22 @@
 ProfpipeInput *profpipe_input_new (const char *path, ProfpipeInputMode mode,
                                    ProfpipeReporter *reporter, GError **error);
 
+/* `stored` is the file as it is on the disk. */
+ProfpipeInput *profpipe_input_new_from_stored (const char *path, GBytes *stored,
+                                               ProfpipeInputMode mode, ProfpipeReporter *reporter,
+                                               GError **error);
+
+/* A padded stretch of a text, which begins at `offset` and on `line`. `loss` may tell why the text
+ * ends with it. */
+ProfpipeInput *profpipe_input_new_part (const char *path, GBytes *content, gsize offset, gsize line,
+                                        const char *loss, ProfpipeReporter *reporter);
+
+/* Puts a file's name before the message of an error. */
+void profpipe_prefix_path (GError **error, const char *path);
+
+/* It reads one byte past `size`. */
+gsize profpipe_count_line_ends (const char *data, gsize size);
+
 /* Copies `data`. `path` only names it in messages. */
 ProfpipeInput *profpipe_input_new_from_data (const char *path, const char *data, gsize size,
                                              ProfpipeInputMode mode, ProfpipeReporter *reporter);

@@ -3,7 +3,7 @@
 #include "io/bytes-private.h"
 #include "io/content-private.h"
 
-#define LINE_BLOCK 4096
+#define LINE_BLOCK 16384
 
 struct _ProfpipeInput {
   GObject parent_instance;
@@ -14,6 +14,7 @@ struct _ProfpipeInput {
   GBytes *content;
   const char *data;
   gsize size;
+  gsize offset; /* of `data` in the whole text */
 
   gint is_checked;
   GMutex lock;
@@ -51,30 +52,62 @@ profpipe_input_init (ProfpipeInput *self)
   g_array_append_val (self->block_lines, first_line);
 }
 
-static ProfpipeInput *
-new_from_stored (const char *path, GBytes *stored, ProfpipeInputMode mode,
-                 ProfpipeReporter *reporter, GError **error)
+void
+profpipe_prefix_path (GError **error, const char *path)
 {
-  ProfpipeDecoding decoding = { .mode = mode, .wanted = G_MAXSIZE, .reporter = reporter };
-  GBytes *content = stored != NULL ? profpipe_content_decode (stored, &decoding, error) : NULL;
-  g_autofree char *loss = decoding.loss;
+  g_autofree char *name = g_filename_display_name (path);
 
-  if (content == NULL) {
-    g_autofree char *name = g_filename_display_name (path);
-    g_prefix_error (error, "%s: ", name);
-    return NULL;
-  }
+  g_prefix_error (error, "%s: ", name);
+}
 
+static ProfpipeInput *
+new_from_content (const char *path, GBytes *content, ProfpipeInputMode mode,
+                  ProfpipeReporter *reporter)
+{
   ProfpipeInput *self = g_object_new (PROFPIPE_TYPE_INPUT, NULL);
+
   self->path = g_strdup (path);
   self->mode = mode;
   self->reporter = g_object_ref (reporter);
-  self->content = content;
+  self->content = g_bytes_ref (content);
   self->data = g_bytes_get_data (content, &self->size);
+  return self;
+}
+
+static ProfpipeInput *
+report_loss (ProfpipeInput *self, const char *loss)
+{
   if (loss != NULL)
     profpipe_input_report (self, PROFPIPE_SEVERITY_DAMAGE, self->data + self->size,
-                           "%s; the %zu bytes that it gave are used", loss, self->size);
+                           "%s; the %zu bytes that it gave are used", loss,
+                           self->offset + self->size);
   return self;
+}
+
+ProfpipeInput *
+profpipe_input_new_from_stored (const char *path, GBytes *stored, ProfpipeInputMode mode,
+                                ProfpipeReporter *reporter, GError **error)
+{
+  ProfpipeDecoding decoding = { .mode = mode, .wanted = G_MAXSIZE, .reporter = reporter };
+  g_autoptr (GBytes) content =
+      stored != NULL ? profpipe_content_decode (stored, &decoding, error) : NULL;
+  g_autofree char *loss = decoding.loss;
+
+  if (content != NULL)
+    return report_loss (new_from_content (path, content, mode, reporter), loss);
+  profpipe_prefix_path (error, path);
+  return NULL;
+}
+
+ProfpipeInput *
+profpipe_input_new_part (const char *path, GBytes *content, gsize offset, gsize line,
+                         const char *loss, ProfpipeReporter *reporter)
+{
+  ProfpipeInput *self = new_from_content (path, content, PROFPIPE_INPUT_TEXT, reporter);
+
+  self->offset = offset;
+  g_array_index (self->block_lines, gsize, 0) = line;
+  return report_loss (self, loss);
 }
 
 ProfpipeInput *
@@ -82,7 +115,7 @@ profpipe_input_new (const char *path, ProfpipeInputMode mode, ProfpipeReporter *
                     GError **error)
 {
   g_autoptr (GBytes) stored = profpipe_content_map_path (path, error);
-  return new_from_stored (path, stored, mode, reporter, error);
+  return profpipe_input_new_from_stored (path, stored, mode, reporter, error);
 }
 
 ProfpipeInput *
@@ -90,7 +123,7 @@ profpipe_input_new_from_data (const char *path, const char *data, gsize size,
                               ProfpipeInputMode mode, ProfpipeReporter *reporter)
 {
   g_autoptr (GBytes) stored = profpipe_content_copy (data, size);
-  return new_from_stored (path, stored, mode, reporter, NULL);
+  return profpipe_input_new_from_stored (path, stored, mode, reporter, NULL);
 }
 
 GBytes *
@@ -165,12 +198,26 @@ profpipe_input_next_line (ProfpipeInput *self, gsize *offset, gsize *length)
   return line;
 }
 
-static gsize
-count_line_ends (const char *data, gsize size)
+gsize
+profpipe_count_line_ends (const char *data, gsize size)
 {
-  guint count = 0;
-  for (gsize i = 0; i < size; i++)
-    count += (guint) ((data[i] == '\n') | ((data[i] == '\r') & (data[i + 1] != '\n')));
+  typedef guint8 Block __attribute__ ((vector_size (PROFPIPE_BLOCK)));
+  gsize count = 0, at = 0;
+
+  while (size - at >= sizeof (Block)) {
+    Block counts = { 0 }, bytes, next;
+
+    for (guint turn = 0; turn < G_MAXUINT8 && size - at >= sizeof (Block);
+         turn++, at += sizeof (Block)) {
+      memcpy (&bytes, data + at, sizeof bytes);
+      memcpy (&next, data + at + 1, sizeof next);
+      counts -= (Block) ((bytes == '\n') | ((bytes == '\r') & (next != '\n')));
+    }
+    for (gsize i = 0; i < sizeof (Block); i++)
+      count += counts[i];
+  }
+  for (; at < size; at++)
+    count += data[at] == '\n' || (data[at] == '\r' && data[at + 1] != '\n');
   return count;
 }
 
@@ -182,12 +229,12 @@ find_line (ProfpipeInput *self, gsize offset)
   g_mutex_lock (&self->lock);
   for (gsize known = self->block_lines->len - 1; known < block; known++) {
     gsize next = g_array_index (self->block_lines, gsize, known) +
-                 count_line_ends (self->data + known * LINE_BLOCK, LINE_BLOCK);
+                 profpipe_count_line_ends (self->data + known * LINE_BLOCK, LINE_BLOCK);
     g_array_append_val (self->block_lines, next);
   }
   gsize line = g_array_index (self->block_lines, gsize, block);
   g_mutex_unlock (&self->lock);
-  return line + count_line_ends (self->data + block * LINE_BLOCK, offset % LINE_BLOCK);
+  return line + profpipe_count_line_ends (self->data + block * LINE_BLOCK, offset % LINE_BLOCK);
 }
 
 char *
@@ -196,7 +243,7 @@ profpipe_input_locate (ProfpipeInput *self, gsize offset)
   offset = MIN (offset, self->size);
   if (self->mode != PROFPIPE_INPUT_TEXT)
     return g_strdup_printf ("byte %zu", offset);
-  return g_strdup_printf ("line %zu (byte %zu)", find_line (self, offset), offset);
+  return g_strdup_printf ("line %zu (byte %zu)", find_line (self, offset), self->offset + offset);
 }
 
 G_GNUC_PRINTF (3, 0)

@@ -140,8 +140,9 @@ profpipe_json_scan_closers (ProfpipeJsonScan *scan, const char *at, const char *
   return at;
 }
 
+/* Scans a value that lies inside `outer` levels, which count towards the limit. */
 PROFPIPE_INLINE const char *
-profpipe_json_scan_value (ProfpipeJsonScan *scan, const char *at, gboolean padded)
+profpipe_json_scan_nested (ProfpipeJsonScan *scan, const char *at, guint outer, gboolean padded)
 {
   char closers[PROFPIPE_JSON_MAX_DEPTH];
   guint depth = 0;
@@ -156,7 +157,7 @@ profpipe_json_scan_value (ProfpipeJsonScan *scan, const char *at, gboolean padde
     char byte = profpipe_json_peek (scan, at, padded);
     if (byte != '{' && byte != '[') {
       at = profpipe_json_scan_scalar (scan, at, padded);
-    } else if (G_UNLIKELY (depth == PROFPIPE_JSON_MAX_DEPTH)) {
+    } else if (G_UNLIKELY (depth == PROFPIPE_JSON_MAX_DEPTH - outer)) {
       profpipe_json_scan_fail_depth (scan, at);
       return NULL;
     } else {
@@ -169,4 +170,10 @@ profpipe_json_scan_value (ProfpipeJsonScan *scan, const char *at, gboolean padde
       at = profpipe_json_scan_closers (scan, at, closers, &depth, padded);
   } while (at != NULL && depth > 0);
   return at;
+}
+
+PROFPIPE_INLINE const char *
+profpipe_json_scan_value (ProfpipeJsonScan *scan, const char *at, gboolean padded)
+{
+  return profpipe_json_scan_nested (scan, at, 0, padded);
 }

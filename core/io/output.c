@@ -148,6 +148,7 @@ write_through (ProfpipeOutput *self, const char *data, gsize size)
     if (written > 0) {
       data += written;
       size -= written;
+      self->size += written;
     } else if (written == 0 || errno != EINTR) {
       fail (self, written == 0 ? ENOSPC : errno);
     }
@@ -230,8 +231,9 @@ write_batches (gpointer data)
 
     profpipe_output_write (batches->output, text->str, text->len);
     if (end < batches->n_items)
-      profpipe_reporter_set_progress (batches->output->reporter,
-                                      (double) end / (double) batches->n_items);
+      profpipe_reporter_set_written (batches->output->reporter,
+                                     (double) end / (double) batches->n_items,
+                                     batches->output->size);
 
     g_mutex_lock (&batches->lock);
     batches->written = end;

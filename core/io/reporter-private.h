@@ -12,7 +12,8 @@ typedef struct {
   /* Receives the reports that thinning lets through. `code` and `path` may be NULL. */
   void (*report) (ProfpipeSeverity severity, const char *code, const char *path, const char *text,
                   gpointer data);
-  void (*progress) (double fraction, gpointer data);
+  /* `done` and `total` are bytes, or 0 where they are not known. */
+  void (*progress) (double fraction, gsize done, gsize total, gpointer data);
 } ProfpipeReporterSink;
 
 ProfpipeReporter *profpipe_reporter_new (const ProfpipeReporterSink *sink, gpointer data,
@@ -33,6 +34,8 @@ void profpipe_reporter_tell_totals (ProfpipeReporter *self);
 void profpipe_reporter_detach (ProfpipeReporter *self);
 
 void profpipe_reporter_set_progress (ProfpipeReporter *self, double fraction);
+void profpipe_reporter_set_bytes (ProfpipeReporter *self, gsize done, gsize total);
+void profpipe_reporter_set_written (ProfpipeReporter *self, double fraction, gsize bytes);
 guint profpipe_reporter_get_jobs (ProfpipeReporter *self);
 
 /* Returns TRUE and sets a PROFPIPE_ERROR_CANCELLED if the stage should stop. */

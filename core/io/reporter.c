@@ -147,13 +147,31 @@ profpipe_reporter_detach (ProfpipeReporter *self)
   g_mutex_unlock (&self->lock);
 }
 
-void
-profpipe_reporter_set_progress (ProfpipeReporter *self, double fraction)
+static void
+tell_progress (ProfpipeReporter *self, double fraction, gsize done, gsize total)
 {
   g_mutex_lock (&self->lock);
   if (self->sink.progress != NULL)
-    self->sink.progress (fraction, self->data);
+    self->sink.progress (fraction, done, total, self->data);
   g_mutex_unlock (&self->lock);
+}
+
+void
+profpipe_reporter_set_progress (ProfpipeReporter *self, double fraction)
+{
+  tell_progress (self, fraction, 0, 0);
+}
+
+void
+profpipe_reporter_set_bytes (ProfpipeReporter *self, gsize done, gsize total)
+{
+  tell_progress (self, (double) done / (double) MAX (total, 1), done, total);
+}
+
+void
+profpipe_reporter_set_written (ProfpipeReporter *self, double fraction, gsize bytes)
+{
+  tell_progress (self, fraction, bytes, 0);
 }
 
 guint

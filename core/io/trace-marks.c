@@ -7,17 +7,26 @@
 
 #define MOST_TIED 256 /* bounds the search among the marks of one moment */
 
-static int
-compare_marks (gconstpointer first, gconstpointer second)
+/* By track, then by time. Those of one track and time are in the order of their rows already. */
+static void
+sort_marks (ProfpipeMarkList *marks)
 {
-  const ProfpipeMark *left = first;
-  const ProfpipeMark *right = second;
+  profpipe_autostorage ProfpipeMark *unsorted = marks->all;
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, marks->length);
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, marks->length);
 
-  if (left->track != right->track)
-    return left->track < right->track ? -1 : 1;
-  if (left->time != right->time)
-    return left->time < right->time ? -1 : 1;
-  return (left->row > right->row) - (left->row < right->row);
+  for (guint32 i = 0; i < marks->length; i++) {
+    order[i] = i;
+    keys[i] = unsorted[i].time;
+  }
+  profpipe_sort_rows (order, marks->length, keys);
+  for (guint32 i = 0; i < marks->length; i++)
+    keys[i] = unsorted[i].track;
+  profpipe_sort_rows (order, marks->length, keys);
+
+  marks->all = profpipe_storage_new (ProfpipeMark, marks->length);
+  for (guint32 i = 0; i < marks->length; i++)
+    marks->all[i] = unsorted[order[i]];
 }
 
 static void
@@ -43,14 +52,14 @@ find_last_times (const ProfpipeSegment *segment)
 
 /* They are kept, since the next file of the segment may hold their partners. */
 static void
-settle_lone_marks (ProfpipeSegment *segment, ProfpipeInput *input, GArray *marks)
+settle_lone_marks (ProfpipeSegment *segment, ProfpipeInput *input, ProfpipeMarkList *marks)
 {
   g_autofree gint64 *last = find_last_times (segment);
   guint n_begins = 0;
   guint n_ends = 0;
 
-  for (guint i = 0; i < marks->len; i++) {
-    ProfpipeMark *mark = &g_array_index (marks, ProfpipeMark, i);
+  for (guint i = 0; i < marks->length; i++) {
+    ProfpipeMark *mark = &marks->all[i];
     if (!mark->is_end)
       end_slice (segment, mark, last[mark->track]);
     if (!mark->told)
@@ -66,12 +75,12 @@ settle_lone_marks (ProfpipeSegment *segment, ProfpipeInput *input, GArray *marks
 }
 
 static void
-number_runs (const ProfpipeSegment *segment, GArray *marks)
+number_runs (const ProfpipeSegment *segment, ProfpipeMarkList *marks)
 {
   g_autofree const ProfpipeMark **last = g_new0 (const ProfpipeMark *, segment->track_list->len);
 
-  for (guint i = 0; i < marks->len; i++) {
-    ProfpipeMark *mark = &g_array_index (marks, ProfpipeMark, i);
+  for (guint i = 0; i < marks->length; i++) {
+    ProfpipeMark *mark = &marks->all[i];
     const ProfpipeMark *before = last[mark->track];
 
     mark->run = before != NULL && before->time == mark->time ? before->run : i;
@@ -108,18 +117,18 @@ find_begin (const ProfpipeSegment *segment, const ProfpipeMark *open, guint n_op
 }
 
 void
-profpipe_marks_pair (GArray *marks, ProfpipeSegment *segment, ProfpipeInput *input)
+profpipe_marks_pair (ProfpipeMarkList *marks, ProfpipeSegment *segment, ProfpipeInput *input)
 {
   guint n_open = 0;
 
-  if (marks->len == 0)
+  if (marks->length == 0)
     return;
   number_runs (segment, marks);
-  g_array_sort (marks, compare_marks);
+  sort_marks (marks);
 
   /* The front of the array serves as the stack of what is still open. */
-  ProfpipeMark *open = &g_array_index (marks, ProfpipeMark, 0);
-  for (guint i = 0; i < marks->len; i++) {
+  ProfpipeMark *open = marks->all;
+  for (guint i = 0; i < marks->length; i++) {
     ProfpipeMark mark = open[i];
     guint begin = mark.is_end ? find_begin (segment, open, n_open, &mark) : n_open;
 
@@ -130,7 +139,7 @@ profpipe_marks_pair (GArray *marks, ProfpipeSegment *segment, ProfpipeInput *inp
     end_slice (segment, &open[begin], mark.time);
     memmove (open + begin, open + begin + 1, (--n_open - begin) * sizeof *open);
   }
-  g_array_set_size (marks, n_open);
+  marks->length = n_open;
   if (n_open > 0)
     settle_lone_marks (segment, input, marks);
 }

@@ -19,6 +19,8 @@ typedef struct {
   const char *event; /* where the current event begins in the input */
   Recent process, thread, category;
   gssize patience;
+  ProfpipeNumbers numbers;
+  GString *pattern;
 } Scanner;
 
 static void
@@ -175,6 +177,55 @@ add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord 
   return row;
 }
 
+/* Copies whole blocks, for which the padding after both sides has room. */
+PROFPIPE_INLINE char *
+copy_padded (char *to, const char *from, const char *end)
+{
+  gsize length = (gsize) (end - from), done = 0;
+
+  do
+    memcpy (to + done, from + done, 2 * PROFPIPE_BLOCK);
+  while ((done += 2 * PROFPIPE_BLOCK) < length);
+  return to + length;
+}
+
+static void
+digest_row (Scanner *self, ProfpipePieceRow *row, ProfpipeSpan arguments)
+{
+  ProfpipePiece *piece = self->piece;
+  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin) };
+  gsize room = sizeof digest + arguments.length + PROFPIPE_INPUT_PADDING;
+  char *numbers = mempcpy (profpipe_reserve (piece->digested, room), &digest, sizeof digest);
+
+  row->digest = (guint32) piece->digested->len;
+  if (row->arguments != PROFPIPE_NONE) {
+    char *pattern = profpipe_reserve (self->pattern, room), *to = pattern;
+    const char *from = arguments.data;
+
+    for (guint i = 0; i < self->numbers.count; i++) {
+      const ProfpipeSpan *number = &self->numbers.spans[i];
+
+      to = copy_padded (to, from, number->data);
+      *to++ = '0';
+      from = number->data + number->length;
+      numbers = copy_padded (numbers, number->data, from);
+      *numbers++ = ',';
+    }
+    to = copy_padded (to, from, arguments.data + arguments.length);
+    row->pattern = profpipe_strings_intern (piece->patterns, pattern, (gsize) (to - pattern));
+  }
+  profpipe_commit (piece->digested, numbers);
+}
+
+static void
+add_whole_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
+{
+  ProfpipePieceRow *row = add_row (self, data, end, record);
+
+  if (self->piece->digests != NULL && !row->repaired)
+    digest_row (self, row, record->arguments);
+}
+
 static void
 add_repaired_row (Scanner *self, const char *data, gsize length)
 {
@@ -225,7 +276,9 @@ recover (Scanner *self)
 
   const char *from = self->patience > 0 ? self->event + 1 : MAX (fault, self->event + 1);
   self->patience -= fault - self->event;
-  const char *next = profpipe_record_find (from, end, end, &self->patience);
+  self->piece->met_end |= fault == end;
+  const char *next =
+      profpipe_record_search (from, end, end, &self->patience, &self->piece->met_end);
   const char *mended = fault < end ? add_row_with_bare_quotes (self, next ? next : end) : NULL;
   if (mended != NULL)
     return mended;
@@ -244,7 +297,9 @@ static const char *
 scan_event (Scanner *self, const char *at)
 {
   ProfpipeRecord record;
-  const char *end = profpipe_record_scan (&self->scan, at, &record);
+  const char *end = self->piece->digests != NULL
+                        ? profpipe_record_scan_numbers (&self->scan, at, &record, &self->numbers)
+                        : profpipe_record_scan (&self->scan, at, &record);
 
   self->event = at;
   if (G_UNLIKELY (end == NULL))
@@ -257,7 +312,7 @@ scan_event (Scanner *self, const char *at)
   else if (G_UNLIKELY (self->scan.lax))
     add_repaired_row (self, at, (gsize) (end - at));
   else if (*profpipe_json_skip_space (&self->scan, at + 1, TRUE) != '}')
-    add_row (self, at, end, &record);
+    add_whole_row (self, at, end, &record);
   return end;
 }
 
@@ -298,8 +353,10 @@ closes_array (Scanner *self, const char *bracket)
 void
 profpipe_piece_scan (ProfpipePiece *self)
 {
+  g_autoptr (GString) pattern = g_string_new (NULL);
   Scanner scanner = {
     .piece = self,
+    .pattern = pattern,
     .scan = { .end = self->end },
     .patience = 4 * (self->limit - self->begin) + (1 << 20),
   };
@@ -311,6 +368,13 @@ profpipe_piece_scan (ProfpipePiece *self)
   self->notes = g_array_new (FALSE, FALSE, sizeof (ProfpipeNote));
   self->n_rows = 0;
   self->state = PROFPIPE_ARRAY_OPEN;
+  self->met_end = FALSE;
+  if (self->digests != NULL) {
+    g_clear_pointer (&self->patterns, profpipe_strings_unref);
+    self->patterns = profpipe_strings_new ();
+    self->digested =
+        self->digested != NULL ? g_string_truncate (self->digested, 0) : g_string_new (NULL);
+  }
 
   for (;;) {
     /* A comma too many or too few loses nothing. */
@@ -331,6 +395,9 @@ profpipe_piece_scan (ProfpipePiece *self)
 void
 profpipe_piece_clear (ProfpipePiece *self)
 {
+  if (self->digested != NULL)
+    g_string_free (g_steal_pointer (&self->digested), TRUE);
+  g_clear_pointer (&self->patterns, profpipe_strings_unref);
   g_clear_pointer (&self->rows, g_free);
   g_clear_pointer (&self->pool, profpipe_strings_unref);
   g_clear_pointer (&self->notes, g_array_unref);

@@ -3,15 +3,18 @@
 
 /* The trace loader. trace-array.c divides the array of events into pieces; trace-piece.c scans each
  * on any thread, record by record (trace-record.c); trace-store.c adds them to the segment in
- * order; trace-marks.c pairs their B and E events. */
+ * order; trace-marks.c pairs their B and E events. trace-stream.c makes the pieces of gzip data. */
 
 #include <stdbool.h>
 
+#include "io/digests-private.h"
+#include "io/inflater-private.h"
 #include "io/input-private.h"
 #include "io/json-scan-private.h"
 #include "model/strings-private.h"
 
 #define PROFPIPE_MAX_EVENT_MIB 64
+#define PROFPIPE_MAX_WINDOW_MIB 4
 
 /* The JSON values of an event's members. Those that it lacks have no data. */
 typedef struct {
@@ -21,10 +24,23 @@ typedef struct {
 /* Scans the object at `at` in padded text. */
 const char *profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record);
 
+/* The first members of an event's arguments that are numbers. */
+typedef struct {
+  ProfpipeSpan spans[PROFPIPE_MOST_NUMBERS];
+  guint count;
+} ProfpipeNumbers;
+
+const char *profpipe_record_scan_numbers (ProfpipeJsonScan *scan, const char *at,
+                                          ProfpipeRecord *record, ProfpipeNumbers *numbers);
+
 /* Returns the first whole event that begins in [from, limit), or NULL. Each false start is taken
  * from `patience`; once that is spent, no byte is scanned twice. */
 const char *profpipe_record_find (const char *from, const char *limit, const char *end,
                                   gssize *patience);
+
+/* The same, and sets `met_end` if more text could have made a false start whole. */
+const char *profpipe_record_search (const char *from, const char *limit, const char *end,
+                                    gssize *patience, gboolean *met_end);
 
 /* Copies the object at `at` with the bare quotes inside its strings escaped. Returns its end, or
  * NULL if that is not what is wrong with it. */
@@ -56,6 +72,7 @@ typedef struct {
   gint64 id; /* a flow's id, or minus the id of its text */
   guint32 length, arguments;
   guint32 name, category, process, thread;
+  guint32 pattern, digest; /* in a piece with digests: an id of `patterns`, a place in `digested` */
   guint8 kind;
   char phase;
   bool has_id, repaired;
@@ -70,7 +87,9 @@ typedef enum {
 /* The events that begin in [begin, limit). */
 typedef struct {
   const char *begin, *limit, *end;
-  gboolean wrapped; /* the array is a member of an object */
+  gboolean wrapped;         /* the array is a member of an object */
+  ProfpipeDigests *digests; /* set if the text will not last */
+  gsize offset;             /* of `begin` in the inflated text */
 
   const char *next; /* where the following piece must begin, or the array's end */
   ProfpipeArrayState state;
@@ -78,6 +97,9 @@ typedef struct {
   gsize n_rows, capacity;
   ProfpipeStrings *pool;
   GArray *notes;
+  gboolean met_end; /* an event was cut by `end` */
+  ProfpipeStrings *patterns;
+  GString *digested; /* the rows' digests, still without their patterns */
 } ProfpipePiece;
 
 /* Replaces the results, which are zeros at first. */
@@ -95,8 +117,13 @@ typedef struct {
   bool is_end, told;
 } ProfpipeMark;
 
+typedef struct {
+  ProfpipeMark *all;
+  guint32 length;
+} ProfpipeMarkList;
+
 /* Gives each B its length, and leaves in `marks` those without a partner. */
-void profpipe_marks_pair (GArray *marks, ProfpipeSegment *segment, ProfpipeInput *input);
+void profpipe_marks_pair (ProfpipeMarkList *marks, ProfpipeSegment *segment, ProfpipeInput *input);
 
 /* Pairs the B and E events that have been stored. */
 void profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input);
@@ -105,6 +132,22 @@ void profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input);
 gboolean profpipe_trace_load_array (ProfpipeSegment *segment, ProfpipeInput *input,
                                     gboolean wrapped, gsize piece_size, const char **position,
                                     ProfpipeArrayState *state, GError **error);
+
+/* A gzipped trace whose start has been inflated. */
+typedef struct {
+  const char *path;
+  GBytes *stored;
+  ProfpipeInflater *inflater;
+  ProfpipeReporter *reporter;
+  gsize window_size;
+  gsize skipped; /* the bytes of a byte-order mark, which messages do not count */
+  gboolean wrapped, keeps_text;
+} ProfpipeStream;
+
+/* Loads events from the array that opens at `bracket` in the `head` of the text. Returns the rest
+ * of the text, from the last byte that was used. */
+ProfpipeInput *profpipe_trace_load_stream (ProfpipeSegment *segment, const ProfpipeStream *source,
+                                           const GString *head, gsize bracket, GError **error);
 
 /* profpipe_segment_load_trace() with a choice of the pieces' size, which changes no result. */
 gboolean profpipe_trace_load (ProfpipeSegment *segment, ProfpipeInput *input, gsize piece_size,

@@ -90,8 +90,39 @@ refuse_other (ProfpipeJsonScan *scan, const char *at)
   return NULL;
 }
 
-const char *
-profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record)
+/* As profpipe_json_scan_value(), for an object, but with no exact word on a fault. */
+PROFPIPE_INLINE const char *
+scan_numbers (ProfpipeJsonScan *scan, const char *at, ProfpipeNumbers *numbers)
+{
+  numbers->count = 0;
+  at = profpipe_json_skip_space (scan, at + 1, TRUE);
+  if (*at == '}')
+    return at + 1;
+
+  for (;;) {
+    const char *key_end = NULL;
+    const char *value = profpipe_json_scan_key (scan, at, &key_end, TRUE);
+    if (G_UNLIKELY (value == NULL))
+      return NULL;
+
+    at = *value == '{' || *value == '[' ? profpipe_json_scan_nested (scan, value, 1, TRUE)
+                                        : profpipe_json_scan_scalar (scan, value, TRUE);
+    if (G_UNLIKELY (at == NULL))
+      return NULL;
+    if ((profpipe_is_digit (*value) || *value == '-') && numbers->count < PROFPIPE_MOST_NUMBERS)
+      numbers->spans[numbers->count++] = (ProfpipeSpan){ value, (gsize) (at - value) };
+
+    at = profpipe_json_skip_space (scan, at, TRUE);
+    if (*at != ',')
+      return *at == '}' ? at + 1 : NULL;
+    at = profpipe_json_skip_space (scan, at + 1, TRUE);
+  }
+}
+
+/* `numbers` may be NULL. */
+PROFPIPE_INLINE const char *
+scan_record (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record,
+             ProfpipeNumbers *numbers)
 {
   static const ProfpipeRecord empty;
 
@@ -109,8 +140,12 @@ profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *re
     if (G_UNLIKELY (value == NULL))
       return NULL;
 
-    at = *value == '{' || *value == '[' ? profpipe_json_scan_value (scan, value, TRUE)
-                                        : profpipe_json_scan_scalar (scan, value, TRUE);
+    if (*value != '{' && *value != '[')
+      at = profpipe_json_scan_scalar (scan, value, TRUE);
+    else if (numbers != NULL && member == &record->arguments && *value == '{')
+      at = scan_numbers (scan, value, numbers);
+    else
+      at = profpipe_json_scan_value (scan, value, TRUE);
     if (G_UNLIKELY (at == NULL))
       return NULL;
     if (member != NULL)
@@ -125,6 +160,21 @@ profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *re
                     : profpipe_json_refuse (scan, at, "a comma or a closing brace was expected");
 }
 
+const char *
+profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record)
+{
+  return scan_record (scan, at, record, NULL);
+}
+
+const char *
+profpipe_record_scan_numbers (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record,
+                              ProfpipeNumbers *numbers)
+{
+  const char *end = scan_record (scan, at, record, numbers);
+
+  return G_LIKELY (end != NULL) ? end : profpipe_record_scan (scan, at, record);
+}
+
 /* An array's bracket stands somewhere before `at`, so the walk back ends. */
 static gboolean
 follows_colon (const char *at)
@@ -135,7 +185,8 @@ follows_colon (const char *at)
 }
 
 const char *
-profpipe_record_find (const char *from, const char *limit, const char *end, gssize *patience)
+profpipe_record_search (const char *from, const char *limit, const char *end, gssize *patience,
+                        gboolean *met_end)
 {
   ProfpipeJsonScan scan = { .end = end };
   ProfpipeRecord record;
@@ -148,11 +199,20 @@ profpipe_record_find (const char *from, const char *limit, const char *end, gssi
         return from;
       if (reached == NULL)
         reached = scan.fault;
+      *met_end |= scan.fault == end;
     }
     *patience -= reached - from;
     from = *patience > 0 ? from + 1 : reached;
   }
   return NULL;
+}
+
+const char *
+profpipe_record_find (const char *from, const char *limit, const char *end, gssize *patience)
+{
+  gboolean met_end = FALSE;
+
+  return profpipe_record_search (from, limit, end, patience, &met_end);
 }
 
 /* Bare quotes come in pairs, and the quote that ends a value comes before a name or a brace. */

@@ -11,7 +11,7 @@
 /* What the loads into one segment share. */
 typedef struct {
   ProfpipeStrings *metadata, *flow_ids;
-  GArray *marks;
+  ProfpipeMarkList marks;
   GHashTable *bad_names;
 } History;
 
@@ -24,6 +24,9 @@ typedef struct {
   History *history;
   const ProfpipeStrings *pool;
   guint32 *string_ids; /* from the pool's to the segment's, plus 1 */
+  const ProfpipePiece *piece;
+  char *digests;                    /* the lasting copy of the piece's; NULL if it has none */
+  const ProfpipePattern **patterns; /* by the piece's ids */
   CachedTrack tracks[N_CACHED_TRACKS];
 } Store;
 
@@ -34,7 +37,7 @@ free_history (gpointer data)
 
   profpipe_strings_unref (history->metadata);
   profpipe_strings_unref (history->flow_ids);
-  g_array_unref (history->marks);
+  profpipe_storage_free (history->marks.all);
   g_hash_table_unref (history->bad_names);
   g_free (history);
 }
@@ -46,10 +49,9 @@ get_history (ProfpipeSegment *segment)
   History *history = g_object_get_data (G_OBJECT (segment), key);
 
   if (history == NULL) {
-    history = g_new (History, 1);
+    history = g_new0 (History, 1);
     history->metadata = profpipe_strings_new ();
     history->flow_ids = profpipe_strings_new ();
-    history->marks = g_array_new (FALSE, FALSE, sizeof (ProfpipeMark));
     history->bad_names = profpipe_bad_names_new ();
     g_object_set_data_full (G_OBJECT (segment), key, history, free_history);
   }
@@ -136,6 +138,32 @@ is_repeat (History *history, const ProfpipePieceRow *row)
   return profpipe_strings_intern (history->metadata, row->data, row->length) < n_known;
 }
 
+PROFPIPE_INLINE ProfpipeEventText
+store_text (Store *self, const ProfpipePieceRow *row)
+{
+  ProfpipeEventText text = { .data = row->data,
+                             .length = row->length,
+                             .arguments = row->arguments };
+  ProfpipeStrings *jsons = self->segment->jsons;
+
+  if (G_UNLIKELY (row->repaired)) {
+    text.data =
+        profpipe_strings_get (jsons, profpipe_strings_intern (jsons, row->data, row->length), NULL);
+  } else if (self->digests != NULL) {
+    if (self->patterns[row->pattern] == NULL) {
+      gsize length = 0;
+      const char *pattern = profpipe_strings_get (self->piece->patterns, row->pattern, &length);
+
+      self->patterns[row->pattern] =
+          profpipe_digests_add_pattern (self->piece->digests, pattern, length);
+    }
+    text.data = self->digests + row->digest;
+    text.is_digest = TRUE;
+    ((ProfpipeDigest *) text.data)->pattern = self->patterns[row->pattern];
+  }
+  return text;
+}
+
 PROFPIPE_INLINE void
 store_row (Store *self, const ProfpipePieceRow *row)
 {
@@ -150,11 +178,8 @@ store_row (Store *self, const ProfpipePieceRow *row)
   segment->kinds[number] = row->kind;
   segment->roles[number] =
       row->kind == PROFPIPE_KIND_COUNTER ? PROFPIPE_ROLE_COUNTER : PROFPIPE_ROLE_OTHER;
-  segment->texts[number] = (ProfpipeEventText){ row->data, row->length, row->arguments };
+  segment->texts[number] = store_text (self, row);
 
-  if (G_UNLIKELY (row->repaired))
-    segment->texts[number].data = profpipe_strings_get (
-        segment->jsons, profpipe_strings_intern (segment->jsons, row->data, row->length), NULL);
   if (row->has_id)
     profpipe_segment_set_field (segment, number, PROFPIPE_FIELD_CORRELATION,
                                 store_flow_id (self, row->id));
@@ -163,7 +188,7 @@ store_row (Store *self, const ProfpipePieceRow *row)
   if (row->phase == 'B' || row->phase == 'E') {
     ProfpipeMark mark = { row->start, number, segment->tracks[number],
                           .is_end = row->phase == 'E' };
-    g_array_append_val (self->history->marks, mark);
+    profpipe_storage_append (self->history->marks.all, self->history->marks.length, mark);
   }
 }
 
@@ -223,7 +248,15 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
                                 "the trace is past the limit of %u events", PROFPIPE_NONE - 1);
 
   g_autofree guint32 *string_ids = g_new0 (guint32, profpipe_strings_get_length (piece->pool));
-  Store store = { segment, get_history (segment), piece->pool, .string_ids = string_ids };
+  Store store = { segment, get_history (segment), piece->pool, .string_ids = string_ids,
+                  .piece = piece };
+  g_autofree const ProfpipePattern **patterns = NULL;
+  if (piece->digests != NULL) {
+    store.patterns = patterns =
+        g_new0 (const ProfpipePattern *, profpipe_strings_get_length (piece->patterns));
+    store.digests =
+        profpipe_digests_keep (piece->digests, piece->digested->str, piece->digested->len);
+  }
   for (guint i = 0; i < N_CACHED_TRACKS; i++)
     store.tracks[i].process = PROFPIPE_NONE;
 
@@ -240,5 +273,5 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
 void
 profpipe_trace_pair_marks (ProfpipeSegment *segment, ProfpipeInput *input)
 {
-  profpipe_marks_pair (get_history (segment)->marks, segment, input);
+  profpipe_marks_pair (&get_history (segment)->marks, segment, input);
 }

@@ -2,12 +2,15 @@
 
 /* What stands around a trace's events: a bare array, or an object with `traceEvents`. */
 
+#include "io/content-private.h"
 #include "io/json-private.h"
+#include "io/trace-file-private.h"
 #include "io/trace-private.h"
 #include "model/segment-private.h"
 
 /* A piece's text and its rows fit a core's own cache. */
 #define PIECE_SIZE ((gsize) 256 << 10)
+#define HEAD_PIECES 8 /* the start of gzip data in which the events must begin to be streamed */
 #define EVENTS_KEY "\"traceEvents\""
 
 typedef struct {
@@ -156,6 +159,26 @@ skip_header (Trace *self, const char *brace)
   return value;
 }
 
+/* Loads the events, whose bracket is at `at`, and the members that follow them. */
+static gboolean
+load_members (Trace *self, const char *at, GError **error)
+{
+  do {
+    if (!load_events (self, &at, TRUE, error))
+      return FALSE;
+    if (at == NULL)
+      return TRUE;
+    at = scan_members (self, at, FALSE);
+  } while (at != NULL && *at == '[');
+  if (at != NULL && (at = skip_space (self, at + 1)) < self->scan.end)
+    at = profpipe_json_refuse (&self->scan, at, "text follows the end of the trace");
+  if (at == NULL)
+    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, self->scan.fault,
+                           "%s; the events are whole, but the rest of the file is lost",
+                           self->scan.cause);
+  return TRUE;
+}
+
 static gboolean
 load_object (Trace *self, const char *brace, GError **error)
 {
@@ -166,21 +189,7 @@ load_object (Trace *self, const char *brace, GError **error)
   if (*at == '}')
     return profpipe_input_fail (self->input, PROFPIPE_ERROR_FORMAT, NULL, error,
                                 "not a trace: the object has no array named " EVENTS_KEY);
-
-  while (at != NULL && *at == '[') {
-    if (!load_events (self, &at, TRUE, error))
-      return FALSE;
-    if (at == NULL)
-      return TRUE;
-    at = scan_members (self, at, FALSE);
-  }
-  if (at != NULL && (at = skip_space (self, at + 1)) < self->scan.end)
-    at = profpipe_json_refuse (&self->scan, at, "text follows the end of the trace");
-  if (at == NULL)
-    profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, self->scan.fault,
-                           "%s; the events are whole, but the rest of the file is lost",
-                           self->scan.cause);
-  return TRUE;
+  return load_members (self, at, error);
 }
 
 static gboolean
@@ -213,6 +222,79 @@ profpipe_trace_load (ProfpipeSegment *segment, ProfpipeInput *input, gsize piece
     return FALSE;
   if (header != NULL)
     *header = g_string_free (g_string_append_c (g_steal_pointer (&members), '}'), FALSE);
+  return TRUE;
+}
+
+/* Returns the bracket of the events, if nothing is amiss before it. */
+static const char *
+find_events (Trace *self, const char *at, gboolean *wrapped)
+{
+  const char *end = self->scan.end;
+  gssize patience = end - at;
+
+  at = skip_space (self, at);
+  *wrapped = *at == '{';
+  if (*wrapped)
+    at = scan_members (self, at + 1, TRUE);
+  if (at == NULL || *at != '[')
+    return NULL;
+  return *wrapped || profpipe_record_find (at + 1, end, end, &patience) != NULL ? at : NULL;
+}
+
+/* Returns where in `head` the events begin, or NULL if the file has to be unpacked as a whole. */
+static const char *
+begin_stream (Trace *self, ProfpipeStream *stream, GString *head)
+{
+  if (!profpipe_inflater_read (stream->inflater, head, HEAD_PIECES * self->piece_size, NULL) ||
+      profpipe_inflater_has_ended (stream->inflater))
+    return NULL;
+  memset (profpipe_reserve (head, PROFPIPE_INPUT_PADDING), 0, PROFPIPE_INPUT_PADDING);
+  self->scan.end = head->str + head->len;
+  stream->skipped =
+      g_str_has_prefix (head->str, PROFPIPE_UTF8_MARK) ? strlen (PROFPIPE_UTF8_MARK) : 0;
+  return find_events (self, head->str + stream->skipped, &stream->wrapped);
+}
+
+static gboolean
+load_rest (Trace *self, ProfpipeInput *rest, gboolean wrapped, GError **error)
+{
+  gsize size = 0;
+  const char *at = profpipe_input_get_data (rest, &size);
+
+  self->input = rest;
+  self->scan.end = at + size;
+  return wrapped ? load_members (self, at, error) : load_events (self, &at, FALSE, error);
+}
+
+gboolean
+profpipe_trace_load_stored (ProfpipeSegment *segment, const char *path, GBytes *stored,
+                            gboolean keeps_text, ProfpipeReporter *reporter, gsize piece_size,
+                            char **header, GError **error)
+{
+  g_autoptr (ProfpipeInflater) inflater =
+      profpipe_is_gzip (stored) ? profpipe_inflater_new (stored) : NULL;
+  g_autoptr (GString) members = g_string_new ("{");
+  g_autoptr (GString) head = g_string_new (NULL);
+  Trace trace = { segment, .piece_size = piece_size > 0 ? piece_size : PIECE_SIZE,
+                  .header = members };
+  ProfpipeStream stream = {
+    path, stored, inflater, reporter, 2 * trace.piece_size, .keeps_text = keeps_text
+  };
+  const char *bracket = inflater != NULL ? begin_stream (&trace, &stream, head) : NULL;
+  g_autoptr (ProfpipeInput) input =
+      bracket != NULL
+          ? profpipe_trace_load_stream (segment, &stream, head, (gsize) (bracket - head->str),
+                                        error)
+          : profpipe_input_new_from_stored (path, stored, PROFPIPE_INPUT_TEXT, reporter, error);
+
+  if (input == NULL)
+    return FALSE;
+  if (bracket == NULL)
+    return profpipe_trace_load (segment, input, trace.piece_size, header, error);
+  if (!load_rest (&trace, input, stream.wrapped, error))
+    return FALSE;
+  if (header != NULL)
+    *header = g_strconcat (members->str, "}", NULL);
   return TRUE;
 }
 

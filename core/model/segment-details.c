@@ -2,6 +2,7 @@
 /* What only some events have: arguments, a record, and optional numbers. */
 #include "model/segment-private.h"
 
+#include "io/digests-private.h"
 #include "io/json-private.h"
 
 #include <string.h>
@@ -37,8 +38,15 @@ profpipe_segment_set_arguments (ProfpipeSegment *self, guint32 row, const char *
     return FALSE;
 
   const char *text = profpipe_strings_get (self->jsons, id, &size);
-  self->texts[row] = (ProfpipeEventText){ text, size, 0 };
+  self->texts[row] = (ProfpipeEventText){ .data = text, .length = size };
   return TRUE;
+}
+
+static const char *
+get_data (const ProfpipeEventText *text)
+{
+  return text->is_digest ? profpipe_digest_get_record ((const ProfpipeDigest *) text->data)
+                         : text->data;
 }
 
 /* Returns the text from the start of the arguments to the end of whatever holds them. */
@@ -51,7 +59,7 @@ find_arguments (const ProfpipeSegment *self, guint32 row, gsize *length)
   if (text->data == NULL || text->arguments == PROFPIPE_NONE)
     return NULL;
   *length = text->length - text->arguments;
-  return text->data + text->arguments;
+  return get_data (text) + text->arguments;
 }
 
 const char *
@@ -70,9 +78,44 @@ profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *
 {
   g_return_val_if_fail (self != NULL && row < self->n_events && key != NULL, NULL);
 
+  if (self->texts[row].is_digest)
+    return profpipe_digest_find_argument ((const ProfpipeDigest *) self->texts[row].data, key,
+                                          length);
+
   /* The search stops at the object's own closing brace, so its end need not be known. */
   const char *arguments = find_arguments (self, row, length);
   return profpipe_json_find (arguments, *length, key, length);
+}
+
+/* This is much quicker than reading the JSON, and on such short texts also than memmem(). */
+static gboolean
+may_hold_text (const char *json, gsize length, const char *key)
+{
+  static const char empty[] = "\": \"\"";
+  const char *end = json + length;
+  gsize key_length = strlen (key);
+
+  for (const char *at = json; (at = memchr (at, *key, end - at)) != NULL; at++)
+    if ((gsize) (end - at) >= key_length + strlen (empty) && memcmp (at, key, key_length) == 0 &&
+        memcmp (at + key_length, empty, strlen (empty)) != 0)
+      return TRUE;
+  return FALSE;
+}
+
+const char *
+profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row, const char *key, gsize *length)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events && key != NULL && *key != '\0', NULL);
+
+  const ProfpipeEventText *text = &self->texts[row];
+  const char *value = NULL;
+
+  if (text->is_digest || (text->data != NULL && may_hold_text (text->data, text->length, key)))
+    value = profpipe_segment_find_argument (self, row, key, length);
+  if (value != NULL && *value == '"' && *length > 2)
+    return value;
+  *length = 0;
+  return NULL;
 }
 
 const char *
@@ -82,7 +125,7 @@ profpipe_segment_get_record (ProfpipeSegment *self, guint32 row, gsize *length)
 
   const ProfpipeEventText *text = &self->texts[row];
   *length = text->arguments != 0 ? text->length : 0;
-  return text->arguments != 0 ? text->data : NULL;
+  return text->arguments != 0 ? get_data (text) : NULL;
 }
 
 void

@@ -32,7 +32,8 @@ typedef struct {
 /* Where an event's JSON lies. */
 typedef struct {
   const char *data; /* NULL if the event has neither a record nor arguments */
-  guint32 length;
+  guint32 length : 31;
+  guint32 is_digest : 1; /* `data` is the ProfpipeDigest of a record that has this length */
   /* 0: `data` is the arguments alone. PROFPIPE_NONE: it is a whole record without an arguments
    * object. Otherwise it is a whole record, and the object begins at this offset. */
   guint32 arguments;

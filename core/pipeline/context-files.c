@@ -4,9 +4,12 @@
 
 #include <string.h>
 
-#include "io/input-private.h"
+#include "io/content-private.h"
 #include "io/json-private.h"
 #include "io/output-private.h"
+#include "io/room-private.h"
+#include "io/trace-file-private.h"
+#include "model/segment-private.h"
 
 static char *
 resolve (ProfpipeContext *self, const char *path)
@@ -34,6 +37,34 @@ profpipe_context_open_input (ProfpipeContext *self, const char *path, ProfpipeIn
   if (self->folder != NULL)
     profpipe_folder_protect (self->folder, full);
   return profpipe_input_new (full, mode, self->record->reporter, error);
+}
+
+gboolean
+profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, const char *path,
+                             char **header, GError **error)
+{
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self) && path != NULL, FALSE);
+  g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment) && !segment->frozen, FALSE);
+
+  g_autofree char *full = resolve (self, path);
+  ProfpipeReporter *reporter = self->record->reporter;
+  ProfpipeDemand demand = { .is_trace = TRUE, .keeps_text = self->copiers != NULL };
+
+  if (header != NULL)
+    *header = NULL;
+  if (self->folder != NULL) {
+    profpipe_folder_protect (self->folder, full);
+    /* Nothing tells yet how large a part the chosen steps are. */
+    demand.results = (ProfpipeResults){ profpipe_folder_get_path (self->folder), self->copiers,
+                                        self->first_step == 0 ? self->size_ratio : 0 };
+  }
+
+  g_autoptr (GBytes) stored = profpipe_content_map_path (full, error);
+  if (stored != NULL && profpipe_room_check (stored, &demand, reporter, error))
+    return profpipe_trace_load_stored (segment, full, stored, demand.keeps_text, reporter, 0,
+                                       header, error);
+  profpipe_prefix_path (error, full);
+  return FALSE;
 }
 
 JsonNode *

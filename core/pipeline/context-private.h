@@ -9,6 +9,8 @@ struct _ProfpipeContext {
   char *capture;
   ProfpipeFolder *folder;
   guint first_step, last_step;
+  const char *copiers; /* as in ProfpipeSetting */
+  double size_ratio;
   const char *step_marker;
   ProfpipeDescription *description;
   ProfpipeRecord *record;

@@ -51,6 +51,8 @@ profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
   self->first_step = setting->first_step;
   self->last_step = setting->last_step;
   self->step_marker = setting->step_marker;
+  self->copiers = setting->copiers;
+  self->size_ratio = setting->size_ratio;
   g_set_object (&self->folder, setting->folder);
   g_set_object (&self->description, description);
   profpipe_context_turn_record (self, record);

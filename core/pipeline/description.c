@@ -9,6 +9,7 @@ struct _ProfpipeDescription {
   GObject parent_instance;
 
   char *summary;
+  double size_ratio;
   GArray *lists[N_TRAITS]; /* of strings, ended by NULL */
 };
 
@@ -59,6 +60,20 @@ profpipe_description_get_summary (ProfpipeDescription *self)
   g_return_val_if_fail (PROFPIPE_IS_DESCRIPTION (self), "");
 
   return self->summary != NULL ? self->summary : "";
+}
+
+void
+profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio)
+{
+  g_return_if_fail (PROFPIPE_IS_DESCRIPTION (self) && ratio >= 0);
+
+  self->size_ratio = ratio;
+}
+
+double
+profpipe_description_get_size_ratio (ProfpipeDescription *self)
+{
+  return self->size_ratio;
 }
 
 void

@@ -7,7 +7,7 @@
 
 char *profpipe_event_begin (const char *capture, const char *output, GPtrArray *records);
 char *profpipe_event_stage_begin (const char *stage, gboolean is_hook);
-char *profpipe_event_progress (const char *stage, double fraction);
+char *profpipe_event_progress (const char *stage, double fraction, gsize done, gsize total);
 char *profpipe_event_report (const char *stage, ProfpipeSeverity severity, const char *path,
                              const char *text);
 char *profpipe_event_stage_end (ProfpipeRecord *record, gboolean is_hook);

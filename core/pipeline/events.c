@@ -117,11 +117,15 @@ profpipe_event_stage_begin (const char *stage, gboolean is_hook)
 }
 
 char *
-profpipe_event_progress (const char *stage, double fraction)
+profpipe_event_progress (const char *stage, double fraction, gsize done, gsize total)
 {
   GString *out = open_event ("progress", stage);
 
   append_rounded (out, "fraction", fraction);
+  if (done > 0)
+    g_string_append_printf (out, ",\"bytes\":%zu", done);
+  if (total > 0)
+    g_string_append_printf (out, ",\"total_bytes\":%zu", total);
   return close_event (out);
 }
 

@@ -89,14 +89,15 @@ on_report (ProfpipeSeverity severity, const char *code, const char *path, const 
 }
 
 static void
-on_progress (double fraction, gpointer data)
+on_progress (double fraction, gsize done, gsize total, gpointer data)
 {
   ProfpipeRecord *self = data;
 
   if (self->events == NULL || !(fraction >= self->fraction + 0.01) || self->fraction >= 1)
     return;
   self->fraction = MIN (fraction, 1);
-  g_async_queue_push (self->events, profpipe_event_progress (self->name, self->fraction));
+  g_async_queue_push (self->events,
+                      profpipe_event_progress (self->name, self->fraction, done, total));
 }
 
 ProfpipeRecord *

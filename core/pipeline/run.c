@@ -311,6 +311,22 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
   return conclude (self, plan, records, cancellable, fault);
 }
 
+static void
+find_copiers (ProfpipeSetting *setting, GPtrArray *plan)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < plan->len; i++) {
+    const ProfpipeNode *node = plan->pdata[i];
+    double ratio = profpipe_description_get_size_ratio (node->description);
+
+    if (ratio > 0)
+      g_string_append_printf (names, "%s%s", names->len > 0 ? " and " : "", node->entry->name);
+    setting->size_ratio += ratio;
+  }
+  setting->copiers = names->len > 0 ? g_intern_string (names->str) : NULL;
+}
+
 ProfpipeExit
 profpipe_run_execute (ProfpipeRun *self, GCancellable *cancellable, GError **error)
 {
@@ -323,6 +339,7 @@ profpipe_run_execute (ProfpipeRun *self, GCancellable *cancellable, GError **err
   g_return_val_if_fail (self->record == NULL, PROFPIPE_EXIT_USAGE);
 
   plan = profpipe_plan_new (self->pipeline);
+  find_copiers (&self->setting, plan);
   self->setting.first_step = self->pipeline->first_step;
   self->setting.last_step = self->pipeline->last_step;
   self->setting.step_marker = self->pipeline->step_marker;

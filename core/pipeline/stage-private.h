@@ -6,6 +6,7 @@
 #define PROFPIPE_GROUP_STANDARD "standard"
 
 ProfpipeDescription *profpipe_description_new (void);
+double profpipe_description_get_size_ratio (ProfpipeDescription *self);
 gboolean profpipe_description_has (ProfpipeDescription *self, ProfpipeTrait trait,
                                    const char *name);
 

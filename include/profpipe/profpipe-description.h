@@ -76,6 +76,17 @@ PROFPIPE_API void profpipe_description_set_summary (ProfpipeDescription *self, c
 PROFPIPE_API const char *profpipe_description_get_summary (ProfpipeDescription *self);
 
 /**
+ * profpipe_description_set_size_ratio:
+ * @self: a description
+ * @ratio: the least size of the stage's files, to that of a trace's text
+ *
+ * Says that the stage writes out every event with its arguments. A run then refuses a trace for
+ * whose results the disk has no room, and keeps the text of a gzipped one as it inflates it, which
+ * spares a second pass.
+ */
+PROFPIPE_API void profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio);
+
+/**
  * profpipe_description_add:
  * @self: a description
  * @trait: which list

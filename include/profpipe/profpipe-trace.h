@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
+#include <profpipe/profpipe-context.h>
 #include <profpipe/profpipe-input.h>
 #include <profpipe/profpipe-segment.h>
 
@@ -26,5 +27,38 @@ G_BEGIN_DECLS
  */
 PROFPIPE_API gboolean profpipe_segment_load_trace (ProfpipeSegment *self, ProfpipeInput *input,
                                                    char **header, GError **error);
+
+/**
+ * profpipe_segment_find_rare_text: (skip)
+ * @self: a segment
+ * @row: an event
+ * @key: the name of an argument, in plain ASCII
+ * @length: (out): the length of its value
+ *
+ * Does as profpipe_segment_find_argument(), for a string that most events lack or have empty. It
+ * passes over those several times as fast.
+ *
+ * Returns: (nullable): the value with its quotes, unless it is empty or no string
+ */
+PROFPIPE_API const char *profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row,
+                                                          const char *key, gsize *length);
+
+/**
+ * profpipe_context_load_trace:
+ * @self: a context
+ * @segment: the segment to append to
+ * @path: (type filename): a Chrome trace, named as for [method@Profpipe.Context.open_input]
+ * @header: (out) (optional) (transfer full): the object's other members, as a JSON object
+ * @error: the cause of a failure
+ *
+ * Opens a file and does as [method@Profpipe.Segment.load_trace], and is the better way for a large
+ * one. It fails at once if the disks have no room for the run. A gzipped trace is scanned while it
+ * is inflated, and needs no unpacked copy as long as stages only ask for single arguments, with
+ * profpipe_segment_find_argument().
+ *
+ * Returns: whether the file could be read, and is a trace at all
+ */
+PROFPIPE_API gboolean profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment,
+                                                   const char *path, char **header, GError **error);
 
 G_END_DECLS

@@ -12,7 +12,7 @@ note_report (ProfpipeSeverity severity, const char *code, const char *path, cons
 }
 
 static void
-note_progress (double fraction, gpointer data)
+note_progress (double fraction, gsize done, gsize total, gpointer data)
 {
   g_assert_true (fraction >= 0 && fraction <= 1);
 }

@@ -208,6 +208,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Writes the merged timeline in Perfetto's compact format");
+  profpipe_description_set_size_ratio (description, 0.1);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((PerfettoHook *) hook)->file);
 }

@@ -22,6 +22,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Writes events, links, tables and findings as a database");
+  profpipe_description_set_size_ratio (description, 0.4);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "breakdown");

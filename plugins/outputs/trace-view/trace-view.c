@@ -165,6 +165,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Writes the merged timeline in the Chrome trace format");
+  profpipe_description_set_size_ratio (description, 0.9);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((TraceView *) hook)->file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");

@@ -158,11 +158,9 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (classes == NULL)
     return FALSE;
 
-  g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, error);
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("kineto");
   g_autofree char *header = NULL;
-  if (input == NULL || !profpipe_segment_load_trace (segment, input, &header, error))
+  if (!profpipe_context_load_trace (context, segment, path, &header, error))
     return FALSE;
   if (profpipe_segment_get_n_events (segment) == 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT, "%s: the trace holds no whole event",

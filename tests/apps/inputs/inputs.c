@@ -35,6 +35,7 @@ main (int argc, char **argv)
   inputs_add_value_tests ();
   inputs_add_damage_tests ();
   inputs_add_place_tests ();
+  inputs_add_scale_tests ();
   inputs_add_spreadsheet_tests ();
   inputs_add_limit_tests ();
   inputs_add_fault_tests ();

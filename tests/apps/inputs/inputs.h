@@ -65,5 +65,6 @@ void inputs_add_fault_tests (void);
 void inputs_add_job_tests (void);
 void inputs_add_limit_tests (void);
 void inputs_add_place_tests (void);
+void inputs_add_scale_tests (void);
 void inputs_add_spreadsheet_tests (void);
 void inputs_add_value_tests (void);

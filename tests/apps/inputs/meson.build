@@ -8,6 +8,7 @@ test_specs += {
       'test-jobs.c',
       'test-limits.c',
       'test-places.c',
+      'test-scale.c',
       'test-spreadsheets.c',
       'test-values.c',
     ),

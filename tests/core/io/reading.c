@@ -12,7 +12,7 @@ collect (ProfpipeSeverity severity, const char *code, const char *path, const ch
 }
 
 static void
-note_progress (double fraction, gpointer data)
+note_progress (double fraction, gsize done, gsize total, gpointer data)
 {
   ((Listener *) data)->progress = fraction;
 }
@@ -101,6 +101,20 @@ draw_json (GString *out, guint depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+void
+append_gzip (GString *out, const char *text, gsize length)
+{
+  g_autoptr (GZlibCompressor) packer = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1);
+  g_autofree char *packed = g_malloc (length + 1024);
+  gsize used = 0;
+  gsize made = 0;
+
+  g_assert_cmpint (g_converter_convert (G_CONVERTER (packer), text, length, packed, length + 1024,
+                                        G_CONVERTER_INPUT_AT_END, &used, &made, NULL),
+                   ==, G_CONVERTER_FINISHED);
+  g_string_append_len (out, packed, (gssize) made);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -109,6 +123,7 @@ main (int argc, char **argv)
   add_json_tests ();
   add_input_tests ();
   add_trace_tests ();
+  add_stream_tests ();
   add_table_tests ();
   add_typed_table_tests ();
   add_walk_tests ();

@@ -19,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Listener, listener_free)
 /* Forgets earlier reports, and opens `text` as a file named `sample`. */
 ProfpipeInput *listener_open (Listener *self, const char *text, gssize length);
 
+/* Appends one member of gzip data. */
+void append_gzip (GString *out, const char *text, gsize length);
+
 /* Draws a byte string that is rich in what writers must escape. */
 char *draw_text (void);
 
@@ -32,6 +35,7 @@ void add_text_tests (void);
 void add_json_tests (void);
 void add_input_tests (void);
 void add_trace_tests (void);
+void add_stream_tests (void);
 void add_table_tests (void);
 void add_typed_table_tests (void);
 void add_walk_tests (void);

@@ -7,20 +7,6 @@
 #include "reading.h"
 
 static void
-append_gzip (GString *out, const char *text, gsize length)
-{
-  g_autoptr (GZlibCompressor) packer = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1);
-  g_autofree char *packed = g_malloc (length + 1024);
-  gsize used = 0;
-  gsize made = 0;
-
-  g_assert_cmpint (g_converter_convert (G_CONVERTER (packer), text, length, packed, length + 1024,
-                                        G_CONVERTER_INPUT_AT_END, &used, &made, NULL),
-                   ==, G_CONVERTER_FINISHED);
-  g_string_append_len (out, packed, (gssize) made);
-}
-
-static void
 assert_content (ProfpipeInput *input, const char *expected, gsize length)
 {
   static const char zeros[PROFPIPE_INPUT_PADDING];

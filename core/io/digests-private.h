@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+/* What stands for the events' text when a gzipped trace is scanned without keeping it.
+ *
+ * Events differ mostly in the numbers among their arguments. So an event's arguments are kept as a
+ * pattern, in which those numbers are 0 and which thousands share, and the numbers' own text. That
+ * answers any question for one argument. Whoever asks for a whole record gets it from a scratch
+ * file, which is inflated at that moment unless it was written on the way. */
+
+#include "io/bytes-private.h"
+
+/* Any further ones stay in the pattern. */
+#define PROFPIPE_MOST_NUMBERS 24
+
+#define PROFPIPE_TYPE_DIGESTS (profpipe_digests_get_type ())
+G_DECLARE_FINAL_TYPE (ProfpipeDigests, profpipe_digests, PROFPIPE, DIGESTS, GObject)
+
+typedef struct ProfpipePattern ProfpipePattern;
+
+typedef struct __attribute__ ((packed)) {
+  const ProfpipePattern *pattern;
+  gsize offset;   /* of the record, in the inflated text */
+  char numbers[]; /* each with a comma after it */
+} ProfpipeDigest;
+
+ProfpipeDigests *profpipe_digests_new (GBytes *stored);
+
+/* `text` is a JSON object, or empty for an event without arguments. */
+const ProfpipePattern *profpipe_digests_add_pattern (ProfpipeDigests *self, const char *text,
+                                                     gsize length);
+
+/* Returns a lasting copy of some digests. */
+char *profpipe_digests_keep (ProfpipeDigests *self, const char *data, gsize size);
+
+/* The records lie in the first `size` bytes of the text. `text`, which is taken, may be NULL. */
+void profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size);
+
+/* These two are thread-safe. */
+const char *profpipe_digest_get_record (const ProfpipeDigest *digest);
+const char *profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key,
+                                           gsize *length);

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "io/digests-private.h"
+
+#include "io/content-private.h"
+#include "model/storage-private.h"
+#include "model/strings-private.h"
+
+/* Places in a pattern's text. */
+typedef struct {
+  guint32 key, key_length;     /* without the quotes */
+  guint32 value, value_length; /* for a number: which of the digest's it is, and 0 */
+} Member;
+
+struct ProfpipePattern {
+  ProfpipeDigests *owner;
+  const char *text;
+  guint32 n_members;
+  gboolean has_escapes; /* in some key */
+  Member members[];
+};
+
+struct _ProfpipeDigests {
+  GObject parent_instance;
+
+  ProfpipeStrings *texts;
+  ProfpipePattern **patterns; /* by the id of their text */
+  gsize n_patterns;
+  ProfpipeArena digests;
+
+  GBytes *stored;
+  gsize size;
+  GBytes *text;
+  const char *data; /* of `text`; set once */
+};
+
+G_DEFINE_FINAL_TYPE (ProfpipeDigests, profpipe_digests, G_TYPE_OBJECT)
+
+static void
+profpipe_digests_finalize (GObject *object)
+{
+  ProfpipeDigests *self = PROFPIPE_DIGESTS (object);
+
+  for (gsize i = 0; i < self->n_patterns; i++)
+    profpipe_storage_free (self->patterns[i]);
+  profpipe_storage_free ((gpointer) self->patterns);
+  profpipe_strings_unref (self->texts);
+  profpipe_arena_clear (&self->digests);
+  g_bytes_unref (self->stored);
+  g_bytes_unref (self->text);
+  G_OBJECT_CLASS (profpipe_digests_parent_class)->finalize (object);
+}
+
+static void
+profpipe_digests_class_init (ProfpipeDigestsClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = profpipe_digests_finalize;
+}
+
+static void
+profpipe_digests_init (ProfpipeDigests *self)
+{
+  self->texts = profpipe_strings_new ();
+}
+
+ProfpipeDigests *
+profpipe_digests_new (GBytes *stored)
+{
+  ProfpipeDigests *self = g_object_new (PROFPIPE_TYPE_DIGESTS, NULL);
+
+  self->stored = g_bytes_ref (stored);
+  return self;
+}
+
+static ProfpipePattern *
+make_pattern (ProfpipeDigests *self, guint32 id)
+{
+  gsize length = 0, position = 0;
+  const char *text = profpipe_strings_get (self->texts, id, &length);
+  ProfpipePattern *pattern = profpipe_storage_allocate (1, sizeof *pattern + 4 * sizeof (Member));
+  ProfpipeSpan key, value;
+  guint32 n_numbers = 0;
+
+  pattern->owner = self;
+  pattern->text = text;
+  while ((value.data = profpipe_json_next (text, length, &position, &key.data, &key.length,
+                                           &value.length)) != NULL) {
+    gboolean is_number = *value.data == '0' && n_numbers < PROFPIPE_MOST_NUMBERS;
+
+    pattern = profpipe_storage_reserve (
+        pattern, 1, sizeof *pattern + (pattern->n_members + 1) * sizeof (Member));
+    pattern->members[pattern->n_members++] = (Member){
+      .key = (guint32) (key.data + 1 - text),
+      .key_length = (guint32) key.length - 2,
+      .value = is_number ? n_numbers++ : (guint32) (value.data - text),
+      .value_length = is_number ? 0 : (guint32) value.length,
+    };
+    pattern->has_escapes |= memchr (key.data, '\\', key.length) != NULL;
+  }
+  return pattern;
+}
+
+const ProfpipePattern *
+profpipe_digests_add_pattern (ProfpipeDigests *self, const char *text, gsize length)
+{
+  guint32 id = profpipe_strings_intern (self->texts, text, length);
+
+  while (self->n_patterns <= id)
+    profpipe_storage_append (self->patterns, self->n_patterns,
+                             make_pattern (self, (guint32) self->n_patterns));
+  return self->patterns[id];
+}
+
+char *
+profpipe_digests_keep (ProfpipeDigests *self, const char *data, gsize size)
+{
+  return profpipe_arena_copy (&self->digests, data, size);
+}
+
+void
+profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size)
+{
+  self->text = text;
+  self->size = size;
+}
+
+static const char *
+inflate_text (ProfpipeDigests *self)
+{
+  ProfpipeDecoding decoding = { .mode = PROFPIPE_INPUT_BINARY, .wanted = self->size };
+  g_autoptr (GError) error = NULL;
+
+  if (self->text == NULL)
+    self->text = profpipe_content_decode (self->stored, &decoding, &error);
+  g_free (decoding.loss);
+  if (self->text == NULL)
+    profpipe_storage_give_up (error->message);
+  if (g_bytes_get_size (self->text) < self->size)
+    g_error ("a gzipped trace was changed while it was being read");
+  return g_bytes_get_data (self->text, NULL);
+}
+
+const char *
+profpipe_digest_get_record (const ProfpipeDigest *digest)
+{
+  ProfpipeDigests *self = digest->pattern->owner;
+
+  if (g_once_init_enter (&self->data))
+    g_once_init_leave (&self->data, inflate_text (self));
+  return self->data + digest->offset;
+}
+
+static gboolean
+has_key (const ProfpipePattern *pattern, const Member *member, const char *key, gsize length)
+{
+  const char *own = pattern->text + member->key;
+
+  if (G_LIKELY (!pattern->has_escapes))
+    return member->key_length == length && memcmp (own, key, length) == 0;
+
+  g_autofree char *text = profpipe_json_dup_text (own - 1, member->key_length + 2);
+  return strcmp (text, key) == 0;
+}
+
+static const char *
+find_number (const char *numbers, guint32 place, gsize *length)
+{
+  while (place > 0)
+    place -= *numbers++ == ',';
+  for (*length = 0; numbers[*length] != ',';)
+    ++*length;
+  return numbers;
+}
+
+const char *
+profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key, gsize *length)
+{
+  const ProfpipePattern *pattern = digest->pattern;
+  gsize key_length = strlen (key);
+
+  for (guint32 i = 0; i < pattern->n_members; i++) {
+    const Member *member = &pattern->members[i];
+
+    if (!has_key (pattern, member, key, key_length))
+      continue;
+    *length = member->value_length;
+    return *length > 0 ? pattern->text + member->value
+                       : find_number (digest->numbers, member->value, length);
+  }
+  *length = 0;
+  return NULL;
+}
