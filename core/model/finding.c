@@ -10,7 +10,7 @@
 /* Keeps summary.json small when names are whole template instantiations. */
 #define MAX_TEXT_CHARACTERS 2000
 
-#define IS_OPEN(self) (PROFPIPE_IS_FINDING (self) && !(self)->frozen)
+#define IS_NOT_YET_A_PRODUCT(self) (PROFPIPE_IS_FINDING (self) && !(self)->frozen)
 
 G_DEFINE_FINAL_TYPE (ProfpipeFinding, profpipe_finding, G_TYPE_OBJECT)
 
@@ -75,7 +75,7 @@ profpipe_finding_new (const char *id, gint64 recoverable, const char *title, con
 void
 profpipe_finding_set_device (ProfpipeFinding *self, ProfpipeDevice *device)
 {
-  g_return_if_fail (IS_OPEN (self));
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self));
   g_return_if_fail (device == NULL || PROFPIPE_IS_DEVICE (device));
 
   g_set_object (&self->device, device);
@@ -84,7 +84,7 @@ profpipe_finding_set_device (ProfpipeFinding *self, ProfpipeDevice *device)
 void
 profpipe_finding_set_whole (ProfpipeFinding *self, gint64 whole)
 {
-  g_return_if_fail (IS_OPEN (self));
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self));
 
   self->whole = whole;
 }
@@ -92,7 +92,7 @@ profpipe_finding_set_whole (ProfpipeFinding *self, gint64 whole)
 void
 profpipe_finding_set_place (ProfpipeFinding *self, gint64 start, gint64 end)
 {
-  g_return_if_fail (IS_OPEN (self));
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self));
 
   self->start = start;
   self->end = end;
@@ -102,7 +102,7 @@ profpipe_finding_set_place (ProfpipeFinding *self, gint64 start, gint64 end)
 void
 profpipe_finding_claim (ProfpipeFinding *self, ProfpipeIntervals *times)
 {
-  g_return_if_fail (IS_OPEN (self));
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self));
   g_return_if_fail (PROFPIPE_IS_INTERVALS (times));
 
   g_autoptr (ProfpipeIntervals) before =
@@ -136,7 +136,7 @@ set_evidence (ProfpipeFinding *self, const char *key, GVariant *value)
 void
 profpipe_finding_set_integer (ProfpipeFinding *self, const char *key, gint64 value)
 {
-  g_return_if_fail (IS_OPEN (self) && key != NULL);
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self) && key != NULL);
 
   set_evidence (self, key, g_variant_new_int64 (value));
 }
@@ -144,7 +144,7 @@ profpipe_finding_set_integer (ProfpipeFinding *self, const char *key, gint64 val
 void
 profpipe_finding_set_real (ProfpipeFinding *self, const char *key, double value)
 {
-  g_return_if_fail (IS_OPEN (self) && key != NULL);
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self) && key != NULL);
 
   set_evidence (self, key,
                 g_variant_new_double (fabs (value) < 1e15 ? round (value * 1e4) / 1e4 : value));
@@ -153,7 +153,7 @@ profpipe_finding_set_real (ProfpipeFinding *self, const char *key, double value)
 void
 profpipe_finding_set_text (ProfpipeFinding *self, const char *key, const char *value)
 {
-  g_return_if_fail (IS_OPEN (self) && key != NULL);
+  g_return_if_fail (IS_NOT_YET_A_PRODUCT (self) && key != NULL);
 
   if (value == NULL || *value == '\0')
     return;

@@ -122,6 +122,7 @@ profpipe_finding_seal (ProfpipeFinding *self, GError **error)
                  *self->id != '\0' ? self->id : self->title, fault);
     return FALSE;
   }
+  /* Other threads may be reading one that an earlier stage added. */
   if (!self->frozen)
     self->frozen = TRUE;
   return TRUE;
@@ -196,7 +197,7 @@ find_winner (const Claim *first, const Claim *loser)
   return winner;
 }
 
-/* The parts keep the findings alive that are replaced here. */
+/* A finding that cedes time is replaced by a copy; its part keeps the original alive. */
 static void
 settle_claims (GPtrArray *list)
 {

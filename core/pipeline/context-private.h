@@ -13,6 +13,7 @@ struct _ProfpipeContext {
   double size_ratio;
   const char *step_marker;
   ProfpipeDescription *description;
+  gboolean is_hook; /* known once its stage is called */
   ProfpipeRecord *record;
   GPtrArray *earlier;                  /* the records that it follows, and its own */
   GPtrArray *feeding;                  /* those of them whose products it sees, in pipeline order */

@@ -54,6 +54,12 @@ profpipe_context_add (ProfpipeContext *self, const char *product, gpointer objec
   g_return_if_fail (product != NULL);
   g_return_if_fail (G_IS_OBJECT (object));
 
+  if (self->is_hook && strcmp (product, PROFPIPE_PRODUCT_FINDINGS) == 0) {
+    profpipe_context_note_misuse (
+        self,
+        "it adds findings, but no stage waits for a hook's; make it a parser that gives them");
+    return;
+  }
   if (!gives (self, product)) {
     profpipe_context_note_misuse (
         self, "it adds the product '%s', which its description does not give", product);

@@ -140,9 +140,9 @@ add_to_merged_member (ProfpipeContext *self, const char *key, JsonNode *value)
       json_array_add_element (news, json_node_copy (entry));
   }
   profpipe_record_set_member (self->record, key, added);
-  if (self->description != NULL &&
-      !profpipe_description_has (self->description, PROFPIPE_TRAIT_GIVES,
-                                 PROFPIPE_PRODUCT_FINDINGS))
+  if (self->is_hook || (self->description != NULL &&
+                        !profpipe_description_has (self->description, PROFPIPE_TRAIT_GIVES,
+                                                   PROFPIPE_PRODUCT_FINDINGS)))
     profpipe_context_report (
         self, PROFPIPE_SEVERITY_NOTICE, NULL,
         "what it sets as '%s' is added to summary.json, but the report and the "
@@ -191,6 +191,7 @@ profpipe_context_call (ProfpipeContext *self, GObject *stage, GCancellable *canc
 {
   g_autoptr (GError) failure = NULL;
 
+  self->is_hook = profpipe_stage_type_is_hook (G_OBJECT_TYPE (stage));
   profpipe_stage_call (stage, self, cancellable, &failure);
   profpipe_reporter_tell_totals (self->record->reporter);
   if (self->misuse != NULL) {

@@ -147,7 +147,8 @@ static gboolean
 run_python (const char *path, ProfpipeRegistry *registry, GError **error)
 {
   g_autofree char *installed = find_installed_folder ();
-  g_autofree char *file = installed != NULL ? g_build_filename (installed, PYTHON_LOADER, NULL) : NULL;
+  g_autofree char *file =
+      installed != NULL ? g_build_filename (installed, PYTHON_LOADER, NULL) : NULL;
   g_autoptr (GError) failure = NULL;
   gboolean (*load) (const char *, ProfpipeRegistry *, GError **);
   gpointer symbol = NULL;

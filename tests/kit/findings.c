@@ -17,8 +17,8 @@ static const char *
 write_events (const char *name, int rank, GString *events)
 {
   return test_write (name,
-                     test_format ("{\"distributedInfo\":{\"rank\":%d},\"traceEvents\":[%.*s]}", rank,
-                                  (int) events->len - 1, events->str),
+                     test_format ("{\"distributedInfo\":{\"rank\":%d},\"traceEvents\":[%.*s]}",
+                                  rank, (int) events->len - 1, events->str),
                      -1);
 }
 
@@ -50,8 +50,8 @@ list_ids (void)
   const char *ids = "";
 
   for (guint i = 0; i < json_array_get_length (findings); i++)
-    ids = test_format ("%s%s ", ids,
-                       profpipe_member_get_text (json_array_get_object_element (findings, i), "id"));
+    ids = test_format (
+        "%s%s ", ids, profpipe_member_get_text (json_array_get_object_element (findings, i), "id"));
   return ids;
 }
 
@@ -84,10 +84,10 @@ test_sql (void)
   const char *trace = prepare ();
   assert_status (kit_profpipe (trace, "-o", "out", "--hooks", "sqlite"), 0);
 
-  TestResult result = kit_profpipe (
-      "query", "out",
+  const char *query =
       "SELECT id, recoverable_ns AS time, json_extract (evidence, '$.device') AS device, "
-      "(SELECT version FROM drivers) AS version FROM findings ORDER BY position");
+      "(SELECT version FROM drivers) AS version FROM findings ORDER BY position";
+  TestResult result = kit_profpipe ("query", "out", query);
   g_assert_cmpstr (result.out, ==,
                    "id,time,device,version\nold-driver,25000000,,7\nlate-start,20000000,1,7\n");
   result = kit_profpipe ("query", "out", "SELECT DISTINCT code FROM health ORDER BY 1");
@@ -122,11 +122,29 @@ test_many_devices_take_one_line (void)
   g_assert_cmpuint (test_count (list_ids (), "late-start"), ==, 6);
 }
 
+static void
+test_starved_device_beside_a_busy_one (void)
+{
+  g_autoptr (GString) events = g_string_new (NULL);
+
+  for (int start = 0; start < 200; start += 20) {
+    append_kernel (events, 0, start, 20);
+    append_kernel (events, 1, start, 1);
+  }
+
+  TestResult result = kit_profpipe (write_events ("two.json", 0, events), "-o", "out");
+  assert_status (result, 0);
+  assert_contains (result.out, "  1. Device 1: ");
+  assert_contains (result.out, "171 ms");
+  g_assert_cmpstr (list_ids (), ==, "device-idle ");
+}
+
 void
 add_findings_tests (void)
 {
   g_test_add_func ("/findings/two-plugins", test_two_plugins);
   g_test_add_func ("/findings/sql", test_sql);
   g_test_add_func ("/findings/hook-sets-the-member", test_hook_sets_the_member);
+  g_test_add_func ("/findings/starved-device", test_starved_device_beside_a_busy_one);
   g_test_add_func ("/findings/many-devices-take-one-line", test_many_devices_take_one_line);
 }

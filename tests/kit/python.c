@@ -67,10 +67,10 @@ test_example (void)
 
   /* Neither another Python's variables nor modules in the working directory get in the way. */
   test_write ("statistics.py", "raise SystemExit\n", -1);
-  TestResult result = test_spawn ((const char *[]){
-      "env", "-i", "PYTHONHOME=/nonexistent", "PYTHONPATH=:.",
-      test_format ("PROFPIPE_PLUGIN_PATH=%s", test_path ("plugins")), test_program (), trace, "-o",
-      "out", NULL });
+  TestResult result =
+      test_spawn ((const char *[]){ "env", "-i", "PYTHONHOME=/nonexistent", "PYTHONPATH=:.",
+                                    test_format ("PROFPIPE_PLUGIN_PATH=%s", test_path ("plugins")),
+                                    test_program (), trace, "-o", "out", NULL });
   assert_status (result, 0);
   g_assert_cmpstr (result.err, ==, "");
   assert_contains (result.out, "  1. " FOUND);
@@ -85,10 +85,10 @@ test_example (void)
 static const char *
 list_libraries (const char *trace)
 {
-  return test_spawn ((const char *[]){
-                         "env", "LD_DEBUG=files",
-                         test_format ("PROFPIPE_PLUGIN_PATH=%s", test_path ("plugins")),
-                         test_program (), trace, "-o", "out", NULL })
+  return test_spawn (
+             (const char *[]){ "env", "LD_DEBUG=files",
+                               test_format ("PROFPIPE_PLUGIN_PATH=%s", test_path ("plugins")),
+                               test_program (), trace, "-o", "out", NULL })
       .err;
 }
 
@@ -115,6 +115,9 @@ static const Fault faults[] = {
   { "exit-at-load", TOP, 0, "sys.exit(0)", "passed over: line 3: it called sys.exit(0)" },
   { "crash-at-load", TOP, 0, "os.abort()", "mine.py: passed over: it crashed" },
   { "no-class", REGISTER, 0, "registry.add_stage('b', 3)", "line 13: 3 is no class of" },
+  { "no-method", REGISTER, 0,
+    "registry.add_stage('b', B)\nclass B(GObject.Object, Profpipe.PostHook): pass",
+    "line 13: B has no method do_run(" },
   { "own-registry", TOP, 0, "sys.exit(Profpipe.Registry.new().get_warnings()[0])",
     "mine.py makes a registry while it is being loaded" },
   { "init", INIT, 0, "sys.exit()", "passed over: line 5: it called sys.exit(None)" },
@@ -168,6 +171,24 @@ test_endless_hook (void)
 }
 
 static void
+test_hook_adds_a_finding (void)
+{
+  if (!install_example ())
+    return;
+  write_plugin (REGISTER,
+                "registry.add_stage('late', Late)\n"
+                "class Late(GObject.Object, Profpipe.PostHook):\n"
+                "    def do_describe(self, it): it.add(Profpipe.Trait.GIVES, 'findings')\n"
+                "    def do_run(self, context, cancellable):\n"
+                "        context.add('findings', Profpipe.Findings.new()); return True");
+
+  TestResult result =
+      kit_profpipe (kit_write_trace ("trace.json", 0), "-o", "out", "--hooks", "late,report");
+  assert_status (result, 1);
+  assert_contains (result.err, "late: it adds findings, but no stage waits for a hook's");
+}
+
+static void
 test_change_is_seen (void)
 {
   if (!install_example ())
@@ -201,9 +222,29 @@ test_mpi (void)
   kit_write_trace ("job/rank0.json", 0);
   kit_write_trace ("job/rank1.json", 1);
 
-  TestResult result = test_spawn ((const char *[]){
-      "env", test_format ("PROFPIPE_PLUGIN_PATH=%s", test_path ("plugins")), "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", mpirun, "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
-      "-n", "2", program, "job", "-o", "out", NULL });
+  TestResult result =
+      test_spawn ((const char *[]){ "env",
+                                    test_format ("PROFPIPE_PLUGIN_PATH=%s", test_path ("plugins")),
+                                    "OMPI_ALLOW_RUN_AS_ROOT=1",
+                                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+                                    mpirun,
+                                    "--oversubscribe",
+                                    "--mca",
+                                    "pml",
+                                    "ob1",
+                                    "--mca",
+                                    "btl",
+                                    "self,vader",
+                                    "--mca",
+                                    "oob_tcp_if_include",
+                                    "lo",
+                                    "-n",
+                                    "2",
+                                    program,
+                                    "job",
+                                    "-o",
+                                    "out",
+                                    NULL });
   assert_status (result, 0);
   assert_contains (test_read (test_path ("out/rank0.json"), "summary.json"), FOUND);
   assert_contains (test_read (test_path ("out/rank1.json"), "summary.json"), FOUND);
@@ -217,6 +258,7 @@ add_python_tests (void)
   for (gsize i = 0; i < G_N_ELEMENTS (faults); i++)
     g_test_add_data_func (test_format ("/python/fault/%s", faults[i].name), &faults[i], test_fault);
   g_test_add_func ("/python/endless-hook", test_endless_hook);
+  g_test_add_func ("/python/hook-adds-a-finding", test_hook_adds_a_finding);
   g_test_add_func ("/python/change-is-seen", test_change_is_seen);
   g_test_add_func ("/python/mpi", test_mpi);
 }

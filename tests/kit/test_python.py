@@ -211,7 +211,8 @@ class PythonTest(unittest.TestCase):
         self.assertIn("matmul,1,90000", (self.output / "kernel_stats.csv").read_text())
 
     def test_the_manual_runs(self):
-        blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "writing-plugins.md").read_text("utf-8"), re.DOTALL)
+        guide = (ROOT / "docs" / "writing-plugins.md").read_text("utf-8")
+        blocks = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
         self.assertGreater(len(blocks), 1)
         os.symlink(DEMO, self.folder / "capture")
         pack_job(self.folder / "ranks.zip")

@@ -70,8 +70,9 @@ take_exception (GError **error, const char *prefix)
 static PyObject *
 run_script (void)
 {
-  g_autoptr (GBytes) source = g_resource_lookup_data (
-      loader_files_get_resource (), "/profpipe/python/loader.py", G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  g_autoptr (GBytes) source =
+      g_resource_lookup_data (loader_files_get_resource (), "/profpipe/python/loader.py",
+                              G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
   g_autoptr (PyObject) code =
       Py_CompileString (g_bytes_get_data (source, NULL), "<profpipe>", Py_file_input);
   Dl_info library = { 0 };
@@ -80,10 +81,10 @@ run_script (void)
     return NULL;
   dladdr ((const void *) profpipe_registry_new, &library);
 
-  g_autoptr (PyObject) globals = Py_BuildValue (
-      "{s:s,s:O,s:N,s:N}", "__name__", "profpipe_loader", "__builtins__", PyEval_GetBuiltins (),
-      "LIBRARY", PyUnicode_DecodeFSDefault (library.dli_fname), "IS_EMBEDDED",
-      PyBool_FromLong (is_embedded));
+  g_autoptr (PyObject) globals = Py_BuildValue ("{s:s,s:O,s:N,s:N}", "__name__", "profpipe_loader",
+                                                "__builtins__", PyEval_GetBuiltins (), "LIBRARY",
+                                                PyUnicode_DecodeFSDefault (library.dli_fname),
+                                                "IS_EMBEDDED", PyBool_FromLong (is_embedded));
   g_autoptr (PyObject) result = globals != NULL ? PyEval_EvalCode (code, globals, globals) : NULL;
   return result != NULL ? g_steal_pointer (&globals) : NULL;
 }

@@ -37,6 +37,7 @@ if IS_EMBEDDED:
     # They come last, and none is the working directory, so that no capture can replace a module.
     sys.path += [entry for entry in os.environ.get("PYTHONPATH", "").split(":") if os.path.isabs(entry)]
 GLib, GObject, Profpipe = import_library()
+MAIN_METHODS = {Profpipe.Parser: "do_parse", Profpipe.PostHook: "do_run"}
 
 
 class Refusal(Exception):
@@ -81,7 +82,7 @@ def guard_call(name: str, method: Callable[..., Any], path: str) -> Callable[...
             if self._profpipe_fault is not None:
                 raise self._profpipe_fault
             result = method(self, context, cancellable)
-            if name == "do_probe" and result not in Profpipe.Confidence.__enum_values__:
+            if name == "do_probe" and not isinstance(result, int):
                 raise Refusal(f"do_probe() returned {result!r}, which is no Profpipe.Confidence")
             if name != "do_probe" and not result:
                 raise Refusal(f"{name}() returned {result!r}; it returns True or raises an exception")
@@ -94,16 +95,23 @@ def guard_call(name: str, method: Callable[..., Any], path: str) -> Callable[...
     return guarded
 
 
+def is_own(method: Any) -> bool:
+    """For a method that a class does not define, PyGObject gives a stand-in of its own."""
+    return method is not None and type(method).__module__.split(".")[0] != "gi"
+
+
 def guard_stage(stage: Any, path: str) -> Any:
     """PyGObject binds a class's methods when it is made, so the guards need a class of their own."""
-    kinds = [kind for kind in (Profpipe.Parser, Profpipe.PostHook) if isinstance(stage, type) and issubclass(stage, kind)]
+    kinds = [kind for kind in MAIN_METHODS if isinstance(stage, type) and issubclass(stage, kind)]
     if len(kinds) != 1 or not issubclass(stage, GObject.Object):
         raise Refusal(f"{stage!r} is no class of GObject.Object and either Profpipe.Parser or Profpipe.PostHook")
+    if not is_own(getattr(stage, MAIN_METHODS[kinds[0]], None)):
+        raise Refusal(f"{stage.__name__} has no method {MAIN_METHODS[kinds[0]]}(self, context, cancellable)")
 
     members = {"__module__": stage.__module__, "_profpipe_fault": None, "__init__": guard_setup(stage.__init__)}
     for name in ("do_describe", "do_probe", "do_parse", "do_run"):
-        method = getattr(stage, name, None)
-        if isinstance(method, types.FunctionType):
+        method: Any = getattr(stage, name, None)
+        if is_own(method):
             members[name] = guard_setup(method) if name == "do_describe" else guard_call(name, method, path)
     guarded = type(stage)(f"{stage.__name__}Stage", (stage, kinds[0]), members)
 

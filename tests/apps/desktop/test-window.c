@@ -321,8 +321,10 @@ test_findings_of_plugins (void)
 
   const char *trace = test_write (
       "trace.json",
-      "{\"traceEvents\":[" KERNEL ("first", 10) ",{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\","
-      "\"pid\":1,\"tid\":7,\"ts\":2010,\"dur\":1,\"args\":{\"device\":1}}]}", -1);
+      "{\"traceEvents\":[" KERNEL (
+          "first", 10) ",{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\","
+                       "\"pid\":1,\"tid\":7,\"ts\":2010,\"dur\":1,\"args\":{\"device\":1}}]}",
+      -1);
   DesktopWindow *window = open_until (trace, SESSION_SHOWING);
   const char *screen = read_screen (window);
   assert_contains (screen, "The <driver> is old");
