@@ -22,6 +22,8 @@ G_DECLARE_FINAL_TYPE (ProfpipeLinks, profpipe_links, PROFPIPE, LINKS, GObject)
  * @PROFPIPE_LINK_LAUNCH: from a runtime call to the device work that it issued
  * @PROFPIPE_LINK_OPERATOR: from a framework operator to the device work that it caused
  * @PROFPIPE_LINK_HANDOVER: from one host thread to the work that it queued for another
+ * @PROFPIPE_LINK_AWAITED: from device work to the work or the host's call that is recorded to wait
+ *   for it; of several, from the last to end
  *
  * What a link means.
  */
@@ -30,6 +32,7 @@ typedef enum {
   PROFPIPE_LINK_LAUNCH,
   PROFPIPE_LINK_OPERATOR,
   PROFPIPE_LINK_HANDOVER,
+  PROFPIPE_LINK_AWAITED,
 } ProfpipeLinkKind;
 
 /**

@@ -98,6 +98,7 @@ static void
 collect_series (Process *self)
 {
   g_autoptr (GHashTable) by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) concurrent = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < self->signs->len; i++) {
     ProfpipeEvent call = call_at (self->signs, i);
@@ -113,8 +114,14 @@ collect_series (Process *self)
       g_ptr_array_add (self->series, calls);
       g_hash_table_insert (by_name, g_steal_pointer (&stem), calls);
     }
-    append_if_later (calls, call);
+    if (!append_if_later (calls, call) &&
+        profpipe_event_get_end (call) > profpipe_event_get_end (call_at (calls, calls->len - 1)))
+      g_hash_table_add (concurrent, calls);
   }
+  /* Threads that serve requests side by side have no steps in common. */
+  for (guint i = self->series->len; i-- > 0;)
+    if (g_hash_table_contains (concurrent, self->series->pdata[i]))
+      g_ptr_array_remove_index (self->series, i);
 }
 
 /* From the process's first operator, fetch or launch to its last. */

@@ -5,8 +5,8 @@
 
 /* Each trial reads the whole sequence. */
 #define MOST_TRIALS 12
-/* So many names that recur show a loop, whatever set-up came before it. */
-#define NAMES_OF_A_MODEL 8
+/* So many names that recur are more than a layer has, whatever set-up came before them. */
+#define NAMES_OF_A_MODEL 30
 
 static ProfpipeEvent
 find_issuer (ProfpipeTimeline *timeline, ProfpipeEvent kernel, gint64 *time)
@@ -235,6 +235,16 @@ find_end (const Sequence *self, const GArray *cuts)
   return MIN (2 * last - g_array_index (cuts, gsize, cuts->len - 2), self->length);
 }
 
+/* Layers explain fewer names than steps do. What runs every so many steps explains hardly more, as
+ * does a kernel that has one more call in the set-up. */
+static gboolean
+is_better (guint32 n_regular, guint n_rounds, guint32 rival_regular, guint rival_rounds)
+{
+  if (n_rounds >= rival_rounds * 1.5)
+    return n_regular >= rival_regular * 0.95;
+  return n_regular * 0.95 > rival_regular;
+}
+
 GArray *
 sequence_find_rounds (const Sequence *self)
 {
@@ -246,12 +256,10 @@ sequence_find_rounds (const Sequence *self)
     g_autoptr (GArray) cuts = cut_at_name (self, g_array_index (trials, Trial, i).name);
     guint32 n_regular = cuts != NULL ? count_regular_names (self, cuts) : 0;
 
-    /* One kernel over and over is a benchmark or an inner loop; two twice may be chance. */
-    if (n_regular < 2 || n_regular * (guint64) cuts->len < 6)
+    /* One kernel over and over is a benchmark or an inner loop; a few calls may be chance. */
+    if (n_regular < 2 || n_regular * (guint64) cuts->len < 8)
       continue;
-    /* Layers explain fewer names than steps, and what runs every so many steps hardly more. */
-    if (best != NULL && (cuts->len > best->len ? n_regular < most_regular * 0.95
-                                               : n_regular * 0.95 <= most_regular))
+    if (best != NULL && !is_better (n_regular, cuts->len, most_regular, best->len))
       continue;
     most_regular = MAX (most_regular, n_regular);
     g_clear_pointer (&best, g_array_unref);

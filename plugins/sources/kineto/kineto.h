@@ -40,6 +40,9 @@ void kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless);
 void kineto_describe_collectives (KinetoTrace *trace, const char *header);
 void kineto_tabulate_memory (KinetoTrace *trace);
 
+/* Returns NULL if the trace records no synchronisation. */
+ProfpipeLinks *kineto_link_awaited (const KinetoTrace *trace);
+
 /* The size of the group of a collective that names none: that of the job, unless the header tells
  * of groups of another size. Then, and without a header, it is 0. */
 gint64 kineto_find_usual_group_size (const char *header);

@@ -1,6 +1,7 @@
 plugin_specs += {
   'kineto': {
     'sources': files(
+      'awaits.c',
       'collectives.c',
       'fields.c',
       'groups.c',

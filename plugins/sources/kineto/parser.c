@@ -141,9 +141,12 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   kineto_describe_collectives (&trace, header);
   kineto_tabulate_memory (&trace);
 
+  g_autoptr (ProfpipeLinks) awaited = kineto_link_awaited (&trace);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, launches);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, causes);
+  if (awaited != NULL)
+    profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, awaited);
 }
 
 static gboolean

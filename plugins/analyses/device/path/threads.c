@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "threads.h"
+
+static void
+thread_clear (gpointer data)
+{
+  g_object_unref (((Thread *) data)->running);
+  g_object_unref (((Thread *) data)->waiting);
+}
+
+Threads *
+threads_new (void)
+{
+  Threads *self = g_new0 (Threads, 1);
+
+  self->threads = g_array_new (FALSE, FALSE, sizeof (Thread));
+  g_array_set_clear_func (self->threads, thread_clear);
+  self->awaited = g_array_new (FALSE, FALSE, sizeof (ProfpipeEvent));
+  self->by_segment = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->by_id = g_hash_table_new (g_str_hash, g_str_equal);
+  return self;
+}
+
+void
+threads_free (Threads *self)
+{
+  profpipe_storage_free (self->moments);
+  g_array_unref (self->threads);
+  g_array_unref (self->awaited);
+  g_hash_table_unref (self->by_segment);
+  g_hash_table_unref (self->by_id);
+  g_free (self);
+}
+
+/* Sources that record one thread give it one id, so its operators and runtime calls meet.
+ * Returns PROFPIPE_NONE for a thread that is not included. */
+static guint32
+find_thread (Threads *self, ProfpipeEvent event, gboolean include)
+{
+  ProfpipeSegment *segment = profpipe_event_get_segment (event);
+  guint32 *of_tracks = g_hash_table_lookup (self->by_segment, segment);
+  const char *id = NULL;
+
+  if (of_tracks == NULL) {
+    of_tracks = g_new0 (guint32, profpipe_segment_get_n_tracks (segment));
+    g_hash_table_insert (self->by_segment, segment, of_tracks);
+  }
+
+  guint32 *number = &of_tracks[profpipe_event_get_track (event)]; /* from 1 */
+  if (*number == 0) {
+    profpipe_segment_get_track (segment, profpipe_event_get_track (event), &id, NULL);
+    *number = GPOINTER_TO_UINT (g_hash_table_lookup (self->by_id, id));
+  }
+  if (*number == 0 && include) {
+    Thread thread = { profpipe_intervals_new (), profpipe_intervals_new () };
+
+    *number = g_array_append_val (self->threads, thread)->len;
+    g_hash_table_insert (self->by_id, (gpointer) id, GUINT_TO_POINTER (*number));
+  }
+  return *number > 0 ? *number - 1 : PROFPIPE_NONE;
+}
+
+guint32
+threads_include (Threads *self, ProfpipeEvent event)
+{
+  return find_thread (self, event, TRUE);
+}
+
+void
+threads_add_moment (Threads *self, guint32 thread, gint64 time)
+{
+  profpipe_storage_append (self->moments, self->n_moments, (Moment){ time, thread, 0, 0 });
+}
+
+static void
+add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, Span span)
+{
+  guint32 number = find_thread (self, event, FALSE);
+
+  if (number == PROFPIPE_NONE)
+    return;
+
+  const Thread *thread = &g_array_index (self->threads, Thread, number);
+  profpipe_intervals_add (thread->running, span.start, span.end);
+  threads_add_moment (self, number, span.start);
+  threads_add_moment (self, number, span.end);
+  if (profpipe_event_get_role (event) != PROFPIPE_ROLE_WAIT)
+    return;
+  profpipe_intervals_add (thread->waiting, span.start, span.end);
+
+  ProfpipeEvent awaited = profpipe_timeline_follow (timeline, PROFPIPE_LINK_AWAITED, event, NULL);
+  if (profpipe_event_exists (awaited) && span.end == profpipe_event_get_end (event))
+    self->moments[self->n_moments - 1].awaited = g_array_append_val (self->awaited, awaited)->len;
+}
+
+static void
+sort_moments (Threads *self)
+{
+  profpipe_autostorage Moment *unsorted = self->moments;
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->n_moments);
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->n_moments);
+  g_autofree guint32 *latest = g_new0 (guint32, self->threads->len); /* counted from 1 */
+  gsize n_kept = 0;
+
+  for (gsize i = 0; i < self->n_moments; i++)
+    order[i] = i;
+  for (gboolean by_time = FALSE; by_time <= TRUE; by_time++) {
+    for (gsize i = 0; i < self->n_moments; i++)
+      keys[i] = by_time ? unsorted[i].time : unsorted[i].thread;
+    profpipe_sort_rows (order, self->n_moments, keys);
+  }
+  g_clear_pointer (&keys, profpipe_storage_free);
+  self->moments = profpipe_storage_new (Moment, self->n_moments);
+  for (gsize i = 0; i < self->n_moments; i++) {
+    Moment moment = unsorted[order[i]];
+
+    moment.previous = latest[moment.thread] > 0 ? latest[moment.thread] - 1 : PROFPIPE_NONE;
+    if (moment.previous != PROFPIPE_NONE && self->moments[moment.previous].time == moment.time) {
+      if (moment.awaited > 0)
+        self->moments[moment.previous].awaited = moment.awaited;
+      continue;
+    }
+    self->moments[n_kept++] = moment;
+    latest[moment.thread] = n_kept;
+  }
+  self->n_moments = n_kept;
+}
+
+void
+threads_read (Threads *self, const Analysis *analysis, Span window)
+{
+  guint32 roles = ROLE (OPERATOR) | ROLE (DATA) | ROLE (RUNTIME) | ROLE (WAIT);
+
+  for (ProfpipeEvent event = { 0 };
+       profpipe_timeline_next (analysis->timeline, roles, PROFPIPE_WALK_SLICES, &event);) {
+    Span span = { MAX (profpipe_event_get_start (event), window.start),
+                  MIN (profpipe_event_get_end (event), window.end) };
+
+    if (span.start <= span.end && profpipe_event_get_device (event) < 0 &&
+        device_has_event (analysis->device, event))
+      add_event (self, analysis->timeline, event, span);
+  }
+  if (self->n_moments > 0)
+    sort_moments (self);
+}
+
+void
+threads_extend (Threads *self, gint64 end)
+{
+  Moment latest = self->moments[self->n_moments - 1];
+  Moment closing = { end, latest.thread, self->n_moments - 1, 0 };
+
+  if (latest.time < end)
+    profpipe_storage_append (self->moments, self->n_moments, closing);
+}
+
+guint32
+threads_search (const Threads *self, gint64 time, guint32 thread)
+{
+  gsize low = 0;
+
+  for (gsize high = self->n_moments; low < high;) {
+    gsize middle = low + (high - low) / 2;
+    const Moment *moment = &self->moments[middle];
+
+    if (moment->time < time || (moment->time == time && moment->thread <= thread))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low > 0 ? (guint32) low - 1 : PROFPIPE_NONE;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The host threads that feed a device in one window, as the moments at which something begins or
+ * ends on them. Between two of its moments a thread is silent: it computes, or it is blocked. */
+#pragma once
+
+#include "../analysis.h"
+
+typedef struct {
+  gint64 time;
+  guint32 thread;
+  guint32 previous; /* the thread's moment before, or PROFPIPE_NONE */
+  guint32 awaited;  /* counted from 1 in Threads.awaited, if a recorded wait ends here */
+} Moment;
+
+typedef struct {
+  ProfpipeIntervals *running, *waiting;
+} Thread;
+
+typedef struct {
+  Moment *moments; /* once they are sorted: by time, then by thread, and each once */
+  gsize n_moments;
+  GArray *threads; /* of Thread */
+  GArray *awaited; /* of ProfpipeEvent */
+  GHashTable *by_segment, *by_id;
+} Threads;
+
+Threads *threads_new (void);
+void threads_free (Threads *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Threads, threads_free)
+
+/* Takes an event's thread in, and returns its number. */
+guint32 threads_include (Threads *self, ProfpipeEvent event);
+
+void threads_add_moment (Threads *self, guint32 thread, gint64 time);
+
+/* Adds the moments that the included threads have in a window, and sorts all. */
+void threads_read (Threads *self, const Analysis *analysis, Span window);
+
+/* Gives the thread that was active last a moment at the end of the window. */
+void threads_extend (Threads *self, gint64 end);
+
+/* The place of the last moment that is not after a thread's time in their order, or
+ * PROFPIPE_NONE. */
+guint32 threads_search (const Threads *self, gint64 time, guint32 thread);
