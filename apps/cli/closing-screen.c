@@ -91,6 +91,37 @@ show_breakdown (JsonObject *summary)
   flow_item (line, NULL);
 }
 
+/* Such as `3 decode (median 5 ms)`. */
+static char *
+describe_median (JsonObject *step, const char *kind)
+{
+  gint64 count = profpipe_member_get_integer (step, "steps", 0);
+  g_autofree char *duration =
+      profpipe_format_duration (profpipe_member_get_integer (step, "duration_ns", 0), 4);
+
+  return g_strdup_printf ("%" G_GINT64_FORMAT " %s (%s%s)", count, kind, count > 1 ? "median " : "",
+                          duration);
+}
+
+static void
+show_steps (JsonObject *summary)
+{
+  g_autoptr (GPtrArray) medians = member_list_objects (summary, "median_steps");
+  g_autoptr (GString) line = g_string_new (NULL);
+  const char *origin = profpipe_member_get_text (summary, "steps_from");
+
+  for (guint i = 0; i < medians->len; i++) {
+    const char *phase = profpipe_member_get_text (medians->pdata[i], "phase");
+    g_autofree char *item = describe_median (medians->pdata[i], *phase != '\0' ? phase : origin);
+
+    g_string_append_printf (line, "%s%s", i > 0 ? ", " : "", item);
+  }
+  if (g_str_equal (origin, "inferred"))
+    g_string_append_printf (line, " from %s", profpipe_member_get_text (summary, "steps_basis"));
+  if (medians->len > 0)
+    app_print ("Steps: %s", line->str);
+}
+
 static void
 show_advice (const char *advice)
 {
@@ -226,6 +257,7 @@ show_task (const AppTask *task)
   show_stages (task);
   if (summary != NULL) {
     show_breakdown (summary);
+    show_steps (summary);
     show_findings (summary);
     show_health (summary);
   }

@@ -81,21 +81,38 @@ has_part (const Diff *diff, int part)
 }
 
 static void
-print_parts (const Diff *diff)
+print_parts (const char *whole, const gint64 *old_parts, const gint64 *new_parts)
 {
-  const char *whole = diff->by_step ? "Median step" : "Device span";
-
-  app_print ("%-24s%12s %12s %12s", "", "old", "new", "change");
   for (int i = 0; i < DIFF_N_PARTS; i++) {
-    gint64 old = diff->parts[0][i], new = diff->parts[1][i];
+    gint64 old = old_parts[i], new = new_parts[i];
     g_autofree char *label =
         i == DIFF_WHOLE ? g_strdup (whole) : g_strconcat ("  ", diff_parts[i].label, NULL);
 
-    if (has_part (diff, i))
+    if (old >= 0 && new >= 0)
       app_print ("%-24s%12s %12s %12s %9s", label, format_time ("", old).text,
                  format_time ("", new).text, format_change (old, new).text,
                  format_percentage (old, new).text);
   }
+}
+
+static Word
+name_step (const char *median, const char *phase)
+{
+  Word word;
+
+  g_snprintf (word.text, sizeof word.text, "%s %s%sstep", median, phase != NULL ? phase : "",
+              phase != NULL ? " " : "");
+  return word;
+}
+
+static void
+print_phases (const Diff *diff)
+{
+  app_print ("%-24s%12s %12s %12s", "", "old", "new", "change");
+  if (!diff->by_step)
+    print_parts ("Device span", diff->parts[0], diff->parts[1]);
+  for (const DiffPhase *phase = diff->phases; phase < diff->phases + diff->n_phases; phase++)
+    print_parts (name_step ("Median", phase->name).text, phase->medians[0], phase->medians[1]);
 }
 
 static Word
@@ -153,8 +170,9 @@ print_verdict (const Diff *diff)
   gint64 old = diff->parts[0][DIFF_WHOLE], new = diff->parts[1][DIFF_WHOLE];
   Word percentage = format_number ("", "%g", (double) diff->limit.percentage / DIFF_PERCENT, "%");
   Word time = format_time ("", diff->limit.time);
+  Word step = name_step ("median", diff->phase);
   g_autofree char *fact =
-      g_strdup_printf ("%s changed by %s (%s)", diff->by_step ? "median step" : "device span",
+      g_strdup_printf ("%s changed by %s (%s)", diff->by_step ? step.text : "device span",
                        format_percentage (old, new).text, format_change (old, new).text);
 
   if (diff->limit.percentage < 0)
@@ -176,7 +194,7 @@ diff_print_text (const Diff *diff, guint top)
                n_steps == 1 ? "" : "s");
   }
   app_print ("%s", "");
-  print_parts (diff);
+  print_phases (diff);
   print_changes (diff, TRUE, top);
   print_changes (diff, FALSE, top);
   app_print ("%s", "");
@@ -214,6 +232,21 @@ append_buckets (GString *out, const Diff *diff)
     separator = ",";
   }
   g_string_append_c (out, '}');
+}
+
+static void
+append_phases (GString *out, const Diff *diff)
+{
+  g_string_append_printf (out, ",\"phase\":\"%s\",\"phases\":[", diff->phase);
+  for (guint i = 0; i < diff->n_phases; i++) {
+    const DiffPhase *phase = &diff->phases[i];
+
+    g_string_append_printf (out, "%s{\"phase\":\"%s\",\"old_steps\":%u,\"new_steps\":%u,",
+                            i > 0 ? "," : "", phase->name, phase->n_steps[0], phase->n_steps[1]);
+    append_times (out, phase->medians[0][DIFF_WHOLE], phase->medians[1][DIFF_WHOLE]);
+    g_string_append_c (out, '}');
+  }
+  g_string_append_c (out, ']');
 }
 
 static void
@@ -256,6 +289,8 @@ diff_print_json (const Diff *diff)
     g_string_append_c (out, '}');
   }
   append_buckets (out, diff);
+  if (diff->phase != NULL)
+    append_phases (out, diff);
   append_kernels (out, diff);
   g_string_append (out, ",\"notes\":[");
   for (guint i = 0; i < diff->notes->len; i++)

@@ -20,6 +20,7 @@ void
 diff_run_clear (DiffRun *self)
 {
   g_clear_pointer (&self->kernels, g_hash_table_unref);
+  g_clear_pointer (&self->steps, g_free);
 }
 
 /* Returns -1 unless the member is a count or a length of time. */
@@ -34,41 +35,40 @@ get_amount (JsonObject *object, const char *key)
              : -1;
 }
 
-static int
-compare_amounts (const void *a, const void *b)
+/* Returns whether each step has a length. */
+static gboolean
+read_steps (DiffRun *self, JsonObject *summary)
 {
-  gint64 first = *(const gint64 *) a, second = *(const gint64 *) b;
+  g_autoptr (GPtrArray) steps = member_list_objects (summary, "steps");
+  gboolean whole = steps->len == member_length (summary, "steps");
 
-  return (first > second) - (first < second);
-}
+  self->has_inferred_steps =
+      g_str_equal (profpipe_member_get_text (summary, "steps_from"), "inferred");
+  self->n_steps = steps->len;
+  self->steps = g_new0 (DiffStep, steps->len);
+  for (guint i = 0; i < steps->len; i++) {
+    const char *phase = profpipe_member_get_text (steps->pdata[i], "phase");
+    DiffStep *step = &self->steps[i];
 
-static gint64
-find_median (const GPtrArray *steps, const char *key)
-{
-  guint count = steps->len;
-  g_autofree gint64 *values = g_new (gint64, count);
-
-  if (count == 0)
-    return -1;
-  for (guint i = 0; i < count; i++)
-    values[i] = get_amount (steps->pdata[i], key);
-  qsort (values, count, sizeof *values, compare_amounts);
-
-  gint64 low = values[(count - 1) / 2], high = values[count / 2];
-  return values[0] < 0 ? -1 : low + (high - low) / 2;
+    step->phase = *phase != '\0' ? g_intern_string (phase) : NULL;
+    step->requests = get_amount (steps->pdata[i], "requests");
+    step->tokens = get_amount (steps->pdata[i], "tokens");
+    for (int part = 0; part < DIFF_N_PARTS; part++)
+      step->parts[part] =
+          get_amount (steps->pdata[i], part == DIFF_WHOLE ? "duration_ns" : diff_parts[part].key);
+    whole &= step->parts[DIFF_WHOLE] >= 0;
+  }
+  return whole;
 }
 
 static gboolean
 read_times (DiffRun *self, JsonObject *summary, GError **error)
 {
   JsonObject *device = profpipe_member_get_object (summary, "device");
-  g_autoptr (GPtrArray) steps = member_list_objects (summary, "steps");
+  gboolean has_whole_steps = read_steps (self, summary);
 
-  self->n_steps = member_length (summary, "steps");
-  for (int i = 0; i < DIFF_N_PARTS; i++) {
+  for (int i = 0; i < DIFF_N_PARTS; i++)
     self->span[i] = get_amount (device, i == DIFF_WHOLE ? "span_ns" : diff_parts[i].key);
-    self->median[i] = find_median (steps, i == DIFF_WHOLE ? "duration_ns" : diff_parts[i].key);
-  }
   if (get_amount (summary, "format") != 1)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: summary.json is not of format 1, the only one that this profpipe reads",
@@ -79,7 +79,7 @@ read_times (DiffRun *self, JsonObject *summary, GError **error)
                  !json_object_has_member (summary, "devices")
                      ? ": the run that made these results did not include the parser `breakdown`"
                      : "");
-  else if (self->n_steps > steps->len || (self->n_steps > 0 && self->median[DIFF_WHOLE] < 0))
+  else if (!has_whole_steps)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: a step in summary.json has no valid duration_ns", self->name);
   else

@@ -18,7 +18,7 @@ static const char description[] =
     "  1  a side cannot be read, or has no device time\n"
     "  2  the command line is wrong\n"
     "  3  the runs were compared, but from damaged input\n"
-    "  4  the median step (without steps, the device span) grew past both\n"
+    "  4  the median step of a phase (without steps, the device span) grew past both\n"
     "     --fail-above and --min-growth; never without --fail-above\n";
 
 typedef struct {
@@ -165,27 +165,54 @@ compare_kernels (Diff *self)
   g_array_sort (self->changes, compare_changes);
 }
 
-static void
-compare (Diff *self)
+void
+diff_note (Diff *self, const char *format, ...)
 {
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_ptr_array_add (self->notes, g_strdup_vprintf (format, arguments));
+  va_end (arguments);
+}
+
+static gboolean
+is_past_percentage (const Diff *self, gint64 old, gint64 new)
+{
+  return self->limit.percentage >= 0 &&
+         (__int128) (new - old) * 100 * DIFF_PERCENT > (__int128) old * self->limit.percentage;
+}
+
+gboolean
+diff_regresses (const Diff *self, gint64 old, gint64 new)
+{
+  return is_past_percentage (self, old, new) && new - old > self->limit.time;
+}
+
+static gboolean
+compare (Diff *self, GError **error)
+{
+  const DiffPhase *phase = NULL;
+
   self->by_step = self->runs[0]->n_steps > 0 && self->runs[1]->n_steps > 0;
+  if (self->by_step && (phase = diff_compare_steps (self, error)) == NULL)
+    return FALSE;
+  self->phase = phase != NULL ? phase->name : NULL;
   for (int side = 0; side < 2; side++) {
     const DiffRun *run = self->runs[side];
 
-    self->parts[side] = self->by_step ? run->median : run->span;
+    self->parts[side] = phase != NULL ? phase->medians[side] : run->span;
     if (!self->by_step && run->n_steps > 0)
-      g_ptr_array_add (self->notes,
-                       g_strdup_printf ("only %s marks steps, so the whole device spans are "
-                                        "compared; they must cover the same work",
-                                        run->name));
+      diff_note (self,
+                 "only %s %s steps, so the whole device spans are compared; they must cover the "
+                 "same work",
+                 run->name, run->has_inferred_steps ? "has" : "marks");
   }
 
-  gint64 before = self->parts[0][DIFF_WHOLE], growth = self->parts[1][DIFF_WHOLE] - before;
-  self->past_percentage =
-      self->limit.percentage >= 0 &&
-      (__int128) growth * 100 * DIFF_PERCENT > (__int128) before * self->limit.percentage;
-  self->regression = self->past_percentage && growth > self->limit.time;
+  gint64 old = self->parts[0][DIFF_WHOLE], new = self->parts[1][DIFF_WHOLE];
+  self->past_percentage = is_past_percentage (self, old, new);
+  self->regression = diff_regresses (self, old, new);
   compare_kernels (self);
+  return TRUE;
 }
 
 static ProfpipeExit
@@ -207,7 +234,8 @@ compare_sources (CliSource *const *sources, const Arguments *arguments, GError *
       g_ptr_array_add (notes, g_strdup_printf ("%s is damaged, so its figures may fall short",
                                                sources[side]->name));
   }
-  compare (&diff);
+  if (!compare (&diff, error))
+    return PROFPIPE_EXIT_FAILED;
   if (arguments->json)
     diff_print_json (&diff);
   else

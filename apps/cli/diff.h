@@ -20,11 +20,19 @@ typedef struct {
   gint64 calls, total;
 } DiffKernel;
 
+typedef struct {
+  const char *phase; /* interned, or NULL */
+  gint64 requests, tokens;
+  gint64 parts[DIFF_N_PARTS];
+} DiffStep;
+
 /* What one side's results say. A bucket that they lack is -1. */
 typedef struct {
   const char *name;
+  DiffStep *steps;
   guint n_steps;
-  gint64 median[DIFF_N_PARTS], span[DIFF_N_PARTS];
+  gboolean has_inferred_steps;
+  gint64 span[DIFF_N_PARTS];
   GHashTable *kernels; /* from a name to a DiffKernel; NULL if the results list none */
   gboolean kernels_partial;
 } DiffRun;
@@ -49,9 +57,21 @@ typedef struct {
   gint64 time;
 } DiffLimit;
 
+#define DIFF_N_PHASES 3
+
+/* The steps that are compared within a phase. */
+typedef struct {
+  const char *name; /* NULL for steps without phases */
+  guint n_steps[2];
+  gint64 medians[2][DIFF_N_PARTS];
+} DiffPhase;
+
 typedef struct {
   const DiffRun *runs[2];
   gboolean by_step;
+  DiffPhase phases[DIFF_N_PHASES];
+  guint n_phases;
+  const char *phase; /* of `parts`, or NULL */
   const gint64 *parts[2];
   GArray *changes;  /* of DiffChange, by time lost */
   GPtrArray *notes; /* what the reader should know of the comparison */
@@ -59,6 +79,14 @@ typedef struct {
   DiffLimit limit;
   gboolean past_percentage, regression;
 } Diff;
+
+void diff_note (Diff *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Whether a time grew past both limits. */
+gboolean diff_regresses (const Diff *self, gint64 old, gint64 new);
+
+/* Fills in the phases, and returns the one that decides. Both runs must have steps. */
+const DiffPhase *diff_compare_steps (Diff *self, GError **error);
 
 /* `top` is the most kernels to show as slower, and as faster. */
 void diff_print_text (const Diff *diff, guint top);

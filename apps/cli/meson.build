@@ -17,7 +17,7 @@ cli_analyse_dep = declare_dependency(
   dependencies: app_supervisor_dep,
 )
 
-command_sources = files('diff-print.c', 'diff-read.c', 'diff.c', 'query.c', 'source.c')
+command_sources = files('diff-print.c', 'diff-read.c', 'diff-steps.c', 'diff.c', 'query.c', 'source.c')
 if sqlite_dep.found()
   command_sources += files('query-database.c', 'query-print.c')
 endif

@@ -5,10 +5,14 @@
 
 #include <string.h>
 
+/* An idle device starts work sooner than this after its launch, in nanoseconds. */
+#define LONGEST_LAUNCH 1000000
+
 /* A process, or a device, that has steps. */
 typedef struct {
   ProfpipeSteps *steps;
   gboolean is_device;
+  ProfpipeEvent first_work;           /* of its first step */
   gboolean works_last, works_earlier; /* whether anything happens in its last step, or another */
 } Owner;
 
@@ -178,7 +182,27 @@ extend_to_work (Owners *self, guint part)
       ProfpipeStep *step = &g_array_index (owner->steps->steps, ProfpipeStep, place);
       step->end = MAX (step->end, profpipe_event_get_end (work));
     }
+    if (place == 0 &&
+        (!profpipe_event_exists (owner->first_work) ||
+         profpipe_event_get_start (work) < profpipe_event_get_start (owner->first_work)))
+      owner->first_work = work;
   }
+}
+
+/* A server launches a batch while the one before still runs. If that is not in the capture, it
+ * shows only in that the first step's work starts late. */
+static void
+pass_unrecorded_batch (ProfpipeTimeline *timeline, Owner *owner)
+{
+  ProfpipeStep *step = &g_array_index (owner->steps->steps, ProfpipeStep, 0);
+
+  if (step->phase == NULL || !profpipe_event_exists (owner->first_work))
+    return;
+
+  gint64 start = profpipe_event_get_start (owner->first_work);
+  ProfpipeEvent launch = profpipe_timeline_find_launch (timeline, owner->first_work, NULL);
+  if (profpipe_event_exists (launch) && start - profpipe_event_get_end (launch) > LONGEST_LAUNCH)
+    step->start = start;
 }
 
 static void
@@ -190,6 +214,7 @@ find_windows (Owners *self)
     Owner *owner = self->all->pdata[i];
     g_autoptr (ProfpipeSteps) overlapping = owner->steps;
 
+    pass_unrecorded_batch (self->timeline, owner);
     owner->steps = profpipe_steps_widen (overlapping);
   }
 }

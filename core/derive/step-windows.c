@@ -69,7 +69,8 @@ profpipe_steps_mend (ProfpipeSteps *given, gint64 first_work)
   return steps;
 }
 
-/* A window that opens at the first kernel hides the time spent preparing. */
+/* A window that opens at the first kernel hides the time spent preparing. A serving step's does
+ * so only if the device was not free before. */
 ProfpipeSteps *
 profpipe_steps_widen (ProfpipeSteps *given)
 {
@@ -78,7 +79,8 @@ profpipe_steps_widen (ProfpipeSteps *given)
 
   for (guint32 i = 0; i < profpipe_steps_get_length (given); i++) {
     const ProfpipeStep *step = profpipe_steps_at (given, i);
-    gint64 start = MAX (MIN (step->start, step->host_start), previous_end);
+    gint64 opening = step->phase != NULL ? step->start : MIN (step->start, step->host_start);
+    gint64 start = MAX (opening, previous_end);
 
     previous_end = MAX (MAX (step->end, step->host_end), start);
     profpipe_steps_append (steps, step, start, previous_end);

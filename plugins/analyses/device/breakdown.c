@@ -74,7 +74,39 @@ set_batch (JsonObject *object, ProfpipeSteps *steps, guint32 position)
 }
 
 static void
-set_step_origin (JsonObject *members, ProfpipeSteps *steps)
+describe_median (JsonArray *array, ProfpipeSteps *steps, guint32 median)
+{
+  const char *phase = profpipe_steps_get_batch (steps, median, NULL, NULL);
+  JsonObject *object = member_append_object (array);
+  gint64 start = 0, end = 0, count = 0;
+
+  for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++)
+    count += profpipe_steps_get_batch (steps, i, NULL, NULL) == phase;
+  json_object_set_int_member (object, "id",
+                              profpipe_steps_get (steps, median, NULL, NULL, &start, &end));
+  json_object_set_int_member (object, "duration_ns", end - start);
+  json_object_set_int_member (object, "steps", count);
+  set_batch (object, steps, median);
+}
+
+/* One for each phase, that which takes most time first. */
+static void
+describe_medians (JsonArray *array, ProfpipeSteps *steps)
+{
+  static const char *const phases[] = { "prefill", "decode", "mixed" };
+  guint32 first = profpipe_steps_find_median (steps, NULL);
+
+  describe_median (array, steps, first);
+  for (gsize i = 0; i < G_N_ELEMENTS (phases); i++) {
+    guint32 median = profpipe_steps_find_median (steps, phases[i]);
+
+    if (median != PROFPIPE_NONE && median != first)
+      describe_median (array, steps, median);
+  }
+}
+
+static void
+summarise_steps (JsonObject *members, ProfpipeSteps *steps)
 {
   if (profpipe_steps_get_length (steps) == 0)
     return;
@@ -82,6 +114,7 @@ set_step_origin (JsonObject *members, ProfpipeSteps *steps)
                                  profpipe_steps_are_inferred (steps) ? "inferred" : "marked");
   if (profpipe_steps_get_basis (steps) != NULL)
     json_object_set_string_member (members, "steps_basis", profpipe_steps_get_basis (steps));
+  describe_medians (member_add_array (members, "median_steps"), steps);
 }
 
 static void
@@ -185,7 +218,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     if (!launches_told)
       report_launchless (context, &device);
   }
-  set_step_origin (members, profpipe_devices_get_steps (devices));
+  summarise_steps (members, profpipe_devices_get_steps (devices));
   describe_steps (member_add_array (members, "steps"), profpipe_devices_get_steps (devices),
                   busiest);
   member_publish_all (context, members);

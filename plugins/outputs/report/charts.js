@@ -85,7 +85,8 @@ function stepChart(steps, show) {
   function describe(i) {
     const step = steps[i];
     const line = ({ key, label }) => step[key] > 0 && `${label}: ${formatTime(step[key])} · ${formatShare(step[key] / step.duration_ns)}`;
-    return [`Step ${step.id}: ${formatTime(step.duration_ns)}`, BUCKETS.map(line), step.host_ns != null && `On the host: ${formatTime(step.host_ns)}`];
+    const batch = [step.phase, step.requests && counted(step.requests, 'request'), step.tokens && counted(step.tokens, 'token')];
+    return [`Step ${step.id}: ${formatTime(step.duration_ns)}`, batch.filter(Boolean).join(' · ') || null, BUCKETS.map(line), step.host_ns != null && `On the host: ${formatTime(step.host_ns)}`];
   }
 
   const choose = show && ((i) => show(steps[i].start_ns, steps[i].start_ns + steps[i].duration_ns, 0.05));

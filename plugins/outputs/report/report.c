@@ -20,11 +20,12 @@ static const struct {
   const char *name;
   gsize kilobytes;
 } members[] = {
-  { "findings", 200 }, { "steps", 440 },    { "kernels", 300 },     { "operators", 80 },
-  { "memory", 90 },    { "health", 100 },   { "devices", 80 },      { "idle", 80 },
-  { "links", 80 },     { "input", 50 },     { "hardware", 80 },     { "critical_path", 20 },
-  { "waits", 20 },     { "overlap", 2 },    { "not_analysed", 20 }, { "device", 5 },
-  { "rank", 1 },       { "world_size", 1 },
+  { "findings", 200 },   { "steps", 440 },    { "kernels", 300 },     { "operators", 80 },
+  { "memory", 90 },      { "health", 100 },   { "devices", 80 },      { "idle", 80 },
+  { "links", 80 },       { "input", 50 },     { "hardware", 80 },     { "critical_path", 20 },
+  { "waits", 20 },       { "overlap", 2 },    { "not_analysed", 20 }, { "device", 5 },
+  { "rank", 1 },         { "world_size", 1 }, { "steps_from", 1 },    { "steps_basis", 1 },
+  { "median_steps", 1 },
 };
 
 static gboolean

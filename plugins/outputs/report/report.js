@@ -38,14 +38,15 @@ function findings() {
     : 'None. The capture holds no work on a device, so most analyses had nothing to judge.')));
 }
 
-function timeSection({ device, devices, idle, critical_path: path, steps }) {
-  const durations = steps.map((step) => Number(step.duration_ns)).sort((a, b) => a - b);
-  const median = (durations[(durations.length - 1) >> 1] + durations[durations.length >> 1]) / 2;
+const stepKind = (step) => (step.phase ? `${step.phase} step` : 'step');
+const medianTile = (step) => [`${step.steps > 1 ? 'Median' : 'The'} ${stepKind(step)}`, formatTime(step.duration_ns)];
+
+function timeSection({ device, devices, idle, critical_path: path, median_steps: medians = [] }) {
   const bucketColumn = ({ key, label }) => ({ label, value: (row) => row[key] / row.span_ns, format: formatShare });
   section('time', 'Time', `Where the time of device ${device.id} went, from its first work to its last.`,
     card(null,
       tiles(['Span', formatTime(device.span_ns)],
-        steps.length > 0 && DATA.steps_per_bar === 1 && [steps.length > 1 ? 'Median step' : 'Step', formatTime(median)],
+        ...medians.map(medianTile),
         ['Computing', formatShare(device.compute_ns / device.span_ns)],
         ['Idle', formatShare(device.idle_ns / device.span_ns)],
         ['Kernels', formatCount(device.kernels)]),
@@ -61,10 +62,12 @@ function timeSection({ device, devices, idle, critical_path: path, steps }) {
 
 function stepsSection(steps) {
   if (DATA.step_count === 1)
-    return section('steps', 'Steps', `The one step, number ${steps[0].id}, took ${formatTime(steps[0].duration_ns)}.`,
+    return section('steps', 'Steps', `The one ${stepKind(steps[0])}, number ${steps[0].id}, took ${formatTime(steps[0].duration_ns)}.`,
       steps[0].idle_ns != null && card(null, stackedBar(steps[0], BUCKETS)));
   const lead = [
     `${counted(DATA.step_count, 'step')}.`,
+    DATA.steps_from === 'inferred' && `None is marked; they are inferred from ${DATA.steps_basis}.`,
+    DATA.median_steps?.[0].phase && `By phase: ${DATA.median_steps.map((step) => `${formatCount(step.steps)} ${step.phase}`).join(', ')}.`,
     DATA.steps_per_bar > 1 && `Each bar is the longest of ${DATA.steps_per_bar}.`,
     show && 'Choose one to see it on the timeline.',
   ];

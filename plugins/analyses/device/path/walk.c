@@ -20,6 +20,7 @@ typedef struct {
   gint64 launched, ready; /* when the launch began, and when it was done or the work started */
   guint32 thread;         /* of the launch */
   guint32 previous;       /* on its stream */
+  guint32 outlasting;     /* of all tasks before it, the last to end */
 } Task;
 
 typedef struct {
@@ -73,6 +74,7 @@ collect_tasks (Walk *self)
 {
   g_autoptr (GHashTable) streams = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   const Device *device = self->analysis->device;
+  guint32 outlasting = PROFPIPE_NONE;
 
   for (gsize i = 0; i < device->n_work; i++)
     if (profpipe_event_get_start (device->work[i]) < self->window.end &&
@@ -83,6 +85,9 @@ collect_tasks (Walk *self)
   for (gsize i = 0; i < self->n_tasks; i++) {
     self->ends[i] = profpipe_event_get_end (self->tasks[i].event);
     self->by_end[i] = i;
+    self->tasks[i].outlasting = outlasting;
+    if (outlasting == PROFPIPE_NONE || self->ends[i] > self->ends[outlasting])
+      outlasting = i;
   }
   profpipe_sort_rows (self->by_end, self->n_tasks, self->ends);
   self->limit = self->n_tasks;
@@ -160,14 +165,18 @@ find_predecessor (const Walk *self, const Task *task)
   ProfpipeEvent awaited =
       profpipe_timeline_follow (self->analysis->timeline, PROFPIPE_LINK_AWAITED, task->event, NULL);
   guint32 found = task->previous, last = find_last_ended (self, start);
+  gboolean has_launch = profpipe_event_exists (task->launch);
 
   if (profpipe_event_exists (awaited) && profpipe_event_get_end (awaited) > end_of (self, found) &&
       find_awaited (self, awaited) != PROFPIPE_NONE)
     found = find_awaited (self, awaited);
+  /* Or it is a part of work that still runs, or has waited for that to leave it room. */
+  if (MAX (end_of (self, last), end_of (self, found)) < start - WAKE_UP &&
+      end_of (self, task->outlasting) > start && (!has_launch || task->ready < start - WAKE_UP))
+    return task->outlasting;
   if (end_of (self, last) <= end_of (self, found))
     return found;
 
-  gboolean has_launch = profpipe_event_exists (task->launch);
   const ProfpipeEvent *other = &self->tasks[last].launch;
   gboolean in_one_graph =
       has_launch && other->columns == task->launch.columns && other->row == task->launch.row;
@@ -225,16 +234,17 @@ static guint32
 find_blocker (const Walk *self, const Moment *moment, Span silence, gboolean waits)
 {
   gint64 length = silence.end - silence.start;
+  /* The device's clock may run behind, and a kernel may give its signal before it ends. */
+  gint64 latest = silence.end + MIN (length / 8, LAUNCH_LATENCY);
   guint32 task = PROFPIPE_NONE;
 
   if (moment->awaited > 0) {
     task = find_awaited (
         self, g_array_index (self->threads->awaited, ProfpipeEvent, moment->awaited - 1));
   } else if (waits) {
-    /* The device's clock may run a little behind. */
-    task = find_last_ended (self, silence.end + MIN (length / 8, LAUNCH_LATENCY));
+    task = find_last_ended (self, latest);
   } else if (length >= WAKE_UP) {
-    task = find_last_ended (self, silence.end);
+    task = find_last_ended (self, latest);
     if (end_of (self, task) < silence.end - MIN (length / 4, WAKE_UP) ||
         profpipe_intervals_measure (self->analysis->device->busy, silence.start, silence.end) <
             length / 2)
