@@ -138,8 +138,6 @@ set_option (ProfpipeHarness *self, const ProfpipeStageKind *kind, GTree *options
 
   if (g_strv_length (sides) != 2)
     return profpipe_refuse (error, "expected key=value, not '%s'", option);
-  if (strcmp (sides[0], "step-marker") == 0)
-    return profpipe_parse_step_marker (sides[1], &self->setting.step_marker, error);
   if (strcmp (sides[0], "steps") == 0)
     return profpipe_parse_steps (sides[1], &self->setting.first_step, &self->setting.last_step,
                                  error);

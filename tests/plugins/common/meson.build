@@ -4,4 +4,5 @@ test_specs += {
     'dependencies': common_dep,
     'c_args': '-DBUNDLED="@0@"'.format(meson.project_source_root() / 'data' / 'kernels.classes'),
   },
+  'steps': {'sources': files('steps.c'), 'dependencies': common_dep},
 }

@@ -203,26 +203,6 @@ test_against_counting (void)
   }
 }
 
-static void
-test_critical_path (void)
-{
-  g_autoptr (Scene) scene = scene_new ();
-
-  ADD (scene, OPERATOR, thread, "before", 0, 100);
-  scene_launch (scene, "a", 40, 50, 500);
-  scene_launch (scene, "b", 60, 505, 900);
-  ADD (scene, COMPUTE, side, "beside", 100, 300);
-  ADD (scene, WAIT, thread, "synchronise", 100, 910);
-  ADD (scene, OPERATOR, thread, "after", 920, 1000);
-  ADD (scene, STEP, thread, "Step#1", 0, 1000);
-  JsonNode *path = find (scene_analyse (scene), "critical_path");
-  assert_number (path, "host_ns", 40 + 80);
-  assert_number (path, "launch_delay_ns", 10);
-  assert_number (path, "compute_ns", 450 + 395);
-  assert_number (path, "kernel_gap_ns", 5);
-  g_assert_cmpuint (length (path, "top"), ==, 2);
-}
-
 void
 add_breakdown_tests (void)
 {
@@ -236,5 +216,4 @@ add_breakdown_tests (void)
   g_test_add_func ("/analysis/breakdown/bounded-lists", test_bounded_lists);
   g_test_add_func ("/analysis/breakdown/extreme-times", test_extreme_times);
   g_test_add_func ("/analysis/breakdown/against-counting", test_against_counting);
-  g_test_add_func ("/analysis/critical-path", test_critical_path);
 }

@@ -103,15 +103,6 @@ test_real_ranks (void)
   }
 }
 
-static void
-assert_path_share (JsonNode *summary, const char *part, double percent)
-{
-  JsonNode *path = find (summary, "critical_path");
-
-  g_assert_cmpfloat_with_epsilon (
-      100.0 * (double) number (path, part) / (double) number (path, "total_ns"), percent, 0.2);
-}
-
 /* HolisticTraceAnalysis drops the last step, and does not count fills as compute. */
 static void
 test_holistic_figures (void)
@@ -127,10 +118,9 @@ test_holistic_figures (void)
   /* Its 47.03% are 62,313 µs. The rest is communication during which nothing but a fill runs. */
   assert_number (summary, "overlap.communication_ns", 132510 * US);
   assert_number (summary, "overlap.hidden_ns", (62313 + 556) * US);
-  assert_path_share (summary, "host_ns", 70.96);
-  assert_path_share (summary, "compute_ns", 27.52);
-  assert_path_share (summary, "kernel_gap_ns", 1.49);
-  assert_path_share (summary, "launch_delay_ns", 0.03);
+  /* Its path is 39 of the step's 76 ms, as it keeps to one thread, and has 10,799 µs of kernels. */
+  assert_number (summary, "critical_path.total_ns", number (summary, "steps.0.duration_ns"));
+  assert_near (summary, "critical_path.compute_ns", 10799.0 * US, 1000.0 * US);
 }
 
 void

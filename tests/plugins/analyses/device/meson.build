@@ -5,6 +5,7 @@ test_specs += {
       'captures.c',
       'communication.c',
       'idle.c',
+      'path.c',
       'scene.c',
       'tables.c',
     ),

@@ -194,6 +194,9 @@ assert_sums (JsonNode *summary)
   assert_number (summary, "critical_path.total_ns",
                  sum (find (summary, "critical_path"),
                       "host_ns compute_ns communication_ns copy_ns launch_delay_ns kernel_gap_ns"));
+  g_assert_cmpint (number (summary, "critical_path.total_ns"), <=,
+                   number (summary, "critical_path.end_ns") -
+                       number (summary, "critical_path.start_ns"));
 }
 
 /* Moments can lie before the clock's origin; lengths of time cannot be negative. */
@@ -239,6 +242,7 @@ main (int argc, char **argv)
   add_breakdown_tests ();
   add_idle_tests ();
   add_communication_tests ();
+  add_path_tests ();
   add_table_tests ();
   add_capture_tests ();
   return g_test_run ();

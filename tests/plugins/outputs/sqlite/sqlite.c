@@ -94,7 +94,7 @@ test_timeline (void)
   g_assert_cmpstr (ask (harness, "SELECT * FROM links"), ==, "launch|1|3|105\nlaunch|-|4|111\n");
   g_assert_cmpstr (ask (harness, "SELECT * FROM tracks WHERE id = 2"), ==,
                    "2|8|8|gpu|7|2|gpu|-|-\n");
-  g_assert_cmpstr (ask (harness, "SELECT * FROM steps"), ==, "1|4|100|30|10|10|0|0|0|20\n");
+  g_assert_cmpstr (ask (harness, "SELECT * FROM steps"), ==, "1|4|100|30|10|10|0|0|0|20|-|-|-\n");
   g_assert_cmpstr (ask (harness, "SELECT id, kernels FROM devices"), ==, "2|2\n");
 }
 
