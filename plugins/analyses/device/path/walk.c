@@ -69,6 +69,15 @@ add_task (Walk *self, ProfpipeEvent work, GHashTable *streams)
   profpipe_storage_append (self->tasks, self->n_tasks, task);
 }
 
+static gboolean
+lies_in (ProfpipeEvent work, Span window)
+{
+  gint64 start = profpipe_event_get_start (work), end = profpipe_event_get_end (work);
+
+  return start < end ? start < window.end && end > window.start
+                     : start <= window.end && end >= window.start;
+}
+
 static void
 collect_tasks (Walk *self)
 {
@@ -77,8 +86,7 @@ collect_tasks (Walk *self)
   guint32 outlasting = PROFPIPE_NONE;
 
   for (gsize i = 0; i < device->n_work; i++)
-    if (profpipe_event_get_start (device->work[i]) < self->window.end &&
-        profpipe_event_get_end (device->work[i]) > self->window.start)
+    if (lies_in (device->work[i], self->window))
       add_task (self, device->work[i], streams);
   self->ends = profpipe_storage_new (gint64, self->n_tasks);
   self->by_end = profpipe_storage_new (guint32, self->n_tasks);
