@@ -8,7 +8,8 @@ static gboolean
 holds_text (ProfpipeField field)
 {
   return field == PROFPIPE_FIELD_GROUP ||
-         (field >= PROFPIPE_FIELD_TRANSPORT && field <= PROFPIPE_FIELD_PHASE);
+         (field >= PROFPIPE_FIELD_TRANSPORT && field <= PROFPIPE_FIELD_PHASE) ||
+         (field >= PROFPIPE_FIELD_ARGUMENTS && field <= PROFPIPE_FIELD_ATTENDED);
 }
 
 void

@@ -1,5 +1,6 @@
 core_sources += files(
   'arena.c',
+  'call.c',
   'clock.c',
   'cursor.c',
   'device.c',
@@ -8,6 +9,7 @@ core_sources += files(
   'finding.c',
   'findings.c',
   'flows.c',
+  'formula.c',
   'index.c',
   'intervals.c',
   'links.c',

@@ -5,7 +5,7 @@
 
 #include "model/strings-private.h"
 
-#define PROFPIPE_N_FIELDS (PROFPIPE_FIELD_FLOPS + 1)
+#define PROFPIPE_N_FIELDS (PROFPIPE_FIELD_ATTENDED + 1)
 
 typedef struct {
   guint32 id, name, label, node; /* in `labels` */

@@ -8,6 +8,7 @@ headers = files(
   'profpipe-event.h',
   'profpipe-fields.h',
   'profpipe-findings.h',
+  'profpipe-formula.h',
   'profpipe-harness.h',
   'profpipe-health.h',
   'profpipe-index.h',

@@ -154,6 +154,20 @@ typedef enum {
  * @PROFPIPE_FIELD_PHASE: a text: `forward`, `backward`, `recompute` or `optimizer`; in serving,
  *   `prefill`, `decode` or `mixed`
  * @PROFPIPE_FIELD_FLOPS: the floating-point operations of one call, as its recorder counted them
+ * @PROFPIPE_FIELD_ARGUMENTS: a text: the value of each argument in order, parted by `;` and without
+ *   blanks, such as `;;[2,2];True`. That of a tensor is empty
+ * @PROFPIPE_FIELD_STRIDES: a text in the form of the shapes: the strides, in elements
+ * @PROFPIPE_FIELD_FORMATS: a text: how each argument is stored, parted by `;`. It is `tiled` where
+ *   the last four dimensions are a matrix cut into tiles; anything else is its recorder's word
+ * @PROFPIPE_FIELD_OUTPUT_SHAPES: a text in the form of the shapes: those of the results
+ * @PROFPIPE_FIELD_OUTPUT_TYPES: a text in the form of the data types: those of the results
+ * @PROFPIPE_FIELD_PRECISION: a text: the shorter type in which a kernel multiplies `float32`, such
+ *   as `tfloat32`
+ * @PROFPIPE_FIELD_BLOCKS: a text: the number of blocks into which a kernel's work is cut
+ * @PROFPIPE_FIELD_GRADIENT_NODE: a text that a range of the backward pass shares with the last
+ *   operator of its process to have it, for which it finds the gradient
+ * @PROFPIPE_FIELD_ATTENDED: a text on a serving step: the query-key pairs of one head, `;`, and the
+ *   keys read, each summed over the requests
  *
  * What only some events have, in one form for all sources. A field lies on the event for which it
  * was recorded; [method@Profpipe.Walk.find_text] also looks at a kernel's operator. Texts go
@@ -173,6 +187,15 @@ typedef enum {
   PROFPIPE_FIELD_MODULE,
   PROFPIPE_FIELD_PHASE,
   PROFPIPE_FIELD_FLOPS,
+  PROFPIPE_FIELD_ARGUMENTS,
+  PROFPIPE_FIELD_STRIDES,
+  PROFPIPE_FIELD_FORMATS,
+  PROFPIPE_FIELD_OUTPUT_SHAPES,
+  PROFPIPE_FIELD_OUTPUT_TYPES,
+  PROFPIPE_FIELD_PRECISION,
+  PROFPIPE_FIELD_BLOCKS,
+  PROFPIPE_FIELD_GRADIENT_NODE,
+  PROFPIPE_FIELD_ATTENDED,
 } ProfpipeField;
 
 /**

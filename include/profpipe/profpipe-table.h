@@ -74,7 +74,9 @@ typedef enum {
  * PROFPIPE_TABLE_UNIT_USE:
  *
  * The known table of hardware use, with a row for each kernel and unit: `name`, `shapes`, `calls`,
- * `duration_ns`, `unit` and `ratio` (0 to 1).
+ * `duration_ns`, `unit` and `ratio` (0 to 1). The units that are judged are `matrix`, `vector`,
+ * `scalar`, `load`, `store`, `cache` and `fallback`; `bank-conflict` is the share of time stalled,
+ * and `divergence` the share of a vector's lanes that do nothing. `cache-miss` is only listed.
  */
 #define PROFPIPE_TABLE_UNIT_USE "unit_use"
 
@@ -102,6 +104,78 @@ typedef enum {
  * and `duration_ns`.
  */
 #define PROFPIPE_TABLE_COLLECTIVE_CALLS "collective_calls"
+
+/**
+ * PROFPIPE_TABLE_CLOCK_SAMPLES:
+ *
+ * The known table of the clock rate of a device's cores: `device`, `time_ns` and `hertz`. A rate
+ * holds until the next sample.
+ */
+#define PROFPIPE_TABLE_CLOCK_SAMPLES "clock_samples"
+
+/**
+ * PROFPIPE_TABLE_OPERATOR_STATS:
+ *
+ * The known table of device time by operator and shape, longest first, and the product that holds
+ * it alone: `name`, `input_shapes`, `input_types`, `calls`, `total_duration_ns`, `flops_per_call`,
+ * `bytes_per_call`, `tflops_per_second`, `terabytes_per_second`, `bound` (`compute`, `memory`,
+ * `latency` or `copy`), `efficiency` (1 is the reachable roofline), `category`, `estimated` (1 or
+ * 0), `arguments`, `precision`, `device_model` and `kernel` (the longest).
+ */
+#define PROFPIPE_TABLE_OPERATOR_STATS "operator_stats"
+
+/**
+ * PROFPIPE_TABLE_MODULE_STATS:
+ *
+ * The known table of device time by the model's module, each before those within it, and the
+ * product that holds it alone: `path`, `class`, `pass` (`forward` or `backward`), `calls`,
+ * `self_duration_ns` and `total_duration_ns`. What was computed again for the backward pass is not
+ * in these, but in `recomputed_calls`, `recomputed_self_duration_ns` and
+ * `recomputed_total_duration_ns` of the forward row.
+ */
+#define PROFPIPE_TABLE_MODULE_STATS "module_stats"
+
+/**
+ * PROFPIPE_TABLE_CATEGORY_STATS:
+ *
+ * The known table of device time by kind of work: `category`, `kernels`, `total_duration_ns` and
+ * `share`.
+ */
+#define PROFPIPE_TABLE_CATEGORY_STATS "category_stats"
+
+/**
+ * PROFPIPE_TABLE_ANNOTATION_STATS:
+ *
+ * The known table of device time by the range in which it was launched: `name`, `calls`,
+ * `self_duration_ns` and `total_duration_ns`.
+ */
+#define PROFPIPE_TABLE_ANNOTATION_STATS "annotation_stats"
+
+/**
+ * PROFPIPE_TABLE_STEP_RATES:
+ *
+ * The known table with a row for each step of each device: `rank`, `device`, `step`, `phase`,
+ * `duration_ns`, `matrix_flops`, `covered` (the share of the time in products, convolutions and
+ * attention whose FLOPs are known), `flop_utilisation`, `tokens` and `tokens_per_second`.
+ */
+#define PROFPIPE_TABLE_STEP_RATES "step_rates"
+
+/**
+ * PROFPIPE_TABLE_PHASE_RATES:
+ *
+ * The known table of the phases of serving: `phase`, `steps`, `tokens`, `duration_ns` and
+ * `tokens_per_second`.
+ */
+#define PROFPIPE_TABLE_PHASE_RATES "phase_rates"
+
+/**
+ * PROFPIPE_TABLE_DEVICE_PEAKS:
+ *
+ * The known table of rooflines, with a row for each model of device and precision in use:
+ * `device_model`, `precision`, `peak_tflops_per_second`, `reachable_tflops_per_second`,
+ * `terabytes_per_second` and `source`.
+ */
+#define PROFPIPE_TABLE_DEVICE_PEAKS "device_peaks"
 
 /**
  * profpipe_table_new_typed:

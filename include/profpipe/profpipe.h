@@ -11,6 +11,7 @@
 #include <profpipe/profpipe-event.h>
 #include <profpipe/profpipe-fields.h>
 #include <profpipe/profpipe-findings.h>
+#include <profpipe/profpipe-formula.h>
 #include <profpipe/profpipe-harness.h>
 #include <profpipe/profpipe-health.h>
 #include <profpipe/profpipe-index.h>

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "kernel-classes.h"
 
-#include <dlfcn.h>
 #include <string.h>
+
+#include "data-files.h"
 
 static const char *const class_names[] = {
   "other",     "communication", "copy",      "product",     "convolution",
@@ -128,48 +129,15 @@ kernel_classes_add_file (KernelClasses *self, ProfpipeContext *context, const ch
   return TRUE;
 }
 
-static gboolean
-add_folder (KernelClasses *self, ProfpipeContext *context, const char *folder, GError **error)
-{
-  g_autofree char *absolute = g_canonicalize_filename (folder, NULL);
-  g_auto (GStrv) paths = profpipe_list_folder (absolute, ".*\\.classes");
-
-  for (char **path = paths; *path != NULL; path++)
-    if (!kernel_classes_add_file (self, context, *path, error))
-      return FALSE;
-  return TRUE;
-}
-
-/* Each module has a copy of this code, and the bundled ones lie in the installation's folder. */
-static char *
-dup_module_folder (void)
-{
-  Dl_info info = { .dli_fname = "" };
-
-  dladdr (class_names, &info);
-  g_autofree char *module = g_canonicalize_filename (info.dli_fname, NULL);
-  return g_path_get_dirname (module);
-}
-
 KernelClasses *
 kernel_classes_load (ProfpipeContext *context, const char *option, GError **error)
 {
-  const char *variable = g_getenv ("PROFPIPE_PLUGIN_PATH");
   g_autoptr (KernelClasses) self = kernel_classes_new ();
-  g_auto (GStrv) given = g_strsplit (variable != NULL ? variable : "", ":", -1);
-  g_autofree char *user = g_build_filename (g_get_user_data_dir (), PLUGIN_SUBDIR, NULL);
-  g_autofree char *installed = dup_module_folder ();
-  g_autofree char *bundled = g_build_filename (installed, "common", "kernels.classes", NULL);
+  g_auto (GStrv) paths = data_files_list (option, ".*\\.classes", "kernels.classes");
 
-  if (option != NULL && *option != '\0' && !kernel_classes_add_file (self, context, option, error))
-    return NULL;
-  for (char **folder = given; *folder != NULL; folder++)
-    if (**folder != '\0' && !add_folder (self, context, *folder, error))
+  for (char **path = paths; *path != NULL; path++)
+    if (!kernel_classes_add_file (self, context, *path, error))
       return NULL;
-  if ((g_path_is_absolute (user) && !add_folder (self, context, user, error)) ||
-      !add_folder (self, context, installed, error) ||
-      !kernel_classes_add_file (self, context, bundled, error))
-    return NULL;
   return g_steal_pointer (&self);
 }
 

@@ -6,6 +6,7 @@ common_dep = declare_dependency(
     files(
       'call-stack.c',
       'communication-totals.c',
+      'data-files.c',
       'document.c',
       'kernel-classes.c',
       'members.c',
@@ -24,12 +25,14 @@ common_dep = declare_dependency(
   include_directories: '.',
 )
 
-# The modules find it in this folder beside them, here as in an installation.
-configure_file(
-  input: '../../data/kernels.classes',
-  output: 'kernels.classes',
-  copy: true,
-  install_dir: plugin_dir / 'common',
-)
+# The modules find these in this folder beside them, here as in an installation.
+foreach name : ['devices.peaks', 'kernels.classes']
+  configure_file(
+    input: '../../data' / name,
+    output: name,
+    copy: true,
+    install_dir: plugin_dir / 'common',
+  )
+endforeach
 
 subdir('report-page')

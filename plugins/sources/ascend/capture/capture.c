@@ -2,7 +2,6 @@
 /* Finds the parts of a capture by their content. Users rename and copy folders freely. */
 #include "capture.h"
 
-#include "call-stack.h"
 #include "export/export.h"
 
 #include <string.h>
@@ -323,13 +322,6 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
     profpipe_context_suggest_output (context, folder);
 }
 
-static void
-read_text_field (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
-{
-  if (field == PROFPIPE_FIELD_CALL_STACK)
-    call_stack_append (segment, row, text);
-}
-
 void
 ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *segment)
 {
@@ -337,7 +329,7 @@ ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *seg
   g_autofree char *size = NULL;
   gint64 value = 0;
 
-  profpipe_segment_set_text_reader (segment, read_text_field);
+  profpipe_segment_set_text_reader (segment, ascend_read_text_field);
   profpipe_segment_set_attribute (segment, "quoted-times", "true");
   if (self->rank >= 0)
     profpipe_segment_set_attribute (segment, "rank", rank);

@@ -150,6 +150,10 @@ gboolean ascend_capture_has_schedule (const AscendCapture *self, gboolean has_st
 /* Gives a segment the rank, its call stacks and the vendors' way of writing times. */
 void ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *segment);
 
+/* The ProfpipeTextReader of all of Ascend's segments. */
+void ascend_read_text_field (ProfpipeSegment *segment, guint32 row, ProfpipeField field,
+                             GString *text);
+
 /* Members of small JSON files, by a path such as "CPU.0.Frequency". Every argument may be missing
  * or of another type. Numbers may be written as strings. */
 JsonNode *ascend_json_find (JsonObject *object, const char *path);

@@ -2,6 +2,7 @@ ascend_sources += files(
   'capture.c',
   'checks.c',
   'clock.c',
+  'fields.c',
   'files.c',
   'info.c',
   'json.c',

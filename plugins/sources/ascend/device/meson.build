@@ -3,6 +3,7 @@ ascend_sources += files(
   'builder-communication.c',
   'builder-overlap.c',
   'exchanges.c',
+  'fields.c',
   'lanes.c',
   'msprof-parser.c',
   'pipe-use-parser.c',

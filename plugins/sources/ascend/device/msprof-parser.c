@@ -166,6 +166,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       !read (&reading, cancellable, error))
     return FALSE;
   msprof_check_totals (capture, context, reading.tasks);
+  ascend_fill_fields (&reading);
   publish (&reading);
   capture->tables = g_steal_pointer (&reading.tables);
   profpipe_context_add (context, ASCEND_PRODUCT_CAPTURE, capture);

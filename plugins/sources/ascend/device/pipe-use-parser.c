@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Restates op_summary's pipe ratios as the vendor-neutral table `unit_use`. */
+/* Restates op_summary's counters as the vendor-neutral table `unit_use`. */
+#include <string.h>
+
 #include "export/export.h"
 #include "tasks.h"
 
@@ -13,137 +15,175 @@ enum {
   LOAD,
   STORE,
   SCALAR,
+  CONFLICT,
   FALLBACK,
+  CACHE_MISS,
   N_UNITS
 };
-#define MOST_SPELLINGS 4
-#define RATIO_SHIFT 6
-#define RATIO_SCALE 1000000
 
-/* Chips with separate cube and vector cores have a column for each; the busier one counts. */
+/* Chips with separate cube and vector cores have a pipe's column for each; the busier one counts.
+ * The groups ArithmeticUtilization and ResourceConflictRatio have parts of a unit, which add up. */
 static const struct {
-  const char *name;
-  const char *columns[MOST_SPELLINGS];
+  const char *name, *wholes, *parts;
 } units[N_UNITS] = {
-  [MATRIX] = { "matrix", { "aic_mac_ratio", "mac_ratio", "mac_exe_ratio" } },
-  [VECTOR] = { "vector", { "aiv_vec_ratio", "vec_ratio", "vec_exe_ratio" } },
-  [LOAD] = { "load", { "aic_mte2_ratio", "aiv_mte2_ratio", "mte2_ratio", "mte2_exe_ratio" } },
-  [STORE] = { "store", { "aic_fixpipe_ratio", "aiv_mte3_ratio", "mte3_ratio", "mte3_exe_ratio" } },
-  [SCALAR] = { "scalar",
-               { "aic_scalar_ratio", "aiv_scalar_ratio", "scalar_ratio", "scalar_exe_ratio" } },
-  [FALLBACK] = { "fallback", { NULL } },
+  [MATRIX] = { "matrix", "mac(_exe)?", "mac_(fp16|int8)" },
+  [VECTOR] = { "vector", "vec(_exe)?", "vec_(fp32|fp16|int32|misc)" },
+  [LOAD] = { "load", "mte[12](_exe)?", NULL },
+  [STORE] = { "store", "(fixpipe|mte3)(_exe)?", NULL },
+  [SCALAR] = { "scalar", "scalar(_exe)?", NULL },
+  [CONFLICT] = { "bank-conflict", NULL, "vec_bank(group)?_cflt" },
+  [FALLBACK] = { "fallback", NULL, NULL },
+  [CACHE_MISS] = { "cache-miss", NULL, NULL },
 };
 
-/* The rows of one name and one set of input shapes. */
+/* What one of the ratios counts for. */
 typedef struct {
-  char *key, *name, *shapes;
+  int unit; /* or -1 */
+  gboolean is_part;
+} Meaning;
+
+/* The runs of one name and one set of input shapes. */
+typedef struct {
+  const AscendKernel *kernel;
   gint64 calls, duration;
-  gint64 ratios[N_UNITS];
-} Kernel;
+  double busy[N_UNITS]; /* nanoseconds */
+  double hits, misses;
+} Sums;
 
-typedef struct {
-  AscendOperatorColumns common;
-  int shapes;
-  int ratios[N_UNITS][MOST_SPELLINGS];
-} Columns;
-
-static void
-kernel_free (gpointer data)
+static gboolean
+is_ratio_of (const char *column, const char *pattern)
 {
-  Kernel *kernel = data;
+  g_autofree char *whole = g_strconcat ("^(ai[cv]_)?", pattern, "_ratio$", NULL);
 
-  g_free (kernel->key);
-  g_free (kernel->name);
-  g_free (kernel->shapes);
-  g_free (kernel);
+  return pattern != NULL && g_regex_match_simple (whole, column, G_REGEX_CASELESS, 0);
+}
+
+static Meaning
+find_meaning (const char *column)
+{
+  for (int unit = 0; unit < N_UNITS; unit++) {
+    if (is_ratio_of (column, units[unit].wholes))
+      return (Meaning){ unit, FALSE };
+    if (is_ratio_of (column, units[unit].parts))
+      return (Meaning){ unit, TRUE };
+  }
+  return (Meaning){ -1, FALSE };
 }
 
 static void
-add_row (Kernel *kernel, ProfpipeCursor *cursor, const Columns *columns)
+add_run (Sums *sums, const AscendOperator *run, const gint32 *ratios, const GArray *meanings)
 {
-  gint64 duration = 0;
+  gint64 wholes[N_UNITS] = { 0 }, parts[N_UNITS] = { 0 };
 
-  if (!profpipe_cursor_get_decimal (cursor, columns->common.duration, 3, &duration, NULL) ||
-      duration < 0 || duration > PROFPIPE_TIME_LIMIT - kernel->duration)
+  if (run->duration < 0 || run->duration > PROFPIPE_TIME_LIMIT - sums->duration)
     return;
-  kernel->calls++;
-  kernel->duration += duration;
-  if (g_str_equal (profpipe_cursor_get_text (cursor, columns->common.core), "AI_CPU"))
-    kernel->ratios[FALLBACK] += RATIO_SCALE;
-  for (gsize unit = 0; unit < N_UNITS; unit++) {
-    gint64 busiest = 0;
-    for (gsize i = 0; i < MOST_SPELLINGS; i++) {
-      gint64 ratio = 0;
-      if (columns->ratios[unit][i] >= 0 &&
-          profpipe_cursor_get_decimal (cursor, columns->ratios[unit][i], RATIO_SHIFT, &ratio, NULL))
-        busiest = MAX (busiest, MIN (ratio, RATIO_SCALE));
-    }
-    kernel->ratios[unit] += busiest;
+  sums->calls++;
+  sums->duration += run->duration;
+  if (g_strcmp0 (run->kernel->core, "AI_CPU") == 0)
+    wholes[FALLBACK] = ASCEND_RATIO_SCALE;
+  for (guint i = 0; i < meanings->len; i++) {
+    Meaning meaning = g_array_index (meanings, Meaning, i);
+
+    if (meaning.unit >= 0 && meaning.is_part)
+      parts[meaning.unit] += MAX (ratios[i], 0);
+    else if (meaning.unit >= 0)
+      wholes[meaning.unit] = MAX (wholes[meaning.unit], ratios[i]);
   }
+  for (gsize unit = 0; unit < N_UNITS; unit++)
+    sums->busy[unit] += (double) run->duration / ASCEND_RATIO_SCALE *
+                        (double) MIN (MAX (wholes[unit], parts[unit]), ASCEND_RATIO_SCALE);
 }
 
-static GPtrArray *
-group_rows (ProfpipeTable *table)
+/* The group L2Cache has counts. */
+static void
+add_cache_counts (const AscendTasks *tasks, Sums *const *by_kernel)
 {
-  GPtrArray *kernels = g_ptr_array_new_with_free_func (kernel_free);
-  g_autoptr (GHashTable) by_key = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
-  g_autoptr (GString) key = g_string_new (NULL);
-  Columns columns = { ascend_find_operator_columns (table),
-                      profpipe_table_find_column (table, "Input Shapes"),
-                      { { 0 } } };
+  const char *const *columns = profpipe_table_get_columns (tasks->table);
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (tasks->table);
+  g_autoptr (GArray) counts = g_array_new (FALSE, FALSE, sizeof (int));
 
-  for (gsize unit = 0; unit < N_UNITS; unit++)
-    for (gsize i = 0; i < MOST_SPELLINGS; i++)
-      columns.ratios[unit][i] = units[unit].columns[i] != NULL
-                                    ? profpipe_table_find_column (table, units[unit].columns[i])
-                                    : -1;
-  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
-    const char *name = profpipe_cursor_get_text (cursor, columns.common.name);
-    const char *shapes = profpipe_cursor_get_text (cursor, columns.shapes);
-    g_string_append (g_string_append_c (g_string_assign (key, name), '\n'), shapes);
+  for (int i = 0; columns[i] != NULL; i++)
+    if (g_str_has_suffix (columns[i], "_cache_hit") ||
+        g_str_has_suffix (columns[i], "_cache_miss_allocate"))
+      g_array_append_val (counts, i);
+  for (guint32 row = 0; counts->len > 0 && row < tasks->n_operators; row++) {
+    Sums *sums = by_kernel[tasks->operators[row].kernel->index];
 
-    Kernel *kernel = g_hash_table_lookup (by_key, key->str);
-    if (kernel == NULL) {
-      kernel = g_new (Kernel, 1);
-      /* msprof puts a pair of quotes of its own round the shapes. */
-      *kernel = (Kernel){ .key = g_strdup (key->str),
-                          .name = g_strdup (name),
-                          .shapes = g_strstrip (g_strdelimit (g_strdup (shapes), "\"", ' ')) };
-      g_ptr_array_add (kernels, kernel);
-      g_hash_table_insert (by_key, kernel->key, kernel);
+    profpipe_cursor_seek (cursor, row);
+    for (guint i = 0; i < counts->len; i++) {
+      int column = g_array_index (counts, int, i);
+      double count = 0;
+
+      if (profpipe_cursor_get_real (cursor, column, &count) && count > 0)
+        *(g_str_has_suffix (columns[column], "_hit") ? &sums->hits : &sums->misses) += count;
     }
-    add_row (kernel, cursor, &columns);
   }
-  return kernels;
 }
 
 static void
-add_units (ProfpipeTable *table, const Kernel *kernel)
+add_units (ProfpipeTable *table, const Sums *sums)
 {
-  for (gsize unit = 0; unit < N_UNITS; unit++) {
-    if (kernel->ratios[unit] == 0)
-      continue;
+  enum {
+    NAME,
+    SHAPES,
+    CALLS,
+    DURATION,
+    UNIT,
+    RATIO
+  };
 
-    gint64 mean = kernel->ratios[unit] / kernel->calls;
-    g_autofree char *calls = g_strdup_printf ("%" G_GINT64_FORMAT, kernel->calls);
-    g_autofree char *duration = g_strdup_printf ("%" G_GINT64_FORMAT, kernel->duration);
-    g_autofree char *ratio =
-        g_strdup_printf ("%d.%06d", (int) (mean / RATIO_SCALE), (int) (mean % RATIO_SCALE));
-    profpipe_table_add_row (table, (const char *[]){ kernel->name, kernel->shapes, calls, duration,
-                                                     units[unit].name, ratio, NULL });
+  for (gsize unit = 0; unit < N_UNITS; unit++) {
+    double ratio = unit == CACHE_MISS ? sums->misses / (sums->hits + sums->misses)
+                                      : sums->busy[unit] / (double) sums->duration;
+
+    if (!(ratio > 0))
+      continue;
+    profpipe_table_begin_row (table);
+    profpipe_table_set_text (table, NAME, sums->kernel->name);
+    profpipe_table_set_text (table, SHAPES, sums->kernel->inputs.shapes);
+    profpipe_table_set_integer (table, CALLS, sums->calls);
+    profpipe_table_set_integer (table, DURATION, sums->duration);
+    profpipe_table_set_text (table, UNIT, units[unit].name);
+    profpipe_table_set_real (table, RATIO,
+                             (double) (gint64) (ratio * ASCEND_RATIO_SCALE + 0.5) / ASCEND_RATIO_SCALE);
   }
 }
 
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GPtrArray) kernels =
-      group_rows (profpipe_context_find_table (context, ASCEND_TABLE_OPERATORS));
-  g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
+  const AscendTasks *tasks = ascend_tasks_get (context);
 
-  for (guint i = 0; i < kernels->len; i++)
-    add_units (table, kernels->pdata[i]);
+  if (tasks == NULL || tasks->table == NULL)
+    return ascend_skip (error, "no operator is described");
+
+  g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
+  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GArray) meanings = g_array_new (FALSE, FALSE, sizeof (Meaning));
+  g_autofree Sums **by_kernel = g_new0 (Sums *, tasks->kernels->len);
+
+  for (char **name = tasks->ratio_names; name != NULL && *name != NULL; name++) {
+    Meaning meaning = find_meaning (*name);
+    g_array_append_val (meanings, meaning);
+  }
+  for (guint i = 0; i < tasks->kernels->len; i++) {
+    const AscendKernel *kernel = tasks->kernels->pdata[i];
+    g_autofree char *key = g_strconcat (kernel->name, "\n", kernel->inputs.shapes, NULL);
+
+    by_kernel[i] = g_hash_table_lookup (by_key, key);
+    if (by_kernel[i] != NULL)
+      continue;
+    by_kernel[i] = g_memdup2 (&(Sums){ .kernel = kernel }, sizeof (Sums));
+    g_ptr_array_add (all, by_kernel[i]);
+    g_hash_table_insert (by_key, g_steal_pointer (&key), by_kernel[i]);
+  }
+  for (guint32 row = 0; row < tasks->n_operators; row++)
+    add_run (by_kernel[tasks->operators[row].kernel->index], &tasks->operators[row],
+             meanings->len > 0 ? ascend_tasks_get_ratios (tasks, row) : NULL, meanings);
+  add_cache_counts (tasks, by_kernel);
+  for (guint i = 0; i < all->len; i++)
+    add_units (table, all->pdata[i]);
   if (profpipe_table_get_n_rows (table) == 0)
     return ascend_skip (error, "no pipe ratios were recorded");
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, table);
@@ -157,6 +197,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
       description,
       "Averages Ascend's pipe ratios by kernel and shapes, for the analysis of hardware use");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_OPERATORS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
 }
 

@@ -34,3 +34,6 @@ typedef gboolean (*AscendReadFunc) (AscendReading *reading, GCancellable *cancel
 
 /* Reads the vendor's results if the capture has chosen them, and else the text export. */
 gboolean ascend_read_export (AscendReading *reading, GCancellable *cancellable, GError **error);
+
+/* Gives the kernels their neutral fields and the devices their facts, and adds `clock_samples`. */
+void ascend_fill_fields (const AscendReading *reading);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "builder.h"
+#include "torch-fields.h"
 
 #define CPU_KERNELS "cpu_op_execute_timestamp_.*\\.txt"
 
@@ -60,6 +61,7 @@ read_torch (Builder *builder)
 static void
 publish (const Builder *builder)
 {
+  torch_name_modules (builder->segment);
   profpipe_context_add (builder->context, PROFPIPE_PRODUCT_TIMELINE, builder->segment);
   profpipe_context_add (builder->context, ASCEND_PRODUCT_HOST, builder->segment);
   for (guint i = 0; i < builder->links->len; i++)

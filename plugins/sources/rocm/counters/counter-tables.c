@@ -6,9 +6,15 @@
 /* The percentages that tell how busy a unit was. */
 static const struct {
   const char *metric, *unit;
+  gboolean is_rest; /* the unit's ratio is what the metric lacks */
 } units[] = {
-  { "VALUBusy", "VALU" },      { "SALUBusy", "SALU" }, { "MfmaUtil", "MFMA" },
-  { "MemUnitBusy", "memory" }, { "L2Util", "L2" },
+  { "VALUBusy", "vector", FALSE },
+  { "SALUBusy", "scalar", FALSE },
+  { "MfmaUtil", "matrix", FALSE },
+  { "MemUnitBusy", "load", FALSE },
+  { "L2Util", "cache", FALSE },
+  { "LDSBankConflict", "bank-conflict", FALSE },
+  { "VALUUtilization", "divergence", TRUE },
 };
 
 typedef struct {
@@ -185,6 +191,8 @@ tabulate_units (RocmRecording *recording, GPtrArray *kernels)
 
       if (isnan (percentage))
         continue;
+      if (units[j].is_rest)
+        percentage = 100 - percentage;
       profpipe_table_begin_row (table);
       profpipe_table_set_text (table, NAME,
                                profpipe_segment_get_string (recording->segment, kernel->name));
