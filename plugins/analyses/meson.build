@@ -1,2 +1,3 @@
 subdir('cluster')
 subdir('device')
+subdir('operators')

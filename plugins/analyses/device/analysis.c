@@ -112,7 +112,7 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
   /* Of the analyses that explain communication, the most specific claims its time first. */
   static void (*const analyses[]) (Analysis *) = {
     analyse_kernels,  analyse_input,  analyse_waits, analyse_links, analyse_overlap,
-    analyse_hardware, analyse_memory, analyse_idle,  judge_input,
+ analyse_memory, analyse_idle,  judge_input,
   };
   Device device;
   g_auto (Analysis) analysis = { 0 };

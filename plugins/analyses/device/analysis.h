@@ -55,7 +55,6 @@ void analyse_input (Analysis *self);
 void analyse_waits (Analysis *self);
 void analyse_links (Analysis *self);
 void analyse_overlap (Analysis *self);
-void analyse_hardware (Analysis *self);
 void analyse_memory (Analysis *self);
 void analyse_idle (Analysis *self);
 void judge_input (Analysis *self);

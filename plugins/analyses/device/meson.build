@@ -7,7 +7,6 @@ plugin_specs += {
       'devices.c',
       'digest.c',
       'findings.c',
-      'hardware.c',
       'host.c',
       'idle-findings.c',
       'idle.c',

@@ -1,1 +1,1 @@
-plugin_specs += {'kernel-stats': {'sources': files('kernel-stats.c', 'plugin.c')}}
+plugin_specs += {'kernel-stats': {'sources': files('kernel-stats.c', 'plugin.c', 'table-stats.c')}}

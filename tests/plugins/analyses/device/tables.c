@@ -46,29 +46,6 @@ test_memory_growth (void)
 }
 
 static void
-test_hardware (void)
-{
-  g_autoptr (Scene) scene = scene_new ();
-
-  ADD (scene, COMPUTE, stream, "Poor", 0, 60 * MS);
-  ADD (scene, COMPUTE, stream, "Good", 60 * MS, 90 * MS);
-  ADD (scene, COMPUTE, stream, "Index", 90 * MS, 100 * MS);
-  scene_add_table (scene, "unit_use",
-                   "name,shapes,calls,duration_ns,unit,ratio\n"
-                   "Good,8,1,30000000,vector,0.5\nGood,8,1,30000000,load,0.45\n"
-                   "Poor,3x3,1,60000000,matrix,0.2\nPoor,3x3,1,60000000,load,0.1\n"
-                   "Index,,1,10000000,fallback,1\nBroken,,0,1,matrix,\nUnmeasured,,1,1,matrix,0");
-  JsonNode *summary = scene_analyse (scene);
-  g_assert_cmpuint (length (summary, "hardware.top"), ==, 4);
-  g_assert_false (json_node_get_boolean (find (summary, "hardware.top.3.bound")));
-  assert_text (summary, "hardware.top.0.unit", "matrix");
-  assert_number (summary, "hardware.top.0.headroom_ns", 45 * MS);
-  g_assert_true (json_node_get_boolean (find (summary, "hardware.top.2.bound")));
-  g_assert_cmpstr (finding_ids (summary), ==, "underused-hardware cpu-fallback");
-  assert_number (summary, "findings.1.evidence.start_ns", 90 * MS);
-}
-
-static void
 test_input_stages (void)
 {
   g_autoptr (Scene) scene = scene_new ();
@@ -89,6 +66,5 @@ add_table_tests (void)
 {
   g_test_add_func ("/analysis/tables/memory-peak", test_memory_peak);
   g_test_add_func ("/analysis/tables/memory-growth", test_memory_growth);
-  g_test_add_func ("/analysis/tables/hardware", test_hardware);
   g_test_add_func ("/analysis/tables/input-stages", test_input_stages);
 }

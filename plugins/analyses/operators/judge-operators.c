@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Operators far below their roofline, and conversions that take much of the compute. */
+#include "judge.h"
+
+/* Libraries reach this share of the roofline on friendly shapes, and a cure is held to no more. */
+#define FAIR_EFFICIENCY 0.5
+#define POOR_EFFICIENCY 0.2
+#define LEAST_CALL (5 * SHORT_CALL)
+#define MOST_REPORTED 3
+
+/* Some conversions stay, at the edges of a model and for its weights. */
+#define REMOVABLE_LAYOUT 0.7
+
+/* A capture with little else is a benchmark of these kernels. */
+#define MOST_LAYOUT 0.9
+
+/* The share of a group's time that a cure would gain. Estimates accuse nobody. */
+static double
+find_excess (const Group *group)
+{
+  double mean = (double) group->total / (double) group->calls;
+
+  if (group->estimated || mean < LEAST_CALL || !(group_get_efficiency (group) < POOR_EFFICIENCY))
+    return 0;
+  return MAX (1 - (group->least_time / FAIR_EFFICIENCY + SHORT_CALL) / mean, 0);
+}
+
+static const char *
+advise (const Group *group)
+{
+  switch (group->category) {
+  case KERNEL_CLASS_PRODUCT:
+    return "Pad its dimensions to multiples of 64, batch or transpose thin matrices, or let the "
+           "library tune its choice of kernel.";
+  case KERNEL_CLASS_CONVOLUTION:
+    return "Use the channels-last layout and channels in multiples of 8, and let the library "
+           "search for a kernel (cudnn.benchmark).";
+  case KERNEL_CLASS_ATTENTION:
+    return "Try another backend of attention, and a head size of 64 or 128 without a mask tensor.";
+  case KERNEL_CLASS_NORM:
+    return "Try the channels-last layout or a fused norm, or compile the model.";
+  default:
+    return "Make its tensors contiguous along the axis that it works on, or fuse it with its "
+           "neighbours by compiling the model.";
+  }
+}
+
+static void
+report_group (const Judge *self, const Group *group)
+{
+  g_auto (Loss) loss = { 0 };
+  g_autoptr (GString) shapes = g_string_new (NULL);
+  g_autoptr (GString) types = g_string_new (NULL);
+  double rate = (double) group->calls / (double) group->total / 1000;
+  gboolean has_flops = is_matrix_work (group->category);
+
+  for (gsize i = 0; i < self->device->n_work; i++)
+    if (self->device->work[i].group == group && is_open (self, i))
+      loss_add (&loss, self, i, find_excess (group));
+  group_describe_inputs (group, shapes, types);
+
+  g_autofree char *name = format_name (group->name), *shown = format_name (shapes->str);
+  g_autofree char *subject = g_strdup_printf ("%s on %s reaches %.2g%% of its roofline", name, shown,
+                                              100 * group_get_efficiency (group));
+  g_autofree char *advice =
+      g_strdup_printf ("It runs at %g %s. %s",
+                       round_figure ((has_flops ? group->flops : group->bytes) * rate),
+                       has_flops ? "TFLOP/s" : "TB/s", advise (group));
+  ProfpipeFinding *finding = loss_report (&loss, self, "inefficient-operator", subject, advice);
+
+  profpipe_finding_set_text (finding, "operator", group->name);
+  profpipe_finding_set_text (finding, "shapes", shapes->str);
+  profpipe_finding_set_text (finding, "types", types->str);
+  profpipe_finding_set_text (finding, "kernel", profpipe_event_get_name (group->longest));
+  profpipe_finding_set_text (finding, "bound", group->bound);
+  profpipe_finding_set_real (finding, "efficiency", group_get_efficiency (group));
+  profpipe_finding_set_real (finding, "terabytes_per_second", group->bytes * rate);
+  if (has_flops)
+    profpipe_finding_set_real (finding, "tflops_per_second", group->flops * rate);
+}
+
+void
+judge_roofline (const Judge *self)
+{
+  g_autoptr (GHashTable) gains = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+
+  for (gsize i = 0; self->device->peaks != NULL && i < self->device->n_work; i++) {
+    Group *group = self->device->work[i].group;
+    double excess = is_open (self, i) ? find_excess (group) : 0;
+    double *gain = excess > 0 ? g_hash_table_lookup (gains, group) : NULL;
+
+    if (excess > 0 && gain == NULL) {
+      gain = g_new0 (double, 1);
+      g_hash_table_insert (gains, group, gain);
+    }
+    if (gain != NULL)
+      *gain += (double) self->alone[i] * excess;
+  }
+  for (guint n_reported = 0; n_reported < MOST_REPORTED; n_reported++) {
+    const Group *worst = NULL;
+    gpointer key = NULL, value = NULL;
+    double most = 0;
+    GHashTableIter iterator;
+
+    for (g_hash_table_iter_init (&iterator, gains); g_hash_table_iter_next (&iterator, &key, &value);)
+      if (worst == NULL || *(double *) value > most ||
+          (*(double *) value == most && ((Group *) key)->number < worst->number)) {
+        worst = key;
+        most = *(double *) value;
+      }
+    if (worst == NULL || !gain_matters (self, most, 0.04))
+      return;
+    report_group (self, worst);
+    g_hash_table_remove (gains, worst);
+  }
+}
+
+static const char *
+get_kind (ProfpipeEvent kernel)
+{
+  const char *type = profpipe_event_get_text (kernel, PROFPIPE_FIELD_OPERATOR_TYPE);
+
+  return *type != '\0' ? type : profpipe_event_get_name (kernel);
+}
+
+void
+judge_layout (const Judge *self)
+{
+  g_auto (Loss) loss = { 0 };
+  g_autoptr (ProfpipeTally) kinds = profpipe_tally_new ();
+  double lasting = 0;
+
+  for (gsize i = 0; i < self->device->n_work; i++) {
+    if (self->device->work[i].category != KERNEL_CLASS_LAYOUT || !is_open (self, i))
+      continue;
+    loss_add (&loss, self, i, REMOVABLE_LAYOUT);
+    lasting += get_duration (self, i) >= SHORT_CALL ? (double) get_duration (self, i) : 0;
+  }
+  /* Where they are tiny, their launches are the cost, and other findings tell of that. */
+  if (!gain_matters (self, loss.gain, 0.1 * REMOVABLE_LAYOUT) || lasting < loss.total / 2 ||
+      loss.total > MOST_LAYOUT * self->compute)
+    return;
+  for (gsize i = 0; i < loss.length; i++)
+    profpipe_tally_add_interned (kinds, get_kind (self->device->events[loss.items[i]]),
+                                 self->device->work[loss.items[i]].group->name,
+                                 get_duration (self, loss.items[i]));
+
+  const char *kernel = NULL, *cause = NULL;
+  gint64 time = profpipe_tally_get (kinds, 0, &kernel, &cause, NULL);
+  gboolean has_operator = !g_str_equal (kernel, cause);
+  g_autofree char *name = format_name (has_operator ? cause : kernel);
+  g_autofree char *amount = profpipe_format_duration (time, 3);
+  g_autofree char *subject = g_strdup_printf (
+      "Casts and changes of layout take %.0f%% of the compute", 100 * loss.total / self->compute);
+  g_autofree char *advice = g_strdup_printf (
+      "The largest part, %s, is %s%s. Keep tensors in one type and in the layout that the kernels "
+      "want: channels-last on a GPU, the internal formats (allow_internal_format) on Ascend.",
+      amount, has_operator ? "within " : "", name);
+  ProfpipeFinding *finding = loss_report (&loss, self, "layout-conversion", subject, advice);
+
+  profpipe_finding_set_text (finding, "kernel", kernel);
+  profpipe_finding_set_text (finding, "operator", has_operator ? cause : NULL);
+  profpipe_finding_set_real (finding, "share_of_compute", loss.total / self->compute);
+}

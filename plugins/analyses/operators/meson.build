@@ -1,0 +1,26 @@
+plugin_specs += {
+  'operators': {
+    'sources': files(
+      'annotations.c',
+      'charge.c',
+      'counters.c',
+      'formulas-attention.c',
+      'formulas-matrix.c',
+      'formulas-streaming.c',
+      'formulas.c',
+      'group.c',
+      'judge-attention.c',
+      'judge-hardware.c',
+      'judge-operators.c',
+      'judge.c',
+      'modules.c',
+      'parser.c',
+      'peaks.c',
+      'plugin.c',
+      'scopes.c',
+      'steps.c',
+      'tables.c',
+    ),
+    'dependencies': common_dep,
+  },
+}
