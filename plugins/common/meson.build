@@ -12,6 +12,7 @@ common_dep = declare_dependency(
       'members.c',
       'rank-lists.c',
       'rounding.c',
+      'torch-fields.c',
       'steps/inference.c',
       'steps/markers.c',
       'steps/period.c',
