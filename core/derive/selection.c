@@ -328,6 +328,12 @@ find_window (ProfpipeTimeline *self, guint first, guint last, Window *window, GE
 
   ProfpipeSteps *steps = profpipe_timeline_get_steps (self);
   guint32 n_steps = profpipe_steps_get_length (steps);
+  if (n_steps == 0 && self->step_marks != NULL && self->step_marks->basis != NULL) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
+                 "step %u was asked for, but nothing in the capture matches the step marker '%s'",
+                 last, self->step_marks->basis);
+    return FALSE;
+  }
   if (n_steps == 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
                  "step %u was asked for, but the capture marks 0 steps and none were inferred; "

@@ -126,7 +126,7 @@ matches (const char *name, ProfpipeRole role, gconstpointer pattern)
 }
 
 static ProfpipeStepMarks *
-find_named (ProfpipeTimeline *timeline, const char *marker, GError **error)
+find_named (ProfpipeTimeline *timeline, const char *marker)
 {
   guint32 roles = RANGE_ROLES | ROLE (STEP) | ROLE (DATA) | ROLE (FRAME) | ROLE (RUNTIME);
   g_autoptr (GRegex) pattern = g_regex_new (marker, 0, 0, NULL);
@@ -134,15 +134,7 @@ find_named (ProfpipeTimeline *timeline, const char *marker, GError **error)
       steps_collect (timeline, roles, PROFPIPE_WALK_INSTANTS, matches, pattern);
 
   prefer (events, is_on_host);
-
-  ProfpipeStepMarks *marks =
-      prefer (events, lasts) ? mark_ranges (events, marker) : mark_between (events, marker);
-  if (marks == NULL)
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
-                 "no range of the capture, and no repeated mark, has a name that matches the step "
-                 "marker '%s'",
-                 marker);
-  return marks;
+  return prefer (events, lasts) ? mark_ranges (events, marker) : mark_between (events, marker);
 }
 
 static gboolean
@@ -222,14 +214,21 @@ steps_find_and_select (ProfpipeContext *context, GError **error)
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   const char *marker = profpipe_context_get_step_marker (context);
 
-  if (!is_settled (context, timeline)) {
-    g_autoptr (ProfpipeStepMarks) marks =
-        marker != NULL ? find_named (timeline, marker, error) : find_unnamed (timeline);
+  if (is_settled (context, timeline))
+    return profpipe_context_select_steps (context, error);
 
-    if (marks != NULL)
-      profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, marks);
-    else if (marker != NULL)
+  g_autoptr (ProfpipeStepMarks) marks =
+      marker != NULL ? find_named (timeline, marker) : find_unnamed (timeline);
+  if (marks == NULL && marker != NULL) {
+    /* The selection tells of it then, and only once, although two stages may ask for it. */
+    if (!profpipe_context_get_step_range (context, NULL, NULL)) {
+      g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FAILED,
+                   "no range or repeated mark of the capture matches the step marker '%s'", marker);
       return FALSE;
+    }
+    marks = profpipe_step_marks_new (FALSE, marker);
   }
+  if (marks != NULL)
+    profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, marks);
   return profpipe_context_select_steps (context, error);
 }

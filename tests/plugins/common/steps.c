@@ -247,6 +247,11 @@ test_own_marker_on_ascend (void)
                    list_steps (capture, NULL, NULL));
   g_assert_true (g_regex_match_simple (
       "^marked 2:\\d+$", list_steps (capture, "--step-marker=^step .* begin", "--steps=2"), 0, 0));
+
+  TestResult absent = test_profpipe (capture, "-o", "absent", "--step-marker=epoch", "--steps=1");
+  assert_status (absent, 1);
+  g_assert_cmpuint (test_count (absent.err, "error:"), ==, 1);
+  assert_contains (absent.err, "step marker 'epoch'");
 }
 
 /* Three rounds of 1 ms, each with a range of the given length around one kernel. */
