@@ -17,6 +17,7 @@ struct _ProfpipeJoin {
   gsize length;
   guint32 *origins; /* for each track, where its work's host events lie; 0 for nowhere */
   guint32 n_tracks;
+  gsize recent; /* where the last search ended */
 };
 
 G_DEFINE_FINAL_TYPE (ProfpipeJoin, profpipe_join, G_TYPE_OBJECT)
@@ -132,6 +133,37 @@ comes_later (const Entry *entry, const Entry *work, const gint64 *starts)
   return entry->id != work->id ? entry->id > work->id : starts[entry->row] > starts[work->row];
 }
 
+static gboolean
+is_sorted (const ProfpipeJoin *self)
+{
+  for (gsize i = 1; i < self->length; i++)
+    if (comes_later (&self->entries[i - 1], &self->entries[i], self->segment->starts))
+      return FALSE;
+  return TRUE;
+}
+
+/* The place of the first entry that comes later. Work mostly follows the order of its calls, so the
+ * search spreads out from where the last one ended. */
+static gsize
+find_later (ProfpipeJoin *self, const Entry *work)
+{
+  gsize low = 0, high = self->length, probe = __atomic_load_n (&self->recent, __ATOMIC_RELAXED);
+
+  for (gsize step = 1; low < high; step *= 2) {
+    if (step > 256 || probe < low || probe >= high)
+      probe = low + (high - low) / 2;
+    if (comes_later (&self->entries[probe], work, self->segment->starts)) {
+      high = probe;
+      probe -= step;
+    } else {
+      low = probe + 1;
+      probe += step;
+    }
+  }
+  __atomic_store_n (&self->recent, low, __ATOMIC_RELAXED);
+  return low;
+}
+
 guint32
 profpipe_join_find (ProfpipeJoin *self, guint32 row, gint64 scope, gint64 id)
 {
@@ -139,22 +171,15 @@ profpipe_join_find (ProfpipeJoin *self, guint32 row, gint64 scope, gint64 id)
 
   if (self->origins == NULL) {
     number_origins (self);
-    sort_entries (self);
+    if (!is_sorted (self))
+      sort_entries (self);
   }
   if (row >= self->segment->n_events)
     return PROFPIPE_NONE;
   g_return_val_if_fail (self->segment->tracks[row] < self->n_tracks, PROFPIPE_NONE);
 
   Entry work = { scope, id, self->origins[self->segment->tracks[row]], row };
-  gsize later = 0;
-  for (gsize high = self->length; later < high;) {
-    gsize middle = later + (high - later) / 2;
-
-    if (comes_later (&self->entries[middle], &work, self->segment->starts))
-      high = middle;
-    else
-      later = middle + 1;
-  }
+  gsize later = find_later (self, &work);
   /* The clocks of host and device drift, so work may seem to precede its call. */
   for (gsize at = later > 0 ? later - 1 : 0; at <= later && at < self->length; at++) {
     const Entry *entry = &self->entries[at];

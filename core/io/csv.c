@@ -13,7 +13,8 @@ scan_doubled (ProfpipeCell *cell, const char *end, char separator)
 {
   gboolean needs_quotes = FALSE;
 
-  for (const char *at = cell->data + 1; (at = profpipe_find_stop (at, end, ',')) < end; at++) {
+  for (const char *at = cell->data + 1;
+       (at = profpipe_find_stop (at, end, needs_quotes ? '"' : ',')) < end; at++) {
     if (*at == '"' && (at + 1 == end || at[1] != '"')) {
       if (!needs_quotes)
         cell->flags |= PROFPIPE_CELL_IRREGULAR;

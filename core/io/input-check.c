@@ -4,6 +4,9 @@
 
 #include "io/bytes-private.h"
 #include "io/input-private.h"
+#include "io/relay-private.h"
+
+#define PIECE_SIZE ((gsize) 2 << 20)
 
 /* Returns the first zero byte or byte past ASCII, or `end`. The padding lets it read beyond. */
 static const char *
@@ -11,7 +14,7 @@ skip_ascii (const char *at, const char *end)
 {
   typedef signed char Block __attribute__ ((vector_size (PROFPIPE_BLOCK)));
 
-  for (;; at += 4 * sizeof (Block)) {
+  for (; at < end; at += 4 * sizeof (Block)) {
     Block blocks[4];
     guint64 halves[2];
 
@@ -23,7 +26,57 @@ skip_ascii (const char *at, const char *end)
   }
   while (at < end && (signed char) *at > 0)
     at++;
-  return at;
+  return MIN (at, end);
+}
+
+typedef struct {
+  const char *begin, *end;
+  const char *stops[PROFPIPE_RELAY_SLOTS];
+  gsize n_slots;
+  const char *found;
+} Search;
+
+static const char *
+get_piece (const Search *self, gsize number)
+{
+  return self->begin + MIN (number * PIECE_SIZE, (gsize) (self->end - self->begin));
+}
+
+static gboolean
+has_piece (gpointer data, gsize number)
+{
+  return get_piece (data, number) < ((const Search *) data)->end;
+}
+
+static void
+search_piece (gpointer data, gsize number)
+{
+  Search *self = data;
+
+  self->stops[number % self->n_slots] =
+      skip_ascii (get_piece (self, number), get_piece (self, number + 1));
+}
+
+static gboolean
+is_all_ascii (gpointer data, gsize number)
+{
+  Search *self = data;
+
+  self->found = self->stops[number % self->n_slots];
+  return self->found == get_piece (self, number + 1);
+}
+
+/* Most files are all ASCII, and this is their first reading, so it pays to use all threads. */
+static const char *
+skip_first_ascii (ProfpipeInput *input, const char *begin, const char *end)
+{
+  static const ProfpipeRelay relay = { has_piece, is_all_ascii, search_piece };
+  gsize jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (input));
+  Search search = { begin, end, .found = begin };
+
+  search.n_slots = profpipe_relay_count_slots (MIN (jobs, (gsize) (end - begin) / PIECE_SIZE));
+  profpipe_relay_run (&relay, &search, search.n_slots);
+  return search.found;
 }
 
 /* Zeros on one line count as one hole. Returns the end of that line. */
@@ -55,7 +108,7 @@ profpipe_input_check_text (ProfpipeInput *self, gboolean strict)
 
   if (!profpipe_input_begin_check (self))
     return;
-  for (const char *at = data; (at = skip_ascii (at, end)) < end;) {
+  for (const char *at = skip_first_ascii (self, data, end); (at = skip_ascii (at, end)) < end;) {
     if (*at == '\0') {
       at = report_hole (self, at, end);
       continue;
@@ -102,7 +155,7 @@ profpipe_input_check_json (ProfpipeInput *self)
 
   if (!profpipe_input_begin_check (self))
     return;
-  for (const char *at = data; (at = skip_ascii (at, end)) < end;) {
+  for (const char *at = skip_first_ascii (self, data, end); (at = skip_ascii (at, end)) < end;) {
     gsize length = *at == '\0' ? 1 : profpipe_utf8_length (at, end);
     const char *open = at;
 

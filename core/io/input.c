@@ -198,26 +198,39 @@ profpipe_input_next_line (ProfpipeInput *self, gsize *offset, gsize *length)
   return line;
 }
 
-gsize
-profpipe_count_line_ends (const char *data, gsize size)
+static gsize
+count_line_feeds (const char *data, gsize size)
 {
   typedef guint8 Block __attribute__ ((vector_size (PROFPIPE_BLOCK)));
+  const gsize stride = 4 * sizeof (Block), most_turns = G_MAXUINT8 / 4;
   gsize count = 0, at = 0;
 
-  while (size - at >= sizeof (Block)) {
-    Block counts = { 0 }, bytes, next;
+  while (size - at >= stride) {
+    Block counts = { 0 };
 
-    for (guint turn = 0; turn < G_MAXUINT8 && size - at >= sizeof (Block);
-         turn++, at += sizeof (Block)) {
-      memcpy (&bytes, data + at, sizeof bytes);
-      memcpy (&next, data + at + 1, sizeof next);
-      counts -= (Block) ((bytes == '\n') | ((bytes == '\r') & (next != '\n')));
+    for (gsize end = at + stride * MIN ((size - at) / stride, most_turns); at < end; at += stride) {
+      Block blocks[4];
+
+      memcpy (blocks, data + at, sizeof blocks);
+      counts -= (Block) ((blocks[0] == '\n') + (blocks[1] == '\n') + (blocks[2] == '\n') +
+                         (blocks[3] == '\n'));
     }
     for (gsize i = 0; i < sizeof (Block); i++)
       count += counts[i];
   }
   for (; at < size; at++)
-    count += data[at] == '\n' || (data[at] == '\r' && data[at + 1] != '\n');
+    count += data[at] == '\n';
+  return count;
+}
+
+gsize
+profpipe_count_line_ends (const char *data, gsize size)
+{
+  const char *end = data + size;
+  gsize count = count_line_feeds (data, size);
+
+  for (; (data = memchr (data, '\r', (gsize) (end - data))) != NULL; data++)
+    count += data[1] != '\n';
   return count;
 }
 

@@ -26,6 +26,7 @@ core_sources += files(
   'tlv.c',
   'trace-array.c',
   'trace-marks.c',
+  'trace-patterns.c',
   'trace-piece.c',
   'trace-record.c',
   'trace-store.c',

@@ -19,8 +19,6 @@ typedef struct {
   const char *event; /* where the current event begins in the input */
   Recent process, thread, category;
   gssize patience;
-  ProfpipeNumbers numbers;
-  GString *pattern;
 } Scanner;
 
 static void
@@ -177,53 +175,20 @@ add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord 
   return row;
 }
 
-/* Copies whole blocks, for which the padding after both sides has room. */
-PROFPIPE_INLINE char *
-copy_padded (char *to, const char *from, const char *end)
-{
-  gsize length = (gsize) (end - from), done = 0;
-
-  do
-    memcpy (to + done, from + done, 2 * PROFPIPE_BLOCK);
-  while ((done += 2 * PROFPIPE_BLOCK) < length);
-  return to + length;
-}
-
-static void
-digest_row (Scanner *self, ProfpipePieceRow *row, ProfpipeSpan arguments)
-{
-  ProfpipePiece *piece = self->piece;
-  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin) };
-  gsize room = sizeof digest + arguments.length + PROFPIPE_INPUT_PADDING;
-  char *numbers = mempcpy (profpipe_reserve (piece->digested, room), &digest, sizeof digest);
-
-  row->digest = (guint32) piece->digested->len;
-  if (row->arguments != PROFPIPE_NONE) {
-    char *pattern = profpipe_reserve (self->pattern, room), *to = pattern;
-    const char *from = arguments.data;
-
-    for (guint i = 0; i < self->numbers.count; i++) {
-      const ProfpipeSpan *number = &self->numbers.spans[i];
-
-      to = copy_padded (to, from, number->data);
-      *to++ = '0';
-      from = number->data + number->length;
-      numbers = copy_padded (numbers, number->data, from);
-      *numbers++ = ',';
-    }
-    to = copy_padded (to, from, arguments.data + arguments.length);
-    row->pattern = profpipe_strings_intern (piece->patterns, pattern, (gsize) (to - pattern));
-  }
-  profpipe_commit (piece->digested, numbers);
-}
-
 static void
 add_whole_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
 {
+  ProfpipePiece *piece = self->piece;
   ProfpipePieceRow *row = add_row (self, data, end, record);
 
-  if (self->piece->digests != NULL && !row->repaired)
-    digest_row (self, row, record->arguments);
+  if (piece->digests == NULL || row->repaired)
+    return;
+
+  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (data - piece->begin) };
+  row->digest = (guint32) piece->digested->len;
+  profpipe_append_range (piece->digested, (const char *) &digest, (const char *) (&digest + 1));
+  if (row->arguments != PROFPIPE_NONE)
+    row->pattern = profpipe_patterns_take (piece->patterns, record->arguments, piece->digested);
 }
 
 static void
@@ -297,9 +262,10 @@ static const char *
 scan_event (Scanner *self, const char *at)
 {
   ProfpipeRecord record;
-  const char *end = self->piece->digests != NULL
-                        ? profpipe_record_scan_numbers (&self->scan, at, &record, &self->numbers)
-                        : profpipe_record_scan (&self->scan, at, &record);
+  const char *end =
+      self->piece->digests != NULL
+          ? profpipe_record_scan_with_patterns (&self->scan, at, &record, self->piece->patterns)
+          : profpipe_record_scan (&self->scan, at, &record);
 
   self->event = at;
   if (G_UNLIKELY (end == NULL))
@@ -353,10 +319,8 @@ closes_array (Scanner *self, const char *bracket)
 void
 profpipe_piece_scan (ProfpipePiece *self)
 {
-  g_autoptr (GString) pattern = g_string_new (NULL);
   Scanner scanner = {
     .piece = self,
-    .pattern = pattern,
     .scan = { .end = self->end },
     .patience = 4 * (self->limit - self->begin) + (1 << 20),
   };
@@ -370,8 +334,10 @@ profpipe_piece_scan (ProfpipePiece *self)
   self->state = PROFPIPE_ARRAY_OPEN;
   self->met_end = FALSE;
   if (self->digests != NULL) {
-    g_clear_pointer (&self->patterns, profpipe_strings_unref);
-    self->patterns = profpipe_strings_new ();
+    if (self->patterns != NULL && profpipe_patterns_are_full (self->patterns))
+      g_clear_pointer (&self->patterns, profpipe_patterns_free);
+    if (self->patterns == NULL)
+      self->patterns = profpipe_patterns_new ();
     self->digested =
         self->digested != NULL ? g_string_truncate (self->digested, 0) : g_string_new (NULL);
   }
@@ -397,7 +363,7 @@ profpipe_piece_clear (ProfpipePiece *self)
 {
   if (self->digested != NULL)
     g_string_free (g_steal_pointer (&self->digested), TRUE);
-  g_clear_pointer (&self->patterns, profpipe_strings_unref);
+  g_clear_pointer (&self->patterns, profpipe_patterns_free);
   g_clear_pointer (&self->rows, g_free);
   g_clear_pointer (&self->pool, profpipe_strings_unref);
   g_clear_pointer (&self->notes, g_array_unref);

@@ -7,10 +7,10 @@
 
 #include <stdbool.h>
 
-#include "io/digests-private.h"
 #include "io/inflater-private.h"
 #include "io/input-private.h"
 #include "io/json-scan-private.h"
+#include "io/trace-patterns-private.h"
 #include "model/strings-private.h"
 
 #define PROFPIPE_MAX_EVENT_MIB 64
@@ -24,14 +24,9 @@ typedef struct {
 /* Scans the object at `at` in padded text. */
 const char *profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record);
 
-/* The first members of an event's arguments that are numbers. */
-typedef struct {
-  ProfpipeSpan spans[PROFPIPE_MOST_NUMBERS];
-  guint count;
-} ProfpipeNumbers;
-
-const char *profpipe_record_scan_numbers (ProfpipeJsonScan *scan, const char *at,
-                                          ProfpipeRecord *record, ProfpipeNumbers *numbers);
+/* The same, and leaves the arguments to `patterns`. */
+const char *profpipe_record_scan_with_patterns (ProfpipeJsonScan *scan, const char *at,
+                                                ProfpipeRecord *record, ProfpipePatterns *patterns);
 
 /* Returns the first whole event that begins in [from, limit), or NULL. Each false start is taken
  * from `patience`; once that is spent, no byte is scanned twice. */
@@ -97,9 +92,9 @@ typedef struct {
   gsize n_rows, capacity;
   ProfpipeStrings *pool;
   GArray *notes;
-  gboolean met_end; /* an event was cut by `end` */
-  ProfpipeStrings *patterns;
-  GString *digested; /* the rows' digests, still without their patterns */
+  gboolean met_end;           /* an event was cut by `end` */
+  ProfpipePatterns *patterns; /* they outlast a scan */
+  GString *digested;          /* the rows' digests, still without their patterns */
 } ProfpipePiece;
 
 /* Replaces the results, which are zeros at first. */

@@ -90,39 +90,10 @@ refuse_other (ProfpipeJsonScan *scan, const char *at)
   return NULL;
 }
 
-/* As profpipe_json_scan_value(), for an object, but with no exact word on a fault. */
-PROFPIPE_INLINE const char *
-scan_numbers (ProfpipeJsonScan *scan, const char *at, ProfpipeNumbers *numbers)
-{
-  numbers->count = 0;
-  at = profpipe_json_skip_space (scan, at + 1, TRUE);
-  if (*at == '}')
-    return at + 1;
-
-  for (;;) {
-    const char *key_end = NULL;
-    const char *value = profpipe_json_scan_key (scan, at, &key_end, TRUE);
-    if (G_UNLIKELY (value == NULL))
-      return NULL;
-
-    at = *value == '{' || *value == '[' ? profpipe_json_scan_nested (scan, value, 1, TRUE)
-                                        : profpipe_json_scan_scalar (scan, value, TRUE);
-    if (G_UNLIKELY (at == NULL))
-      return NULL;
-    if ((profpipe_is_digit (*value) || *value == '-') && numbers->count < PROFPIPE_MOST_NUMBERS)
-      numbers->spans[numbers->count++] = (ProfpipeSpan){ value, (gsize) (at - value) };
-
-    at = profpipe_json_skip_space (scan, at, TRUE);
-    if (*at != ',')
-      return *at == '}' ? at + 1 : NULL;
-    at = profpipe_json_skip_space (scan, at + 1, TRUE);
-  }
-}
-
-/* `numbers` may be NULL. */
+/* `patterns` may be NULL. */
 PROFPIPE_INLINE const char *
 scan_record (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record,
-             ProfpipeNumbers *numbers)
+             ProfpipePatterns *patterns)
 {
   static const ProfpipeRecord empty;
 
@@ -142,8 +113,8 @@ scan_record (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record,
 
     if (*value != '{' && *value != '[')
       at = profpipe_json_scan_scalar (scan, value, TRUE);
-    else if (numbers != NULL && member == &record->arguments && *value == '{')
-      at = scan_numbers (scan, value, numbers);
+    else if (patterns != NULL && member == &record->arguments && *value == '{')
+      at = profpipe_patterns_scan (patterns, scan, value, record->name);
     else
       at = profpipe_json_scan_value (scan, value, TRUE);
     if (G_UNLIKELY (at == NULL))
@@ -167,10 +138,10 @@ profpipe_record_scan (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *re
 }
 
 const char *
-profpipe_record_scan_numbers (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record,
-                              ProfpipeNumbers *numbers)
+profpipe_record_scan_with_patterns (ProfpipeJsonScan *scan, const char *at, ProfpipeRecord *record,
+                                    ProfpipePatterns *patterns)
 {
-  const char *end = scan_record (scan, at, record, numbers);
+  const char *end = scan_record (scan, at, record, patterns);
 
   return G_LIKELY (end != NULL) ? end : profpipe_record_scan (scan, at, record);
 }

@@ -25,8 +25,7 @@ typedef struct {
   const ProfpipeStrings *pool;
   guint32 *string_ids; /* from the pool's to the segment's, plus 1 */
   const ProfpipePiece *piece;
-  char *digests;                    /* the lasting copy of the piece's; NULL if it has none */
-  const ProfpipePattern **patterns; /* by the piece's ids */
+  char *digests; /* the lasting copy of the piece's; NULL if it has none */
   CachedTrack tracks[N_CACHED_TRACKS];
 } Store;
 
@@ -150,16 +149,10 @@ store_text (Store *self, const ProfpipePieceRow *row)
     text.data =
         profpipe_strings_get (jsons, profpipe_strings_intern (jsons, row->data, row->length), NULL);
   } else if (self->digests != NULL) {
-    if (self->patterns[row->pattern] == NULL) {
-      gsize length = 0;
-      const char *pattern = profpipe_strings_get (self->piece->patterns, row->pattern, &length);
-
-      self->patterns[row->pattern] =
-          profpipe_digests_add_pattern (self->piece->digests, pattern, length);
-    }
     text.data = self->digests + row->digest;
     text.is_digest = TRUE;
-    ((ProfpipeDigest *) text.data)->pattern = self->patterns[row->pattern];
+    ((ProfpipeDigest *) text.data)->pattern =
+        profpipe_patterns_store (self->piece->patterns, row->pattern, self->piece->digests);
   }
   return text;
 }
@@ -250,13 +243,9 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
   g_autofree guint32 *string_ids = g_new0 (guint32, profpipe_strings_get_length (piece->pool));
   Store store = { segment, get_history (segment), piece->pool, .string_ids = string_ids,
                   .piece = piece };
-  g_autofree const ProfpipePattern **patterns = NULL;
-  if (piece->digests != NULL) {
-    store.patterns = patterns =
-        g_new0 (const ProfpipePattern *, profpipe_strings_get_length (piece->patterns));
+  if (piece->digests != NULL)
     store.digests =
         profpipe_digests_keep (piece->digests, piece->digested->str, piece->digested->len);
-  }
   for (guint i = 0; i < N_CACHED_TRACKS; i++)
     store.tracks[i].process = PROFPIPE_NONE;
 

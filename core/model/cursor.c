@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#include "model/table-private.h"
+#include "model/cursor-ahead-private.h"
 
 #define MAX_SHOWN 60
 #define CELLS_AHEAD 16
+#define NO_BREAK "\u00a0"
 
 struct _ProfpipeCursor {
   GObject parent_instance;
@@ -17,8 +18,11 @@ struct _ProfpipeCursor {
   gboolean on_typed_row;
 
   /* A row is split only as far as anyone has asked. */
-  const char *unsplit; /* NULL at the row's end */
-  ProfpipeCell *cells;
+  const char *unsplit;       /* NULL at the row's end */
+  const ProfpipeCell *cells; /* `own_cells`, or those that were split ahead */
+  const gint64 *integers;    /* of the latter, or NULL */
+  ProfpipeCell *own_cells;
+  ProfpipeAhead *ahead;
   GString **texts; /* for each cell, made when first needed */
   guint n_split, capacity;
 };
@@ -34,7 +38,8 @@ profpipe_cursor_finalize (GObject *object)
     if (self->texts[i] != NULL)
       g_string_free (self->texts[i], TRUE);
   g_free (self->texts);
-  g_free (self->cells);
+  g_free (self->own_cells);
+  g_clear_pointer (&self->ahead, profpipe_ahead_free);
   g_clear_object (&self->table);
   G_OBJECT_CLASS (profpipe_cursor_parent_class)->finalize (object);
 }
@@ -65,7 +70,7 @@ reserve_cells (ProfpipeCursor *self, guint count)
 {
   if (self->capacity >= count)
     return;
-  self->cells = g_renew (ProfpipeCell, self->cells, count);
+  self->own_cells = g_renew (ProfpipeCell, self->own_cells, count);
   self->texts = g_renew (GString *, self->texts, count);
   while (self->capacity < count)
     self->texts[self->capacity++] = NULL;
@@ -85,20 +90,35 @@ profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
   self->row = self->table->rows[row];
   self->source = self->table->sources->pdata[self->row.source];
   self->unsplit = self->row.data;
-  self->n_split = 0;
   reserve_cells (self, self->source->n_places);
+
+  ProfpipeSplitRow split = { self->own_cells, NULL, 0 };
+  if (self->ahead != NULL && profpipe_ahead_get (self->ahead, row, &split))
+    self->unsplit = NULL;
+  self->cells = split.cells;
+  self->integers = split.integers;
+  self->n_split = split.n_cells;
   return TRUE;
+}
+
+void
+profpipe_cursor_read_ahead (ProfpipeCursor *self)
+{
+  g_return_if_fail (PROFPIPE_IS_CURSOR (self));
+
+  if (self->ahead == NULL)
+    self->ahead = profpipe_ahead_new (self->table);
 }
 
 static void
 split_up_to (ProfpipeCursor *self, guint n_wanted)
 {
-  if (self->unsplit == NULL || self->cells == NULL || self->n_split >= n_wanted)
+  if (self->unsplit == NULL || self->own_cells == NULL || self->n_split >= n_wanted)
     return;
 
   const char *end = self->row.data + self->row.length;
   self->n_split +=
-      (guint) profpipe_cells_scan (self->cells + self->n_split, n_wanted - self->n_split,
+      (guint) profpipe_cells_scan (self->own_cells + self->n_split, n_wanted - self->n_split,
                                    self->unsplit, end, self->source->separator, self->row.quotes);
 
   const ProfpipeCell *last = &self->cells[self->n_split - 1];
@@ -184,8 +204,9 @@ format_value (ProfpipeCursor *self, int column)
 static const char *
 tidy (GString *text, const ProfpipeCell *cell)
 {
-  if ((cell->flags & PROFPIPE_CELL_IRREGULAR) != 0)
-    g_string_replace (text, "\u00a0", " ", 0);
+  if ((cell->flags & PROFPIPE_CELL_IRREGULAR) != 0 &&
+      memchr (text->str, *NO_BREAK, text->len) != NULL)
+    g_string_replace (text, NO_BREAK, " ", 0);
   while (text->len > 0 && text->str[text->len - 1] == ' ')
     text->str[--text->len] = '\0';
 
@@ -234,12 +255,9 @@ refuse_cell (ProfpipeCursor *self, int column, int shift, GError **error)
   return FALSE;
 }
 
-gboolean
-profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64 *value,
-                             GError **error)
+G_GNUC_NO_INLINE static gboolean
+parse_cell (ProfpipeCursor *self, int column, int shift, gint64 *value, GError **error)
 {
-  g_return_val_if_fail (self != NULL && value != NULL, FALSE);
-
   const ProfpipeCell *cell = find_cell (self, column);
   if (cell == NULL)
     return profpipe_parse_decimal (format_value (self, column), -1, shift, value) ||
@@ -257,6 +275,24 @@ profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64
     return refuse_cell (self, column, shift, error);
   *value = number;
   return TRUE;
+}
+
+gboolean
+profpipe_cursor_get_decimal (ProfpipeCursor *self, int column, int shift, gint64 *value,
+                             GError **error)
+{
+  g_return_val_if_fail (self != NULL && value != NULL, FALSE);
+
+  if (self->integers != NULL && shift == 0 && self->source != NULL &&
+      (guint) column < self->source->n_places) {
+    guint place = (guint) self->source->places[column];
+
+    if (place < self->n_split && self->integers[place] != PROFPIPE_NO_INTEGER) {
+      *value = self->integers[place];
+      return TRUE;
+    }
+  }
+  return parse_cell (self, column, shift, value, error);
 }
 
 gboolean

@@ -64,6 +64,18 @@ compare_longest_first (gconstpointer a, gconstpointer b, gpointer data)
   return (first < second) - (first > second);
 }
 
+/* Most ties are few, and in order already. */
+static inline void
+order_ties (guint32 *rows, guint32 n_rows, gint64 *durations)
+{
+  guint32 ordered = 1;
+
+  while (ordered < n_rows && durations[rows[ordered - 1]] >= durations[rows[ordered]])
+    ordered++;
+  if (ordered < n_rows)
+    g_qsort_with_data (rows, (int) n_rows, sizeof *rows, compare_longest_first, durations);
+}
+
 static void
 order_track (ProfpipeIndex *self, guint32 first, guint32 end)
 {
@@ -71,9 +83,7 @@ order_track (ProfpipeIndex *self, guint32 first, guint32 end)
   for (guint32 at = first, next = first; at < end; at = next) {
     while (next < end && start_at (self, next) == start_at (self, at))
       next++;
-    if (next - at > 1)
-      g_qsort_with_data (self->rows + at, (int) (next - at), sizeof *self->rows,
-                         compare_longest_first, self->segment->durations);
+    order_ties (self->rows + at, next - at, self->segment->durations);
   }
 
   for (guint32 at = first; at < end; at++) {

@@ -2,6 +2,7 @@ core_sources += files(
   'arena.c',
   'call.c',
   'clock.c',
+  'cursor-ahead.c',
   'cursor.c',
   'device.c',
   'devices.c',

@@ -45,12 +45,11 @@ sort_narrow_keys (guint32 *rows, gsize n_rows, const gint64 *keys)
   for (gsize i = 0; i < n_rows; i++) {
     least = MIN (least, keys[rows[i]]);
     most = MAX (most, keys[rows[i]]);
+    if ((guint64) most - (guint64) least > 4 * (guint64) n_rows)
+      return FALSE;
   }
 
   guint64 range = (guint64) most - (guint64) least;
-  if (range > 4 * (guint64) n_rows)
-    return FALSE;
-
   profpipe_autostorage guint32 *places = profpipe_storage_new (guint32, range + 2);
   profpipe_autostorage guint32 *unsorted = profpipe_storage_new (guint32, n_rows);
   memcpy (unsorted, rows, n_rows * sizeof *rows);

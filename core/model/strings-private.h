@@ -3,6 +3,8 @@
 
 #include <profpipe/profpipe.h>
 
+guint32 profpipe_hash_text (const char *text, gsize length);
+
 /* A pool of interned byte strings. Ids count from 0, which is the empty string. */
 typedef struct _ProfpipeStrings ProfpipeStrings;
 

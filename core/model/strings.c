@@ -45,6 +45,12 @@ hash_text (const char *text, gsize length)
                         profpipe_read_le (text + length - 8, 8));
 }
 
+guint32
+profpipe_hash_text (const char *text, gsize length)
+{
+  return hash_text (text, length);
+}
+
 static inline guint32 *
 find_slot (const ProfpipeStrings *self, const char *text, gsize length, guint32 hash)
 {

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* Finds the rows of a CSV file. */
+/* Finds the rows of a CSV file.
+ *
+ * Several threads each scan a piece, from its first line to its first row that is in any way
+ * unusual. Their rows count if they begin where the ones before have ended. What lies between is
+ * read in order, which is also where all reports come from. */
 
+#include "io/relay-private.h"
 #include "model/table-private.h"
 
 #define MAX_ROW_MIB 64
-#define ROWS_PER_CHECK 8192
+#define PIECE_SIZE ((gsize) 256 << 10)
+#define PIECES_PER_THREAD 4 /* fewer are not worth a thread */
 
 typedef struct {
   ProfpipeTable *table;
@@ -14,7 +20,6 @@ typedef struct {
   guint n_named; /* the header's cells, less the blank ones at its end */
   const char *end;
   ProfpipeCell *cells; /* of the row that was scanned last */
-  const char *hole;    /* the next zero byte; `end` if there is none */
   gboolean may_have_marks;
 } Reader;
 
@@ -83,16 +88,20 @@ look_for_marks (Reader *self, const Row *row)
                            !profpipe_column_holds_lists (self->header.names->pdata[i]);
 }
 
-static void
-keep_row (Reader *self, const Row *row)
+static ProfpipeTableRow
+make_row (const Reader *self, const Row *row)
 {
-  ProfpipeTableRow kept = {
+  return (ProfpipeTableRow){
     .data = row->begin,
     .length = (guint32) (row->end - row->begin),
     .source = self->table->sources->len - 1,
     .quotes = row->quotes,
   };
+}
 
+static void
+keep_row (Reader *self, const Row *row)
+{
   /* Spreadsheets drop the empty cells at the end of some rows. */
   if (row->n_cells < self->n_named)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
@@ -102,7 +111,7 @@ keep_row (Reader *self, const Row *row)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_GAP, row->begin,
                            "the last row has no line end; it is kept, but the file may be cut");
   look_for_marks (self, row);
-  profpipe_storage_append (self->table->rows, self->table->n_rows, kept);
+  profpipe_storage_append (self->table->rows, self->table->n_rows, make_row (self, row));
 }
 
 /* A quote that is never closed is a cut inside a cell of several lines, unless rows follow. */
@@ -126,24 +135,18 @@ repeats_header (const Reader *self, const Row *row)
          memcmp (row->begin, self->header.line.data, self->header.line.length) == 0;
 }
 
-static const char *
-find_hole (const Reader *self, const char *from)
-{
-  return from + strnlen (from, (gsize) (self->end - from));
-}
-
 /* Returns where the next row begins. */
 static const char *
 take_row (Reader *self, const char *at)
 {
   Row row = read_row (self, at);
 
-  if (self->hole < at)
-    self->hole = find_hole (self, at);
+  /* The search ends with the row, since most of the file never comes here. */
+  const char *hole = at + strnlen (at, (gsize) (row.end - at));
   /* The check of the text has told of it. What stands on its two sides belongs to different rows.
    */
-  if (self->hole < row.end && (!row.broken || self->hole < profpipe_csv_next_line (at, self->end)))
-    return profpipe_csv_next_line (self->hole, self->end);
+  if (hole < row.end && (!row.broken || hole < profpipe_csv_next_line (at, self->end)))
+    return profpipe_csv_next_line (hole, self->end);
   if (!row.broken &&
       (is_blank (at, row.end, self->header.separator) || repeats_header (self, &row)))
     return profpipe_csv_next_line (row.end, self->end);
@@ -171,27 +174,117 @@ take_row (Reader *self, const char *at)
   return profpipe_csv_next_line (row.end, self->end);
 }
 
+typedef struct {
+  const char *begin, *limit, *next;
+  ProfpipeTableRow *rows;
+  guint32 n_rows;
+  gboolean may_have_marks;
+} Piece;
+
+typedef struct {
+  Reader *reader;
+  Reader model; /* of each scanning thread's own reader */
+  const char *begin, *position;
+  Piece pieces[PROFPIPE_RELAY_SLOTS];
+  gsize n_slots;
+  GError **error;
+  gboolean failed;
+} Load;
+
+static gboolean
+has_piece (gpointer data, gsize number)
+{
+  const Load *self = data;
+
+  return number * PIECE_SIZE < (gsize) (self->model.end - self->begin);
+}
+
+static gboolean
+is_usual (const Reader *self, const Row *row)
+{
+  return is_whole (self, row) && row->end + 1 < self->end &&
+         !is_blank (row->begin, row->end, self->header.separator) && !repeats_header (self, row);
+}
+
+static void
+scan_piece (gpointer data, gsize number)
+{
+  Load *self = data;
+  Piece *piece = &self->pieces[number % self->n_slots];
+  Reader reader = self->model;
+  g_autofree ProfpipeCell *cells = g_new (ProfpipeCell, reader.header.names->len);
+  const char *from = self->begin + number * PIECE_SIZE;
+  gsize left = (gsize) (reader.end - from);
+
+  /* Where a guess is wrong, a quote may seem never to close; so no scan goes far, or past a zero
+   * byte. */
+  reader.cells = cells;
+  reader.end = from + strnlen (from, MIN (PIECE_SIZE + PIECE_SIZE / 8, left));
+  piece->limit = from + MIN (PIECE_SIZE, left);
+  piece->next = piece->begin = number == 0 ? from : profpipe_csv_next_line (from - 1, reader.end);
+  piece->n_rows = 0;
+  while (piece->next < MIN (piece->limit, reader.end)) {
+    Row row = scan_row (&reader, piece->next, PROFPIPE_QUOTES_DOUBLED);
+
+    if (!is_usual (&reader, &row))
+      break;
+    look_for_marks (&reader, &row);
+    profpipe_storage_append (piece->rows, piece->n_rows, make_row (&reader, &row));
+    piece->next = profpipe_csv_next_line (row.end, reader.end);
+  }
+  piece->may_have_marks = reader.may_have_marks;
+}
+
+static gboolean
+store_piece (gpointer data, gsize number)
+{
+  Load *self = data;
+  const Piece *piece = &self->pieces[number % self->n_slots];
+  Reader *reader = self->reader;
+  ProfpipeTable *table = reader->table;
+
+  if (table->n_rows >= PROFPIPE_NONE - PIECE_SIZE)
+    self->failed =
+        !profpipe_input_fail (reader->input, PROFPIPE_ERROR_LIMIT, self->position, self->error,
+                              "the table is past the limit of %u rows", table->n_rows);
+  else
+    self->failed =
+        profpipe_reporter_is_cancelled (profpipe_input_get_reporter (reader->input), self->error);
+  if (self->failed)
+    return FALSE;
+
+  if (piece->begin == self->position && piece->n_rows > 0) {
+    table->rows = profpipe_storage_reserve (table->rows, (gsize) table->n_rows + piece->n_rows,
+                                            sizeof *table->rows);
+    memcpy (table->rows + table->n_rows, piece->rows, piece->n_rows * sizeof *table->rows);
+    table->n_rows += piece->n_rows;
+    reader->may_have_marks |= piece->may_have_marks;
+    self->position = piece->next;
+  }
+  while (self->position < piece->limit)
+    self->position = take_row (reader, self->position);
+  return TRUE;
+}
+
 static gboolean
 read_rows (Reader *self, GError **error)
 {
+  static const ProfpipeRelay relay = { has_piece, store_piece, scan_piece };
   const char *at = self->header.line.data + self->header.line.length;
+  gsize jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (self->input));
 
   if (at == self->end)
     profpipe_input_report (self->input, PROFPIPE_SEVERITY_DAMAGE, at,
                            "the file is cut short inside its header; all rows are lost");
   at = profpipe_csv_next_line (at, self->end);
-  self->hole = find_hole (self, at);
 
-  for (gsize count = 0; at < self->end; count++) {
-    if (count % ROWS_PER_CHECK == 0 &&
-        profpipe_reporter_is_cancelled (profpipe_input_get_reporter (self->input), error))
-      return FALSE;
-    if (self->table->n_rows == PROFPIPE_NONE - 1)
-      return profpipe_input_fail (self->input, PROFPIPE_ERROR_LIMIT, at, error,
-                                  "the table is past the limit of %u rows", PROFPIPE_NONE - 1);
-    at = take_row (self, at);
-  }
-  return TRUE;
+  Load load = { self, *self, at, at, .error = error };
+  load.n_slots = profpipe_relay_count_slots (
+      MIN (jobs, (gsize) (self->end - at) / PIECE_SIZE / PIECES_PER_THREAD));
+  profpipe_relay_run (&relay, &load, load.n_slots);
+  for (gsize i = 0; i < load.n_slots; i++)
+    profpipe_storage_free (load.pieces[i].rows);
+  return !load.failed;
 }
 
 static gboolean

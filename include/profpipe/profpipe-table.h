@@ -442,6 +442,16 @@ PROFPIPE_API void profpipe_table_write_csv (ProfpipeTable *self, ProfpipeOutput 
 PROFPIPE_API ProfpipeCursor *profpipe_cursor_new (ProfpipeTable *table);
 
 /**
+ * profpipe_cursor_read_ahead:
+ * @self: a cursor
+ *
+ * Says that most cells of most rows will be read, in order from the first row. Other threads then
+ * split the rows of a long CSV file beforehand. It changes no result. The table must not change
+ * while the cursor lives.
+ */
+PROFPIPE_API void profpipe_cursor_read_ahead (ProfpipeCursor *self);
+
+/**
  * profpipe_cursor_seek:
  * @self: a cursor
  * @row: a row's number

@@ -13,11 +13,12 @@ size_of_element (const char *type)
     const char *name;
     gint64 size;
   } types[] = {
-    { "Bool", 1 },   { "Byte", 1 },   { "Char", 1 },         { "Short", 2 },
-    { "UInt16", 2 }, { "Half", 2 },   { "BFloat16", 2 },     { "Int", 4 },
-    { "UInt32", 4 }, { "Float", 4 },  { "ComplexHalf", 4 },  { "Long", 8 },
-    { "UInt64", 8 }, { "Double", 8 }, { "ComplexFloat", 8 }, { "ComplexDouble", 16 },
-    { "float", 4 }, { "double", 8 }, { "int", 4 }, { "long", 8 }, { "long int", 8 }, { "signed char", 1 }, { "unsigned char", 1 },
+    { "Bool", 1 },     { "Byte", 1 },        { "Char", 1 },          { "Short", 2 },
+    { "UInt16", 2 },   { "Half", 2 },        { "BFloat16", 2 },      { "Int", 4 },
+    { "UInt32", 4 },   { "Float", 4 },       { "ComplexHalf", 4 },   { "Long", 8 },
+    { "UInt64", 8 },   { "Double", 8 },      { "ComplexFloat", 8 },  { "ComplexDouble", 16 },
+    { "float", 4 },    { "double", 8 },      { "int", 4 },           { "long", 8 },
+    { "long int", 8 }, { "signed char", 1 }, { "unsigned char", 1 },
   };
 
   if (g_str_has_prefix (type, "c10::"))
@@ -101,15 +102,15 @@ index_ranges (const KinetoTrace *trace)
   guint32 n_strings = profpipe_segment_get_n_strings (trace->segment);
   guint32 n_events = profpipe_segment_get_n_events (trace->segment);
   const guint8 *kinds = profpipe_segment_peek_column (trace->segment, PROFPIPE_COLUMN_KIND);
-  g_autofree guint8 *is_range = g_new (guint8, n_strings);
-  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+  profpipe_autostorage guint8 *is_range = profpipe_storage_new (guint8, n_strings);
+  g_autoptr (KinetoRows) rows = g_new0 (KinetoRows, 1);
 
   for (guint32 id = 0; id < n_strings; id++)
     is_range[id] = g_str_has_prefix (profpipe_segment_get_string (trace->segment, id), RANGE_MARK);
   for (guint32 row = 0; row < n_events; row++)
     if (is_range[trace->names[row]] && kinds[row] == PROFPIPE_KIND_SLICE)
-      g_array_append_val (rows, row);
-  return profpipe_index_new (trace->segment, (guint32 *) rows->data, rows->len);
+      kineto_rows_add (rows, row);
+  return profpipe_index_new (trace->segment, rows->data, rows->len);
 }
 
 /* Newer traces describe a collective on its kernel, and some on its operator alone. Older ones have
@@ -117,7 +118,8 @@ index_ranges (const KinetoTrace *trace)
 static guint32
 describe_call (const KinetoTrace *trace, guint32 row, guint32 operator_row, guint32 range)
 {
-  guint32 described = operator_row != PROFPIPE_NONE && !kineto_has (trace, row, "Collective name") &&
+  guint32 described = operator_row != PROFPIPE_NONE &&
+                              !kineto_has (trace, row, "Collective name") &&
                               kineto_has (trace, operator_row, "Collective name")
                           ? operator_row
                           : row;
@@ -188,9 +190,9 @@ set_sequence (const KinetoTrace *trace, guint32 row, guint32 group, GHashTable *
 void
 kineto_describe_collectives (KinetoTrace *trace, const char *header)
 {
-  g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (KinetoRows) order = g_new0 (KinetoRows, 1);
   g_autoptr (GHashTable) counts = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
-  g_autofree gint64 *starts = g_new (gint64, trace->work->len);
+  profpipe_autostorage gint64 *starts = profpipe_storage_new (gint64, trace->work->len);
   gboolean any_launched = FALSE, any_numbered = FALSE;
   gint64 number = 0;
 
@@ -198,12 +200,12 @@ kineto_describe_collectives (KinetoTrace *trace, const char *header)
     starts[i] = trace->starts[kineto_row (trace->work, i)];
     if (trace->roles[kineto_row (trace->work, i)] != PROFPIPE_ROLE_COMMUNICATION)
       continue;
-    g_array_append_val (order, i);
+    kineto_rows_add (order, i);
     any_launched |= trace->launch_times[i] != KINETO_NO_LAUNCH;
     any_numbered |= get_number (trace, kineto_row (trace->work, i), &number);
   }
-  profpipe_sort_rows ((guint32 *) order->data, order->len, starts);
-  profpipe_sort_rows ((guint32 *) order->data, order->len, trace->launch_times);
+  profpipe_sort_rows (order->data, order->len, starts);
+  profpipe_sort_rows (order->data, order->len, trace->launch_times);
   if (order->len == 0)
     return;
 
@@ -216,14 +218,18 @@ kineto_describe_collectives (KinetoTrace *trace, const char *header)
   for (guint i = 0; i < order->len; i++) {
     guint32 position = kineto_row (order, i), row = kineto_row (trace->work, position);
     guint32 launch = find_source (launches, row);
-    guint32 range = launch != PROFPIPE_NONE ? profpipe_index_find_innermost (ranges, trace->tracks[launch], trace->starts[launch]) : PROFPIPE_NONE;
+    guint32 range =
+        launch != PROFPIPE_NONE
+            ? profpipe_index_find_innermost (ranges, trace->tracks[launch], trace->starts[launch])
+            : PROFPIPE_NONE;
     guint32 described = describe_call (trace, row, find_source (operators, row), range);
     guint32 group = intern_group (trace, row, described);
     /* Every rank starts to record at the same step, but each has its own work left from before. */
     gboolean is_left_over = any_launched && trace->launch_times[position] == KINETO_NO_LAUNCH;
 
     if (g_hash_table_add (declared, GUINT_TO_POINTER (group)))
-      kineto_declare_group (trace, groups, profpipe_segment_get_string (trace->segment, group), described, usual_size);
+      kineto_declare_group (trace, groups, profpipe_segment_get_string (trace->segment, group),
+                            described, usual_size);
     profpipe_segment_set_field (trace->segment, row, PROFPIPE_FIELD_GROUP, group);
     if (is_point_to_point (trace, described))
       continue;

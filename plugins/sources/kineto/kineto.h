@@ -5,6 +5,26 @@
 
 #include "kernel-classes.h"
 
+typedef struct {
+  guint32 *data;
+  guint len;
+} KinetoRows;
+
+static inline void
+kineto_rows_add (KinetoRows *rows, guint32 row)
+{
+  profpipe_storage_append (rows->data, rows->len, row);
+}
+
+static inline void
+kineto_rows_free (KinetoRows *rows)
+{
+  profpipe_storage_free (rows->data);
+  g_free (rows);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KinetoRows, kineto_rows_free)
+
 /* A loaded trace while it is being given its meaning. */
 typedef struct {
   ProfpipeContext *context;
@@ -17,10 +37,10 @@ typedef struct {
   const guint8 *roles;
 
   /* Rows, in the file's order. */
-  GArray *calls;  /* of the runtime */
-  GArray *work;   /* kernels, copies and fills */
-  GArray *memory; /* [memory] events */
-  GArray *parts;  /* where the second and later of some traces begin that were put in a row */
+  KinetoRows *calls;  /* of the runtime */
+  KinetoRows *work;   /* kernels, copies and fills */
+  KinetoRows *memory; /* [memory] events */
+  KinetoRows *parts;  /* where the second and later of some traces begin that were put in a row */
 
   ProfpipeIndex *operators;
   ProfpipeLinks *launches, *causes; /* to the work, from calls and from operators */
@@ -55,12 +75,12 @@ void kineto_declare_group (const KinetoTrace *trace, ProfpipeTable *groups, cons
 gint64 kineto_find_part (const KinetoTrace *trace, guint32 row);
 
 /* Tells of those slices without a known category that may be a device's work. */
-void kineto_report_unknown (const KinetoTrace *trace, const GArray *rows);
+void kineto_report_unknown (const KinetoTrace *trace, const KinetoRows *rows);
 
 static inline guint32
-kineto_row (const GArray *rows, gsize position)
+kineto_row (const KinetoRows *rows, gsize position)
 {
-  return g_array_index (rows, guint32, position);
+  return rows->data[position];
 }
 
 static inline const char *

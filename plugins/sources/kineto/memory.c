@@ -72,11 +72,11 @@ kineto_tabulate_memory (KinetoTrace *trace)
 {
   g_autoptr (ProfpipeTable) samples = profpipe_table_new_known (PROFPIPE_TABLE_MEMORY_SAMPLES);
   g_autoptr (ProfpipeTable) allocations = profpipe_table_new_known (PROFPIPE_TABLE_ALLOCATIONS);
-  g_autofree Block *blocks = g_new (Block, trace->memory->len);
+  profpipe_autostorage Block *blocks = profpipe_storage_new (Block, trace->memory->len);
   g_autoptr (GHashTable) live = g_hash_table_new (hash_block, equal_blocks);
   gsize n_blocks = 0;
 
-  profpipe_sort_rows ((guint32 *) trace->memory->data, trace->memory->len, trace->starts);
+  profpipe_sort_rows (trace->memory->data, trace->memory->len, trace->starts);
   for (guint i = 0; i < trace->memory->len; i++) {
     guint32 row = kineto_row (trace->memory, i);
     Block block = { .process = kineto_process (trace, trace->tracks[row]),

@@ -26,7 +26,7 @@ number_after (const char *label, const char *mark)
 static gboolean
 read_labels (const KinetoTrace *trace, gint64 *ranks, guint32 n_processes)
 {
-  g_autoptr (GArray) labelled = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (KinetoRows) labelled = g_new0 (KinetoRows, 1);
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   gint64 last = -1, place = -1;
   gboolean is_unique = TRUE;
@@ -39,9 +39,9 @@ read_labels (const KinetoTrace *trace, gint64 *ranks, guint32 n_processes)
     g_autofree char *label = g_strndup (id, strcspn (id, "]"));
     ranks[process] = number_after (label, "PP") << 32 | number_after (label, "DP") << 16 |
                      number_after (label, "TP");
-    g_array_append_val (labelled, process);
+    kineto_rows_add (labelled, process);
   }
-  profpipe_sort_rows ((guint32 *) labelled->data, labelled->len, ranks);
+  profpipe_sort_rows (labelled->data, labelled->len, ranks);
   for (guint i = 0; i < labelled->len; last = ranks[kineto_row (labelled, i++)])
     if (ranks[kineto_row (labelled, i)] != last)
       is_unique &=
@@ -112,23 +112,23 @@ read_arguments (const KinetoTrace *trace, const Extent *extents, gint64 *ranks, 
 static void
 find_parts (KinetoTrace *trace, const Extent *extents, guint32 n_processes)
 {
-  g_autoptr (GArray) hosts = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (KinetoRows) hosts = g_new0 (KinetoRows, 1);
   g_autofree gint64 *firsts = g_new (gint64, n_processes);
 
   for (guint32 process = 0; process < n_processes; process++) {
     firsts[process] = extents[process].first;
     if (extents[process].calls)
-      g_array_append_val (hosts, process);
+      kineto_rows_add (hosts, process);
   }
-  profpipe_sort_rows ((guint32 *) hosts->data, hosts->len, firsts);
+  profpipe_sort_rows (hosts->data, hosts->len, firsts);
   for (guint i = 1; i < hosts->len; i++) {
     const Extent *extent = &extents[kineto_row (hosts, i)];
 
     if (extent->first < extents[kineto_row (hosts, i - 1)].last) {
-      g_array_set_size (trace->parts, 0);
+      trace->parts->len = 0;
       return;
     }
-    g_array_append_val (trace->parts, extent->first);
+    kineto_rows_add (trace->parts, extent->first);
   }
 }
 

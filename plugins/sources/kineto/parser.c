@@ -103,10 +103,10 @@ static void
 interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segment,
            const KernelClasses *classes, const char *path, const char *header)
 {
-  g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) work = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) memory = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (KinetoRows) calls = g_new0 (KinetoRows, 1);
+  g_autoptr (KinetoRows) work = g_new0 (KinetoRows, 1);
+  g_autoptr (KinetoRows) memory = g_new0 (KinetoRows, 1);
+  g_autoptr (KinetoRows) parts = g_new0 (KinetoRows, 1);
   g_autoptr (ProfpipeLinks) launches = profpipe_links_new (PROFPIPE_LINK_LAUNCH, segment, segment);
   g_autoptr (ProfpipeLinks) causes = profpipe_links_new (PROFPIPE_LINK_OPERATOR, segment, segment);
   KinetoTrace trace = {

@@ -173,7 +173,7 @@ note_work (KinetoTrace *trace, guint32 row)
   gint64 bytes = 0;
 
   place_on_device (trace, row);
-  g_array_append_val (trace->work, row);
+  kineto_rows_add (trace->work, row);
   if (trace->roles[row] == PROFPIPE_ROLE_COMPUTE && kineto_has (trace, row, "Collective name"))
     profpipe_segment_set_role (trace->segment, row, PROFPIPE_ROLE_COMMUNICATION);
   if (trace->roles[row] == PROFPIPE_ROLE_COPY && kineto_get_number (trace, row, "bytes", &bytes) &&
@@ -228,16 +228,17 @@ kineto_assign_roles (KinetoTrace *trace)
   const guint32 *categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
   const guint8 *kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND);
   guint32 memory = profpipe_segment_intern (segment, "[memory]", -1);
-  g_autofree Meaning *meanings = g_new0 (Meaning, profpipe_segment_get_n_strings (segment));
+  profpipe_autostorage Meaning *meanings =
+      profpipe_storage_new (Meaning, profpipe_segment_get_n_strings (segment));
   g_autofree guint8 *xla_tracks = find_xla_tracks (trace);
-  g_autoptr (GArray) mirrors = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) unknown = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (KinetoRows) mirrors = g_new0 (KinetoRows, 1);
+  g_autoptr (KinetoRows) unknown = g_new0 (KinetoRows, 1);
   guint32 n_events = profpipe_segment_get_n_events (segment);
 
   trace->correlation_key = xla_tracks != NULL ? "correlation_id" : "correlation";
   for (guint32 row = 0; row < n_events; row++) {
     if (kinds[row] == PROFPIPE_KIND_INSTANT && trace->names[row] == memory)
-      g_array_append_val (trace->memory, row);
+      kineto_rows_add (trace->memory, row);
     if (kinds[row] != PROFPIPE_KIND_SLICE)
       continue;
 
@@ -252,13 +253,13 @@ kineto_assign_roles (KinetoTrace *trace)
     }
     profpipe_segment_set_role (segment, row, name->role);
     if (activity == ACTIVITY_CALL)
-      g_array_append_val (trace->calls, row);
+      kineto_rows_add (trace->calls, row);
     else if (name->role == PROFPIPE_ROLE_DERIVED)
-      g_array_append_val (mirrors, row);
+      kineto_rows_add (mirrors, row);
     else if (activity >= ACTIVITY_KERNEL)
       note_work (trace, row);
     else if (activity == ACTIVITY_UNKNOWN)
-      g_array_append_val (unknown, row);
+      kineto_rows_add (unknown, row);
   }
 
   /* A mirrored range does not name its device, so real work decides first. */

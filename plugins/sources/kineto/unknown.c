@@ -29,14 +29,14 @@ find_device_processes (const KinetoTrace *trace)
 }
 
 void
-kineto_report_unknown (const KinetoTrace *trace, const GArray *rows)
+kineto_report_unknown (const KinetoTrace *trace, const KinetoRows *rows)
 {
   ProfpipeSegment *segment = trace->segment;
   const guint32 *categories = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_CATEGORY);
   guint32 n_strings = profpipe_segment_get_n_strings (segment);
   g_autofree gboolean *is_device = find_device_processes (trace);
-  g_autofree guint *counts = g_new0 (guint, n_strings);
-  g_autofree gint64 *times = g_new0 (gint64, n_strings);
+  profpipe_autostorage guint *counts = profpipe_storage_new (guint, n_strings);
+  profpipe_autostorage gint64 *times = profpipe_storage_new (gint64, n_strings);
 
   for (guint i = 0; i < rows->len; i++) {
     guint32 row = kineto_row (rows, i), category = categories[row];

@@ -319,9 +319,53 @@ test_writing (void)
                    "a,\"b,c\"\r\n1.5,'=x\r\n\"p\"\"q\",\r\n");
 }
 
+/* Lines inside a quoted cell look like rows, so some pieces begin at a wrong guess. */
+static void
+test_long_file (void)
+{
+  static const char *const names[] = { "plain", "a,b", "x\n1,2,3\n4,5,6\ny", "算子" };
+  const guint n_rows = 90000;
+  g_autoptr (Listener) listener = listener_new (3);
+  g_autoptr (GString) text = g_string_new ("id,name,time\n");
+  guint n_bad = 0;
+
+  for (guint i = 0; i < n_rows; i++) {
+    int oddity = g_test_rand_int_range (0, 20000);
+
+    g_string_append_printf (text, "%u,\"%s\",%" G_GINT64_FORMAT "%s", i,
+                            names[i % (i < n_rows - 9 ? 3 : 4)],
+                            G_GINT64_CONSTANT (17364088836881779) + i, i % 2 ? "\r\n" : "\n");
+    if (oddity < 3)
+      g_string_append (text, (const char *[]){ "\n", "id,name,time\n", "1,2,3,4\n" }[oddity]);
+    n_bad += oddity == 2;
+  }
+
+  g_autoptr (ProfpipeInput) input = listener_open (listener, text->str, (gssize) text->len);
+  g_autoptr (ProfpipeTable) table = profpipe_table_new ("long", NULL);
+  g_assert_true (profpipe_table_load_csv (table, input, "id", NULL));
+  g_assert_cmpuint (profpipe_table_get_n_rows (table), ==, n_rows);
+  g_assert_cmpuint (test_count (listener->damage->str, "\n"), ==, n_bad);
+
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  profpipe_cursor_read_ahead (cursor);
+  for (guint turn = 0; turn < n_rows; turn++) {
+    guint row = turn % 100 == 0 ? (guint) g_test_rand_int_range (0, (int) turn + 1) : turn;
+    gint64 id = 0, time = 0;
+
+    g_assert_true (profpipe_cursor_seek (cursor, row));
+    g_assert_true (profpipe_cursor_get_decimal (cursor, 0, 1, &id, NULL));
+    g_assert_true (profpipe_cursor_get_integer (cursor, 2, &time));
+    g_assert_cmpint (id, ==, 10 * (gint64) row);
+    g_assert_cmpint (time, ==, G_GINT64_CONSTANT (17364088836881779) + row);
+    g_assert_cmpstr (profpipe_cursor_get_text (cursor, 1), ==,
+                     names[row % (row < n_rows - 9 ? 3 : 4)]);
+  }
+}
+
 void
 add_table_tests (void)
 {
+  g_test_add_func ("/table/long-file", test_long_file);
   g_test_add_func ("/table/writing", test_writing);
   g_test_add_func ("/table/as-people-save-it", test_as_people_save_it);
   g_test_add_func ("/table/odd-rows", test_odd_rows);

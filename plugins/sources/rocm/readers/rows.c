@@ -56,6 +56,7 @@ rocm_read_table (RocmRecording *recording, const char *path, ProfpipeTable *tabl
     .source = cursor,
   };
 
+  profpipe_cursor_read_ahead (cursor);
   return reader (&rows, error);
 }
 

@@ -10,8 +10,11 @@ typedef struct {
 
 struct RocmLaunches {
   ProfpipeJoin *calls;
-  GHashTable *bytes; /* from a call's row to the size of its copy */
-  GArray *work, *hip_rows;
+  guint64 *bytes; /* by a call's row: 1 more than the size of its copy, or 0 */
+  gsize n_bytes;
+  Work *work;
+  guint32 *hip_rows;
+  guint n_work, n_hip_rows;
   gboolean has_calls;
 };
 
@@ -21,9 +24,6 @@ rocm_launches_new (ProfpipeSegment *segment)
   RocmLaunches *self = g_new0 (RocmLaunches, 1);
 
   self->calls = profpipe_join_new (segment);
-  self->bytes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  self->work = g_array_new (FALSE, FALSE, sizeof (Work));
-  self->hip_rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   return self;
 }
 
@@ -31,9 +31,9 @@ void
 rocm_launches_free (RocmLaunches *self)
 {
   g_object_unref (self->calls);
-  g_hash_table_unref (self->bytes);
-  g_array_unref (self->work);
-  g_array_unref (self->hip_rows);
+  profpipe_storage_free (self->bytes);
+  profpipe_storage_free (self->work);
+  profpipe_storage_free (self->hip_rows);
   g_free (self);
 }
 
@@ -44,10 +44,11 @@ rocm_launches_add_call (RocmLaunches *self, guint32 row, const RocmSpan *span, g
   self->has_calls = TRUE;
   if (span->correlation > 0)
     profpipe_join_add (self->calls, row, span->scope, span->correlation);
-  if (bytes >= 0)
-    g_hash_table_insert (self->bytes, GUINT_TO_POINTER (row), g_memdup2 (&bytes, sizeof bytes));
+  while (bytes >= 0 && row != PROFPIPE_NONE && self->n_bytes <= row)
+    profpipe_storage_append (self->bytes, self->n_bytes,
+                             self->n_bytes == row ? (guint64) bytes + 1 : 0);
   if (is_hip)
-    g_array_append_val (self->hip_rows, row);
+    profpipe_storage_append (self->hip_rows, self->n_hip_rows, row);
 }
 
 void
@@ -55,7 +56,7 @@ rocm_launches_add_work (RocmLaunches *self, guint32 row, const RocmSpan *span, g
 {
   Work work = { span->scope, span->correlation, row, wants_bytes };
 
-  g_array_append_val (self->work, work);
+  profpipe_storage_append (self->work, self->n_work, work);
 }
 
 /* With HSA traced too, work carries the id of the doorbell write inside the user's HIP call. */
@@ -73,13 +74,13 @@ find_hip_caller (ProfpipeSegment *segment, ProfpipeIndex *hip, guint32 row)
 }
 
 static gsize
-count_idle_launches (ProfpipeSegment *segment, GArray *hip_rows, const guint8 *has_work)
+count_idle_launches (const RocmLaunches *self, ProfpipeSegment *segment, const guint8 *has_work)
 {
   const guint32 *names = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_NAME);
   gsize count = 0;
 
-  for (guint i = 0; i < hip_rows->len; i++) {
-    guint32 row = g_array_index (hip_rows, guint32, i);
+  for (guint i = 0; i < self->n_hip_rows; i++) {
+    guint32 row = self->hip_rows[i];
     if (has_work[row])
       continue;
 
@@ -95,37 +96,37 @@ rocm_launches_link (RocmLaunches *self, ProfpipeSegment *segment, ProfpipeContex
 {
   const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
   ProfpipeLinks *links = profpipe_links_new (PROFPIPE_LINK_LAUNCH, segment, segment);
-  g_autofree guint8 *has_work = g_malloc0 (profpipe_segment_get_n_events (segment));
+  profpipe_autostorage guint8 *has_work =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_events (segment));
   g_autoptr (ProfpipeIndex) hip = NULL;
 
   profpipe_links_set_flow (links, "launch", "launch");
-  for (guint i = 0; i < self->work->len; i++) {
-    const Work *work = &g_array_index (self->work, Work, i);
+  for (guint i = 0; i < self->n_work; i++) {
+    const Work *work = &self->work[i];
     guint32 call = profpipe_join_find (self->calls, work->row, work->scope, work->correlation);
     if (call == PROFPIPE_NONE)
       continue;
 
     guint32 source = call;
-    const gint64 *bytes = g_hash_table_lookup (self->bytes, GUINT_TO_POINTER (call));
     const char *name = profpipe_segment_get_string (segment, columns->names[call]);
-    if (!g_str_has_prefix (name, "hip") && self->hip_rows->len > 0) {
+    if (!g_str_has_prefix (name, "hip") && self->n_hip_rows > 0) {
       if (hip == NULL)
-        hip = profpipe_index_new (segment, (const guint32 *) self->hip_rows->data,
-                                  self->hip_rows->len);
+        hip = profpipe_index_new (segment, self->hip_rows, self->n_hip_rows);
       source = find_hip_caller (segment, hip, source);
     }
     has_work[source] = TRUE;
     profpipe_links_add (links, source, work->row, columns->starts[source]);
-    if (work->wants_bytes && bytes != NULL)
-      profpipe_segment_set_field (segment, work->row, PROFPIPE_FIELD_BYTES, *bytes);
+    if (work->wants_bytes && call < self->n_bytes && self->bytes[call] > 0)
+      profpipe_segment_set_field (segment, work->row, PROFPIPE_FIELD_BYTES,
+                                  (gint64) (self->bytes[call] - 1));
   }
 
-  guint n_unmatched = self->work->len - profpipe_links_get_length (links);
-  gsize n_idle = count_idle_launches (segment, self->hip_rows, has_work);
+  guint n_unmatched = self->n_work - profpipe_links_get_length (links);
+  gsize n_idle = count_idle_launches (self, segment, has_work);
   if (n_unmatched > 0)
     profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_LAUNCH, NULL,
                                    "%u of %u kernels and copies have no launch call%s", n_unmatched,
-                                   self->work->len,
+                                   self->n_work,
                                    !self->has_calls ? ", as no API calls were traced" : "");
   if (n_idle > 0)
     profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NO_KERNEL, NULL,

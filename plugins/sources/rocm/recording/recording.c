@@ -209,9 +209,22 @@ add_marker (RocmRecording *self, const RocmCall *call)
 static gint64
 bytes_in (const char *arguments)
 {
-  const char *size = arguments != NULL ? strstr (arguments, "sizeBytes(") : NULL;
+  const char *size =
+      arguments != NULL && *arguments != '\0' ? strstr (arguments, "sizeBytes(") : NULL;
 
   return size != NULL ? g_ascii_strtoll (size + strlen ("sizeBytes("), NULL, 10) : -1;
+}
+
+static gboolean
+is_marker_domain (RocmRecording *self, guint32 domain)
+{
+  if (domain == self->api_domain)
+    return FALSE;
+  if (strstr (text_of (self, domain), "MARKER") != NULL ||
+      strstr (text_of (self, domain), "ROCTX") != NULL)
+    return TRUE;
+  self->api_domain = domain;
+  return FALSE;
 }
 
 gboolean
@@ -220,8 +233,7 @@ rocm_recording_add_call (RocmRecording *self, const RocmCall *call)
   if (!is_possible (&call->span))
     return FALSE;
 
-  const char *domain = text_of (self, call->domain);
-  if (strstr (domain, "MARKER") != NULL || strstr (domain, "ROCTX") != NULL) {
+  if (is_marker_domain (self, call->domain)) {
     add_marker (self, call);
     return TRUE;
   }

@@ -32,6 +32,7 @@ typedef struct {
   char *first_loss, *first_loss_path;
 
   /* private */
+  guint32 api_domain; /* the last that was no marker's */
   GByteArray *kernel_roles, *call_roles;
   RocmArguments *arguments;
   gint64 host_process;

@@ -20,6 +20,8 @@ struct RocmTracks {
   GArray *spread;         /* those of them whose events must not overlap */
   GHashTable *nodes;      /* from a scope to its node's number, from 1 */
   GHashTable *node_names; /* from the capture's id of a node to that number */
+  RocmKey recent_key;
+  guint32 recent_track;
 };
 
 RocmTracks *
@@ -29,6 +31,7 @@ rocm_tracks_new (ProfpipeSegment *segment)
 
   *self = (RocmTracks){
     .segment = segment,
+    .recent_track = PROFPIPE_NONE,
     .tracks = rocm_key_table_new (NULL),
     .spread = g_array_new (FALSE, FALSE, sizeof (guint32)),
     .nodes = rocm_key_table_new (NULL),
@@ -126,11 +129,15 @@ rocm_tracks_find (RocmTracks *self, RocmTrackKind kind, gint64 owner, gint64 whi
   RocmKey key = { { span->scope << 8 | kind, owner, which } };
   gpointer track = NULL;
 
+  if (self->recent_track != PROFPIPE_NONE && rocm_key_equal (&key, &self->recent_key))
+    return self->recent_track;
   if (!g_hash_table_lookup_extended (self->tracks, &key, NULL, &track)) {
     track = GUINT_TO_POINTER (add_track (self, kind, owner, which, span->scope));
     rocm_key_table_insert (self->tracks, &key, track);
   }
-  return GPOINTER_TO_UINT (track);
+  self->recent_key = key;
+  self->recent_track = GPOINTER_TO_UINT (track);
+  return self->recent_track;
 }
 
 static guint32

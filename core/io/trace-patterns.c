@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "io/trace-patterns-private.h"
+
+#include "model/strings-private.h"
+
+#define GUESS_BITS 12
+#define MOST_TEXT ((gsize) 1 << 20)
+
+typedef struct {
+  const char *text;
+  const ProfpipePattern *stored;
+  guint32 length;
+  guint32 first_hole, n_holes;
+} Known;
+
+struct ProfpipePatterns {
+  ProfpipeStrings *texts;
+  Known *known;   /* by the id of their text */
+  guint32 *holes; /* the places of the numbers in the texts */
+  guint32 n_known, n_holes;
+  gsize text_size;
+  guint32 guesses[1 << GUESS_BITS];
+  GString *scratch;
+
+  /* Of the arguments that were scanned last. */
+  guint32 id; /* 0 if no guess was right */
+  guint32 *asked[2];
+  ProfpipeSpan numbers[PROFPIPE_MOST_NUMBERS];
+  guint n_numbers;
+};
+
+ProfpipePatterns *
+profpipe_patterns_new (void)
+{
+  ProfpipePatterns *self = g_new0 (ProfpipePatterns, 1);
+
+  self->texts = profpipe_strings_new ();
+  self->scratch = g_string_new (NULL);
+  profpipe_storage_append (self->known, self->n_known, (Known){ .text = "" });
+  return self;
+}
+
+void
+profpipe_patterns_free (ProfpipePatterns *self)
+{
+  profpipe_strings_unref (self->texts);
+  profpipe_storage_free (self->known);
+  profpipe_storage_free (self->holes);
+  g_string_free (self->scratch, TRUE);
+  g_free (self);
+}
+
+gboolean
+profpipe_patterns_are_full (const ProfpipePatterns *self)
+{
+  return self->text_size > MOST_TEXT;
+}
+
+PROFPIPE_INLINE gboolean
+begins_number (char byte)
+{
+  return profpipe_is_digit (byte) || byte == '-';
+}
+
+/* Returns the end of the text at `at`, if that has the pattern. */
+static const char *
+match (ProfpipePatterns *self, guint32 id, const char *at, const char *end)
+{
+  const Known *known = &self->known[id];
+  ProfpipeJsonScan scan = { .end = end };
+  guint32 done = 0;
+
+  for (guint32 i = 0;; i++) {
+    gsize length = (i < known->n_holes ? self->holes[known->first_hole + i] : known->length) - done;
+
+    if (length > (gsize) (end - at) || memcmp (at, known->text + done, length) != 0)
+      return NULL;
+    at += length;
+    if (i == known->n_holes)
+      break;
+
+    const char *number = at;
+    if (!begins_number (*at) || (at = profpipe_json_scan_scalar (&scan, at, TRUE)) == NULL ||
+        scan.lax)
+      return NULL;
+    self->numbers[i] = (ProfpipeSpan){ number, (gsize) (at - number) };
+    done += (guint32) length + 1;
+  }
+  self->id = id;
+  self->n_numbers = known->n_holes;
+  return at;
+}
+
+static const char *
+scan_object (ProfpipePatterns *self, ProfpipeJsonScan *scan, const char *at)
+{
+  self->id = self->n_numbers = 0;
+  at = profpipe_json_skip_space (scan, at + 1, TRUE);
+  if (*at == '}')
+    return at + 1;
+
+  for (;;) {
+    const char *key_end = NULL;
+    const char *value = profpipe_json_scan_key (scan, at, &key_end, TRUE);
+    if (G_UNLIKELY (value == NULL))
+      return NULL;
+
+    at = *value == '{' || *value == '[' ? profpipe_json_scan_nested (scan, value, 1, TRUE)
+                                        : profpipe_json_scan_scalar (scan, value, TRUE);
+    if (G_UNLIKELY (at == NULL))
+      return NULL;
+    if (begins_number (*value) && self->n_numbers < PROFPIPE_MOST_NUMBERS)
+      self->numbers[self->n_numbers++] = (ProfpipeSpan){ value, (gsize) (at - value) };
+
+    at = profpipe_json_skip_space (scan, at, TRUE);
+    if (*at != ',')
+      return *at == '}' ? at + 1 : NULL;
+    at = profpipe_json_skip_space (scan, at + 1, TRUE);
+  }
+}
+
+PROFPIPE_INLINE guint32 *
+find_guess (ProfpipePatterns *self, guint64 key)
+{
+  return &self->guesses[key * 0x9e3779b97f4a7c15U >> (64 - GUESS_BITS)];
+}
+
+const char *
+profpipe_patterns_scan (ProfpipePatterns *self, ProfpipeJsonScan *scan, const char *at,
+                        ProfpipeSpan name)
+{
+  guint64 key = name.length;
+  const char *end = NULL;
+
+  if (name.length >= 8)
+    key += profpipe_read_le (name.data + name.length - 8, 8) +
+           31 * profpipe_read_le (name.data + name.length / 2 - 4, 8);
+  key ^= key >> 32;
+  self->asked[0] = find_guess (self, key + ((guint64) self->id + 1) * 0x10001);
+  self->asked[1] = find_guess (self, key);
+
+  guint32 first = *self->asked[0], second = *self->asked[1];
+  if (first != 0)
+    end = match (self, first, at, scan->end);
+  if (end == NULL && second != 0 && second != first)
+    end = match (self, second, at, scan->end);
+  return end != NULL ? end : scan_object (self, scan, at);
+}
+
+static guint32
+learn (ProfpipePatterns *self, ProfpipeSpan arguments)
+{
+  char *text = profpipe_reserve (self->scratch, arguments.length), *to = text;
+  const char *from = arguments.data;
+  guint32 first_hole = self->n_holes;
+
+  for (guint i = 0; i < self->n_numbers; i++) {
+    to = mempcpy (to, from, (gsize) (self->numbers[i].data - from));
+    profpipe_storage_append (self->holes, self->n_holes, (guint32) (to - text));
+    *to++ = '0';
+    from = self->numbers[i].data + self->numbers[i].length;
+  }
+  to = mempcpy (to, from, (gsize) (arguments.data + arguments.length - from));
+
+  guint32 length = (guint32) (to - text), id = profpipe_strings_intern (self->texts, text, length);
+  if (id < self->n_known) {
+    self->n_holes = first_hole;
+    return id;
+  }
+  profpipe_storage_append (self->known, self->n_known,
+                           (Known){ profpipe_strings_get (self->texts, id, NULL), NULL, length,
+                                    first_hole, self->n_numbers });
+  self->text_size += length;
+  return id;
+}
+
+guint32
+profpipe_patterns_take (ProfpipePatterns *self, ProfpipeSpan arguments, GString *out)
+{
+  char *to = profpipe_reserve (out, arguments.length + PROFPIPE_BLOCK);
+
+  if (self->id == 0)
+    self->id = learn (self, arguments);
+  *self->asked[0] = *self->asked[1] = self->id;
+  for (guint i = 0; i < self->n_numbers; i++) {
+    const ProfpipeSpan *number = &self->numbers[i];
+
+    /* The padding on both sides has room for a whole block. */
+    for (gsize done = 0; done < number->length; done += PROFPIPE_BLOCK)
+      memcpy (to + done, number->data + done, PROFPIPE_BLOCK);
+    to += number->length;
+    *to++ = ',';
+  }
+  profpipe_commit (out, to);
+  return self->id;
+}
+
+const ProfpipePattern *
+profpipe_patterns_store (ProfpipePatterns *self, guint32 id, ProfpipeDigests *digests)
+{
+  Known *known = &self->known[id];
+
+  if (G_UNLIKELY (known->stored == NULL))
+    known->stored = profpipe_digests_add_pattern (digests, known->text, known->length);
+  return known->stored;
+}
