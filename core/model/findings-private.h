@@ -18,7 +18,7 @@ struct _ProfpipeFinding {
   gboolean has_place, frozen;
   ProfpipeIntervals *claim; /* may be NULL */
   GArray *evidence;
-  const char *ceded_to; /* interned; the id of the finding that took most of its claim */
+  const char *ceded_to; /* interned; the id of a finding that took some of its claim */
 };
 
 struct _ProfpipeFindings {

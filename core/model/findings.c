@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/claims-private.h"
 #include "model/timeline-private.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeFindings, profpipe_findings, G_TYPE_OBJECT)
@@ -138,12 +139,6 @@ profpipe_findings_seal (ProfpipeFindings *self, GError **error)
   return TRUE;
 }
 
-typedef struct {
-  gpointer *slot; /* of the finding in the merged list */
-  ProfpipeFinding *finding;
-  gint64 length;
-} Claim;
-
 /* Devices are told apart by what they are, as a parser may have made its own list of them. */
 static int
 compare_devices (ProfpipeDevice *first, ProfpipeDevice *second)
@@ -163,50 +158,20 @@ compare_devices (ProfpipeDevice *first, ProfpipeDevice *second)
 static int
 compare_claims (gconstpointer a, gconstpointer b)
 {
-  const Claim *first = a, *second = b;
+  const ProfpipeClaim *first = a, *second = b;
   int order = compare_devices (first->finding->device, second->finding->device);
 
   return order != 0 ? order : PROFPIPE_COMPARE (first->length, second->length);
-}
-
-static gint64
-measure_overlap (ProfpipeIntervals *few, ProfpipeIntervals *many)
-{
-  gsize n_bounds = 0;
-  const gint64 *bounds = profpipe_intervals_get_bounds (few, &n_bounds);
-  gint64 overlap = 0;
-
-  for (gsize i = 0; i < n_bounds; i += 2)
-    overlap += profpipe_intervals_measure (many, bounds[i], bounds[i + 1]);
-  return overlap;
-}
-
-static const char *
-find_winner (const Claim *first, const Claim *loser)
-{
-  const char *winner = NULL;
-  gint64 most = 0;
-
-  for (const Claim *claim = first; claim < loser; claim++) {
-    gint64 overlap = measure_overlap (claim->finding->claim, loser->finding->claim);
-
-    if (overlap > most)
-      winner = claim->finding->id;
-    most = MAX (most, overlap);
-  }
-  return winner;
 }
 
 /* A finding that cedes time is replaced by a copy; its part keeps the original alive. */
 static void
 settle_claims (GPtrArray *list)
 {
-  g_autoptr (GArray) claims = g_array_new (FALSE, FALSE, sizeof (Claim));
-  g_autoptr (ProfpipeIntervals) taken = NULL;
-  const Claim *first = NULL;
+  g_autoptr (GArray) claims = g_array_new (FALSE, FALSE, sizeof (ProfpipeClaim));
 
   for (guint i = 0; i < list->len; i++) {
-    Claim claim = { &list->pdata[i], list->pdata[i], 0 };
+    ProfpipeClaim claim = { .slot = &list->pdata[i], .finding = list->pdata[i] };
 
     if (claim.finding->claim == NULL || claim.finding->recoverable == 0)
       continue;
@@ -214,21 +179,21 @@ settle_claims (GPtrArray *list)
     g_array_append_val (claims, claim);
   }
   g_array_sort (claims, compare_claims);
+
+  ProfpipeClaim *all = (ProfpipeClaim *) claims->data;
+  for (guint first = 0, end = 0; first < claims->len; first = end) {
+    while (end < claims->len &&
+           compare_devices (all[first].finding->device, all[end].finding->device) == 0)
+      end++;
+    if (end - first > 1)
+      profpipe_claims_divide (all + first, end - first);
+  }
   for (guint i = 0; i < claims->len; i++) {
-    const Claim *claim = &g_array_index (claims, Claim, i);
+    const ProfpipeClaim *claim = &all[i];
 
-    if (first == NULL || compare_devices (first->finding->device, claim->finding->device) != 0) {
-      first = claim;
-      g_set_object (&taken, claim->finding->claim);
-      continue;
-    }
-
-    g_autoptr (ProfpipeIntervals) before = taken;
-    taken = profpipe_intervals_combine (before, PROFPIPE_SET_UNION, claim->finding->claim);
-
-    gint64 ceded = measure (before) - (measure (taken) - claim->length);
-    if (ceded > 0) {
-      *claim->slot = profpipe_finding_cede (claim->finding, ceded, find_winner (first, claim));
+    if (claim->winner != NULL) {
+      *claim->slot =
+          profpipe_finding_cede (claim->finding, claim->length - claim->kept, claim->winner);
       g_object_unref (claim->finding);
     }
   }

@@ -1,6 +1,7 @@
 core_sources += files(
   'arena.c',
   'call.c',
+  'claims.c',
   'clock.c',
   'cursor-ahead.c',
   'cursor.c',
