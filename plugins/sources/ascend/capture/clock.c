@@ -8,11 +8,6 @@
 #define RATE_NANOSECONDS ((gint64) 1000000000000LL)
 #define USUAL_RATE ((gint64) 100000000000LL)
 
-/* The counter and the monotonic clock, read at one moment. */
-typedef struct {
-  gint64 ticks, monotonic;
-} Reading;
-
 typedef struct {
   const AscendCapture *capture;
   ProfpipeContext *context;
@@ -32,29 +27,39 @@ get_positive (JsonObject *object, const char *path, int shift, gint64 *value)
   return ascend_json_get_decimal (object, path, shift, value) && is_plausible (*value);
 }
 
-static gboolean
-read_start_log (const Sources *sources, const char *path, Reading *reading)
+void
+ascend_read_start_log (ProfpipeContext *context, const char *path, AscendStartLog *log)
 {
   g_autoptr (ProfpipeInput) input =
-      path != NULL ? profpipe_context_open_input (sources->context, path, PROFPIPE_INPUT_TEXT, NULL)
-                   : NULL;
+      path != NULL ? profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, NULL) : NULL;
   const char *line = NULL;
   gsize offset = 0;
   gsize length = 0;
 
-  *reading = (Reading){ 0 };
+  *log = (AscendStartLog){ -1, -1, 0 };
   while (input != NULL && (line = profpipe_input_next_line (input, &offset, &length)) != NULL) {
     g_autofree char *text = g_strndup (line, length);
     char *value = strpbrk (text, ":=");
+    gint64 number = 0;
+
     /* A number without its line end may have lost digits, which would move every event. */
-    if (value == NULL || line[length] == '\0')
+    if (value == NULL || line[length] == '\0' || !profpipe_parse_decimal (value + 1, -1, 0, &number) ||
+        number < -PROFPIPE_TIME_LIMIT || number > PROFPIPE_TIME_LIMIT)
       continue;
-    *value++ = '\0';
+    *value = '\0';
     if (g_str_equal (g_strstrip (text), "cntvct"))
-      profpipe_parse_decimal (value, -1, 0, &reading->ticks);
+      log->ticks = number;
     else if (g_str_equal (text, "clock_monotonic_raw"))
-      profpipe_parse_decimal (value, -1, 0, &reading->monotonic);
+      log->monotonic = number;
+    else if (g_str_equal (text, "cntvct_diff"))
+      log->lag = number;
   }
+}
+
+static gboolean
+read_start_log (const Sources *sources, const char *path, AscendStartLog *reading)
+{
+  ascend_read_start_log (sources->context, path, reading);
   return is_plausible (reading->ticks) && is_plausible (reading->monotonic);
 }
 
@@ -76,7 +81,7 @@ read_in_profile (const Sources *sources, const char *folder_pattern, const char 
 }
 
 static gboolean
-find_host_reading (const Sources *sources, Reading *reading)
+find_host_reading (const Sources *sources, AscendStartLog *reading)
 {
   g_autofree char *path = find_in_profile (sources, "host", "host_start\\.log");
 
@@ -88,8 +93,8 @@ static gboolean
 measure_rate (const Sources *sources, gint64 *ticks, gint64 *nanoseconds)
 {
   g_autofree char *path = find_in_profile (sources, "device_\\d+", "host_start\\.log\\.\\d+");
-  Reading first;
-  Reading second;
+  AscendStartLog first;
+  AscendStartLog second;
 
   if (!find_host_reading (sources, &first) || !read_start_log (sources, path, &second))
     return FALSE;
@@ -149,7 +154,7 @@ find_anchor (const Sources *sources, gint64 *ticks, gint64 *time)
   const AscendCapture *capture = sources->capture;
   gboolean own = get_positive (capture->info, "system_cnt", 0, ticks) &&
                  get_positive (capture->info, "system_time", 0, time);
-  Reading reading;
+  AscendStartLog reading;
   gint64 offset = 0;
 
   if (own && capture->version <= MINDSPORE_2_3)
@@ -195,7 +200,7 @@ choose_profile (const AscendCapture *capture, ProfpipeContext *context)
 
   gint64 tick = peek_first_tick (capture);
   for (gsize i = 0; capture->profiles[i] != NULL; i++) {
-    Reading reading;
+    AscendStartLog reading;
     if (find_host_reading (&(Sources){ capture, context, capture->profiles[i], FALSE }, &reading) &&
         ABS (tick - reading.ticks) < least) {
       least = ABS (tick - reading.ticks);

@@ -204,9 +204,9 @@ extend_reach (AscendBuilder *self, guint32 track, const AscendTask *task)
 guint32
 ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
 {
-  guint32 track =
-      builder_get_track (self, (BuilderPlace){ ORDER_HARDWARE, task->device, task->stream },
-                         "Ascend Hardware", "Stream", task->stream);
+  gint64 stream = task->has_logical_stream ? task->logical_stream : task->stream;
+  guint32 track = builder_get_track (self, (BuilderPlace){ ORDER_HARDWARE, task->device, stream },
+                                     "Ascend Hardware", "Stream", stream);
   guint32 name = 0;
   AscendTaskClass class = classify (self, task, &name);
   const char *type = task->info != NULL && task->info->core != NULL &&

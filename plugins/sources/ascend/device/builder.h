@@ -35,6 +35,8 @@ typedef struct {
   gint64 model, stream, id, batch, context, connection, start, end;
   const AscendOperatorInfo *info; /* what makes it a kernel; NULL if nothing describes it */
   const char *kernel;             /* its name in task_time */
+  gboolean has_logical_stream;    /* it is drawn on that stream's row */
+  gint64 logical_stream;
 } AscendTask;
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The parser `msprof`: picks the reader of the device's data, and checks and publishes its work. */
+#include "export/export.h"
 #include "export/msprof.h"
+#include "raw/raw.h"
 #include "reader.h"
 #include "summaries/summaries.h"
 
@@ -109,6 +111,10 @@ choose_reader (const MsprofParser *self, const AscendCapture *capture, GError **
 {
   const char *lack = NULL;
 
+  if (capture->results == NULL && capture->profiles[0] != NULL &&
+      (self->source == ASCEND_SOURCE_RAW ||
+       (self->source == ASCEND_SOURCE_AUTO && !ascend_export_exists (capture->profiles[0]))))
+    return ascend_read_raw;
   if (self->source == ASCEND_SOURCE_DATABASE || self->source == ASCEND_SOURCE_RAW)
     lack = "this version reads only the text export and a vendor's results";
   else if (self->source == ASCEND_SOURCE_RESULTS && capture->results == NULL)

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* CANN's enumerations. Words are parted by blanks and count up; `N=` sets the number. */
+#include "names.h"
+
+#include <string.h>
+
+static const char *const lists[] = {
+  [RAW_ENUM_CORE] = "AI_CORE AI_CPU AI_VECTOR_CORE WRITE_BACK MIX_AIC MIX_AIV FFTS_PLUS DSA_SQE "
+                    "DVPP COMMUNICATION FUSION INVALID",
+  [RAW_ENUM_DATA_TYPE] =
+      "FLOAT FLOAT16 INT8 INT32 UINT8 6=INT16 UINT16 UINT32 INT64 UINT64 DOUBLE BOOL STRING "
+      "DUAL_SUB_INT8 DUAL_SUB_UINT8 COMPLEX64 COMPLEX128 QINT8 QINT16 QINT32 QUINT8 QUINT16 "
+      "RESOURCE STRING_REF DUAL DT_VARIANT DT_BF16 DT_UNDEFINED DT_INT4 DT_UINT1 DT_INT2 DT_UINT2 "
+      "DT_COMPLEX32 DT_HIFLOAT8 DT_FLOAT8_E5M2 DT_FLOAT8_E4M3FN DT_FLOAT8_E8M0 DT_FLOAT6_E3M2 "
+      "DT_FLOAT6_E2M3 DT_FLOAT4_E2M1 DT_FLOAT4_E1M2 DT_MAX 229=NUMBER_TYPE_BEGIN_ BOOL_ INT_ INT8_ "
+      "INT16_ INT32_ INT64_ UINT_ UINT8_ UINT16_ UINT32_ UINT64_ FLOAT_ FLOAT16_ FLOAT32_ FLOAT64_ "
+      "COMPLEX_ NUMBER_TYPE_END_ 4294967295=UNDEFINED",
+  [RAW_ENUM_FORMAT] =
+      "NCHW NHWC ND NC1HWC0 FRACTAL_Z NC1C0HWPAD NHWC1C0 FSR_NCHW FRACTAL_DECONV C1HWNC0 "
+      "FRACTAL_DECONV_TRANSPOSE FRACTAL_DECONV_SP_STRIDE_TRANS NC1HWC0_C04 FRACTAL_Z_C04 CHWN "
+      "FRACTAL_DECONV_SP_STRIDE8_TRANS HWCN NC1KHKWHWC0 BN_WEIGHT FILTER_HWCK "
+      "HASHTABLE_LOOKUP_LOOKUPS HASHTABLE_LOOKUP_KEYS HASHTABLE_LOOKUP_VALUE "
+      "HASHTABLE_LOOKUP_OUTPUT HASHTABLE_LOOKUP_HITS C1HWNCoC0 MD NDHWC FRACTAL_ZZ FRACTAL_NZ "
+      "NCDHW DHWCN NDC1HWC0 FRACTAL_Z_3D CN NC DHWNC FRACTAL_Z_3D_TRANSPOSE FRACTAL_ZN_LSTM "
+      "FRACTAL_Z_G RESERVED ALL NULL ND_RNN_BIAS FRACTAL_ZN_RNN END 47=NCL FRACTAL_Z_WINO C1HWC0 "
+      "FRACTAL_NZ_C0_16 FRACTAL_NZ_C0_32 FRACTAL_NZ_C0_2 FRACTAL_NZ_C0_4 FRACTAL_NZ_C0_8 END "
+      "200=UNKNOWN_ DEFAULT_ NC1KHKWHWC0_ ND_ NCHW_ NHWC_ HWCN_ NC1HWC0_ FRAC_Z_ C1HWNCOC0_ "
+      "FRAC_NZ_ NC1HWC0_C04_ FRACTAL_Z_C04_ NDHWC_ FRACTAL_ZN_LSTM_ FRACTAL_ZN_RNN_ ND_RNN_BIAS_ "
+      "NDC1HWC0_ NCDHW_ FRACTAL_Z_3D_ DHWNC_ DHWCN_ 255=MAX 4294967295=UNDEFINED",
+  [RAW_ENUM_CALL_CLASS] = "1=ACL_OP ACL_MODEL ACL_RTS ACL_OTHERS ACL_NN ACL_ASCENDC HOST_HCCL "
+                          "9=ACL_DVPP ACL_GRAPH ACL_ATB",
+  [RAW_ENUM_ENTRY] = "AI_CORE AI_CPU AIV_SQE PLACE_HOLDER_SQE EVENT_RECORD_SQE EVENT_WAIT_SQE "
+                     "NOTIFY_RECORD_SQE NOTIFY_WAIT_SQE WRITE_VALUE_SQE VQ6_SQE TOF_SQE SDMA_SQE "
+                     "VPC_SQE JPEGE_SQE JPEGD_SQE DSA_SQE ROCCE_SQE PCIE_DMA_SQE HOST_CPU_SQE "
+                     "CDQM_SQE C_CORE_SQE",
+  /* A tilde stands for a blank within a word. */
+  [RAW_ENUM_SUBTASK] = "AIC AIV 3=Notify~Wait Notify~Record Write~Value MIX_AIC MIX_AIV SDMA "
+                       "Data~Context Invalidate~Data~Context Writeback~Data~Context AI_CPU "
+                       "Load~Context 15=DSA",
+  [RAW_ENUM_RUNTIME_TASK] =
+      "KERNEL_AICORE KERNEL_AICPU EVENT_RECORD EVENT_WAIT 5=MEMCPY_ASYNC MAINTENANCE "
+      "13=MODEL_EXECUTE NOTIFY_WAIT NOTIFY_RECORD 50=STARS_COMMON 52=FFTS_PLUS 64=PROFILING_ENABLE "
+      "PROFILING_DISABLE KERNEL_AIVEC 98=FLIP_TASK 108=KERNEL_MIX_AIC KERNEL_MIX_AIV",
+  [RAW_ENUM_MODULE] =
+      "SLOG IDEDD SCC HCCL FMK CCU DVPP RUNTIME CCE HDC DRV NET 22=DEVMM KERNEL LIBMEDIA CCECPU "
+      "27=ROS HCCP ROCE TEFUSION PROFILING DP APP TS TSDUMP AICPU LP TDT FE MD MB ME IMU IMP GE "
+      "47=CAMERA ASCENDCL TEEOS ISP SIS HSM DSS PROCMGR BBOX AIVECTOR TBE FV 60=TUNE HSS FFTS OP "
+      "UDF HICAID TSYNC AUDIO TPRT ASCENDCKERNEL ASYS ATRACE RTC SYSMONITOR AML ADETECT MBUFF "
+      "CUSTOM",
+  [RAW_ENUM_HCCL_DATA_TYPE] = "INT8 INT16 INT32 FP16 FP32 INT64 UINT64 UINT8 UINT16 UINT32 FP64 "
+                              "BFP16 INT128 14=HIF8 FP8E4M3 FP8E5M2 FP8E8M0",
+  [RAW_ENUM_LINK] = "ON_CHIP HCCS PCIE ROCE SIO HCCS_SW STANDARD_ROCE UB UBoE",
+  [RAW_ENUM_TRANSPORT] = "SDMA RDMA LOCAL UB ROCE",
+  [RAW_ENUM_RDMA] = "RDMA_SEND_NOTIFY RDMA_SEND_PAYLOAD",
+};
+
+static char *
+find_word (const char *list, guint32 value)
+{
+  for (guint64 number = 0; *list != '\0'; number++) {
+    if (g_ascii_isdigit (*list)) {
+      number = g_ascii_strtoull (list, NULL, 10);
+      list = strchr (list, '=') + 1;
+    }
+
+    gsize length = strcspn (list, " ");
+    if (number == value)
+      return g_strdelimit (g_strndup (list, length), "~", ' ');
+    list += length + (list[length] == ' ');
+  }
+  return NULL;
+}
+
+/* A format has its kind in the low byte, and a sub-format in the next two. */
+static char *
+describe_format (guint32 value)
+{
+  g_autofree char *kind = find_word (lists[RAW_ENUM_FORMAT], value & 0xff);
+  guint32 detail = value >> 8 & 0xffff;
+
+  if (kind == NULL)
+    kind = g_strdup_printf ("%u", value & 0xff);
+  return detail != 0 ? g_strdup_printf ("%s:%u", kind, detail) : g_steal_pointer (&kind);
+}
+
+char *
+raw_enum_dup_word (RawEnum list, guint32 value)
+{
+  if (list == RAW_ENUM_FORMAT && value != G_MAXUINT32)
+    return describe_format (value);
+  if (list >= RAW_ENUM_HCCL_DATA_TYPE && (value == G_MAXUINT8 || value == G_MAXUINT32))
+    return g_strdup (value == G_MAXUINT8 ? "RESERVED" : "INVALID_TYPE");
+  return find_word (lists[list], value);
+}

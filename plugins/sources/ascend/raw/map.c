@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "map.h"
+
+typedef struct RawSlot {
+  guint64 key;
+  guint32 value;
+  gboolean is_used;
+} Slot;
+
+void
+raw_map_clear (RawMap *self)
+{
+  profpipe_storage_free (self->slots);
+  *self = (RawMap){ 0 };
+}
+
+/* Keys that differ in their last three bits stay neighbours, as consecutive task ids do. */
+static Slot *
+find_slot (const RawMap *self, guint64 key)
+{
+  guint64 hash = (key >> 3) * 0x9e3779b97f4a7c15ULL;
+
+  hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
+  for (gsize place = (hash >> 32) + (key & 7);; place++) {
+    Slot *slot = &self->slots[place & (self->capacity - 1)];
+    if (!slot->is_used || slot->key == key)
+      return slot;
+  }
+}
+
+guint32
+raw_map_get (const RawMap *self, guint64 key)
+{
+  const Slot *slot = self->length > 0 ? find_slot (self, key) : NULL;
+
+  return slot != NULL && slot->is_used ? slot->value : PROFPIPE_NONE;
+}
+
+static void
+grow (RawMap *self)
+{
+  RawMap old = *self;
+
+  self->capacity = MAX (old.capacity * 2, 64);
+  self->slots = profpipe_storage_new (Slot, self->capacity);
+  for (gsize i = 0; i < old.capacity; i++)
+    if (old.slots[i].is_used)
+      *find_slot (self, old.slots[i].key) = old.slots[i];
+  raw_map_clear (&old);
+}
+
+guint32 *
+raw_map_at (RawMap *self, guint64 key)
+{
+  if (self->length * 2 >= self->capacity)
+    grow (self);
+
+  Slot *slot = find_slot (self, key);
+  if (!slot->is_used) {
+    *slot = (Slot){ key, PROFPIPE_NONE, TRUE };
+    self->length++;
+  }
+  return &slot->value;
+}

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Says which operator a task carries out, with its type, blocks and tensors. */
+#include "host.h"
+
+#define CORE_COMMUNICATION 9
+#define MOST_DIMENSIONS 8
+
+void
+raw_set_blocks (AscendOperatorInfo *info, guint32 coded)
+{
+  info->blocks = coded & 0xffff;
+  info->mix_blocks = info->blocks * (coded >> 16);
+}
+
+/* The texts are the shapes, types and formats of the inputs, and then of the outputs. */
+static void
+append_tensors (RawHost *self, const char *tensor, guint32 count)
+{
+  for (; count > 0; count--, tensor += RAW_TENSOR_SIZE) {
+    if (U32 (tensor, 0) > 1)
+      continue;
+
+    GString **texts = self->texts + (gsize) 3 * U32 (tensor, 0);
+    if (texts[1]->len > 0)
+      for (gsize i = 0; i < 3; i++)
+        g_string_append_c (texts[i], ';');
+    for (gsize i = 0; i < MOST_DIMENSIONS && U32 (tensor, 12 + 4 * i) != 0; i++) {
+      if (i > 0)
+        g_string_append_c (texts[0], ',');
+      profpipe_append_integer (texts[0], U32 (tensor, 12 + 4 * i));
+    }
+    g_string_append (texts[1],
+                     raw_names_get_word (self->names, RAW_ENUM_DATA_TYPE, U32 (tensor, 8)));
+    g_string_append (texts[2], raw_names_get_word (self->names, RAW_ENUM_FORMAT, U32 (tensor, 4)));
+  }
+}
+
+static AscendTensors
+peek_tensors (GString **texts)
+{
+  return texts[1]->len > 0 ? (AscendTensors){ texts[0]->str, texts[1]->str, texts[2]->str }
+                           : (AscendTensors){ 0 };
+}
+
+static const char *
+describe_basic (RawHost *self, guint32 node, guint32 basic, AscendOperatorInfo *info)
+{
+  const char *record = self->basics.items[basic];
+
+  info->type = raw_names_get_hash (self->names, BASIC_TYPE (record));
+  info->core = raw_names_get_word (self->names, RAW_ENUM_CORE, BASIC_CORE (record));
+  info->state = basic < self->basics.n_lasting ? "static" : "dynamic";
+  info->hf32 = U32 (record, 48) != 0 ? "YES" : "NO";
+  raw_set_blocks (info, U32 (record, 44));
+  for (guint32 i = self->first_tensors[self->is_bundle[node] ? self->calls.length + basic : node];
+       i > 0; i = self->next_tensors[i - 1])
+    append_tensors (self, self->tensors.items[i - 1] + 36, U32 (self->tensors.items[i - 1], 32));
+  return raw_names_get_hash (self->names, BASIC_NAME (record));
+}
+
+static const char *
+describe_node (RawHost *self, const RawTrack *track, guint32 context, gboolean is_detailed,
+               AscendOperatorInfo *info)
+{
+  guint32 node = track->scope.node, basic = self->basic_of_call[node] - 1;
+  guint32 listed = raw_map_get (&self->context_records, raw_pair (node, context));
+  guint64 name = self->calls.items[node].item;
+
+  /* A mixed kernel is context 0. Other sub-tasks that the node does not list only serve it. */
+  if (listed == PROFPIPE_NONE && context != PROFPIPE_NONE &&
+      (context != 0 || track->type == RAW_TYPE_FFTS))
+    return NULL;
+  if (listed != PROFPIPE_NONE && context != PROFPIPE_NONE) {
+    if (U64 (self->contexts.items[listed], 24) != 0)
+      name = U64 (self->contexts.items[listed], 24);
+    if (self->is_bundle[node])
+      basic = raw_map_get (&self->basic_of_name, raw_mix (name, node));
+  }
+  if (basic == PROFPIPE_NONE)
+    return raw_names_get_hash (self->names, name);
+  if (!is_detailed)
+    return raw_names_get_hash (self->names, BASIC_NAME (self->basics.items[basic]));
+
+  const char *described = describe_basic (self, node, basic, info);
+  if (track->type == RAW_TYPE_AICPU && BASIC_CORE (self->basics.items[basic]) == CORE_COMMUNICATION)
+    info->core = "AI_CPU";
+  return described;
+}
+
+static const char *
+describe_captured (RawHost *self, const char *record, gboolean is_detailed,
+                   AscendOperatorInfo *info)
+{
+  if (is_detailed) {
+    info->type = raw_names_get_hash (self->names, U64 (record, 56));
+    info->core = raw_names_get_word (self->names, RAW_ENUM_CORE, U32 (record, 40));
+    info->state = "static";
+    info->hf32 = U32 (record, 80) != 0 ? "YES" : "NO";
+    raw_set_blocks (info, U32 (record, 44));
+    append_tensors (self, record + RAW_CAPTURED_TENSORS, U32 (record, 84));
+  }
+  return raw_names_get_hash (self->names, U64 (record, 48));
+}
+
+/* A kernel that was launched outside any node, as Ascend C's are. */
+static const char *
+describe_direct (RawHost *self, const RawTrack *track, gboolean is_detailed,
+                 AscendOperatorInfo *info)
+{
+  static const char *const cores[] = {
+    [RAW_TYPE_AICORE] = "AI_CORE",  [RAW_TYPE_AICPU] = "AI_CPU",
+    [RAW_TYPE_AIVEC] = "AI_VECTOR_CORE", [RAW_TYPE_MIX_AIC] = "MIX_AIC",
+    [RAW_TYPE_MIX_AIV] = "MIX_AIV", [RAW_TYPE_SIMT] = "AI_VECTOR_CORE",
+  };
+  const char *captured = raw_host_find_captured (self, track);
+
+  if (captured != NULL)
+    return describe_captured (self, captured, is_detailed, info);
+  if (track->type > RAW_TYPE_SIMT || TRACK_KERNEL (track->record) == 0)
+    return NULL;
+
+  const char *name = raw_names_get_hash (self->names, TRACK_KERNEL (track->record));
+  if (is_detailed) {
+    info->type = name;
+    info->core = cores[track->type];
+  }
+  return name;
+}
+
+/* Newer runtimes note the blocks in the track, at every level. */
+static void
+take_blocks_of_track (const RawTrack *track, AscendOperatorInfo *info)
+{
+  const char *record = track->record;
+
+  if (HEAD_LENGTH (record) != 40 || track->type > RAW_TYPE_SIMT)
+    return;
+  if (track->type == RAW_TYPE_SIMT)
+    info->blocks = (gint64) U16 (record, 48) * U16 (record, 50) * U16 (record, 52);
+  else
+    raw_set_blocks (info, U16 (record, 48) | (guint32) (U8 (record, 52) & 7) << 16);
+}
+
+const char *
+raw_host_describe (RawHost *self, const RawTrack *track, guint32 context, gboolean is_detailed,
+                   AscendOperatorInfo *info)
+{
+  const char *name = NULL;
+
+  *info = (AscendOperatorInfo){ 0 };
+  for (gsize i = 0; i < G_N_ELEMENTS (self->texts); i++)
+    g_string_truncate (self->texts[i], 0);
+  if (track->is_compute)
+    name = describe_node (self, track, context, is_detailed, info);
+  else if (context == PROFPIPE_NONE || context == 0)
+    name = describe_direct (self, track, is_detailed, info);
+  if (name == NULL)
+    return NULL;
+
+  take_blocks_of_track (track, info);
+  info->inputs = peek_tensors (self->texts);
+  info->outputs = peek_tensors (self->texts + 3);
+  if (!track->is_compute || track->scope.communication == PROFPIPE_NONE)
+    return name;
+
+  if (track->type == RAW_TYPE_AICPU)
+    info->core = "HCCL_AI_CPU";
+  else if (track->type == RAW_TYPE_AICORE || info->core == NULL)
+    info->core = "COMMUNICATION";
+  return raw_names_get_hash (self->names, self->calls.items[track->scope.communication].item);
+}
