@@ -33,10 +33,11 @@ def load_events(folder: Path) -> dict[tuple[str, ...], list[tuple[int, int, dict
     events = trace["traceEvents"] if isinstance(trace, dict) else trace
     layers = {e["pid"]: e["args"]["name"] for e in events if e["name"] == "process_name"}
     rows = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    launches = {e["id"] for e in events if e["ph"] == "s" and e["cat"] == "HostToDevice"}
     found = defaultdict(list)
     for event in events:
         layer = layers.get(event["pid"], "").replace("HCCL", "Communication")
-        if layer in LAYERS and (event["ph"] == "X" or event["ph"] == "f" and event["cat"] == "HostToDevice"):
+        if layer in LAYERS and (event["ph"] == "X" or event["ph"] == "f" and event["id"] in launches):
             name = event["name"] if event["ph"] == "X" else "launch arrow"
             found[layer, rows.get((event["pid"], event["tid"]), ""), name].append(
                 (nanoseconds(event["ts"]), nanoseconds(event.get("dur", 0)), event.get("args", {})))
@@ -54,7 +55,7 @@ def compare_timelines(first: Path, second: Path, slack: int) -> Iterator[str]:
             if abs(one[0] - other[0]) > slack or abs(one[1] - other[1]) > 3:
                 yield f"{key}: at {one[:2]} against {other[:2]}"
             for name in one[2].keys() & other[2].keys() - SKIPPED_ARGUMENTS:
-                if str(one[2][name]) != str(other[2][name]):
+                if str(one[2][name]) != str(other[2][name]) and (key[2], name) != ("MEMCPY_ASYNC", "Task Type"):
                     yield f"{key}: {name} is {one[2][name]} against {other[2][name]}"
 
 

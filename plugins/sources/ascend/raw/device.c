@@ -82,6 +82,9 @@ raw_device_decode (RawFolder *folder, RawHost *host, AscendBuilder *builder,
                               .is_detailed = is_detailed (folder),
                               .has_batches = has_batches (folder) };
 
+  /* Keep to the meaning that `Free` has in the exports of the capture's own time. */
+  if (raw_folder_get_fact (folder, "drvVersion", 0) < FIRST_DRIVER_WITH_BATCHES)
+    ascend_builder_bound_by_work (builder);
   load_scheduler (&self);
   if (self.chip == RAW_CHIP_910B || self.chip == RAW_CHIP_310B)
     raw_stars_load (&self);

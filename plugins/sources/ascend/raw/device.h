@@ -17,6 +17,13 @@ typedef enum {
   RAW_CORE_VECTOR,
 } RawCore;
 
+/* Some of the types that STARS logs for its tasks. */
+enum {
+  RAW_ENTRY_PLACE_HOLDER = 3, /* such as a flip, of which the host has no task */
+  RAW_ENTRY_EVENT_RECORD = 4,
+  RAW_ENTRY_C_CORE = 20, /* only the main stream of a group of MC2 has it */
+};
+
 /* The start or the end of a task, in a form that all chips share. */
 typedef struct {
   guint64 stamp;

@@ -121,7 +121,8 @@ report_strays (const RawDevice *self)
     if (run->track != PROFPIPE_NONE)
       has_run[run->track] = TRUE;
     else
-      n_unqueued += !run->is_wrapper && run->end >= self->folder->begin;
+      n_unqueued += !run->is_wrapper && run->end >= self->folder->begin &&
+                    run->type != RAW_ENTRY_PLACE_HOLDER;
   for (guint32 i = 0; i < self->tracks.length; i++) {
     const RawTrack *track = &self->tracks.items[i];
     gint64 time = 0;

@@ -5,7 +5,6 @@
 #include "communication.h"
 
 #define ENTRY_SIZE 116
-#define ENTRY_C_CORE 20 /* the type of task that only a group's main stream has */
 
 enum {
   TYPE_ARGUMENTS = 10,
@@ -132,7 +131,7 @@ add_task (Expansion *self, guint32 collective, guint32 place, gboolean is_hccl)
   const RawRun *run = &self->device->runs[place];
   const Note *note = &self->notes[place];
   guint64 group = communication->collectives[collective].group;
-  gboolean is_leading = run->type == ENTRY_C_CORE || note->is_first;
+  gboolean is_leading = run->type == RAW_ENTRY_C_CORE || note->is_first;
   RawTransfer transfer = { note->entry, place, collective, is_hccl, .is_of_ai_cpu = TRUE };
 
   if (is_leading)

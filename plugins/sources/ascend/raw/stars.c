@@ -18,11 +18,6 @@ enum {
 };
 
 enum {
-  ENTRY_PLACE_HOLDER = 3,
-  ENTRY_EVENT_RECORD = 4
-};
-
-enum {
   FFTS_CUBE = 0,
   FFTS_BY_SUBTASK = 4
 };
@@ -37,8 +32,8 @@ raw_stars_decode_ids (const RawDevice *self, guint entry, guint16 *stream, guint
 {
   guint16 first = *stream, second = *task;
 
-  if (self->host->has_wide_ids && (first & 0x8000) != 0 && entry != ENTRY_PLACE_HOLDER &&
-      entry != ENTRY_EVENT_RECORD) {
+  if (self->host->has_wide_ids && (first & 0x8000) != 0 && entry != RAW_ENTRY_PLACE_HOLDER &&
+      entry != RAW_ENTRY_EVENT_RECORD) {
     *stream = second & 0x7fff;
     *task = (second & 0x8000) | (first & 0x7fff);
   } else if (self->host->has_wide_ids) {
