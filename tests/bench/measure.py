@@ -3,6 +3,7 @@
 
 import os
 import re
+import resource
 import subprocess
 import time
 from collections.abc import Sequence
@@ -18,6 +19,14 @@ def wall_time(command: Command) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
+
+
+def processor_time(command: Command) -> float:
+    """Return the user and system time of the command and of all that it waits for."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def session_memory(session: int) -> int:

@@ -16,6 +16,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, Iterator
 
+FILES = "kernel_details.csv,step_trace_time.csv,communication.json,communication_matrix.json"
 LAYERS = ("CANN", "Ascend Hardware", "Communication", "Overlap Analysis")
 # msprof numbers connections anew in each export, and adds figures that follow from the others.
 SKIPPED_ARGUMENTS = {"connection_id", "duration estimated(us)", "bandwidth(GB/s)", "relay", "retry"}
@@ -104,10 +105,10 @@ def load_summary(folder: Path) -> dict[str, Any]:
     return {"devices": summary.get("devices"), "steps": summary.get("steps"), "findings": findings}
 
 
-def compare(first: Path, second: Path, slack: int) -> Iterator[str]:
+def compare(first: Path, second: Path, slack: int, files: list[str]) -> Iterator[str]:
     yield from compare_timelines(first, second, slack)
     yield from compare_values("summary.json", load_summary(first), load_summary(second), slack)
-    for name in ("kernel_details.csv", "step_trace_time.csv", "communication.json", "communication_matrix.json"):
+    for name in files:
         if not (second / name).exists():
             continue
         if not (first / name).exists():
@@ -123,8 +124,10 @@ def main() -> int:
     parser.add_argument("first", type=Path, help="a result folder")
     parser.add_argument("second", type=Path, help="the result folder of the export")
     parser.add_argument("--slack", type=int, default=2, help="nanoseconds by which a moment may differ (2)")
+    parser.add_argument("--files", default=FILES, help=f"what to compare besides the timeline and summary ({FILES})")
     arguments = parser.parse_args()
-    differences = list(dict.fromkeys(compare(arguments.first, arguments.second, arguments.slack)))
+    files = arguments.files.split(",")
+    differences = list(dict.fromkeys(compare(arguments.first, arguments.second, arguments.slack, files)))
     print(*differences[:1000], sep="\n", end="\n" if differences else "")
     return 1 if differences else 0
 
