@@ -180,6 +180,11 @@ show_findings (JsonObject *summary)
 
   if (!json_object_has_member (summary, "findings"))
     return;
+  if (*profpipe_member_get_text (summary, "not_compared") != '\0') {
+    app_print ("Nothing could be compared: %s", profpipe_member_get_text (summary, "not_compared"));
+    if (findings->len == 0)
+      return;
+  }
   app_print ("Findings:%s", findings->len == 0 ? " none" : "");
   while (findings->len > 0 && n_lines < MAX_FINDINGS) {
     JsonObject *first = g_ptr_array_remove_index (findings, 0);

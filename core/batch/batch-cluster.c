@@ -7,10 +7,13 @@
 #include <string.h>
 
 #include "pipeline/earlier-private.h"
-#include "pipeline/registry-private.h"
+#include "pipeline/pipeline-private.h"
 #include "pipeline/values-private.h"
 
-#define CLUSTER_PIPELINE "[pipeline]\nflows = ranks\n[flow ranks]\nparsers = cluster\n"
+#define RANK_PARSER "collectives"
+#define CLUSTER_PARSER "cluster"
+#define JOB_HOOK_PREFIX "job-"
+#define CLUSTER_PIPELINE "[pipeline]\nflows = ranks\n[flow ranks]\nparsers = " CLUSTER_PARSER "\n"
 #define CLUSTER_HOOK_GROUP "cluster-files"
 
 char *
@@ -109,6 +112,39 @@ assign_plugin_data (GPtrArray *tasks)
   }
 }
 
+static gboolean
+copy_option (gpointer key, gpointer value, gpointer data)
+{
+  gpointer *target = data;
+
+  /* One that the other stage lacks is refused, and is none of its business. */
+  profpipe_pipeline_set_option (target[0], target[1], key, value, NULL);
+  return FALSE;
+}
+
+static void
+copy_options (const ProfpipeEntry *entry, ProfpipePipeline *pipeline, const char *stage)
+{
+  g_tree_foreach (entry->options, copy_option, (gpointer[]){ pipeline, (gpointer) stage });
+}
+
+/* What the ranks are asked for, the job is too. */
+static void
+follow_ranks (ProfpipePipeline *cluster, const ProfpipePipeline *ranks)
+{
+  for (guint i = 0; i < ranks->entries->len; i++) {
+    const ProfpipeEntry *entry = ranks->entries->pdata[i];
+    g_autofree char *name = g_strconcat (JOB_HOOK_PREFIX, entry->kind->name, NULL);
+
+    if (g_str_equal (entry->kind->name, RANK_PARSER))
+      copy_options (entry, cluster, CLUSTER_PARSER);
+    else if (entry->is_hook && (entry->selected || !ranks->has_selection) &&
+             profpipe_registry_find_kind (cluster->registry, name, NULL) != NULL &&
+             profpipe_pipeline_add_hook (cluster, name, NULL))
+      copy_options (entry, cluster, name);
+  }
+}
+
 void
 profpipe_batch_plan_cluster (ProfpipeBatch *self)
 {
@@ -131,10 +167,12 @@ profpipe_batch_plan_cluster (ProfpipeBatch *self)
 
   cluster->output = g_path_get_dirname (roster);
   if (pipeline != NULL && profpipe_pipeline_select_hooks (
-                              pipeline, (const char *[]){ CLUSTER_HOOK_GROUP, NULL }, &error))
+                              pipeline, (const char *[]){ CLUSTER_HOOK_GROUP, NULL }, &error)) {
+    follow_ranks (pipeline, self->rank_pipeline);
     cluster->pipeline = profpipe_pipeline_to_text (pipeline);
-  else
+  } else {
     cluster->message = g_strdup_printf ("the cluster step cannot run: %s", error->message);
+  }
   self->cluster = cluster;
 }
 

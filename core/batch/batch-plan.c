@@ -67,6 +67,8 @@ prepare_task (ProfpipeBatch *self, ProfpipeTask *task, ProfpipePipeline *pipelin
   g_auto (GStrv) named = profpipe_pipeline_list_option_paths (pipeline);
   for (char **path = named; *path != NULL; path++)
     profpipe_texts_take (task->companions, g_strdup (*path));
+  if (self->rank_pipeline == NULL)
+    self->rank_pipeline = g_object_ref (pipeline);
   task->pipeline = profpipe_pipeline_to_text (pipeline);
   task->output = choose_output (self, task, pipeline);
   return TRUE;

@@ -21,6 +21,7 @@ struct _ProfpipeBatch {
   ProfpipeRegistry *registry;
   GPtrArray *tasks;
   ProfpipeTask *cluster;
+  ProfpipePipeline *rank_pipeline; /* that of the first task that has one */
   char *output;
   gboolean searched;
   GArray *warnings;

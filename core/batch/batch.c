@@ -18,6 +18,7 @@ profpipe_batch_finalize (GObject *object)
   g_clear_object (&self->registry);
   g_ptr_array_unref (self->tasks);
   g_clear_object (&self->cluster);
+  g_clear_object (&self->rank_pipeline);
   g_free (self->output);
   g_array_unref (self->warnings);
   g_array_unref (self->closed);

@@ -96,6 +96,29 @@ function ranksSection(ranks) {
   ], { sorted: compared && 'Extra own time' })));
 }
 
+function collectivesSection(groups = [], shapes = []) {
+  if (!groups.length) return;
+  const plain = (value) => String(value ?? '–');
+  section('collectives', 'Collectives', 'The last rank to arrive waits for nobody, so its time is the transfer. The rest of any other rank’s is waiting.',
+    card('Groups', table(groups, [
+      { label: 'Group', value: 'name', kind: 'name code' },
+      { label: 'Parallelism', value: (row) => row.parallelism && row.parallelism + (row.inferred ? ' (inferred)' : ''), format: plain },
+      { label: 'Ranks', value: (row) => row.members ?? row.size, format: plain },
+      { label: 'Captured', value: 'captured', format: formatCount },
+      { label: 'Transfer', value: 'transfer_ns', format: formatTime },
+      { label: 'Waiting', value: 'waiting_ns', format: formatTime },
+      { label: 'Came last', value: 'last_rank', format: plain },
+    ])),
+    card('By kind and size', table(shapes, [
+      { label: 'Collective', value: 'collective' },
+      { label: 'Group', value: 'group', kind: 'name code' },
+      { label: 'Size', value: 'bytes', format: formatBytes },
+      { label: 'Calls', value: 'calls', format: formatCount },
+      { label: 'Transfer', value: 'total_ns', format: formatTime },
+      { label: 'Bus bandwidth', value: 'bus_gigabytes_per_second', format: (speed) => (speed == null ? '–' : formatSpeed(speed)) },
+    ])));
+}
+
 function linksSection({ side, perCell, cells }, links = []) {
   if (!links.length) {
     section('links', 'Links', null, card('Link matrix', note('These captures record no transfers between ranks.')));
@@ -128,8 +151,11 @@ function linksSection({ side, perCell, cells }, links = []) {
 
 setFacts(counted(DATA.captures, 'capture'), DATA.steps.length > 0 && counted(DATA.steps.length, 'step'),
   DATA.missing_ranks && `missing ranks: ${DATA.missing_ranks}`);
-findingsSection(DATA.findings);
+if (DATA.not_compared)
+  section('comparison', 'Comparison', null, card('Nothing could be compared', note(`The reason: ${DATA.not_compared}. Each capture has results of its own.`)));
+if (DATA.findings.length || !DATA.not_compared) findingsSection(DATA.findings);
 heatSection(DATA.heat);
 ranksSection(DATA.ranks);
+collectivesSection(DATA.groups, DATA.collectives);
 linksSection(DATA.matrix, DATA.slowest_links);
 healthSection(DATA.health, DATA.not_analysed);

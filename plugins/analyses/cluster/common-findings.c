@@ -2,12 +2,16 @@
 /* What the ranks' own findings add up to. */
 #include "cluster.h"
 
-#include <string.h>
+#include <math.h>
+
+#define MAX_KINDS 64
 
 gint64
 finding_get_loss (JsonNode *finding)
 {
-  return MAX (node_get_integer (finding, "recoverable_ns", 0), 0);
+  gint64 loss = node_get_integer (finding, "recoverable_ns", 0);
+
+  return CLAMP (loss, 0, MAX_AMOUNT);
 }
 
 JsonNode *
@@ -21,115 +25,155 @@ rank_find_finding (const Rank *self, const char *id)
   return finding;
 }
 
-/* The job gains only what its least affected rank does. Returns NULL unless every undamaged rank,
- * of two or more, has the finding. */
-static const Rank *
-find_least_affected (const ProfpipeCluster *self, const char *id, guint *n_ranks)
+void
+sufferers_add (Sufferers *self, Suffering suffering)
 {
-  const Rank *least = NULL;
+  if (self->count++ == 0 || suffering.loss > self->most.loss)
+    self->most = suffering;
+  if (suffering.rank->whole && (self->n_whole++ == 0 || suffering.loss < self->least.loss))
+    self->least = suffering;
+}
 
-  *n_ranks = 0;
-  for (guint i = 0; i < self->ranks->len; i++) {
-    const Rank *rank = self->ranks->pdata[i];
-    JsonNode *finding = rank_find_finding (rank, id);
+static guint
+count_judged (const ProfpipeCluster *cluster, gboolean with_summarised)
+{
+  guint count = 0;
 
-    if (!rank->whole)
-      continue;
-    if (finding == NULL)
-      return NULL;
-    if (least == NULL ||
-        finding_get_loss (finding) < finding_get_loss (rank_find_finding (least, id)))
-      least = rank;
-    ++*n_ranks;
+  for (guint i = 0; i < cluster->ranks->len; i++) {
+    const Rank *rank = cluster->ranks->pdata[i];
+
+    count += rank->whole && (with_summarised || !rank->summarised);
   }
-  return *n_ranks >= 2 ? least : NULL;
+  return count;
+}
+
+gboolean
+sufferers_are_all (const Sufferers *self, const ProfpipeCluster *cluster, gboolean with_summarised)
+{
+  return cluster->numbered && self->n_whole > 1 &&
+         self->n_whole >= count_judged (cluster, with_summarised);
+}
+
+/* If all ranks suffer, the job gains only what its least affected rank does. */
+const Suffering *
+sufferers_choose (const Sufferers *self, const ProfpipeCluster *cluster, gboolean with_summarised,
+                  char **place)
+{
+  const Rank *most = self->most.rank;
+
+  if (sufferers_are_all (self, cluster, with_summarised)) {
+    *place = g_strdup (self->n_whole >= count_judged (cluster, TRUE)
+                           ? "On every rank"
+                           : "On every rank that has a timeline");
+    return &self->least;
+  }
+  if (!cluster->numbered && self->count == 1)
+    *place = g_strdup_printf ("In %s", most->name);
+  else if (!cluster->numbered)
+    *place = g_strdup_printf ("In %u captures, most in %s", self->count, most->name);
+  else if (self->count == 1)
+    *place = g_strdup_printf ("On rank %" G_GINT64_FORMAT, most->number);
+  else
+    *place = g_strdup_printf ("On %u of %u ranks, most on rank %" G_GINT64_FORMAT, self->count,
+                              cluster->ranks->len, most->number);
+  return &self->most;
+}
+
+void
+sufferers_describe (const Sufferers *self, const Suffering *chosen, ProfpipeFinding *finding)
+{
+  profpipe_finding_set_integer (finding, "ranks", self->count);
+  profpipe_finding_set_integer (finding, "device_rank", chosen->rank->number);
+  profpipe_finding_set_text (finding, chosen == &self->least ? "least_affected" : "most_affected",
+                             chosen->rank->name);
+}
+
+/* The place of a finding is on its rank's own clock and timeline, as `device_rank` says. */
+static void
+copy_evidence (JsonObject *evidence, const char *key, JsonNode *value, gpointer finding)
+{
+  GType type = *key != '\0' ? json_node_get_value_type (value) : G_TYPE_INVALID;
+
+  if (type == G_TYPE_INT64)
+    profpipe_finding_set_integer (finding, key, json_node_get_int (value));
+  else if (type == G_TYPE_DOUBLE && isfinite (json_node_get_double (value)))
+    profpipe_finding_set_real (finding, key, json_node_get_double (value));
+  else if (type == G_TYPE_STRING)
+    profpipe_finding_set_text (finding, key, json_node_get_string (value));
 }
 
 static void
-add_common (const ProfpipeCluster *self, const char *id, ProfpipeFindings *findings)
+add_common (const ProfpipeCluster *self, const char *id, const Sufferers *sufferers,
+            ProfpipeFindings *findings)
 {
-  guint n_ranks = 0;
-  const Rank *least = find_least_affected (self, id, &n_ranks);
-
-  if (least == NULL)
-    return;
-
-  JsonNode *own = rank_find_finding (least, id);
-  g_autofree char *title = g_strconcat ("On every rank: ", node_get_text (own, "title"), NULL);
+  g_autofree char *place = NULL;
+  const Suffering *chosen =
+      sufferers_choose (sufferers, self, sufferers->most.rank->summarised, &place);
+  JsonNode *own = chosen->finding;
+  g_autofree char *title = g_strconcat (
+      place, ": ", node_get_text (own, "title"),
+      chosen->loss < finding_get_loss (own) ? ", of which {time} is not its delay" : NULL, NULL);
   g_autoptr (ProfpipeFinding) finding =
-      profpipe_finding_new (id, finding_get_loss (own), title, node_get_text (own, "advice"));
+      profpipe_finding_new (id, chosen->loss, title, node_get_text (own, "advice"));
+  JsonObject *evidence = node_as_object (node_get_member (own, "evidence"));
   double whole = (double) finding_get_loss (own) / node_get_real (own, "share", 0);
 
   if (whole > 0 && whole < (double) PROFPIPE_TIME_LIMIT)
     profpipe_finding_set_whole (finding, (gint64) whole);
+  if (evidence != NULL)
+    json_object_foreach_member (evidence, copy_evidence, finding);
+  sufferers_describe (sufferers, chosen, finding);
   profpipe_findings_add (findings, finding);
-  profpipe_finding_set_integer (finding, "ranks", n_ranks);
-  profpipe_finding_set_text (finding, "least_affected", least->name);
 }
 
-void
-cluster_find_common (const ProfpipeCluster *self, gboolean with_communication,
-                     ProfpipeFindings *findings)
+static gboolean
+is_of_idle_time (const char *id)
 {
-  const Rank *first = NULL;
+  static const char *const ids[] = { "host-bound", "input-bound",   "warm-up",
+                                     "device-idle", "device-stalls", NULL };
+
+  return g_strv_contains (ids, id);
+}
+
+/* A rank's findings come with the greatest first, and those hold the delay that it is blamed for.
+ * What is mostly that delay is told by `slow-rank`. */
+static void
+collect (const ProfpipeCluster *self, const Rank *rank, GPtrArray *ids, Sufferers *sufferers)
+{
+  gboolean seen[MAX_KINDS] = { FALSE };
+  gint64 blamed = rank->blamed;
   JsonNode *finding = NULL;
 
-  for (guint i = self->ranks->len; i-- > 0;)
-    if (((Rank *) self->ranks->pdata[i])->whole)
-      first = self->ranks->pdata[i];
-  for (guint i = 0; first != NULL && (finding = node_get_element (first->findings, i)) != NULL;
-       i++) {
+  for (guint i = 0; (finding = node_get_element (rank->findings, i)) != NULL; i++) {
     const char *id = node_get_text (finding, "id");
+    gint64 loss = finding_get_loss (finding), told = is_of_idle_time (id) ? MIN (blamed, loss) : 0;
+    guint kind = 0;
 
-    if (*id == '\0' || strpbrk (id, " \t\r\n") != NULL)
+    blamed -= told;
+    if (*id == '\0' || strpbrk (id, " \t\r\n") != NULL || (told > 0 && loss - told < loss / 5) ||
+        (self->numbered && finding_is_of_communication (id)) ||
+        (self->has_slow_link && g_str_equal (id, "slow-link")))
       continue;
-    /* These two name a peer, which is another one for each rank. */
-    if (g_str_equal (id, "waits-on-rank") || g_str_equal (id, "slow-link"))
-      continue;
-    if (rank_find_finding (first, id) == finding &&
-        (with_communication || !g_str_equal (id, "exposed-communication")))
-      add_common (self, id, findings);
+    if (!g_ptr_array_find_with_equal_func (ids, id, g_str_equal, &kind)) {
+      if (ids->len == MAX_KINDS)
+        continue;
+      kind = ids->len;
+      g_ptr_array_add (ids, (gpointer) id);
+    }
+    if (!seen[kind])
+      sufferers_add (&sufferers[kind], (Suffering){ rank, loss - told, finding });
+    seen[kind] = TRUE;
   }
 }
 
-static gint64
-get_awaited (const Rank *rank)
-{
-  JsonNode *evidence = node_get_member (rank_find_finding (rank, "waits-on-rank"), "evidence");
-
-  return node_get_integer (evidence, "rank", NO_RANK);
-}
-
-/* On a ring, a missing rank may only pass the delay on. So it is named only if several ranks wait
- * for it directly, or if no other is missing. */
 void
-cluster_find_absent_culprit (const ProfpipeCluster *self, ProfpipeFindings *findings)
+cluster_find_common (const ProfpipeCluster *self, ProfpipeFindings *findings)
 {
-  guint n_ranks = 0, n_waiting = 0;
-  const Rank *least = find_least_affected (self, "waits-on-rank", &n_ranks);
-  gint64 culprit = NO_RANK;
+  g_autoptr (GPtrArray) ids = g_ptr_array_new ();
+  Sufferers sufferers[MAX_KINDS] = { 0 };
 
-  for (guint i = 0; least != NULL && i < self->ranks->len; i++) {
-    gint64 awaited = get_awaited (self->ranks->pdata[i]);
-
-    if (awaited == NO_RANK || cluster_find_rank (self, awaited) != NULL)
-      continue;
-    if (culprit != NO_RANK && awaited != culprit)
-      return;
-    culprit = awaited;
-    n_waiting++;
-  }
-  if (culprit == NO_RANK || (n_waiting < 2 && self->world_size - self->ranks->len > 1))
-    return;
-
-  g_autofree char *subject =
-      g_strdup_printf ("The captured ranks wait on the uncaptured rank %" G_GINT64_FORMAT, culprit);
-  ProfpipeFinding *finding = cluster_add_finding (
-      findings, "waits-on-rank", finding_get_loss (rank_find_finding (least, "waits-on-rank")),
-      least->all.duration, subject,
-      "None of the captured ranks is the cause. Add that rank's capture to learn whether its "
-      "compute, host or input is slow. The number is the one that it has in the collective's "
-      "group.");
-  profpipe_finding_set_integer (finding, "rank", culprit);
-  profpipe_finding_set_integer (finding, "waiting_ranks", n_waiting);
+  for (guint i = 0; i < self->ranks->len; i++)
+    collect (self, self->ranks->pdata[i], ids, sufferers);
+  for (guint i = 0; i < ids->len; i++)
+    add_common (self, ids->pdata[i], &sufferers[i], findings);
 }

@@ -15,9 +15,9 @@ typedef void (*AppendFunc) (const Exchange *self, Writer *writer, const Record *
                             gsize count);
 
 static void
-group_free (gpointer data)
+rank_set_free (gpointer data)
 {
-  g_array_unref (((Group *) data)->ranks);
+  g_array_unref (((RankSet *) data)->ranks);
   g_free (data);
 }
 
@@ -30,7 +30,7 @@ exchange_init (Exchange *self, ProfpipeContext *context, const ProfpipeCluster *
     .documents = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
     .texts = g_ptr_array_new_with_free_func (g_free),
     .text_numbers = g_hash_table_new (g_str_hash, g_str_equal),
-    .groups = g_ptr_array_new_with_free_func (group_free),
+    .groups = g_ptr_array_new_with_free_func (rank_set_free),
     .groups_by_name = { g_hash_table_new (g_str_hash, g_str_equal),
                         g_hash_table_new (g_str_hash, g_str_equal) },
     .declarations = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, declaration_free),
@@ -80,11 +80,11 @@ add_record (Exchange *self, GArray *records, const Rank *rank, const char *step,
                     (gint32) rank->number };
   const char *text = self->texts->pdata[record.name], *at = strrchr (text, '@');
   const char *name = at != NULL ? at + 1 : text;
-  Group *group = g_hash_table_lookup (self->groups_by_name[is_p2p], name);
+  RankSet *group = g_hash_table_lookup (self->groups_by_name[is_p2p], name);
 
   if (group == NULL) {
-    group = g_new (Group, 1);
-    *group = (Group){ name, is_p2p, g_array_new (FALSE, FALSE, sizeof (gint64)),
+    group = g_new (RankSet, 1);
+    *group = (RankSet){ name, is_p2p, g_array_new (FALSE, FALSE, sizeof (gint64)),
                       g_hash_table_lookup (self->declarations, name), 0 };
     g_ptr_array_add (self->groups, group);
     g_hash_table_insert (self->groups_by_name[is_p2p], (gpointer) name, group);

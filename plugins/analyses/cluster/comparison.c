@@ -3,12 +3,12 @@
  * hosts' clocks need not agree. */
 #include "cluster.h"
 
-/* This many ranks with equally many kernels are taken for a stage of a pipeline. */
+/* Where the stages of a pipeline are unknown, this many ranks with equally many kernels are one. */
 #define LEAST_STAGE 3
 
 typedef struct {
   Rank *rank;
-  gint64 kernels;  /* in its fullest round */
+  gint64 kind;     /* its stage, or the kernels in its fullest round */
   gboolean judged; /* against this set of peers */
 } Peer;
 
@@ -21,12 +21,12 @@ find_round (const ProfpipeCluster *self, const Rank *rank, gint64 id)
 {
   const Round *round = self->by_steps ? rank_find_step (rank, id) : &rank->all;
 
-  return round != NULL && round->kernels + round->collectives > 0 ? round : NULL;
+  return round != NULL && round->kernels + round->collectives + round->compute > 0 ? round : NULL;
 }
 
 /* Of two in the middle it takes the healthier one, which works less or waits more. */
 static gint64
-find_median (GArray *values, gboolean upper)
+find_middle (GArray *values, gboolean upper)
 {
   g_array_sort (values, compare_integers);
   return g_array_index (values, gint64, (values->len - !upper) / 2);
@@ -49,14 +49,14 @@ find_usual (const ProfpipeCluster *self, GPtrArray *rounds, Usual *usual)
   g_array_set_size (values, rounds->len);
   for (guint i = 0; i < rounds->len; i++)
     g_array_index (values, gint64, i) = ((Round *) rounds->pdata[i])->collectives;
-  usual->collectives = find_median (values, FALSE);
+  usual->collectives = find_middle (values, FALSE);
   for (Metric metric = 0; metric < N_METRICS; metric++) {
     for (guint i = 0; i < rounds->len; i++) {
       const Round *round = rounds->pdata[i];
 
       g_array_index (values, gint64, i) = scale (self, round, usual, round->metrics[metric]);
     }
-    usual->metrics[metric] = find_median (values, metric == METRIC_WAITING);
+    usual->metrics[metric] = find_middle (values, metric == METRIC_WAITING);
   }
 }
 
@@ -103,6 +103,28 @@ compare_round (const ProfpipeCluster *self, const Peer *peers, guint n_peers, gi
   return TRUE;
 }
 
+/* Every rank is above the median in some rounds. Only what it has beyond the usual sum of those is
+ * its own, and so the excesses agree with the ranks' totals. */
+static void
+discount_usual_excess (const Peer *peers, guint n_peers)
+{
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (gint64));
+
+  for (Metric metric = 0; metric < N_METRICS; metric++) {
+    g_array_set_size (values, 0);
+    for (guint i = 0; i < n_peers; i++)
+      if (peers[i].judged && peers[i].rank->compared > 0 && peers[i].rank->whole)
+        g_array_append_val (values, peers[i].rank->excess[metric]);
+    if (values->len < 2 || values->len * 2 <= n_peers)
+      return;
+
+    gint64 usual = find_middle (values, metric == METRIC_WAITING);
+    for (guint i = 0; i < n_peers; i++)
+      if (peers[i].judged && peers[i].rank->compared > 0)
+        peers[i].rank->excess[metric] -= usual;
+  }
+}
+
 static gboolean
 compare_peers (const ProfpipeCluster *self, const Peer *peers, guint n_peers, GArray *ids)
 {
@@ -110,13 +132,14 @@ compare_peers (const ProfpipeCluster *self, const Peer *peers, guint n_peers, GA
 
   for (guint i = 0; i < ids->len; i++)
     compared |= compare_round (self, peers, n_peers, g_array_index (ids, gint64, i));
+  discount_usual_excess (peers, n_peers);
   return compared;
 }
 
 static int
-compare_kernels (gconstpointer a, gconstpointer b)
+compare_kinds (gconstpointer a, gconstpointer b)
 {
-  return COMPARE (((const Peer *) a)->kernels, ((const Peer *) b)->kernels);
+  return COMPARE (((const Peer *) a)->kind, ((const Peer *) b)->kind);
 }
 
 static GArray *
@@ -129,15 +152,17 @@ list_peers (const ProfpipeCluster *self)
     Peer peer = { rank, self->by_steps ? 0 : rank->all.kernels, TRUE };
 
     for (guint j = 0; self->by_steps && j < rank->steps->len; j++)
-      peer.kernels = MAX (peer.kernels, g_array_index (rank->steps, Round, j).kernels);
+      peer.kind = MAX (peer.kind, g_array_index (rank->steps, Round, j).kernels);
+    if (self->stages->len > 0)
+      peer.kind = rank->stage;
     if (rank->has_device)
       g_array_append_val (peers, peer);
   }
-  g_array_sort (peers, compare_kernels);
+  g_array_sort (peers, compare_kinds);
   return peers;
 }
 
-/* A stage's ranks are held against each other, and any other rank against all. */
+/* A stage's ranks are held against each other, and without known stages any other rank against all. */
 static gboolean
 compare_all (const ProfpipeCluster *self, GArray *ids)
 {
@@ -146,15 +171,15 @@ compare_all (const ProfpipeCluster *self, GArray *ids)
   gboolean compared = FALSE;
 
   for (guint first = 0, end = 0; first < list->len; first = end) {
-    while (end < list->len && peers[end].kernels == peers[first].kernels)
+    while (end < list->len && peers[end].kind == peers[first].kind)
       end++;
-    if (end - first < LEAST_STAGE || !compare_peers (self, peers + first, end - first, ids))
+    if ((end - first < LEAST_STAGE && self->stages->len == 0) || !compare_peers (self, peers + first, end - first, ids))
       continue;
     compared = TRUE;
     for (guint i = first; i < end; i++)
       peers[i].judged = FALSE;
   }
-  return compare_peers (self, peers, list->len, ids) || compared;
+  return (self->stages->len == 0 && compare_peers (self, peers, list->len, ids)) || compared;
 }
 
 const char *
@@ -162,6 +187,8 @@ cluster_compare (ProfpipeCluster *self)
 {
   g_autoptr (GArray) ids = cluster_list_steps (self);
 
+  if (self->ranks->len == 0)
+    return "no capture has a timeline or step times";
   if (!self->numbered)
     return "the captures record no ranks";
   self->by_steps = TRUE;
@@ -171,6 +198,9 @@ cluster_compare (ProfpipeCluster *self)
   self->by_steps = FALSE;
   g_array_set_size (ids, 1);
   g_array_index (ids, gint64, 0) = 0;
-  return compare_all (self, ids) ? NULL
-                                 : "fewer than two ranks have device work, or all are damaged";
+  if (compare_all (self, ids))
+    return NULL;
+  /* A stage of one rank has no peers, but is held against the other stages. */
+  self->by_steps = cluster_count_stages (self) > 1;
+  return self->by_steps ? NULL : "fewer than two ranks have device work, or all are damaged";
 }

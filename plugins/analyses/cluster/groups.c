@@ -13,24 +13,11 @@ declaration_free (gpointer data)
   g_free (self);
 }
 
-/* The reports name a group by two 32-bit polynomial hashes of its id, side by side. */
-static char *
-hash_id (const char *id)
-{
-  guint32 high = 0, low = 0;
-
-  for (; *id != '\0'; id = g_utf8_next_char (id)) {
-    high = high * 29 + g_utf8_get_char (id);
-    low = low * 131 + g_utf8_get_char (id);
-  }
-  return g_strdup_printf ("%" G_GUINT64_FORMAT, (guint64) high << 32 | low);
-}
-
 static void
 declare (Exchange *self, const Member *group)
 {
   g_autofree char *id = profpipe_json_dup_text (group->key.data, group->key.length);
-  g_autofree char *name = hash_id (id);
+  g_autofree char *name = g_strdup_printf ("%" G_GUINT64_FORMAT, hash_group_id (id));
   Span purpose = span_find (group->value, "group_name");
 
   if (g_hash_table_contains (self->declarations, name))
@@ -125,7 +112,7 @@ exchange_name_sets (Exchange *self)
   g_autoptr (GHashTable) places = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < self->groups->len; i++) {
-    Group *group = self->groups->pdata[i];
+    RankSet *group = self->groups->pdata[i];
     g_autoptr (GString) tuple = g_string_new (NULL);
 
     append_ranks (tuple, group->ranks, TRUE);
@@ -141,7 +128,7 @@ exchange_name_sets (Exchange *self)
 
 /* A declaration also knows the members that were not captured. */
 static const GArray *
-get_members (const Group *group)
+get_members (const RankSet *group)
 {
   return group->declared != NULL && group->declared->ranks->len > 0 ? group->declared->ranks
                                                                     : group->ranks;
@@ -165,7 +152,7 @@ exchange_append_groups (const Exchange *self, GString *out)
     append_key (out, classes[is_p2p]);
     g_string_append_c (out, '[');
     for (guint i = 0; i < self->groups->len; i++) {
-      const Group *group = self->groups->pdata[i];
+      const RankSet *group = self->groups->pdata[i];
 
       if (group->is_p2p != is_p2p)
         continue;
@@ -259,14 +246,14 @@ exchange_list_stages (const Exchange *self)
   g_autoptr (GHashTable) stages = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < self->groups->len; i++) {
-    const Group *group = self->groups->pdata[i];
+    const RankSet *group = self->groups->pdata[i];
 
     if (group->is_p2p && group->declared != NULL &&
         g_ascii_strncasecmp (group->declared->purpose, "pp", 2) == 0)
       unite (pipelines, get_members (group));
   }
   for (guint i = 0; i < self->groups->len && g_hash_table_size (pipelines) > 0; i++) {
-    const Group *group = self->groups->pdata[i];
+    const RankSet *group = self->groups->pdata[i];
 
     if (!group->is_p2p && !spans_stages (pipelines, get_members (group)))
       unite (stages, get_members (group));

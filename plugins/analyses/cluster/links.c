@@ -1,59 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The links between the ranks, and the rank at the end of the slow ones. */
-#include "cluster.h"
+#include "collectives.h"
 
 #define N_LISTED 1024
 /* Of the usual speed of its transport, and of its rank's time. */
 #define SLOW_SPEED 0.7
 #define LEAST_SHARE 0.02
-
-typedef struct {
-  GArray *members; /* gint64, rising */
-  gint64 greatest_peer;
-} Group;
-
-static void
-group_free (gpointer data)
-{
-  g_array_unref (((Group *) data)->members);
-  g_free (data);
-}
-
-static GHashTable *
-collect_groups (const ProfpipeCluster *self)
-{
-  GHashTable *groups = g_hash_table_new_full (NULL, NULL, NULL, group_free);
-
-  for (guint i = 0; i < self->ranks->len; i++) {
-    const Rank *rank = self->ranks->pdata[i];
-
-    for (guint j = 0; j < rank->links->len; j++) {
-      const Link *link = &g_array_index (rank->links, Link, j);
-      Group *group = g_hash_table_lookup (groups, link->group);
-
-      if (group == NULL) {
-        group = g_new0 (Group, 1);
-        group->members = g_array_new (FALSE, FALSE, sizeof (gint64));
-        g_hash_table_insert (groups, (gpointer) link->group, group);
-      }
-      if (group->members->len == 0 ||
-          g_array_index (group->members, gint64, group->members->len - 1) != rank->number)
-        g_array_append_val (group->members, rank->number);
-      group->greatest_peer = MAX (group->greatest_peer, link->destination);
-    }
-  }
-  return groups;
-}
-
-/* A group numbers its members from 0. That gives their ranks if all were captured, or if the group
- * is the whole job. */
-static gint64
-find_destination (const Group *group, gint64 peer, guint n_linked)
-{
-  if (peer != NO_RANK && group->members->len == group->greatest_peer + 1)
-    return g_array_index (group->members, gint64, peer);
-  return group->members->len == n_linked ? peer : NO_RANK;
-}
 
 static int
 compare_ends (gconstpointer a, gconstpointer b)
@@ -91,11 +43,6 @@ merge_equal_ends (GArray *links)
 void
 cluster_join_links (ProfpipeCluster *self)
 {
-  g_autoptr (GHashTable) groups = collect_groups (self);
-  guint n_linked = 0;
-
-  for (guint i = 0; i < self->ranks->len; i++)
-    n_linked += ((Rank *) self->ranks->pdata[i])->links->len > 0;
   for (guint i = 0; i < self->ranks->len; i++) {
     const Rank *rank = self->ranks->pdata[i];
 
@@ -103,8 +50,7 @@ cluster_join_links (ProfpipeCluster *self)
       Link link = g_array_index (rank->links, Link, j);
 
       link.source = rank->number;
-      link.destination =
-          find_destination (g_hash_table_lookup (groups, link.group), link.destination, n_linked);
+      link.destination = cluster_find_member (self, rank, link.group, link.destination);
       g_array_append_val (self->links, link);
     }
   }

@@ -11,7 +11,7 @@ typedef struct {
 
 /* What is known of one group in one step. */
 typedef struct {
-  const Group *group;
+  const RankSet *group;
   GHashTable *ranks; /* from a number in the group to the rank, both plus 1 */
   GArray *totals;    /* Flow */
 } Table;
@@ -156,7 +156,7 @@ is_sample (const char *name)
 }
 
 static Table *
-get_table (GPtrArray *tables, const Group *group)
+get_table (GPtrArray *tables, const RankSet *group)
 {
   for (guint i = 0; i < tables->len; i++)
     if (g_str_equal (((Table *) tables->pdata[i])->group->name, group->name))

@@ -3,7 +3,7 @@
  * made from the ranks' own reports or, for a rank without those, from its digest. */
 #pragma once
 
-#include "cluster.h"
+#include "collectives.h"
 #include "communication-totals.h"
 
 #define STEP_TIMES_FILE "cluster_step_trace_time.csv"
@@ -24,12 +24,12 @@ typedef struct {
   GArray *ranks;               /* gint64, rising */
   const Declaration *declared; /* may be NULL */
   guint set;                   /* its place in `sets` */
-} Group;
+} RankSet;
 
 /* One rank's record of one operator. Texts are interned, and numbered as they first appear. */
 typedef struct {
   Span value; /* an object of the rank's report, or a row of its digest */
-  Group *group;
+  RankSet *group;
   guint32 step, name;
   gint32 rank;
 } Record;

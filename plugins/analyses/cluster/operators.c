@@ -2,11 +2,6 @@
 /* cluster_communication.json: each operator's record from each rank, and each group's totals. */
 #include "msprof-analyze.h"
 
-enum {
-  CELL_START = 4,
-  CELL_DURATION = 5
-};
-
 static gint64
 get_cell (Span row, guint index)
 {

@@ -1,22 +1,26 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The `cluster` parser: reads the ranks' digests, compares them, and fills in summary.json. */
-#include "cluster.h"
+#include "collectives.h"
 
 typedef struct {
   GObject parent;
+  double link_speed;
 } ClusterParser;
 
+/* Each takes from the later ones the time that it explains. */
 static void
-find_causes (const ProfpipeCluster *self, ProfpipeFindings *findings)
+find_causes (ProfpipeCluster *self, double link_speed, ProfpipeFindings *findings)
 {
-  if (!self->numbered)
-    return;
+  if (self->numbered) {
+    SlowLink link = cluster_find_slow_link (self);
 
-  SlowLink link = cluster_find_slow_link (self);
-  cluster_find_slow_ranks (self, &link, findings);
-  if (profpipe_findings_list (findings)->len == 0)
-    cluster_find_absent_culprit (self, findings);
-  cluster_find_common (self, link.rank == NULL, findings);
+    cluster_find_imbalance (self, findings);
+    cluster_find_slow_ranks (self, &link, findings);
+    cluster_find_waits (self, findings);
+    cluster_find_slow_collectives (self, link_speed, findings);
+    cluster_find_exposed (self, findings);
+  }
+  cluster_find_common (self, findings);
 }
 
 static JsonObject *
@@ -64,7 +68,7 @@ describe_steps (const ProfpipeCluster *self, JsonArray *array)
 
   for (guint i = 0; i < ids->len; i++) {
     gint64 id = g_array_index (ids, gint64, i), duration = 0, own = G_MININT64, slowest = 0,
-           n_ranks = 0;
+           n_ranks = 0, start = G_MAXINT64;
     JsonObject *entry = member_append_object (array);
 
     for (guint j = 0; j < self->ranks->len; j++) {
@@ -74,34 +78,42 @@ describe_steps (const ProfpipeCluster *self, JsonArray *array)
       if (step == NULL)
         continue;
       n_ranks++;
+      if (!rank->summarised)
+        start = MIN (start, add_capped (step->start, rank->offset));
       duration = MAX (duration, step->duration);
       slowest = step->metrics[METRIC_OWN] > own ? rank->number : slowest;
       own = MAX (own, step->metrics[METRIC_OWN]);
     }
     json_object_set_int_member (entry, "id", id);
+    if (start < G_MAXINT64)
+      json_object_set_int_member (entry, "start_ns", start);
     json_object_set_int_member (entry, "duration_ns", duration);
     json_object_set_int_member (entry, "ranks", n_ranks);
     json_object_set_int_member (entry, "slowest_rank", slowest);
   }
 }
 
-static void
-describe_rank (const Rank *rank, JsonObject *entry)
+/* Where each rank's results lie, and what brings their times on the job's clock. */
+static ProfpipeTable *
+tabulate_ranks (const ProfpipeCluster *self)
 {
-  static const char *const keys[N_METRICS] = { "compute_ns", "host_ns", "input_ns", "own_ns",
-                                               "waiting_ns" };
+  ProfpipeTable *table = profpipe_table_new_typed (PROFPIPE_PRODUCT_JOB_RANKS, NULL);
+  int number = profpipe_table_add_column (table, "rank", PROFPIPE_COLUMN_INTEGER);
+  int results = profpipe_table_add_column (table, "results", PROFPIPE_COLUMN_TEXT);
+  int offset = profpipe_table_add_column (table, "offset_ns", PROFPIPE_COLUMN_NANOSECONDS);
+  int start = profpipe_table_add_column (table, "start_ns", PROFPIPE_COLUMN_NANOSECONDS);
 
-  json_object_set_int_member (entry, "rank", rank->number);
-  json_object_set_string_member (entry, "capture", rank->name);
-  for (Metric metric = 0; metric < N_METRICS; metric++) {
-    gint64 sum = rank->steps->len > 0 ? 0 : rank->all.metrics[metric];
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+    g_autofree char *escaped = g_uri_escape_string (rank->results, "/", TRUE);
 
-    for (guint i = 0; i < rank->steps->len; i++)
-      sum += g_array_index (rank->steps, Round, i).metrics[metric];
-    json_object_set_int_member (entry, keys[metric], sum);
+    profpipe_table_begin_row (table);
+    profpipe_table_set_integer (table, number, rank->number);
+    profpipe_table_set_text (table, results, escaped);
+    profpipe_table_set_integer (table, offset, rank->offset);
+    profpipe_table_set_integer (table, start, add_capped (rank->start, rank->offset));
   }
-  if (rank->compared > 0)
-    json_object_set_int_member (entry, "extra_own_ns", MAX (rank->excess[METRIC_OWN], 0));
+  return table;
 }
 
 static gboolean
@@ -114,8 +126,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (self == NULL)
     return FALSE;
 
-  const char *obstacle = cluster_compare (self);
-  cluster_join_links (self);
+  cluster_analyse (self);
   json_object_set_int_member (members, "captures", self->n_captures);
   if (self->numbered) {
     g_autofree char *missing = cluster_list_missing (self);
@@ -123,21 +134,21 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     json_object_set_int_member (members, "world_size", self->world_size);
     json_object_set_string_member (members, "missing_ranks", missing);
   }
-  find_causes (self, findings);
-  if (obstacle != NULL)
-    profpipe_findings_skip (findings, "slow_rank", obstacle);
+  find_causes (self, ((ClusterParser *) parser)->link_speed, findings);
+  if (self->obstacle != NULL)
+    profpipe_findings_skip (findings, "slow_rank", self->obstacle);
   if (self->links->len == 0)
     profpipe_findings_skip (findings, "slowest_links",
                             "the captures record no transfers between ranks");
   describe_steps (self, member_add_array (members, "steps"));
-
-  JsonArray *ranks = member_add_array (members, "ranks");
-  for (guint i = 0; i < self->ranks->len; i++)
-    describe_rank (self->ranks->pdata[i], member_append_object (ranks));
+  cluster_describe (self, members);
   describe_devices (self, members);
-  cluster_describe_links (self, members);
-  member_publish_all (context, members);
+
+  g_autoptr (ProfpipeTable) ranks = tabulate_ranks (self);
   profpipe_context_add (context, PRODUCT_CLUSTER, self);
+  cluster_publish_tables (self, context, PRODUCT_CLUSTER, members);
+  member_publish_all (context, members);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_JOB_RANKS, ranks);
   profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);
   return TRUE;
 }
@@ -148,7 +159,15 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_set_summary (
       description, "Compares the digests of a job's ranks, and names the slow one");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_CLUSTER);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_JOB_RANKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_FINDINGS);
 }
 
-PROFPIPE_DEFINE_PARSER (ClusterParser, cluster_parser, NULL, describe, NULL, parse)
+static void
+add_options (GObjectClass *klass)
+{
+  add_link_speed_option (klass, G_STRUCT_OFFSET (ClusterParser, link_speed));
+}
+
+PROFPIPE_DEFINE_PARSER (ClusterParser, cluster_parser, add_options, describe, NULL, parse)

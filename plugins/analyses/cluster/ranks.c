@@ -1,8 +1,23 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The cluster and its ranks, and ways to look things up in them. */
-#include "cluster.h"
+#include "collectives.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeCluster, profpipe_cluster, G_TYPE_OBJECT)
+
+Rank *
+rank_new (void)
+{
+  Rank *self = g_new0 (Rank, 1);
+
+  self->number = self->greatest_peer = NO_RANK;
+  self->stage = NO_STAGE;
+  self->whole = TRUE;
+  self->steps = g_array_new (FALSE, FALSE, sizeof (Round));
+  self->links = g_array_new (FALSE, FALSE, sizeof (Link));
+  self->awaited = g_hash_table_new (NULL, NULL);
+  self->groups = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
 
 void
 rank_free (Rank *self)
@@ -16,7 +31,43 @@ rank_free (Rank *self)
   g_clear_pointer (&self->devices, json_node_unref);
   g_clear_pointer (&self->findings, json_node_unref);
   g_array_unref (self->links);
+  g_hash_table_unref (self->awaited);
+  g_free (self->activity.compute);
+  g_free (self->activity.communication);
+  profpipe_storage_free (self->calls);
+  g_ptr_array_unref (self->groups);
   g_free (self);
+}
+
+/* Without communication there is no rank to wait for, and a blocked host is just the host. */
+void
+round_finish (Round *self)
+{
+  gint64 *metrics = self->metrics;
+
+  metrics[METRIC_COMPUTE] = self->compute + self->copying;
+  metrics[METRIC_WAITING] = self->exposed + (self->collectives > 0 ? self->blocked : 0);
+  metrics[METRIC_OWN] = MAX (self->duration - metrics[METRIC_WAITING], 0);
+  metrics[METRIC_HOST] =
+      MAX (metrics[METRIC_OWN] - metrics[METRIC_COMPUTE] - metrics[METRIC_INPUT], 0);
+}
+
+void
+cluster_analyse (ProfpipeCluster *self)
+{
+  cluster_match_calls (self);
+  cluster_align_clocks (self);
+  cluster_split_calls (self);
+  cluster_find_parallelism (self);
+  cluster_find_stages (self);
+  self->obstacle = cluster_compare (self);
+  cluster_join_links (self);
+}
+
+static void
+stage_clear (gpointer data)
+{
+  g_array_unref (((Stage *) data)->ranks);
 }
 
 static void
@@ -27,6 +78,12 @@ profpipe_cluster_finalize (GObject *object)
   g_ptr_array_unref (self->ranks);
   g_array_unref (self->links);
   g_string_chunk_free (self->texts);
+  g_ptr_array_unref (self->groups);
+  g_ptr_array_unref (self->shapes);
+  g_hash_table_unref (self->groups_by_key);
+  g_hash_table_unref (self->shape_set);
+  profpipe_storage_free (self->meetings);
+  g_array_unref (self->stages);
   G_OBJECT_CLASS (profpipe_cluster_parent_class)->finalize (object);
 }
 
@@ -42,12 +99,25 @@ profpipe_cluster_init (ProfpipeCluster *self)
   self->ranks = g_ptr_array_new_with_free_func ((GDestroyNotify) rank_free);
   self->links = g_array_new (FALSE, FALSE, sizeof (Link));
   self->texts = g_string_chunk_new (4096);
+  self->groups = g_ptr_array_new_with_free_func (group_free);
+  self->shapes = g_ptr_array_new_with_free_func (g_free);
+  self->groups_by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->shape_set = g_hash_table_new (shape_hash, shape_equal);
+  self->stages = g_array_new (FALSE, TRUE, sizeof (Stage));
+  g_array_set_clear_func (self->stages, stage_clear);
 }
 
 int
 compare_integers (gconstpointer a, gconstpointer b)
 {
   return COMPARE (*(const gint64 *) a, *(const gint64 *) b);
+}
+
+gint64
+find_median (GArray *values)
+{
+  g_array_sort (values, compare_integers);
+  return g_array_index (values, gint64, (values->len - 1) / 2);
 }
 
 void

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Reads the list of a job's captures, and the digest of each. */
-#include "cluster.h"
+#include "collectives.h"
 
-/* Far beyond any real time or size, and small enough that sums over all steps do not wrap round. */
-#define MAX_AMOUNT ((gint64) 1 << 50)
-#define MAX_STEPS 1000
+/* The collectives of all ranks that are matched, and the least of one rank. */
+#define MAX_CALLS_OF_JOB 2000000
+#define LEAST_CALLS 500
 
 static gint64
 get_amount (Span object, const char *key)
@@ -12,6 +12,14 @@ get_amount (Span object, const char *key)
   gint64 amount = span_get_integer (span_find (object, key), 0);
 
   return CLAMP (amount, 0, MAX_AMOUNT);
+}
+
+static gint64
+get_time (Span value)
+{
+  gint64 time = span_get_integer (value, 0);
+
+  return CLAMP (time, -PROFPIPE_TIME_LIMIT / 2, PROFPIPE_TIME_LIMIT / 2);
 }
 
 static gint64
@@ -45,22 +53,22 @@ read_round (Span object)
 {
   Round round = {
     .id = span_get_integer (span_find (object, "id"), 0),
+    .start = get_time (span_find (object, "start_ns")),
     .duration = get_amount (object, "duration_ns"),
     .compute = get_amount (object, "compute_ns"),
     .communication = get_amount (object, "communication_ns"),
     .exposed = get_amount (object, "exposed_communication_ns"),
     .preparing = get_amount (object, "preparing_ns"),
+    .copying = get_amount (object, "exposed_copy_ns"),
+    .blocked = get_amount (object, "blocked_ns"),
+    .receiving = get_amount (object, "receiving_ns"),
+    .exchanging = get_amount (object, "exchanging_ns"),
     .kernels = get_amount (object, "kernels"),
     .collectives = get_amount (object, "collectives"),
   };
-  gint64 *metrics = round.metrics;
 
-  metrics[METRIC_COMPUTE] = round.compute + get_amount (object, "exposed_copy_ns");
-  metrics[METRIC_INPUT] = get_amount (object, "input_ns");
-  metrics[METRIC_WAITING] = round.exposed + get_amount (object, "blocked_ns");
-  metrics[METRIC_OWN] = MAX (round.duration - metrics[METRIC_WAITING], 0);
-  metrics[METRIC_HOST] =
-      MAX (metrics[METRIC_OWN] - metrics[METRIC_COMPUTE] - metrics[METRIC_INPUT], 0);
+  round.metrics[METRIC_INPUT] = get_amount (object, "input_ns");
+  round_finish (&round);
   return round;
 }
 
@@ -69,6 +77,9 @@ read_peers (ProfpipeCluster *self, Rank *rank, Span digest)
 {
   for (Member wait = elements_of (digest, "waits"); member_next (&wait);)
     rank->greatest_peer = MAX (rank->greatest_peer, get_rank (wait.value, "rank"));
+  for (Member entry = elements_of (digest, "awaited"); member_next (&entry);)
+    g_hash_table_insert (rank->awaited, GINT_TO_POINTER (get_rank (entry.value, "peer") + 1),
+                         GINT_TO_POINTER (get_rank (entry.value, "rank") + 1));
   for (Member entry = elements_of (digest, "links"); member_next (&entry);) {
     Link link = {
       .destination = get_rank (entry.value, "peer"),
@@ -82,7 +93,72 @@ read_peers (ProfpipeCluster *self, Rank *rank, Span digest)
 
     rank->greatest_peer = MAX (rank->greatest_peer, link.destination);
     g_array_append_val (rank->links, link);
+
+    Group *group = rank_join_group (self, rank, link.group)->group;
+    group->greatest_peer = MAX (group->greatest_peer, link.destination);
   }
+}
+
+static gint64
+clamp_amount (Span value, gint64 least)
+{
+  gint64 amount = span_get_integer (value, least);
+
+  return CLAMP (amount, least, MAX_AMOUNT);
+}
+
+static void
+read_call (ProfpipeCluster *self, Rank *rank, Span row)
+{
+  Span cells[N_CELLS] = { 0 };
+  Member cell = members_of (*row.data == '[' ? row : (Span){ 0 });
+
+  for (gsize i = 0; i < N_CELLS; i++) {
+    if (!member_next (&cell))
+      return;
+    cells[i] = cell.value;
+  }
+
+  Call call = { .start = get_time (cells[CELL_START]),
+                .duration = clamp_amount (cells[CELL_DURATION], 0),
+                .exposed = clamp_amount (cells[CELL_EXPOSED], 0) };
+  gint64 kind = span_get_integer (cells[CELL_KIND], KIND_UNKNOWN);
+  rank_add_call (self, rank, call, intern (self, cells[CELL_GROUP]),
+                 kind >= 0 && kind < N_KINDS ? (Kind) kind : KIND_UNKNOWN,
+                 clamp_amount (cells[CELL_BYTES], -1), span_get_integer (cells[CELL_SEQUENCE], -1));
+}
+
+static void
+read_collectives (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span digest)
+{
+  gsize most = MAX (MAX_CALLS_OF_JOB / self->n_captures, LEAST_CALLS);
+  gint64 omitted = get_amount (digest, "omitted_collectives");
+
+  for (Member group = elements_of (digest, "groups"); member_next (&group);)
+    rank_declare_group (self, rank, intern (self, span_find (group.value, "name")),
+                        get_amount (group.value, "size"),
+                        intern (self, span_find (group.value, "purpose")),
+                        intern (self, span_find (group.value, "members")));
+  for (Member row = elements_of (digest, "collectives"); member_next (&row);) {
+    if (rank->n_calls < most)
+      read_call (self, rank, row.value);
+    else
+      omitted++;
+  }
+  if (omitted > 0)
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, rank->name,
+                             "only its first %" G_GSIZE_FORMAT " collectives are matched with the "
+                             "other ranks' and counted for the job; --steps chooses others",
+                             rank->n_calls);
+}
+
+static char *
+dup_cells (Span activity, const char *key)
+{
+  Span value = span_find (activity, key);
+  g_autofree char *text = profpipe_json_dup_text (value.data, value.length);
+
+  return text != NULL ? g_strndup (text, MIN (strspn (text, "0123456789"), MAX_CELLS)) : NULL;
 }
 
 static void
@@ -94,7 +170,16 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
   rank->devices = parse_member (digest, "devices", '[');
   rank->findings = parse_member (digest, "findings", '[');
   rank->has_device = rank->device != NULL;
-  rank->start = span_get_integer (span_find (span_find (digest, "device"), "start_ns"), 0);
+  rank->has_own_steps = get_amount (digest, "own_steps") > 0;
+  rank->summarised = get_amount (digest, "summarised") > 0;
+  rank->recorded_waits = get_amount (digest, "recorded_waits_ns");
+
+  Span activity = span_find (digest, "activity");
+  rank->activity = (Activity){ get_time (span_find (activity, "start_ns")),
+                               get_amount (activity, "cell_ns"), dup_cells (activity, "compute"),
+                               dup_cells (activity, "communication") };
+  rank->start =
+      span_get_integer (span_find (span_find (digest, "device"), "start_ns"), rank->activity.start);
   rank->span = get_amount (span_find (digest, "device"), "span_ns");
   rank->all = read_round (span_find (digest, "whole"));
   for (Member step = elements_of (digest, "steps");
@@ -104,6 +189,7 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
     g_array_append_val (rank->steps, round);
   }
   g_array_sort (rank->steps, compare_integers);
+  read_collectives (self, context, rank, digest);
   read_peers (self, rank, digest);
   if (get_amount (digest, "omitted_steps") > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, rank->name,
@@ -156,9 +242,9 @@ dup_path (Span entry, const char *key)
 }
 
 static Rank *
-rank_new (Span entry)
+read_entry (Span entry)
 {
-  Rank *self = g_new0 (Rank, 1);
+  Rank *self = rank_new ();
 
   self->capture = dup_path (entry, "capture");
   self->results = span_find (entry, "fault").data == NULL ? dup_path (entry, "results") : NULL;
@@ -170,16 +256,13 @@ rank_new (Span entry)
     self->name = g_filename_display_basename (self->results);
   }
   self->whole = span_get_integer (span_find (entry, "exit"), 1) == PROFPIPE_EXIT_OK;
-  self->greatest_peer = NO_RANK;
-  self->steps = g_array_new (FALSE, FALSE, sizeof (Round));
-  self->links = g_array_new (FALSE, FALSE, sizeof (Link));
   return self;
 }
 
 static void
 add_capture (ProfpipeCluster *self, ProfpipeContext *context, Span entry)
 {
-  g_autoptr (Rank) rank = rank_new (entry);
+  g_autoptr (Rank) rank = read_entry (entry);
   gboolean failed = span_get_integer (span_find (entry, "exit"), 1) == PROFPIPE_EXIT_FAILED;
   gboolean whole = FALSE;
 
@@ -228,7 +311,9 @@ cluster_read (ProfpipeContext *context, GCancellable *cancellable, GError **erro
                  path);
     return NULL;
   }
-  for (; member_next (&entry); self->n_captures++) {
+  for (Member counted = entry; member_next (&counted);)
+    self->n_captures++;
+  while (member_next (&entry)) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;
     add_capture (self, context, entry.value);

@@ -17,7 +17,7 @@
 #define LEAST_FOR_NOISE 5
 
 typedef struct {
-  const Rank *rank;
+  Rank *rank;
   gint64 delay;
   Metric reason;
 } Suspect;
@@ -31,8 +31,8 @@ static const struct {
                        "another process uses it. If it has more work, balance the batches or the "
                        "partition." },
   [METRIC_HOST] = { "host", "has a slower host than its peers",
-                    "Its device idles for want of launches. Its own report names what the host ran "
-                    "meanwhile: look for logging, checkpoints or garbage collection on this rank "
+                    "Its device idles for want of launches, and the others wait for it. "
+                    "Look for logging, checkpoints or garbage collection on this rank "
                     "alone, other processes on its cores, and its NUMA binding." },
   [METRIC_INPUT] = { "input", "waits longer for its input than its peers",
                      "Its device idles while it fetches a batch. Check its path to the storage, "
@@ -97,8 +97,18 @@ find_reason (const Rank *rank, gint64 delay)
   return reason;
 }
 
+/* The others may go on with their own work while a collective waits, which hides part of a delay
+ * from the comparison of own times. The collectives still show how late the rank comes. */
+static gint64
+find_lateness (const Rank *rank)
+{
+  gint64 idle = rank->all.metrics[METRIC_HOST] + rank->all.metrics[METRIC_INPUT];
+
+  return MIN (rank->caused, idle);
+}
+
 static Suspect
-judge (const ProfpipeCluster *self, const Rank *rank, const double *noise, gboolean communicates)
+judge (const ProfpipeCluster *self, Rank *rank, const double *noise, gboolean communicates)
 {
   gint64 compute = rank->excess[METRIC_COMPUTE], spared = -rank->excess[METRIC_WAITING];
   gint64 delay = rank->excess[METRIC_OWN];
@@ -113,7 +123,9 @@ judge (const ProfpipeCluster *self, const Rank *rank, const double *noise, gbool
   Metric reason = find_reason (rank, delay);
   if (stands_out (rank, delay, LEAST_SHARE, noise[METRIC_OWN]) &&
       (idle_is_sure || reason == METRIC_COMPUTE))
-    return (Suspect){ rank, idle_is_sure ? delay : MIN (delay, compute), reason };
+    return (Suspect){ rank,
+                      reason != METRIC_COMPUTE ? MAX (delay, find_lateness (rank))
+                      : idle_is_sure ? delay : MIN (delay, compute), reason };
   if ((double) compute < LEAST_SLOWDOWN * (double) rank->usual_compute ||
       !stands_out (rank, compute, LEAST_SLOWDOWN_SHARE, noise[METRIC_COMPUTE]))
     return none;
@@ -139,7 +151,7 @@ list_suspects (const ProfpipeCluster *self)
   for (guint i = 0; i < self->ranks->len; i++)
     communicates |= ((Rank *) self->ranks->pdata[i])->all.collectives > 0;
   for (guint i = 0; i < self->ranks->len; i++) {
-    const Rank *rank = self->ranks->pdata[i];
+    Rank *rank = self->ranks->pdata[i];
     Suspect suspect = rank->compared > 0 ? judge (self, rank, noise, communicates) : (Suspect){ 0 };
 
     if (suspect.rank != NULL)
@@ -153,11 +165,16 @@ static ProfpipeFinding *
 blame (ProfpipeFindings *findings, const Rank *rank, gint64 loss, gint64 whole, const char *reason,
        const char *predicate, const char *advice)
 {
-  g_autofree char *subject =
-      g_strdup_printf ("Rank %" G_GINT64_FORMAT " %s", rank->number, predicate);
-  ProfpipeFinding *finding =
-      cluster_add_finding (findings, "slow-rank", loss, whole, subject, advice);
+  gboolean is_idle = g_str_equal (reason, "host") || g_str_equal (reason, "input");
+  g_autofree char *who = is_idle && rank->source != NULL
+                             ? g_strdup ("This rank")
+                             : g_strdup_printf ("Rank %" G_GINT64_FORMAT, rank->number);
+  g_autofree char *title = g_strdup_printf (
+      "%s %s, %s {time}", who, predicate, is_idle && rank->caused > 0 ? "and keeps them waiting for" : "which costs the job");
+  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new ("slow-rank", MAX (loss, 0), title, advice);
 
+  profpipe_finding_set_whole (finding, MAX (whole, 1));
+  profpipe_findings_add (findings, finding);
   profpipe_finding_set_integer (finding, "rank", rank->number);
   profpipe_finding_set_text (finding, "reason", reason);
   profpipe_finding_set_text (finding, "capture", rank->name);
@@ -180,9 +197,23 @@ blame_link (ProfpipeFindings *findings, const SlowLink *slow)
   profpipe_finding_set_real (finding, "usual_gigabytes_per_second", slow->usual_speed);
 }
 
+static char *
+advise (const Rank *rank, Metric reason)
+{
+  JsonNode *own = rank_find_finding (rank, reason == METRIC_INPUT ? "input-bound" : "host-bound");
+
+  if (rank->summarised)
+    return g_strdup ("Only its summaries were kept, and they do not tell why. Keep its timeline in "
+                     "the next capture, and that of one of its peers.");
+  if (reason == METRIC_COMPUTE || own == NULL)
+    return g_strdup (reasons[reason].advice);
+  return g_strconcat (reasons[reason].advice, " Its own analysis says: ",
+                      node_get_text (own, "advice"), NULL);
+}
+
 /* The job waits once for several slow ranks, so they share the longest delay among them. */
 void
-cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link,
+cluster_find_slow_ranks (ProfpipeCluster *self, const SlowLink *link,
                          ProfpipeFindings *findings)
 {
   g_autoptr (GArray) list = list_suspects (self);
@@ -193,12 +224,21 @@ cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link,
   for (guint i = 0; i < count; i++)
     sum += (double) suspects[i].delay;
   for (guint i = 0; i < count; i++) {
-    const Rank *rank = suspects[i].rank;
+    Rank *rank = suspects[i].rank;
     Metric reason = suspects[i].reason;
     gint64 part = (gint64) ((double) suspects[0].delay * ((double) suspects[i].delay / sum));
+    g_autofree char *advice = advise (rank, reason);
     ProfpipeFinding *finding = blame (findings, rank, part, rank->compared, reasons[reason].name,
-                                      reasons[reason].subject, reasons[reason].advice);
+                                      reasons[reason].subject, advice);
 
+    if (reason != METRIC_COMPUTE) {
+      rank->blamed = suspects[i].delay;
+      cluster_claim_idle (self, rank, finding);
+    }
+    if (rank->n_last > 0)
+      profpipe_finding_set_integer (finding, "came_last", rank->n_last);
+    if (rank->stage != NO_STAGE)
+      profpipe_finding_set_integer (finding, "stage", rank->stage);
     for (Metric metric = METRIC_COMPUTE; metric <= METRIC_INPUT; metric++) {
       g_autofree char *key = g_strdup_printf ("extra_%s_ns", reasons[metric].name);
 
@@ -212,6 +252,15 @@ cluster_find_slow_ranks (const ProfpipeCluster *self, const SlowLink *link,
     if (list->len > 1)
       profpipe_finding_set_integer (finding, "slow_ranks", list->len);
   }
-  if (link->rank != NULL)
+  for (guint i = count; i < list->len; i++)
+    suspects[i].rank->blamed = suspects[i].reason != METRIC_COMPUTE ? suspects[i].delay : 0;
+  if (count > 0) {
+    self->culprit = suspects[0].delay > self->explained ? suspects[0].rank : self->culprit;
+    self->explained += suspects[0].delay;
+  }
+  if (link->rank != NULL) {
     blame_link (findings, link);
+    self->explained += link->loss;
+    self->has_slow_link = TRUE;
+  }
 }

@@ -80,7 +80,6 @@ read_report (ProfpipeContext *context, const Rank *rank, GArray *rows)
   return rows->len > n_before;
 }
 
-/* A digest does not tell receives from other communication, so there is no bubble. */
 static void
 add_round (const Rank *rank, const Round *round, char *step, GArray *rows)
 {
@@ -91,9 +90,9 @@ add_round (const Rank *rank, const Round *round, char *step, GArray *rows)
     round->communication - round->exposed,
     round->communication,
     MAX (stage - round->compute - round->exposed, 0),
-    stage,
-    0,
-    round->exposed,
+    MAX (stage - round->receiving, 0),
+    round->receiving,
+    MAX (round->exposed - round->receiving, 0),
     round->preparing,
   };
   Row row = { .step = step, .rank = rank->number };
@@ -106,9 +105,11 @@ add_round (const Rank *rank, const Round *round, char *step, GArray *rows)
 static void
 read_digest (const Rank *rank, GArray *rows)
 {
-  if (rank->steps->len == 0 && rank->all.duration > 0)
+  guint n_steps = rank->has_own_steps ? 0 : rank->steps->len;
+
+  if (n_steps == 0 && rank->all.duration > 0)
     add_round (rank, &rank->all, g_strdup (""), rows);
-  for (guint i = 0; i < rank->steps->len; i++) {
+  for (guint i = 0; i < n_steps; i++) {
     const Round *step = &g_array_index (rank->steps, Round, i);
 
     add_round (rank, step, g_strdup_printf ("%" G_GINT64_FORMAT, step->id), rows);

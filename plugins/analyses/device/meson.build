@@ -5,7 +5,6 @@ plugin_specs += {
       'breakdown.c',
       'communication.c',
       'devices.c',
-      'digest.c',
       'findings.c',
       'host.c',
       'idle-findings.c',

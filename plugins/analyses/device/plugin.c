@@ -5,5 +5,4 @@ PROFPIPE_PLUGIN (registry)
 {
   profpipe_registry_add_stage (registry, "breakdown", profpipe_breakdown_get_type ());
   profpipe_registry_add_stage (registry, "analysis", profpipe_analysis_get_type ());
-  profpipe_registry_add_stage (registry, "rank-digest", profpipe_digest_get_type ());
 }

@@ -5,4 +5,3 @@
 
 GType profpipe_breakdown_get_type (void);
 GType profpipe_analysis_get_type (void);
-GType profpipe_digest_get_type (void);

@@ -1,5 +1,15 @@
 plugin_specs += {
   'perfetto': {
-    'sources': files('annotations.c', 'events.c', 'perfetto.c', 'plugin.c', 'stream.c', 'tracks.c'),
+    'sources': files(
+      'annotations.c',
+      'events.c',
+      'job.c',
+      'perfetto.c',
+      'plugin.c',
+      'rewriting.c',
+      'stream.c',
+      'tracks.c',
+    ),
+    'dependencies': common_dep,
   },
 }

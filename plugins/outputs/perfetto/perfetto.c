@@ -2,6 +2,7 @@
 /* Writes the events in order of time, so that each packet holds only the time since the last. */
 #include "annotations.h"
 #include "events.h"
+#include "rewriting.h"
 
 /* The least that JSON takes for an event beside its texts, and for one end of an arrow. */
 #define JSON_EVENT_SIZE 64
@@ -11,6 +12,7 @@ typedef struct {
   GObject parent_instance;
 
   char *file;
+  char *ranks; /* for `job-perfetto` */
   gboolean compress;
 } PerfettoHook;
 
@@ -225,6 +227,7 @@ add_options (GObjectClass *klass)
                             "Deflate all of the file, and not only as much as keeps it under a "
                             "third of the JSON's size",
                             FALSE, G_PARAM_READWRITE));
+  add_ranks_option (klass, G_STRUCT_OFFSET (PerfettoHook, ranks));
 }
 
 PROFPIPE_DEFINE_POST_HOOK (PerfettoHook, perfetto_hook, add_options, describe, run)

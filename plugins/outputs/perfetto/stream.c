@@ -49,9 +49,8 @@ stream_init (Stream *self, ProfpipeOutput *output, gint64 start, gboolean always
   message_close (out, self->packet_mark);
 }
 
-/* Replaces the packets by one that holds them deflated, unless that is no smaller. */
-static void
-compress_packets (Message *packets)
+void
+stream_compress_packets (Message *packets)
 {
   g_autoptr (GZlibCompressor) zlib = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, 3);
   g_autofree guint8 *deflated = g_malloc (packets->length);
@@ -79,7 +78,7 @@ flush (Stream *self)
     return;
   if (self->always_compress ||
       (self->n_written + packets->length) * 100 > self->json_size * MOST_PERCENT_OF_JSON)
-    compress_packets (packets);
+    stream_compress_packets (packets);
   profpipe_output_write (self->output, (const char *) packets->data, packets->length);
   self->n_written += packets->length;
   packets->length = 0;

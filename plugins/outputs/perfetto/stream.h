@@ -50,3 +50,6 @@ void stream_close (Stream *self);
 
 /* Gives the id of a text that is not empty, while an event is open. Keys and values are JSON. */
 guint64 stream_intern (Stream *self, TableKind kind, const char *text, gsize length);
+
+/* Replaces the packets by one that holds them deflated, unless that is no smaller. */
+void stream_compress_packets (Message *packets);
