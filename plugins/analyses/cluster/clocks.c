@@ -5,6 +5,8 @@
 
 /* A difference that is within this many errors shows nothing, and the clocks are taken to agree. */
 #define LEAST_ERRORS 2
+/* No drift within a capture scatters the ends by more. */
+#define MOST_DRIFT_NS 2000000
 
 static gboolean
 ends_together (const ProfpipeCluster *self, const Call *call)
@@ -31,19 +33,23 @@ find_distance (GArray *differences, gint64 centre, gint64 *worst)
   return g_array_index (distances, gint64, distances->len / 2);
 }
 
-/* Returns FALSE if the rank shares no collective with an aligned one. */
+/* Returns FALSE if the rank shares no collective with an aligned one. Ends that scatter by a good
+ * part of the calls' length are of different collectives, as when a trace has lost some. */
 static gboolean
 align (const ProfpipeCluster *self, Rank *rank)
 {
   g_autoptr (GArray) differences = g_array_new (FALSE, FALSE, sizeof (gint64));
+  g_autoptr (GArray) durations = g_array_new (FALSE, FALSE, sizeof (gint64));
 
   for (gsize i = 0; i < rank->n_calls; i++) {
     const Call *call = &rank->calls[i];
     const Meeting *meeting = &self->meetings[call->meeting];
     gint64 difference = add_capped (meeting->end, -call->start - call->duration);
 
-    if (meeting->has_end && ABS (difference / 2) < PROFPIPE_TIME_LIMIT / 2)
+    if (meeting->has_end && ABS (difference / 2) < PROFPIPE_TIME_LIMIT / 2) {
       g_array_append_val (differences, difference);
+      g_array_append_val (durations, call->duration);
+    }
   }
   if (differences->len == 0)
     return FALSE;
@@ -52,7 +58,10 @@ align (const ProfpipeCluster *self, Rank *rank)
       LEAST_ERRORS * find_distance (differences, rank->offset, &rank->worst_error))
     rank->offset = 0;
   rank->error = find_distance (differences, rank->offset, &rank->worst_error);
-  return TRUE;
+  rank->mismatched = rank->error > MAX (MOST_DRIFT_NS, find_median (durations) / 2);
+  if (rank->mismatched)
+    rank->offset = rank->error = rank->worst_error = 0;
+  return !rank->mismatched;
 }
 
 /* Makes the rank's ends those of its meetings, and queues the groups that this reaches. */
@@ -92,8 +101,14 @@ cluster_align_clocks (ProfpipeCluster *self)
     for (guint j = 0; j < group->ranks->len; j++) {
       Rank *rank = group->ranks->pdata[j];
 
-      if (!rank->aligned && align (self, rank))
+      if (!rank->aligned && !rank->mismatched && align (self, rank))
         spread (self, rank, queue);
     }
   }
+
+  guint n_aligned = 0;
+  for (guint i = 0; i < self->ranks->len; i++)
+    n_aligned += ((Rank *) self->ranks->pdata[i])->aligned;
+  for (guint i = 0; i < self->ranks->len && n_aligned == 1; i++)
+    ((Rank *) self->ranks->pdata[i])->aligned = FALSE;
 }

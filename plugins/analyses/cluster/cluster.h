@@ -73,6 +73,7 @@ typedef struct {
 
   /* Its clock plus `offset` is the job's. */
   gboolean aligned;
+  gboolean mismatched; /* its calls do not end with the others' of the same numbers */
   gint64 offset, error, worst_error;
 
   /* The exposed time that its calls wait for captured ranks, and the time that these wait for it. */

@@ -92,6 +92,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   }
   cluster_find_slow_collectives (self, ((CollectivesParser *) parser)->link_speed, findings);
   cluster_publish_tables (self, context, PRODUCT_COLLECTIVES, members);
+
+  /* Under the first name, a hook has the tables without waiting for all others. */
+  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PRODUCT_COLLECTIVES);
+  for (guint i = 0; i < tables->len; i++)
+    profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, tables->pdata[i]);
   member_publish_all (context, members);
   profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);
   return TRUE;

@@ -174,7 +174,7 @@ double shape_get_bus_speed (const ProfpipeCluster *cluster, const Shape *self, g
 
 /* tables.c */
 
-/* Adds the tables of the collectives and of the ranks' activity, and the member `collectives`. The
- * tables are also filed under `product`, so that a hook need not wait for all others. */
+/* Files the tables of the collectives and of the ranks' activity under `product`, and adds the
+ * member `collectives`. */
 void cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context,
  const char *product, JsonObject *members);

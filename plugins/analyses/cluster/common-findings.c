@@ -151,7 +151,7 @@ collect (const ProfpipeCluster *self, const Rank *rank, GPtrArray *ids, Sufferer
 
     blamed -= told;
     if (*id == '\0' || strpbrk (id, " \t\r\n") != NULL || (told > 0 && loss - told < loss / 5) ||
-        (self->numbered && finding_is_of_communication (id)) ||
+        finding_is_of_communication (id) ||
         (self->has_slow_link && g_str_equal (id, "slow-link")))
       continue;
     if (!g_ptr_array_find_with_equal_func (ids, id, g_str_equal, &kind)) {

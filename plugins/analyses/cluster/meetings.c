@@ -77,6 +77,7 @@ place_calls (ProfpipeCluster *self, const Rank *rank)
     gint64 start = add_capped (call->start, rank->offset);
     gint64 end = add_capped (start, call->duration + 3 * rank->error + END_SLACK_NS);
 
+    meeting->sound &= !rank->mismatched;
     if (!rank->aligned)
       continue;
     meeting->earliest_end = meeting->last != NULL ? MIN (meeting->earliest_end, end) : end;

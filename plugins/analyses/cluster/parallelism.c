@@ -43,10 +43,12 @@ infer (const Shape *shape)
   const Group *group = shape->group;
   gint64 n_steps = MAX (((Rank *) group->ranks->pdata[0])->steps->len, 1);
 
-  /* In a trace that names no group, the kernel of sends and receives also serves all-to-all. */
-  if (kind_is_exchange (shape->kind))
-    return group->size == 0 || group->members->len > 0 ? PARALLELISM_PIPELINE : PARALLELISM_UNKNOWN;
-  if (shape->kind == KIND_ALL_TO_ALL || shape->kind == KIND_DISPATCH || shape->kind == KIND_COMBINE)
+  /* A trace that names no group only assumes its size, and mixes all users of one kernel. */
+  gboolean is_named = group->size == 0 || group->members->len > 0;
+
+  if (kind_is_exchange (shape->kind) && is_named)
+    return PARALLELISM_PIPELINE;
+  if ((shape->kind == KIND_ALL_TO_ALL && is_named) || shape->kind == KIND_DISPATCH || shape->kind == KIND_COMBINE)
     return PARALLELISM_EXPERT;
   if (shape->kind < KIND_REDUCE_SCATTER || shape->kind > KIND_ALL_GATHER || shape->bytes < 0)
     return PARALLELISM_UNKNOWN;

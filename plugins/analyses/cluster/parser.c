@@ -127,6 +127,11 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return FALSE;
 
   cluster_analyse (self);
+  for (guint i = 0; i < self->ranks->len; i++)
+    if (((Rank *) self->ranks->pdata[i])->mismatched)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, ((Rank *) self->ranks->pdata[i])->name,
+                               "its collectives do not end with those of the other ranks, so they "
+                               "are not matched, and its clock is not aligned");
   json_object_set_int_member (members, "captures", self->n_captures);
   if (self->numbered) {
     g_autofree char *missing = cluster_list_missing (self);
@@ -160,7 +165,6 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
       description, "Compares the digests of a job's ranks, and names the slow one");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_CLUSTER);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_JOB_RANKS);
-  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_FINDINGS);
 }
 

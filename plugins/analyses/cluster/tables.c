@@ -101,13 +101,6 @@ compare_shapes (gconstpointer a, gconstpointer b)
   return COMPARE ((*(Shape *const *) b)->transfer, (*(Shape *const *) a)->transfer);
 }
 
-static void
-publish (ProfpipeContext *context, const char *product, ProfpipeTable *table)
-{
-  profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, table);
-  profpipe_context_add (context, product, table);
-}
-
 void
 cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context, const char *product, JsonObject *members)
 {
@@ -115,7 +108,7 @@ cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context, c
   g_autoptr (GPtrArray) shapes = g_ptr_array_new ();
 
   if (activity != NULL)
-    publish (context, product, activity);
+    profpipe_context_add (context, product, activity);
   for (guint i = 0; i < self->shapes->len; i++)
     if (((Shape *) self->shapes->pdata[i])->calls > 0)
       g_ptr_array_add (shapes, self->shapes->pdata[i]);
@@ -133,7 +126,7 @@ cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context, c
     if (i < MAX_LISTED_SHAPES)
       describe_shape (self, member_append_object (array), shapes->pdata[i]);
   }
-  publish (context, product, table);
+  profpipe_context_add (context, product, table);
 }
 
 /* Does nothing without that table. */

@@ -88,10 +88,10 @@ job_run_cluster_step (const char *roster, const char *hook)
 }
 
 const char *
-job_find (const char *output, const char *file, const char *path)
+json_find (const char *output, const char *file, const char *path)
 {
   g_autoptr (JsonNode) root =
-      test_read_json (test_path (output), test_format (CLUSTER "/%s", file));
+      test_read_json (test_path (output), file);
   g_auto (GStrv) keys = g_strsplit (path, "/", -1);
   JsonNode *node = root;
 
@@ -121,6 +121,8 @@ main (int argc, char **argv)
   add_damage_tests ();
   add_file_tests ();
   add_finding_tests ();
+  add_group_tests ();
   add_run_tests ();
+  add_timeline_tests ();
   return g_test_run ();
 }

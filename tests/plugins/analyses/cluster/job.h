@@ -25,11 +25,14 @@ TestResult job_try_cluster_step (const char *roster, const char *hook);
 /* The same, where it must succeed. */
 void job_run_cluster_step (const char *roster, const char *hook);
 
-/* The member at a path such as "findings/0/id" in a cluster's file, as text; NULL if absent. */
-const char *job_find (const char *output, const char *file, const char *path);
+/* The member at a path such as "findings/0/id" in a result, as text; NULL if absent. */
+const char *json_find (const char *output, const char *file, const char *path);
+#define job_find(output, file, path) json_find (output, test_format (CLUSTER "/%s", file), path)
 #define job_get(output, path) job_find (output, "summary.json", path)
 
 void add_damage_tests (void);
 void add_file_tests (void);
 void add_finding_tests (void);
 void add_run_tests (void);
+void add_group_tests (void);
+void add_timeline_tests (void);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "job.h"
+#include "trace.h"
 
 static void
 assert_blamed (const char *output, guint rank, const char *reason)
@@ -179,11 +179,61 @@ test_absent_culprit (void)
       digests[i] = (Digest){ 20, 75,
                              .more = test_format (
                                  ",\"world_size\":8,\"findings\":[{\"id\":\"waits-on-rank\","
-                                 "\"recoverable_ns\":7,\"evidence\":{\"rank\":%u}}]",
+                                 "\"recoverable_ns\":7e7,\"evidence\":{\"rank\":%u}}]",
                                  awaited[ring][i]) };
     run_digests (digests, 2);
-    g_assert_cmpstr (job_get ("out", "findings/0/evidence/rank"), ==, ring ? NULL : "5");
+    g_assert_cmpstr (job_get ("out", "findings/0/evidence/rank"), ==, ring ? "2" : "5");
+    g_assert_cmpint (strstr (job_get ("out", "findings/0/advice"), "pass on") != NULL, ==, ring);
   }
+}
+
+static void
+test_single_sufferer (void)
+{
+  Digest digests[] = {
+    { 50, .exposed = 45 },
+    { 50, 45, .more = ",\"findings\":[{\"id\":\"memory-growth\",\"title\":\"It grows\",\"evidence\":{\"bytes_per_step\":7}}]" },
+    { 50, .exposed = 45 },
+  };
+
+  run_digests (digests, G_N_ELEMENTS (digests));
+  g_assert_cmpstr (job_get ("out", "findings/0/title"), ==, "On rank 1: It grows");
+  g_assert_cmpstr (job_get ("out", "findings/0/evidence/bytes_per_step"), ==, "7");
+}
+
+/* Rank 2 of a ring of four is missing, and rank 1 sends to it and not to rank 3. */
+static void
+test_no_invented_link (void)
+{
+  job_generate ("job", "--world 4 --steps 2 --kernels-per-step 24");
+  assert_status (test_spawn ((const char *[]){ "sh", "-c", "rm -r $(dirname job/*/profiler_info_2.json)", NULL }), 0);
+  analyse ("job", "out");
+  assert_contains (job_get ("out", "slowest_links"), "\"src\":1,\"dst\":2");
+  assert_lacks (job_get ("out", "slowest_links"), "\"src\":1,\"dst\":3");
+}
+
+/* Rank 1 has the slower host in one of the steps, but not in all of them together. */
+static void
+test_finding_agrees_with_table (void)
+{
+  Traces traces = { .n_ranks = 2 };
+  static const gint64 idle[2][2] = { { 0, 9000 }, { 3000, 0 } };
+  static const Collective all = { "allreduce", "0", "default_pg", "[0, 1]", 2, 8 };
+
+  for (guint rank = 0; rank < 2; rank++) {
+    for (gint64 step = 0, start = 0; step < 2; step++, start += 50000) {
+      gint64 begun = start + 10 + idle[rank][step], done = begun + (rank == 0 ? 20000 : 40000);
+
+      traces_step (&traces, rank, (int) step, start, start + 50000);
+      traces_compute (&traces, rank, start, start + 10);
+      traces_compute (&traces, rank, begun, done);
+      traces_communicate (&traces, rank, &all, done, start + 50000);
+    }
+  }
+  traces_write (&traces, "job");
+  analyse ("job", "out");
+  assert_blamed ("out", 1, "compute");
+  g_assert_null (job_get ("out", "findings/0/evidence/extra_host_ns"));
 }
 
 void
@@ -197,4 +247,7 @@ add_finding_tests (void)
   g_test_add_func ("/cluster/findings/damage-is-no-delay", test_damage_is_no_delay);
   g_test_add_func ("/cluster/findings/link", test_link);
   g_test_add_func ("/cluster/findings/absent-culprit", test_absent_culprit);
+  g_test_add_func ("/cluster/findings/single-sufferer", test_single_sufferer);
+  g_test_add_func ("/cluster/findings/no-invented-link", test_no_invented_link);
+  g_test_add_func ("/cluster/findings/agrees-with-table", test_finding_agrees_with_table);
 }
