@@ -130,7 +130,8 @@ add_finding (const ProfpipeCluster *self, const Verdict *verdict, double link_sp
       "access or RDMA may be off, as in a container, so that the data goes through the host. Then "
       "time the same size with the library's own benchmark.%s",
       kind_get_name (shape->kind), size,
-      link_speed == SLOWEST_LINK_SPEED ? "even a 100 Gb/s network allows" : "the links allow", allowed,
+      link_speed == SLOWEST_LINK_SPEED ? "even a 100 Gb/s network allows" : "the links allow",
+      allowed,
       shape->n_complete == shape->calls
           ? ""
           : " A rank that is not in this capture and always comes late would look the same.");
@@ -152,9 +153,9 @@ add_for_device (const ProfpipeCluster *self, Verdict *verdict, double link_speed
                 ProfpipeFindings *findings)
 {
   ProfpipeDevice *device = verdict->rank->source;
-  g_autoptr (ProfpipeIntervals) claim =
-      profpipe_intervals_combine (verdict->times, PROFPIPE_SET_INTERSECTION,
-                                  profpipe_device_get_intervals (device, PROFPIPE_ACTIVITY_EXPOSED));
+  g_autoptr (ProfpipeIntervals) claim = profpipe_intervals_combine (
+      verdict->times, PROFPIPE_SET_INTERSECTION,
+      profpipe_device_get_intervals (device, PROFPIPE_ACTIVITY_EXPOSED));
 
   verdict->loss = MIN (verdict->loss, profpipe_intervals_measure (claim, G_MININT64, G_MAXINT64));
 

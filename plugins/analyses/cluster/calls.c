@@ -201,7 +201,8 @@ obtain_shape (ProfpipeCluster *self, Shape key)
 static guint32
 obtain_meeting (ProfpipeCluster *self, const Rank *rank, Group *group, gint64 sequence)
 {
-  gsize known = GPOINTER_TO_SIZE (g_hash_table_lookup (group->meetings, GSIZE_TO_POINTER (sequence)));
+  gsize known =
+      GPOINTER_TO_SIZE (g_hash_table_lookup (group->meetings, GSIZE_TO_POINTER (sequence)));
 
   if (known > 0 && self->meetings[known - 1].added != rank) {
     self->meetings[known - 1].added = rank;

@@ -56,9 +56,9 @@ cluster_claim_idle (const ProfpipeCluster *self, const Rank *rank, ProfpipeFindi
       add_waits (self, other, other->offset - rank->offset, awaited);
   }
 
-  g_autoptr (ProfpipeIntervals) idle =
-      profpipe_intervals_combine (span, PROFPIPE_SET_DIFFERENCE,
-                                  profpipe_device_get_intervals (rank->source, PROFPIPE_ACTIVITY_BUSY));
+  g_autoptr (ProfpipeIntervals) idle = profpipe_intervals_combine (
+      span, PROFPIPE_SET_DIFFERENCE,
+      profpipe_device_get_intervals (rank->source, PROFPIPE_ACTIVITY_BUSY));
   g_autoptr (ProfpipeIntervals) during =
       profpipe_intervals_combine (idle, PROFPIPE_SET_INTERSECTION, awaited);
   g_autoptr (ProfpipeIntervals) before =
@@ -82,10 +82,11 @@ claim_waits (const ProfpipeCluster *self, const Rank *rank, gint64 most, Profpip
   if (loss == 0 || (double) loss < LEAST_SHARE * (double) rank->span)
     return;
 
-  g_autofree char *title =
-      g_strdup_printf ("Collectives wait on rank %" G_GINT64_FORMAT " for {time}", self->culprit->number);
-  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new (
-      "waits-on-rank", loss, title, "This device is not the cause. It gains with that rank's cure.");
+  g_autofree char *title = g_strdup_printf (
+      "Collectives wait on rank %" G_GINT64_FORMAT " for {time}", self->culprit->number);
+  g_autoptr (ProfpipeFinding) finding =
+      profpipe_finding_new ("waits-on-rank", loss, title,
+                            "This device is not the cause. It gains with that rank's cure.");
   profpipe_finding_set_device (finding, rank->source);
   profpipe_finding_claim (finding, claim);
   profpipe_finding_set_integer (finding, "rank", self->culprit->number);

@@ -76,9 +76,10 @@ typedef struct {
   gboolean mismatched; /* its calls do not end with the others' of the same numbers */
   gint64 offset, error, worst_error;
 
-  /* The exposed time that its calls wait for captured ranks, and the time that these wait for it. */
+  /* The exposed time that its calls wait for captured ranks, and the time that these wait for it.
+   */
   gint64 waited, caused, n_last;
-  gint64 blamed; /* the part of its own time that a finding of the job explains */
+  gint64 blamed;    /* the part of its own time that a finding of the job explains */
   gint64 accounted; /* the same of its exposed communication, beside what all ranks wait */
 
   /* Against its peers, in the rounds that it shares with some. */
@@ -104,7 +105,7 @@ struct _ProfpipeCluster {
   gint64 world_size;
   guint n_captures;
   gboolean is_complete; /* the job states its size, and no rank is missing */
-  GArray *links; /* Link, by source, destination and transport */
+  GArray *links;        /* Link, by source, destination and transport */
   GStringChunk *texts;
 
   GPtrArray *groups, *shapes; /* as collectives.h has them */
@@ -117,7 +118,7 @@ struct _ProfpipeCluster {
   const char *obstacle; /* why no two ranks could be compared, or NULL */
   gint64 explained;     /* the waiting of a rank that a finding of the job explains */
   gboolean has_slow_link, is_imbalanced;
-  const Rank *culprit;  /* whom that finding names first, or NULL */
+  const Rank *culprit; /* whom that finding names first, or NULL */
 };
 
 /* reading.c */
@@ -138,8 +139,7 @@ Rank *rank_measure (ProfpipeCluster *self, ProfpipeContext *context, ProfpipeDev
 Rank *rank_summarise (ProfpipeCluster *self, ProfpipeContext *context, GPtrArray *names);
 
 /* Gives such a rank the members of summary.json and the findings that its totals allow. */
-void rank_report_summaries (const Rank *self, JsonObject *members,
-                            ProfpipeFindings *findings);
+void rank_report_summaries (const Rank *self, JsonObject *members, ProfpipeFindings *findings);
 
 /* activity.c */
 
@@ -231,7 +231,7 @@ const char *cluster_compare (ProfpipeCluster *self);
 /* stages.c */
 
 typedef struct {
-  GArray *ranks;             /* gint64, rising; the captured ones */
+  GArray *ranks;                /* gint64, rising; the captured ones */
   gint64 compute, bubble, time; /* those of its median rank */
 } Stage;
 
@@ -244,8 +244,8 @@ guint cluster_count_stages (const ProfpipeCluster *self);
 
 void cluster_find_imbalance (ProfpipeCluster *self, ProfpipeFindings *findings); /* stages.c */
 void cluster_find_slow_ranks (ProfpipeCluster *self, const SlowLink *link,
-                              ProfpipeFindings *findings);                      /* slow-rank.c */
-void cluster_find_waits (ProfpipeCluster *self, ProfpipeFindings *findings);    /* waiting.c */
+                              ProfpipeFindings *findings);                   /* slow-rank.c */
+void cluster_find_waits (ProfpipeCluster *self, ProfpipeFindings *findings); /* waiting.c */
 void cluster_find_exposed (const ProfpipeCluster *self, ProfpipeFindings *findings);
 void cluster_find_common (const ProfpipeCluster *self, ProfpipeFindings *findings);
 

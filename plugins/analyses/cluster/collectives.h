@@ -94,7 +94,7 @@ typedef struct Call {
 } Call;
 
 typedef struct Meeting {
-  gint64 sequence; /* -1 if it has none, and so only one call */
+  gint64 sequence;   /* -1 if it has none, and so only one call */
   const Rank *added; /* the rank of its latest call, while calls are added */
   guint32 n_calls;
   gboolean sound; /* it has several calls, and they can be parts of one collective */
@@ -177,4 +177,4 @@ double shape_get_bus_speed (const ProfpipeCluster *cluster, const Shape *self, g
 /* Files the tables of the collectives and of the ranks' activity under `product`, and adds the
  * member `collectives`. */
 void cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context,
- const char *product, JsonObject *members);
+                             const char *product, JsonObject *members);

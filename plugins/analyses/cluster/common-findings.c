@@ -129,7 +129,7 @@ add_common (const ProfpipeCluster *self, const char *id, const Sufferers *suffer
 static gboolean
 is_of_idle_time (const char *id)
 {
-  static const char *const ids[] = { "host-bound", "input-bound",   "warm-up",
+  static const char *const ids[] = { "host-bound",  "input-bound",   "warm-up",
                                      "device-idle", "device-stalls", NULL };
 
   return g_strv_contains (ids, id);
@@ -151,8 +151,7 @@ collect (const ProfpipeCluster *self, const Rank *rank, GPtrArray *ids, Sufferer
 
     blamed -= told;
     if (*id == '\0' || strpbrk (id, " \t\r\n") != NULL || (told > 0 && loss - told < loss / 5) ||
-        finding_is_of_communication (id) ||
-        (self->has_slow_link && g_str_equal (id, "slow-link")))
+        finding_is_of_communication (id) || (self->has_slow_link && g_str_equal (id, "slow-link")))
       continue;
     if (!g_ptr_array_find_with_equal_func (ids, id, g_str_equal, &kind)) {
       if (ids->len == MAX_KINDS)

@@ -85,7 +85,7 @@ add_record (Exchange *self, GArray *records, const Rank *rank, const char *step,
   if (group == NULL) {
     group = g_new (RankSet, 1);
     *group = (RankSet){ name, is_p2p, g_array_new (FALSE, FALSE, sizeof (gint64)),
-                      g_hash_table_lookup (self->declarations, name), 0 };
+                        g_hash_table_lookup (self->declarations, name), 0 };
     g_ptr_array_add (self->groups, group);
     g_hash_table_insert (self->groups_by_name[is_p2p], (gpointer) name, group);
   }

@@ -162,7 +162,8 @@ list_peers (const ProfpipeCluster *self)
   return peers;
 }
 
-/* A stage's ranks are held against each other, and without known stages any other rank against all. */
+/* A stage's ranks are held against each other, and without known stages any other rank against all.
+ */
 static gboolean
 compare_all (const ProfpipeCluster *self, GArray *ids)
 {
@@ -173,7 +174,8 @@ compare_all (const ProfpipeCluster *self, GArray *ids)
   for (guint first = 0, end = 0; first < list->len; first = end) {
     while (end < list->len && peers[end].kind == peers[first].kind)
       end++;
-    if ((end - first < LEAST_STAGE && self->stages->len == 0) || !compare_peers (self, peers + first, end - first, ids))
+    if ((end - first < LEAST_STAGE && self->stages->len == 0) ||
+        !compare_peers (self, peers + first, end - first, ids))
       continue;
     compared = TRUE;
     for (guint i = first; i < end; i++)

@@ -79,7 +79,8 @@ find_idle_during (const Meter *self, ProfpipeRole role)
   g_autoptr (ProfpipeIntervals) times = profpipe_intervals_new ();
 
   for (ProfpipeEvent event = { 0 }; next_event (self, role, FALSE, &event);)
-    profpipe_intervals_add (times, profpipe_event_get_start (event), profpipe_event_get_end (event));
+    profpipe_intervals_add (times, profpipe_event_get_start (event),
+                            profpipe_event_get_end (event));
   if (self->device == NULL)
     return g_steal_pointer (&times);
   return profpipe_intervals_combine (
@@ -138,14 +139,15 @@ measure_round (const Meter *self, gint64 id, gint64 start, gint64 end)
 
     for (gsize i = first; i < last; i++)
       round.kernels += profpipe_event_get_role (self->work[i]) == PROFPIPE_ROLE_COMPUTE;
-    for (gsize i = count_calls_before (rank, start); i < rank->n_calls && rank->calls[i].start < end;
-         i++, round.collectives++)
+    for (gsize i = count_calls_before (rank, start);
+         i < rank->n_calls && rank->calls[i].start < end; i++, round.collectives++)
       if (rank->calls[i].shape->kind == KIND_RECEIVE)
         round.receiving = add_capped (round.receiving, rank->calls[i].duration);
     round.compute = measure (self, PROFPIPE_ACTIVITY_COMPUTE, start, end);
     round.communication = measure (self, PROFPIPE_ACTIVITY_COMMUNICATION, start, end);
     round.exposed = measure (self, PROFPIPE_ACTIVITY_EXPOSED, start, end);
-    round.copying = measure (self, PROFPIPE_ACTIVITY_BUSY, start, end) - round.compute - round.exposed;
+    round.copying =
+        measure (self, PROFPIPE_ACTIVITY_BUSY, start, end) - round.compute - round.exposed;
     round.blocked = profpipe_intervals_measure (self->blocked, start, end);
     round.exchanging = profpipe_intervals_measure (self->exchanging, start, end);
     round.preparing = first < last ? profpipe_event_get_start (self->work[first]) - start : 0;
@@ -223,12 +225,13 @@ add_links (const Meter *self)
 
     const Group *group = find_group (self, task);
     gint64 duration = profpipe_event_get_duration (task);
-    Link *link = obtain_link (
-        self->rank, places,
-        (Link){ .destination = peer,
-                .group = group != NULL ? group->name : "",
-                .transport = g_string_chunk_insert_const (
-                    self->cluster->texts, profpipe_event_get_text (task, PROFPIPE_FIELD_TRANSPORT)) });
+    Link *link =
+        obtain_link (self->rank, places,
+                     (Link){ .destination = peer,
+                             .group = group != NULL ? group->name : "",
+                             .transport = g_string_chunk_insert_const (
+                                 self->cluster->texts,
+                                 profpipe_event_get_text (task, PROFPIPE_FIELD_TRANSPORT)) });
     if (link == NULL)
       continue;
     link->bytes = add_capped (link->bytes, bytes);

@@ -55,7 +55,8 @@ cluster_match_calls (ProfpipeCluster *self)
   for (guint i = 0; i < self->ranks->len; i++) {
     const Rank *rank = self->ranks->pdata[i];
 
-    for (const Call *call = rank->calls; call != NULL && call < rank->calls + rank->n_calls; call++) {
+    for (const Call *call = rank->calls; call != NULL && call < rank->calls + rank->n_calls;
+         call++) {
       Meeting *meeting = &self->meetings[call->meeting];
 
       if (meeting->n_calls++ > 0)

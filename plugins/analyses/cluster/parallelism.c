@@ -48,7 +48,8 @@ infer (const Shape *shape)
 
   if (kind_is_exchange (shape->kind) && is_named)
     return PARALLELISM_PIPELINE;
-  if ((shape->kind == KIND_ALL_TO_ALL && is_named) || shape->kind == KIND_DISPATCH || shape->kind == KIND_COMBINE)
+  if ((shape->kind == KIND_ALL_TO_ALL && is_named) || shape->kind == KIND_DISPATCH ||
+      shape->kind == KIND_COMBINE)
     return PARALLELISM_EXPERT;
   if (shape->kind < KIND_REDUCE_SCATTER || shape->kind > KIND_ALL_GATHER || shape->bytes < 0)
     return PARALLELISM_UNKNOWN;

@@ -129,7 +129,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   cluster_analyse (self);
   for (guint i = 0; i < self->ranks->len; i++)
     if (((Rank *) self->ranks->pdata[i])->mismatched)
-      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, ((Rank *) self->ranks->pdata[i])->name,
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP,
+                               ((Rank *) self->ranks->pdata[i])->name,
                                "its collectives do not end with those of the other ranks, so they "
                                "are not matched, and its clock is not aligned");
   json_object_set_int_member (members, "captures", self->n_captures);

@@ -175,9 +175,9 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
   rank->recorded_waits = get_amount (digest, "recorded_waits_ns");
 
   Span activity = span_find (digest, "activity");
-  rank->activity = (Activity){ get_time (span_find (activity, "start_ns")),
-                               get_amount (activity, "cell_ns"), dup_cells (activity, "compute"),
-                               dup_cells (activity, "communication") };
+  rank->activity =
+      (Activity){ get_time (span_find (activity, "start_ns")), get_amount (activity, "cell_ns"),
+                  dup_cells (activity, "compute"), dup_cells (activity, "communication") };
   rank->start =
       span_get_integer (span_find (span_find (digest, "device"), "start_ns"), rank->activity.start);
   rank->span = get_amount (span_find (digest, "device"), "span_ns");

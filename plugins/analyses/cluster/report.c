@@ -153,9 +153,10 @@ append_matrix (const ProfpipeCluster *self, GString *out)
 static void
 append_summary (ProfpipeContext *context, GString *out)
 {
-  static const char *const keys[] = { "captures",      "world_size",   "missing_ranks",
-                                      "findings",      "steps",        "ranks",
-                                      "slowest_links", "not_analysed", "health", "not_compared", "groups", "clocks", "pipeline", "collectives" };
+  static const char *const keys[] = { "captures", "world_size",   "missing_ranks", "findings",
+                                      "steps",    "ranks",        "slowest_links", "not_analysed",
+                                      "health",   "not_compared", "groups",        "clocks",
+                                      "pipeline", "collectives" };
   g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
 
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
@@ -190,10 +191,10 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     activity_append_json (data, activity);
   }
 
-  g_autofree char *title =
-      self->numbered ? g_strdup_printf ("Cluster of %u rank%s", self->ranks->len,
-                                        self->ranks->len == 1 ? "" : "s")
-                     : g_strdup_printf ("%u separate captures", self->n_captures);
+  g_autofree char *title = self->numbered
+                               ? g_strdup_printf ("Cluster of %u rank%s", self->ranks->len,
+                                                  self->ranks->len == 1 ? "" : "s")
+                               : g_strdup_printf ("%u separate captures", self->n_captures);
   g_autoptr (GString) page = report_page_build (title, g_string_append_c (data, '}')->str,
                                                 cluster_files_get_resource (), paths);
   profpipe_output_write (output, page->str, page->len);

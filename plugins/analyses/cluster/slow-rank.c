@@ -125,7 +125,9 @@ judge (const ProfpipeCluster *self, Rank *rank, const double *noise, gboolean co
       (idle_is_sure || reason == METRIC_COMPUTE))
     return (Suspect){ rank,
                       reason != METRIC_COMPUTE ? MAX (delay, find_lateness (rank))
-                      : idle_is_sure ? delay : MIN (delay, compute), reason };
+                      : idle_is_sure           ? delay
+                                               : MIN (delay, compute),
+                      reason };
   if ((double) compute < LEAST_SLOWDOWN * (double) rank->usual_compute ||
       !stands_out (rank, compute, LEAST_SLOWDOWN_SHARE, noise[METRIC_COMPUTE]))
     return none;
@@ -170,8 +172,10 @@ blame (ProfpipeFindings *findings, const Rank *rank, gint64 loss, gint64 whole, 
                              ? g_strdup ("This rank")
                              : g_strdup_printf ("Rank %" G_GINT64_FORMAT, rank->number);
   g_autofree char *title = g_strdup_printf (
-      "%s %s, %s {time}", who, predicate, is_idle && rank->caused > 0 ? "and keeps them waiting for" : "which costs the job");
-  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new ("slow-rank", MAX (loss, 0), title, advice);
+      "%s %s, %s {time}", who, predicate,
+      is_idle && rank->caused > 0 ? "and keeps them waiting for" : "which costs the job");
+  g_autoptr (ProfpipeFinding) finding =
+      profpipe_finding_new ("slow-rank", MAX (loss, 0), title, advice);
 
   profpipe_finding_set_whole (finding, MAX (whole, 1));
   profpipe_findings_add (findings, finding);
@@ -207,14 +211,13 @@ advise (const Rank *rank, Metric reason)
                      "the next capture, and that of one of its peers.");
   if (reason == METRIC_COMPUTE || own == NULL)
     return g_strdup (reasons[reason].advice);
-  return g_strconcat (reasons[reason].advice, " Its own analysis says: ",
-                      node_get_text (own, "advice"), NULL);
+  return g_strconcat (reasons[reason].advice,
+                      " Its own analysis says: ", node_get_text (own, "advice"), NULL);
 }
 
 /* The job waits once for several slow ranks, so they share the longest delay among them. */
 void
-cluster_find_slow_ranks (ProfpipeCluster *self, const SlowLink *link,
-                         ProfpipeFindings *findings)
+cluster_find_slow_ranks (ProfpipeCluster *self, const SlowLink *link, ProfpipeFindings *findings)
 {
   g_autoptr (GArray) list = list_suspects (self);
   const Suspect *suspects = (const Suspect *) list->data;

@@ -63,7 +63,8 @@ read_calls (ProfpipeCluster *self, Rank *rank, ProfpipeTable *table, GPtrArray *
   gsize n_bounds = 0;
 
   for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
-    const char *name = profpipe_cursor_get_text (cursor, profpipe_table_find_column (table, "name"));
+    const char *name =
+        profpipe_cursor_get_text (cursor, profpipe_table_find_column (table, "name"));
     Round *step = (Round *) rank_find_step (rank, get_cell (table, cursor, "step", -1));
     Call call = { .start = get_cell (table, cursor, "start_ns", -1),
                   .duration = get_amount (table, cursor, "duration_ns") };

@@ -102,7 +102,8 @@ compare_shapes (gconstpointer a, gconstpointer b)
 }
 
 void
-cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context, const char *product, JsonObject *members)
+cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context, const char *product,
+                        JsonObject *members)
 {
   g_autoptr (ProfpipeTable) activity = cluster_tabulate_activity (self);
   g_autoptr (GPtrArray) shapes = g_ptr_array_new ();

@@ -71,9 +71,11 @@ blame_absent (const ProfpipeCluster *self, const Absent *absent, ProfpipeFinding
 {
   gboolean is_sure = absent->n_waiting > 1 || self->world_size - self->ranks->len == 1;
   g_autofree char *waiters =
-      absent->n_waiting == 1 ? g_strdup_printf ("Rank %" G_GINT64_FORMAT " waits", absent->least->number)
-      : absent->n_waiting >= self->ranks->len ? g_strdup ("The captured ranks wait")
-                                              : g_strdup_printf ("%u ranks wait", absent->n_waiting);
+      absent->n_waiting == 1
+          ? g_strdup_printf ("Rank %" G_GINT64_FORMAT " waits", absent->least->number)
+      : absent->n_waiting >= self->ranks->len
+          ? g_strdup ("The captured ranks wait")
+          : g_strdup_printf ("%u ranks wait", absent->n_waiting);
   g_autofree char *subject =
       g_strdup_printf ("%s on the uncaptured rank %" G_GINT64_FORMAT, waiters, absent->number);
   g_autofree char *advice = g_strdup_printf (
@@ -92,7 +94,8 @@ blame_absent (const ProfpipeCluster *self, const Absent *absent, ProfpipeFinding
 void
 cluster_find_waits (ProfpipeCluster *self, ProfpipeFindings *findings)
 {
-  g_autoptr (GHashTable) absents = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  g_autoptr (GHashTable) absents =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   guint count = 0;
 
   for (guint i = 0; i < self->ranks->len; i++)
@@ -120,17 +123,19 @@ finding_is_of_communication (const char *id)
   return g_strv_contains (ids, id);
 }
 
-/* The part of a call that `pipeline-imbalance` tells of: stages that wait for each other. */
+/* The exposed part of a call in which the stages of a pipeline wait for each other. */
 static gint64
 find_bubble (const ProfpipeCluster *self, const Call *call)
 {
-  if (!self->is_imbalanced)
+  GPtrArray *ranks = call->shape->group->ranks;
+
+  if (self->stages->len == 0)
     return 0;
   if (kind_is_exchange (call->shape->kind))
     return call->exposed;
-  return call->shape->group->parallelism == PARALLELISM_PIPELINE
-             ? call_share_exposed (call, call->duration - call_get_transfer (self, call))
-             : 0;
+  if (((Rank *) ranks->pdata[0])->stage == ((Rank *) ranks->pdata[ranks->len - 1])->stage)
+    return 0;
+  return call_share_exposed (call, call->duration - call_get_transfer (self, call));
 }
 
 /* The culprit waits for nobody, so the delay is no part of its communication. */
@@ -145,7 +150,9 @@ find_unexplained (const ProfpipeCluster *self, const Rank *rank)
       loss = MIN (loss + finding_get_loss (finding), MAX_AMOUNT);
   for (gsize i = 0; i < rank->n_calls; i++)
     bubble = MIN (bubble + find_bubble (self, &rank->calls[i]), MAX_AMOUNT);
-  loss -= rank->accounted + (self->is_imbalanced ? bubble : rank == self->culprit ? 0 : self->explained);
+  loss -= rank->accounted + (self->is_imbalanced     ? bubble
+                             : rank == self->culprit ? 0
+                                                     : self->explained);
   return loss > 0 && (double) loss >= LEAST_EXPOSED_SHARE * (double) rank->span ? loss : 0;
 }
 
@@ -169,6 +176,12 @@ sum_traffic (const ProfpipeCluster *self, const Rank *rank)
 
     *time = add_capped (*time, call->exposed - bubble);
     traffic.total = add_capped (traffic.total, call->exposed - bubble);
+    /* Otherwise `pipeline-imbalance` has told of it. */
+    if (!self->is_imbalanced) {
+      traffic.times[PARALLELISM_PIPELINE] =
+          add_capped (traffic.times[PARALLELISM_PIPELINE], bubble);
+      traffic.total = add_capped (traffic.total, bubble);
+    }
     traffic.is_complete &= group_get_size (self, group) == group->ranks->len;
     if (traffic.longest == NULL || call->exposed > traffic.longest->exposed)
       traffic.longest = call;
@@ -210,19 +223,22 @@ static char *
 advise (const ProfpipeCluster *self, const Rank *rank, const Traffic *traffic)
 {
   static const char *const cures[N_PARALLELISMS] = {
-    [PARALLELISM_UNKNOWN] = "Start the collectives earlier and asynchronously, so that compute runs "
-                            "beside them, or send less, as in a narrower type.",
+    [PARALLELISM_UNKNOWN] =
+        "Start the collectives earlier and asynchronously, so that compute runs "
+        "beside them, or send less, as in a narrower type.",
     [PARALLELISM_DATA] = "Most of it is data-parallel. Overlap it with the backward pass where it "
                          "is not yet, or send less: accumulate gradients, or use a narrower type.",
-    [PARALLELISM_PIPELINE] = "Most of it is between pipeline stages. To shrink the bubble, use more "
-                             "micro-batches, or an interleaved schedule.",
+    [PARALLELISM_PIPELINE] =
+        "Most of it is between pipeline stages. To shrink the bubble, use more "
+        "micro-batches, or an interleaved schedule.",
     [PARALLELISM_TENSOR] = "Most of it is tensor-parallel, and each layer waits for it. Keep that "
                            "group within one machine, make it smaller, or overlap it with the "
                            "matrix products.",
     [PARALLELISM_EXPERT] = "Most of it is all-to-all. Overlap it with the compute of another "
                            "micro-batch, and balance what the ranks send.",
-    [PARALLELISM_CONTEXT] = "Most of it is context-parallel. Make that group smaller, or overlap it "
-                            "with attention.",
+    [PARALLELISM_CONTEXT] =
+        "Most of it is context-parallel. Make that group smaller, or overlap it "
+        "with attention.",
   };
   g_autofree char *waited = profpipe_format_duration (rank->waited, 3);
   GString *advice = g_string_new (NULL);
@@ -269,14 +285,16 @@ cluster_find_exposed (const ProfpipeCluster *self, ProfpipeFindings *findings)
   const Suffering *chosen = sufferers_choose (&sufferers, self, TRUE, &place);
   Traffic traffic = sum_traffic (self, chosen->rank);
   g_autofree char *advice = advise (self, chosen->rank, &traffic);
-  g_autofree char *title = g_strconcat (place, ": ", self->explained > 0 ? "Further communication" : "Communication",
-                                        " runs with no compute beside it for {time}", NULL);
+  g_autofree char *title =
+      g_strconcat (place, ": ", self->explained > 0 ? "Further communication" : "Communication",
+                   " runs with no compute beside it for {time}", NULL);
   g_autoptr (ProfpipeFinding) finding =
       profpipe_finding_new ("exposed-communication", chosen->loss, title, advice);
 
   profpipe_finding_set_whole (finding, chosen->rank->span);
   sufferers_describe (&sufferers, chosen, finding);
-  profpipe_finding_set_text (finding, "parallelism", parallelism_get_name (find_heaviest (&traffic)));
+  profpipe_finding_set_text (finding, "parallelism",
+                             parallelism_get_name (find_heaviest (&traffic)));
   profpipe_finding_set_integer (finding, "waited_ns", chosen->rank->waited);
   profpipe_findings_add (findings, finding);
 }

@@ -43,17 +43,21 @@ choose (const JobPerfettoHook *self, ProfpipeContext *context, ProfpipeTable *ta
   guint most = wanted->len > 0 ? MOST_RANKS : USUAL_RANKS;
   for (Choice choice = { 0 }; chosen->len < most && profpipe_cursor_seek (cursor, choice.row);
        choice.row++)
-    if (profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "rank"), &choice.rank) &&
-        profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "offset_ns"), &choice.offset) &&
+    if (profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "rank"),
+                                     &choice.rank) &&
+        profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "offset_ns"),
+                                     &choice.offset) &&
         (wanted->len == 0 || g_array_binary_search (wanted, &choice.rank, compare_numbers, NULL)))
       g_array_append_val (chosen, choice);
   if (chosen->len == 0) {
-    g_set_error (error, PROFPIPE_ERROR, wanted->len > 0 ? PROFPIPE_ERROR_FORMAT : PROFPIPE_ERROR_ABSENT,
-                 "the job has %s", wanted->len > 0 ? "none of the ranks that the option `ranks` names" : "no ranks");
+    g_set_error (error, PROFPIPE_ERROR,
+                 wanted->len > 0 ? PROFPIPE_ERROR_FORMAT : PROFPIPE_ERROR_ABSENT, "the job has %s",
+                 wanted->len > 0 ? "none of the ranks that the option `ranks` names" : "no ranks");
     return NULL;
   }
   if (chosen->len < (wanted->len > 0 ? wanted->len : profpipe_table_get_n_rows (table)))
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, self->file, "it holds only %u %s", chosen->len,
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, self->file, "it holds only %u %s",
+                             chosen->len,
                              wanted->len > 0 ? "of the chosen ranks, as the others are missing"
                                              : "ranks; --set perfetto.ranks=0,4-7 chooses others");
   return g_steal_pointer (&chosen);
@@ -71,13 +75,14 @@ append_rank (const JobPerfettoHook *self, ProfpipeContext *context, const char *
   const char *data = input != NULL ? profpipe_input_get_data (input, &size) : NULL;
 
   if (data == NULL)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, self->file,
-                             "rank %" G_GINT64_FORMAT " is not in it, as it has no trace of its own",
-                             part->rank);
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, self->file,
+        "rank %" G_GINT64_FORMAT " is not in it, as it has no trace of its own", part->rank);
   else if (!job_part_append (part, data, size, output))
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, path,
                              "it is cut or was changed, so the job's trace lacks part of rank "
-                             "%" G_GINT64_FORMAT, part->rank);
+                             "%" G_GINT64_FORMAT,
+                             part->rank);
 }
 
 /* Perfetto has no negative times, and a clock that counts from a machine's start is near them. */
@@ -91,7 +96,8 @@ find_lift (GArray *chosen, ProfpipeTable *table)
     const Choice *choice = &g_array_index (chosen, Choice, i);
 
     if (profpipe_cursor_seek (cursor, choice->row) &&
-        profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "start_ns"), &start) &&
+        profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "start_ns"),
+                                     &start) &&
         start < NEAR_ZERO_NS)
       lift = MAX (lift, -choice->offset);
   }
@@ -120,7 +126,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     profpipe_cursor_seek (cursor, choice->row);
-    part = (JobPart){ choice->rank, MIN (choice->offset + lift, PROFPIPE_TIME_LIMIT), i + 1, part.last_id };
+    part = (JobPart){ choice->rank, MIN (choice->offset + lift, PROFPIPE_TIME_LIMIT), i + 1,
+                      part.last_id };
     append_rank (self, context,
                  profpipe_cursor_get_text (cursor, profpipe_table_find_column (table, "results")),
                  &part, output);

@@ -171,8 +171,9 @@ rewrite_compressed (Rewriter *self, Reader deflated)
   }
   self->is_inflated = TRUE;
 
-  gboolean is_sound = result == G_CONVERTER_FINISHED &&
-                      rewrite (self, IN_TRACE, (Reader){ packets->data, packets->data + packets->len });
+  gboolean is_sound =
+      result == G_CONVERTER_FINISHED &&
+      rewrite (self, IN_TRACE, (Reader){ packets->data, packets->data + packets->len });
   self->is_inflated = FALSE;
   return is_sound;
 }
@@ -256,8 +257,8 @@ job_part_append (JobPart *self, const char *data, gsize size, ProfpipeOutput *ou
 {
   g_autoptr (GHashTable) pids = g_hash_table_new (NULL, NULL);
   Rewriter rewriter = { .part = self, .output = output, .pids = pids };
-  gboolean is_sound =
-      rewrite (&rewriter, IN_TRACE, (Reader){ (const guint8 *) data, (const guint8 *) data + size });
+  gboolean is_sound = rewrite (&rewriter, IN_TRACE,
+                               (Reader){ (const guint8 *) data, (const guint8 *) data + size });
 
   flush (&rewriter);
   g_free (rewriter.out.data);

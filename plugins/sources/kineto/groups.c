@@ -26,8 +26,7 @@ read_members (const char *text, gint64 size)
 
   gint64 first = g_array_index (members, gint64, 0);
   gint64 stride = g_array_index (members, gint64, 1) - first, last = first + (size - 1) * stride;
-  if (stride < 1 || last > MAX_RANK ||
-      (*text != '\0' && g_ascii_strtoll (text, NULL, 10) != last))
+  if (stride < 1 || last > MAX_RANK || (*text != '\0' && g_ascii_strtoll (text, NULL, 10) != last))
     return NULL;
   for (gint64 i = 0, rank = first; i < size; i++, rank += stride) {
     if (i == members->len)

@@ -66,10 +66,10 @@ struct _AscendCapture {
   char *side_folder;      /* holds the CPU kernel and MindData files */
   GStrv profiles;         /* the PROF_* folders, or the bare export folder; never NULL */
   GStrv copies;           /* further PROF_* folders that only repeat one of those; never NULL */
-  char *results;       /* a vendor's results, if they are all that is left of the device's side */
-  char *single_file;   /* the capture itself, if it is one timeline or table */
+  char *results;     /* a vendor's results, if they are all that is left of the device's side */
+  char *single_file; /* the capture itself, if it is one timeline or table */
   gboolean summaries_only; /* the results have no events, only the totals of the steps */
-  gboolean is_session; /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
+  gboolean is_session;     /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
 
   GPtrArray *tables; /* what a reader of records gave in place of the export's files, or NULL */
 

@@ -83,15 +83,15 @@ static void
 describe_task (ProfpipeSegment *segment, guint32 row, const char *name, const Details *details)
 {
   gboolean moves = details->size > 0;
-  g_autofree char *link = moves ? profpipe_json_dup_text (details->link, details->link_length) : NULL;
+  g_autofree char *link =
+      moves ? profpipe_json_dup_text (details->link, details->link_length) : NULL;
   g_autofree char *transport =
       moves ? profpipe_json_dup_text (details->transport, details->transport_length) : NULL;
 
-  msprof_describe_transfer (segment, row,
-                            &(AscendTransfer){ name, .transport = transport, .link = link,
-                                               .source_rank = details->source,
-                                               .destination_rank = details->destination,
-                                               .bytes = details->size });
+  msprof_describe_transfer (
+      segment, row,
+      &(AscendTransfer){ name, .transport = transport, .link = link, .source_rank = details->source,
+                         .destination_rank = details->destination, .bytes = details->size });
 }
 
 /* Type names end in their width in bits: FP32, BFP16, INT8. */

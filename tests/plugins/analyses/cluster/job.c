@@ -90,8 +90,7 @@ job_run_cluster_step (const char *roster, const char *hook)
 const char *
 json_find (const char *output, const char *file, const char *path)
 {
-  g_autoptr (JsonNode) root =
-      test_read_json (test_path (output), file);
+  g_autoptr (JsonNode) root = test_read_json (test_path (output), file);
   g_auto (GStrv) keys = g_strsplit (path, "/", -1);
   JsonNode *node = root;
 

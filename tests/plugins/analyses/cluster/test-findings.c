@@ -179,7 +179,7 @@ test_absent_culprit (void)
       digests[i] = (Digest){ 20, 75,
                              .more = test_format (
                                  ",\"world_size\":8,\"findings\":[{\"id\":\"waits-on-rank\","
-                                 "\"recoverable_ns\":7e7,\"evidence\":{\"rank\":%u}}]",
+                                 "\"recoverable_ns\":70000000,\"evidence\":{\"rank\":%u}}]",
                                  awaited[ring][i]) };
     run_digests (digests, 2);
     g_assert_cmpstr (job_get ("out", "findings/0/evidence/rank"), ==, ring ? "2" : "5");
@@ -192,7 +192,9 @@ test_single_sufferer (void)
 {
   Digest digests[] = {
     { 50, .exposed = 45 },
-    { 50, 45, .more = ",\"findings\":[{\"id\":\"memory-growth\",\"title\":\"It grows\",\"evidence\":{\"bytes_per_step\":7}}]" },
+    { 50, 45,
+      .more = ",\"findings\":[{\"id\":\"memory-growth\",\"title\":\"It "
+              "grows\",\"evidence\":{\"bytes_per_step\":7}}]" },
     { 50, .exposed = 45 },
   };
 
@@ -206,7 +208,9 @@ static void
 test_no_invented_link (void)
 {
   job_generate ("job", "--world 4 --steps 2 --kernels-per-step 24");
-  assert_status (test_spawn ((const char *[]){ "sh", "-c", "rm -r $(dirname job/*/profiler_info_2.json)", NULL }), 0);
+  assert_status (test_spawn ((const char *[]){
+                     "sh", "-c", "rm -r $(dirname job/*/profiler_info_2.json)", NULL }),
+                 0);
   analyse ("job", "out");
   assert_contains (job_get ("out", "slowest_links"), "\"src\":1,\"dst\":2");
   assert_lacks (job_get ("out", "slowest_links"), "\"src\":1,\"dst\":3");

@@ -4,7 +4,8 @@
 
 #define MEGABYTE 1000000
 
-static const Collective gradients = { "allreduce", "0", "default_pg", "[0, 1, 2, 3]", 4, 20 * MEGABYTE };
+static const Collective gradients = { "allreduce",    "0", "default_pg",
+                                      "[0, 1, 2, 3]", 4,   20 * MEGABYTE };
 
 /* Three steps of 10 ms of compute and an all-reduce. Rank 2 begins each of them late. */
 static void
@@ -43,7 +44,8 @@ test_waiting_and_transfer (void)
   g_assert_cmpstr (job_get ("out", "findings/0/recoverable_ns"), ==, "24000000");
   /* The others' waiting looks like a slow link to each of them, and the job knows better. */
   g_assert_null (job_get ("out", "findings/1"));
-  assert_contains (test_read (test_path ("out/rank0.json"), "collective_stats.csv"), "with-waiting");
+  assert_contains (test_read (test_path ("out/rank0.json"), "collective_stats.csv"),
+                   "with-waiting");
 }
 
 static void
@@ -72,7 +74,8 @@ test_slow_collective (void)
   traces_write (&traces, "job");
   job_analyse ("job");
   g_assert_cmpstr (job_get ("out", "findings/0/id"), ==, "slow-collective");
-  g_assert_cmpfloat (to_number (job_get ("out", "findings/0/evidence/bus_gigabytes_per_second")), ==, 3);
+  g_assert_cmpfloat (to_number (job_get ("out", "findings/0/evidence/bus_gigabytes_per_second")),
+                     ==, 3);
   g_assert_cmpfloat_with_epsilon (to_number (job_get ("out", "findings/0/recoverable_ns")),
                                   3 * (10e6 - 30e6 / 12.5 - 80000), 10);
   g_assert_cmpstr (job_find ("out", "../rank1.json/summary.json", "findings/0/id"), ==,
@@ -110,7 +113,9 @@ write_pipeline (const char *purpose, gint64 second, gint64 extra)
   gint64 end = 20000 + second + extra;
 
   for (guint rank = 0; rank < 4; rank++) {
-    Collective send = { "send", rank % 2 ? "2" : "1", purpose, rank % 2 ? "[1, 3]" : "[0, 2]", 2, 8 };
+    Collective send = {
+      "send", rank % 2 ? "2" : "1", purpose, rank % 2 ? "[1, 3]" : "[0, 2]", 2, 8
+    };
     Collective receive = send;
     gint64 done = 10000 + second + (rank % 2 ? extra : 0);
 
@@ -162,7 +167,9 @@ test_parallelism (void)
     int calls;
     const char *expected;
   } groups[] = {
-    { { "allreduce", "1", "EXPERT_DATA_PARALLEL_GROUP", "[0, 8, 16, ..., 312]", 40, 8 }, 1, "\"data\",\"size\":40,\"members\":\"0-312:8\"" },
+    { { "allreduce", "1", "EXPERT_DATA_PARALLEL_GROUP", "[0, 8, 16, ..., 312]", 40, 8 },
+      1,
+      "\"data\",\"size\":40,\"members\":\"0-312:8\"" },
     { { "allreduce", "2", "mesh_tp", "[0, 1]", 2, 8 }, 1, "\"tensor\",\"size\"" },
     { { "allreduce", "3", "undefined", "[0, 1]", 2, MEGABYTE }, 9, "\"tensor\",\"inferred\"" },
     { { "all_to_allv", "4", "undefined", "[0, 1, 5]", 3, MEGABYTE }, 1, "\"expert\",\"inferred\"" },
@@ -204,11 +211,15 @@ test_summaries (void)
     test_write (test_format ("%s/profiler_info_%u.json", folder, rank), "{\"config\":{}}", -1);
     test_write (test_format ("%s/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", folder),
                 test_format ("Step,Computing,Communication(Not Overlapped),Communication,Free\n"
-                             "5,%d000,%d000,%d000,1000\n", 99 - exposed, exposed, exposed), -1);
+                             "5,%d000,%d000,%d000,1000\n",
+                             99 - exposed, exposed, exposed),
+                -1);
     test_write (test_format ("%s/ASCEND_PROFILER_OUTPUT/communication.json", folder),
                 test_format ("{\"step5\":{\"collective\":{\"hcom_allReduce__123_0_1@9123\":{"
                              "\"Communication Time Info\":{\"Start Timestamp(us)\":%d000.5,"
-                             "\"Elapse Time(ms)\":%d}}}}}", 100 - exposed, exposed), -1);
+                             "\"Elapse Time(ms)\":%d}}}}}",
+                             100 - exposed, exposed),
+                -1);
   }
   job_analyse ("job");
   assert_contains (job_get ("out", "findings/0"), "\"slow-rank\",\"recoverable_ns\":60000000");
@@ -248,7 +259,8 @@ test_real_bandwidth (void)
   if (sample == NULL)
     return;
   assert_status (test_profpipe (sample, "-o", "out", "--hooks", "collective-stats"), 0);
-  assert_contains (test_read (test_path ("out"), "collective_stats.csv"), ",8,5114880,37,1124446,294.5");
+  assert_contains (test_read (test_path ("out"), "collective_stats.csv"),
+                   ",8,5114880,37,1124446,294.5");
   assert_lacks (test_read (test_path ("out"), "summary.json"), "slow-collective");
 }
 
@@ -288,7 +300,8 @@ add_group_tests (void)
   g_test_add_func ("/cluster/groups/merged", test_merged);
   g_test_add_func ("/cluster/groups/slow-collective", test_slow_collective);
   g_test_add_func ("/cluster/groups/late-call", test_late_call);
-  g_test_add_data_func ("/cluster/groups/pipeline/declared", "PIPELINE_MODEL_PARALLEL_GROUP", test_pipeline);
+  g_test_add_data_func ("/cluster/groups/pipeline/declared", "PIPELINE_MODEL_PARALLEL_GROUP",
+                        test_pipeline);
   g_test_add_data_func ("/cluster/groups/pipeline/inferred", "undefined", test_pipeline);
   g_test_add_func ("/cluster/groups/parallelism", test_parallelism);
   g_test_add_func ("/cluster/groups/older-trace", test_older_trace);

@@ -18,11 +18,13 @@ write_chain (Traces *traces, int jitter)
       traces_step (traces, rank, (int) (start / ROUND), start, start + ROUND);
       traces_compute (traces, rank, start, start + 500);
       for (guint pair = MAX (rank, 1) - 1; pair <= MIN (rank, N_RANKS - 2); pair++) {
-        Collective both = { "allreduce", test_format ("%u", pair), "undefined",
-                            test_format ("[%u, %u]", pair, pair + 1), 2, 8 };
+        Collective both = { "allreduce", test_format ("%u", pair),
+                            "undefined", test_format ("[%u, %u]", pair, pair + 1),
+                            2,           8 };
         gint64 begun = start + 600 + (gint64) pair * 100;
 
-        traces_communicate (traces, rank, &both, begun, begun + 90 + g_test_rand_int_range (0, jitter + 1));
+        traces_communicate (traces, rank, &both, begun,
+                            begun + 90 + g_test_rand_int_range (0, jitter + 1));
       }
     }
   }
@@ -39,12 +41,16 @@ test_clocks (void)
   for (guint rank = 0; rank < N_RANKS; rank++) {
     const char *row = test_format ("rows/%u/", rank);
 
-    g_assert_cmpfloat_with_epsilon (to_number (job_get ("out", test_format ("ranks/%u/clock_offset_ns", rank))),
+    g_assert_cmpfloat_with_epsilon (
+        to_number (job_get ("out", test_format ("ranks/%u/clock_offset_ns", rank))),
         1000.0 * (double) (traces.clocks[0] - traces.clocks[rank]), 1000.0 * JITTER * rank + 1);
-    g_assert_cmpfloat (to_number (job_find ("out", "job_timeline.json", test_format ("%sstart_ns", row))), <=,
-                       2000.0 * JITTER * N_RANKS);
-    g_assert_true (g_str_has_prefix (job_find ("out", "job_timeline.json", test_format ("%scompute", row)), "9999"));
-    assert_contains (job_find ("out", "job_timeline.json", test_format ("%scommunication", row)), "99");
+    g_assert_cmpfloat (
+        to_number (job_find ("out", "job_timeline.json", test_format ("%sstart_ns", row))), <=,
+        2000.0 * JITTER * N_RANKS);
+    g_assert_true (g_str_has_prefix (
+        job_find ("out", "job_timeline.json", test_format ("%scompute", row)), "9999"));
+    assert_contains (job_find ("out", "job_timeline.json", test_format ("%scommunication", row)),
+                     "99");
   }
   g_assert_cmpstr (job_get ("out", "clocks/aligned_ranks"), ==, "4");
   g_assert_cmpfloat (to_number (job_get ("out", "clocks/worst_error_ns")), >, 0);
@@ -61,7 +67,8 @@ test_mismatched (void)
 
   for (guint rank = 0; rank < 2; rank++)
     for (gint64 call = rank; call < 9; call++)
-      traces_communicate (&traces, rank, &all, call * call * 10000, call * call * 10000 + 100 + call);
+      traces_communicate (&traces, rank, &all, call * call * 10000,
+                          call * call * 10000 + 100 + call);
   traces_write (&traces, "job");
   job_analyse ("job");
   g_assert_cmpstr (job_get ("out", "clocks/unaligned_ranks"), ==, "0,1");
@@ -75,9 +82,11 @@ test_perfetto (void)
   Traces traces = { 0 };
 
   write_chain (&traces, 0);
-  assert_status (test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--set", "perfetto.ranks=9"), 1);
-  assert_status (test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--steps", "2,3", "--set",
-                                "perfetto.ranks=1-3", "--set", "perfetto.compress=true"), 0);
+  assert_status (
+      test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--set", "perfetto.ranks=9"), 1);
+  assert_status (test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--steps", "2,3",
+                                "--set", "perfetto.ranks=1-3", "--set", "perfetto.compress=true"),
+                 0);
   g_assert_true (test_exists (test_path ("out/" CLUSTER), "trace.pftrace"));
 
   g_autofree char *node = g_find_program_in_path ("node");
@@ -89,10 +98,12 @@ test_perfetto (void)
   TestResult result = test_spawn ((const char *[]){
       "node", g_test_get_filename (G_TEST_DIST, "tools/perfetto_query.cjs", NULL),
       "out/" CLUSTER "/trace.pftrace",
-      "select count(*) || ' kernels at ' || count(distinct ts) || ' times on ' || count(distinct track_id) "
+      "select count(*) || ' kernels at ' || count(distinct ts) || ' times on ' || count(distinct "
+      "track_id) "
       "|| ' tracks' found from slice where name = 'gemm' and dur = 500000",
       "select group_concat(distinct substr(name, 1, 6)) ranks from process where name like 'Rank%'",
-      "select count(*) || ' errors' errors from stats where value > 0 and severity != 'info'", NULL });
+      "select count(*) || ' errors' errors from stats where value > 0 and severity != 'info'",
+      NULL });
   assert_status (result, 0);
   assert_contains (result.out, "6 kernels at 2 times on 3 tracks");
   assert_contains (result.out, "Rank 1,Rank 2,Rank 3");

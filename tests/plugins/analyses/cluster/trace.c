@@ -11,15 +11,14 @@ traces_add (Traces *self, guint rank, const char *category, const char *name, gi
 
   if (self->events[rank] == NULL)
     self->events[rank] = g_string_new (NULL);
-  g_string_append_printf (self->events[rank],
-                          ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%u,\"tid\":%d,"
-                          "\"ts\":%" G_GINT64_FORMAT ",\"dur\":%" G_GINT64_FORMAT
-                          ",\"args\":{\"rank\":%u%s%s%s}}",
-                          category, name, on_device ? rank : 4000 + rank,
-                          g_str_has_prefix (name, "ncclDev") ? 9 : 7,
-                          EPOCH + self->clocks[rank] + start, end - start, rank,
-                          on_device ? test_format (",\"device\":%u", rank) : "",
-                          *arguments != '\0' ? "," : "", arguments);
+  g_string_append_printf (
+      self->events[rank],
+      ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%u,\"tid\":%d,"
+      "\"ts\":%" G_GINT64_FORMAT ",\"dur\":%" G_GINT64_FORMAT ",\"args\":{\"rank\":%u%s%s%s}}",
+      category, name, on_device ? rank : 4000 + rank, g_str_has_prefix (name, "ncclDev") ? 9 : 7,
+      EPOCH + self->clocks[rank] + start, end - start, rank,
+      on_device ? test_format (",\"device\":%u", rank) : "", *arguments != '\0' ? "," : "",
+      arguments);
 }
 
 void
@@ -38,12 +37,13 @@ void
 traces_communicate (Traces *self, guint rank, const Collective *collective, gint64 start,
                     gint64 end)
 {
-  traces_add (self, rank, "kernel", "ncclDevKernel_Generic", start, end,
-              test_format ("\"Collective name\":\"%s\",\"Process Group Name\":\"%s\","
-                           "\"Process Group Description\":\"%s\",\"Process Group Ranks\":\"%s\","
-                           "\"Group size\":%d,\"dtype\":\"Byte\",\"In msg nelems\":%" G_GINT64_FORMAT,
-                           collective->kind, collective->group, collective->purpose,
-                           collective->members, collective->size, collective->bytes));
+  traces_add (
+      self, rank, "kernel", "ncclDevKernel_Generic", start, end,
+      test_format ("\"Collective name\":\"%s\",\"Process Group Name\":\"%s\","
+                   "\"Process Group Description\":\"%s\",\"Process Group Ranks\":\"%s\","
+                   "\"Group size\":%d,\"dtype\":\"Byte\",\"In msg nelems\":%" G_GINT64_FORMAT,
+                   collective->kind, collective->group, collective->purpose, collective->members,
+                   collective->size, collective->bytes));
 }
 
 static void
@@ -59,11 +59,12 @@ traces_write (Traces *self, const char *folder)
 {
   for (guint rank = 0; rank < MAX_TRACES; rank++)
     if (self->events[rank] != NULL)
-      test_write (test_format ("%s/rank%u.json", folder, rank),
-                  test_format ("{\"schemaVersion\":1,\"distributedInfo\":{\"rank\":%u,\"world_size\":"
-                               "%u},\"traceEvents\":[%s]}",
-                               rank, self->n_ranks, self->events[rank]->str + 1),
-                  -1);
+      test_write (
+          test_format ("%s/rank%u.json", folder, rank),
+          test_format ("{\"schemaVersion\":1,\"distributedInfo\":{\"rank\":%u,\"world_size\":"
+                       "%u},\"traceEvents\":[%s]}",
+                       rank, self->n_ranks, self->events[rank]->str + 1),
+          -1);
   forget (self);
 }
 
