@@ -196,6 +196,7 @@ add_verdict (Counters *self, const Kernel *kernel)
     g_hash_table_insert (self->verdicts, (gpointer) kernel->name, verdict);
   }
   verdict->total += (double) kernel->total;
+  verdict->multiplying += (double) kernel->total * kernel->ratios[UNIT_MATRIX];
   for (Fault fault = 0; fault < N_FAULTS; fault++) {
     double ratio = 0, gain = weigh (kernel, fault, &ratio) * (double) kernel->total;
 

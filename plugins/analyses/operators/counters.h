@@ -16,7 +16,7 @@ typedef enum {
 /* The kernels of one name, whatever their shapes. */
 typedef struct {
   const char *name;
-  double total, gains[N_FAULTS];
+  double total, multiplying, gains[N_FAULTS]; /* nanoseconds */
   struct {
     double gain, ratio;
     const char *shapes;

@@ -98,9 +98,9 @@ cost_lookup (ProfpipeCall *call, const Formula *formula)
                           isnan (axis));
 }
 
-/* The arguments of a compiled kernel include its results. */
+/* The arguments include the results, or a tensor of their size. */
 static void
-cost_compiled (ProfpipeCall *call, const Formula *formula)
+cost_listed (ProfpipeCall *call, const Formula *formula)
 {
   profpipe_call_set_cost (call, NAN, count_all_bytes (call), FALSE);
 }
@@ -169,8 +169,9 @@ const Formula streaming_formulas[] = {
   { "aten::sum aten::mean aten::amax aten::amin aten::argmax", REDUCTION, cost_reduction },
   { "aten::embedding", EMBEDDING, cost_lookup, { 1, NONE } },
   { "aten::index_select", EMBEDDING, cost_lookup, { 2, 1 } },
-  { "triton_poi_", ELEMENTWISE, cost_compiled },
-  { "triton_red_ triton_per_", REDUCTION, cost_compiled },
+  { "triton_poi_ _C::silu_and_mul aiter::silu_and_mul sgl_kernel::silu_and_mul",
+    ELEMENTWISE, cost_listed },
+  { "triton_red_ triton_per_ aten::max_pool2d_with_indices_backward", REDUCTION, cost_listed },
 
   { "Gather GatherV2 GatherV3", EMBEDDING, cost_part },
   { "Slice SliceD StridedSlice StridedSliceD", ELEMENTWISE, cost_part },

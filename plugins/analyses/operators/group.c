@@ -46,6 +46,7 @@ group_apply_formula (Group *self, const char *usual_type)
     first = 0;
   self->rank = profpipe_call_get_rank (call, first);
   self->elements = profpipe_call_count_elements (call, first);
+  self->width = profpipe_call_get_dimension (call, first, -1);
 
   const char *type = profpipe_call_get_part (call, PROFPIPE_FIELD_DATA_TYPES, (guint) first);
   int precision = precision_find (type);

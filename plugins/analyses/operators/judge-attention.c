@@ -9,6 +9,9 @@
 #define FURTHEST_WITHOUT_SHAPES 4
 #define LONGEST_HEAD 1024
 
+/* With fewer, the scores are smaller than the queries, and fusing saves little. */
+#define FEWEST_KEYS 32
+
 /* A softmax that is known only by name must be long to be more than a router's. */
 #define LEAST_UNSHAPED_SOFTMAX (50 * MICROSECOND)
 
@@ -28,7 +31,7 @@ is_softmax (const Judge *self, gsize item)
       strstr (work->group->name, "LogSoft") != NULL)
     return FALSE;
   return isnan (work->group->elements) ? get_duration (self, item) >= LEAST_UNSHAPED_SOFTMAX
-                                       : work->group->rank >= 3;
+                                       : work->group->rank >= 3 && work->group->width >= FEWEST_KEYS;
 }
 
 /* Either product does a multiply-add for each score and each element of a head. */

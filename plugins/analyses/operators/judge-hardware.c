@@ -114,7 +114,7 @@ judge_blocks (const Judge *self)
     ProfpipeEvent kernel = self->device->events[i];
     const char *text = profpipe_event_get_text (kernel, PROFPIPE_FIELD_BLOCKS);
     double blocks = read_count (text);
-    if (blocks < 1 || blocks > MOST_NARROW_SHARE * units)
+    if (blocks < 1 || blocks > MOST_NARROW_SHARE * units || shares_device (self, i))
       continue;
     loss_add (&loss, self, i, 1 - blocks / units / SCALING);
     profpipe_tally_add_interned (kernels, profpipe_event_get_name (kernel), text, self->alone[i]);

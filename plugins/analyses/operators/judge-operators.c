@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Operators far below their roofline, and conversions that take much of the compute. */
-#include "judge.h"
+#include "counters.h"
 
-/* Libraries reach this share of the roofline on friendly shapes, and a cure is held to no more. */
-#define FAIR_EFFICIENCY 0.5
-#define POOR_EFFICIENCY 0.2
+#define POOR 0.4
 #define LEAST_CALL (5 * SHORT_CALL)
 #define MOST_REPORTED 3
 
@@ -14,15 +12,36 @@
 /* A capture with little else is a benchmark of these kernels. */
 #define MOST_LAYOUT 0.9
 
-/* The share of a group's time that a cure would gain. Estimates accuse nobody. */
+/* The share of the roofline that libraries reach on friendly shapes. A cure is held to no more, and
+ * a call is poor at a fraction of that. */
 static double
-find_excess (const Group *group)
+find_fair_efficiency (KernelClass category)
 {
-  double mean = (double) group->total / (double) group->calls;
+  return category == KERNEL_CLASS_ATTENTION     ? 0.2
+         : category == KERNEL_CLASS_CONVOLUTION ? 0.25
+                                                : 0.5;
+}
 
-  if (group->estimated || mean < LEAST_CALL || !(group_get_efficiency (group) < POOR_EFFICIENCY))
+/* The share of some work's time that a cure would gain. Estimates accuse nobody, and counters that
+ * show a busy matrix unit outweigh a formula. */
+static double
+find_excess (const Judge *self, gsize item)
+{
+  if (!is_open (self, item))
     return 0;
-  return MAX (1 - (group->least_time / FAIR_EFFICIENCY + SHORT_CALL) / mean, 0);
+
+  const Group *group = self->device->work[item].group;
+  double mean = (double) group->total / (double) group->calls;
+  double fair = find_fair_efficiency (group->category);
+  if (group->estimated || mean < LEAST_CALL || !(group_get_efficiency (group) < POOR * fair) ||
+      shares_device (self, item))
+    return 0;
+
+  const Verdict *verdict =
+      counters_find (self->counters, profpipe_event_get_name (self->device->events[item]));
+  if (verdict != NULL && verdict->multiplying > verdict->total / 2)
+    return 0;
+  return MAX (1 - (group->least_time / fair + SHORT_CALL) / mean, 0);
 }
 
 static const char *
@@ -55,8 +74,8 @@ report_group (const Judge *self, const Group *group)
   gboolean has_flops = is_matrix_work (group->category);
 
   for (gsize i = 0; i < self->device->n_work; i++)
-    if (self->device->work[i].group == group && is_open (self, i))
-      loss_add (&loss, self, i, find_excess (group));
+    if (self->device->work[i].group == group && find_excess (self, i) > 0)
+      loss_add (&loss, self, i, find_excess (self, i));
   group_describe_inputs (group, shapes, types);
 
   g_autofree char *name = format_name (group->name), *shown = format_name (shapes->str);
@@ -86,7 +105,7 @@ judge_roofline (const Judge *self)
 
   for (gsize i = 0; self->device->peaks != NULL && i < self->device->n_work; i++) {
     Group *group = self->device->work[i].group;
-    double excess = is_open (self, i) ? find_excess (group) : 0;
+    double excess = find_excess (self, i);
     double *gain = excess > 0 ? g_hash_table_lookup (gains, group) : NULL;
 
     if (excess > 0 && gain == NULL) {
@@ -137,7 +156,7 @@ judge_layout (const Judge *self)
     lasting += get_duration (self, i) >= SHORT_CALL ? (double) get_duration (self, i) : 0;
   }
   /* Where they are tiny, their launches are the cost, and other findings tell of that. */
-  if (!gain_matters (self, loss.gain, 0.1 * REMOVABLE_LAYOUT) || lasting < loss.total / 2 ||
+  if (!gain_matters (self, loss.gain, 0.125 * REMOVABLE_LAYOUT) || lasting < loss.total / 2 ||
       loss.total > MOST_LAYOUT * self->compute)
     return;
   for (gsize i = 0; i < loss.length; i++)

@@ -25,6 +25,18 @@ gain_matters (const Judge *judge, double gain, double share)
          gain >= LEAST_SHARE_OF_SPAN * judge->span;
 }
 
+gboolean
+shares_device (const Judge *judge, gsize item)
+{
+  ProfpipeEvent event = judge->device->events[item];
+  ProfpipeIntervals *communication =
+      profpipe_device_get_intervals (judge->device->object, PROFPIPE_ACTIVITY_COMMUNICATION);
+
+  return profpipe_intervals_measure (communication, profpipe_event_get_start (event),
+                                     profpipe_event_get_end (event)) >
+         profpipe_event_get_duration (event) / 2;
+}
+
 ProfpipeFinding *
 loss_report (const Loss *self, const Judge *judge, const char *id, const char *subject,
              const char *advice)
@@ -62,7 +74,7 @@ measure_alone (const Device *device)
     gint64 start = profpipe_event_get_start (device->events[i]);
     gint64 end = profpipe_event_get_end (device->events[i]);
 
-    if (device->work[i].category == KERNEL_CLASS_COPY)
+    if (profpipe_event_get_role (device->events[i]) != PROFPIPE_ROLE_COMPUTE)
       continue;
     if (MIN (start, last_end) > settled)
       alone[last] += MIN (start, last_end) - settled;

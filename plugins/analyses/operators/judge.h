@@ -10,7 +10,7 @@ typedef struct {
   Study *study;
   const Device *device;
   Counters *counters;
-  gint64 *alone; /* for each piece of work, the time in which nothing else ran */
+  gint64 *alone; /* for each piece of work, the time in which no other computed */
   double compute, span;
 } Judge;
 
@@ -33,6 +33,9 @@ gboolean gain_matters (const Judge *judge, double gain, double share);
 /* Adds a finding that claims the work. The title is `subject`, and then the time. */
 ProfpipeFinding *loss_report (const Loss *self, const Judge *judge, const char *id,
                               const char *subject, const char *advice);
+
+/* Whether a collective ran beside some work for much of its time, and so slowed it. */
+gboolean shares_device (const Judge *judge, gsize item);
 
 /* Compute work that no finding has claimed. */
 static inline gboolean

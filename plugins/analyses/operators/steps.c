@@ -6,7 +6,7 @@
 #define N_PHASES 3
 
 /* With less of the matrix work known, a utilisation would be far too low. */
-#define LEAST_COVERED 0.8
+#define LEAST_COVERED 0.5
 
 typedef struct {
   double flops, time_at_peak;
@@ -26,6 +26,11 @@ add_work (Sums *sums, const Work *work, double duration)
   double peak = is_covered && group->peaks != NULL && group->precision >= 0
                     ? group->peaks->flops[group->precision]
                     : NAN;
+
+  /* HF32 has no published peak, but cannot beat float16's. The utilisation is a lower bound. */
+  if (is_covered && group->peaks != NULL && isnan (peak) &&
+      group->precision == precision_find ("hfloat32"))
+    peak = group->peaks->flops[precision_find ("float16")];
 
   if (is_matrix_work (work->category)) {
     sums->matrix_time += duration;

@@ -42,7 +42,8 @@ typedef struct {
   /* Of one call; NaN where unknown. */
   double flops, bytes;
   double elements; /* of the first tensor */
-  int rank;        /* likewise */
+  double width;    /* its last dimension */
+  int rank;
   gboolean estimated;
   int precision;     /* of matrix work, or -1 */
   double least_time; /* at the reachable roofline */

@@ -133,6 +133,46 @@ describe_kernels (const AscendTasks *tasks)
   }
 }
 
+/* At the lowest level no table has a kernel's type, but names such as aclnnAdd_AddAiCore_Add,
+ * trans_Cast_12 and Default/net/Cast-op3 do. Returns its string id, or 0. */
+static guint32
+read_type (ProfpipeSegment *segment, const char *name)
+{
+  const char *slash = strrchr (name, '/'), *mark = strrchr (name, '_');
+  const char *start = slash != NULL                        ? slash + 1
+                      : g_str_has_prefix (name, "trans_") ? name + strlen ("trans_")
+                      : g_str_has_prefix (name, "aclnn") && mark != NULL ? mark + 1
+                                                                         : "";
+
+  return profpipe_segment_intern (segment, start, (gssize) strcspn (start, "-_"));
+}
+
+static void
+name_types (ProfpipeSegment *segment)
+{
+  const ProfpipeColumns *events = profpipe_segment_peek_columns (segment);
+  guint32 n_events = profpipe_segment_get_n_events (segment);
+  profpipe_autostorage guint8 *has_type = profpipe_storage_new (guint8, n_events);
+  profpipe_autostorage guint32 *types = /* one more than the id, by name */
+      profpipe_storage_new (guint32, profpipe_segment_get_n_strings (segment));
+  const guint32 *rows = NULL;
+  const gint64 *ids = NULL;
+
+  for (gsize i = profpipe_segment_peek_field (segment, PROFPIPE_FIELD_OPERATOR_TYPE, &rows, &ids);
+       i-- > 0;)
+    has_type[rows[i]] = TRUE;
+  for (guint32 row = 0; row < n_events; row++) {
+    guint32 *type = &types[events->names[row]];
+
+    if (events->roles[row] != PROFPIPE_ROLE_COMPUTE || has_type[row])
+      continue;
+    if (*type == 0)
+      *type = 1 + read_type (segment, profpipe_segment_get_string (segment, events->names[row]));
+    if (*type > 1)
+      profpipe_segment_set_field (segment, row, PROFPIPE_FIELD_OPERATOR_TYPE, *type - 1);
+  }
+}
+
 static void
 set_fact (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, double number)
 {
@@ -228,6 +268,7 @@ ascend_fill_fields (const AscendReading *reading)
     describe_kernels (reading->tasks);
     describe_chip (reading->tasks);
   }
+  name_types (reading->tasks->segment);
   add_clock_samples (reading->context, reading->tasks->segment);
   torch_name_modules (reading->tasks->segment);
 }

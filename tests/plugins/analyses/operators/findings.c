@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "workload.h"
+
+#define SQUARES "[[4096,4096],[4096,4096]]" /* 194 microseconds at the reachable peak */
+
+#define assert_gain(harness, least, most)                                                          \
+  g_assert_cmpfloat_with_epsilon (member_number (harness, "findings.0.recoverable_ns") / 1000,     \
+                                  ((least) + (most)) / 2.0, ((most) - (least)) / 2.0)
+
+static void
+test_inefficient (void)
+{
+  static const struct {
+    const char *device, *shapes;
+    gint64 duration;
+    const char *ids;
+  } cases[] = {
+    { MI300X, SQUARES, 2000, "inefficient-operator" },
+    { MI300X, SQUARES, 277, "" },
+    { MI300X, "[[8,8],[8,8]]", 30, "" },
+    { "'name':'Acme 9000'", SQUARES, 2000, "" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Workload) workload = workload_new (cases[i].device);
+
+    for (int call = 0; call < 100; call++)
+      workload_call (workload, "aten::mm", cases[i].shapes, BF16, NULL, cases[i].duration);
+    g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==, cases[i].ids);
+    if (i > 0)
+      continue;
+    assert_member (workload->harness, "findings.0.evidence.operator", "aten::mm");
+    assert_member (workload->harness, "findings.0.evidence.shapes", SQUARES);
+    assert_gain (workload->harness, 160000, 160400);
+  }
+}
+
+/* A product beside a collective is not to blame, and one beside other compute gains nothing. */
+static void
+test_shared_device (void)
+{
+  static const char *const neighbours[] = { "ncclDevKernel_Generic", "other_work" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (neighbours); i++) {
+    g_autoptr (Workload) workload = workload_new (MI300X);
+
+    workload_call (workload, "aten::mm", SQUARES, BF16, NULL, 20000);
+    workload->stream++;
+    workload->device_time -= 20000;
+    workload_launch (workload, neighbours[i], 20000, "");
+    g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==, "");
+  }
+}
+
+static void
+add_attention (Workload *workload, const char *softmax, int keys)
+{
+  const char *scores = test_format ("[16,%d,%d]", keys, keys);
+
+  workload_call (workload, "aten::bmm", test_format ("[[16,%d,64],[16,64,%d]]", keys, keys), BF16,
+                 NULL, 1000);
+  workload_call (workload, "aten::copy_", test_format ("[%s,%s]", scores, scores), BF16, NULL, 1000);
+  workload_call (workload, softmax, test_format ("[%s,[],[]]", scores), BF16, NULL, 2000);
+  workload_call (workload, "aten::bmm", test_format ("[%s,[16,%d,64]]", scores, keys), BF16, NULL,
+                 1000);
+}
+
+static void
+test_attention (void)
+{
+  g_autoptr (Workload) workload = workload_new (MI300X);
+  g_autoptr (Workload) unknown = workload_new ("'name':'Acme 9000'");
+
+  /* Its poor products and its cast are not claimed again. */
+  add_attention (workload, "aten::_softmax", 4096);
+  workload_call (workload, "aten::mm", SQUARES, BF16, NULL, 277);
+  g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==, "unfused-attention");
+  assert_member (workload->harness, "findings.0.evidence.operator", "aten::_softmax");
+  assert_member (workload->harness, "findings.0.evidence.kernel_ns", "5000000");
+  assert_gain (workload->harness, 4670, 4680);
+
+  add_attention (unknown, "aten::_softmax", 4096);
+  assert_gain (workload_analyse (unknown, NULL), 2999, 3001);
+}
+
+static void
+test_attention_by_name (void)
+{
+  static const char *const softmaxes[] = { "cunn_SoftMaxForward", "cunn_LogSoftMaxForward" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (softmaxes); i++) {
+    g_autoptr (Workload) workload = workload_new (MI300X);
+
+    workload_launch (workload, "Cijk_Ailk", 1000, "");
+    workload_launch (workload, softmaxes[i], 2000, "");
+    workload_launch (workload, "Cijk_Ailk", 1000, "");
+    g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==,
+                     i == 0 ? "unfused-attention" : "");
+  }
+}
+
+static void
+test_no_attention (void)
+{
+  g_autoptr (Workload) workload = workload_new (MI300X);
+
+  add_attention (workload, "aten::_log_softmax", 4096);
+  add_attention (workload, "aten::_softmax", 8);
+  workload_call (workload, "aten::mm", SQUARES, BF16, NULL, 277);
+  workload_call (workload, "aten::_softmax", "[[4096,4096],[],[]]", BF16, NULL, 2000);
+  workload_call (workload, "aten::mm", SQUARES, BF16, NULL, 277);
+  assert_lacks (show_findings (workload_analyse (workload, NULL)), "unfused-attention");
+}
+
+static void
+test_layout (void)
+{
+  static const struct {
+    gint64 conversion, rest;
+    const char *ids;
+  } cases[] = { { 40, 160, "layout-conversion" }, { 40, 760, "" }, { 4, 16, "" }, { 40, 1, "" } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Workload) workload = workload_new (MI300X);
+
+    for (int call = 0; call < 200; call++) {
+      workload_enter (workload, "cpu_op", "aten::convolution", "");
+      workload_launch (workload, "batched_transpose_16x32_half", cases[i].conversion, "");
+      workload_launch (workload, "igemm_fwd", cases[i].rest, "");
+      workload_leave (workload);
+    }
+    g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==, cases[i].ids);
+    if (i > 0)
+      continue;
+    assert_member (workload->harness, "findings.0.evidence.kernel", "batched_transpose_16x32_half");
+    assert_gain (workload->harness, 5599, 5601);
+  }
+}
+
+static void
+test_each_device (void)
+{
+  g_autoptr (Workload) workload = workload_new (MI300X);
+
+  workload_call (workload, "aten::mm", SQUARES, BF16, NULL, 3000);
+  g_string_replace (workload->events, "'pid':0,'tid':1,'args':{'device':0",
+                    "'pid':1,'tid':1,'args':{'device':1", 0);
+  workload_call (workload, "aten::mm", SQUARES, BF16, NULL, 2000);
+  g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==,
+                   "inefficient-operator inefficient-operator");
+  assert_member (workload->harness, "findings.0.evidence.device", "1");
+  assert_member (workload->harness, "findings.1.evidence.device", "0");
+}
+
+void
+add_finding_tests (void)
+{
+  g_test_add_func ("/operators/findings/inefficient", test_inefficient);
+  g_test_add_func ("/operators/findings/shared-device", test_shared_device);
+  g_test_add_func ("/operators/findings/attention", test_attention);
+  g_test_add_func ("/operators/findings/attention-by-name", test_attention_by_name);
+  g_test_add_func ("/operators/findings/no-attention", test_no_attention);
+  g_test_add_func ("/operators/findings/layout", test_layout);
+  g_test_add_func ("/operators/findings/each-device", test_each_device);
+}
