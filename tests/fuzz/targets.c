@@ -74,7 +74,7 @@ read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char 
 #define EXPORT "PROF_1/mindstudio_profiler_output/"
 #define RESULTS "ASCEND_PROFILER_OUTPUT/"
 
-#define ANALYSES " +breakdown +analysis +kernel-stats +trace-view"
+#define ANALYSES " +breakdown +analysis +operators +kernel-stats +trace-view"
 #define MSPROF "msprof:export=false"
 #define RELATION " +relation +kernel-details +step-trace-time"
 #define MEMORY " +memory-tables +memory-record +operator-memory +module-memory"
@@ -138,6 +138,8 @@ const FuzzTarget fuzz_targets[] = {
   { "rocm-runs", "1_kernel_trace.csv 1_kernel_stats.csv 1_results.json 1_hip_api_trace.csv",
     ROCM, NULL, NULL },
   { "kernel-classes", ".classes 1_kernel_trace.csv", "rocm:kernel-classes=.classes", NULL, NULL },
+  { "operators", "input .peaks", "kineto +breakdown operators:peaks=.peaks +operator-stats +module-stats",
+    NULL, NULL },
   { "rocm-json", "input", ROCM, NULL, NULL },
   { "rocm-log", "input", ROCM, NULL, NULL },
   { "rocm-ring", "ring.aql .names", "rocm:kernel-names=.names" AFTER_ROCM, NULL, NULL },

@@ -250,9 +250,30 @@ test_mpi (void)
   assert_contains (test_read (test_path ("out/rank1.json"), "summary.json"), FOUND);
 }
 
+static void
+test_formula (void)
+{
+  g_autofree char *trace = g_strdelimit (
+      g_strdup ("{'traceEvents':["
+                "{'ph':'X','cat':'cpu_op','name':'my::low_rank','pid':9,'tid':9,'ts':1,'dur':5,'args':"
+                "{'Input Dims':[[10,8],[8,2],[2,8]],'Input type':['float','float','float']}},"
+                "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':9,'tid':9,'ts':2,"
+                "'dur':1,'args':{'correlation':1}},"
+                "{'ph':'X','cat':'kernel','name':'k','pid':0,'tid':1,'ts':9,'dur':2,"
+                "'args':{'correlation':1}}]}"),
+      "'", '"');
+
+  if (!install_example ())
+    return;
+  test_write ("plugins/my_formula.py", test_read (EXAMPLES, "my_formula.py"), -1);
+  assert_status (kit_profpipe (test_write ("own.json", trace, -1), "-o", "out"), 0);
+  assert_contains (test_read (test_path ("out"), "operator_stats.csv"), ",1,2000,640,768,");
+}
+
 void
 add_python_tests (void)
 {
+  g_test_add_func ("/python/formula", test_formula);
   g_test_add_func ("/python/example", test_example);
   g_test_add_func ("/python/loaded-only-for-a-plugin", test_loaded_only_for_a_plugin);
   for (gsize i = 0; i < G_N_ELEMENTS (faults); i++)
