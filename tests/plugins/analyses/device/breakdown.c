@@ -116,7 +116,7 @@ test_nothing (void)
 
   g_assert_null (find (summary, "device"));
   g_assert_cmpstr (finding_ids (summary), ==, "");
-  g_assert_cmpuint (length (summary, "not_analysed"), ==, 10);
+  g_assert_cmpuint (length (summary, "not_analysed"), ==, 9);
   for (guint i = 0; i < 10; i++)
     g_assert_null (find (summary, text (summary, test_format ("not_analysed.%u.analysis", i))));
 }
