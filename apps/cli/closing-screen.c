@@ -63,34 +63,6 @@ show_stages (const AppTask *task)
   flow_item (line, NULL);
 }
 
-static void
-show_breakdown (JsonObject *summary)
-{
-  static const char *const buckets[][2] = { { "compute_ns", "compute" },
-                                            { "exposed_communication_ns", "exposed communication" },
-                                            { "exposed_copy_ns", "exposed copy" },
-                                            { "idle_ns", "idle" } };
-  JsonObject *device = profpipe_member_get_object (summary, "device");
-
-  if (device == NULL)
-    return;
-
-  gint64 span = profpipe_member_get_integer (device, "span_ns", 0);
-  g_autofree char *duration = profpipe_format_duration (span, 4);
-  g_autoptr (GString) line = g_string_new (NULL);
-
-  app_print ("Device %" G_GINT64_FORMAT ": %s", profpipe_member_get_integer (device, "id", 0),
-             duration);
-  for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
-    double time = profpipe_member_get_real (device, buckets[i][0], 0);
-    g_autofree char *item =
-        g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / (double) span);
-
-    flow_item (line, item);
-  }
-  flow_item (line, NULL);
-}
-
 /* Such as `3 decode (median 5 ms)`. */
 static char *
 describe_median (JsonObject *step, const char *kind)
@@ -151,6 +123,75 @@ name_device (JsonObject *finding)
                           profpipe_member_get_text (evidence, "node"));
 }
 
+static gboolean
+is_about (JsonObject *finding, JsonObject *device)
+{
+  JsonObject *evidence = profpipe_member_get_object (finding, "evidence");
+
+  return profpipe_member_get_integer (evidence, "device", -1) ==
+             profpipe_member_get_integer (device, "id", 0) &&
+         profpipe_member_get_integer (evidence, "device_rank", -1) ==
+             profpipe_member_get_integer (device, "rank", -1) &&
+         g_str_equal (profpipe_member_get_text (evidence, "node"),
+                      profpipe_member_get_text (device, "node"));
+}
+
+/* The time before a device's first work that its findings count. */
+static gint64
+find_lead_in (JsonObject *summary, JsonObject *device)
+{
+  g_autoptr (GPtrArray) findings = member_list_objects (summary, "findings");
+  gint64 lead_in = 0;
+
+  for (guint i = 0; i < findings->len; i++) {
+    JsonObject *evidence = profpipe_member_get_object (findings->pdata[i], "evidence");
+
+    if (is_about (findings->pdata[i], device))
+      lead_in = MAX (lead_in, profpipe_member_get_integer (evidence, "lead_in_ns", 0));
+  }
+  return lead_in;
+}
+
+/* Its shares are of the same time as those of the device's findings. */
+static void
+show_device (JsonObject *summary, JsonObject *device, gboolean is_alone)
+{
+  static const char *const buckets[][2] = { { "compute_ns", "compute" },
+                                            { "exposed_communication_ns", "exposed communication" },
+                                            { "exposed_copy_ns", "exposed copy" },
+                                            { "idle_ns", "idle" } };
+  gint64 lead_in = find_lead_in (summary, device);
+  gint64 span = profpipe_member_get_integer (device, "span_ns", 0) + lead_in;
+  gint64 unrecorded = profpipe_member_get_integer (device, "unrecorded_ns", 0);
+  gint64 rank = profpipe_member_get_integer (device, "rank", -1);
+  const char *node = profpipe_member_get_text (device, "node");
+  g_autofree char *duration = profpipe_format_duration (span, 4);
+  g_autofree char *lost = profpipe_format_duration (unrecorded, 4);
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  g_string_printf (line, "Device %" G_GINT64_FORMAT, profpipe_member_get_integer (device, "id", 0));
+  if (!is_alone && rank >= 0)
+    g_string_append_printf (line, " of rank %" G_GINT64_FORMAT, rank);
+  else if (!is_alone && *node != '\0')
+    g_string_append_printf (line, " of %s", node);
+  g_string_append_printf (line, ": %s%s", duration,
+                          lead_in > 0 ? ", from the start of the first step" : "");
+  if (unrecorded > 0)
+    g_string_append_printf (line, ", without %s that the capture lacks", lost);
+  app_print ("%s", line->str);
+
+  g_string_truncate (line, 0);
+  for (gsize i = 0; span > 0 && i < G_N_ELEMENTS (buckets); i++) {
+    double time = profpipe_member_get_real (device, buckets[i][0], 0) +
+                  (double) (g_str_equal (buckets[i][0], "idle_ns") ? lead_in : 0);
+    g_autofree char *item =
+        g_strdup_printf ("%s %.1f%%", buckets[i][1], 100 * time / (double) span);
+
+    flow_item (line, item);
+  }
+  flow_item (line, NULL);
+}
+
 /* Removes the findings of the same kind on other devices, and counts those devices. */
 static guint
 remove_alike (GPtrArray *findings, JsonObject *first)
@@ -169,6 +210,33 @@ remove_alike (GPtrArray *findings, JsonObject *first)
     }
   }
   return g_hash_table_size (others);
+}
+
+/* The busiest device, and each that a finding on the screen is about. */
+static void
+show_breakdown (JsonObject *summary)
+{
+  g_autoptr (GPtrArray) findings = member_list_objects (summary, "findings");
+  g_autoptr (GPtrArray) devices = member_list_objects (summary, "devices");
+  JsonObject *busiest = profpipe_member_get_object (summary, "device");
+  gboolean is_alone = devices->len <= 1;
+
+  if (busiest == NULL) {
+    if (json_object_has_member (summary, "devices"))
+      app_print ("The capture holds no device work.");
+    return;
+  }
+  show_device (summary, busiest, is_alone);
+  for (guint n_lines = 0; findings->len > 0 && n_lines < MAX_FINDINGS; n_lines++) {
+    JsonObject *first = g_ptr_array_remove_index (findings, 0);
+
+    remove_alike (findings, first);
+    for (guint i = 0; i < devices->len && !is_about (first, busiest); i++)
+      if (is_about (first, devices->pdata[i])) {
+        show_device (summary, g_ptr_array_remove_index (devices, i), is_alone);
+        break;
+      }
+  }
 }
 
 /* Findings of one kind on several devices share a line. Only the first advice fits the screen. */

@@ -3,7 +3,7 @@
 
 #include "model/timeline-private.h"
 
-#define PROFPIPE_N_ACTIVITIES (PROFPIPE_ACTIVITY_DOUBTFUL + 1)
+#define PROFPIPE_N_ACTIVITIES (PROFPIPE_ACTIVITY_UNRECORDED + 1)
 
 struct _ProfpipeDevice {
   GObject parent_instance;

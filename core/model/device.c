@@ -97,6 +97,35 @@ find_doubtful (ProfpipeDevice *self)
   return doubtful;
 }
 
+/* How much of a pause was lost is not known, so all of it goes. */
+static ProfpipeIntervals *
+find_unrecorded (ProfpipeDevice *self)
+{
+  g_autoptr (ProfpipeIntervals) lost = profpipe_intervals_new ();
+  ProfpipeIntervals *pauses = profpipe_intervals_new ();
+
+  for (guint i = 0; i < self->timeline->segments->len; i++) {
+    const GArray *times = ((ProfpipeSegment *) self->timeline->segments->pdata[i])->unrecorded;
+
+    for (guint j = 0; j < times->len; j += 2)
+      profpipe_intervals_add (lost, g_array_index (times, gint64, j),
+                              g_array_index (times, gint64, j + 1));
+  }
+  if (profpipe_intervals_measure (lost, self->start, self->end) == 0)
+    return pauses;
+
+  /* Work without a duration also ends a pause. */
+  gint64 busy_until = self->start;
+  for (const ProfpipeEvent *work = self->work; work < self->work + self->n_work; work++) {
+    gint64 start = profpipe_event_get_start (*work);
+
+    if (start > busy_until && profpipe_intervals_measure (lost, busy_until, start) > 0)
+      profpipe_intervals_add (pauses, busy_until, start);
+    busy_until = MAX (busy_until, profpipe_event_get_end (*work));
+  }
+  return pauses;
+}
+
 void
 profpipe_device_finish (ProfpipeDevice *self)
 {
@@ -123,6 +152,7 @@ profpipe_device_finish (ProfpipeDevice *self)
   sets[PROFPIPE_ACTIVITY_RUNNING] =
       profpipe_intervals_combine (communication, PROFPIPE_SET_UNION, compute);
   sets[PROFPIPE_ACTIVITY_DOUBTFUL] = find_doubtful (self);
+  sets[PROFPIPE_ACTIVITY_UNRECORDED] = find_unrecorded (self);
 }
 
 int

@@ -273,25 +273,46 @@ profpipe_finding_get_evidence (ProfpipeFinding *self, const char *key)
   return evidence != NULL ? evidence->value : NULL;
 }
 
-ProfpipeFinding *
-profpipe_finding_cede (ProfpipeFinding *self, gint64 ceded, const char *winner)
+/* Without the claim. */
+static ProfpipeFinding *
+copy_finding (ProfpipeFinding *self, gint64 recoverable)
 {
-  gint64 claimed = profpipe_intervals_measure (self->claim, G_MININT64, G_MAXINT64);
-  gint64 kept =
-      (gint64) (G_GNUC_EXTENSION (__int128) self->recoverable * (claimed - ceded) / claimed);
-  ProfpipeFinding *copy = profpipe_finding_new (self->id, kept, self->title, self->advice);
+  ProfpipeFinding *copy = profpipe_finding_new (self->id, recoverable, self->title, self->advice);
 
   copy->whole = self->whole;
   copy->has_place = profpipe_finding_get_place (self, &copy->start, &copy->end);
-  copy->ceded_to = g_intern_string (winner);
+  copy->ceded_to = self->ceded_to;
   g_set_object (&copy->device, self->device);
   for (guint i = 0; i < self->evidence->len; i++) {
     const ProfpipeEvidence *evidence = &g_array_index (self->evidence, ProfpipeEvidence, i);
 
     set_evidence (copy, evidence->key, evidence->value);
   }
+  return copy;
+}
+
+ProfpipeFinding *
+profpipe_finding_cede (ProfpipeFinding *self, gint64 ceded, const char *winner)
+{
+  gint64 claimed = profpipe_intervals_measure (self->claim, G_MININT64, G_MAXINT64);
+  gint64 kept =
+      (gint64) (G_GNUC_EXTENSION (__int128) self->recoverable * (claimed - ceded) / claimed);
+  ProfpipeFinding *copy = copy_finding (self, kept);
+
+  copy->ceded_to = g_intern_string (winner);
   profpipe_finding_set_integer (copy, "ceded_ns", self->recoverable - kept);
   profpipe_finding_set_text (copy, "ceded_to", winner);
+  copy->frozen = TRUE;
+  return copy;
+}
+
+ProfpipeFinding *
+profpipe_finding_rebase (ProfpipeFinding *self, gint64 whole)
+{
+  ProfpipeFinding *copy = copy_finding (self, self->recoverable);
+
+  copy->whole = whole;
+  g_set_object (&copy->claim, self->claim);
   copy->frozen = TRUE;
   return copy;
 }

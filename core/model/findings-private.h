@@ -32,6 +32,9 @@ struct _ProfpipeFindings {
 /* A copy, without its claim, that has lost `ceded` of the claim's length. */
 ProfpipeFinding *profpipe_finding_cede (ProfpipeFinding *self, gint64 ceded, const char *winner);
 
+/* A copy whose loss is a share of another time. */
+ProfpipeFinding *profpipe_finding_rebase (ProfpipeFinding *self, gint64 whole);
+
 /* Each checks and freezes. */
 gboolean profpipe_finding_seal (ProfpipeFinding *self, GError **error);
 gboolean profpipe_findings_seal (ProfpipeFindings *self, GError **error);

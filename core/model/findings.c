@@ -200,6 +200,36 @@ settle_claims (GPtrArray *list)
 }
 
 static int
+compare_by_device (gconstpointer a, gconstpointer b)
+{
+  return compare_devices ((ProfpipeDevice *) a, (ProfpipeDevice *) b);
+}
+
+/* The findings on one device share one base, whichever parser knows it. */
+static void
+share_wholes (GPtrArray *list)
+{
+  g_autoptr (GTree) knowing = g_tree_new (compare_by_device);
+
+  for (guint i = 0; i < list->len; i++) {
+    ProfpipeFinding *finding = list->pdata[i];
+
+    if (finding->device != NULL && finding->whole > 0 &&
+        g_tree_lookup (knowing, finding->device) == NULL)
+      g_tree_insert (knowing, finding->device, finding);
+  }
+  for (guint i = 0; i < list->len; i++) {
+    ProfpipeFinding *finding = list->pdata[i];
+    const ProfpipeFinding *known = g_tree_lookup (knowing, finding->device);
+
+    if (known != NULL && finding->whole == 0) {
+      list->pdata[i] = profpipe_finding_rebase (finding, known->whole);
+      g_object_unref (finding);
+    }
+  }
+}
+
+static int
 compare_findings (gconstpointer a, gconstpointer b)
 {
   return PROFPIPE_COMPARE ((*(ProfpipeFinding *const *) b)->recoverable,
@@ -224,6 +254,7 @@ profpipe_findings_merge (GPtrArray *parts)
       profpipe_findings_skip (self, part->skipped->pdata[j], part->skipped->pdata[j + 1]);
   }
   settle_claims (self->list);
+  share_wholes (self->list);
   g_ptr_array_sort (self->list, compare_findings);
   self->frozen = TRUE;
   return self;

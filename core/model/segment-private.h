@@ -44,6 +44,7 @@ struct _ProfpipeSegment {
 
   char *name;
   GHashTable *attributes;
+  GArray *unrecorded; /* a start and an end for each such time */
   gboolean frozen;
 
   guint32 n_events, capacity;

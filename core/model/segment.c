@@ -22,6 +22,7 @@ profpipe_segment_finalize (GObject *object)
   g_mutex_clear (&self->read_lock);
   g_clear_pointer (&self->read_texts, profpipe_strings_unref);
   g_hash_table_unref (self->attributes);
+  g_array_unref (self->unrecorded);
   profpipe_strings_unref (self->strings);
   profpipe_strings_unref (self->jsons);
   g_ptr_array_unref (self->owners);
@@ -40,6 +41,7 @@ static void
 profpipe_segment_init (ProfpipeSegment *self)
 {
   self->attributes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  self->unrecorded = g_array_new (FALSE, FALSE, sizeof (gint64));
   self->strings = profpipe_strings_new ();
   self->jsons = profpipe_strings_new ();
   self->owners = g_ptr_array_new_with_free_func (g_object_unref);
@@ -90,6 +92,7 @@ profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep)
   g_hash_table_iter_init (&attributes, parent->attributes);
   while (g_hash_table_iter_next (&attributes, &key, &value))
     profpipe_segment_set_attribute (self, key, value);
+  g_array_append_vals (self->unrecorded, parent->unrecorded->data, parent->unrecorded->len);
 
   self->new_rows = profpipe_storage_new (guint32, parent->n_events);
   for (guint32 row = 0; row < parent->n_events; row++)
@@ -153,6 +156,14 @@ profpipe_segment_set_attribute (ProfpipeSegment *self, const char *key, const ch
   g_return_if_fail (key != NULL && value != NULL);
 
   g_hash_table_insert (self->attributes, g_strdup (key), g_utf8_make_valid (value, -1));
+}
+
+void
+profpipe_segment_add_unrecorded (ProfpipeSegment *self, gint64 start, gint64 end)
+{
+  g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen);
+
+  g_array_append_vals (self->unrecorded, ((gint64[]){ start, end }), 2);
 }
 
 const char *

@@ -31,6 +31,8 @@ G_DECLARE_FINAL_TYPE (ProfpipeDevice, profpipe_device, PROFPIPE, DEVICE, GObject
  * @PROFPIPE_ACTIVITY_RUNNING: compute or communication
  * @PROFPIPE_ACTIVITY_BUSY: those or a copy
  * @PROFPIPE_ACTIVITY_DOUBTFUL: a stray may have run, so idle time there proves nothing
+ * @PROFPIPE_ACTIVITY_UNRECORDED: the pauses of which the capture has lost a part; they are neither
+ *   busy nor idle
  *
  * The sets of moments that a device has.
  */
@@ -41,6 +43,7 @@ typedef enum {
   PROFPIPE_ACTIVITY_RUNNING,
   PROFPIPE_ACTIVITY_BUSY,
   PROFPIPE_ACTIVITY_DOUBTFUL,
+  PROFPIPE_ACTIVITY_UNRECORDED,
 } ProfpipeActivity;
 
 /**

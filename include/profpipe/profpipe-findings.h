@@ -53,7 +53,8 @@ PROFPIPE_API void profpipe_finding_set_device (ProfpipeFinding *self, ProfpipeDe
  * @self: a finding
  * @whole: the analysed time, in nanoseconds
  *
- * Says of what time the loss is a share. It is the device's span unless this is called.
+ * Says of what time the loss is a share. Unless this is called, it is the time that another
+ * finding on the device gives, or else the device's span.
  */
 PROFPIPE_API void profpipe_finding_set_whole (ProfpipeFinding *self, gint64 whole);
 

@@ -236,6 +236,17 @@ PROFPIPE_API void profpipe_segment_set_attribute (ProfpipeSegment *self, const c
                                                   const char *value);
 
 /**
+ * profpipe_segment_add_unrecorded:
+ * @self: a segment
+ * @start: the first moment
+ * @end: the moment after the last
+ *
+ * Says that the capture lacks what its devices did in some time. No pause that touches it counts as
+ * idle.
+ */
+PROFPIPE_API void profpipe_segment_add_unrecorded (ProfpipeSegment *self, gint64 start, gint64 end);
+
+/**
  * profpipe_segment_get_attribute:
  * @self: a segment
  * @key: the fact's name

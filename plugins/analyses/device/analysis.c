@@ -3,6 +3,8 @@
 #include "findings.h"
 #include "stages.h"
 
+#define SET_UP_KERNELS 20
+
 typedef struct {
   GObject parent;
   guint path_step;
@@ -24,11 +26,33 @@ analysis_needs_device (Analysis *self, const char *member)
   return self->device != NULL;
 }
 
-/* Without a device, the steps are the analysed time, or else all that the host did. */
+gboolean
+analysis_sees_peers (const Analysis *self)
+{
+  GPtrArray *list = profpipe_devices_list (self->devices);
+
+  for (guint i = 0; i < list->len; i++)
+    if (list->pdata[i] != self->device->object &&
+        intervals_total (
+            profpipe_device_get_intervals (list->pdata[i], PROFPIPE_ACTIVITY_COMMUNICATION)) > 0)
+      return TRUE;
+  return FALSE;
+}
+
+gint64
+analysis_get_whole (const Analysis *self)
+{
+  return span_length (self->window) -
+         (self->device != NULL ? intervals_total (self->device->unrecorded) : 0);
+}
+
+/* Without a device, the steps are the analysed time, or else all that the host did. Collectives
+ * count wherever they lie. */
 static Span
 find_window (const Analysis *self)
 {
   guint32 n_steps = profpipe_steps_get_length (self->steps);
+  Cursor collectives = cursor_new (self->facts->collectives);
   Span window = { G_MAXINT64, G_MININT64 };
 
   if (self->device != NULL)
@@ -36,12 +60,16 @@ find_window (const Analysis *self)
   if (n_steps > 0) {
     profpipe_steps_get (self->steps, 0, NULL, NULL, &window.start, NULL);
     profpipe_steps_get (self->steps, n_steps - 1, NULL, NULL, NULL, &window.end);
-    return window;
   }
-  for (ProfpipeEvent event = { 0 }; device_next (
-           self->device, self->timeline, ROLE (OPERATOR) | ROLE (DATA) | ROLE (FRAME), &event);) {
+  for (ProfpipeEvent event = { 0 };
+       n_steps == 0 &&
+       device_next (NULL, self->timeline, ROLE (OPERATOR) | ROLE (DATA) | ROLE (FRAME), &event);) {
     window.start = MIN (window.start, profpipe_event_get_start (event));
     window.end = MAX (window.end, profpipe_event_get_end (event));
+  }
+  if (collectives.n_bounds > 0) {
+    window.start = MIN (window.start, collectives.bounds[0]);
+    window.end = MAX (window.end, collectives.bounds[collectives.n_bounds - 1]);
   }
   return window.start <= window.end ? window : (Span){ 0 };
 }
@@ -62,16 +90,12 @@ analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *device
     .steps = device != NULL ? profpipe_device_get_steps (device->object)
                             : profpipe_devices_get_steps (devices),
     .host = host_new (timeline, device, library_frames),
-    .fetches = profpipe_intervals_new (),
     .exposed = g_object_ref (device != NULL ? device->exposed : nothing),
     .members = json_object_new (),
     .findings = findings,
   };
+  self->facts = host_get_facts (self->host);
   self->window = find_window (self);
-  for (ProfpipeEvent fetch = { 0 };
-       device_next (self->device, self->timeline, ROLE (DATA), &fetch);)
-    profpipe_intervals_add (self->fetches, profpipe_event_get_start (fetch),
-                            profpipe_event_get_end (fetch));
   self->rounds = rounds_count (self);
 }
 
@@ -79,7 +103,6 @@ static void
 analysis_clear (Analysis *self)
 {
   host_free (self->host);
-  g_object_unref (self->fetches);
   g_object_unref (self->exposed);
   json_object_unref (self->members);
 }
@@ -109,10 +132,11 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
               ProfpipeDevice *object, ProfpipeFindings *findings, GCancellable *cancellable,
               GError **error)
 {
-  /* Of the analyses that explain communication, the most specific claims its time first. */
+  /* Idle time comes early, as it settles the analysed time. Of the analyses that explain
+   * communication, the most specific claims its time first. */
   static void (*const analyses[]) (Analysis *) = {
-    analyse_kernels,  analyse_input,  analyse_waits, analyse_links, analyse_overlap,
- analyse_memory, analyse_idle,  judge_input,
+    analyse_kernels, analyse_input,   analyse_idle,   analyse_waits,
+    analyse_links,   analyse_overlap, analyse_memory,
   };
   Device device;
   g_auto (Analysis) analysis = { 0 };
@@ -146,8 +170,10 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   if (!judge_device (self, context, devices, busiest, findings, cancellable, error))
     return FALSE;
   for (guint i = 0; i < list->len; i++) {
-    /* A device that is only copied to or from waits for nothing. */
-    if (list->pdata[i] == busiest || profpipe_device_count_kernels (list->pdata[i], NULL) == 0)
+    /* A device that is only copied to, or only set up, waits for nothing. */
+    if (list->pdata[i] == busiest ||
+        profpipe_device_count_kernels (list->pdata[i], NULL) <=
+            MIN (profpipe_device_count_kernels (busiest, NULL) / 100, SET_UP_KERNELS))
       continue;
     if (!judge_device (self, context, devices, list->pdata[i], findings, cancellable, error))
       return FALSE;
@@ -184,7 +210,8 @@ add_options (GObjectClass *object_class)
           "library-frames", NULL,
           "Texts that mark a frame as a library's, so that its caller is named as the source line",
           "site-packages/;dist-packages/;lib/python;<frozen;/nn/;/ops/;/autograd/;/optim/;/utils/"
-          "data/;/dataset/engine/;/_tensor.py",
+          "data/;/dataset/engine/;/_tensor.py;torch/_;torch/cuda/;torch/distributed/;torch/fx/;"
+          "torch/utils/;torch_npu/;triton/runtime/;threading.py;<string>",
           G_PARAM_READWRITE));
 }
 

@@ -17,7 +17,8 @@ set_kernel_span (JsonObject *object, const Device *device)
   if (n_bounds == 0)
     return;
 
-  gint64 span = bounds[n_bounds - 1] - bounds[0];
+  gint64 span = bounds[n_bounds - 1] - bounds[0] -
+                profpipe_intervals_measure (device->unrecorded, bounds[0], bounds[n_bounds - 1]);
   json_object_set_int_member (object, "kernel_start_ns", bounds[0]);
   json_object_set_int_member (object, "kernel_span_ns", span);
   json_object_set_int_member (object, "kernel_free_ns", span - intervals_total (device->running));
@@ -27,14 +28,20 @@ static void
 describe_device (JsonObject *object, const Device *device)
 {
   gint64 launchless = 0, kernels = profpipe_device_count_kernels (device->object, &launchless);
+  gint64 unrecorded = intervals_total (device->unrecorded);
 
   json_object_set_int_member (object, "id", device->id);
   member_set_text (object, "name",
                    profpipe_device_get_fact (device->object, PROFPIPE_DEVICE_FACT_NAME));
   device_set_origin (device, object);
   json_object_set_int_member (object, "start_ns", device->start);
-  json_object_set_int_member (object, "span_ns", device->end - device->start);
+  json_object_set_int_member (object, "span_ns", device->end - device->start - unrecorded);
   device_set_buckets (device, object, device->start, device->end);
+  if (unrecorded > 0) {
+    json_object_set_int_member (object, "idle_ns",
+                                json_object_get_int_member (object, "idle_ns") - unrecorded);
+    json_object_set_int_member (object, "unrecorded_ns", unrecorded);
+  }
   json_object_set_int_member (object, "kernels", kernels);
   json_object_set_int_member (object, "launchless_kernels", launchless);
   set_kernel_span (object, device);

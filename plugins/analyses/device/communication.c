@@ -2,11 +2,9 @@
 /* How much communication is hidden, and which peer the exposed part waits for. */
 #include "findings.h"
 
+#include <string.h>
+
 #define N_PEERS 64
-/* A few blocking collectives take this long in any round, however little it computes. */
-#define USUAL_EXPOSED (3 * MILLISECOND)
-/* So a few short rounds show nothing, whatever part of them communication takes. */
-#define LEAST_EXPOSED (10 * MILLISECOND)
 
 typedef struct {
   gint64 rank, waits, total;
@@ -74,12 +72,15 @@ judge_peer (Analysis *self, const Peer *peer, guint n_peers)
   g_autofree char *subject =
       g_strdup_printf ("Collectives wait on rank %" G_GINT64_FORMAT, peer->rank);
   g_autofree char *advice = g_strdup_printf (
-      "Profile rank %" G_GINT64_FORMAT " (as numbered in the collective's group) and look for slow "
-      "kernels, a slow host or late input there. %s: analyse the captures of all ranks together to "
-      "find where the delay begins.",
+      "Look at rank %" G_GINT64_FORMAT
+      " (as numbered in the collective's group) for slow kernels, a "
+      "slow host or late input. %s%s.",
       peer->rank,
       n_peers == 1 ? "It is the only rank waited on, as on a ring, so it may just pass a delay on"
-                   : "It may itself be waiting on another rank");
+                   : "It may itself be waiting on another rank",
+      analysis_sees_peers (self)
+          ? ""
+          : ": analyse the captures of all ranks together to find where the delay begins");
   ProfpipeFinding *finding = finding_add (self, "waits-on-rank", &loss, subject, advice);
   profpipe_finding_set_integer (finding, "rank", peer->rank);
   profpipe_finding_set_integer (finding, "wait_ns", peer->total);
@@ -113,43 +114,68 @@ analyse_waits (Analysis *self)
   }
 }
 
-static void
-judge_exposed (Analysis *self, gint64 hidden, gint64 total)
+static const char *
+find_cure_for_copy (const char *name)
 {
-  Loss loss = loss_from_intervals (self->exposed);
-  gboolean too_brief = !self->rounds.doubtful && loss.total < LEAST_EXPOSED &&
-                       loss.total / self->rounds.count < USUAL_EXPOSED;
-
-  if (too_brief || !loss_matters (self, loss.total, 0.15, USUAL_EXPOSED))
-    return;
-
-  ProfpipeFinding *finding = finding_add (
-      self, "exposed-communication", &loss, "Communication runs with no compute beside it",
-      "Start collectives earlier and asynchronously, as by reducing gradients in buckets during "
-      "the backward pass and prefetching sharded weights; or send less, by accumulating gradients "
-      "or using a narrower type. Part of this may be waiting on a slower rank: analyse the "
-      "captures of all ranks together to tell.");
-  profpipe_finding_set_real (finding, "overlap_ratio", (double) hidden / (double) total);
+  if (strstr (name, "DtoD") != NULL || strstr (name, "DeviceToDevice") != NULL ||
+      strstr (name, "DEVICE_TO_DEVICE") != NULL)
+    return "These copies stay on the device: avoid clones and changes of layout, and write results "
+           "straight into the buffers that a graph or a collective reads.";
+  if (strstr (name, "Pinned") != NULL)
+    return "The memory is already pinned: copy on a stream of its own, one step ahead, and send "
+           "less, or keep the data on the device.";
+  return "Keep data on the device between steps. Copy the rest from and to pinned memory, "
+         "asynchronously and on a stream of its own, one step ahead.";
 }
 
+/* Copies before a long warm-up load the model. */
 static void
 judge_copies (Analysis *self)
 {
   g_autoptr (ProfpipeIntervals) copying = profpipe_intervals_combine (
       self->device->busy, PROFPIPE_SET_DIFFERENCE, self->device->running);
+  g_autoptr (ProfpipeTally) names = profpipe_tally_new ();
   Loss loss = loss_from_intervals (copying);
+  const char *name = NULL;
+  gint64 worst = 0;
 
-  if (loss_matters (self, loss.total, 0.1, MILLISECOND))
-    finding_add (self, "exposed-copy", &loss, "Memory copies run with no compute beside them",
-                 "Keep data on the device between steps. Copy the rest from pinned memory, "
-                 "asynchronously and on a stream of its own, one step ahead.");
+  if (!loss_matters (self, profpipe_intervals_measure (copying, self->steady_from, G_MAXINT64), 0.1,
+                     MILLISECOND))
+    return;
+  for (int pass = 0; pass < 2; pass++) {
+    for (gsize i = 0; i < self->device->n_work; i++) {
+      ProfpipeEvent work = self->device->work[i];
+      Span span = { profpipe_event_get_start (work), profpipe_event_get_end (work) };
+
+      if (profpipe_event_get_role (work) != PROFPIPE_ROLE_COPY)
+        continue;
+
+      gint64 exposed = profpipe_intervals_measure (copying, span.start, span.end);
+      if (pass == 0) {
+        profpipe_tally_add_interned (names, profpipe_event_get_name (work), NULL, exposed);
+      } else if (exposed > worst && g_str_equal (profpipe_event_get_name (work), name)) {
+        worst = exposed;
+        loss.place = span;
+      }
+    }
+    profpipe_tally_get (names, 0, &name, NULL, NULL);
+  }
+
+  g_autofree char *brief = format_name (name);
+  g_autofree char *advice =
+      g_strdup_printf ("The largest part is %s. %s", brief, find_cure_for_copy (name));
+  profpipe_finding_set_text (finding_add (self, "exposed-copy", &loss,
+                                          "Memory copies run with no compute beside them", advice),
+                             "copy", name);
 }
 
 void
 analyse_overlap (Analysis *self)
 {
-  if (!analysis_needs_device (self, "overlap"))
+  if (!analysis_needs_device (self, "overlap")) {
+    judge_host_collectives (self);
     return;
+  }
   judge_copies (self);
 
   gint64 total = intervals_total (self->device->communication);
@@ -164,5 +190,5 @@ analyse_overlap (Analysis *self)
   json_object_set_int_member (object, "hidden_ns", total - exposed);
   json_object_set_int_member (object, "exposed_ns", exposed);
   member_set_ratio (object, "ratio", (double) (total - exposed), (double) total);
-  judge_exposed (self, total - exposed, total);
+  judge_exposed (self);
 }

@@ -17,6 +17,7 @@ device_init (Device *self, ProfpipeDevice *object)
     .running = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_RUNNING),
     .busy = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_BUSY),
     .doubtful = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_DOUBTFUL),
+    .unrecorded = profpipe_device_get_intervals (object, PROFPIPE_ACTIVITY_UNRECORDED),
   };
   self->work = profpipe_device_peek_work (object, &self->n_work);
   profpipe_device_get_span (object, &self->start, &self->end);

@@ -12,7 +12,7 @@ typedef struct {
   const ProfpipeEvent *work; /* kernels, collectives and copies, by start */
   gsize n_work;
   gint64 start, end;
-  ProfpipeIntervals *compute, *communication, *exposed, *running, *busy, *doubtful;
+  ProfpipeIntervals *compute, *communication, *exposed, *running, *busy, *doubtful, *unrecorded;
 } Device;
 
 /* Fills in `self` and returns it; without an object, returns NULL. */
@@ -50,3 +50,29 @@ intervals_total (ProfpipeIntervals *intervals)
 
 /* The place of the first bound that lies after a moment. It is odd if the set holds the moment. */
 gsize intervals_search (ProfpipeIntervals *intervals, gint64 time);
+
+/* Reads a set at moments that never fall. */
+typedef struct {
+  const gint64 *bounds;
+  gsize n_bounds, next;
+} Cursor;
+
+static inline Cursor
+cursor_new (ProfpipeIntervals *intervals)
+{
+  Cursor self = { 0 };
+
+  self.bounds = profpipe_intervals_get_bounds (intervals, &self.n_bounds);
+  return self;
+}
+
+/* Whether the set holds a moment. Lowers `until` to when that changes. */
+static inline gboolean
+cursor_holds (Cursor *self, gint64 time, gint64 *until)
+{
+  while (self->next < self->n_bounds && self->bounds[self->next] <= time)
+    self->next++;
+  if (self->next < self->n_bounds)
+    *until = MIN (*until, self->bounds[self->next]);
+  return self->next % 2 == 1;
+}

@@ -5,23 +5,22 @@
 #define DOMINANT_SHARE 0.7
 #define DOUBTFUL_MARGIN 0.3
 
+/* A capture with less work and less time than this has nothing worth curing. */
+#define TOY_WORK 10
+#define TOY_TIME (5 * MILLISECOND)
+
 #define MAX_NAME_CHARACTERS 80
 
 void
 loss_add (Loss *self, gint64 amount, Span place)
 {
-  if (amount > 0)
-    loss_merge (self, &(Loss){ amount, 1, amount, place, NULL });
-}
-
-void
-loss_merge (Loss *self, const Loss *other)
-{
-  self->total = add_capped (self->total, other->total);
-  self->count += other->count;
-  if (other->worst > self->worst) {
-    self->worst = other->worst;
-    self->place = other->place;
+  if (amount <= 0)
+    return;
+  self->total = add_capped (self->total, amount);
+  self->count++;
+  if (amount > self->worst) {
+    self->worst = amount;
+    self->place = place;
   }
 }
 
@@ -37,23 +36,21 @@ loss_from_intervals (ProfpipeIntervals *intervals)
   return loss;
 }
 
-/* Time before a lone step's first kernel lies outside the window, and can be longer than it. */
-static gint64
-get_whole (const Analysis *analysis, const Loss *loss)
+static gboolean
+is_toy (const Analysis *analysis)
 {
-  gint64 start =
-      loss->worst > 0 ? MIN (analysis->window.start, loss->place.start) : analysis->window.start;
-
-  return MAX (analysis->window.end - start, loss->total);
+  return analysis->device != NULL && analysis->device->n_work < TOY_WORK &&
+         analysis_get_whole (analysis) < TOY_TIME;
 }
 
+/* It is the steady state that is judged. */
 static gboolean
 matters (const Analysis *analysis, gint64 loss, double share, gint64 each, gint64 count)
 {
-  double whole = (double) (analysis->window.end - analysis->window.start);
+  double whole = (double) (analysis_get_whole (analysis) - analysis->warm_up);
   double dominant = analysis->rounds.doubtful ? share + DOUBTFUL_MARGIN : DOMINANT_SHARE;
 
-  if (loss <= 0 || (double) loss < share * whole)
+  if (loss <= 0 || is_toy (analysis) || (double) loss < share * whole)
     return FALSE;
   return loss / count >= each || (double) loss >= dominant * whole;
 }
@@ -106,25 +103,16 @@ finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *s
   g_autofree char *title = g_strconcat (subject, loss->total > 0 ? " for {time}" : NULL, NULL);
   g_autoptr (ProfpipeFinding) finding = profpipe_finding_new (id, loss->total, title, advice);
 
-  profpipe_finding_set_whole (finding, get_whole (analysis, loss));
+  profpipe_finding_set_whole (finding, analysis_get_whole (analysis));
   if (analysis->device != NULL)
     profpipe_finding_set_device (finding, analysis->device->object);
+  if (analysis->device != NULL && analysis->window.start < analysis->device->start)
+    profpipe_finding_set_integer (finding, "lead_in_ns",
+                                  analysis->device->start - analysis->window.start);
   if (loss->place.start < loss->place.end)
     profpipe_finding_set_place (finding, loss->place.start, loss->place.end);
   if (loss->times != NULL)
     profpipe_finding_claim (finding, loss->times);
   profpipe_findings_add (analysis->findings, finding);
   return finding;
-}
-
-gint64
-findings_get_greatest (const Analysis *analysis)
-{
-  GPtrArray *list = profpipe_findings_list (analysis->findings);
-  gint64 greatest = 0;
-
-  for (guint i = 0; i < list->len; i++)
-    if (profpipe_finding_get_device (list->pdata[i]) == analysis->device->object)
-      greatest = MAX (greatest, profpipe_finding_get_recoverable (list->pdata[i]));
-  return greatest;
 }

@@ -5,7 +5,6 @@
 #include "analysis.h"
 
 void loss_add (Loss *self, gint64 amount, Span place);
-void loss_merge (Loss *self, const Loss *other);
 Loss loss_from_intervals (ProfpipeIntervals *intervals);
 
 /* Whether a loss reaches a share of the analysed time, and an amount in each round. A loss that
@@ -25,9 +24,6 @@ Loss loss_claim_exposed (Analysis *analysis, ProfpipeIntervals *times, double sh
  */
 ProfpipeFinding *finding_add (Analysis *analysis, const char *id, const Loss *loss,
                               const char *subject, const char *advice);
-
-/* Of the findings on this device. */
-gint64 findings_get_greatest (const Analysis *analysis);
 
 /* A name from the capture, short enough to stand in a sentence. */
 char *format_name (const char *name);

@@ -1,44 +1,96 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "host.h"
+/* Sorts the host's events by thread, and notes what holds for all of them. */
+#include "host-private.h"
 
 #include <string.h>
 
-struct _Host {
-  ProfpipeTimeline *timeline;
-  const Device *device;
-  GHashTable *frames;         /* a segment to the index of its frames; made on first use */
-  GHashTable *framed_threads; /* a thread's id to one of its frames */
-  ProfpipeEvent training;     /* any event of the thread that runs the steps */
-  GHashTable *stack_lines;    /* the address of a call stack to the user's line in it, or NULL */
-  GStrv library_frames;
-};
+#define HOST_ROLES                                                                                 \
+  (ROLE (STEP) | ROLE (OPERATOR) | ROLE (DATA) | ROLE (RUNTIME) | ROLE (WAIT) |                    \
+   ROLE (ANNOTATION) | ROLE (FRAME))
 
-Host *
-host_new (ProfpipeTimeline *timeline, const Device *device, const char *library_frames)
+typedef struct {
+  Host *host;
+  ProfpipeEvent *waits;
+  gsize n_waits;
+  ProfpipeEvent *capture_marks;
+  gsize n_capture_marks;
+} Survey;
+
+static void
+thread_free (gpointer data)
 {
-  Host *self = g_new0 (Host, 1);
+  Thread *thread = data;
 
-  self->timeline = timeline;
-  self->device = device;
-  self->frames = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
-  self->stack_lines = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  self->library_frames = g_strsplit_set (library_frames != NULL ? library_frames : "", ";,", -1);
-  return self;
+  g_array_unref (thread->lanes);
+  for (Layer layer = 0; layer < N_LAYERS; layer++)
+    g_array_unref (thread->stacks[layer]);
+  g_free (thread);
 }
 
-void
-host_free (Host *self)
+static void
+part_free (gpointer data)
 {
-  g_hash_table_unref (self->frames);
-  g_clear_pointer (&self->framed_threads, g_hash_table_unref);
-  g_hash_table_unref (self->stack_lines);
-  g_strfreev (self->library_frames);
-  g_free (self);
+  Part *part = data;
+
+  g_free (part->threads);
+  profpipe_storage_free (part->meanings);
+  profpipe_storage_free (part->rows);
+  g_clear_object (&part->index);
+  g_free (part);
+}
+
+static Thread *
+add_lane (Host *self, Part *part, guint32 track)
+{
+  const char *id = NULL;
+
+  profpipe_segment_get_track (part->columns->segment, track, &id, NULL);
+
+  Thread *thread = g_hash_table_lookup (self->threads, id);
+  if (thread == NULL) {
+    thread = g_new0 (Thread, 1);
+    thread->lanes = g_array_new (FALSE, FALSE, sizeof (Lane));
+    for (Layer layer = 0; layer < N_LAYERS; layer++)
+      thread->stacks[layer] = g_array_new (FALSE, FALSE, sizeof (Running));
+    g_hash_table_insert (self->threads, (gpointer) id, thread);
+  }
+  g_array_append_vals (thread->lanes, &(Lane){ .part = part, .track = track }, 1);
+  return thread;
+}
+
+static Part *
+add_part (Host *self, const Device *device, const ProfpipeColumns *columns)
+{
+  ProfpipeSegment *segment = columns->segment;
+  guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
+  Part *part = g_new0 (Part, 1);
+
+  part->columns = columns;
+  part->threads = g_new0 (Thread *, n_tracks);
+  part->meanings = profpipe_storage_new (Meaning, profpipe_segment_get_n_strings (segment));
+  for (guint32 track = 0; track < n_tracks; track++)
+    if (profpipe_segment_get_track_device (segment, track) < 0 &&
+        (device == NULL || profpipe_device_has_track (device->object, segment, track)))
+      part->threads[track] = add_lane (self, part, track);
+  g_ptr_array_add (self->parts, part);
+  return part;
+}
+
+Thread *
+host_find_thread (const Host *self, ProfpipeEvent event)
+{
+  for (guint i = 0; i < self->parts->len; i++) {
+    const Part *part = self->parts->pdata[i];
+
+    if (part->columns == event.columns)
+      return part->threads[profpipe_event_get_track (event)];
+  }
+  return NULL;
 }
 
 /* Whether a frame has a line number, and lies outside the installed libraries. */
-static gboolean
-is_users_line (const Host *self, const char *frame)
+gboolean
+host_is_users_line (const Host *self, const char *frame)
 {
   for (char **mark = self->library_frames; *mark != NULL; mark++)
     if (**mark != '\0' && strstr (frame, *mark) != NULL)
@@ -49,130 +101,206 @@ is_users_line (const Host *self, const char *frame)
   return FALSE;
 }
 
-static const char *
-thread_id (ProfpipeEvent event)
+const Meaning *
+host_get_meaning (Host *self, Part *part, ProfpipeEvent event)
 {
-  const char *id = NULL;
+  Meaning *meaning = &part->meanings[part->columns->names[event.row]];
+  ProfpipeRole role = profpipe_event_get_role (event);
 
-  profpipe_segment_get_track (profpipe_event_get_segment (event), profpipe_event_get_track (event),
-                              &id, NULL);
-  return id;
-}
+  if (meaning->role != role) {
+    const char *name = profpipe_event_get_name (event);
 
-static void
-index_frames (Host *self, ProfpipeSegment *segment)
-{
-  enum {
-    UNSEEN,
-    WANTED,
-    UNWANTED
-  };
-  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
-  profpipe_autostorage guint8 *verdicts =
-      profpipe_storage_new (guint8, profpipe_segment_get_n_strings (segment));
-  profpipe_autostorage guint32 *rows = NULL;
-  gsize n_rows = 0;
-  guint32 last_track = PROFPIPE_NONE;
-
-  for (ProfpipeEvent frame = { 0 };
-       profpipe_timeline_next (self->timeline, ROLE (FRAME), PROFPIPE_WALK_SLICES, &frame);) {
-    if (frame.columns != columns)
-      continue;
-
-    guint8 *verdict = &verdicts[columns->names[frame.row]];
-    if (*verdict == UNSEEN)
-      *verdict = is_users_line (self, profpipe_event_get_name (frame)) ? WANTED : UNWANTED;
-    if (*verdict == UNWANTED || !device_has_event (self->device, frame))
-      continue;
-    profpipe_storage_append (rows, n_rows, frame.row);
-    if (profpipe_event_get_track (frame) != last_track)
-      g_hash_table_insert (self->framed_threads, (gpointer) thread_id (frame),
-                           g_memdup2 (&frame, sizeof frame));
-    last_track = profpipe_event_get_track (frame);
+    meaning->role = role;
+    meaning->kind = host_kind_find (role, name);
+    meaning->is_users = role == PROFPIPE_ROLE_FRAME && host_is_users_line (self, name);
   }
-  g_hash_table_insert (self->frames, segment, profpipe_index_new (segment, rows, n_rows));
+  return meaning;
 }
 
 static void
-prepare_places (Host *self)
+add_event_to (ProfpipeIntervals *intervals, ProfpipeEvent event)
 {
-  GPtrArray *segments = profpipe_timeline_get_segments (self->timeline);
+  profpipe_intervals_add (intervals, profpipe_event_get_start (event),
+                          profpipe_event_get_end (event));
+}
 
-  self->framed_threads = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  for (guint i = 0; i < segments->len; i++)
-    index_frames (self, segments->pdata[i]);
-  for (ProfpipeEvent event = { 0 };
-       device_next (self->device, self->timeline, ROLE (STEP) | ROLE (DATA), &event);)
-    if (profpipe_event_get_device (event) < 0) {
-      self->training = event;
-      return;
+static void
+keep_longest (ProfpipeEvent event, ProfpipeEvent *longest)
+{
+  if (!profpipe_event_exists (*longest) ||
+      profpipe_event_get_duration (event) > profpipe_event_get_duration (*longest))
+    *longest = event;
+}
+
+static void
+note_kind (Survey *survey, ProfpipeEvent event, HostKind kind)
+{
+  HostFacts *facts = &survey->host->facts;
+
+  facts->kinds |= 1U << kind;
+  switch (kind) {
+  case HOST_KIND_SYNCHRONISATION:
+  case HOST_KIND_COPY:
+    profpipe_storage_append (survey->waits, survey->n_waits, event);
+    break;
+  case HOST_KIND_GARBAGE:
+    add_event_to (facts->garbage, event);
+    keep_longest (event, &facts->longest_garbage);
+    break;
+  case HOST_KIND_COLLECTIVE:
+    add_event_to (facts->collectives, event);
+    keep_longest (event, &facts->longest_collective);
+    break;
+  case HOST_KIND_CAPTURE:
+    add_event_to (facts->capturing, event);
+    break;
+  case HOST_KIND_CAPTURE_BEGIN:
+  case HOST_KIND_CAPTURE_END:
+    profpipe_storage_append (survey->capture_marks, survey->n_capture_marks, event);
+    break;
+  case HOST_KIND_COMPILATION:
+    /* A runtime's call of this kind also runs what it compiled, and so comes in every step. */
+    if (profpipe_event_get_role (event) != PROFPIPE_ROLE_RUNTIME)
+      add_event_to (facts->compiling, event);
+    break;
+  case HOST_KIND_COMPILED:
+    add_event_to (facts->compiled, event);
+    break;
+  default:
+    break;
+  }
+}
+
+static void
+note_event (Survey *survey, Part *part, Thread *thread, ProfpipeEvent event)
+{
+  Host *self = survey->host;
+  ProfpipeRole role = profpipe_event_get_role (event);
+
+  self->facts.roles |= PROFPIPE_ROLE_BIT (role);
+  if (self->training == NULL && (role == PROFPIPE_ROLE_STEP || role == PROFPIPE_ROLE_DATA))
+    self->training = thread;
+  if (role == PROFPIPE_ROLE_STEP)
+    return;
+  if (role == PROFPIPE_ROLE_DATA)
+    add_event_to (self->facts.fetches, event);
+  if (role == PROFPIPE_ROLE_OPERATOR && !thread->has_operators) {
+    thread->has_operators = TRUE;
+    if (self->n_helpers < MAX_HELPERS)
+      self->helpers[self->n_helpers++] = thread;
+  }
+  profpipe_storage_append (part->rows, part->n_rows, event.row);
+
+  HostKind kind = host_get_meaning (self, part, event)->kind;
+  if (kind != HOST_KIND_PLAIN)
+    note_kind (survey, event, kind);
+}
+
+/* A thread that runs no operators, such as one that collects outputs, holds nothing up by waiting.
+ */
+static void
+add_waits (Survey *survey)
+{
+  Host *self = survey->host;
+
+  for (gsize i = 0; i < survey->n_waits; i++) {
+    ProfpipeEvent wait = survey->waits[i];
+    const Thread *thread = host_find_thread (self, wait);
+
+    if (self->n_helpers > 0 && !thread->has_operators && thread != self->training)
+      continue;
+    add_event_to (self->facts.waits, wait);
+    if (profpipe_event_get_role (wait) == PROFPIPE_ROLE_WAIT &&
+        !profpipe_event_exists (
+            profpipe_timeline_find_running (self->timeline, wait, profpipe_event_get_start (wait))))
+      add_event_to (self->facts.bare_waits, wait);
+  }
+}
+
+static void
+add_captures (Survey *survey)
+{
+  gsize n_marks = survey->n_capture_marks;
+  profpipe_autostorage gint64 *starts = profpipe_storage_new (gint64, n_marks);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, n_marks);
+  gint64 begun = G_MAXINT64;
+
+  for (gsize i = 0; i < n_marks; i++) {
+    starts[i] = profpipe_event_get_start (survey->capture_marks[i]);
+    order[i] = i;
+  }
+  profpipe_sort_rows (order, n_marks, starts);
+  for (gsize i = 0; i < n_marks; i++) {
+    ProfpipeEvent mark = survey->capture_marks[order[i]];
+
+    if (host_kind_find (PROFPIPE_ROLE_RUNTIME, profpipe_event_get_name (mark)) ==
+        HOST_KIND_CAPTURE_BEGIN) {
+      begun = MIN (begun, starts[order[i]]);
+    } else if (begun != G_MAXINT64) {
+      profpipe_intervals_add (survey->host->facts.capturing, begun, profpipe_event_get_end (mark));
+      begun = G_MAXINT64;
     }
-}
-
-/* A source may keep a thread's frames on a track of their own, so threads are matched by id. */
-static const char *
-find_frame (Host *self, ProfpipeEvent neighbour, gint64 time)
-{
-  const ProfpipeEvent *any = neighbour.columns != NULL
-                                 ? g_hash_table_lookup (self->framed_threads, thread_id (neighbour))
-                                 : NULL;
-  if (any == NULL)
-    return NULL;
-
-  guint32 row = profpipe_index_find_innermost (
-      g_hash_table_lookup (self->frames, profpipe_event_get_segment (*any)),
-      profpipe_event_get_track (*any), time);
-  return row != PROFPIPE_NONE ? profpipe_event_get_name (profpipe_event_at (any->columns, row))
-                              : NULL;
-}
-
-static const char *
-read_call_stack (Host *self, ProfpipeEvent event)
-{
-  const char *stack = profpipe_event_get_text (event, PROFPIPE_FIELD_CALL_STACK);
-  gpointer line = NULL;
-
-  if (g_hash_table_lookup_extended (self->stack_lines, stack, NULL, &line))
-    return line;
-
-  g_auto (GStrv) frames = g_strsplit (stack, "\n", -1);
-  for (char **frame = frames; *frame != NULL && line == NULL; frame++)
-    if (is_users_line (self, g_strstrip (*frame)))
-      line = g_strdup (*frame);
-  g_hash_table_insert (self->stack_lines, (gpointer) stack, line);
-  return line;
-}
-
-HostPlace
-host_find_place (Host *self, ProfpipeEvent work, gint64 time)
-{
-  ProfpipeEvent running = profpipe_timeline_find_operator (self->timeline, work);
-  ProfpipeEvent thread =
-      running.columns != NULL
-          ? running
-          : profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
-  HostPlace place = { 0 };
-
-  if (self->framed_threads == NULL)
-    prepare_places (self);
-  if (running.columns != NULL && profpipe_event_get_start (running) <= time) {
-    /* The operator had begun, so it is the one that was slow to reach the device. */
-    time = MIN (time, profpipe_event_get_end (running));
-  } else {
-    ProfpipeEvent other = profpipe_timeline_find_running (self->timeline, thread, time);
-    if (other.columns == NULL)
-      other = profpipe_timeline_find_running (self->timeline, self->training, time);
-    if (other.columns != NULL)
-      running = other;
   }
+}
 
-  place.source_line = find_frame (self, thread, time);
-  if (running.columns != NULL) {
-    place.operator_name = profpipe_event_get_name (running);
-    if (place.source_line == NULL)
-      place.source_line = read_call_stack (self, running);
+Host *
+host_new (ProfpipeTimeline *timeline, const Device *device, const char *library_frames)
+{
+  Host *self = g_new0 (Host, 1);
+  Survey survey = { .host = self };
+  Part *part = NULL;
+
+  self->timeline = timeline;
+  self->library_frames = g_strsplit_set (library_frames != NULL ? library_frames : "", ";,", -1);
+  self->parts = g_ptr_array_new_with_free_func (part_free);
+  self->threads = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, thread_free);
+  self->stack_lines = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->facts = (HostFacts){
+    .fetches = profpipe_intervals_new (),
+    .waits = profpipe_intervals_new (),
+    .bare_waits = profpipe_intervals_new (),
+    .garbage = profpipe_intervals_new (),
+    .collectives = profpipe_intervals_new (),
+    .capturing = profpipe_intervals_new (),
+    .compiling = profpipe_intervals_new (),
+    .compiled = profpipe_intervals_new (),
+  };
+
+  for (ProfpipeEvent event = { 0 };
+       profpipe_timeline_next (timeline, HOST_ROLES, PROFPIPE_WALK_SLICES, &event);) {
+    if (part == NULL || part->columns != event.columns)
+      part = add_part (self, device, event.columns);
+
+    Thread *thread = part->threads[profpipe_event_get_track (event)];
+    if (thread != NULL)
+      note_event (&survey, part, thread, event);
   }
-  if (place.source_line == NULL)
-    place.source_line = find_frame (self, self->training, time);
-  return place;
+  add_waits (&survey);
+  add_captures (&survey);
+  profpipe_storage_free (survey.waits);
+  profpipe_storage_free (survey.capture_marks);
+  return self;
+}
+
+void
+host_free (Host *self)
+{
+  HostFacts *facts = &self->facts;
+  ProfpipeIntervals *sets[] = { facts->fetches,   facts->waits,       facts->bare_waits,
+                                facts->garbage,   facts->collectives, facts->capturing,
+                                facts->compiling, facts->compiled };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sets); i++)
+    g_object_unref (sets[i]);
+  g_ptr_array_unref (self->parts);
+  g_hash_table_unref (self->threads);
+  g_hash_table_unref (self->stack_lines);
+  g_strfreev (self->library_frames);
+  g_free (self);
+}
+
+const HostFacts *
+host_get_facts (Host *self)
+{
+  return &self->facts;
 }

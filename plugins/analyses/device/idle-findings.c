@@ -1,89 +1,193 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The findings on idle time, and their advice. */
+/* The findings on idle time. */
 #include "findings.h"
 #include "idle.h"
 
 /* What the turn from one step to the next may cost in a healthy run. */
 #define TURNAROUND (1500 * MICROSECOND)
+#define WARM_UP_SHARE 0.05
 
-static char *
-advise_on_host (const IdleLosses *self, const Loss *loss, const IdlePlace *place)
+static void
+judge_warm_up (Analysis *analysis, const Idle *idle)
 {
-  GString *advice = g_string_new (NULL);
+  Loss loss = loss_from_intervals (idle->accounts[ACCOUNT_ONCE].times);
+  Culprit culprit = { 0 };
 
-  if (place != NULL) {
-    g_autofree char *name = format_name (place->name);
-    g_autofree char *line = format_name (place->line);
-    g_autofree char *time = profpipe_format_duration (place->total, 3);
+  if (loss.total >= STALL &&
+      (double) loss.total >= WARM_UP_SHARE * (double) analysis_get_whole (analysis)) {
+    g_autofree char *advice = advise_on_warm_up (analysis, idle, &culprit);
 
-    g_string_printf (advice, "Look first at %s%s%s (%s). ", name,
-                     *name != '\0' && *line != '\0' ? " in " : "", line, time);
+    culprit_set_evidence (&culprit,
+                          finding_add (analysis, "warm-up", &loss,
+                                       "A stall that does not recur idles the device", advice));
+  } else if (intervals_total (analysis->facts->capturing) > analysis_get_whole (analysis)) {
+    /* With no work after it, the capture of a graph leaves no gap. */
+    finding_add (analysis, "warm-up", &(Loss){ 0 }, "The host records a graph for most of the time",
+                 ADVICE_ON_CAPTURE);
   }
-  if (self->causes[SYNCHRONISATION].total > self->causes[HOST].total)
-    g_string_append (advice, "The host keeps waiting for the device and so cannot run ahead: "
-                             "remove explicit synchronisation, and read results (scalars, prints, "
-                             "copies to the host) less often or asynchronously.");
-  else if (self->causes[HOST].worst >= STALL && loss->total / loss->count >= STALL / 2)
-    g_string_append (advice, "The host pauses for long at a time: move logging, checkpoints, "
-                             "compilation and garbage collection out of the step, or let the host "
-                             "prepare the next step while this one runs.");
-  else
-    g_string_append (advice, "The host issues work more slowly than the device runs it: compile "
-                             "or capture the step as a graph, fuse small operators, use a larger "
-                             "batch, and pin the process to cores near the device.");
-  return g_string_free (advice, FALSE);
+  analysis->warm_up = loss.total;
+  analysis->steady_from =
+      loss.total > analysis_get_whole (analysis) / 2 ? loss.place.end : G_MININT64;
+}
+
+static gint64
+count_stalls (ProfpipeIntervals *times)
+{
+  Cursor all = cursor_new (times);
+  gint64 count = 0;
+
+  for (gsize i = 0; i < all.n_bounds; i += 2)
+    count += all.bounds[i + 1] - all.bounds[i] >= STALL;
+  return count;
 }
 
 static void
-judge_host (Analysis *analysis, const IdleLosses *self)
+judge_host (Analysis *analysis, const Idle *idle)
 {
-  Loss loss = self->causes[HOST];
-  gboolean has_place = profpipe_tally_get_length (self->host_places) > 0;
-  IdlePlace first = has_place ? idle_get_place (self->host_places, 0) : (IdlePlace){ 0 };
-  const IdlePlace *place = has_place ? &first : NULL;
-  gboolean always_stalls = self->n_stalls >= MAX (analysis->rounds.count - 1, 1) &&
+  const Account *account = &idle->accounts[ACCOUNT_HOST];
+  Loss loss = loss_from_intervals (account->times);
+  gboolean always_stalls = count_stalls (account->times) >= MAX (analysis->rounds.count - 1, 1) &&
                            !(analysis->rounds.guessed && analysis->rounds.count == 1);
+  Culprit culprit = { 0 };
 
-  loss_merge (&loss, &self->causes[SYNCHRONISATION]);
-  if (!wait_matters (analysis, loss.total, always_stalls ? 0.001 : 0.03,
-                     always_stalls ? 0 : TURNAROUND))
+  /* A host that ran ahead would hide the latency of its launches too. */
+  if (!wait_matters (analysis, loss.total + MIN (idle->latency, loss.total),
+                     always_stalls ? 0.001 : 0.03, always_stalls ? 0 : TURNAROUND))
     return;
 
-  g_autofree char *advice = advise_on_host (self, &loss, place);
+  g_autofree char *advice = advise_on_host (analysis, idle, &culprit);
   ProfpipeFinding *finding =
       finding_add (analysis, "host-bound", &loss, "The device waits on the host", advice);
-  profpipe_finding_set_integer (finding, "synchronisation_ns", self->causes[SYNCHRONISATION].total);
-  if (place != NULL) {
-    profpipe_finding_set_text (finding, "operator", place->name);
-    profpipe_finding_set_text (finding, "source", place->line);
+  /* Only a call that fills most of the wait is the finding's own. */
+  if (culprit.total <= loss.total / 2)
+    profpipe_finding_set_text (finding, "largest_call", g_steal_pointer (&culprit.place.call));
+  culprit_set_evidence (&culprit, finding);
+  profpipe_finding_set_integer (finding, "gaps", loss.count);
+  profpipe_finding_set_integer (finding, "synchronisation_ns", idle->synchronisation);
+  profpipe_finding_set_integer (finding, "launch_latency_ns", idle->latency);
+  if (account->frames > 0)
+    profpipe_finding_set_integer (finding, "recorded_frames", account->frames);
+}
+
+static char *
+advise_on_kernel_gaps (const Analysis *analysis, const Idle *idle, const Loss *loss)
+{
+  return g_strconcat ("The kernels are so short that starting them takes much of the time: fuse "
+                      "neighbouring operators, or use a larger batch.",
+                      HOST_HAS_KIND (analysis->facts, REPLAY)
+                          ? NULL
+                          : " Replaying them as a graph also shortens the pauses.",
+                      NULL);
+}
+
+static const Gap *
+find_gap (const Idle *idle, gint64 time)
+{
+  const Gap *gap = idle->gaps.all;
+
+  while (gap->span.end <= time)
+    gap++;
+  return gap;
+}
+
+static char *
+advise_on_held_work (const Analysis *analysis, const Idle *idle, const Loss *loss)
+{
+  const Gap *gap = find_gap (idle, loss->place.start);
+  g_autofree char *name = format_name (profpipe_event_get_name (analysis->device->work[gap->next]));
+  g_autofree char *time = profpipe_format_duration (loss->worst, 3);
+  g_autoptr (ProfpipeIntervals) waits = profpipe_intervals_new ();
+
+  for (ProfpipeEvent wait = { 0 };
+       device_next (analysis->device, analysis->timeline, ROLE (WAIT), &wait);)
+    if (profpipe_event_get_device (wait) >= 0)
+      profpipe_intervals_add (waits, profpipe_event_get_start (wait),
+                              profpipe_event_get_end (wait));
+  return g_strdup_printf (
+      "The host is not the cause: %s had been launched, yet nothing ran for %s before it. %s", name,
+      time,
+      profpipe_intervals_measure (waits, loss->place.start, loss->place.end) > loss->worst / 2
+          ? "A stream was waiting then: look at the event or the other stream that it waits for."
+          : "Work that the capture lacks may have run then, if it was cut or sampled or another "
+            "process shares the device; or an event of another stream held it back. Record "
+            "whole steps, on a device that nothing else uses.");
+}
+
+/* Where unexplained gaps lie is all that the device alone can tell of them. */
+static const char *
+locate_unknown (const Analysis *analysis, const Idle *idle, const Loss *loss)
+{
+  gint64 before_first_runs = 0, between_steps = 0;
+
+  for (gsize i = 1; i < idle->gaps.length; i++) {
+    const Gap *gap = &idle->gaps.all[i];
+    gint64 part = profpipe_intervals_measure (loss->times, gap->span.start, gap->span.end);
+
+    if (part == 0)
+      continue;
+    if (gap->first_run && part >= STALL)
+      before_first_runs += part;
+    if (profpipe_steps_find (analysis->steps, gap->span.start - 1) !=
+        profpipe_steps_find (analysis->steps, gap->span.end))
+      between_steps += part;
   }
+  if (between_steps > loss->total / 2 && !analysis->rounds.doubtful)
+    return "Most of it lies between steps, where a program fetches input and reads results. ";
+  if (before_first_runs > loss->total / 2)
+    return "Most of it lies before the first run of a kernel, as warm-up does. ";
+  return "";
+}
+
+static char *
+advise_on_unknown (const Analysis *analysis, const Idle *idle, const Loss *loss)
+{
+  const char *next = "The capture has no launches for the kernels that end these gaps. Record the "
+                     "runtime's calls as well, so that host, input and synchronisation can be "
+                     "told apart.";
+
+  if ((analysis->facts->roles & ROLE (RUNTIME)) && !(analysis->facts->roles & ROLE (OPERATOR)))
+    next = "No recorded call launches the kernels that end these gaps. Record the framework's "
+           "operators and its data loader as well, to see what the host does in them.";
+  else if (analysis->facts->roles & ROLE (RUNTIME))
+    next = "The host was recorded, but not the launches of the kernels that end these gaps: they "
+           "came before the recording began, or were cut from it. Record several whole steps, and "
+           "judge the later ones.";
+  return g_strconcat (locate_unknown (analysis, idle, loss), next, NULL);
 }
 
 static void
-judge_cause (Analysis *analysis, const IdleLosses *self, Cause cause, const char *id,
-             const char *subject, const char *advice)
+judge_account (Analysis *analysis, const Idle *idle, AccountId account, const char *id,
+               const char *subject, char *(*advise) (const Analysis *, const Idle *, const Loss *) )
 {
-  const Loss *loss = &self->causes[cause];
+  Loss loss = loss_from_intervals (idle->accounts[account].times);
 
-  if (loss_matters (analysis, loss->total, 0.1, TURNAROUND))
-    profpipe_finding_set_integer (finding_add (analysis, id, loss, subject, advice), "gaps",
-                                  loss->count);
+  if (!loss_matters (analysis, loss.total, 0.1, TURNAROUND))
+    return;
+
+  g_autofree char *advice = advise (analysis, idle, &loss);
+  ProfpipeFinding *finding = finding_add (analysis, id, &loss, subject, advice);
+  const Gap *gap = find_gap (idle, loss.place.start);
+  profpipe_finding_set_integer (finding, "gaps", loss.count);
+  profpipe_finding_set_text (finding, "next_kernel",
+                             profpipe_event_get_name (analysis->device->work[gap->next]));
 }
 
 void
-judge_idle (Analysis *analysis, const IdleLosses *losses)
+judge_idle (Analysis *analysis, const Idle *idle)
 {
-  judge_host (analysis, losses);
-  judge_cause (analysis, losses, BETWEEN_KERNELS, "short-kernels",
-               "The device pauses between kernels",
-               "The kernels are so short that starting them takes much of the time: fuse "
-               "neighbouring operators, or use a larger batch.");
-  judge_cause (analysis, losses, OTHER, "device-stalls",
-               "Work that was already launched is held up",
-               "Look at the waits on the device's streams before the longest gaps: an event or "
-               "another stream holds the work back, or another process shares the device.");
-  judge_cause (
-      analysis, losses, UNKNOWN, "device-idle", "The device is idle with no recorded cause",
-      "The capture has no launches for the kernels that end these gaps. Record the "
-      "runtime's calls as well, so that host, input and synchronisation can be told apart.");
+  Loss input = loss_from_intervals (idle->accounts[ACCOUNT_INPUT].times);
+
+  judge_warm_up (analysis, idle);
+  judge_host (analysis, idle);
+  judge_input (analysis, &input, &idle->accounts[ACCOUNT_INPUT].ledger);
+  judge_account (analysis, idle, ACCOUNT_KERNEL_GAPS, "short-kernels",
+                 "The device pauses between kernels", advise_on_kernel_gaps);
+  judge_account (analysis, idle, ACCOUNT_HELD, "device-stalls",
+                 "Work that was already launched is held up", advise_on_held_work);
+  judge_account (analysis, idle, ACCOUNT_UNKNOWN, "device-idle",
+                 "The device is idle with no recorded cause", advise_on_unknown);
+  if (idle->timing > analysis_get_whole (analysis) / 10)
+    analysis_skip (analysis, "host-bound",
+                   "a loop of a few kernels is taken for a benchmark, so the pauses after its own "
+                   "synchronisation are no loss");
 }

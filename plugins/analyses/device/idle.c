@@ -1,326 +1,436 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Why the device is idle: a cause for every gap, and what the host was running in it. */
+/* Why the device is idle: a cause for every moment, and what the host was running in it. */
 #include "idle.h"
 #include "findings.h"
 
 #define N_GAPS 20
 #define N_PLACES 20
 
-/* Under this, a gap before work that was launched in time is the device's own overhead. */
-#define KERNEL_GAP (30 * MICROSECOND)
+/* How long an idle device may take to start what it is given. */
+#define LATENCY (100 * MICROSECOND)
 /* After a synchronisation the queue is empty, and even a quick host needs a while to fill it. */
 #define REFILL (200 * MICROSECOND)
 /* The shortest gap that may be a wait for a batch, where no fetches are recorded. */
 #define UNSEEN_FETCH (500 * MICROSECOND)
+/* A benchmark reads its timers and starts the next repetition in less. */
+#define BENCHMARK_PAUSE (10 * MILLISECOND)
+
+typedef enum {
+  HOST,
+  INPUT,
+  SYNCHRONISATION,
+  BETWEEN_KERNELS,
+  OTHER,
+  UNKNOWN,
+  N_CAUSES
+} Cause;
 
 static const char *const cause_names[] = { "host",       "input", "synchronisation",
                                            "kernel_gap", "other", "unknown" };
 
 typedef struct {
-  Span span;
-  ProfpipeEvent next; /* the work that ends it */
+  const Gap *gap;
   gint64 parts[N_CAUSES];
-  Cause cause; /* of the greatest part */
-  HostPlace place;
-} Gap;
+  const Entry *place; /* with most of it */
+} Verdict;
 
 typedef struct {
   Analysis *analysis;
-  ProfpipeIntervals *synchronising; /* outside fetches */
-  IdleLosses losses;
-  gint64 n_gaps;
-  gint64 doubtful;       /* idle time in which a stray may have run; it is no loss */
-  ProfpipeTally *places; /* of the waits for input as well */
-  Gap longest[N_GAPS];
+  Idle idle;
+  Cursor fetches, refills, garbage, collectives, capturing, compiling;
+  gboolean capture_recurs, compilation_recurs;
+  gint64 ran_since; /* the end of the last wait for the host, on its clock */
+  gint64 causes[N_CAUSES];
+  Ledger places; /* by operator and line alone */
+  Verdict longest[N_GAPS];
   guint n_longest;
-} Idle;
+} Sweep;
 
-static gint64
-gap_length (const Gap *gap)
+static void
+account_add (Account *self, Span span)
 {
-  return gap->span.end - gap->span.start;
-}
-
-static ProfpipeIntervals *
-collect_synchronisations (const Analysis *analysis)
-{
-  g_autoptr (ProfpipeIntervals) waits = profpipe_intervals_new ();
-
-  for (ProfpipeEvent wait = { 0 };
-       device_next (analysis->device, analysis->timeline, ROLE (WAIT), &wait);)
-    if (profpipe_event_get_device (wait) < 0)
-      profpipe_intervals_add (waits, profpipe_event_get_start (wait),
-                              profpipe_event_get_end (wait) + REFILL);
-  return profpipe_intervals_combine (waits, PROFPIPE_SET_DIFFERENCE, analysis->fetches);
-}
-
-/* Finds when the host issued work, in two senses: when it began to, and when the device could
- * have had it. A call that outlasts the start of its work gave it away at some unknown time. */
-static gboolean
-find_issue (ProfpipeTimeline *timeline, ProfpipeEvent work, gint64 *begun, gint64 *delivered)
-{
-  gint64 launched = 0;
-  ProfpipeEvent call = profpipe_timeline_follow (timeline, PROFPIPE_LINK_LAUNCH, work, &launched);
-
-  if (profpipe_timeline_follow (timeline, PROFPIPE_LINK_OPERATOR, work, begun).columns == NULL) {
-    if (call.columns == NULL)
-      return FALSE;
-    *begun = launched;
+  if (span.start != self->open.end) {
+    profpipe_intervals_add (self->times, self->open.start, self->open.end);
+    self->open.start = span.start;
   }
-  if (call.columns == NULL)
-    *delivered = *begun;
-  else
-    *delivered = profpipe_event_get_end (call) <= profpipe_event_get_start (work)
-                     ? profpipe_event_get_end (call)
-                     : launched;
-  return TRUE;
-}
-
-/* Whether the user's thread had already passed the work to another, which was slow with it. What
- * the user's thread did meanwhile is then no cause. */
-static gboolean
-was_passed_on (const Analysis *analysis, const Gap *gap)
-{
-  ProfpipeEvent origin = profpipe_timeline_find_operator (analysis->timeline, gap->next);
-
-  return origin.columns != NULL && profpipe_event_get_end (origin) <= gap->span.start;
+  self->open.end = span.end;
 }
 
 static void
-split_gap (const Idle *self, Gap *gap)
+note_place (Sweep *self, Verdict *verdict, const HostPlace *place, Span span)
+{
+  HostPlace brief = { .operator_name = place->operator_name, .line = place->line };
+
+  if (brief.operator_name == NULL && (brief.line == NULL || place->kind != HOST_KIND_PLAIN))
+    brief.call = place->call;
+  if (brief.operator_name == NULL && brief.line == NULL && brief.call == NULL)
+    return;
+
+  const Entry *entry = ledger_charge (&self->places, &brief, span, verdict->gap);
+  if (verdict->place == NULL || entry->in_gap > verdict->place->in_gap)
+    verdict->place = entry;
+}
+
+/* The garbage collector stops every thread. A collective on another thread holds this one up only
+ * if it does nothing else, and goes on once that has ended. */
+static void
+look_at_other_threads (Sweep *self, HostMoment *moment, gint64 time, gint64 end)
+{
+  const HostFacts *facts = self->analysis->facts;
+  HostPlace *place = &moment->place;
+  gint64 collective_end = G_MAXINT64;
+  gboolean in_collective = cursor_holds (&self->collectives, time, &collective_end);
+
+  moment->until = MIN (moment->until, collective_end);
+  if (cursor_holds (&self->garbage, time, &moment->until)) {
+    place->kind = HOST_KIND_GARBAGE;
+    place->call = profpipe_event_get_name (facts->longest_garbage);
+  } else if (cursor_holds (&self->capturing, time, &moment->until)) {
+    place->call = place->kind == HOST_KIND_CAPTURE ? place->call : NULL;
+    place->kind = HOST_KIND_CAPTURE;
+  } else if (in_collective && collective_end <= end &&
+             (!moment->busy || place->kind == HOST_KIND_SLEEP)) {
+    place->kind = HOST_KIND_COLLECTIVE;
+    place->call = profpipe_event_get_name (facts->longest_collective);
+  }
+}
+
+static gboolean
+happens_once (Sweep *self, const Gap *gap, HostMoment *moment, gint64 time)
+{
+  gboolean compiling = cursor_holds (&self->compiling, time, &moment->until);
+
+  switch (moment->place.kind) {
+  case HOST_KIND_CAPTURE:
+    return !self->capture_recurs;
+  case HOST_KIND_GARBAGE:
+  case HOST_KIND_COLLECTIVE:
+  case HOST_KIND_SAVING:
+    return FALSE;
+  case HOST_KIND_LOADING:
+    return gap->once || gap->first_run;
+  default:
+    return compiling ? !self->compilation_recurs : gap->once;
+  }
+}
+
+static gboolean
+is_benchmarks_pause (const Sweep *self, const Gap *gap)
+{
+  gint64 skew = self->idle.gaps.skew;
+
+  return self->analysis->rounds.doubtful && gap_get_early (gap) < BENCHMARK_PAUSE &&
+         profpipe_intervals_measure (self->analysis->facts->bare_waits, gap->span.start + skew,
+                                     gap->split + skew) > 0;
+}
+
+/* With no fetches on record, a pause is put down to input if the loader is known to be dry. */
+static gboolean
+hides_fetch (const Sweep *self, const Gap *gap)
+{
+  return self->analysis->loader_is_dry && self->fetches.n_bounds == 0 &&
+         span_length (gap->span) >= UNSEEN_FETCH;
+}
+
+/* Had the host not sat in a wait while the device ran, it would have been that far ahead. */
+static void
+note_wait (Sweep *self, const Gap *gap, const HostMoment *moment, gint64 time)
+{
+  gint64 blocked = profpipe_intervals_measure (self->analysis->facts->waits, self->ran_since, time);
+
+  if (blocked > 0 &&
+      (moment->place.kind == HOST_KIND_SYNCHRONISATION || moment->place.kind == HOST_KIND_COPY))
+    ledger_charge (&self->idle.waits, &moment->place, (Span){ time - blocked, time }, gap);
+}
+
+/* Shares the time before the launch among all that ran in it. */
+static void
+share_early_part (Sweep *self, Verdict *verdict)
 {
   const Analysis *analysis = self->analysis;
-  gint64 start = gap->span.start, end = gap->span.end, left = end - start;
-  gint64 begun = 0, delivered = 0;
-  gboolean launched = find_issue (analysis->timeline, gap->next, &begun, &delivered);
-  Cause on_device = left < KERNEL_GAP ? BETWEEN_KERNELS : launched ? OTHER : UNKNOWN;
-  Cause rest = launched && delivered > start ? HOST : on_device;
-  gboolean on_users_thread = rest == HOST && !was_passed_on (analysis, gap);
+  const Gap *gap = verdict->gap;
+  gint64 skew = self->idle.gaps.skew, start = gap->span.start + skew, end = gap->split + skew;
+  gboolean is_timing = is_benchmarks_pause (self, gap), unseen = hides_fetch (self, gap);
 
-  if (on_users_thread || rest == UNKNOWN) {
-    /* With no fetches on record, a pause is put down to input if the loader is known to be dry. */
-    gboolean unseen = analysis->loader_is_dry && intervals_total (analysis->fetches) == 0;
-    gap->parts[INPUT] = unseen && left >= UNSEEN_FETCH
-                            ? left
-                            : profpipe_intervals_measure (analysis->fetches, start, end);
-    left -= gap->parts[INPUT];
-  }
-  if (on_users_thread) {
-    gint64 synchronising = profpipe_intervals_measure (self->synchronising, start, end);
-    gap->parts[SYNCHRONISATION] = MIN (left, synchronising);
-    left -= gap->parts[SYNCHRONISATION];
-  }
-  gap->parts[rest] = left;
-  for (Cause cause = 0; cause < N_CAUSES; cause++)
-    if (gap->parts[cause] > gap->parts[gap->cause])
-      gap->cause = cause;
-}
+  host_follow (analysis->host, analysis->device->work[gap->next],
+               gap->next > 0 ? analysis->device->work[gap->next - 1] : (ProfpipeEvent){ 0 });
+  for (gint64 time = start; time < end;) {
+    HostMoment moment = host_look (analysis->host, time);
 
-/* The gaps between kernels, copies aside, each judged by the start of one launch alone. */
-static void
-describe_by_launch (const Analysis *analysis, JsonObject *object)
-{
-  gint64 host = 0, kernel = 0, other = 0, no_launch = 0, until = G_MAXINT64;
+    if (time == start)
+      note_wait (self, gap, &moment, time);
+    look_at_other_threads (self, &moment, time, end);
 
-  for (guint i = 0; i < analysis->device->n_work; i++) {
-    ProfpipeEvent work = analysis->device->work[i];
-    gint64 begun = 0, delivered = 0;
+    gboolean fetching = cursor_holds (&self->fetches, time, &moment.until) && !moment.busy;
+    gboolean refilling = cursor_holds (&self->refills, time, &moment.until) || is_timing;
+    gboolean once = happens_once (self, gap, &moment, time);
+    Cause cause = moment.passed        ? HOST
+                  : fetching || unseen ? INPUT
+                  : refilling          ? SYNCHRONISATION
+                                       : HOST;
+    Span span = { time - skew, MIN (moment.until, end) - skew };
 
-    if (profpipe_event_get_role (work) == PROFPIPE_ROLE_COPY ||
-        profpipe_event_get_duration (work) == 0)
+    time = span.end + skew;
+    verdict->parts[cause] += span_length (span);
+    note_place (self, verdict, &moment.place, span);
+
+    /* A loader's workers deliver in bursts, so only its very first batch is late just once. */
+    once &= cause != INPUT || gap->next == 0;
+    if (is_timing && !once) {
+      self->idle.timing += span_length (span);
       continue;
-    if (profpipe_event_get_start (work) > until) {
-      gint64 gap = profpipe_event_get_start (work) - until;
-
-      if (!find_issue (analysis->timeline, work, &begun, &delivered))
-        no_launch += gap;
-      else if (begun > until)
-        host += gap;
-      else
-        *(gap < KERNEL_GAP ? &kernel : &other) += gap;
     }
-    until = until == G_MAXINT64 ? profpipe_event_get_end (work)
-                                : MAX (until, profpipe_event_get_end (work));
+
+    Account *account = &self->idle.accounts[once             ? ACCOUNT_ONCE
+                                            : cause == INPUT ? ACCOUNT_INPUT
+                                                             : ACCOUNT_HOST];
+    account_add (account, span);
+    ledger_charge (&account->ledger, &moment.place, span, gap);
+    account->frames += moment.new_frames;
+    account->stacked += moment.stacked ? span_length (span) : 0;
+    account->passed += moment.passed ? span_length (span) : 0;
+    self->idle.synchronisation += cause == SYNCHRONISATION && !once ? span_length (span) : 0;
   }
-  json_object_set_int_member (object, "host_ns", host);
-  json_object_set_int_member (object, "kernel_gap_ns", kernel);
-  json_object_set_int_member (object, "other_ns", other);
-  json_object_set_int_member (object, "unknown_ns", no_launch);
+  self->ran_since = end;
 }
 
+/* Of a gap without a launch, only the part within a fetch has a known cause. */
 static void
-find_place (Idle *self, Gap *gap)
+share_unlaunched (Sweep *self, Verdict *verdict)
 {
-  gint64 on_host = gap->parts[HOST] + gap->parts[SYNCHRONISATION];
+  const Gap *gap = verdict->gap;
+  gint64 skew = self->idle.gaps.skew;
 
-  if (on_host + gap->parts[INPUT] == 0)
-    return;
-  gap->place =
-      host_find_place (self->analysis->host, gap->next, gap->span.start + gap_length (gap) / 2);
-  if (gap->place.operator_name == NULL && gap->place.source_line == NULL)
-    return;
-  profpipe_tally_add_interned (self->places, gap->place.operator_name, gap->place.source_line,
-                               on_host + gap->parts[INPUT]);
-  if (gap->cause != INPUT)
-    profpipe_tally_add_interned (self->losses.host_places, gap->place.operator_name,
-                                 gap->place.source_line, on_host);
+  for (Span span = { .end = gap->span.start }; span.end < gap->span.end;) {
+    gint64 until = gap->span.end + skew;
+    gboolean fetching =
+        cursor_holds (&self->fetches, span.end + skew, &until) || hides_fetch (self, gap);
+
+    span = (Span){ span.end, until - skew };
+    verdict->parts[fetching ? INPUT : UNKNOWN] += span_length (span);
+    account_add (&self->idle.accounts[fetching ? ACCOUNT_INPUT : ACCOUNT_UNKNOWN], span);
+  }
 }
 
 static void
-keep_if_long (Idle *self, const Gap *gap)
+share_late_part (Sweep *self, Verdict *verdict)
+{
+  const Gap *gap = verdict->gap;
+  Span span = { gap->split, gap->span.end };
+  gint64 length = span_length (span);
+
+  if (gap_get_early (gap) > 0 && length < LATENCY) {
+    verdict->parts[BETWEEN_KERNELS] = length;
+    self->idle.latency += length;
+  } else if (length < KERNEL_GAP) {
+    verdict->parts[BETWEEN_KERNELS] = length;
+    account_add (&self->idle.accounts[ACCOUNT_KERNEL_GAPS], span);
+  } else if (gap->launched) {
+    verdict->parts[OTHER] = length;
+    account_add (&self->idle.accounts[ACCOUNT_HELD], span);
+  } else {
+    share_unlaunched (self, verdict);
+  }
+}
+
+static void
+keep_if_long (Sweep *self, const Verdict *verdict)
 {
   guint place = self->n_longest;
+  gint64 length = span_length (verdict->gap->span);
 
-  for (; place > 0 && gap_length (&self->longest[place - 1]) < gap_length (gap); place--)
+  for (; place > 0 && span_length (self->longest[place - 1].gap->span) < length; place--)
     if (place < N_GAPS)
       self->longest[place] = self->longest[place - 1];
   if (place < N_GAPS)
-    self->longest[place] = *gap;
+    self->longest[place] = *verdict;
   self->n_longest = MIN (self->n_longest + 1, N_GAPS);
 }
 
 static void
-add_gap (Idle *self, gint64 start, ProfpipeEvent next)
+add_gap (Sweep *self, const Gap *gap)
 {
-  Gap gap = { .span = { start, profpipe_event_get_start (next) }, .next = next };
+  Verdict verdict = { .gap = gap };
 
-  if (profpipe_intervals_measure (self->analysis->device->doubtful, start, gap.span.end) > 0) {
-    self->doubtful += gap_length (&gap);
-    gap.cause = UNKNOWN;
-  } else {
-    split_gap (self, &gap);
-  }
+  if (gap_get_early (gap) > 0)
+    share_early_part (self, &verdict);
+  if (gap->doubtful)
+    verdict.parts[UNKNOWN] = span_length (gap->span);
+  else
+    share_late_part (self, &verdict);
   for (Cause cause = 0; cause < N_CAUSES; cause++)
-    loss_add (&self->losses.causes[cause], gap.parts[cause], gap.span);
-  self->n_gaps++;
-  self->losses.n_stalls += gap.parts[HOST] >= STALL;
-  find_place (self, &gap);
-  keep_if_long (self, &gap);
+    self->causes[cause] += verdict.parts[cause];
+  keep_if_long (self, &verdict);
+}
+
+/* Before the first recorded work the device may still be running some from before the capture, so
+ * that time is no loss as a rule. It counts if the host stalls there for longer than the device
+ * loses otherwise, without waiting for the device. The analysed time then begins with the step. */
+static void
+add_lead_in (Sweep *self)
+{
+  Analysis *analysis = self->analysis;
+  const Device *device = analysis->device;
+  const Gap *gap = self->idle.gaps.all;
+  gint64 length = gap_get_early (gap), span = analysis_get_whole (analysis);
+  gint64 others = MAX (span - intervals_total (device->busy), intervals_total (device->exposed));
+
+  /* The host's time for one round is no stall if it passes beside the device's in later ones. */
+  gint64 least =
+      analysis->rounds.count > 1 ? MAX (span / analysis->rounds.count * 2, span / 10) : span / 10;
+
+  if (length < STALL || length <= others || length < least ||
+      profpipe_intervals_measure (analysis->facts->waits, gap->span.start, gap->split) > length / 2)
+    return;
+  analysis->window.start = gap->span.start;
+  share_early_part (self, &(Verdict){ .gap = gap });
 }
 
 static void
-describe_lists (Idle *self, JsonObject *object)
+describe_place (JsonObject *item, const Entry *entry)
 {
-  JsonArray *array = member_add_array (object, "top_gaps");
-
-  for (const Gap *gap = self->longest; gap < self->longest + self->n_longest; gap++) {
-    JsonObject *item = member_append_object (array);
-
-    json_object_set_int_member (item, "start_ns", gap->span.start);
-    json_object_set_int_member (item, "end_ns", gap->span.end);
-    json_object_set_int_member (item, "duration_ns", gap_length (gap));
-    json_object_set_string_member (item, "cause", cause_names[gap->cause]);
-    member_set_text (item, "next_kernel", profpipe_event_get_name (gap->next));
-    member_set_text (item, "operator", gap->place.operator_name);
-    member_set_text (item, "source", gap->place.source_line);
-  }
-  array = member_add_array (object, "top_places");
-  for (guint i = 0; i < MIN (profpipe_tally_get_length (self->places), N_PLACES); i++) {
-    IdlePlace place = idle_get_place (self->places, i);
-    JsonObject *item = member_append_object (array);
-
-    member_set_text (item, "operator", place.name);
-    member_set_text (item, "source", place.line);
-    json_object_set_int_member (item, "gaps", place.gaps);
-    json_object_set_int_member (item, "total_ns", place.total);
-  }
+  if (entry == NULL)
+    return;
+  member_set_text (item, "call", entry->place.call);
+  member_set_text (item, "operator", entry->place.operator_name);
+  member_set_text (item, "source", entry->place.line);
 }
 
 static void
-describe_idle (Idle *self, JsonObject *object)
+describe_gap (const Sweep *self, const Verdict *verdict, JsonObject *item)
 {
-  const Device *device = self->analysis->device;
+  const Gap *gap = verdict->gap;
+  Cause most = 0;
 
-  json_object_set_int_member (object, "total_ns",
-                              device->end - device->start - intervals_total (device->busy));
-  json_object_set_int_member (object, "gaps", self->n_gaps);
+  for (Cause cause = 0; cause < N_CAUSES; cause++)
+    if (verdict->parts[cause] > verdict->parts[most])
+      most = cause;
+  json_object_set_int_member (item, "start_ns", gap->span.start);
+  json_object_set_int_member (item, "end_ns", gap->span.end);
+  json_object_set_int_member (item, "duration_ns", span_length (gap->span));
+  json_object_set_string_member (item, "cause", cause_names[most]);
+  member_set_text (item, "next_kernel",
+                   profpipe_event_get_name (self->analysis->device->work[gap->next]));
+  describe_place (item, most <= SYNCHRONISATION ? verdict->place : NULL);
+}
+
+static void
+describe_idle (Sweep *self, JsonObject *object)
+{
+  gint64 total = 0;
+
+  for (Cause cause = 0; cause < N_CAUSES; cause++)
+    total += self->causes[cause];
+  json_object_set_int_member (object, "total_ns", total);
+  json_object_set_int_member (object, "gaps", (gint64) self->idle.gaps.length - 1);
+  if (self->idle.gaps.skew != 0)
+    json_object_set_int_member (object,
+                                self->idle.gaps.skew > 0 ? "clock_early_ns" : "clock_late_ns",
+                                ABS (self->idle.gaps.skew));
 
   JsonObject *part = member_add_object (object, "causes");
   for (Cause cause = 0; cause < N_CAUSES; cause++) {
     g_autofree char *key = g_strconcat (cause_names[cause], "_ns", NULL);
-    json_object_set_int_member (
-        part, key, self->losses.causes[cause].total + (cause == UNKNOWN ? self->doubtful : 0));
+    json_object_set_int_member (part, key, self->causes[cause]);
   }
-  describe_by_launch (self->analysis, member_add_object (object, "by_launch"));
-  describe_lists (self, object);
-}
+  gaps_describe_by_launch (self->analysis, member_add_object (object, "by_launch"));
 
-/* Before the first recorded kernel the device may still be running work from before the capture,
- * so that time is no loss. But a lone round shows its preparation nowhere else: there it counts,
- * if it holds a stall that outweighs every other loss. */
-static void
-add_lead_in (Idle *self)
-{
-  Analysis *analysis = self->analysis;
-  Gap gap = { .span = { analysis->device->start, analysis->device->start },
-              .next = analysis->device->work[0] };
-  gsize n_bounds = 0;
-  const gint64 *fetches = profpipe_intervals_get_bounds (analysis->fetches, &n_bounds);
-  gint64 greatest = MAX (findings_get_greatest (analysis), STALL);
+  JsonArray *array = member_add_array (object, "top_gaps");
+  for (guint i = 0; i < self->n_longest; i++)
+    describe_gap (self, &self->longest[i], member_append_object (array));
 
-  if (profpipe_steps_get_length (analysis->steps) > 0)
-    profpipe_steps_get (analysis->steps, 0, NULL, NULL, &gap.span.start, NULL);
-  else if (n_bounds > 0)
-    gap.span.start = fetches[0];
-  if (analysis->rounds.count > 1 || gap_length (&gap) <= 0)
-    return;
+  array = member_add_array (object, "top_places");
+  ledger_sort (&self->places);
+  for (guint i = 0; i < MIN (self->places.entries->len, N_PLACES); i++) {
+    const Entry *entry = self->places.entries->pdata[i];
+    JsonObject *item = member_append_object (array);
 
-  split_gap (self, &gap);
-  for (Cause cause = 0; cause < N_CAUSES; cause++)
-    if (cause != BETWEEN_KERNELS)
-      greatest = MAX (greatest, self->losses.causes[cause].total);
-  if (gap.parts[gap.cause] <= greatest || (gap.cause != HOST && gap.cause != INPUT))
-    return;
-  loss_add (&self->losses.causes[gap.cause], gap.parts[gap.cause], gap.span);
-  self->losses.n_stalls += gap.cause == HOST;
-  find_place (self, &gap);
+    describe_place (item, entry);
+    json_object_set_int_member (item, "gaps", entry->gaps);
+    json_object_set_int_member (item, "total_ns", entry->total);
+  }
 }
 
 static void
-offer_stacks (Idle *self)
+offer_stacks (const Sweep *self)
 {
   g_autoptr (ProfpipeStacks) tree = profpipe_stacks_new ();
 
-  for (guint i = 0; i < profpipe_tally_get_length (self->places); i++) {
-    IdlePlace place = idle_get_place (self->places, i);
+  for (guint i = 0; i < self->places.entries->len; i++) {
+    const Entry *entry = self->places.entries->pdata[i];
+    const char *names[] = { entry->place.line, entry->place.operator_name, entry->place.call };
     guint32 stack = PROFPIPE_EMPTY_STACK;
 
-    if (*place.line != '\0')
-      stack = profpipe_stacks_push (tree, stack, place.line, -1);
-    if (*place.name != '\0')
-      stack = profpipe_stacks_push (tree, stack, place.name, -1);
-    profpipe_stacks_add (tree, stack, PROFPIPE_WEIGHT_IDLE, place.total);
+    for (gsize depth = 0; depth < G_N_ELEMENTS (names); depth++)
+      if (names[depth] != NULL)
+        stack = profpipe_stacks_push (tree, stack, names[depth], -1);
+    profpipe_stacks_add (tree, stack, PROFPIPE_WEIGHT_IDLE, entry->total);
   }
   profpipe_context_add (self->analysis->context, PROFPIPE_PRODUCT_IDLE_STACKS, tree);
+}
+
+static ProfpipeIntervals *
+find_refills (const HostFacts *facts)
+{
+  ProfpipeIntervals *refills = profpipe_intervals_new ();
+  Cursor waits = cursor_new (facts->waits);
+
+  for (gsize i = 0; i < waits.n_bounds; i += 2)
+    profpipe_intervals_add (refills, waits.bounds[i], waits.bounds[i + 1] + REFILL);
+  return refills;
 }
 
 void
 analyse_idle (Analysis *self)
 {
-  if (!analysis_needs_device (self, "idle"))
+  if (!analysis_needs_device (self, "idle")) {
+    Loss fetches = loss_from_intervals (self->facts->fetches);
+
+    judge_input (self, &fetches, NULL);
     return;
-
-  g_autoptr (ProfpipeIntervals) synchronising = collect_synchronisations (self);
-  g_autoptr (ProfpipeTally) places = profpipe_tally_new ();
-  g_autoptr (ProfpipeTally) host_places = profpipe_tally_new ();
-  Idle idle = { .analysis = self,
-                .synchronising = synchronising,
-                .places = places,
-                .losses.host_places = host_places };
-  gint64 busy_until = self->device->start;
-
-  for (guint i = 0; i < self->device->n_work; i++) {
-    ProfpipeEvent work = self->device->work[i];
-
-    if (profpipe_event_get_start (work) > busy_until)
-      add_gap (&idle, busy_until, work);
-    busy_until = MAX (busy_until, profpipe_event_get_end (work));
   }
-  describe_idle (&idle, member_add_object (self->members, "idle"));
-  if (self->is_busiest)
-    offer_stacks (&idle);
 
-  add_lead_in (&idle);
-  self->input = idle.losses.causes[INPUT];
-  judge_idle (self, &idle.losses);
+  const HostFacts *facts = self->facts;
+  g_autoptr (ProfpipeIntervals) refills = find_refills (facts);
+  Sweep sweep = {
+    .analysis = self,
+    .idle.gaps = gaps_find (self),
+    .fetches = cursor_new (facts->fetches),
+    .refills = cursor_new (refills),
+    .garbage = cursor_new (facts->garbage),
+    .collectives = cursor_new (facts->collectives),
+    .capturing = cursor_new (facts->capturing),
+    .compiling = cursor_new (facts->compiling),
+    .capture_recurs = warm_up_recurs (self, facts->capturing),
+    .compilation_recurs = warm_up_recurs (self, facts->compiling),
+    .ran_since = self->device->start,
+  };
+  Idle *idle = &sweep.idle;
+
+  ledger_init (&sweep.places);
+  ledger_init (&idle->waits);
+  for (Account *account = idle->accounts; account < idle->accounts + N_ACCOUNTS; account++) {
+    account->times = profpipe_intervals_new ();
+    ledger_init (&account->ledger);
+  }
+
+  warm_up_mark (self, &idle->gaps);
+  add_lead_in (&sweep);
+  for (gsize i = 1; i < idle->gaps.length; i++)
+    add_gap (&sweep, &idle->gaps.all[i]);
+  for (Account *account = idle->accounts; account < idle->accounts + N_ACCOUNTS; account++)
+    profpipe_intervals_add (account->times, account->open.start, account->open.end);
+  if (self->is_busiest) {
+    describe_idle (&sweep, member_add_object (self->members, "idle"));
+    offer_stacks (&sweep);
+  }
+  judge_idle (self, idle);
+
+  for (Account *account = idle->accounts; account < idle->accounts + N_ACCOUNTS; account++) {
+    g_object_unref (account->times);
+    ledger_clear (&account->ledger);
+  }
+  ledger_clear (&idle->waits);
+  ledger_clear (&sweep.places);
+  gaps_clear (&idle->gaps);
 }

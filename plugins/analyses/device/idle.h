@@ -1,41 +1,49 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* What the measuring of idle time hands to its findings. */
 #pragma once
 
-#include "analysis.h"
+#include "gaps.h"
+#include "ledger.h"
 
-/* A gap too long for the launch of any one operator. */
-#define STALL (2 * MILLISECOND)
+/* The idle time that one finding may claim. */
+typedef struct {
+  ProfpipeIntervals *times;
+  Span open; /* not yet among the times */
+  Ledger ledger;
+  gint64 frames;  /* that began in it */
+  gint64 stacked; /* its part in operators whose call stacks were recorded */
+  gint64 passed;  /* its part after the user's thread had handed the work on */
+} Account;
 
 typedef enum {
-  HOST,
-  INPUT,
-  SYNCHRONISATION,
-  BETWEEN_KERNELS,
-  OTHER,
-  UNKNOWN,
-  N_CAUSES
-} Cause;
+  ACCOUNT_HOST,
+  ACCOUNT_INPUT,
+  ACCOUNT_ONCE,
+  ACCOUNT_KERNEL_GAPS,
+  ACCOUNT_HELD,
+  ACCOUNT_UNKNOWN,
+  N_ACCOUNTS
+} AccountId;
 
 typedef struct {
-  Loss causes[N_CAUSES];
-  gint64 n_stalls;            /* gaps in which the host alone took STALL */
-  ProfpipeTally *host_places; /* by operator and source line */
-} IdleLosses;
+  Gaps gaps;
+  Account accounts[N_ACCOUNTS];
+  Ledger waits;           /* in which the host sat until the device had run dry */
+  gint64 synchronisation; /* the part of the host's account in and just after those */
+  gint64 latency;         /* from launches that came late to the start of their work */
+  gint64 timing;          /* excused: a benchmark's own synchronisation */
+} Idle;
 
-/* An entry of a tally by operator and source line. */
-typedef struct {
-  const char *name, *line;
-  gint64 gaps, total;
-} IdlePlace;
+/* Adds the findings on all causes. */
+void judge_idle (Analysis *analysis, const Idle *idle);
 
-static inline IdlePlace
-idle_get_place (ProfpipeTally *places, guint32 position)
-{
-  IdlePlace place = { 0 };
+#define ADVICE_ON_CAPTURE                                                                          \
+  "A graph is being captured, so launches run no kernels, by design. That is no bottleneck: "      \
+  "record the steps that replay the graph."
 
-  place.total = profpipe_tally_get (places, position, &place.name, &place.line, &place.gaps);
-  return place;
-}
+/* Each returns the advice, and what it names. */
+char *advise_on_host (const Analysis *analysis, const Idle *idle, Culprit *culprit);
+char *advise_on_warm_up (const Analysis *analysis, const Idle *idle, Culprit *culprit);
 
-/* Adds the findings on all causes but input. */
-void judge_idle (Analysis *analysis, const IdleLosses *losses);
+/* `ledger` is NULL without a device. */
+void judge_input (Analysis *analysis, const Loss *loss, const Ledger *ledger);

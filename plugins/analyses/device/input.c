@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Whether the input pipeline starves the device. */
 #include "findings.h"
+#include "idle.h"
 #include "rows.h"
 
 #define N_STAGES 64
@@ -49,7 +50,7 @@ void
 analyse_input (Analysis *self)
 {
   g_auto (Rows) rows = rows_open (self->context, "input_stages", columns);
-  Loss fetches = loss_from_intervals (self->fetches);
+  Loss fetches = loss_from_intervals (self->facts->fetches);
 
   if (fetches.count == 0 && rows.cursor == NULL) {
     analysis_skip (self, "input", "the capture records no fetch of a batch and no input stages");
@@ -64,8 +65,6 @@ analyse_input (Analysis *self)
   JsonArray *stages = member_add_array (object, "stages");
   while (json_array_get_length (stages) < N_STAGES && rows_next (&rows))
     describe_stage (self, &rows, member_append_object (stages));
-  if (self->device == NULL)
-    self->input = fetches;
 }
 
 static JsonObject *
@@ -80,52 +79,66 @@ find_bottleneck (JsonObject *input)
 }
 
 static char *
-advise (JsonObject *bottleneck)
+advise (const Analysis *self, JsonObject *bottleneck, const Culprit *culprit)
 {
-  static const char general[] =
-      "Give the loader more workers and let it prefetch; cache or precompute decoding and "
-      "augmentation, or move them to the device; read from faster storage.";
+  const char *general =
+      HOST_HAS_KIND (self->facts, SERIAL_FETCH)
+          ? "The training thread makes each batch itself: give the loader workers (num_workers), "
+            "so that it prefetches; cache or precompute decoding and augmentation, or move them to "
+            "the device."
+          : "Give the loader more workers and let it prefetch; cache or precompute decoding and "
+            "augmentation, or move them to the device; read from faster storage.";
 
-  if (bottleneck == NULL)
+  if (bottleneck != NULL) {
+    g_autofree char *name = format_name (json_object_get_string_member (bottleneck, "name"));
+
+    return g_strdup_printf (
+        "The slowest input stage is %s. %s", name,
+        json_object_get_string_member_with_default (bottleneck, "advice", general));
+  }
+  if (culprit->total == 0)
     return g_strdup (general);
 
-  g_autofree char *name = format_name (json_object_get_string_member (bottleneck, "name"));
-  return g_strdup_printf (
-      "The slowest input stage is %s. %s", name,
-      json_object_get_string_member_with_default (bottleneck, "advice", general));
+  g_autofree char *place = culprit_describe (culprit);
+  return g_strdup_printf ("The largest part passes in %s. %s", place, general);
 }
 
 /* With no device in view, a fetch may be hidden behind its work, so it must be long. */
 static gboolean
-waits_matter (const Analysis *self)
+waits_matter (const Analysis *self, const Loss *loss)
 {
-  return self->device != NULL ? wait_matters (self, self->input.total, 0.02, MILLISECOND / 2)
-                              : loss_matters (self, self->input.total, 0.3, MILLISECOND / 2);
+  return self->device != NULL ? wait_matters (self, loss->total, 0.02, MILLISECOND / 2)
+                              : loss_matters (self, loss->total, 0.3, MILLISECOND / 2);
 }
 
 /* A wait for a batch shows as a fetch, or as a gap between two rounds on the device. */
 static gboolean
 can_show_waits (const Analysis *self)
 {
-  return intervals_total (self->fetches) > 0 || (self->device != NULL && self->rounds.count > 1);
+  return intervals_total (self->facts->fetches) > 0 ||
+         (self->device != NULL && self->rounds.count > 1);
 }
 
 void
-judge_input (Analysis *self)
+judge_input (Analysis *self, const Loss *loss, const Ledger *ledger)
 {
   if (!json_object_has_member (self->members, "input"))
     return;
 
   JsonObject *bottleneck = find_bottleneck (json_object_get_object_member (self->members, "input"));
-  g_autofree char *advice = advise (bottleneck);
+  Culprit culprit = ledger != NULL && bottleneck == NULL
+                        ? ledger_find_culprit (ledger, HOST_KIND_PLAIN)
+                        : (Culprit){ 0 };
+  g_autofree char *advice = advise (self, bottleneck, &culprit);
   ProfpipeFinding *finding = NULL;
 
-  if (waits_matter (self)) {
-    finding = finding_add (self, "input-bound", &self->input,
+  if (waits_matter (self, loss)) {
+    finding = finding_add (self, "input-bound", loss,
                            self->device != NULL ? "The device waits on input"
                                                 : "The training thread waits on input",
                            advice);
-    profpipe_finding_set_integer (finding, "waits", self->input.count);
+    profpipe_finding_set_integer (finding, "waits", loss->count);
+    culprit_set_evidence (&culprit, finding);
   } else if (self->loader_is_dry && !can_show_waits (self)) {
     finding = finding_add (self, "input-bound", &(Loss){ 0 },
                            "The input pipeline has no batch ready when one is wanted", advice);

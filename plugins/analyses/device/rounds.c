@@ -35,12 +35,17 @@ Rounds
 rounds_count (const Analysis *analysis)
 {
   guint32 n_steps = profpipe_steps_get_length (analysis->steps);
-  gsize n_bounds = 0;
+  gsize n_fetches = cursor_new (analysis->facts->fetches).n_bounds / 2;
 
-  if (n_steps > 0)
-    return (Rounds){ .count = n_steps };
-  profpipe_intervals_get_bounds (analysis->fetches, &n_bounds);
-  if (n_bounds > 0)
-    return (Rounds){ .count = (gint64) n_bounds / 2 };
-  return count_by_kernels (analysis->device);
+  if (n_steps > 0 && !profpipe_steps_are_inferred (analysis->steps))
+    return (Rounds){ .count = n_steps, .marked = TRUE };
+  if (n_fetches > 0)
+    return (Rounds){ .count = n_steps > 0 ? n_steps : (gint64) n_fetches };
+
+  Rounds rounds = count_by_kernels (analysis->device);
+  if (n_steps > 0) {
+    rounds.count = n_steps;
+    rounds.guessed = FALSE;
+  }
+  return rounds;
 }

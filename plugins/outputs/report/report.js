@@ -94,7 +94,7 @@ function kernelsSection({ kernels, operators, hardware }) {
 
 function idleSection(idle) {
   const cause = (gap) => IDLE_CAUSES.find(({ key }) => key === `${gap.cause}_ns`)?.label ?? gap.cause;
-  const place = (row) => [row.operator, row.source].filter(Boolean).join('  at  ') || null;
+  const place = (row) => [row.call, row.operator, row.source].filter(Boolean).join('  at  ') || null;
   const start = (time, gap) => (show ? button(formatTime(time), () => show(gap.start_ns, gap.end_ns), { class: 'link' }) : formatTime(time));
   section('idle', 'Idle', null,
     tableCard('What the host ran while the device waited', idle.top_places, [

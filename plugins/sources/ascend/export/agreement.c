@@ -68,8 +68,10 @@ apply_table (ProfpipeContext *context, AscendTasks *tasks, guint8 *listed)
     if (task == PROFPIPE_NONE) {
       profpipe_cursor_seek (cursor, row);
       profpipe_cursor_get_decimal (cursor, columns.duration, 3, &duration, NULL);
-      if (!profpipe_is_unstamped (described->start, duration))
-        count (&unshown, NULL, duration);
+      if (profpipe_is_unstamped (described->start, duration))
+        continue;
+      count (&unshown, NULL, duration);
+      profpipe_segment_add_unrecorded (segment, described->start, described->start + 1);
       continue;
     }
     listed[task] = TRUE;

@@ -48,6 +48,18 @@ piece_new (const char *path)
   return piece;
 }
 
+gboolean
+ascend_export_skips_slice (const char *path, const char *next)
+{
+  Piece *first = piece_new (path), *second = piece_new (next);
+  gboolean skips = g_str_equal (first->series, second->series) && first->slice >= 0 &&
+                   second->slice - 1 > first->slice;
+
+  piece_free (first);
+  piece_free (second);
+  return skips;
+}
+
 static int
 compare_slices (gconstpointer a, gconstpointer b)
 {

@@ -23,3 +23,6 @@ gboolean ascend_export_is_copy (const char *profile, const char *other);
 
 /* The path of CANN's msprof program, or NULL. */
 char *ascend_find_msprof (void);
+
+/* Whether a slice is missing between two files of a list. */
+gboolean ascend_export_skips_slice (const char *path, const char *next);

@@ -93,6 +93,26 @@ load_operators (ProfpipeContext *context, const char *const *paths)
   return NULL;
 }
 
+/* Slices follow one another in time, so a missing one lay between its neighbours' tasks. */
+static void
+note_missing_slice (ProfpipeSegment *segment, guint32 first_after)
+{
+  AscendEvents events = ascend_peek_events (segment);
+  gint64 before = G_MININT64, after = G_MAXINT64;
+
+  for (guint32 row = 0; row < events.length; row++) {
+    if (events.kinds[row] != PROFPIPE_KIND_SLICE ||
+        profpipe_segment_get_track_device (segment, events.tracks[row]) < 0)
+      continue;
+    if (row < first_after)
+      before = MAX (before, events.starts[row]);
+    else
+      after = MIN (after, events.starts[row]);
+  }
+  if (before > G_MININT64 && after < G_MAXINT64)
+    profpipe_segment_add_unrecorded (segment, before, after);
+}
+
 static AscendTasks *
 read_events (const AscendCapture *capture, ProfpipeContext *context, const char *const *timelines,
              ProfpipeTable *table, gboolean has_empty_file, GCancellable *cancellable,
@@ -106,7 +126,11 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
   int device = MAX (capture->device, 0);
 
   for (gsize i = 0; timelines[i] != NULL; i++) {
+    guint32 first_row = profpipe_segment_get_n_events (segment);
+
     has_empty_file |= !load_timeline (segment, timelines[i], context, device);
+    if (i > 0 && ascend_export_skips_slice (timelines[i - 1], timelines[i]))
+      note_missing_slice (segment, first_row);
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;
   }

@@ -59,21 +59,28 @@ relation_keep_exported_steps (const AscendCapture *capture, ProfpipeContext *con
   }
 
   ProfpipeSteps *kept = profpipe_steps_new ();
+  g_autoptr (ProfpipeSegment) holes = profpipe_segment_new ("unexported");
   for (guint32 step = 0; step < n_steps; step++) {
     gint64 start = 0, end = 0, from = 0, to = 0;
     gint64 id = profpipe_steps_get (steps, step, &start, &end, &from, &to);
 
-    if (!lost[step])
+    if (!lost[step]) {
       profpipe_steps_add (kept, id, start, end, from, to);
-    else if (n_lost++ == 0)
+      continue;
+    }
+    /* No task starts in the step, so this touches only the pause that it lies in. */
+    profpipe_segment_add_unrecorded (holes, start, end);
+    if (n_lost++ == 0)
       first_lost = id;
   }
-  if (n_lost > 0)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
-                             "the framework launched kernels in %u of %u steps of which the export "
-                             "has nothing, first in step %" G_GINT64_FORMAT
-                             "; these steps are left out, but a gap between exported steps "
-                             "still counts as idle. Export the whole capture again",
-                             n_lost, n_steps, first_lost);
+  if (n_lost == 0)
+    return kept;
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, holes);
+  profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
+                           "the framework launched kernels in %u of %u steps of which the export "
+                           "has nothing, first in step %" G_GINT64_FORMAT
+                           "; these steps are left out, and their time is not counted as idle. "
+                           "Export the whole capture again",
+                           n_lost, n_steps, first_lost);
   return kept;
 }

@@ -2,6 +2,8 @@
 /* Whole captures through the stock pipelines: planted faults, and the figures of other tools. */
 #include "scene.h"
 
+#include <unistd.h>
+
 /* `option` is one further argument. */
 static JsonNode *
 analyse (const char *capture, const char *option)
@@ -32,6 +34,67 @@ test_planted (gconstpointer data)
     assert_text (summary, "findings.0.id", planted->first);
   else
     g_assert_cmpstr (finding_ids (summary), ==, "");
+}
+
+static void
+test_planted_calls (void)
+{
+  static const char *const cases[][3] = {
+    { "--plant allocation", "aclrtFree", "caching allocator" },
+    { "--plant compilation --mode graph", "aclopCompileAndExecute", "keep shapes fixed" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (JsonNode) summary = analyse (test_make_capture (cases[i][0]), "--quiet");
+
+    assert_text (summary, "findings.0.id", "host-bound");
+    assert_text (summary, "findings.0.evidence.call", cases[i][1]);
+    assert_contains (text (summary, "findings.0.advice"), cases[i][2]);
+  }
+}
+
+static void
+assert_hole_is_not_idle (const char *capture, const char *output)
+{
+  TestResult result = test_profpipe (capture, "-o", output);
+
+  assert_status (result, 3);
+  assert_contains (result.out, " that the capture lacks");
+
+  g_autoptr (JsonNode) summary = test_read_json (test_path (output), "summary.json");
+  assert_invariants (summary);
+  g_assert_false (g_regex_match_simple ("host-bound|warm-up|device-", finding_ids (summary), 0, 0));
+  g_assert_cmpint (number (summary, "device.unrecorded_ns"), >, number (summary, "device.idle_ns"));
+}
+
+static void
+test_partial_exports (void)
+{
+  assert_hole_is_not_idle (test_make_capture ("--steps 6 --export-steps 1,2,5,6"), "steps");
+
+  /* First the timeline alone lacks a slice, and then the operator table does too. */
+  const char *capture = test_make_capture ("--steps 6 --slices 3");
+  g_assert_no_errno (unlink (test_glob (capture, "PROF_*/*/msprof_slice_1_*")));
+  assert_hole_is_not_idle (capture, "timeline");
+  g_assert_no_errno (unlink (test_glob (capture, "PROF_*/*/op_summary_slice_1_*")));
+  assert_hole_is_not_idle (capture, "both");
+}
+
+/* The headline shows the time that the findings are shares of. */
+static void
+test_headline_counts_lead_in (void)
+{
+  TestResult result =
+      test_profpipe (test_make_capture ("--plant input-bound --steps 1"), "-o", "out");
+  g_autoptr (JsonNode) summary = test_read_json (test_path ("out"), "summary.json");
+  gint64 lead_in = number (summary, "findings.0.evidence.lead_in_ns");
+  double whole = (double) (number (summary, "device.span_ns") + lead_in);
+  double idle = (double) (number (summary, "device.idle_ns") + lead_in);
+
+  assert_contains (result.out, "from the start of the first step");
+  assert_contains (result.out, test_format ("idle %.1f%%", 100 * idle / whole));
+  assert_near (summary, "findings.0.share",
+               (double) number (summary, "findings.0.recoverable_ns") / whole, 1e-4);
 }
 
 static void
@@ -157,6 +220,10 @@ add_capture_tests (void)
     { "input/pynative", "--plant input-bound --mindspore 2.6 --steps 1", "input-bound" },
     { "input/graph", "--plant input-bound --mode graph --kernels-per-step 8", "input-bound" },
     { "input/whole-graph", "--plant input-bound --mindspore 2.5 --mode graph-o2", "input-bound" },
+    { "warm-up/pynative", "--plant warm-up", "warm-up" },
+    { "warm-up/graph", "--plant warm-up --mode graph --no-schedule --steps 4", "warm-up" },
+    { "input/early-clock", "--plant input-bound --quirk early-device-clock", "input-bound" },
+    { "healthy/early-clock", "--quirk early-device-clock", NULL },
     { "slow-peer", "--plant slow-rank --rank 6", "waits-on-rank" },
   };
   static const Planted loaders[] = {
@@ -170,6 +237,9 @@ add_capture_tests (void)
   for (gsize i = 0; i < G_N_ELEMENTS (loaders); i++)
     g_test_add_data_func (test_format ("/analysis/loader-alone/%s", loaders[i].name), &loaders[i],
                           test_loader_alone);
+  g_test_add_func ("/analysis/planted/calls", test_planted_calls);
+  g_test_add_func ("/analysis/partial-exports", test_partial_exports);
+  g_test_add_func ("/analysis/headline-counts-lead-in", test_headline_counts_lead_in);
   g_test_add_func ("/analysis/closing-screen", test_closing_screen);
   g_test_add_func ("/analysis/real/ranks", test_real_ranks);
   g_test_add_func ("/analysis/real/holistic-figures", test_holistic_figures);

@@ -15,11 +15,11 @@ test_causes (void)
   scene_launch (scene, "after", 20 * MS + 50 * US, 20 * MS + 100 * US, 21 * MS);
   ADD (scene, COMPUTE, stream, "orphan", 23 * MS, 24 * MS);
   JsonNode *summary = scene_analyse (scene);
-  assert_number (summary, "idle.causes.kernel_gap_ns", 5 * US);
-  assert_number (summary, "idle.causes.other_ns", 1 * MS);
+  assert_number (summary, "idle.causes.kernel_gap_ns", 55 * US - 1);
+  assert_number (summary, "idle.causes.other_ns", 2 * MS - 1);
   assert_number (summary, "idle.causes.input_ns", 10 * MS);
-  assert_number (summary, "idle.causes.host_ns", 3 * MS);
-  assert_number (summary, "idle.causes.synchronisation_ns", 100 * US);
+  assert_number (summary, "idle.causes.host_ns", 2 * MS + 1);
+  assert_number (summary, "idle.causes.synchronisation_ns", 50 * US + 1);
   assert_number (summary, "idle.causes.unknown_ns", 2 * MS);
   assert_text (summary, "idle.top_gaps.0.cause", "input");
   assert_text (summary, "idle.top_gaps.0.operator", "fetch");
@@ -27,7 +27,7 @@ test_causes (void)
   g_assert_cmpstr (finding_ids (summary), ==, "input-bound host-bound");
   assert_number (summary, "findings.0.recoverable_ns", 10 * MS);
   assert_number (summary, "findings.0.evidence.start_ns", 5 * MS);
-  assert_number (summary, "findings.1.recoverable_ns", 3100 * US);
+  assert_number (summary, "findings.1.recoverable_ns", 2050 * US + 2);
 }
 
 static void
@@ -64,15 +64,16 @@ test_handover (void)
   profpipe_links_add (scene->handovers, user, user, 0);
   JsonNode *summary = scene_analyse (scene);
   assert_text (summary, "operators.top.0.name", "Add");
-  assert_number (summary, "idle.causes.host_ns", 9 * MS);
-  assert_text (summary, "findings.0.evidence.operator", "Add");
-  assert_text (summary, "findings.0.evidence.source", "train.py(7): step");
-  assert_contains (text (summary, "findings.0.advice"), "Add in train.py(7): step (9.00 ms)");
+  assert_number (summary, "idle.causes.host_ns", 8 * MS);
+  /* The user's thread was done before the gap began, so the task that ran in it is named. */
+  assert_text (summary, "findings.0.evidence.operator", "Task");
+  assert_number (summary, "findings.0.evidence.start_ns", 3 * MS);
+  assert_contains (text (summary, "findings.0.advice"), "in Task at train.py(7): step (6.00 ms)");
 
   g_assert_true (profpipe_harness_run (scene->harness, "flamegraph",
                                        (const char *[]){ "weight=idle", NULL }, NULL));
   g_assert_cmpstr (test_read (profpipe_harness_get_output (scene->harness), "stacks.folded"), ==,
-                   "train.py(7): step;Add 9000\n");
+                   "train.py(7): step 2000\ntrain.py(7): step;Task 6000\n");
 }
 
 static void
@@ -116,12 +117,16 @@ test_kinds_of_gap (void)
         scene_launch (scene, "k", cases[i].early ? 0 : start - 10, start, start + period / 5);
       else
         ADD (scene, COMPUTE, stream, "k", start, start + period / 5);
-      if (cases[i].synchronised)
-        ADD (scene, WAIT, thread, "synchronise", start, start + period / 4);
+      if (!cases[i].synchronised)
+        continue;
+      ADD (scene, OPERATOR, thread, "item", start, start + period / 4);
+      ADD (scene, WAIT, thread, "synchronise", start, start + period / 4);
     }
     JsonNode *summary = scene_analyse (scene);
     g_assert_cmpstr (finding_ids (summary), ==, cases[i].id);
-    assert_number (summary, "findings.0.recoverable_ns", 99 * period * 4 / 5);
+    /* The 9 ns from the end of a late launch to its kernel are not the host's. */
+    assert_number (summary, "findings.0.recoverable_ns",
+                   99 * (period * 4 / 5 - (cases[i].launched && !cases[i].early ? 9 : 0)));
     assert_contains (text (summary, "findings.0.advice"), cases[i].advice);
   }
 }
@@ -143,7 +148,7 @@ test_rounds_without_steps (void)
 
           ADD (scene, COMPUTE, stream, name, start + i * tenth, start + (i + 1) * tenth);
           /* Another device's calls are no further rounds. */
-          ADD (scene, COMPUTE, remote, name, start + i, start + i + 1);
+          ADD (scene, COMPUTE, remote, name, start / tenth + i, start / tenth + i + 1);
         }
         ADD (scene, COMMUNICATION, side, "reduce", start + length / 2, start + length);
       }

@@ -211,7 +211,7 @@ assert_no_negative_time (JsonNode *summary)
 void
 assert_invariants (JsonNode *summary)
 {
-  gint64 previous = G_MAXINT64, claimed = 0, earliest = G_MAXINT64;
+  gint64 previous = G_MAXINT64, claimed = 0, lead_in = 0;
 
   assert_no_negative_time (summary);
   for (guint i = 0; i < length (summary, "findings"); i++) {
@@ -225,14 +225,13 @@ assert_invariants (JsonNode *summary)
     if (previous == 0 && find (finding, "evidence.start_ns") == NULL)
       continue;
     g_assert_cmpint (number (finding, "evidence.start_ns"), <, number (finding, "evidence.end_ns"));
-    earliest = MIN (earliest, number (finding, "evidence.start_ns"));
+    if (find (finding, "evidence.lead_in_ns") != NULL)
+      lead_in = number (finding, "evidence.lead_in_ns");
   }
   if (find (summary, "device") == NULL)
     return;
   assert_sums (summary);
-
-  gint64 start = number (summary, "device.start_ns");
-  g_assert_cmpint (claimed, <=, number (summary, "device.span_ns") + start - MIN (start, earliest));
+  g_assert_cmpint (claimed, <=, number (summary, "device.span_ns") + lead_in);
 }
 
 int
@@ -241,6 +240,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   add_breakdown_tests ();
   add_idle_tests ();
+  add_host_tests ();
   add_communication_tests ();
   add_path_tests ();
   add_table_tests ();

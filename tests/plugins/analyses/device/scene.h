@@ -55,6 +55,7 @@ void assert_invariants (JsonNode *summary);
 
 void add_breakdown_tests (void);
 void add_idle_tests (void);
+void add_host_tests (void);
 void add_communication_tests (void);
 void add_path_tests (void);
 void add_table_tests (void);

@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Tells the stalls that happen once from those of the steady state. A stall happens once only if
+ * the capture shows it: the loop goes on without its like, or a kernel's first launch blocks. */
+#include "gaps.h"
+
+/* How many times longer than any of the steady state a stall must be. */
+#define STANDS_OUT 4
+
+/* Returns how many of the device's works ran before under the same name. */
+static gsize
+mark_first_runs (const Device *device, Gaps *gaps)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  Gap *gap = gaps->all, *end = gaps->all + gaps->length;
+
+  for (gsize i = 0; i < device->n_work; i++) {
+    gboolean is_new = g_hash_table_add (seen, (gpointer) profpipe_event_get_name (device->work[i]));
+
+    /* Collectives can have a name a call. */
+    if (gap < end && gap->next == i)
+      (gap++)->first_run =
+          is_new && profpipe_event_get_role (device->work[i]) != PROFPIPE_ROLE_COMMUNICATION;
+  }
+  return device->n_work - g_hash_table_size (seen);
+}
+
+/* A prefill is no warm-up for the decoding steps that follow it. */
+static gboolean
+steps_are_alike (ProfpipeSteps *steps)
+{
+  for (guint32 i = 1; i < profpipe_steps_get_length (steps); i++)
+    if (profpipe_steps_get_batch (steps, i, NULL, NULL) !=
+        profpipe_steps_get_batch (steps, 0, NULL, NULL))
+      return FALSE;
+  return TRUE;
+}
+
+static gint64
+get_step_start (const Analysis *analysis, guint32 position)
+{
+  gint64 start = 0;
+
+  profpipe_steps_get (analysis->steps, position, NULL, NULL, &start, NULL);
+  return start;
+}
+
+/* Without marked steps the turn between two rounds may lie near the middle, and must be late. */
+static gboolean
+is_early (const Analysis *analysis, const Gap *gap)
+{
+  if (analysis->rounds.marked)
+    return gap->span.end < get_step_start (analysis, analysis->rounds.count / 2);
+  return gap->first_run || gap->next < analysis->device->n_work * 2 / 5;
+}
+
+static void
+mark_early_stalls (const Analysis *analysis, Gaps *gaps)
+{
+  gint64 usual = 0;
+
+  for (const Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++)
+    if (!is_early (analysis, gap))
+      usual = MAX (usual, gap_get_early (gap));
+
+  gboolean found = FALSE;
+  for (Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++)
+    if (gap_get_early (gap) >= STALL && gap_get_early (gap) / STANDS_OUT > usual &&
+        is_early (analysis, gap))
+      found = gap->once = TRUE;
+
+  /* The run is then known to be cold, so its shorter stalls before first runs are first use too. */
+  for (Gap *gap = gaps->all; found && gap < gaps->all + gaps->length; gap++)
+    gap->once |= gap->first_run && gap_get_early (gap) >= STALL && is_early (analysis, gap) &&
+                 gap_get_early (gap) > usual;
+}
+
+static void
+mark_lone_stall (Gaps *gaps)
+{
+  Gap *longest = gaps->all;
+  gint64 second = 0;
+
+  for (Gap *gap = gaps->all + 1; gap < gaps->all + gaps->length; gap++) {
+    if (gap->once)
+      continue;
+    if (longest->once || gap_get_early (gap) > gap_get_early (longest)) {
+      second = longest->once ? 0 : gap_get_early (longest);
+      longest = gap;
+    } else {
+      second = MAX (second, gap_get_early (gap));
+    }
+  }
+  longest->once |=
+      gap_get_early (longest) >= STALL && gap_get_early (longest) / STANDS_OUT > second;
+}
+
+/* A first step can also be slow by many short gaps, one for each kernel that it loads. */
+static void
+mark_first_step (const Analysis *analysis, Gaps *gaps)
+{
+  profpipe_autostorage gint64 *losses = profpipe_storage_new (gint64, analysis->rounds.count);
+  gint64 second = get_step_start (analysis, 1), usual = 0;
+
+  for (const Gap *gap = gaps->all + 1; gap < gaps->all + gaps->length; gap++) {
+    guint32 step =
+        gap->span.end < second ? 0 : profpipe_steps_find (analysis->steps, gap->span.end);
+
+    if (step == PROFPIPE_NONE || gap->once)
+      continue;
+    losses[step] += gap_get_early (gap);
+    if (step > 0)
+      usual = MAX (usual, losses[step]);
+  }
+  if ((losses[0] - STALL) / STANDS_OUT <= usual)
+    return;
+  for (Gap *gap = gaps->all + 1; gap < gaps->all + gaps->length && gap->span.end < second; gap++)
+    gap->once = TRUE;
+}
+
+/* Runtimes load a kernel's code within its first launch. */
+static gboolean
+first_launch_blocks (const Gap *gap)
+{
+  gint64 in_call = gap->split - MAX (gap->call.start, gap->span.start);
+
+  return gap->first_run && gap->call_loads && in_call >= STALL && in_call > gap_get_early (gap) / 2;
+}
+
+static void
+mark_first_launches (Gaps *gaps)
+{
+  gint64 usual = 0;
+
+  for (const Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++)
+    if (!gap->first_run && gap_get_early (gap) > 0)
+      usual = MAX (usual, gap->split - MAX (gap->call.start, gap->span.start));
+  for (Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++)
+    gap->once |= first_launch_blocks (gap) && gap_get_early (gap) / STANDS_OUT > usual;
+}
+
+void
+warm_up_mark (const Analysis *analysis, Gaps *gaps)
+{
+  const Rounds *rounds = &analysis->rounds;
+  gint64 longest = 0;
+
+  for (const Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++)
+    longest = MAX (longest, gap->launched ? gap_get_early (gap) : span_length (gap->span));
+
+  gboolean loops = rounds->marked && rounds->count > 1 && steps_are_alike (analysis->steps);
+  if (longest >= STALL) {
+    gsize n_repeats = mark_first_runs (analysis->device, gaps);
+
+    loops |= !rounds->marked && n_repeats >= MAX (analysis->device->n_work / 3, 1);
+    mark_first_launches (gaps);
+    if (loops)
+      mark_early_stalls (analysis, gaps);
+    if (loops && rounds->count > 2)
+      mark_lone_stall (gaps);
+  }
+  if (loops && rounds->marked)
+    mark_first_step (analysis, gaps);
+}
+
+gboolean
+warm_up_recurs (const Analysis *analysis, ProfpipeIntervals *times)
+{
+  guint32 n_steps = profpipe_steps_get_length (analysis->steps), n_late = 0;
+
+  for (guint32 i = MAX (n_steps / 2, 1); analysis->rounds.marked && i < n_steps; i++) {
+    gint64 start = 0, end = 0;
+
+    profpipe_steps_get (analysis->steps, i, &start, &end, NULL, NULL);
+    n_late += profpipe_intervals_measure (times, start, end) > 0;
+  }
+  return n_late > 1;
+}

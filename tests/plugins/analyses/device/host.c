@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What filled the device's wait for its host, and the advice that fits. */
+#include "scene.h"
+
+#include <string.h>
+
+#define PERIOD (20 * MS)
+
+/* A step in which the host needs 15 ms before it launches a kernel of 5 ms. */
+static void
+add_slow_step (Scene *scene, gint64 start)
+{
+  ADD (scene, STEP, thread, "step", start, start + PERIOD);
+  scene_launch (scene, "gemm", start + 15 * MS - 1, start + 15 * MS, start + PERIOD);
+}
+
+static const char *
+get_advice (JsonNode *summary)
+{
+  return text (summary, "findings.0.advice");
+}
+
+static void
+test_blocking_calls (void)
+{
+  static const struct {
+    ProfpipeRole role;
+    gboolean elsewhere;
+    const char *name, *call, *cure;
+  } cases[] = {
+    { PROFPIPE_ROLE_RUNTIME, FALSE, "hipFree", "hipFree", "caching allocator" },
+    { PROFPIPE_ROLE_RUNTIME, FALSE, "AscendCL@aclopCompileAndExecute", "aclopCompileAndExecute",
+      "jit_compile=False" },
+    { PROFPIPE_ROLE_WAIT, FALSE, "cudaMemcpy", "cudaMemcpy", "pinned" },
+    { PROFPIPE_ROLE_ANNOTATION, TRUE, "GC", "GC", "gc.freeze" },
+    { PROFPIPE_ROLE_ANNOTATION, TRUE, "gloo:all_reduce", "gloo:all_reduce", "own backend" },
+    { PROFPIPE_ROLE_FRAME, FALSE, "<built-in function sleep>", "<built-in function sleep>",
+      "too little load" },
+    { PROFPIPE_ROLE_ANNOTATION, FALSE, "_compile.compile_inner (dynamo_timed)",
+      "_compile.compile_inner (dynamo_timed)", "keep shapes fixed" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    for (gint64 start = 0; start < 6 * PERIOD; start += PERIOD) {
+      add_slow_step (scene, start);
+      scene_add (scene, cases[i].role, cases[i].elsewhere ? scene->helper : scene->thread,
+                 cases[i].name, start + MS, start + 14 * MS);
+    }
+    JsonNode *summary = scene_analyse (scene);
+    g_assert_cmpstr (finding_ids (summary), ==, "host-bound");
+    assert_text (summary, "findings.0.evidence.call", cases[i].call);
+    assert_number (summary, "findings.0.evidence.named_ns", 5 * (13 * MS));
+    assert_number (summary, "findings.0.evidence.start_ns", PERIOD + MS);
+    assert_number (summary, "findings.0.evidence.end_ns", PERIOD + 14 * MS);
+    assert_contains (get_advice (summary), cases[i].cure);
+  }
+}
+
+/* A collective that runs beside a busy thread does not hold it up. */
+static void
+test_collective_beside (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  for (gint64 start = 0; start < 3 * PERIOD; start += PERIOD) {
+    add_slow_step (scene, start);
+    ADD (scene, ANNOTATION, helper, "gloo:all_reduce", start, start + 14 * MS);
+    ADD (scene, OPERATOR, thread, "sort", start, start + 14 * MS);
+  }
+  JsonNode *summary = scene_analyse (scene);
+  assert_text (summary, "findings.0.evidence.operator", "sort");
+  g_assert_null (find (summary, "findings.0.evidence.call"));
+}
+
+static void
+test_collectives_without_device (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  ADD (scene, STEP, thread, "Step#1", 100 * MS, 200 * MS);
+  ADD (scene, OPERATOR, thread, "aten::mm", 100 * MS, 150 * MS);
+  ADD (scene, ANNOTATION, helper, "gloo:all_reduce", 0, 120 * MS);
+  JsonNode *summary = scene_analyse (scene);
+  g_assert_cmpstr (finding_ids (summary), ==, "exposed-communication");
+  assert_contains (text (summary, "findings.0.title"), "100 ms (50% of the time)");
+}
+
+/* Random nests of operators and frames, over random gaps. */
+static void
+test_no_place_is_overcharged (void)
+{
+  for (guint32 seed = 0; seed < 20; seed++) {
+    g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+    g_autoptr (Scene) scene = scene_new ();
+    g_autoptr (ProfpipeIntervals) waits = profpipe_intervals_new ();
+    gint64 ran[2][3] = { 0 }, end = 0;
+
+    for (int i = 0; i < 30; i++) {
+      gint64 launched = end + g_rand_int_range (random, -200, 900) * US;
+      gint64 start = MAX (launched + 20 * US, end);
+
+      if (i > 0)
+        profpipe_intervals_add (waits, end, launched + 1);
+      end = start + g_rand_int_range (random, 1, 300) * US;
+      scene_launch (scene, "k", launched, start, end);
+    }
+    for (int layer = 0; layer < 2; layer++) {
+      for (gint64 start = 0; start < end;) {
+        gint64 stop = start + g_rand_int_range (random, 4, 700) * US;
+        gint64 quarter = (stop - start) / 4;
+        ProfpipeRole role = layer == 0 ? PROFPIPE_ROLE_OPERATOR : PROFPIPE_ROLE_FRAME;
+        int outer = g_rand_int_range (random, 0, 2);
+        gint64 inner = profpipe_intervals_measure (waits, start + quarter, stop - quarter);
+
+        scene_add (scene, role, scene->thread, "2.py(1): f", start + quarter, stop - quarter);
+        scene_add (scene, role, scene->thread, test_format ("%d.py(1): f", outer), start, stop);
+        ran[layer][2] += inner;
+        ran[layer][outer] += profpipe_intervals_measure (waits, start, stop) - inner;
+        start = stop + g_rand_int_range (random, 0, 100) * US;
+      }
+    }
+
+    JsonNode *summary = scene_analyse (scene);
+    for (guint i = 0; i < length (summary, "idle.top_places"); i++) {
+      JsonNode *place = find (summary, test_format ("idle.top_places.%u", i));
+
+      for (int layer = 0; layer < 2; layer++) {
+        const char *key = layer == 0 ? "operator" : "source";
+
+        if (find (place, key) != NULL)
+          ran[layer][*text (place, key) - '0'] -= number (place, "total_ns");
+      }
+    }
+    assert_number (summary, "idle.causes.host_ns", profpipe_intervals_measure (waits, 0, end));
+    for (int i = 0; i < 6; i++)
+      g_assert_cmpint (ran[i / 3][i % 3], ==, 0);
+  }
+}
+
+/* Eight steps of 10 ms, with a stall of 100 ms in those of a set. */
+static void
+test_one_off_stalls (void)
+{
+  static const struct {
+    guint stalled;
+    const char *ids, *advice;
+  } cases[] = {
+    { 1, "warm-up", "first use" },
+    { 1 | 2, "warm-up", "first use" },
+    { 1 << 6, "warm-up", "once in these 8 steps" },
+    { 1 << 2 | 1 << 6, "host-bound", "pauses for long" },
+    { 0xff, "host-bound", "pauses for long" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Scene) scene = scene_new ();
+    gint64 now = 0;
+
+    for (guint step = 0; step < 8; step++) {
+      gint64 start = now, stall = cases[i].stalled & 1U << step ? 100 * MS : 0;
+
+      scene_launch (scene, "a", now - 1, now, now + 5 * MS);
+      ADD (scene, OPERATOR, thread, "convolution", now + 5 * MS, now + 5 * MS + stall);
+      now += 10 * MS + stall;
+      scene_launch (scene, "b", now - 5 * MS - 1, now - 5 * MS, now);
+      ADD (scene, STEP, thread, "step", start, now);
+    }
+    JsonNode *summary = scene_analyse (scene);
+    g_assert_cmpstr (finding_ids (summary), ==, cases[i].ids);
+    assert_text (summary, "findings.0.evidence.operator", "convolution");
+    assert_contains (get_advice (summary), cases[i].advice);
+  }
+}
+
+static void
+test_graph_capture (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  scene_launch (scene, "fill", 0, 10, 1 * MS);
+  ADD (scene, RUNTIME, thread, "hipStreamBeginCapture", 1 * MS, 2 * MS);
+  ADD (scene, OPERATOR, thread, "forward", 2 * MS, 48 * MS);
+  ADD (scene, RUNTIME, thread, "hipStreamEndCapture", 48 * MS, 50 * MS);
+  scene_launch (scene, "copy", 50 * MS - 1, 50 * MS, 51 * MS);
+  JsonNode *summary = scene_analyse (scene);
+  g_assert_cmpstr (finding_ids (summary), ==, "warm-up");
+  assert_number (summary, "findings.0.recoverable_ns", 49 * MS);
+  assert_text (summary, "findings.0.evidence.operator", "forward");
+  assert_contains (get_advice (summary), "by design");
+}
+
+/* The device waits 3 ms for a batch in each step, whichever way its clock is off. */
+static void
+test_clocks (void)
+{
+  for (gint64 offset = -2 * MS; offset <= 2 * MS; offset += 2 * MS) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    for (gint64 start = PERIOD; start < 6 * PERIOD; start += PERIOD) {
+      ADD (scene, STEP, thread, "step", start, start + PERIOD);
+      ADD (scene, DATA, thread, "fetch", start, start + 3 * MS);
+      scene_launch (scene, "gemm", start + 3 * MS, start + 3 * MS + 10 + offset,
+                    start + PERIOD + offset);
+      ADD (scene, WAIT, thread, "synchronise", start + 4 * MS, start + PERIOD);
+    }
+    JsonNode *summary = scene_analyse (scene);
+    g_assert_cmpstr (finding_ids (summary), ==, "input-bound");
+    assert_near (summary, "findings.0.recoverable_ns", 12 * MS, US);
+    g_assert_cmpuint (length (summary, "health"), ==, offset != 0);
+    if (offset != 0)
+      assert_near (summary, offset < 0 ? "idle.clock_early_ns" : "idle.clock_late_ns", 2 * MS, US);
+  }
+}
+
+/* A hundred kernels of 20 µs, one every 100 µs. */
+static void
+test_advice_fits (void)
+{
+  static const struct {
+    const char *range;
+    gboolean frames;
+    const char *said, *unsaid;
+  } cases[] = {
+    { "Model", FALSE, "compile or capture", "with_stack" },
+    { "Torch-Compiled Region: 0/0", FALSE, "already compiled", "compile or" },
+    { "Model", TRUE, "inflates", "record Python stacks" },
+    { NULL, FALSE, "record Python stacks", "inflates" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    ADD (scene, OPERATOR, thread, cases[i].range != NULL ? cases[i].range : "Add", 0,
+         cases[i].range != NULL ? 10 * MS : US);
+    for (gint64 start = 0; start < 10 * MS; start += 100 * US) {
+      scene_launch (scene, "k", start + 70 * US, start + 80 * US, start + 100 * US);
+      for (gint64 at = start; cases[i].frames && at < start + 70 * US; at += 5 * US)
+        ADD (scene, FRAME, thread, "model.py(3): f", at, at + US);
+    }
+    JsonNode *summary = scene_analyse (scene);
+    assert_contains (get_advice (summary), cases[i].said);
+    g_assert_null (strstr (get_advice (summary), cases[i].unsaid));
+  }
+}
+
+/* Batches of one kernel with a synchronisation after each; only marked steps make it a program. */
+static void
+test_benchmark (void)
+{
+  for (int with_steps = 0; with_steps <= 1; with_steps++) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    for (gint64 start = 0; start < 30 * MS; start += 5 * MS) {
+      for (gint64 i = 0; i < 10; i++)
+        scene_launch (scene, "add", start + i - 1, start + i * 100 * US,
+                      start + (i + 1) * 100 * US);
+      ADD (scene, WAIT, thread, "synchronise", start + 20, start + MS + US);
+      if (with_steps)
+        ADD (scene, STEP, thread, "step", start, start + 5 * MS);
+    }
+    g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, with_steps ? "host-bound" : "");
+  }
+}
+
+static void
+test_advice_on_collectives (void)
+{
+  static const struct {
+    const char *name;
+    gint64 first; /* how many times longer than the others the first call takes */
+    gboolean with_peer;
+    const char *said, *unsaid;
+  } cases[] = {
+    { "hcom_broadcast_", 1, FALSE, "broadcast_buffers", "bucket" },
+    { "hcom_allReduce_", 1, FALSE, "already split up", "bucket" },
+    { "hcom_allReduce_", 20, FALSE, "comes late", "send less" },
+    { "ncclDevKernel_AllGather", 1, TRUE, "prefetch", "all ranks" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Scene) scene = scene_new ();
+    gint64 now = 0;
+
+    ADD (scene, STEP, thread, "step", 0, MS);
+    ADD (scene, OPERATOR, helper, "autograd::engine::evaluate_function: MmBackward0", 0, US);
+    for (int call = 0; call < 6; call++) {
+      gint64 start = now + MS;
+
+      ADD (scene, COMPUTE, stream, "gemm", now, start);
+      now = start + 5 * MS * (call == 0 ? cases[i].first : 1);
+      ADD (scene, COMMUNICATION, side, cases[i].name, start, now);
+    }
+    if (cases[i].with_peer)
+      ADD (scene, COMMUNICATION, remote, cases[i].name, 0, US);
+    JsonNode *summary = scene_analyse (scene);
+    assert_text (summary, "findings.0.evidence.collective", cases[i].name);
+    assert_contains (get_advice (summary), cases[i].said);
+    g_assert_null (strstr (get_advice (summary), cases[i].unsaid));
+  }
+}
+
+void
+add_host_tests (void)
+{
+  g_test_add_func ("/analysis/host/blocking-calls", test_blocking_calls);
+  g_test_add_func ("/analysis/host/collective-beside", test_collective_beside);
+  g_test_add_func ("/analysis/host/collectives-without-device", test_collectives_without_device);
+  g_test_add_func ("/analysis/host/no-place-is-overcharged", test_no_place_is_overcharged);
+  g_test_add_func ("/analysis/host/one-off-stalls", test_one_off_stalls);
+  g_test_add_func ("/analysis/host/graph-capture", test_graph_capture);
+  g_test_add_func ("/analysis/host/clocks", test_clocks);
+  g_test_add_func ("/analysis/host/advice-fits", test_advice_fits);
+  g_test_add_func ("/analysis/host/benchmark", test_benchmark);
+  g_test_add_func ("/analysis/host/advice-on-collectives", test_advice_on_collectives);
+}
