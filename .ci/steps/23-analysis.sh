@@ -9,12 +9,13 @@ make_scratch
 cp -r plugins/analyses/device plugins/common "$scratch"
 mkdir "$scratch/plugins"
 ln -s "$libdir/profpipe-1/plugins/common" "$scratch/plugins/common"
+mapfile -t sources < <(find "$scratch" -name '*.c' ! -path '*/report-page/*')
 
 # pkg-config escapes the blanks in a path, as xargs expects.
 pkg-config --cflags --libs profpipe-1 |
   xargs cc -shared -fPIC -fvisibility=hidden -Wall -Werror -Wl,--no-undefined -D_GNU_SOURCE \
     -DPLUGIN_SUBDIR='"profpipe-1/plugins"' -I "$scratch/common" -o "$scratch/plugins/analysis.so" \
-    "$scratch"/device/*.c "$scratch"/common/*.c -ldl -lm
+    -I "$scratch/device" "${sources[@]}" -ldl -lm
 
 outside=(env -i PROFPIPE_PLUGIN_PATH="$scratch/plugins" "$moved_prefix/bin/profpipe")
 "${outside[@]}" --inspect analysis | grep -F "$scratch/plugins/analysis.so"

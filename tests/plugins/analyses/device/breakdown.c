@@ -117,7 +117,7 @@ test_nothing (void)
   g_assert_null (find (summary, "device"));
   g_assert_cmpstr (finding_ids (summary), ==, "");
   g_assert_cmpuint (length (summary, "not_analysed"), ==, 9);
-  for (guint i = 0; i < 10; i++)
+  for (guint i = 0; i < length (summary, "not_analysed"); i++)
     g_assert_null (find (summary, text (summary, test_format ("not_analysed.%u.analysis", i))));
 }
 
