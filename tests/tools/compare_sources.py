@@ -33,7 +33,8 @@ def load_events(folder: Path) -> dict[tuple[str, ...], list[tuple[int, int, dict
     trace = json.loads((folder / "trace_view.json").read_text(), parse_float=Decimal)
     events = trace["traceEvents"] if isinstance(trace, dict) else trace
     layers = {e["pid"]: e["args"]["name"] for e in events if e["name"] == "process_name"}
-    rows = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    rows = {(e["pid"], e["tid"]): e["args"]["name"].split("(Model")[0]
+            for e in events if e["name"] == "thread_name"}
     launches = {e["id"] for e in events if e["ph"] == "s" and e["cat"] == "HostToDevice"}
     found = defaultdict(list)
     for event in events:

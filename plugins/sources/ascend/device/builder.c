@@ -226,8 +226,10 @@ ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
       builder_add_slice (self, ascend_role_of_task (class), track, name, task->start, task->end);
   if (row == PROFPIPE_NONE || class == ASCEND_TASK_MARKER)
     return row;
-  /* Of the tasks that serve a collective, op_summary lists only those on the vector cores. */
+  /* Of the tasks that serve a collective, op_summary lists only those on the vector cores, and the
+   * AI CPU kernels that have a node of their own. */
   if (task->info != NULL && (class == ASCEND_TASK_KERNEL ||
+                             (class == ASCEND_TASK_HELPER && !g_str_equal (type, "HCCL_AI_CPU")) ||
                              (task->name != NULL && g_str_has_suffix (task->name, "AivKernel"))))
     ascend_summary_add (self->summary, task, row);
   else

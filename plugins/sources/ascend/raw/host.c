@@ -143,7 +143,7 @@ load_groups (RawHost *self)
   g_auto (RawRecords) records = raw_folder_load_additional (self->folder, "mc2_comm_info");
 
   for (guint32 i = 0; i < records.length; i++)
-    if (U32 (records.items[i], 48) <= MOST_GROUP_STREAMS)
+    if (GROUP_N_STREAMS (records.items[i]) <= MOST_GROUP_STREAMS)
       profpipe_storage_append (self->groups.items, self->groups.length, records.items[i]);
   raw_folder_report_faults (self->folder, "mc2_comm_info", records.length - self->groups.length,
                             PAST_LIMIT);

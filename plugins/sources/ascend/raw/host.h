@@ -94,6 +94,9 @@ void raw_set_blocks (AscendOperatorInfo *info, guint32 coded);
 #define BASIC_CORE(record) U32 (record, 32)
 #define BASIC_TYPE(record) U64 (record, 36)
 
+#define GROUP_N_STREAMS(record) U32 (record, 48)
+#define GROUP_STREAM(record, number) U32 (record, 52 + 4 * (number))
+
 #define RAW_TENSOR_SIZE 44
 #define RAW_CAPTURED_TENSORS 88
 

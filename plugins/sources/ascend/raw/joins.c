@@ -115,14 +115,21 @@ report_strays (const RawDevice *self)
 {
   profpipe_autostorage guint8 *has_run = profpipe_storage_new (guint8, self->tracks.length);
   const RawFolder *host = self->host->folder;
+  g_auto (RawMap) expanded = { 0 };
   gsize n_unqueued = 0, n_unrun = 0;
+
+  /* The AI CPU queues the tasks of these streams by itself. */
+  for (guint32 i = 0; i < self->host->groups.length; i++)
+    for (gsize k = 0; k < GROUP_N_STREAMS (self->host->groups.items[i]); k++)
+      *raw_map_at (&expanded, GROUP_STREAM (self->host->groups.items[i], k)) = TRUE;
 
   for (const RawRun *run = self->runs; run < self->runs + self->n_runs; run++)
     if (run->track != PROFPIPE_NONE)
       has_run[run->track] = TRUE;
     else
       n_unqueued += !run->is_wrapper && run->end >= self->folder->begin &&
-                    run->type != RAW_ENTRY_PLACE_HOLDER;
+                    run->type != RAW_ENTRY_PLACE_HOLDER &&
+ raw_map_get (&expanded, run->place.stream) == PROFPIPE_NONE;
   for (guint32 i = 0; i < self->tracks.length; i++) {
     const RawTrack *track = &self->tracks.items[i];
     gint64 time = 0;

@@ -48,8 +48,8 @@ load_groups (Expansion *self)
     guint64 group = U64 (record, 24);
 
     *raw_map_at (&self->group_of_kernel_stream, U32 (record, 44)) = i;
-    for (gsize k = 0; k < U32 (record, 48); k++) {
-      guint32 stream = U32 (record, 52 + 4 * k);
+    for (gsize k = 0; k < GROUP_N_STREAMS (record); k++) {
+      guint32 stream = GROUP_STREAM (record, k);
       if (raw_map_swap (&listed, raw_mix (group, stream), TRUE) != PROFPIPE_NONE)
         continue;
 

@@ -42,3 +42,15 @@ test_specs += {
     'dependencies': declare_dependency(include_directories: ascend_folder, link_args: '-lm'),
   },
 }
+
+test_specs += {
+  'ascend-raw': {
+    'sources': files(
+      'raw/recorder.c',
+      'raw/test-counters.c',
+      'raw/test-joins.c',
+      'raw/test-slices.c',
+      'raw/test-sources.c',
+    ),
+  },
+}
