@@ -76,6 +76,8 @@ read_pipeline (ProfpipeRegistry *registry, ProfpipeContext *context, const char 
 
 #define ANALYSES " +breakdown +analysis +operators +kernel-stats +trace-view"
 #define MSPROF "msprof:export=false"
+#define RAW_HOST "PROF_1/host/data/"
+#define RAW_DEVICE "PROF_1/device_0/data/"
 #define RELATION " +relation +kernel-details +step-trace-time"
 #define MEMORY " +memory-tables +memory-record +operator-memory +module-memory"
 #define AFTER_ROCM " +aql-packets +kernel-counters" ANALYSES
@@ -113,6 +115,41 @@ const FuzzTarget fuzz_targets[] = {
     EXPORT "msprof_1.json " EXPORT "op_summary_1.csv " EXPORT "op_statistic_1.csv "
     EXPORT "msprof_slice_0_2.json " EXPORT "msprof_slice_1_2.json",
     MSPROF " +framework" RELATION " +pipe-use +msprof-tables" ANALYSES, "mindspore", NULL },
+  { "ascend-raw-host",
+    RAW_HOST "unaging.additional.hash_dic.slice_0 "
+    RAW_HOST "unaging.additional.type_info_dic.slice_0 " RAW_HOST "aging.api_event.data.slice_0 "
+    RAW_HOST "aging.compact.task_track.slice_0 " RAW_HOST "aging.compact.node_basic_info.slice_0 "
+    RAW_HOST "aging.additional.tensor_info.slice_0 "
+    RAW_HOST "aging.additional.context_id_info.slice_0 "
+    RAW_HOST "unaging.compact.capture_stream_info.slice_0 "
+    RAW_HOST "unaging.additional.capture_op_info.slice_0 "
+    RAW_HOST "unaging.variable.capture_op_info.slice_0 "
+    RAW_HOST "unaging.compact.expand_stream_spec.slice_0 "
+    RAW_HOST "aging.additional.logic_stream_info.slice_0 " RAW_DEVICE "stars_soc.data.0.slice_0 "
+    RAW_HOST "aging.compact.task_track.slice_1",
+    MSPROF RELATION " +msprof-tables" ANALYSES, "ascend-raw", NULL },
+  { "ascend-raw-device",
+    "PROF_1/device_0/info.json.0 " "PROF_1/device_0/sample.json "
+    RAW_HOST "aging.compact.task_track.slice_0 " RAW_HOST "unaging.additional.hash_dic.slice_0 "
+    RAW_DEVICE "stars_soc.data.0.slice_0 " RAW_DEVICE "ffts_profile.data.0.slice_0 "
+    RAW_DEVICE "hwts.data.0.slice_0 " RAW_DEVICE "aicore.data.0.slice_0 "
+    RAW_DEVICE "ts_track.data.0.slice_0 " RAW_DEVICE "lpmInfoConv.data.0.slice_0 "
+    RAW_DEVICE "stars_soc.data.0.slice_1",
+    MSPROF RELATION " +pipe-use" ANALYSES, "ascend-raw", NULL },
+  { "ascend-raw-communication",
+    RAW_HOST "unaging.additional.hash_dic.slice_0 "
+    RAW_HOST "unaging.additional.type_info_dic.slice_0 " RAW_HOST "aging.api_event.data.slice_0 "
+    RAW_HOST "aging.compact.task_track.slice_0 " RAW_HOST "aging.compact.node_basic_info.slice_0 "
+    RAW_HOST "aging.compact.hccl_op_info.slice_0 " RAW_HOST "aging.additional.hccl_info.slice_0 "
+    RAW_HOST "aging.additional.mc2_comm_info.slice_0 " RAW_DEVICE "stars_soc.data.0.slice_0 "
+    RAW_DEVICE "aicpu.data.0.slice_0",
+    MSPROF RELATION " +communication" ANALYSES, "ascend-raw", NULL },
+  { "ascend-raw-marks",
+    RAW_HOST "aging.api_event.data.slice_0 " RAW_HOST "aging.additional.msproftx.slice_0 "
+    RAW_HOST "aging.additional.task_memory_info.slice_0 " RAW_DEVICE "ts_track.data.0.slice_0 "
+    RAW_DEVICE "npu_mem.data.0.slice_0 " RAW_DEVICE "npu_mem.app.0.slice_0 "
+    RAW_DEVICE "npu_module_mem.data.0.slice_0",
+    MSPROF RELATION " +ascend-memory" MEMORY ANALYSES, "ascend-raw", NULL },
   { "ascend-results",
     RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "
     RESULTS "operator_memory.csv " RESULTS "communication.json",

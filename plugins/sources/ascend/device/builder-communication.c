@@ -75,7 +75,8 @@ ascend_builder_add_collective (AscendBuilder *self, const AscendCollective *coll
   if (row == PROFPIPE_NONE)
     return row;
   msprof_describe_communication (self->segment, row, &g_array_index (self->counts, guint32, 0));
-  ascend_summary_add (self->summary, &task, row);
+  if (!collective->is_fused)
+    ascend_summary_add (self->summary, &task, row);
   add_exchange (self, collective, name, row);
   return row;
 }

@@ -47,6 +47,7 @@ typedef struct {
   gint64 model, count, connection, start, end;
   const char *group_id; /* the digits after `@` in communication.json; NULL hashes `group` */
   gint64 n_ranks;       /* 0 is unknown too */
+  gboolean is_fused;    /* it is part of an MC2 kernel, which op_summary has in its place */
 } AscendCollective;
 
 /* A task of a collective. It follows its collective, though not at once. */

@@ -93,8 +93,13 @@ add_host_tasks (RawCommunication *self)
 static const char *
 name_group (const RawCommunication *self, const RawCollective *collective)
 {
-  return collective->has_group ? raw_names_find_hash (self->device->host->names, collective->group)
-                               : NULL;
+  const char *name = collective->has_group
+                         ? raw_names_find_hash (self->device->host->names, collective->group)
+                         : "N/A";
+
+  if (!collective->is_fused)
+    return name;
+  return g_string_append (g_string_assign (self->group, name), " Aicpu")->str;
 }
 
 static void
@@ -113,6 +118,7 @@ add_collective (RawCommunication *self, RawCollective *collective, gint64 index)
     .type = collective->type,
     .group = name_group (self, collective),
     .group_id = digits,
+    .is_fused = collective->is_fused,
     .device = self->device->folder->device,
     .model = collective->model,
     .count = -1,
@@ -227,7 +233,7 @@ add_transfers (RawCommunication *self)
 void
 raw_device_add_communication (RawDevice *device)
 {
-  RawCommunication self = { .device = device };
+  RawCommunication self = { .device = device, .group = g_string_new (NULL) };
 
   add_host_tasks (&self);
   raw_communication_add_expanded (&self);
@@ -236,4 +242,5 @@ raw_device_add_communication (RawDevice *device)
   profpipe_storage_free (self.collectives);
   profpipe_storage_free (self.transfers);
   raw_map_clear (&self.places);
+  g_string_free (self.group, TRUE);
 }

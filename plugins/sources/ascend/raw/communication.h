@@ -15,6 +15,7 @@ typedef struct {
   guint32 node;          /* the call that launched it, or PROFPIPE_NONE */
   guint32 repeat, model, n_ranks, row;
   gboolean has_group;
+  gboolean is_fused; /* of MC2 */
 } RawCollective;
 
 /* A run that serves a collective. */
@@ -30,6 +31,7 @@ typedef struct {
   RawTransfer *transfers;
   guint32 n_collectives, n_transfers;
   RawMap places; /* of the host's collectives, by node and repeat */
+  GString *group; /* the name that was last given to one */
 } RawCommunication;
 
 /* What the records of the host and of the AI CPU have in the same place. */

@@ -130,7 +130,8 @@ add_task (Expansion *self, guint32 collective, guint32 place, gboolean is_hccl)
   RawCommunication *communication = self->communication;
   const RawRun *run = &self->device->runs[place];
   const Note *note = &self->notes[place];
-  guint64 group = communication->collectives[collective].group;
+  RawCollective *served = &communication->collectives[collective];
+  guint64 group = served->group;
   gboolean is_leading = run->type == RAW_ENTRY_C_CORE || note->is_first;
   RawTransfer transfer = { note->entry, place, collective, is_hccl, .is_of_ai_cpu = TRUE };
 
@@ -146,9 +147,13 @@ add_task (Expansion *self, guint32 collective, guint32 place, gboolean is_hccl)
     *raw_map_at (&self->planes, raw_mix (group, run->place.stream)) = plane;
     transfer.plane += plane + 1;
   }
+  if (transfer.is_master && served->is_fused) {
+    served->start = MIN (served->start, run->start);
+    served->end = MAX (served->end, run->end);
+  }
   if (note->entry == NULL)
     return;
-  communication->collectives[collective].n_ranks = TRANSFER_RANKS (note->entry);
+  served->n_ranks = TRANSFER_RANKS (note->entry);
   profpipe_storage_append (communication->transfers, communication->n_transfers, transfer);
 }
 
@@ -201,14 +206,27 @@ add_kernel (Expansion *self, const RawRun *run, RawCollective collective)
                                                : U64 (host->groups.items[group], 24);
 
   /* In HCCL's mode the kernel's node lies in that of a collective which the host has described. */
-  guint32 place = is_hccl ? raw_map_get (&communication->places, raw_pair (outer, collective.repeat))
-                          : PROFPIPE_NONE;
-  if (place == PROFPIPE_NONE) {
-    place = communication->n_collectives;
-    profpipe_storage_append (communication->collectives, communication->n_collectives, collective);
+  guint32 place = raw_map_get (&communication->places, raw_pair (outer, collective.repeat));
+  if (place != PROFPIPE_NONE) {
+    if (communication->collectives[place].has_group)
+      add_tasks (self, place, collective.start, collective.end, TRUE);
+    return;
   }
-  if (communication->collectives[place].has_group)
+
+  /* MC2's collective lasts as long as its master tasks, or without any as long as its kernel. */
+  place = communication->n_collectives;
+  collective.is_fused = !is_hccl;
+  profpipe_storage_append (communication->collectives, communication->n_collectives, collective);
+
+  RawCollective *added = &communication->collectives[place];
+  added->start = G_MAXINT64;
+  added->end = -1;
+  if (collective.has_group)
     add_tasks (self, place, collective.start, collective.end, is_hccl);
+  if (added->end < 0) {
+    added->start = collective.start;
+    added->end = collective.end;
+  }
 }
 
 static void
