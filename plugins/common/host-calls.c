@@ -49,7 +49,7 @@ static const struct {
   { RANGE, HOST_KIND_SYNCHRONISATION, { "aten::_local_scalar_dense" } },
   { RANGE, HOST_KIND_BACKWARD, { "autograd::engine::*", "Optimizer.step*", "*RunBackward*" } },
 
-  { FRAME, HOST_KIND_GARBAGE, { "<built-in function collect>" } },
+  { FRAME, HOST_KIND_GARBAGE, { "<built-in function collect>", "Python GC" } },
   { FRAME,
     HOST_KIND_COMPILATION,
     { "*_dynamo/convert_frame.py(*): _compile", "*triton/compiler/compiler.py(*): compile",

@@ -76,7 +76,8 @@ find_window (const Analysis *self)
 
 static void
 analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
-               const Device *device, ProfpipeFindings *findings, const char *library_frames)
+               const Device *device, ProfpipeFindings *findings, GPtrArray *indexes,
+               const char *library_frames)
 {
   g_autoptr (ProfpipeIntervals) nothing = profpipe_intervals_new ();
   ProfpipeTimeline *timeline = profpipe_devices_get_timeline (devices);
@@ -89,7 +90,7 @@ analysis_init (Analysis *self, ProfpipeContext *context, ProfpipeDevices *device
     .is_busiest = device == NULL || device->object == profpipe_devices_get_busiest (devices),
     .steps = device != NULL ? profpipe_device_get_steps (device->object)
                             : profpipe_devices_get_steps (devices),
-    .host = host_new (timeline, device, library_frames),
+    .host = host_new (timeline, indexes, device, library_frames),
     .exposed = g_object_ref (device != NULL ? device->exposed : nothing),
     .members = json_object_new (),
     .findings = findings,
@@ -129,8 +130,8 @@ find_devices (ProfpipeContext *context, GError **error)
 
 static gboolean
 judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
-              ProfpipeDevice *object, ProfpipeFindings *findings, GCancellable *cancellable,
-              GError **error)
+              ProfpipeDevice *object, ProfpipeFindings *findings, GPtrArray *indexes,
+              GCancellable *cancellable, GError **error)
 {
   /* Idle time comes early, as it settles the analysed time. Of the analyses that explain
    * communication, the most specific claims its time first. */
@@ -141,7 +142,7 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
   Device device;
   g_auto (Analysis) analysis = { 0 };
 
-  analysis_init (&analysis, context, devices, device_init (&device, object), findings,
+  analysis_init (&analysis, context, devices, device_init (&device, object), findings, indexes,
                  self->library_frames);
   for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
@@ -167,7 +168,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 
   ProfpipeDevice *busiest = profpipe_devices_get_busiest (devices);
   GPtrArray *list = profpipe_devices_list (devices);
-  if (!judge_device (self, context, devices, busiest, findings, cancellable, error))
+  g_autoptr (GPtrArray) indexes = host_index_events (profpipe_devices_get_timeline (devices));
+  if (!judge_device (self, context, devices, busiest, findings, indexes, cancellable, error))
     return FALSE;
   for (guint i = 0; i < list->len; i++) {
     /* A device that is only copied to, or only set up, waits for nothing. */
@@ -175,7 +177,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
         profpipe_device_count_kernels (list->pdata[i], NULL) <=
             MIN (profpipe_device_count_kernels (busiest, NULL) / 100, SET_UP_KERNELS))
       continue;
-    if (!judge_device (self, context, devices, list->pdata[i], findings, cancellable, error))
+    if (!judge_device (self, context, devices, list->pdata[i], findings, indexes, cancellable,
+                       error))
       return FALSE;
   }
   profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);

@@ -61,8 +61,7 @@ gaps_find (const Analysis *analysis)
   gint64 busy_until = device->start;
   Gaps self = { 0 };
 
-  profpipe_storage_append (self.all, self.length,
-                           make_gap (analysis, MIN (find_beginning (analysis), device->start), 0));
+  profpipe_storage_append (self.all, self.length, make_gap (analysis, device->start, 0));
   for (gsize i = 0; i < device->n_work; i++) {
     gint64 start = profpipe_event_get_start (device->work[i]);
 
@@ -73,6 +72,7 @@ gaps_find (const Analysis *analysis)
   }
 
   self.skew = clocks_compare (analysis, &self);
+  self.all->span.start = MIN (find_beginning (analysis), device->start + self.skew) - self.skew;
   for (Gap *gap = self.all; gap < self.all + self.length; gap++) {
     gap->call = (Span){ gap->call.start - self.skew, gap->call.end - self.skew };
     gap->split = find_split (gap);

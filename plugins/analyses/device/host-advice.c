@@ -231,7 +231,7 @@ comes_early (const Analysis *analysis, const Account *account)
 {
   gint64 middle = profpipe_event_get_start (analysis->device->work[analysis->device->n_work / 2]);
 
-  return !analysis->rounds.marked || analysis->rounds.count == 1 ||
+  return analysis->rounds.count <= 2 ||
          profpipe_intervals_measure (account->times, G_MININT64, middle) >
              account->ledger.total / 2;
 }
@@ -259,9 +259,7 @@ advise_on_warm_up (const Analysis *analysis, const Idle *idle, Culprit *culprit)
          profpipe_steps_get_length (analysis->steps) > 1 ? ", or pick later steps with --steps"
                                                          : "");
   else
-    say (advice,
-         "It happens once in these %" G_GINT64_FORMAT " steps. Record more of them to see "
-         "whether it comes back, as logging or a new shape would.",
-         analysis->rounds.count);
+    say (advice, "It happens only once in this capture. Record for longer to see whether it comes "
+                 "back, as logging or a new shape would.");
   return g_string_free (advice, FALSE);
 }

@@ -26,16 +26,12 @@ typedef struct {
   const ProfpipeColumns *columns;
   Thread **threads; /* by track; NULL for another's */
   Meaning *meanings;
-  guint32 *rows;
-  gsize n_rows;
-  ProfpipeIndex *index; /* made on first use */
 } Part;
 
 /* The events of one track that are still to come. */
 typedef struct {
   Part *part;
-  guint32 track;
-  const guint32 *rows; /* NULL before the first look */
+  const guint32 *rows;
   gsize n_rows;
 } Lane;
 

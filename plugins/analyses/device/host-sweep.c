@@ -83,10 +83,6 @@ find_next_lane (Thread *thread, gint64 time, gint64 *start)
     Part *part = lane->part;
     const gint64 *starts = part->columns->starts, *durations = part->columns->durations;
 
-    if (part->index == NULL)
-      part->index = profpipe_index_new (part->columns->segment, part->rows, part->n_rows);
-    if (lane->rows == NULL)
-      lane->rows = profpipe_index_get_rows (part->index, lane->track, G_MININT64, &lane->n_rows);
     for (; lane->n_rows > 0 && starts[*lane->rows] + durations[*lane->rows] <= time; lane->n_rows--)
       lane->rows++;
     if (lane->n_rows > 0 && starts[*lane->rows] < *start) {
@@ -110,7 +106,8 @@ advance (Host *self, Thread *thread, gint64 time, HostMoment *moment)
 
     lane->n_rows--;
     moment->new_frames += start == time && profpipe_event_get_role (event) == PROFPIPE_ROLE_FRAME;
-    push (self, thread, lane->part, event);
+    if (profpipe_event_get_role (event) != PROFPIPE_ROLE_STEP)
+      push (self, thread, lane->part, event);
   }
   moment->until = MIN (moment->until, start);
   for (Layer layer = 0; layer < N_LAYERS; layer++) {

@@ -34,17 +34,15 @@ part_free (gpointer data)
 
   g_free (part->threads);
   profpipe_storage_free (part->meanings);
-  profpipe_storage_free (part->rows);
-  g_clear_object (&part->index);
   g_free (part);
 }
 
 static Thread *
-add_lane (Host *self, Part *part, guint32 track)
+add_lane (Host *self, Lane lane, guint32 track)
 {
   const char *id = NULL;
 
-  profpipe_segment_get_track (part->columns->segment, track, &id, NULL);
+  profpipe_segment_get_track (lane.part->columns->segment, track, &id, NULL);
 
   Thread *thread = g_hash_table_lookup (self->threads, id);
   if (thread == NULL) {
@@ -54,26 +52,8 @@ add_lane (Host *self, Part *part, guint32 track)
       thread->stacks[layer] = g_array_new (FALSE, FALSE, sizeof (Running));
     g_hash_table_insert (self->threads, (gpointer) id, thread);
   }
-  g_array_append_vals (thread->lanes, &(Lane){ .part = part, .track = track }, 1);
+  g_array_append_val (thread->lanes, lane);
   return thread;
-}
-
-static Part *
-add_part (Host *self, const Device *device, const ProfpipeColumns *columns)
-{
-  ProfpipeSegment *segment = columns->segment;
-  guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
-  Part *part = g_new0 (Part, 1);
-
-  part->columns = columns;
-  part->threads = g_new0 (Thread *, n_tracks);
-  part->meanings = profpipe_storage_new (Meaning, profpipe_segment_get_n_strings (segment));
-  for (guint32 track = 0; track < n_tracks; track++)
-    if (profpipe_segment_get_track_device (segment, track) < 0 &&
-        (device == NULL || profpipe_device_has_track (device->object, segment, track)))
-      part->threads[track] = add_lane (self, part, track);
-  g_ptr_array_add (self->parts, part);
-  return part;
 }
 
 Thread *
@@ -178,7 +158,7 @@ note_event (Survey *survey, Part *part, Thread *thread, ProfpipeEvent event)
   ProfpipeRole role = profpipe_event_get_role (event);
 
   self->facts.roles |= PROFPIPE_ROLE_BIT (role);
-  if (self->training == NULL && (role == PROFPIPE_ROLE_STEP || role == PROFPIPE_ROLE_DATA))
+  if (role == PROFPIPE_ROLE_STEP || (role == PROFPIPE_ROLE_DATA && self->training == NULL))
     self->training = thread;
   if (role == PROFPIPE_ROLE_STEP)
     return;
@@ -189,7 +169,6 @@ note_event (Survey *survey, Part *part, Thread *thread, ProfpipeEvent event)
     if (self->n_helpers < MAX_HELPERS)
       self->helpers[self->n_helpers++] = thread;
   }
-  profpipe_storage_append (part->rows, part->n_rows, event.row);
 
   HostKind kind = host_get_meaning (self, part, event)->kind;
   if (kind != HOST_KIND_PLAIN)
@@ -243,12 +222,57 @@ add_captures (Survey *survey)
   }
 }
 
+static void
+add_part (Survey *survey, const Device *device, ProfpipeSegment *segment, ProfpipeIndex *index)
+{
+  guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
+  Part *part = g_new0 (Part, 1);
+
+  part->columns = profpipe_segment_peek_columns (segment);
+  part->threads = g_new0 (Thread *, n_tracks);
+  part->meanings = profpipe_storage_new (Meaning, profpipe_segment_get_n_strings (segment));
+  g_ptr_array_add (survey->host->parts, part);
+  for (guint32 track = 0; track < n_tracks; track++) {
+    Lane lane = { .part = part };
+
+    lane.rows = profpipe_index_get_rows (index, track, G_MININT64, &lane.n_rows);
+    if (lane.n_rows == 0 ||
+        (device != NULL && !profpipe_device_has_track (device->object, segment, track)))
+      continue;
+    part->threads[track] = add_lane (survey->host, lane, track);
+    for (gsize i = 0; i < lane.n_rows; i++)
+      note_event (survey, part, part->threads[track],
+                  profpipe_event_at (part->columns, lane.rows[i]));
+  }
+}
+
+GPtrArray *
+host_index_events (ProfpipeTimeline *timeline)
+{
+  GPtrArray *segments = profpipe_timeline_get_segments (timeline);
+  GPtrArray *indexes = g_ptr_array_new_with_free_func (g_object_unref);
+  ProfpipeEvent event = { 0 };
+  gboolean more = profpipe_timeline_next (timeline, HOST_ROLES, PROFPIPE_WALK_SLICES, &event);
+
+  for (guint i = 0; i < segments->len; i++) {
+    profpipe_autostorage guint32 *rows = NULL;
+    gsize n_rows = 0;
+
+    for (; more && profpipe_event_get_segment (event) == segments->pdata[i];
+         more = profpipe_timeline_next (timeline, HOST_ROLES, PROFPIPE_WALK_SLICES, &event))
+      if (profpipe_event_get_device (event) < 0)
+        profpipe_storage_append (rows, n_rows, event.row);
+    g_ptr_array_add (indexes, profpipe_index_new (segments->pdata[i], rows, n_rows));
+  }
+  return indexes;
+}
+
 Host *
-host_new (ProfpipeTimeline *timeline, const Device *device, const char *library_frames)
+host_new (ProfpipeTimeline *timeline, GPtrArray *indexes, const Device *device,
+          const char *library_frames)
 {
   Host *self = g_new0 (Host, 1);
   Survey survey = { .host = self };
-  Part *part = NULL;
 
   self->timeline = timeline;
   self->library_frames = g_strsplit_set (library_frames != NULL ? library_frames : "", ";,", -1);
@@ -266,15 +290,9 @@ host_new (ProfpipeTimeline *timeline, const Device *device, const char *library_
     .compiled = profpipe_intervals_new (),
   };
 
-  for (ProfpipeEvent event = { 0 };
-       profpipe_timeline_next (timeline, HOST_ROLES, PROFPIPE_WALK_SLICES, &event);) {
-    if (part == NULL || part->columns != event.columns)
-      part = add_part (self, device, event.columns);
-
-    Thread *thread = part->threads[profpipe_event_get_track (event)];
-    if (thread != NULL)
-      note_event (&survey, part, thread, event);
-  }
+  for (guint i = 0; i < indexes->len; i++)
+    add_part (&survey, device, profpipe_timeline_get_segments (timeline)->pdata[i],
+              indexes->pdata[i]);
   add_waits (&survey);
   add_captures (&survey);
   profpipe_storage_free (survey.waits);

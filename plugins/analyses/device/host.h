@@ -37,8 +37,12 @@ typedef struct {
 
 #define HOST_HAS_KIND(facts, name) (((facts)->kinds & 1U << HOST_KIND_##name) != 0)
 
+/* An index for each segment, which the hosts of all devices share. It must outlive them. */
+GPtrArray *host_index_events (ProfpipeTimeline *timeline);
+
 /* A frame that holds one of the texts in `library_frames`, parted by `;`, is not the user's. */
-Host *host_new (ProfpipeTimeline *timeline, const Device *device, const char *library_frames);
+Host *host_new (ProfpipeTimeline *timeline, GPtrArray *indexes, const Device *device,
+                const char *library_frames);
 void host_free (Host *self);
 
 const HostFacts *host_get_facts (Host *self);

@@ -5,6 +5,8 @@
 
 /* What the turn from one step to the next may cost in a healthy run. */
 #define TURNAROUND (1500 * MICROSECOND)
+/* More gaps than this in a round are not its turn alone. */
+#define MANY_GAPS 20
 #define WARM_UP_SHARE 0.05
 
 static void
@@ -41,18 +43,34 @@ count_stalls (ProfpipeIntervals *times)
   return count;
 }
 
+/* The shorter the rounds, the more of them a loss must take, since every turn costs a little. */
+static gboolean
+host_matters (const Analysis *analysis, const Idle *idle, const Loss *loss)
+{
+  const Rounds *rounds = &analysis->rounds;
+  /* A host that ran ahead would hide the latency of its launches too. */
+  gint64 total = loss->total + MIN (idle->latency, loss->total);
+  gboolean always_stalls = count_stalls (loss->times) >= MAX (rounds->count - 1, 1) &&
+                           !(rounds->guessed && rounds->count == 1);
+  gboolean serves =
+      rounds->marked && profpipe_steps_get_batch (analysis->steps, 0, NULL, NULL) != NULL;
+  gboolean lags_throughout = loss->count / rounds->count >= MANY_GAPS;
+
+  return wait_matters (analysis, total, 0.03, TURNAROUND) ||
+         wait_matters (analysis, total, 0.15, TURNAROUND / 2) ||
+         (always_stalls && wait_matters (analysis, total, 0.001, 0)) ||
+         (serves && wait_matters (analysis, total, 0.1, 0)) ||
+         (lags_throughout && wait_matters (analysis, total, 0.25, 0));
+}
+
 static void
 judge_host (Analysis *analysis, const Idle *idle)
 {
   const Account *account = &idle->accounts[ACCOUNT_HOST];
   Loss loss = loss_from_intervals (account->times);
-  gboolean always_stalls = count_stalls (account->times) >= MAX (analysis->rounds.count - 1, 1) &&
-                           !(analysis->rounds.guessed && analysis->rounds.count == 1);
   Culprit culprit = { 0 };
 
-  /* A host that ran ahead would hide the latency of its launches too. */
-  if (!wait_matters (analysis, loss.total + MIN (idle->latency, loss.total),
-                     always_stalls ? 0.001 : 0.03, always_stalls ? 0 : TURNAROUND))
+  if (!host_matters (analysis, idle, &loss))
     return;
 
   g_autofree char *advice = advise_on_host (analysis, idle, &culprit);

@@ -171,6 +171,11 @@ share_early_part (Sweep *self, Verdict *verdict)
     Span span = { time - skew, MIN (moment.until, end) - skew };
 
     time = span.end + skew;
+    /* To sleep until a worker delivers is what a fetch does. */
+    if (cause == INPUT && moment.place.kind == HOST_KIND_SLEEP) {
+      moment.place.kind = HOST_KIND_PLAIN;
+      moment.place.call = NULL;
+    }
     verdict->parts[cause] += span_length (span);
     note_place (self, verdict, &moment.place, span);
 
@@ -280,7 +285,8 @@ add_lead_in (Sweep *self)
       analysis->rounds.count > 1 ? MAX (span / analysis->rounds.count * 2, span / 10) : span / 10;
 
   if (length < STALL || length <= others || length < least ||
-      profpipe_intervals_measure (analysis->facts->waits, gap->span.start, gap->split) > length / 2)
+      profpipe_intervals_measure (analysis->facts->waits, gap->span.start + self->idle.gaps.skew,
+                                  gap->split + self->idle.gaps.skew) > length / 2)
     return;
   analysis->window.start = gap->span.start;
   share_early_part (self, &(Verdict){ .gap = gap });

@@ -149,7 +149,7 @@ test_one_off_stalls (void)
   } cases[] = {
     { 1, "warm-up", "first use" },
     { 1 | 2, "warm-up", "first use" },
-    { 1 << 6, "warm-up", "once in these 8 steps" },
+    { 1 << 6, "warm-up", "only once" },
     { 1 << 2 | 1 << 6, "host-bound", "pauses for long" },
     { 0xff, "host-bound", "pauses for long" },
   };
@@ -264,6 +264,23 @@ test_benchmark (void)
   }
 }
 
+/* Steps of 1 ms that lose two fifths: at their turn alone, or before each of forty kernels. */
+static void
+test_short_steps (void)
+{
+  for (gint64 n_kernels = 1; n_kernels <= 40; n_kernels *= 40) {
+    g_autoptr (Scene) scene = scene_new ();
+    gint64 period = MS / n_kernels;
+
+    for (gint64 start = 0; start < 10 * MS; start += period) {
+      if (start % MS == 0)
+        ADD (scene, STEP, thread, "step", start, start + MS);
+      scene_launch (scene, "k", start + period * 2 / 5 - 1, start + period * 2 / 5, start + period);
+    }
+    g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, n_kernels > 1 ? "host-bound" : "");
+  }
+}
+
 static void
 test_advice_on_collectives (void)
 {
@@ -312,6 +329,7 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/graph-capture", test_graph_capture);
   g_test_add_func ("/analysis/host/clocks", test_clocks);
   g_test_add_func ("/analysis/host/advice-fits", test_advice_fits);
+  g_test_add_func ("/analysis/host/short-steps", test_short_steps);
   g_test_add_func ("/analysis/host/benchmark", test_benchmark);
   g_test_add_func ("/analysis/host/advice-on-collectives", test_advice_on_collectives);
 }
