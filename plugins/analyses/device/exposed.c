@@ -192,6 +192,9 @@ judge_exposed (Analysis *self)
 
   Kind kind = share_by_kind (self, shares);
   ProfpipeEvent worst = shares[kind].worst;
+  if (!profpipe_event_exists (worst))
+    return;
+
   gint64 total = intervals_total (self->device->communication);
   g_autofree char *advice = advise (self, kind, &shares[kind], loss.total);
 

@@ -242,7 +242,7 @@ add_part (Survey *survey, const Device *device, ProfpipeSegment *segment, Profpi
     part->threads[track] = add_lane (survey->host, lane, track);
     for (gsize i = 0; i < lane.n_rows; i++)
       note_event (survey, part, part->threads[track],
-                  profpipe_event_at (part->columns, lane.rows[i]));
+                  (ProfpipeEvent){ part->columns, lane.rows[i] });
   }
 }
 

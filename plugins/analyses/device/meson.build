@@ -13,6 +13,7 @@ plugin_specs += {
       'host-sweep.c',
       'host.c',
       'idle-findings.c',
+      'idle-summary.c',
       'idle.c',
       'input.c',
       'kernels.c',
