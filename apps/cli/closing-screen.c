@@ -313,9 +313,20 @@ static JsonObject *
 read_summary (const char *folder)
 {
   g_autofree char *path = g_build_filename (folder, "summary.json", NULL);
-  g_autofree char *text = NULL;
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
 
-  return g_file_get_contents (path, &text, NULL, NULL) ? app_event_parse (text) : NULL;
+  if (file == NULL || g_mapped_file_get_length (file) == 0)
+    return NULL;
+
+  /* The steps are not shown, and as a tree they could outgrow the budget of memory. */
+  const char *text = g_mapped_file_get_contents (file);
+  gsize size = g_mapped_file_get_length (file), length = 0;
+  const char *steps = profpipe_json_find (text, size, "steps", &length);
+  g_autoptr (GString) rest = g_string_new_len (text, steps != NULL ? steps - text : (gssize) size);
+  if (steps != NULL)
+    g_string_append_len (g_string_append (rest, "[]"), steps + length,
+                         text + size - steps - (gssize) length);
+  return app_event_parse (rest->str);
 }
 
 static void

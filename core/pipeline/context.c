@@ -166,14 +166,40 @@ profpipe_context_set_summary (ProfpipeContext *self, const char *key, JsonNode *
     profpipe_record_set_member (self->record, key, value);
 }
 
+void
+profpipe_context_append_summary (ProfpipeContext *self, const char *key, JsonNode *entry)
+{
+  g_return_if_fail (PROFPIPE_IS_CONTEXT (self) && key != NULL && entry != NULL);
+
+  if (profpipe_summary_is_reserved (key) || profpipe_summary_is_merged (key))
+    profpipe_context_note_misuse (
+        self, "it appends to '%s' of summary.json, which profpipe fills in itself", key);
+  else
+    profpipe_record_append_member (self->record, key, entry);
+}
+
+const char *
+profpipe_context_peek_summary (ProfpipeContext *self, const char *key, gsize *length)
+{
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self) && key != NULL && length != NULL, NULL);
+
+  return profpipe_summary_peek (self->earlier, key, length);
+}
+
 JsonNode *
 profpipe_context_dup_summary (ProfpipeContext *self)
+{
+  return profpipe_context_dup_summary_without (self, NULL);
+}
+
+JsonNode *
+profpipe_context_dup_summary_without (ProfpipeContext *self, const char *key)
 {
   g_autoptr (GString) text = NULL;
 
   g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), NULL);
 
-  text = profpipe_summary_format (self->earlier, self->capture, NULL);
+  text = profpipe_summary_format (self->earlier, self->capture, key);
   return json_from_string (text->str, NULL);
 }
 

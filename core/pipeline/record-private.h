@@ -40,7 +40,8 @@ typedef struct {
 /* A member of summary.json. It is kept as text, since json-glib's nodes are not thread-safe. */
 typedef struct {
   char *key;
-  char *json;
+  char *json; /* a block of the column allocator, since a list may grow with the capture */
+  gsize length;
 } ProfpipeMember;
 
 /* All that one stage leaves behind. */
@@ -75,6 +76,7 @@ void profpipe_record_add_product (ProfpipeRecord *self, const char *name, GObjec
 /* Without a code, the report gets its severity's. */
 void profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, const char *code,
                                  const char *path, const char *text);
+void profpipe_record_append_member (ProfpipeRecord *self, const char *key, JsonNode *entry);
 void profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *value);
 
 /* Whether it holds a product of that name, or of any name if `name` is NULL. */

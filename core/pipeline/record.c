@@ -31,7 +31,7 @@ member_clear (gpointer data)
   ProfpipeMember *member = data;
 
   g_free (member->key);
-  g_free (member->json);
+  profpipe_storage_free (member->json);
 }
 
 static void
@@ -138,25 +138,47 @@ profpipe_record_add_report (ProfpipeRecord *self, ProfpipeSeverity severity, con
   g_array_append_val (self->reports, report);
 }
 
+static ProfpipeMember *
+ensure_member (ProfpipeRecord *self, const char *key)
+{
+  guint place = 0;
+
+  while (place < self->members->len &&
+         strcmp (g_array_index (self->members, ProfpipeMember, place).key, key) != 0)
+    place++;
+  if (place == self->members->len)
+    g_array_append_vals (self->members, &(ProfpipeMember){ .key = g_strdup (key) }, 1);
+  return &g_array_index (self->members, ProfpipeMember, place);
+}
+
+static void
+replace_from (ProfpipeMember *member, gsize offset, const GString *json)
+{
+  member->length = offset + json->len;
+  member->json = profpipe_storage_reserve (member->json, member->length + 1, 1);
+  memcpy (member->json + offset, json->str, json->len + 1);
+}
+
 void
 profpipe_record_set_member (ProfpipeRecord *self, const char *key, JsonNode *value)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  GString *json = g_string_new (NULL);
-  ProfpipeMember member;
+  g_autoptr (GString) json = g_string_new (NULL);
 
   profpipe_append_json_node (json, value);
-  member = (ProfpipeMember){ g_strdup (key), g_string_free (json, FALSE) };
-  for (guint i = 0; i < self->members->len; i++) {
-    ProfpipeMember *known = &g_array_index (self->members, ProfpipeMember, i);
+  replace_from (ensure_member (self, key), 0, json);
+}
 
-    if (strcmp (known->key, key) == 0) {
-      member_clear (known);
-      *known = member;
-      return;
-    }
-  }
-  g_array_append_val (self->members, member);
+void
+profpipe_record_append_member (ProfpipeRecord *self, const char *key, JsonNode *entry)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  ProfpipeMember *member = ensure_member (self, key);
+  gboolean has_entries = member->length > strlen ("[]") && *member->json == '[';
+  g_autoptr (GString) json = g_string_new (has_entries ? "," : "[");
+
+  profpipe_append_json_node (json, entry);
+  replace_from (member, has_entries ? member->length - 1 : 0, g_string_append_c (json, ']'));
 }
 
 gboolean

@@ -15,8 +15,11 @@ ProfpipeFindings *profpipe_summary_read_findings (const char *key, JsonNode *val
 /* Appends those members, if any of the records, which are in pipeline order, has a part of them. */
 void profpipe_summary_append_findings (GString *out, GPtrArray *records);
 
-/* Returns compact JSON. The files are listed only if `folder` is given. */
-GString *profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder *folder);
+/* Returns compact JSON, without the list of files or the member `omitted`, which may be NULL. */
+GString *profpipe_summary_format (GPtrArray *records, const char *capture, const char *omitted);
+
+/* The text of a member that a stage has set, or NULL. */
+const char *profpipe_summary_peek (GPtrArray *records, const char *key, gsize *length);
 
 gboolean profpipe_summary_write (GPtrArray *records, const ProfpipeSetting *setting,
                                  GError **error);

@@ -6,6 +6,9 @@
 #include "pipeline/events-private.h"
 #include "pipeline/manifest-private.h"
 
+#define OPENING "{\"format\":1,\"generator\":\"profpipe\""
+#define INDENT "    " /* as profpipe_append_json_indented() writes it */
+
 typedef struct {
   const char *capture;
   const char *output;
@@ -47,12 +50,23 @@ append_relative (GString *out, const char *key, const char *original, const Plac
   profpipe_append_json_pair (out, key, text->str);
 }
 
-static void
-append_members (GString *out, GPtrArray *records)
+static ProfpipeMember *
+find_member (GArray *members, const char *key)
 {
-  g_autoptr (GPtrArray) keys = g_ptr_array_new ();
-  g_autoptr (GHashTable) values = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  for (guint i = 0; i < members->len; i++)
+    if (strcmp (g_array_index (members, ProfpipeMember, i).key, key) == 0)
+      return &g_array_index (members, ProfpipeMember, i);
+  return NULL;
+}
 
+/* The members that count, in their order. Their texts stay the records'. */
+static GArray *
+list_members (GPtrArray *unsorted)
+{
+  g_autoptr (GPtrArray) records = g_ptr_array_new ();
+  GArray *members = g_array_new (FALSE, FALSE, sizeof (ProfpipeMember));
+
+  g_ptr_array_extend (records, unsorted, NULL, NULL);
   g_ptr_array_sort (records, profpipe_record_compare_ranks);
   for (guint i = 0; i < records->len; i++) {
     ProfpipeRecord *record = records->pdata[i];
@@ -60,19 +74,25 @@ append_members (GString *out, GPtrArray *records)
 
     for (guint j = 0; j < record->members->len && profpipe_record_counts (record); j++) {
       const ProfpipeMember *member = &g_array_index (record->members, ProfpipeMember, j);
+      ProfpipeMember *known = find_member (members, member->key);
 
-      if (profpipe_summary_is_merged (member->key))
-        continue;
-
-      char *key = g_strdup (member->key);
-      if (g_hash_table_insert (values, key, g_strdup (member->json)))
-        g_ptr_array_add (keys, key);
+      if (known != NULL)
+        *known = *member;
+      else if (!profpipe_summary_is_merged (member->key))
+        g_array_append_vals (members, member, 1);
     }
   }
-  for (guint i = 0; i < keys->len; i++) {
-    profpipe_append_json_key (out, keys->pdata[i]);
-    g_string_append (out, g_hash_table_lookup (values, keys->pdata[i]));
-  }
+  return members;
+}
+
+const char *
+profpipe_summary_peek (GPtrArray *records, const char *key, gsize *length)
+{
+  g_autoptr (GArray) members = list_members (records);
+  const ProfpipeMember *member = find_member (members, key);
+
+  *length = member != NULL ? member->length : 0;
+  return member != NULL ? member->json : NULL;
 }
 
 static void
@@ -145,16 +165,14 @@ append_files (GString *out, GPtrArray *records)
   append_file_list (out, "files", written);
 }
 
-GString *
-profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder *folder)
+/* The members that profpipe fills in itself, and the closing brace. */
+static void
+append_own_members (GString *out, GPtrArray *records, const char *capture, ProfpipeFolder *folder)
 {
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
-  GString *out = g_string_new ("{\"format\":1,\"generator\":\"profpipe\"");
   Places places = { capture, folder != NULL ? profpipe_folder_get_path (folder) : NULL };
 
   g_ptr_array_extend (sorted, records, NULL, NULL);
-  append_members (out, sorted);
-
   g_ptr_array_sort (sorted, profpipe_record_compare_positions);
   profpipe_summary_append_findings (out, sorted);
   g_string_append (out, ",\"health\":[");
@@ -166,17 +184,77 @@ profpipe_summary_format (GPtrArray *records, const char *capture, ProfpipeFolder
   g_string_append_c (out, ']');
   if (folder != NULL)
     append_files (out, sorted);
-  return g_string_append_c (out, '}');
+  g_string_append_c (out, '}');
+}
+
+GString *
+profpipe_summary_format (GPtrArray *records, const char *capture, const char *omitted)
+{
+  g_autoptr (GArray) members = list_members (records);
+  GString *out = g_string_new (OPENING);
+
+  for (guint i = 0; i < members->len; i++) {
+    const ProfpipeMember *member = &g_array_index (members, ProfpipeMember, i);
+
+    if (g_strcmp0 (member->key, omitted) == 0)
+      continue;
+    profpipe_append_json_key (out, member->key);
+    g_string_append_len (out, member->json, (gssize) member->length);
+  }
+  append_own_members (out, records, capture, NULL);
+  return out;
+}
+
+/* Moves `part` to the end of `whole`, whose text is a block of the column allocator. */
+static void
+move_part (GString *whole, GString *part)
+{
+  whole->str = profpipe_storage_reserve (whole->str, whole->len + part->len, 1);
+  memcpy (whole->str + whole->len, part->str, part->len);
+  whole->len += part->len;
+  g_string_truncate (part, 0);
+}
+
+/* A list goes entry by entry, as it may be larger than the budget of memory. */
+static void
+indent_member (GString *whole, GString *part, const ProfpipeMember *member)
+{
+  gsize position = 0, length = 0;
+  const char *entry = NULL;
+
+  profpipe_append_json_string (g_string_append (part, ",\n" INDENT), member->key, -1);
+  g_string_append (part, ": ");
+  if (*member->json != '[' || member->length == strlen ("[]")) {
+    profpipe_append_json_indented (part, member->json, (gssize) member->length, 1);
+    return;
+  }
+  for (char mark = '['; (entry = profpipe_json_next (member->json, member->length, &position, NULL,
+                                                     NULL, &length)) != NULL;
+       mark = ',') {
+    g_string_append (g_string_append_c (part, mark), "\n" INDENT INDENT);
+    profpipe_append_json_indented (part, entry, (gssize) length, 2);
+    move_part (whole, part);
+  }
+  g_string_append (part, "\n" INDENT "]");
 }
 
 gboolean
 profpipe_summary_write (GPtrArray *records, const ProfpipeSetting *setting, GError **error)
 {
-  g_autoptr (GString) compact =
-      profpipe_summary_format (records, setting->capture, setting->folder);
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GArray) members = list_members (records);
+  g_autoptr (GString) own = g_string_new (" ");
+  g_autoptr (GString) part = g_string_new (NULL);
+  GString whole = { 0 };
 
-  profpipe_append_json_indented (text, compact->str, (gssize) compact->len, 0);
-  return profpipe_folder_write (setting->folder, PROFPIPE_SUMMARY_NAME,
-                                g_string_append_c (text, '\n'), error);
+  profpipe_append_json_indented (part, OPENING, -1, 0);
+  for (guint i = 0; i < members->len; i++)
+    indent_member (&whole, part, &g_array_index (members, ProfpipeMember, i));
+  append_own_members (own, records, setting->capture, setting->folder);
+  profpipe_append_json_indented (part, own->str, (gssize) own->len, 1);
+  move_part (&whole, g_string_append_c (part, '\n'));
+
+  gboolean is_written =
+      profpipe_folder_write (setting->folder, PROFPIPE_SUMMARY_NAME, &whole, error);
+  profpipe_storage_free (whole.str);
+  return is_written;
 }

@@ -214,6 +214,44 @@ PROFPIPE_API void profpipe_context_set_summary (ProfpipeContext *self, const cha
 PROFPIPE_API JsonNode *profpipe_context_dup_summary (ProfpipeContext *self);
 
 /**
+ * profpipe_context_append_summary:
+ * @self: a context
+ * @key: a member of `summary.json` that is a list
+ * @entry: (transfer none): its next entry
+ *
+ * Does as [method@Profpipe.Context.set_summary] for a list that grows with the capture, such as
+ * `steps`. Its entries are kept as text, within the budget of memory.
+ */
+PROFPIPE_API void profpipe_context_append_summary (ProfpipeContext *self, const char *key,
+                                                   JsonNode *entry);
+
+/**
+ * profpipe_context_dup_summary_without:
+ * @self: a context
+ * @key: (nullable): a member that some stage sets
+ *
+ * Does as [method@Profpipe.Context.dup_summary], but leaves a member out. As a tree, `steps` takes
+ * 3 kB for each step.
+ *
+ * Returns: (transfer full): an object
+ */
+PROFPIPE_API JsonNode *profpipe_context_dup_summary_without (ProfpipeContext *self,
+                                                             const char *key);
+
+/**
+ * profpipe_context_peek_summary: (skip)
+ * @self: a context
+ * @key: a member that some stage sets
+ * @length: (out): the length of its text
+ *
+ * Gets a member of `summary.json` as JSON text, through which profpipe_json_next() can step.
+ *
+ * Returns: (nullable): the text, which lasts until this stage sets that member
+ */
+PROFPIPE_API const char *profpipe_context_peek_summary (ProfpipeContext *self, const char *key,
+                                                        gsize *length);
+
+/**
  * profpipe_context_set_progress:
  * @self: a context
  * @fraction: from 0 to 1

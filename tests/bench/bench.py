@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 from harness import Bench
+from scenarios import scale
 
 SCENARIOS = sorted(path.stem for path in (Path(__file__).parent / "scenarios").glob("[a-z]*.py"))
 
@@ -24,13 +25,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=f"{', '.join(SCENARIOS)} (default: all)")
     parser.add_argument("--build", type=Path, required=True, help="a release build; generated input is kept there")
     parser.add_argument("--capture", type=Path, help="use this copy of the benchmark capture")
+    parser.add_argument("--part", action="append", choices=scale.PARTS, help="of `scale`, run only this part")
+    parser.add_argument("--gigabytes", type=int, default=10, help="the size of the large trace of `scale` (10)")
     parser.add_argument("--rounds", type=int, default=3, help="timed runs of each command; the median counts (3)")
     arguments = parser.parse_args()
     for name in arguments.scenarios:
         if name not in SCENARIOS:
             parser.error(f"there is no scenario '{name}'")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    if min(arguments.rounds, arguments.gigabytes) < 1:
+        parser.error("--rounds and --gigabytes must be at least 1")
     return arguments
 
 
@@ -40,7 +43,8 @@ def main() -> int:
     print(f"{platform.machine()}, {len(os.sched_getaffinity(0))} processors, load {os.getloadavg()[0]:.1f}, "
           f"Python {platform.python_version()}, warm cache, median of {arguments.rounds}")
     with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
-        bench = Bench(build, Path(scratch), arguments.rounds, arguments.capture)
+        bench = Bench(build, Path(scratch), arguments.rounds, arguments.capture, arguments.part,
+                      arguments.gigabytes)
         try:
             for name in arguments.scenarios or SCENARIOS:
                 importlib.import_module(f"scenarios.{name}").run(bench)

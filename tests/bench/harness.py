@@ -36,6 +36,8 @@ class Bench:
     scratch: Path
     rounds: int
     given_capture: Path | None
+    parts: Sequence[str] | None
+    gigabytes: int
     missed: list[str] = field(default_factory=list)
 
     @property
@@ -69,11 +71,11 @@ class Bench:
     def command(self, capture: Path, case: Case) -> Command:
         return [self.program, capture, "--quiet", "-o", self.fresh_output(), *case.arguments]
 
-    def compare(self, capture: Path, timeline: Path, cases: Sequence[Case]) -> None:
-        """Time each case in turn with the baseline: Python's json.load and json.dump of `timeline`."""
+    def compare(self, capture: Path, timeline: Path, cases: Sequence[Case], script: str = BASELINE) -> list[float]:
+        """Time each case in turn with a Python script on `timeline`, and return the cases' times."""
         print(f"\n{capture.name}: {total_size(capture) / MB:.0f} MB, timeline {total_size(timeline) / MB:.0f} MB",
               flush=True)
-        baseline: Command = [sys.executable, "-c", BASELINE, timeline]
+        baseline: Command = [sys.executable, "-c", script, timeline]
         # Sampling would slow a timed run, so memory has runs of its own. They also warm the cache.
         memory, written = [], []
         for case in cases:
@@ -94,12 +96,17 @@ class Bench:
         print_row("baseline", f"{median(baseline_times):.2f} s", "1")
         for index, case in enumerate(cases):
             speedup = median(baseline_times) / median(times[index])
-            print_row(case.name, f"{median(times[index]):.2f} s", f"1/{speedup:.1f}",
-                      f"1/{case.speedup:g}" if case.speedup else "", f"{memory[index]:.0f} MB",
-                      f"{case.memory_mb:g} MB" if case.memory_mb else "", f"{written[index] / MB:.0f} MB",
+            print_row(case.name, f"{median(times[index]):.2f} s", format_ratio(speedup),
+                      format_ratio(case.speedup) if case.speedup else "", f"{memory[index]:.0f} MB",
+                      f"{case.memory_mb:.0f} MB" if case.memory_mb else "", f"{written[index] / MB:.0f} MB",
                       f"{median(floors[index]):.2f} s")
             self.expect(case.speedup is None or speedup >= case.speedup, f"{case.name}: time")
             self.expect(case.memory_mb is None or memory[index] <= case.memory_mb, f"{case.name}: memory")
+        return [median(seconds) for seconds in times]
+
+
+def format_ratio(speedup: float) -> str:
+    return f"1/{speedup:.1f}" if speedup >= 2 else f"{1 / speedup:.2f}"
 
 
 def print_row(name: str, *cells: str) -> None:

@@ -149,7 +149,7 @@ copy_from_summary (JsonObject *root, ProfpipeContext *context)
   static const char *const keys[] = {
     "rank", "world_size", "device", "devices", "findings", "waits"
   };
-  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary_without (context, "steps");
 
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
     JsonNode *value = json_object_get_member (json_node_get_object (summary), keys[i]);

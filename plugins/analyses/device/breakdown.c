@@ -125,10 +125,11 @@ summarise_steps (JsonObject *members, ProfpipeSteps *steps)
 }
 
 static void
-describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
+list_steps (ProfpipeContext *context, ProfpipeSteps *steps, const Device *device)
 {
   for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
-    JsonObject *object = member_append_object (array);
+    g_autoptr (JsonObject) object = json_object_new ();
+    g_autoptr (JsonNode) entry = json_node_init_object (json_node_alloc (), object);
     gint64 host_start = 0, host_end = 0, start = 0, end = 0;
     gint64 id = profpipe_steps_get (steps, i, &host_start, &host_end, &start, &end);
 
@@ -137,10 +138,11 @@ describe_steps (JsonArray *array, ProfpipeSteps *steps, const Device *device)
     json_object_set_int_member (object, "duration_ns", end - start);
     json_object_set_int_member (object, "host_ns", host_end - host_start);
     set_batch (object, steps, i);
-    if (device == NULL)
-      continue;
-    device_set_buckets (device, object, start, end);
-    set_margins (object, device, start, end);
+    if (device != NULL) {
+      device_set_buckets (device, object, start, end);
+      set_margins (object, device, start, end);
+    }
+    profpipe_context_append_summary (context, "steps", entry);
   }
 }
 
@@ -226,9 +228,9 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       report_launchless (context, &device);
   }
   summarise_steps (members, profpipe_devices_get_steps (devices));
-  describe_steps (member_add_array (members, "steps"), profpipe_devices_get_steps (devices),
-                  busiest);
+  member_add_array (members, "steps");
   member_publish_all (context, members);
+  list_steps (context, profpipe_devices_get_steps (devices), busiest);
   profpipe_context_add (context, PROFPIPE_PRODUCT_BREAKDOWN, devices);
   return TRUE;
 }

@@ -28,15 +28,6 @@ static const struct {
   { "median_steps", 1 },
 };
 
-static gboolean
-get_time (JsonNode *node, const char *key, gint64 *value)
-{
-  gint64 time = node_get_integer (node, key, G_MININT64);
-
-  *value = CLAMP (time, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
-  return time != G_MININT64;
-}
-
 static Focus
 find_focus (GPtrArray *findings)
 {
@@ -54,33 +45,58 @@ find_focus (GPtrArray *findings)
   return focus;
 }
 
+static guint
+count_entries (const char *list, gsize size)
+{
+  gsize position = 0, length = 0;
+  guint count = 0;
+
+  while (profpipe_json_next (list, size, &position, NULL, NULL, &length) != NULL)
+    count++;
+  return count;
+}
+
 /* Of each `group` steps it keeps the longest, since that is what one looks for in the chart. */
 static JsonNode *
-thin_steps (JsonNode *steps, guint group)
+thin_steps (const char *steps, gsize size, guint n_steps, guint group)
 {
   g_autoptr (JsonArray) kept = json_array_new ();
+  gsize position = 0;
 
-  for (guint first = 0; first < node_get_length (steps); first += group) {
-    guint longest = first;
+  for (guint first = 0; first < n_steps; first += group) {
+    const char *longest = NULL;
+    gsize longest_length = 0;
     gint64 most = 0;
-    for (guint i = first; i < MIN (first + group, node_get_length (steps)); i++) {
+
+    for (guint i = first; i < MIN (first + group, n_steps); i++) {
+      gsize length = 0, digits = 0;
+      const char *step = profpipe_json_next (steps, size, &position, NULL, NULL, &length);
+      const char *value = profpipe_json_find (step, length, "duration_ns", &digits);
       gint64 duration = 0;
-      if (get_time (node_get_element (steps, i), "duration_ns", &duration) && duration > most) {
-        longest = i;
+
+      profpipe_json_get_decimal (value, digits, 0, &duration);
+      if (longest == NULL || duration > most) {
+        longest = step;
+        longest_length = length;
         most = duration;
       }
     }
-    json_array_add_element (kept, json_node_ref (node_get_element (steps, longest)));
+
+    g_autofree char *text = g_strndup (longest, longest_length);
+    json_array_add_element (kept, json_from_string (text, NULL));
   }
   return json_node_init_array (json_node_alloc (), kept);
 }
 
 static void
-append_summary (GString *out, JsonNode *summary, gint64 origin)
+append_summary (GString *out, ProfpipeContext *context, gint64 origin)
 {
-  guint n_steps = node_get_length (node_get_member (summary, "steps"));
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary_without (context, "steps");
+  gsize size = 0;
+  const char *list = profpipe_context_peek_summary (context, "steps", &size);
+  guint n_steps = list != NULL && *list == '[' ? count_entries (list, size) : 0;
   guint group = MAX ((n_steps + MOST_STEPS - 1) / MOST_STEPS, 1);
-  g_autoptr (JsonNode) steps = thin_steps (node_get_member (summary, "steps"), group);
+  g_autoptr (JsonNode) steps = thin_steps (list, size, n_steps, group);
   gboolean whole = TRUE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (members); i++) {
@@ -103,7 +119,6 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     "/profpipe/report/report.css", "/profpipe/report/charts.js", "/profpipe/report/timeline.js",
     "/profpipe/report/flame.js",   "/profpipe/report/report.js", NULL,
   };
-  g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
   g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
@@ -134,7 +149,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   tables_append (g_string_append (data, ",\"tables\":"), tables, has_overview);
   g_string_append_printf (data, ",\"origin\":\"%" G_GINT64_FORMAT "\",\"flame\":", origin);
   flame_append (data, trees);
-  append_summary (g_string_append_c (data, ','), summary, origin);
+  append_summary (g_string_append_c (data, ','), context, origin);
   g_string_append_c (data, '}');
 
   g_autofree char *title = g_filename_display_basename (profpipe_context_get_capture (context));

@@ -78,9 +78,36 @@ test_progress_in_bytes (void)
   g_assert_cmpint (g_ascii_strtoll (result.out, NULL, 10), >=, 10);
 }
 
+/* As a tree, their part of summary.json alone would pass the limit. */
+static void
+test_many_steps (void)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  g_test_skip ("a sanitizer cannot work under a limit on data");
+#else
+  g_autoptr (GString) text = g_string_new ("{\"schemaVersion\": 1, \"traceEvents\": [");
+
+  for (int i = 0; i < N_KERNELS; i++)
+    g_string_append_printf (text,
+                            "%s{\"ph\": \"X\", \"cat\": \"user_annotation\", \"name\": "
+                            "\"ProfilerStep#%d\", \"pid\": 9, "
+                            "\"ts\": %d, \"dur\": 9},\n{\"ph\": \"X\", \"cat\": \"kernel\", "
+                            "\"name\": \"k\", \"pid\": 0, "
+                            "\"ts\": %d, \"dur\": 3}",
+                            i > 0 ? ",\n" : "", i, 10 * i + 10, 10 * i + 15);
+  test_write ("trace.json", g_string_append (text, "]}")->str, -1);
+
+  TestResult result = inputs_shell ("(ulimit -d 45000; \"$0\" trace.json -o out >screen) && grep "
+                                    "-c preparing_ns out/summary.json");
+  assert_status (result, 0);
+  g_assert_cmpint (g_ascii_strtoll (result.out, NULL, 10), ==, N_KERNELS);
+#endif
+}
+
 void
 inputs_add_scale_tests (void)
 {
+  g_test_add_func ("/scale/many-steps", test_many_steps);
   g_test_add_func ("/scale/same-within-budget", test_same_within_budget);
   g_test_add_func ("/scale/no-unpacked-copy", test_no_unpacked_copy);
   g_test_add_func ("/scale/scratch-runs-out", test_scratch_runs_out);

@@ -13,11 +13,11 @@ SPACING_US = 20
 NAMES = [f"void at::native::kernel_{number}<{'float, ' * 10}int>(float*, int)" for number in range(100)]
 
 
-def make_events() -> Iterator[dict[str, object]]:
+def make_events(steps: int = STEPS) -> Iterator[dict[str, object]]:
     generator = random.Random(1)
     host = {"pid": 9, "tid": 9}
     device = {"pid": 0, "tid": 7}
-    for number in range(STEPS * OPERATORS_PER_STEP):
+    for number in range(steps * OPERATORS_PER_STEP):
         start = 4_000_000_000.125 + number * SPACING_US
         kernel = generator.randrange(len(NAMES))
         ids = {"External id": number, "correlation": number}

@@ -13,6 +13,12 @@ KERNEL_HEADER = ("Kind,Agent_Id,Queue_Id,Stream_Id,Thread_Id,Dispatch_Id,Kernel_
                  "Start_Timestamp,End_Timestamp,LDS_Block_Size,Scratch_Size,VGPR_Count,Accum_VGPR_Count,SGPR_Count,"
                  "Workgroup_Size_X,Workgroup_Size_Y,Workgroup_Size_Z,Grid_Size_X,Grid_Size_Y,Grid_Size_Z")
 CALL_HEADER = "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp"
+READ_CSV = """import csv, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    with path.open(newline="") as source:
+        for row in csv.reader(source):
+            pass
+"""
 
 
 def make_record(number: int, start: int, end: int) -> dict[str, object]:
@@ -52,3 +58,4 @@ def run(bench: Bench) -> None:
     write_run(json_path, csv_folder)
     for capture in json_path, csv_folder:
         bench.compare(capture, json_path, [Case("stock pipeline")])
+    bench.compare(csv_folder, csv_folder, [Case("kernel-stats", ["--hooks", "kernel-stats"], speedup=2)], READ_CSV)

@@ -1,43 +1,115 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Ten times the benchmark capture, and one timeline past 4 GiB. They need 20 GB of disk."""
+"""Large input, which needs 30 GB of disk. `--part` chooses among:
+
+gzip      a gzipped trace of 1 GB, beside Python's gzip reading it, and within a budget of memory
+trace     that trace and one of `--gigabytes`, with every stock hook within a budget
+ascend    ten times the benchmark capture, without a budget and within one
+timeline  one timeline past 4 GiB
+"""
 
 import csv
+import gzip
+import json
 import re
+import subprocess
+import sys
 from decimal import Decimal
 from pathlib import Path
 from statistics import median
 
-from harness import BENCHMARK_CAPTURE, MB, Bench, Case, print_row
+from harness import BENCHMARK_CAPTURE, MB, TOOLS, Bench, Case, print_row
 from measure import io_floor, peak_memory, total_size, wall_time
+from scenarios import kineto
 
+MIB = 2**20 / MB
+ANSWERS = ["--hooks", "report,kernel-stats"]
+BOUNDED = Case("--memory 512M", ["--memory", "512M"], memory_mb=512 * MIB)
 CASE = Case("--hooks mindspore", ["--hooks", "mindspore"])
 TIMELINE_ONLY = Case("timeline", ["--hooks", "trace-view,step-trace-time"])
-MOST_GROWTH = 11
+MOST_GROWTH = 1.1  # of the time for each byte
+MOST_SLOWING = 1.5  # by a budget
+READ_GZIP = """import gzip, sys
+with gzip.open(sys.argv[1]) as source:
+    while source.read(1 << 20):
+        pass
+"""
+REPEAT_TRACE = TOOLS.parents[2] / "shared" / "tools" / "repeat_trace.py"
+COPIES_PER_GIGABYTE = 30
+STEPS_PER_GIGABYTE = 360
 
 
-def run_tenfold(bench: Bench) -> None:
-    captures = [bench.benchmark_capture(), bench.make_capture(BENCHMARK_CAPTURE.replace("--steps 50", "--steps 500"))]
+def make_trace(bench: Bench, gigabytes: int) -> Path:
+    """Return a real trace repeated or, without the samples, a synthetic one. It is kept in the build folder."""
+    path = bench.build / "bench-input" / f"{'real' if REPEAT_TRACE.exists() else 'synthetic'}-{gigabytes}GB.json.gz"
+    if path.exists():
+        return path
+    print(f"Generating {path}", flush=True)
+    unfinished = bench.scratch / path.name
+    if REPEAT_TRACE.exists():
+        subprocess.run([sys.executable, REPEAT_TRACE, str(COPIES_PER_GIGABYTE * gigabytes), unfinished], check=True)
+    else:
+        with gzip.open(unfinished, "wt", compresslevel=6) as file:
+            file.write('{"schemaVersion": 1, "traceEvents": [')
+            for number, event in enumerate(kineto.make_events(STEPS_PER_GIGABYTE * gigabytes)):
+                file.write((",\n" if number else "") + json.dumps(event))
+            file.write("]}")
+    path.parent.mkdir(exist_ok=True)
+    return unfinished.rename(path)
+
+
+def read_answers(bench: Bench, trace: Path, case: Case) -> list[bytes]:
+    wall_time(bench.command(trace, case))
+    return [(bench.scratch / "output" / name).read_bytes()
+            for name in ("summary.json", "report.html", "kernel_stats.csv")]
+
+
+def run_gzip(bench: Bench) -> None:
+    trace = make_trace(bench, 1)
+    free = Case("report,kernel-stats", ANSWERS, speedup=1 / 1.3)
+    bounded = Case("with --memory 128M", [*ANSWERS, "--memory", "128M"], memory_mb=128 * MIB)
+    free_time, bounded_time = bench.compare(trace, trace, [free, bounded], READ_GZIP)
+    same = read_answers(bench, trace, free) == read_answers(bench, trace, bounded)
+    print(f"Within the budget it takes {bounded_time / free_time:.2f} times as long (target {MOST_SLOWING}), "
+          f"with {'the same' if same else 'OTHER'} results.")
+    bench.expect(bounded_time <= MOST_SLOWING * free_time, f"{bounded.name}: time")
+    bench.expect(same, f"{bounded.name}: results")
+
+
+def compare_sizes(bench: Bench, captures: list[Path], factor: int, case: Case) -> None:
+    """The second capture is `factor` times as large as the first."""
     memory, written = [], []
     for capture in captures:
-        memory.append(peak_memory(bench.command(capture, CASE)))
+        memory.append(peak_memory(bench.command(capture, case)))
         written.append(total_size(bench.scratch / "output"))
 
     times: list[list[float]] = [[] for _ in captures]
     floors: list[list[float]] = [[] for _ in captures]
     for _ in range(bench.rounds):
         for index, capture in enumerate(captures):
-            times[index].append(wall_time(bench.command(capture, CASE)))
+            times[index].append(wall_time(bench.command(capture, case)))
             bench.fresh_output()
             floors[index].append(io_floor(capture, written[index], bench.scratch))
 
     print()
-    print_row(CASE.name, "time", "ratio", "memory", "written", "I/O floor", "ratio")
+    print_row(case.name, "time", "ratio", "memory", "written", "I/O floor", "ratio")
     for index, capture in enumerate(captures):
         print_row(f"{total_size(capture) / MB:.0f} MB", f"{median(times[index]):.2f} s",
                   f"{median(times[index]) / median(times[0]):.1f}", f"{memory[index] / MB:.0f} MB",
                   f"{written[index] / MB:.0f} MB", f"{median(floors[index]):.2f} s",
                   f"{median(floors[index]) / median(floors[0]):.1f}")
-    bench.expect(median(times[1]) <= MOST_GROWTH * median(times[0]), "ten times the input: time")
+    target = f"{captures[1].name}, {case.name}"
+    bench.expect(median(times[1]) <= MOST_GROWTH * factor * median(times[0]), f"{target}: time")
+    bench.expect(case.memory_mb is None or max(memory) / MB <= case.memory_mb, f"{target}: memory")
+
+
+def run_large_trace(bench: Bench) -> None:
+    compare_sizes(bench, [make_trace(bench, 1), make_trace(bench, bench.gigabytes)], bench.gigabytes, BOUNDED)
+
+
+def run_tenfold(bench: Bench) -> None:
+    captures = [bench.benchmark_capture(), bench.make_capture(BENCHMARK_CAPTURE.replace("--steps 50", "--steps 500"))]
+    for case in CASE, BOUNDED:
+        compare_sizes(bench, captures, 10, case)
 
 
 def repeat_timeline(source: Path, target: Path) -> int:
@@ -81,6 +153,9 @@ def run_past_4_gib(bench: Bench) -> None:
     huge.unlink()
 
 
+PARTS = {"gzip": run_gzip, "trace": run_large_trace, "ascend": run_tenfold, "timeline": run_past_4_gib}
+
+
 def run(bench: Bench) -> None:
-    run_tenfold(bench)
-    run_past_4_gib(bench)
+    for part in bench.parts or PARTS:
+        PARTS[part](bench)
