@@ -1,3 +1,5 @@
+subdir('common')
+
 subdir('ascend')
 subdir('kineto')
 subdir('rocm')

@@ -1,5 +1,6 @@
 ascend_sources = files('plugin.c')
 subdir('capture')
+subdir('database')
 subdir('device')
 subdir('export')
 subdir('framework')
@@ -13,6 +14,6 @@ subdir('summaries')
 plugin_specs += {
   'ascend': {
     'sources': ascend_sources,
-    'dependencies': [declare_dependency(include_directories: '.'), common_dep],
+    'dependencies': [declare_dependency(include_directories: '.'), common_dep, sqlite_image_dep],
   },
 }

@@ -3,6 +3,7 @@
 #include "minddata/minddata.h"
 #include "reports/tables.h"
 
+GType capture_parser_get_type (void);
 GType framework_parser_get_type (void);
 GType kernel_details_get_type (void);
 GType msprof_parser_get_type (void);
@@ -12,6 +13,7 @@ GType step_trace_time_get_type (void);
 
 PROFPIPE_PLUGIN (registry)
 {
+  profpipe_registry_add_stage (registry, "ascend-capture", capture_parser_get_type ());
   profpipe_registry_add_stage (registry, "msprof", msprof_parser_get_type ());
   profpipe_registry_add_stage (registry, "pipe-use", pipe_use_parser_get_type ());
   profpipe_registry_add_stage (registry, "framework", framework_parser_get_type ());

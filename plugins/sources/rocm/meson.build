@@ -9,7 +9,6 @@ subdir('recording')
 plugin_specs += {
   'rocm': {
     'sources': rocm_sources,
-    'dependencies': [declare_dependency(include_directories: '.'), common_dep, sqlite_dep],
-    'c_args': sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
+    'dependencies': [declare_dependency(include_directories: '.'), common_dep, sqlite_image_dep],
   },
 }

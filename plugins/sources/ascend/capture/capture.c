@@ -38,7 +38,8 @@ is_profile (const char *folder)
   g_autofree char *name = g_path_get_basename (folder);
   g_auto (GStrv) parts = profpipe_list_folder (folder, "host|device_\\d+");
 
-  if (ascend_folder_holds (folder, ASCEND_EXPORT_FOLDER))
+  if (ascend_folder_holds (folder, ASCEND_EXPORT_FOLDER) ||
+      (g_str_has_prefix (name, "PROF_") && ascend_folder_holds (folder, "msprof_\\d+\\.db(\\.gz)?")))
     return TRUE;
   for (gsize i = 0; parts[i] != NULL; i++)
     if (g_str_has_prefix (name, "PROF_") ||
@@ -46,18 +47,6 @@ is_profile (const char *folder)
                              "(info\\.json|start_info|host_start\\.log)(\\.\\d+)?|timeline"))
       return TRUE;
   return FALSE;
-}
-
-static gboolean
-holds_results (const char *folder)
-{
-  return ascend_folder_holds (folder, "(trace_view\\.json|kernel_details\\.csv)(\\.gz)?");
-}
-
-static gboolean
-holds_summaries (const char *folder)
-{
-  return ascend_folder_holds (folder, "step_trace_time\\.csv(\\.gz)?");
 }
 
 /* Before 2.5, all ranks of a MindSpore job on one host share a folder. */
@@ -126,71 +115,6 @@ find_profiles (AscendCapture *self, ProfpipeContext *context, const char *wanted
     self->physical_device = first;
 }
 
-static gboolean
-has_export (const AscendCapture *self)
-{
-  for (gsize i = 0; self->profiles[i] != NULL; i++)
-    if (ascend_export_exists (self->profiles[i]))
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-can_read_device (const AscendCapture *self)
-{
-  if (has_export (self))
-    return TRUE;
-
-  g_autofree char *msprof = self->profiles[0] != NULL ? ascend_find_msprof () : NULL;
-  return msprof != NULL;
-}
-
-/* The vendors delete the export once they have analysed it, and users delete more. */
-static gboolean
-raw_data_suffices (const AscendCapture *self, const char *results)
-{
-  if (!self->has_npu)
-    return self->framework_folder != NULL;
-  if (!has_export (self))
-    return FALSE;
-  return self->framework_folder != NULL || !self->has_cpu ||
-         !ascend_folder_holds (results, "trace_view\\.json(\\.gz)?");
-}
-
-static gboolean
-written_by_profpipe (ProfpipeContext *context, const char *folder)
-{
-  g_autoptr (JsonObject) summary = ascend_json_read (context, folder, "summary.json", FALSE);
-
-  return g_strcmp0 (ascend_json_get_text (summary, "generator"), "profpipe") == 0 ||
-         ascend_folder_holds (folder, "profpipe\\.log");
-}
-
-static void
-find_results (AscendCapture *self, ProfpipeContext *context, AscendSource source)
-{
-  g_autofree char *results = find_folder (self->root, ASCEND_RESULT_FOLDER);
-  gboolean has_raw_data = self->profiles[0] != NULL || self->framework_folder != NULL;
-
-  /* Our own results add nothing to the raw data beside them, and may be in the making. */
-  if (results != NULL && holds_results (results) &&
-      !(has_raw_data && written_by_profpipe (context, results)) &&
-      (source == ASCEND_SOURCE_RESULTS ||
-       (source == ASCEND_SOURCE_AUTO && !raw_data_suffices (self, results))))
-    self->results = g_steal_pointer (&results);
-}
-
-static void
-find_summaries (AscendCapture *self)
-{
-  g_autofree char *results = find_folder (self->root, ASCEND_RESULT_FOLDER);
-
-  self->summaries_only = holds_summaries (results) && !holds_results (results) &&
-                         self->profiles[0] == NULL && self->framework_folder == NULL;
-  if (self->summaries_only)
-    self->results = g_steal_pointer (&results);
-}
-
 static void
 choose_info (AscendCapture *self, const char *folder, const char *wanted)
 {
@@ -220,8 +144,22 @@ find_session (AscendCapture *self, const char *wanted_info)
   gboolean named =
       g_str_has_suffix (self->root, "_ascend_ms") || g_str_has_suffix (self->root, "_ascend_pt");
   self->is_session = self->info_path != NULL || self->framework_folder != NULL ||
-                     holds_results (results) || holds_summaries (results) ||
+                     ascend_holds_analysis (results) ||
                      (profiles[0] != NULL && (named || self->side_folder != NULL));
+}
+
+/* The folder of results, or a database in it, has its options one folder up. */
+static void
+find_outer_info (AscendCapture *self)
+{
+  gboolean is_database = self->single_file != NULL && g_str_has_suffix (self->root, ".db");
+  g_autofree char *folder = is_database ? g_path_get_dirname (self->root) : g_strdup (self->root);
+  g_autofree char *parent = g_path_get_dirname (folder);
+
+  if (!g_str_has_suffix (folder, "/" ASCEND_RESULT_FOLDER) || !ascend_holds_analysis (folder))
+    return;
+  g_strfreev (self->other_infos);
+  choose_info (self, parent, NULL);
 }
 
 AscendCapture *
@@ -245,21 +183,15 @@ ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source, cons
     choose_info (self, NULL, NULL);
   }
 
-  if (self->framework_folder == NULL && holds_results (self->root) &&
-      !ascend_export_exists (self->root)) {
-    g_autofree char *parent = g_path_get_dirname (self->root);
+  gboolean is_results = self->framework_folder == NULL && ascend_holds_results (self->root) &&
+                        !ascend_export_exists (self->root);
+  if (is_results)
     self->results = g_strdup (self->root);
-    if (self->info_path == NULL && g_str_equal (name, ASCEND_RESULT_FOLDER)) {
-      g_strfreev (self->other_infos);
-      choose_info (self, parent, NULL);
-    }
-  }
+  if (self->info_path == NULL)
+    find_outer_info (self);
   ascend_capture_read_info (self, context);
   find_profiles (self, context, profile);
-  if (self->results == NULL)
-    find_results (self, context, source);
-  if (self->results == NULL)
-    find_summaries (self);
+  ascend_capture_find_sources (self, context, source);
   return self;
 }
 
@@ -269,13 +201,36 @@ ascend_capture_new (ProfpipeContext *context)
   return ascend_capture_new_choosing (context, ASCEND_SOURCE_AUTO, NULL);
 }
 
-AscendCapture *
-ascend_capture_obtain_from (ProfpipeContext *context, const char *product)
+static AscendCapture *
+find_product (ProfpipeContext *context, const char *product)
 {
   g_autoptr (GPtrArray) found = profpipe_context_list (context, product);
 
   return found->len > 0 && ASCEND_IS_CAPTURE (found->pdata[0]) ? g_object_ref (found->pdata[0])
-                                                               : ascend_capture_new (context);
+                                                               : NULL;
+}
+
+AscendCapture *
+ascend_capture_obtain_as_found (ProfpipeContext *context)
+{
+  AscendCapture *found = find_product (context, ASCEND_PRODUCT_CAPTURE);
+
+  return found != NULL ? found : ascend_capture_new (context);
+}
+
+AscendCapture *
+ascend_capture_obtain (ProfpipeContext *context)
+{
+  AscendCapture *chosen = find_product (context, ASCEND_PRODUCT_CHOICE);
+
+  return chosen != NULL ? chosen : ascend_capture_obtain_as_found (context);
+}
+
+void
+ascend_capture_want (ProfpipeDescription *description)
+{
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CHOICE);
 }
 
 static void
@@ -283,7 +238,10 @@ ascend_capture_finalize (GObject *object)
 {
   AscendCapture *self = ASCEND_CAPTURE (object);
 
-  g_clear_pointer (&self->tables, g_ptr_array_unref);
+  g_strfreev (self->databases);
+  g_free (self->host_database);
+  g_free (self->summaries);
+  g_clear_pointer (&self->metadata, json_object_unref);
   g_free (self->root);
   g_free (self->framework_folder);
   g_free (self->side_folder);
@@ -316,7 +274,7 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
   g_autofree char *folder = g_build_filename (self->root, ASCEND_RESULT_FOLDER, NULL);
 
   /* Once the export is gone, our earlier results hold the last copy of the device's events. */
-  if (ascend_folder_holds (folder, "kernel_details\\.csv") && !can_read_device (self))
+  if (ascend_folder_holds (folder, "kernel_details\\.csv") && !ascend_capture_can_read_device (self))
     return;
   if (self->is_session && self->results == NULL && self->other_infos[0] == NULL)
     profpipe_context_suggest_output (context, folder);

@@ -14,8 +14,8 @@
 #define ASCEND_PRODUCT_DEVICE "ascend-device"
 
 #define ASCEND_PRODUCT_CAPTURE "ascend-capture"
-/* The capture again, given only when the user has chosen the results, which hold the host too. */
-#define ASCEND_PRODUCT_RESULTS "ascend-results"
+/* The capture again, given only when the user has chosen a source or a PROF_* folder. */
+#define ASCEND_PRODUCT_CHOICE "ascend-choice"
 #define ASCEND_RESULT_FOLDER "ASCEND_PROFILER_OUTPUT"
 
 /* Patterns for the names of the files that hold the frameworks' operators. */
@@ -71,7 +71,12 @@ struct _AscendCapture {
   gboolean summaries_only; /* the results have no events, only the totals of the steps */
   gboolean is_session;     /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
 
-  GPtrArray *tables; /* what a reader of records gave in place of the export's files, or NULL */
+  AscendSource source;  /* what the user chose, or else the first that is whole */
+  gboolean source_is_chosen;
+  GStrv databases;      /* those with the device's side; never NULL */
+  char *host_database;  /* the one with torch_npu's tables */
+  char *summaries;      /* analysis.db */
+  JsonObject *metadata; /* what a database repeats of profiler_metadata.json, or NULL */
 
   char *info_path;
   GStrv other_infos; /* those of further ranks in the same folder; never NULL */
@@ -88,17 +93,28 @@ struct _AscendCapture {
   gboolean has_cpu, has_npu;
 };
 
-/* Looks at the context's capture. For probes, and for the sources, which run side by side. */
+/* Looks at the context's capture. For probes. */
 AscendCapture *ascend_capture_new (ProfpipeContext *context);
 
 /* The same with the user's choices. `profile` names one PROF_* folder, or is NULL. */
 AscendCapture *ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source,
                                             const char *profile);
 
-/* For a stage that wants ASCEND_PRODUCT_CAPTURE: the capture as the parser `msprof` found it, or a
- * new look if that did not run. */
-AscendCapture *ascend_capture_obtain_from (ProfpipeContext *context, const char *product);
-#define ascend_capture_obtain(context) ascend_capture_obtain_from (context, ASCEND_PRODUCT_CAPTURE)
+/* The capture as the parser `ascend-capture` found it, or as the user's choices have changed it. A
+ * pipeline without that parser gets a new look. The second function declares the products. */
+AscendCapture *ascend_capture_obtain (ProfpipeContext *context);
+void ascend_capture_want (ProfpipeDescription *description);
+
+/* The same without the choices, for a stage that wants only ASCEND_PRODUCT_CAPTURE. */
+AscendCapture *ascend_capture_obtain_as_found (ProfpipeContext *context);
+
+/* Whether a folder holds a framework's timeline or kernels; and those, summaries or databases. */
+gboolean ascend_holds_results (const char *folder);
+gboolean ascend_holds_analysis (const char *folder);
+
+/* Fills in the sources of the device's data, and picks one. For ascend_capture_new(). */
+void ascend_capture_find_sources (AscendCapture *self, ProfpipeContext *context, AscendSource wanted);
+gboolean ascend_capture_can_read_device (const AscendCapture *self);
 
 /* Refuse a folder that mixes ranks or runs, and say how to choose. */
 gboolean ascend_capture_check_one_rank (const AscendCapture *self, GError **error);
@@ -124,9 +140,6 @@ char *ascend_capture_find_file (const AscendCapture *self, ProfpipeContext *cont
 ProfpipeInput *ascend_capture_open (const AscendCapture *self, ProfpipeContext *context,
                                     const char *folder, const char *pattern,
                                     ProfpipeInputMode mode);
-
-/* The table that a reader of records gave for a kind, which is a pattern; or NULL. */
-ProfpipeTable *ascend_capture_find_table (const AscendCapture *self, const char *kind);
 
 /* The path of one of the vendor's result files, if results are being read and hold it. */
 char *ascend_capture_find_result (const AscendCapture *self, const char *name);

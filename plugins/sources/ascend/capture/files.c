@@ -64,14 +64,3 @@ ascend_capture_find_result (const AscendCapture *self, const char *name)
 
   return g_strdup (paths[0]);
 }
-
-ProfpipeTable *
-ascend_capture_find_table (const AscendCapture *self, const char *kind)
-{
-  g_autofree char *pattern = g_strdup_printf ("^(%s)$", kind);
-
-  for (guint i = 0; self->tables != NULL && i < self->tables->len; i++)
-    if (g_regex_match_simple (pattern, profpipe_table_get_name (self->tables->pdata[i]), 0, 0))
-      return self->tables->pdata[i];
-  return NULL;
-}

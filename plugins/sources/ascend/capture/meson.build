@@ -1,4 +1,5 @@
 ascend_sources += files(
+  'capture-parser.c',
   'capture.c',
   'checks.c',
   'clock.c',
@@ -8,5 +9,6 @@ ascend_sources += files(
   'json.c',
   'layers.c',
   'message.c',
+  'sources.c',
   'task-classes.c',
 )

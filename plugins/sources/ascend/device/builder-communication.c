@@ -2,6 +2,7 @@
 /* The builder's collectives and their tasks. */
 #include "builder-private.h"
 
+#include "communication-totals.h"
 #include "export/msprof.h"
 
 #define MOST_PLANES 1000
@@ -27,6 +28,12 @@ get_group_track (AscendBuilder *self, int device, const char *group, gint64 plan
   return builder_get_track (self, place, layer, title, -1);
 }
 
+static const char *
+get_valid (AscendBuilder *self, const char *text)
+{
+  return profpipe_segment_get_string (self->segment, profpipe_segment_intern (self->segment, text, -1));
+}
+
 static void
 add_exchange (AscendBuilder *self, const AscendCollective *collective, guint32 name, guint32 row)
 {
@@ -35,10 +42,10 @@ add_exchange (AscendBuilder *self, const AscendCollective *collective, guint32 n
       collective->group_id != NULL
           ? g_strdup (collective->group_id)
           : g_strdup_printf ("%" G_GUINT64_FORMAT,
-                             ascend_hash_group (collective->group != NULL ? collective->group : ""));
+                             hash_group_id (get_valid (self, collective->group)));
   AscendExchange exchange = {
     profpipe_segment_get_string (self->segment, name),
-    profpipe_segment_get_string (self->segment, profpipe_segment_intern (self->segment, id, -1)),
+    get_valid (self, id),
     .event = row,
   };
 

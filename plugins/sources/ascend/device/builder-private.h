@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/layers.h"
+#include "memory-tables.h"
 #include "summary.h"
 
 #include <string.h>
@@ -45,6 +46,7 @@ struct _AscendBuilder {
   ProfpipeLinks *launches, *marks;
   AscendTasks *tasks;
   AscendSummary *summary;
+  AscendMemoryTables *memory;
   ProfpipeTally *calls;
   GPtrArray *tables;
   GHashTable *tracks; /* by a BuilderPlace */

@@ -34,6 +34,7 @@ ascend_builder_new (guint32 process_id, const char *const *counters)
   self->tasks = ascend_tasks_new (self->segment, NULL);
   self->tasks->exchanges = g_new0 (AscendExchanges, 1);
   self->summary = ascend_summary_new (self->tasks, counters);
+  self->memory = ascend_memory_tables_new (self);
   self->calls = profpipe_tally_new ();
   self->tables = g_ptr_array_new_with_free_func (g_object_unref);
   self->tracks = g_hash_table_new_full (hash_place, is_same_place, g_free, NULL);
@@ -54,6 +55,7 @@ ascend_builder_free (AscendBuilder *self)
   g_object_unref (self->marks);
   g_object_unref (self->tasks);
   g_object_unref (self->calls);
+  ascend_memory_tables_free (self->memory);
   ascend_summary_free (self->summary);
   g_ptr_array_unref (self->tables);
   g_hash_table_unref (self->tracks);
@@ -318,6 +320,12 @@ ascend_builder_add_table (AscendBuilder *self, ProfpipeTable *table)
     g_ptr_array_add (self->tables, g_object_ref (table));
 }
 
+AscendMemoryTables *
+ascend_builder_get_memory (AscendBuilder *self)
+{
+  return self->memory;
+}
+
 ProfpipeSegment *
 ascend_builder_get_segment (AscendBuilder *self)
 {
@@ -346,6 +354,7 @@ void
 ascend_builder_finish (AscendBuilder *self, AscendReading *reading)
 {
   builder_add_overlap (self);
+  ascend_memory_tables_finish (self->memory);
   ascend_summary_finish (self->summary);
   ascend_exchanges_sort (self->tasks->exchanges);
   sort_runs (self->tasks);

@@ -37,18 +37,6 @@ ascend_exchanges_free (AscendExchanges *self)
   g_free (self);
 }
 
-guint64
-ascend_hash_group (const char *name)
-{
-  guint32 upper = 0, lower = 0;
-
-  for (; *name != '\0'; name++) {
-    upper = upper * 29 + (guchar) *name;
-    lower = lower * 131 + (guchar) *name;
-  }
-  return (guint64) upper << 32 | lower;
-}
-
 char *
 ascend_split_collective (const char *name, gint64 *sequence)
 {

@@ -43,9 +43,6 @@ typedef struct {
 void ascend_exchanges_sort (AscendExchanges *self);
 void ascend_exchanges_free (AscendExchanges *self);
 
-/* The number by which msprof and the frameworks know a group of this name. */
-guint64 ascend_hash_group (const char *name);
-
 /* In `hcom_allReduce__586_3_1`, 586 ends the group's number and 3 counts its operators. Returns
  * the former, or NULL; `sequence` is only set if the name has one. */
 char *ascend_split_collective (const char *name, gint64 *sequence);

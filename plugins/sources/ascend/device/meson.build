@@ -5,6 +5,7 @@ ascend_sources += files(
   'exchanges.c',
   'fields.c',
   'lanes.c',
+  'memory-tables.c',
   'msprof-parser.c',
   'pipe-use-parser.c',
   'statistics.c',

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The parser `msprof`: picks the reader of the device's data, and checks and publishes its work. */
+#include "database/database.h"
 #include "export/export.h"
 #include "export/msprof.h"
 #include "raw/raw.h"
@@ -32,11 +33,12 @@ static ProfpipeConfidence
 probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  gboolean has_database = capture->databases[0] != NULL || capture->summaries_only;
 
   if (capture->single_file != NULL)
-    return msprof_identify_file (capture->single_file) != FILE_UNKNOWN ? PROFPIPE_CONFIDENCE_CERTAIN
+    return has_database || msprof_identify_file (capture->single_file) != FILE_UNKNOWN ? PROFPIPE_CONFIDENCE_CERTAIN
                                                                        : PROFPIPE_CONFIDENCE_NONE;
-  if ((capture->profiles[0] == NULL && capture->results == NULL) || holds_foreign_results (capture))
+  if (!has_database && ((capture->profiles[0] == NULL && capture->results == NULL) || holds_foreign_results (capture)))
     return PROFPIPE_CONFIDENCE_NONE;
   ascend_capture_suggest_output (capture, context);
   return PROFPIPE_CONFIDENCE_CERTAIN;
@@ -111,16 +113,18 @@ choose_reader (const MsprofParser *self, const AscendCapture *capture, GError **
 {
   const char *lack = NULL;
 
-  if (capture->results == NULL && capture->profiles[0] != NULL &&
-      (self->source == ASCEND_SOURCE_RAW ||
-       (self->source == ASCEND_SOURCE_AUTO && !ascend_export_exists (capture->profiles[0]))))
+  if (capture->source == ASCEND_SOURCE_DATABASE && capture->databases[0] != NULL)
+    return ascend_read_database;
+  if (capture->source == ASCEND_SOURCE_RAW && capture->results == NULL && capture->profiles[0] != NULL)
     return ascend_read_raw;
-  if (self->source == ASCEND_SOURCE_DATABASE || self->source == ASCEND_SOURCE_RAW)
-    lack = "this version reads only the text export and a vendor's results";
+  if (self->source == ASCEND_SOURCE_DATABASE)
+    lack = "the capture holds no database of msprof, torch_npu or MindSpore";
+  else if (self->source == ASCEND_SOURCE_RAW)
+    lack = "the capture holds no PROF_* folder";
   else if (self->source == ASCEND_SOURCE_RESULTS && capture->results == NULL)
     lack = "the capture holds no vendor's trace_view.json or kernel_details.csv";
-  else if (self->source == ASCEND_SOURCE_EXPORT && capture->single_file == NULL &&
-           capture->profiles[0] == NULL)
+  else if (self->source == ASCEND_SOURCE_EXPORT && capture->profiles[0] == NULL &&
+           (capture->single_file == NULL || capture->databases[0] != NULL))
     lack = "the capture holds no PROF_* folder or export";
   if (lack == NULL)
     return ascend_read_export;
@@ -146,24 +150,42 @@ check_capture (const AscendCapture *capture, ProfpipeContext *context, const cha
   if (!capture->has_npu)
     return ascend_skip (error, "the NPU activity was not recorded");
   ascend_capture_check_device_folders (capture, context);
-  if (capture->profiles[0] == NULL && ascend_capture_get_option (capture, "activities") != NULL)
+  if (capture->source == ASCEND_SOURCE_DATABASE && capture->host_database != NULL)
+    return TRUE;
+  if (capture->profiles[0] == NULL && capture->databases[0] == NULL && ascend_capture_get_option (capture, "activities") != NULL)
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
                              "the NPU activity was recorded, but the capture has no PROF_* folder; "
                              "all device events are missing");
   return ascend_capture_check_one_run (capture, context, error);
 }
 
+static const char *
+get_profile (const MsprofParser *self)
+{
+  return self->profile != NULL && *self->profile != '\0' ? self->profile : NULL;
+}
+
+static gboolean
+has_choices (const MsprofParser *self)
+{
+  return self->source != ASCEND_SOURCE_AUTO || get_profile (self) != NULL;
+}
+
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   const MsprofParser *self = (const MsprofParser *) parser;
-  const char *profile = self->profile != NULL && *self->profile != '\0' ? self->profile : NULL;
-  g_autoptr (AscendCapture) capture = ascend_capture_new_choosing (context, self->source, profile);
+  const char *profile = get_profile (self);
+  g_autoptr (AscendCapture) capture = has_choices (self) ? ascend_capture_new_choosing (context, self->source, profile) : ascend_capture_obtain_as_found (context);
   g_auto (AscendReading) reading = { capture, context, .may_export = self->may_export,
                                      .export_timeout = self->export_timeout };
 
+  if (has_choices (self))
+    profpipe_context_add (context, ASCEND_PRODUCT_CHOICE, capture);
   if (capture->summaries_only) {
-    profpipe_context_add (context, ASCEND_PRODUCT_CAPTURE, capture);
+    if (capture->databases[0] != NULL)
+      profpipe_context_report_literal (context, PROFPIPE_SEVERITY_DAMAGE, capture->databases[0],
+                                       "it is no readable database; all its events are lost");
     return ascend_read_summaries (capture, context, error);
   }
 
@@ -173,11 +195,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return FALSE;
   msprof_check_totals (capture, context, reading.tasks);
   ascend_fill_fields (&reading);
+  reading.tasks->tables = g_steal_pointer (&reading.tables);
   publish (&reading);
-  capture->tables = g_steal_pointer (&reading.tables);
-  profpipe_context_add (context, ASCEND_PRODUCT_CAPTURE, capture);
-  if (self->source == ASCEND_SOURCE_RESULTS)
-    profpipe_context_add (context, ASCEND_PRODUCT_RESULTS, capture);
   return TRUE;
 }
 
@@ -186,19 +205,19 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
       description,
-      "Reads the export of Ascend's msprof, or what a vendor's analysis has left of it");
+      "Reads an Ascend device's data from msprof's export, a database, results or the raw data");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_DEVICE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_OPERATORS);
-  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_CAPTURE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, ASCEND_RESULT_FOLDER "/");
   profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, "profiler_info*.json");
   profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, "profiler_metadata.json");
   /* Otherwise the framework's parser need not wait. */
-  if (((const MsprofParser *) parser)->source == ASCEND_SOURCE_RESULTS)
-    profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_RESULTS);
+  if (has_choices ((const MsprofParser *) parser))
+    profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_CHOICE);
 }
 
 static GType

@@ -254,6 +254,18 @@ ascend_tasks_get_all (ProfpipeContext *context)
   return all->len > 0 && ASCEND_IS_TASKS (all->pdata[0]) ? all->pdata[0] : NULL;
 }
 
+ProfpipeTable *
+ascend_tasks_find_table (ProfpipeContext *context, const char *kind)
+{
+  const AscendTasks *self = ascend_tasks_get_all (context);
+  g_autofree char *pattern = g_strdup_printf ("^(%s)$", kind);
+
+  for (guint i = 0; self != NULL && self->tables != NULL && i < self->tables->len; i++)
+    if (g_regex_match_simple (pattern, profpipe_table_get_name (self->tables->pdata[i]), 0, 0))
+      return self->tables->pdata[i];
+  return NULL;
+}
+
 static void
 ascend_tasks_finalize (GObject *object)
 {
@@ -265,6 +277,7 @@ ascend_tasks_finalize (GObject *object)
   profpipe_storage_free (self->ratios);
   profpipe_storage_free (self->runs);
   g_clear_pointer (&self->exchanges, ascend_exchanges_free);
+  g_clear_pointer (&self->tables, g_ptr_array_unref);
   g_strfreev (self->ratio_names);
   g_hash_table_unref (self->by_content);
   g_ptr_array_unref (self->kernels);

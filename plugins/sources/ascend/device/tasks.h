@@ -64,6 +64,7 @@ struct _AscendTasks {
   AscendRun *runs;
   guint32 n_runs;
   AscendExchanges *exchanges;
+  GPtrArray *tables;
 
   /*< private >*/
   GHashTable *by_content;
@@ -95,3 +96,7 @@ ascend_tasks_get_ratios (const AscendTasks *self, guint32 row)
 /* The newest that the stage sees, and those that were read, before any step filter. Or NULL. */
 AscendTasks *ascend_tasks_get (ProfpipeContext *context);
 AscendTasks *ascend_tasks_get_all (ProfpipeContext *context);
+
+/* The table that a reader of records gave for a kind, which is a pattern, or for the name of a
+ * framework's report; or NULL. */
+ProfpipeTable *ascend_tasks_find_table (ProfpipeContext *context, const char *kind);

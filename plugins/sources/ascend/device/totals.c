@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The safety net: compares the counted work with each of the vendor's own totals. */
+#include "database/database.h"
 #include "export/msprof.h"
 #include "lanes.h"
 #include "tasks.h"
@@ -127,7 +128,8 @@ msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
 {
   g_autoptr (AscendLanes) lanes = ascend_lanes_new (tasks->segment);
   g_autoptr (ProfpipeTable) statistic = load_witness (capture, "op_statistic");
-  g_autoptr (ProfpipeTable) steps = load_witness (capture, "step_trace_time");
+  g_autoptr (ProfpipeTable) steps = capture->source == ASCEND_SOURCE_DATABASE
+ ? ascend_database_load_steps (context, capture->summaries) : load_witness (capture, "step_trace_time");
   gint64 compute =
       check_lane (context, lanes, "compute", ASCEND_LANE_KERNELS, ASCEND_LANE_COMPUTING);
   gint64 communication = check_lane (context, lanes, "communication", ASCEND_LANE_COLLECTIVES,

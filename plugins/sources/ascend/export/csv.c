@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "csv.h"
 
+#include "device/tasks.h"
+
 #include <string.h>
 
 /* Without a known column any text has a header, even a web page or a Git LFS pointer that came in
@@ -42,7 +44,7 @@ ProfpipeTable *
 ascend_csv_load_kind (const AscendCapture *capture, ProfpipeContext *context, const char *kind,
                       const char *known_column)
 {
-  ProfpipeTable *given = ascend_capture_find_table (capture, kind);
+  ProfpipeTable *given = ascend_tasks_find_table (context, kind);
 
   if (given != NULL)
     return g_object_ref (given);

@@ -148,6 +148,31 @@ ascend_export_exists (const char *profile)
   return timelines[0] != NULL || tables[0] != NULL;
 }
 
+static gboolean
+all_end_with (char **paths, char last)
+{
+  for (char **path = paths; *path != NULL; path++) {
+    g_autoptr (GMappedFile) file = g_mapped_file_new (*path, FALSE, NULL);
+    const char *data = file != NULL ? g_mapped_file_get_contents (file) : NULL;
+    gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;
+
+    while (size > 0 && data[size - 1] != last && g_ascii_isspace (data[size - 1]))
+      size--;
+    if (size == 0 || (data[size - 1] != last && !g_str_has_suffix (*path, ".gz")))
+      return FALSE;
+  }
+  return paths[0] != NULL;
+}
+
+gboolean
+ascend_export_is_whole (const char *profile)
+{
+  g_auto (GStrv) timelines = list_kind (profile, "msprof", "json");
+  g_auto (GStrv) tables = list_kind (profile, "op_summary", "csv");
+
+  return all_end_with (timelines, ']') && all_end_with (tables, '\n');
+}
+
 /* The first timeline or table begins with times and process ids that no other recording has. */
 static GBytes *
 peek_export (const char *profile)

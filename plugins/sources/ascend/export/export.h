@@ -13,6 +13,9 @@
 /* Whether a PROF_* folder, or an export folder itself, holds a timeline or an operator table. */
 gboolean ascend_export_exists (const char *profile);
 
+/* Whether it has both, and neither is plainly cut short. */
+gboolean ascend_export_is_whole (const char *profile);
+
 /* The files of one kind, such as "msprof" and "json", from all of the capture's PROF_* folders:
  * the newest export of each, slice by slice. Older exports and missing slices are reported. */
 GStrv ascend_export_list (const AscendCapture *capture, ProfpipeContext *context, const char *kind,

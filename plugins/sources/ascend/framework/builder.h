@@ -75,5 +75,17 @@ void read_torch_queue (Builder *builder, ProfpipeInput *input);
 void read_torch_collections (Builder *builder, ProfpipeInput *input);
 void read_torch_python (Builder *builder);
 
+/* Reads all of those from torch_npu's database. It fails if that cannot be opened. */
+gboolean read_torch_database (Builder *builder, const char *path, GError **error);
+
+guint32 torch_get_collection_track (Builder *builder, guint64 process_id);
+
+/* Joins forward operators to backward ones by their sequence numbers. The last frees `self`. */
+typedef struct _TorchPairs TorchPairs;
+TorchPairs *torch_pairs_new (void);
+void torch_pairs_add (TorchPairs *self, ProfpipeSegment *segment, guint32 row, gint64 sequence,
+                      gboolean is_backward);
+ProfpipeLinks *torch_pairs_finish (TorchPairs *self, ProfpipeSegment *segment);
+
 /* Keeps the kernels that start from `first` to `last`. */
 void read_cpu_kernels (Builder *builder, ProfpipeInput *input, gint64 first, gint64 last);

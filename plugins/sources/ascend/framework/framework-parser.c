@@ -12,10 +12,10 @@ static void
 describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
-      description, "Reads the host records of MindSpore and torch_npu from FRAMEWORK/");
+      description, "Reads the host records of MindSpore and torch_npu from FRAMEWORK/ or a database");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_HOST);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_RESULTS);
+  ascend_capture_want (description);
 }
 
 static ProfpipeConfidence
@@ -23,7 +23,8 @@ probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   g_autoptr (AscendCapture) capture = ascend_capture_new (context);
 
-  if (!ascend_folder_holds (capture->framework_folder, "op_range_.*|mindspore\\..*|torch\\..*") &&
+  if (capture->host_database == NULL &&
+      !ascend_folder_holds (capture->framework_folder, "op_range_.*|mindspore\\..*|torch\\..*") &&
       !ascend_folder_holds (capture->side_folder, CPU_KERNELS "(\\.gz)?"))
     return PROFPIPE_CONFIDENCE_NONE;
   ascend_capture_suggest_output (capture, context);
@@ -56,6 +57,23 @@ read_torch (Builder *builder)
       files[i].read (builder, input);
   }
   read_torch_python (builder);
+}
+
+/* Returns whether the host's side is taken from the database. */
+static gboolean
+read_database (Builder *builder)
+{
+  const AscendCapture *capture = builder->capture;
+  g_autoptr (GError) error = NULL;
+
+  if (capture->host_database == NULL ||
+      (!(capture->source == ASCEND_SOURCE_DATABASE && (capture->source_is_chosen || capture->profiles[0] == NULL)) &&
+       ascend_folder_holds (capture->framework_folder, ASCEND_TORCH_RANGES)))
+    return FALSE;
+  if (read_torch_database (builder, capture->host_database, &error))
+    return TRUE;
+  ascend_tell_loss (builder->context, capture->host_database, error, "the framework's events are lost");
+  return FALSE;
 }
 
 static void
@@ -105,7 +123,7 @@ report_on_info (const AscendCapture *capture, ProfpipeContext *context)
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_obtain_from (context, ASCEND_PRODUCT_RESULTS);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autofree char *analysed = ascend_capture_find_result (capture, "trace_view.json");
 
   if (!ascend_capture_check_one_rank (capture, error))
@@ -116,19 +134,23 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return ascend_skip (error, "the framework's events are taken from trace_view.json");
   if (capture->summaries_only)
     return ascend_skip (error, "only the summaries were kept");
+  if (capture->summaries_only)
+    return ascend_skip (error, "only the summaries were kept");
   if (!capture->has_cpu)
     return ascend_skip (error, "the CPU activity was not recorded");
 
   g_autoptr (Builder) builder =
       builder_new (capture, context, cancellable, ASCEND_SEGMENT_FRAMEWORK);
-  if (capture->framework == ASCEND_FRAMEWORK_TORCH)
+  gboolean is_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
+  gboolean has_database = read_database (builder);
+  if (is_torch && !has_database)
     read_torch (builder);
-  else if (!read_mindspore (builder, error))
+  else if (!is_torch && !read_mindspore (builder, error))
     return FALSE;
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
 
-  gboolean has_records = builder->clock != NULL;
+  gboolean has_records = has_database || builder->clock != NULL;
   if (has_records)
     publish (builder);
   else if (ascend_capture_get_option (capture, "activities") != NULL)

@@ -48,31 +48,45 @@ make_arguments (GString *out, const Layout *layout, const AscendRecords *records
   g_string_append_c (out, '}');
 }
 
-static void
-note_sequence (GHashTable *by_sequence, GPtrArray *pairs, ProfpipeSegment *segment,
-               const AscendRecords *records, guint32 row)
+struct _TorchPairs {
+  GPtrArray *pairs;
+  GHashTable *by_sequence;
+};
+
+TorchPairs *
+torch_pairs_new (void)
+{
+  TorchPairs *self = g_new (TorchPairs, 1);
+
+  *self = (TorchPairs){ g_ptr_array_new_with_free_func (g_free),
+                        g_hash_table_new (g_int64_hash, g_int64_equal) };
+  return self;
+}
+
+void
+torch_pairs_add (TorchPairs *self, ProfpipeSegment *segment, guint32 row, gint64 sequence,
+                 gboolean is_backward)
 {
   const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
-  gint64 sequence = (gint64) ascend_records_get_u64 (records, 16);
-  gboolean is_backward = ascend_records_get_u64 (records, 48) != 0;
 
   if (sequence < 0 || row == PROFPIPE_NONE)
     return;
 
-  Pair *pair = g_hash_table_lookup (by_sequence, &sequence);
+  Pair *pair = g_hash_table_lookup (self->by_sequence, &sequence);
   if (pair == NULL) {
     pair = g_new (Pair, 1);
     *pair = (Pair){ sequence, { PROFPIPE_NONE, PROFPIPE_NONE } };
-    g_ptr_array_add (pairs, pair);
-    g_hash_table_insert (by_sequence, &pair->sequence, pair);
+    g_ptr_array_add (self->pairs, pair);
+    g_hash_table_insert (self->by_sequence, &pair->sequence, pair);
   }
   if (pair->rows[is_backward] == PROFPIPE_NONE || starts[row] >= starts[pair->rows[is_backward]])
     pair->rows[is_backward] = row;
 }
 
-static ProfpipeLinks *
-link_pairs (ProfpipeSegment *segment, GPtrArray *pairs)
+ProfpipeLinks *
+torch_pairs_finish (TorchPairs *self, ProfpipeSegment *segment)
 {
+  g_autoptr (GPtrArray) pairs = self->pairs;
   ProfpipeLinks *links = profpipe_links_new (PROFPIPE_LINK_OTHER, segment, segment);
   const gint64 *starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START);
   const guint32 *tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK);
@@ -83,6 +97,8 @@ link_pairs (ProfpipeSegment *segment, GPtrArray *pairs)
     if (rows[0] != PROFPIPE_NONE && rows[1] != PROFPIPE_NONE && tracks[rows[0]] != tracks[rows[1]])
       profpipe_links_add (links, rows[0], rows[1], starts[rows[0]]);
   }
+  g_hash_table_unref (self->by_sequence);
+  g_free (self);
   return links;
 }
 
@@ -94,8 +110,7 @@ read_torch_operators (Builder *builder, ProfpipeInput *input)
     return;
 
   g_autoptr (GString) arguments = g_string_new (NULL);
-  g_autoptr (GPtrArray) pairs = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) by_sequence = g_hash_table_new (g_int64_hash, g_int64_equal);
+  TorchPairs *pairs = torch_pairs_new ();
   AscendRecords records = { .input = input, .fixed_size = layout->base.fixed_size };
   guint32 category = profpipe_segment_intern (builder->segment, "cpu_op", -1);
 
@@ -116,7 +131,7 @@ read_torch_operators (Builder *builder, ProfpipeInput *input)
     profpipe_segment_set_category (builder->segment, row, category);
     make_arguments (arguments, layout, &records);
     profpipe_segment_set_arguments (builder->segment, row, arguments->str, (gssize) arguments->len);
-    note_sequence (by_sequence, pairs, builder->segment, &records, row);
+    torch_pairs_add (pairs, builder->segment, row, (gint64) ascend_records_get_u64 (&records, 16), ascend_records_get_u64 (&records, 48) != 0);
   }
-  g_ptr_array_add (builder->links, link_pairs (builder->segment, pairs));
+  g_ptr_array_add (builder->links, torch_pairs_finish (pairs, builder->segment));
 }

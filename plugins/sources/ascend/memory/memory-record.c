@@ -2,9 +2,6 @@
 /* memory_record.csv: each sample of a pool, and beside it the sum of both pools. */
 #include "row.h"
 
-#define HEADER_START                                                                               \
-  "Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB),Total Active(MB),"
-
 typedef struct {
   GObject parent;
 } MemoryRecord;
@@ -95,8 +92,8 @@ write_samples (const AscendCapture *capture, ProfpipeContext *context, GError **
   if (profile->order->len == 0)
     return ascend_skip (error, "the capture has no memory totals");
   return ascend_report_write_rows (context, MEMORY_RECORD_FILE,
-                                   profile->for_torch ? HEADER_START "Stream Ptr,Device Type"
-                                                      : HEADER_START "Device Type",
+                                   profile->for_torch ? TORCH_MEMORY_RECORD_HEADER
+                                                      : MEMORY_RECORD_START "Device Type",
                                    profile->order->len, format_samples, profile, error);
 }
 

@@ -3,12 +3,6 @@
 #include "cells.h"
 #include "row.h"
 
-#define HEADER                                                                                     \
-  "Name,Size(KB),Allocation Time(us),Release Time(us),Active Release Time(us),Duration(us),"       \
-  "Active Duration(us),Allocation Total Allocated(MB),Allocation Total Reserved(MB),"              \
-  "Allocation Total Active(MB),Release Total Allocated(MB),Release Total Reserved(MB),"            \
-  "Release Total Active(MB),Stream Ptr,Device Type"
-
 typedef struct {
   GObject parent;
 } OperatorMemory;
@@ -154,7 +148,7 @@ write_allocations (const AscendCapture *capture, ProfpipeContext *context, GErro
     n_rows += profpipe_table_get_n_rows (profile->engine_allocations);
   if (n_rows == 0)
     return ascend_skip (error, "the capture has no allocations");
-  return ascend_report_write_rows (context, OPERATOR_MEMORY_FILE, HEADER, n_rows,
+  return ascend_report_write_rows (context, OPERATOR_MEMORY_FILE, OPERATOR_MEMORY_HEADER, n_rows,
                                    format_allocations, profile, error);
 }
 

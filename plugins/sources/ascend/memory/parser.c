@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Gathers what the framework and msprof recorded about device memory. */
 #include "cells.h"
+#include "device/tasks.h"
 
 typedef struct {
   GObject parent;
@@ -89,23 +90,31 @@ read_allocations (MemoryProfile *self, const AscendCapture *capture, ProfpipeCon
   }
 }
 
+static gboolean
+is_reported (const AscendCapture *capture, ProfpipeContext *context, const char *file)
+{
+  g_autofree char *path = ascend_capture_find_result (capture, file);
+
+  return path != NULL || ascend_tasks_find_table (context, file) != NULL;
+}
+
 /* What the vendor's results hold is passed through, so it is not read a second time. */
 static MemoryProfile *
 read_profile (const AscendCapture *capture, ProfpipeContext *context)
 {
   MemoryProfile *self = g_object_new (MEMORY_TYPE_PROFILE, NULL);
-  g_autofree char *samples = ascend_capture_find_result (capture, MEMORY_RECORD_FILE);
-  g_autofree char *allocations = ascend_capture_find_result (capture, OPERATOR_MEMORY_FILE);
+  gboolean has_samples = is_reported (capture, context, MEMORY_RECORD_FILE);
+  gboolean has_allocations = is_reported (capture, context, OPERATOR_MEMORY_FILE);
 
   self->for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
   self->physical_device = capture->physical_device;
-  if (!memory_was_recorded (capture) || (samples != NULL && allocations != NULL))
+  if (!memory_was_recorded (capture) || (has_samples && has_allocations))
     return self;
 
   g_autoptr (GPtrArray) records = memory_list_records (self, capture, context);
-  if (samples == NULL)
+  if (!has_samples)
     memory_read_samples (self, capture, context, records);
-  if (allocations == NULL)
+  if (!has_allocations)
     read_allocations (self, capture, context, records);
   return self;
 }
@@ -124,7 +133,8 @@ memory_profile_obtain (const AscendCapture *capture, ProfpipeContext *context)
 static void
 want_sources (ProfpipeDescription *description)
 {
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
+  ascend_capture_want (description);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_HOST);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
 }

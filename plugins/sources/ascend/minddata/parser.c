@@ -271,7 +271,7 @@ add_stages (ProfpipeTable *table, const MinddataProfile *profile, gboolean tell_
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain_as_found (context);
   g_auto (Files) files = find_files (capture);
   g_autoptr (ProfpipeTable) stages = profpipe_table_new_known (PROFPIPE_TABLE_INPUT_STAGES);
 
@@ -310,6 +310,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Reads the profile of MindSpore's data loader, and judges it");
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, MINDDATA_PRODUCT);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
 }

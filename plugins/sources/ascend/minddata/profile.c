@@ -202,7 +202,7 @@ minddata_append_list (GString *out, const GArray *numbers)
 gboolean
 minddata_write_each (ProfpipeContext *context, MinddataWriteFunc write, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new (context);
+  g_autoptr (AscendCapture) capture = ascend_capture_obtain_as_found (context);
   g_autoptr (GPtrArray) profiles = profpipe_context_list (context, MINDDATA_PRODUCT);
   gboolean wrote = FALSE;
 

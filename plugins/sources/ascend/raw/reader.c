@@ -189,7 +189,8 @@ leave_to_msprof (AscendReading *reading, const Profile *profile, GCancellable *c
                  GError **error)
 {
   /* The user who asks for the raw data is not given an export that lay there before. */
-  if (reading->capture->profiles[1] == NULL && ascend_export_exists (profile->path)) {
+  if (reading->capture->source_is_chosen && reading->capture->profiles[1] == NULL &&
+      ascend_export_exists (profile->path)) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: the option `source` cannot be followed: %s", profile->path, profile->obstacle);
     return FALSE;

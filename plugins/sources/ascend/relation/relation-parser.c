@@ -169,7 +169,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_OPERATORS);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
+  ascend_capture_want (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_TASKS);
 }

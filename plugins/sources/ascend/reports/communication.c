@@ -3,13 +3,13 @@
 #include "communication.h"
 #include "capture/layers.h"
 #include "device/tasks.h"
+#include "summaries/summaries.h"
 
 #define INFO_FILE "communication.json"
 #define MATRIX_FILE "communication_matrix.json"
 
-/* How many objects lie round an operator: in msprof's files, and in a framework's results. */
+/* How many objects lie round an operator in msprof's files. */
 #define RAW_DEPTH 1
-#define RESULT_DEPTH 3
 
 #define FLUSH_SIZE (64 << 10)
 
@@ -267,7 +267,7 @@ pass_through (const Job *job, const char *file, gboolean *wrote, GError **error)
 {
   g_autofree char *path = ascend_capture_find_result (job->capture, file);
   g_autoptr (GBytes) document =
-      path != NULL ? document_load (job->context, path, RESULT_DEPTH) : NULL;
+      ascend_summaries_load_document (job->capture, job->context, file);
   g_auto (GStrv) chosen = list_chosen_keys (job->context);
   gboolean zero_is_all = job->capture->framework == ASCEND_FRAMEWORK_MINDSPORE &&
                          !ascend_capture_has_schedule (job->capture, FALSE);
@@ -319,7 +319,6 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, MATRIX_FILE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
 }
 
 static void

@@ -129,7 +129,7 @@ hand_on (const Copy *copy, const AscendCapture *capture, ProfpipeContext *contex
          GError **error)
 {
   gboolean for_torch = capture->framework == ASCEND_FRAMEWORK_TORCH;
-  ProfpipeTable *given = ascend_capture_find_table (capture, copy->kind);
+  ProfpipeTable *given = ascend_tasks_find_table (context, copy->kind);
   AscendTasks *tasks = ascend_tasks_get_all (context);
 
   if (g_str_equal (copy->kind, "task_time") && tasks != NULL && tasks->n_runs > 0 &&
@@ -191,7 +191,6 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
     profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, copies[i].file);
   /* The parser of the device's side runs msprof if the export is missing. */
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
 }
 
 PROFPIPE_DEFINE_POST_HOOK (AscendCopies, ascend_copies, NULL, describe, run)

@@ -266,7 +266,6 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
       description,
       "Writes a row for each Ascend operator, with its step and its launching operator", FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, ASCEND_PRODUCT_OPERATORS);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
 }
 

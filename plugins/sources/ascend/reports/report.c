@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "report.h"
 
+#include "database/database.h"
 #include "export/headers.h"
 #include <string.h>
 
@@ -11,13 +12,15 @@ ascend_report_describe_file (ProfpipeDescription *description, const char *summa
   profpipe_description_set_summary (description, summary);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, ASCEND_HOOK_GROUP);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
 }
 
 void
 ascend_report_describe (ProfpipeDescription *description, const char *summary, const char *file)
 {
   ascend_report_describe_file (description, summary, file);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CHOICE);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
 }
 
 /* Returns the table itself, or a copy of it whose header has its letter case back. */
@@ -68,7 +71,12 @@ ascend_report_load_result (const AscendCapture *capture, ProfpipeContext *contex
                            const char *known_column)
 {
   g_autofree char *path = ascend_capture_find_result (capture, file);
+  ProfpipeTable *given = ascend_tasks_find_table (context, file);
 
+  if (given != NULL)
+    return g_object_ref (given);
+  if (path == NULL && capture->summaries_only && g_str_equal (file, "step_trace_time.csv"))
+    return ascend_database_load_steps (context, capture->summaries);
   return ascend_csv_load (context, file, (const char *[]){ path, NULL }, known_column);
 }
 

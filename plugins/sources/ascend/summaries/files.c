@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "database/database.h"
 #include "document.h"
 #include "reports/report.h"
 #include "summaries.h"
@@ -18,5 +19,9 @@ ascend_summaries_load_document (const AscendCapture *capture, ProfpipeContext *c
 {
   g_autofree char *path = ascend_capture_find_result (capture, name);
 
-  return path != NULL ? document_load (context, path, OPERATOR_DEPTH) : NULL;
+  if (path != NULL)
+    return document_load (context, path, OPERATOR_DEPTH);
+  return capture->summaries_only
+             ? ascend_database_load_document (context, capture->summaries, strstr (name, "matrix") != NULL)
+             : NULL;
 }

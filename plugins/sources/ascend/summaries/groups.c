@@ -48,7 +48,8 @@ ascend_read_groups (const AscendCapture *capture, ProfpipeContext *context)
                                                        : g_strdup (capture->root);
   g_autoptr (JsonObject) metadata =
       ascend_json_read (context, folder, "profiler_metadata.json", FALSE);
-  JsonObject *groups = profpipe_member_get_object (metadata, "parallel_group_info");
+  JsonObject *known = metadata != NULL ? metadata : capture->metadata;
+  JsonObject *groups = profpipe_member_get_object (known, "parallel_group_info");
   g_autoptr (GList) ids = groups != NULL ? json_object_get_members (groups) : NULL;
   ProfpipeTable *table = profpipe_table_new_known (PROFPIPE_TABLE_RANK_GROUPS);
   gboolean has_pipeline = FALSE;
@@ -56,7 +57,7 @@ ascend_read_groups (const AscendCapture *capture, ProfpipeContext *context)
   for (GList *id = ids; id != NULL; id = id->next)
     has_pipeline |= declare (table, id->data, json_object_get_member (groups, id->data));
   if (!has_pipeline)
-    declare_pipeline (table, ascend_json_find (metadata, "distributed_args"), capture->rank);
+    declare_pipeline (table, ascend_json_find (known, "distributed_args"), capture->rank);
   return table;
 }
 

@@ -6,21 +6,7 @@
 
 #ifdef HAVE_SQLITE
 
-#include <glib/gstdio.h>
-#include <sqlite3.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3, sqlite3_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)
-
-enum {
-  HEADER_SIZE = 100,
-  WRITE_VERSION = 18, /* offsets in the header; 2 there stands for a write-ahead log */
-  READ_VERSION = 19,
-  PAGE_SIZE_FIELD = 16,
-  PAGE_COUNT_FIELD = 28,
-  SMALLEST_PAGE = 512,
-  LARGEST_PAGE = 65536, /* which the field has as 1 */
-};
+#include "sqlite-image.h"
 
 static gboolean
 statement_step (RocmRows *self)
@@ -58,106 +44,17 @@ statement_get_number (RocmRows *self, int column, gint64 *value, GError **error)
   return FALSE;
 }
 
-/* The views are the file's own SQL. None may reach the profiled process's environment, with the
- * secrets in it, or recurse for ever. */
-static int
-authorize (void *data, int action, const char *table, const char *column, const char *database,
-           const char *view)
-{
-  if (action == SQLITE_READ && column != NULL && g_ascii_strcasecmp (column, "environment") == 0)
-    return SQLITE_IGNORE;
-  return action == SQLITE_RECURSIVE ? SQLITE_DENY : SQLITE_OK;
-}
-
-static int
-is_cancelled (void *cancellable)
-{
-  return g_cancellable_is_cancelled (cancellable);
-}
-
-/* Returns the size of the whole pages. SQLite would fill a cut one with zeros, and read those. */
-static gsize
-check_completeness (RocmRecording *recording, const char *path, const guint8 *header, gsize size)
-{
-  guint size_field = (guint) header[PAGE_SIZE_FIELD] << 8 | header[PAGE_SIZE_FIELD + 1];
-  guint64 n_pages =
-      GUINT32_SWAP_LE_BE ((guint32) profpipe_read_le ((const char *) header + PAGE_COUNT_FIELD, 4));
-  guint64 page_size = size_field >= SMALLEST_PAGE ? size_field : LARGEST_PAGE;
-  guint64 whole = n_pages * page_size;
-  g_autofree char *log = g_strconcat (path, "-wal", NULL);
-  GStatBuf status;
-
-  if (size < whole)
-    rocm_recording_lose (recording, path,
-                         "the database is cut at byte %" G_GSIZE_FORMAT " of %" G_GUINT64_FORMAT,
-                         size, whole);
-  if (g_stat (log, &status) == 0 && status.st_size > 0)
-    rocm_recording_lose (recording, log,
-                         "the records in this write-ahead log are not read; open and close the "
-                         "database with sqlite3 to merge them");
-  return size - size % page_size;
-}
-
-static sqlite3 *
-open_database (RocmRecording *recording, ProfpipeInput *input, GError **error)
-{
-  const char *path = profpipe_input_get_path (input);
-  gsize size;
-  guint8 *data = (guint8 *) profpipe_input_get_data (input, &size);
-  unsigned flags = SQLITE_DESERIALIZE_READONLY;
-  g_autoptr (sqlite3) database = NULL;
-
-  if (size < HEADER_SIZE) {
-    rocm_refuse (error, path, "the database is cut inside its header");
-    return NULL;
-  }
-  size = check_completeness (recording, path, data, size);
-
-  /* SQLite takes no image that asks for a write-ahead log. */
-  guint8 *copy = size > 0 && data[READ_VERSION] == 2 ? sqlite3_malloc64 (size) : NULL;
-  if (copy != NULL) {
-    data = memcpy (copy, data, size);
-    data[WRITE_VERSION] = data[READ_VERSION] = 1;
-    flags |= SQLITE_DESERIALIZE_FREEONCLOSE;
-  }
-
-  /* With writable_schema SQLite reads what is left of a cut file, where it would refuse it all. */
-  if (sqlite3_open_v2 (":memory:", &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) ||
-      sqlite3_deserialize (database, "main", data, (gint64) size, (gint64) size, flags) ||
-      sqlite3_exec (database,
-                    "PRAGMA writable_schema = ON; PRAGMA trusted_schema = OFF;"
-                    "PRAGMA cell_size_check = ON; SELECT count(*) FROM sqlite_master",
-                    NULL, NULL, NULL)) {
-    rocm_refuse (error, path, "%s%s%s", sqlite3_errmsg (database),
-                 recording->first_loss != NULL ? "; " : "",
-                 recording->first_loss != NULL ? recording->first_loss : "");
-    return NULL;
-  }
-  sqlite3_set_authorizer (database, authorize, NULL);
-  sqlite3_progress_handler (database, 100000, is_cancelled, recording->cancellable);
-  return g_steal_pointer (&database);
-}
-
-static sqlite3_stmt *
-prepare (sqlite3 *database, const char *sql)
-{
-  sqlite3_stmt *statement = NULL;
-
-  sqlite3_prepare_v2 (database, sql, -1, &statement, NULL);
-  return statement;
-}
-
 static gboolean
-may_have_rows (sqlite3 *database, const char *table)
+may_have_rows (const SqliteImage *image, const char *table)
 {
   g_autofree char *sql = g_strdup_printf ("SELECT 1 FROM %s LIMIT 1", table);
-  g_autoptr (sqlite3_stmt) statement = prepare (database, sql);
+  g_autoptr (sqlite3_stmt) statement = sqlite_image_prepare (image, sql);
 
   return statement != NULL && sqlite3_step (statement) != SQLITE_DONE;
 }
 
 static gboolean
-run_query (RocmRecording *recording, const char *path, sqlite3 *database, const RocmQuery *query,
+run_query (RocmRecording *recording, const char *path, const SqliteImage *image, const RocmQuery *query,
            GError **error)
 {
   g_autoptr (sqlite3_stmt) statement = NULL;
@@ -165,12 +62,12 @@ run_query (RocmRecording *recording, const char *path, sqlite3 *database, const 
 
   for (gsize i = 0; i < G_N_ELEMENTS (query->statements) && statement == NULL; i++) {
     if (query->statements[i] != NULL)
-      statement = prepare (database, query->statements[i]);
+      statement = sqlite_image_prepare (image, query->statements[i]);
     if (statement == NULL && cause == NULL)
-      cause = g_strdup (sqlite3_errmsg (database));
+      cause = g_strdup (sqlite3_errmsg (image->database));
   }
   if (statement == NULL) {
-    if (may_have_rows (database, query->table))
+    if (may_have_rows (image, query->table))
       rocm_recording_lose (recording, path, "%s has an unknown layout (%s); it is left out",
                            query->table, cause);
     return TRUE;
@@ -199,16 +96,23 @@ gboolean
 rocm_read_database (RocmRecording *recording, ProfpipeInput *input, const RocmQuery *queries,
                     gsize n_queries, GError **error)
 {
-  g_autoptr (sqlite3) database = open_database (recording, input, error);
+  const char *path = profpipe_input_get_path (input);
+  g_auto (SqliteImage) image = { 0 };
+  g_autoptr (GError) failure = NULL;
+  gboolean is_open = sqlite_image_open (&image, input, recording->cancellable, &failure);
   gboolean counters_only = recording->counters_only;
 
-  if (database == NULL)
+  if (image.loss != NULL)
+    rocm_recording_lose (recording, path, "%s", image.loss);
+  if (!is_open) {
+    rocm_refuse (error, path, "%s", failure->message);
     return FALSE;
+  }
   for (gsize i = 0; i < n_queries; i++) {
     if (counters_only && !queries[i].has_counters)
       continue;
     recording->counters_only = counters_only || recording->n_kernels > 0;
-    if (!run_query (recording, profpipe_input_get_path (input), database, &queries[i], error))
+    if (!run_query (recording, path, &image, &queries[i], error))
       return FALSE;
   }
   return TRUE;

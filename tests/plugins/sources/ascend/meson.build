@@ -33,13 +33,17 @@ test_specs += {
       ascend_folder / 'device/builder-overlap.c',
       ascend_folder / 'device/exchanges.c',
       ascend_folder / 'device/lanes.c',
+      ascend_folder / 'device/memory-tables.c',
       ascend_folder / 'device/statistics.c',
       ascend_folder / 'device/table-rows.c',
       ascend_folder / 'device/summary.c',
       ascend_folder / 'device/tasks.c',
       ascend_folder / 'export/communication.c',
     ),
-    'dependencies': declare_dependency(include_directories: ascend_folder, link_args: '-lm'),
+    'dependencies': declare_dependency(
+      include_directories: ascend_folder,
+      dependencies: [common_dep, math_dep],
+    ),
   },
 }
 

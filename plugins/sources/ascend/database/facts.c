@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* Tells a database's kind, and whose it is. */
+#include "database.h"
+#include "file.h"
+
+#include <string.h>
+
+static gboolean
+take_rank (gpointer data, const Cell *cells)
+{
+  AscendDatabaseFacts *self = data;
+
+  if (self->rank < 0 && cells[0].number >= 0 && cells[0].number <= G_MAXINT)
+    self->rank = (int) cells[0].number;
+  if (self->device < 0 && cells[1].number >= 0)
+    self->device = cell_get_device_id (cells[1]);
+  return TRUE;
+}
+
+static gboolean
+take_metadata (gpointer data, const Cell *cells)
+{
+  AscendDatabaseFacts *self = data;
+  const char *const wanted[] = { "parallel_group_info", "distributed_args", NULL };
+  gsize length = cells[1].text != NULL ? strlen (cells[1].text) : 0, used = 0;
+
+  /* json-glib's parser recurses without a limit, and the library's validator has one. */
+  if (cells[0].text == NULL || !g_strv_contains (wanted, cells[0].text) ||
+      length == 0 || !profpipe_json_check (cells[1].text, length, &used, NULL))
+    return TRUE;
+
+  JsonNode *value = json_from_string (cells[1].text, NULL);
+  if (value != NULL && self->metadata == NULL)
+    self->metadata = json_object_new ();
+  if (value != NULL)
+    json_object_set_member (self->metadata, cells[0].text, value);
+  return TRUE;
+}
+
+static void
+judge_by_name (AscendDatabaseFacts *self, const char *name)
+{
+  gboolean is_torch = g_str_has_prefix (name, "ascend_pytorch_profiler");
+
+  self->has_torch |= is_torch;
+  self->has_device |= is_torch || g_str_has_prefix (name, "ascend_mindspore_profiler") ||
+                      g_regex_match_simple ("^msprof_\\d+\\.db", name, G_REGEX_RAW, 0);
+  self->has_summaries |= g_str_has_prefix (name, "analysis.db");
+}
+
+AscendDatabaseFacts
+ascend_database_identify (const char *path)
+{
+  g_autoptr (ProfpipeContext) quiet = profpipe_context_new_for_reading (path);
+  g_autoptr (Database) database = database_open (quiet, path, NULL, NULL);
+  g_autofree char *name = g_path_get_basename (path);
+  const char *number = strstr (name, "_profiler_");
+  AscendDatabaseFacts self = { .rank = -1, .device = -1, .is_open = database != NULL };
+
+  if (database != NULL) {
+    gboolean has_strings = database_has_table (database, "STRING_IDS");
+
+    self.is_whole = database_is_whole (database);
+    has_strings |= !self.is_whole;
+    self.has_torch = has_strings && database_has_table (database, "PYTORCH_API");
+    self.has_device = has_strings && (database_has_table (database, "TASK") ||
+                                      database_has_table (database, "CANN_API") ||
+                                      database_has_table (database, "COMMUNICATION_OP") ||
+                                      database_has_table (database, "MSTX_EVENTS"));
+    self.has_summaries = database_has_table (database, "StepTraceTime");
+    database_scan (database, "RANK_DEVICE_MAP", "#rankId #deviceId", take_rank, &self);
+    database_scan (database, "META_DATA", "'name 'value", take_metadata, &self);
+  }
+  if (!self.is_whole || !(self.has_torch || self.has_device))
+    judge_by_name (&self, name);
+  if (self.rank < 0 && number != NULL && g_ascii_isdigit (number[strlen ("_profiler_")]))
+    self.rank = (int) MIN (g_ascii_strtoull (number + strlen ("_profiler_"), NULL, 10), G_MAXINT);
+  return self;
+}
