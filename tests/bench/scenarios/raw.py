@@ -12,7 +12,7 @@ from statistics import median
 from harness import MB, Bench, Case, print_row
 from measure import peak_memory, processor_time, total_size
 
-SOURCES = ["raw"]
+SOURCES = ["raw", "database"]
 CAPTURE = "--seed 1 --kernels-per-step 2000 --activities npu --level 1 --no-memory --no-minddata"
 BASELINE = "import json, sys; json.load(open(sys.argv[1], encoding='utf-8'))"
 SPEEDUP, MEMORY_MB, MOST_GROWTH = 4.8, 200, 11

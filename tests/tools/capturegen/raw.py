@@ -10,8 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from .model import ApiCall, Collective, Kernel, Step, Task
-from .msprof import CUBE_UNITS, GROUP, VECTOR_UNITS
-from .options import Options
+from .msprof import CUBE_UNITS, VECTOR_UNITS
+from .options import GROUP, Options
 from .timeline import COMM_STREAM, COMPUTE_STREAM, UNSET, app_memory_kb, sample_times
 
 SLICE_BYTES = 2 * 2**20  # Slices end at this size, even within a record.
@@ -85,7 +85,7 @@ class RawWriter:
         self._describe()
         for _, number, name in (*CORES.values(), (0, FFTS_PLUS, "FFTS_PLUS"), (0, FLIP, "FLIP_TASK")):
             self._type(RUNTIME, name, number)
-        self._write("unaging.additional.hash_dic", f"{GROUP}:0\n".encode())
+        self._write("unaging.additional.hash_dic", f"{GROUP}:{options.group_name}\n".encode())
 
     def add(self, step: Step) -> None:
         for call in step.calls:

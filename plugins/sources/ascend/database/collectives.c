@@ -2,10 +2,21 @@
 /* COMMUNICATION_OP, and COMMUNICATION_TASK_INFO, which tells of their steps. */
 #include "reader.h"
 
+#include <string.h>
+
 static const char *
 get_data_type (const Reader *self, Cell cell)
 {
   return database_get_word (self->database, "ENUM_HCCL_DATA_TYPE", cell.number);
+}
+
+/* A group whose name was not recorded goes by its hash. */
+static gboolean
+is_number (const char *group)
+{
+  const gsize least_digits = 10;
+
+  return group != NULL && strlen (group) >= least_digits && group[strspn (group, G_CSET_DIGITS)] == '\0';
 }
 
 static gboolean
@@ -23,7 +34,7 @@ take_collective (gpointer data, const Cell *cells)
                               cells[7].number,
                               cells[8].number,
                               cells[9].number,
-                              .n_ranks = cells[10].number };
+                              is_number (cells[2].text) ? cells[2].text : NULL, cells[10].number };
 
   if (record.start < 0 || record.end < record.start || record.end > PROFPIPE_TIME_LIMIT)
     return FALSE;
@@ -140,6 +151,10 @@ database_add_transfer (Reader *self, const Task *task)
   const Collective *owner =
       move->collective != PROFPIPE_NONE ? &self->collectives[move->collective] : NULL;
   char notify[24];
+
+  /* Level0 tells nothing of the steps. */
+  if (move->type == NULL)
+    return TRUE;
 
   /* SQLite's greatest number stands for the vendor's, which is "none". */
   g_snprintf (notify, sizeof notify, "%" G_GUINT64_FORMAT,

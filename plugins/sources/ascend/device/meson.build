@@ -2,6 +2,7 @@ ascend_sources += files(
   'builder.c',
   'builder-communication.c',
   'builder-overlap.c',
+  'chips.c',
   'exchanges.c',
   'fields.c',
   'lanes.c',

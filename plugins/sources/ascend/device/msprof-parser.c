@@ -194,6 +194,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       !read (&reading, cancellable, error))
     return FALSE;
   msprof_check_totals (capture, context, reading.tasks);
+  ascend_name_chips (&reading);
   ascend_fill_fields (&reading);
   reading.tasks->tables = g_steal_pointer (&reading.tables);
   publish (&reading);

@@ -37,3 +37,6 @@ gboolean ascend_read_export (AscendReading *reading, GCancellable *cancellable, 
 
 /* Gives the kernels their neutral fields and the devices their facts, and adds `clock_samples`. */
 void ascend_fill_fields (const AscendReading *reading);
+
+/* Gives each device its model's name, if the PROF_* folder tells it. */
+void ascend_name_chips (const AscendReading *reading);

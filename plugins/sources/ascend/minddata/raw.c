@@ -97,8 +97,9 @@ write_profile (const MinddataProfile *profile, const AscendCapture *capture,
                ProfpipeContext *context, gboolean *wrote, GError **error)
 {
   g_autofree char *file = g_strdup_printf ("minddata_pipeline_raw_%s.csv", profile->number);
+  g_autofree char *path = profile->from_report ? ascend_capture_find_result (capture, file) : NULL;
   g_autoptr (ProfpipeTable) result =
-      profile->from_report ? ascend_report_load_result (capture, context, file, NULL) : NULL;
+      ascend_csv_load (context, file, (const char *[]){ path, NULL }, NULL);
   g_autoptr (GString) text = g_string_new (HEADER);
 
   if (profile->from_report ? result == NULL : profile->operators->len == 0)
