@@ -5,7 +5,7 @@
 #include <profpipe/profpipe.h>
 
 #define MAX_RANK 9999999
-#define MAX_LISTED_RANKS (1 << 20)
+#define MAX_LISTED_RANKS (1 << 17)
 
 /* `ranks` holds gint64. Their order is kept. */
 char *rank_list_format (const GArray *ranks);

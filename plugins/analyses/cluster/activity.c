@@ -54,7 +54,7 @@ merge_cells (const char *cells, guint factor, const char *taken)
 
     for (gsize i = first; i < MIN (first + factor, length); i++)
       sum += cells[i] - '0';
-    g_string_append_c (merged, (char) ('0' + MIN (sum / factor, room)));
+    g_string_append_c (merged, (char) ('0' + MIN (sum / MAX (factor, 1), room)));
   }
   return g_string_free (merged, FALSE);
 }
@@ -63,7 +63,7 @@ ProfpipeTable *
 cluster_tabulate_activity (const ProfpipeCluster *self)
 {
   g_autoptr (ProfpipeTable) table = profpipe_table_new_typed (TABLE_JOB_TIMELINE, NULL);
-  guint factor = (guint) (((guint64) self->ranks->len * MAX_CELLS - 1) / MAX_CELLS_OF_JOB + 1);
+  guint factor = MIN ((guint64) self->ranks->len * MAX_CELLS / MAX_CELLS_OF_JOB, MAX_CELLS - 1) + 1;
 
   profpipe_table_add_column (table, "rank", PROFPIPE_COLUMN_INTEGER);
   profpipe_table_add_column (table, "aligned", PROFPIPE_COLUMN_INTEGER);
@@ -87,7 +87,7 @@ cluster_tabulate_activity (const ProfpipeCluster *self)
     profpipe_table_set_integer (table, COLUMN_ALIGNED, rank->aligned);
     profpipe_table_set_integer (table, COLUMN_START,
                                 CLAMP (start, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT));
-    profpipe_table_set_integer (table, COLUMN_CELL, activity->cell * MIN (factor, MAX_CELLS));
+    profpipe_table_set_integer (table, COLUMN_CELL, activity->cell * factor);
     profpipe_table_set_text (table, COLUMN_COMPUTE, compute);
     profpipe_table_set_text (table, COLUMN_COMMUNICATION, communication);
   }

@@ -177,7 +177,7 @@ cluster_find_slow_collectives (ProfpipeCluster *self, double link_speed, Profpip
     Verdict verdict = { .rank = rank, .times = times };
 
     judge (self, groups, link_speed, &verdict);
-    if (verdict.loss == 0)
+    if (verdict.loss == 0 || verdict.worst == NULL)
       continue;
     rank->accounted += verdict.loss;
     if (rank->source != NULL)

@@ -130,7 +130,7 @@ ProfpipeCluster *cluster_read (ProfpipeContext *context, GCancellable *cancellab
 
 /* Makes a rank of a device, or of the host alone if `device` is NULL. `names`, which may be NULL,
  * gains the name of each call. The caller adds the rank to the cluster. */
-Rank *rank_measure (ProfpipeCluster *self, ProfpipeContext *context, ProfpipeDevices *devices,
+Rank *rank_measure (ProfpipeCluster *cluster, ProfpipeContext *context, ProfpipeDevices *devices,
                     ProfpipeDevice *device, GPtrArray *names);
 
 /* summaries.c */

@@ -174,5 +174,6 @@ cluster_find_common (const ProfpipeCluster *self, ProfpipeFindings *findings)
   for (guint i = 0; i < self->ranks->len; i++)
     collect (self, self->ranks->pdata[i], ids, sufferers);
   for (guint i = 0; i < ids->len; i++)
-    add_common (self, ids->pdata[i], &sufferers[i], findings);
+    if (sufferers[i].most.rank != NULL)
+      add_common (self, ids->pdata[i], &sufferers[i], findings);
 }

@@ -98,13 +98,14 @@ find_reason (const Rank *rank, gint64 delay)
 }
 
 /* The others may go on with their own work while a collective waits, which hides part of a delay
- * from the comparison of own times. The collectives still show how late the rank comes. */
+ * from the comparison of own times. The collectives still show how late the rank comes, but in a
+ * pipeline every stage is late for another. */
 static gint64
 find_lateness (const Rank *rank)
 {
   gint64 idle = rank->all.metrics[METRIC_HOST] + rank->all.metrics[METRIC_INPUT];
 
-  return MIN (rank->caused, idle);
+  return rank->stage == NO_STAGE ? MIN (rank->caused, idle) : 0;
 }
 
 static Suspect
@@ -231,8 +232,11 @@ cluster_find_slow_ranks (ProfpipeCluster *self, const SlowLink *link, ProfpipeFi
     Metric reason = suspects[i].reason;
     gint64 part = (gint64) ((double) suspects[0].delay * ((double) suspects[i].delay / sum));
     g_autofree char *advice = advise (rank, reason);
-    ProfpipeFinding *finding = blame (findings, rank, part, rank->compared, reasons[reason].name,
-                                      reasons[reason].subject, advice);
+    ProfpipeFinding *finding =
+        blame (findings, rank, part, rank->compared, reasons[reason].name,
+               rank->summarised && reason != METRIC_COMPUTE ? "idles longer than its peers"
+                                                            : reasons[reason].subject,
+               advice);
 
     if (reason != METRIC_COMPUTE) {
       rank->blamed = suspects[i].delay;

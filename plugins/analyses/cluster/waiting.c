@@ -158,7 +158,7 @@ find_unexplained (const ProfpipeCluster *self, const Rank *rank)
 
 /* What a rank's exposed communication consists of. */
 typedef struct {
-  gint64 times[N_PARALLELISMS];
+  gint64 times[N_PARALLELISMS], by_kind[N_KINDS];
   gint64 total;
   const Call *longest;
   gboolean is_complete;
@@ -176,6 +176,8 @@ sum_traffic (const ProfpipeCluster *self, const Rank *rank)
 
     *time = add_capped (*time, call->exposed - bubble);
     traffic.total = add_capped (traffic.total, call->exposed - bubble);
+    traffic.by_kind[call->shape->kind] =
+        add_capped (traffic.by_kind[call->shape->kind], call->exposed - bubble);
     /* Otherwise `pipeline-imbalance` has told of it. */
     if (!self->is_imbalanced) {
       traffic.times[PARALLELISM_PIPELINE] =
@@ -241,6 +243,7 @@ advise (const ProfpipeCluster *self, const Rank *rank, const Traffic *traffic)
         "with attention.",
   };
   g_autofree char *waited = profpipe_format_duration (rank->waited, 3);
+  Parallelism heaviest = find_heaviest (traffic);
   GString *advice = g_string_new (NULL);
 
   if (!traffic->is_complete && has_late_call (rank, traffic) && rank->waited < traffic->total / 2) {
@@ -254,7 +257,20 @@ advise (const ProfpipeCluster *self, const Rank *rank, const Traffic *traffic)
                      kind_get_name (traffic->longest->shape->kind), length);
     return g_string_free (advice, FALSE);
   }
-  g_string_append (advice, cures[find_heaviest (traffic)]);
+  if (rank->n_calls == 0 && !rank->summarised)
+    g_string_append (advice,
+                     "The collectives run on the host, and are not matched between ranks. Use the "
+                     "device's own library for tensors that lie on it, or send less often.");
+  else if (traffic->by_kind[KIND_BROADCAST] > traffic->total / 2)
+    g_string_append (advice,
+                     "Most of it is broadcasts. Send what does not change only once, and the "
+                     "rest asynchronously, ahead of its use.");
+  else if (heaviest == PARALLELISM_DATA && traffic->by_kind[KIND_ALL_GATHER] > traffic->total / 2)
+    g_string_append (advice,
+                     "Most of it gathers sharded weights. Prefetch them a layer ahead, gather "
+                     "them in a narrower type, or shard within each machine only.");
+  else
+    g_string_append (advice, cures[heaviest]);
   if (self->explained == 0 && rank->waited > traffic->total / 10)
     g_string_append_printf (advice,
                             " On rank %" G_GINT64_FORMAT ", %s of it is "

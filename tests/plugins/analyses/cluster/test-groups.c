@@ -105,6 +105,26 @@ test_late_call (void)
   assert_lacks (test_read (test_path ("out/rank0.json"), "summary.json"), "slow-collective");
 }
 
+static void
+test_advice_by_kind (void)
+{
+  static const char *const advice[][2] = { { "broadcast", "only once" },
+                                           { "_allgather_base", "Prefetch" } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (advice); i++) {
+    Collective collective = { advice[i][0], "0", "dp", "[0, 1]", 2, (gint64) 900 * MEGABYTE };
+    Traces traces = { .n_ranks = 2 };
+
+    for (guint rank = 0; rank < 2; rank++) {
+      traces_compute (&traces, rank, 0, 10000);
+      traces_communicate (&traces, rank, &collective, 10000, 30000);
+    }
+    traces_write (&traces, "job");
+    job_analyse ("job");
+    assert_contains (job_get ("out", "findings/0/advice"), advice[i][1]);
+  }
+}
+
 /* Ranks 0 and 1 are the first stage. `extra` is what rank 3 computes beyond its peer. */
 static void
 write_pipeline (const char *purpose, gint64 second, gint64 extra)
@@ -300,6 +320,7 @@ add_group_tests (void)
   g_test_add_func ("/cluster/groups/merged", test_merged);
   g_test_add_func ("/cluster/groups/slow-collective", test_slow_collective);
   g_test_add_func ("/cluster/groups/late-call", test_late_call);
+  g_test_add_func ("/cluster/groups/advice-by-kind", test_advice_by_kind);
   g_test_add_data_func ("/cluster/groups/pipeline/declared", "PIPELINE_MODEL_PARALLEL_GROUP",
                         test_pipeline);
   g_test_add_data_func ("/cluster/groups/pipeline/inferred", "undefined", test_pipeline);
