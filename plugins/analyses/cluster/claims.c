@@ -63,7 +63,6 @@ cluster_claim_idle (const ProfpipeCluster *self, const Rank *rank, ProfpipeFindi
       profpipe_intervals_combine (idle, PROFPIPE_SET_INTERSECTION, awaited);
   g_autoptr (ProfpipeIntervals) before =
       profpipe_intervals_combine (idle, PROFPIPE_SET_DIFFERENCE, awaited);
-  profpipe_finding_set_device (finding, rank->source);
   if (take (before, take (during, profpipe_finding_get_recoverable (finding), claim), claim) == 0)
     profpipe_finding_claim (finding, claim);
 }
@@ -82,8 +81,11 @@ claim_waits (const ProfpipeCluster *self, const Rank *rank, gint64 most, Profpip
   if (loss == 0 || (double) loss < LEAST_SHARE * (double) rank->span)
     return;
 
-  g_autofree char *title = g_strdup_printf (
-      "Collectives wait on rank %" G_GINT64_FORMAT " for {time}", self->culprit->number);
+  g_autofree char *title =
+      profpipe_device_get_rank (self->culprit->source) >= 0
+          ? g_strdup_printf ("Collectives wait on rank %" G_GINT64_FORMAT " for {time}",
+                             self->culprit->number)
+          : g_strdup_printf ("Collectives wait on %s for {time}", self->culprit->name);
   g_autoptr (ProfpipeFinding) finding =
       profpipe_finding_new ("waits-on-rank", loss, title,
                             "This device is not the cause. It gains with that rank's cure.");

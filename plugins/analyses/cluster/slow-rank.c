@@ -169,7 +169,7 @@ blame (ProfpipeFindings *findings, const Rank *rank, gint64 loss, gint64 whole, 
        const char *predicate, const char *advice)
 {
   gboolean is_idle = g_str_equal (reason, "host") || g_str_equal (reason, "input");
-  g_autofree char *who = is_idle && rank->source != NULL
+  g_autofree char *who = rank->source != NULL
                              ? g_strdup ("This rank")
                              : g_strdup_printf ("Rank %" G_GINT64_FORMAT, rank->number);
   g_autofree char *title = g_strdup_printf (
@@ -180,6 +180,7 @@ blame (ProfpipeFindings *findings, const Rank *rank, gint64 loss, gint64 whole, 
 
   profpipe_finding_set_whole (finding, MAX (whole, 1));
   profpipe_findings_add (findings, finding);
+  profpipe_finding_set_device (finding, rank->source);
   profpipe_finding_set_integer (finding, "rank", rank->number);
   profpipe_finding_set_text (finding, "reason", reason);
   profpipe_finding_set_text (finding, "capture", rank->name);

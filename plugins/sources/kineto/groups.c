@@ -21,7 +21,7 @@ read_members (const char *text, gint64 size)
       return NULL;
     g_array_append_val (members, rank);
   }
-  if (cut == NULL || members->len < 2 || size > MAX_LISTED_RANKS)
+  if (cut == NULL || members->len < 2 || size < members->len || size > MAX_LISTED_RANKS)
     return members->len == size ? g_steal_pointer (&members) : NULL;
 
   gint64 first = g_array_index (members, gint64, 0);

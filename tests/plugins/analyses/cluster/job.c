@@ -122,6 +122,7 @@ main (int argc, char **argv)
   add_finding_tests ();
   add_group_tests ();
   add_run_tests ();
+  add_stage_tests ();
   add_timeline_tests ();
   return g_test_run ();
 }

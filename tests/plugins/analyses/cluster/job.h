@@ -35,4 +35,5 @@ void add_file_tests (void);
 void add_finding_tests (void);
 void add_run_tests (void);
 void add_group_tests (void);
+void add_stage_tests (void);
 void add_timeline_tests (void);

@@ -7,6 +7,7 @@ test_specs += {
       'test-findings.c',
       'test-groups.c',
       'test-runs.c',
+      'test-stages.c',
       'test-timeline.c',
       'trace.c',
     ),

@@ -31,6 +31,15 @@ test_planted (void)
 }
 
 static void
+test_healthy (void)
+{
+  job_generate ("job", "--world 4 --steps 3 --kernels-per-step 24");
+  job_analyse ("job");
+  g_assert_cmpstr (job_get ("out", "findings"), ==, "[]");
+  g_assert_cmpstr (job_get ("out", "clocks/aligned_ranks"), ==, "4");
+}
+
+static void
 test_reasons (void)
 {
   static const char *const reasons[] = { "input", "host", "compute" };
@@ -244,6 +253,7 @@ void
 add_finding_tests (void)
 {
   g_test_add_func ("/cluster/findings/planted", test_planted);
+  g_test_add_func ("/cluster/findings/healthy", test_healthy);
   g_test_add_func ("/cluster/findings/reasons", test_reasons);
   g_test_add_func ("/cluster/findings/unrelated", test_unrelated);
   g_test_add_func ("/cluster/findings/noise", test_noise);

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Groups, stages, bandwidth, and ranks that are merged or have only summaries. */
+/* Groups, bandwidth, and ranks that share a file. */
 #include "trace.h"
-
-#define MEGABYTE 1000000
-
-static const Collective gradients = { "allreduce",    "0", "default_pg",
-                                      "[0, 1, 2, 3]", 4,   20 * MEGABYTE };
 
 /* Three steps of 10 ms of compute and an all-reduce. Rank 2 begins each of them late. */
 static void
@@ -63,6 +58,59 @@ test_merged (void)
   g_assert_cmpuint (test_count (capture_get ("findings"), "\"id\":\"waits-on-rank\""), ==, 3);
   assert_lacks (capture_get ("findings"), "slow-collective");
   g_assert_true (test_exists (test_path ("out"), "job_timeline.json"));
+}
+
+/* ROCm's own traces know neither ranks nor groups. */
+static void
+test_merged_without_ranks (void)
+{
+  g_autoptr (GString) text =
+      g_string_new ("Kind,Agent_Id,Queue_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n");
+
+  for (int agent = 2; agent < 5; agent++) {
+    for (int start = 100; start < 160; start += 20) {
+      int done = start + (agent == 4 ? 19 : 10);
+
+      g_string_append_printf (text, "KERNEL_DISPATCH,%d,1,gemm,%d000000,%d000000\n", agent, start,
+                              done);
+      g_string_append_printf (text,
+                              "KERNEL_DISPATCH,%d,1,ncclDevKernel_Generic,%d000000,%d000000\n",
+                              agent, done, start + 20);
+    }
+  }
+  job_analyse (test_write ("1_kernel_trace.csv", text->str, -1));
+  g_assert_cmpstr (capture_get ("findings/0/id"), ==, "slow-rank");
+  g_assert_cmpstr (capture_get ("findings/0/recoverable_ns"), ==, "27000000");
+  g_assert_cmpstr (capture_get ("findings/0/evidence/rank"), ==, "2");
+  g_assert_cmpstr (capture_get ("groups/0/transfer_ns"), ==, "3000000");
+}
+
+/* Whatever is formatted reads back as it was. */
+static void
+test_member_lists (void)
+{
+  g_autoptr (GString) members = g_string_new ("[0");
+  g_autoptr (GString) expanded = g_string_new ("[");
+  Traces traces = { .n_ranks = 1000 };
+
+  for (int i = 1, rank = 0; i < 60; i++)
+    g_string_append_printf (members, ", %d", rank += g_test_rand_int_range (1, 3));
+  traces_communicate (&traces, 0, &(Collective){ "allreduce", "1", "dp", members->str, 60, 8 }, 0,
+                      9);
+  traces_write (&traces, "job");
+  job_analyse ("job/rank0.json");
+
+  g_auto (GStrv) runs = g_strsplit (capture_get ("groups/0/members"), ",", -1);
+  for (char **run = runs; *run != NULL; run++) {
+    g_auto (GStrv) parts = g_strsplit_set (*run, "-:", -1);
+    int last = (int) to_number (parts[parts[1] != NULL]);
+    int stride = g_strv_length (parts) == 3 ? (int) to_number (parts[2]) : 1;
+
+    for (int rank = (int) to_number (parts[0]); rank <= last; rank += stride)
+      g_string_append_printf (expanded, "%s%d", expanded->len > 1 ? ", " : "", rank);
+  }
+  g_assert_cmpstr (expanded->str, ==, members->str);
+  g_assert_cmpstr (capture_get ("groups/0/size"), ==, "60");
 }
 
 static void
@@ -125,60 +173,6 @@ test_advice_by_kind (void)
   }
 }
 
-/* Ranks 0 and 1 are the first stage. `extra` is what rank 3 computes beyond its peer. */
-static void
-write_pipeline (const char *purpose, gint64 second, gint64 extra)
-{
-  Traces traces = { .n_ranks = 4 };
-  gint64 end = 20000 + second + extra;
-
-  for (guint rank = 0; rank < 4; rank++) {
-    Collective send = {
-      "send", rank % 2 ? "2" : "1", purpose, rank % 2 ? "[1, 3]" : "[0, 2]", 2, 8
-    };
-    Collective receive = send;
-    gint64 done = 10000 + second + (rank % 2 ? extra : 0);
-
-    receive.kind = "recv";
-    traces_step (&traces, rank, 1, 0, end + 100);
-    if (rank < 2) {
-      traces_compute (&traces, rank, 0, 9990);
-      traces_communicate (&traces, rank, &send, 9990, 10000);
-      traces_communicate (&traces, rank, &receive, 10000, done + 10);
-      traces_compute (&traces, rank, done + 10, done + 10000);
-    } else {
-      traces_communicate (&traces, rank, &receive, 0, 10000);
-      traces_compute (&traces, rank, 10000, done);
-      traces_communicate (&traces, rank, &send, done, done + 10);
-    }
-    traces_communicate (&traces, rank, &gradients, done + (rank < 2 ? 10000 : 10), end + 100);
-  }
-  traces_write (&traces, "job");
-  job_analyse ("job");
-}
-
-static void
-test_pipeline (gconstpointer purpose)
-{
-  write_pipeline (purpose, 50000, 0);
-  g_assert_cmpstr (job_get ("out", "findings/0/id"), ==, "pipeline-imbalance");
-  g_assert_cmpstr (job_get ("out", "findings/0/recoverable_ns"), ==, "30020000");
-  assert_contains (job_get ("out", "findings/0/evidence"), "\"stage\":1,\"stage_ranks\":\"2,3\"");
-  g_assert_cmpstr (job_get ("out", "findings/0/evidence/bubble_ns"), ==, "50020000");
-  assert_lacks (job_get ("out", "findings"), "slow-rank");
-  assert_contains (test_read (test_path ("out/" CLUSTER), "cluster_step_trace_time.csv"),
-                   ",50010.0,");
-
-  write_pipeline (purpose, 20000, 0);
-  assert_lacks (job_get ("out", "findings"), "pipeline-imbalance");
-  assert_contains (job_get ("out", "findings/0/advice"), "micro-batches");
-
-  write_pipeline (purpose, 20000, 30000);
-  g_assert_cmpstr (job_get ("out", "findings/0/id"), ==, "slow-rank");
-  g_assert_cmpstr (job_get ("out", "findings/0/evidence/rank"), ==, "3");
-  assert_lacks (job_get ("out", "findings"), "pipeline-imbalance");
-}
-
 static void
 test_parallelism (void)
 {
@@ -219,56 +213,6 @@ test_older_trace (void)
   job_analyse ("job/rank0.json");
   assert_contains (test_read (test_path ("out"), "collective_stats.csv"),
                    "\nalltoall,ncclKernel_SendRecv,8,8000,1,7000,1.0,");
-}
-
-static void
-test_summaries (void)
-{
-  for (guint rank = 0; rank < 2; rank++) {
-    const char *folder = test_format ("job/rank%u_ascend_pt", rank);
-    int exposed = rank == 0 ? 61 : 1;
-
-    test_write (test_format ("%s/profiler_info_%u.json", folder, rank), "{\"config\":{}}", -1);
-    test_write (test_format ("%s/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", folder),
-                test_format ("Step,Computing,Communication(Not Overlapped),Communication,Free\n"
-                             "5,%d000,%d000,%d000,1000\n",
-                             99 - exposed, exposed, exposed),
-                -1);
-    test_write (test_format ("%s/ASCEND_PROFILER_OUTPUT/communication.json", folder),
-                test_format ("{\"step5\":{\"collective\":{\"hcom_allReduce__123_0_1@9123\":{"
-                             "\"Communication Time Info\":{\"Start Timestamp(us)\":%d000.5,"
-                             "\"Elapse Time(ms)\":%d}}}}}",
-                             100 - exposed, exposed),
-                -1);
-  }
-  job_analyse ("job");
-  assert_contains (job_get ("out", "findings/0"), "\"slow-rank\",\"recoverable_ns\":60000000");
-  g_assert_cmpstr (job_get ("out", "findings/0/evidence/rank"), ==, "1");
-  g_assert_cmpstr (job_get ("out", "groups/0/last_rank"), ==, "1");
-  g_assert_cmpstr (job_get ("out", "devices/0/span_ns"), ==, "100000000");
-  assert_contains (test_read (test_path ("out/" CLUSTER), "cluster_step_trace_time.csv"),
-                   "5,rank,1,98000.0,");
-
-  test_write ("job/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
-              "Step,Computing\n5,many\n", -1);
-  TestResult result = test_profpipe ("job/rank0_ascend_pt", "-o", "alone");
-  assert_status (result, 1);
-  assert_contains (result.err, "no readable step");
-}
-
-static void
-test_real_pipeline (void)
-{
-  const char *sample = test_shared ("samples/ascend/db-pipeline-summaries");
-
-  if (sample == NULL)
-    return;
-  job_analyse (sample);
-  g_assert_cmpstr (job_get ("out", "findings/0/id"), ==, "pipeline-imbalance");
-  g_assert_cmpstr (job_get ("out", "findings/0/evidence/stage"), ==, "1");
-  g_assert_cmpstr (job_get ("out", "findings/0/evidence/bubble_ns"), ==, "313877800");
-  assert_contains (job_get ("out", "groups"), "\"dp_cp\",\"parallelism\":\"data\"");
-  g_assert_cmpfloat (to_number (job_get ("out", "clocks/error_ns")), <, 10000);
 }
 
 static void
@@ -318,16 +262,13 @@ add_group_tests (void)
 {
   g_test_add_func ("/cluster/groups/waiting-and-transfer", test_waiting_and_transfer);
   g_test_add_func ("/cluster/groups/merged", test_merged);
+  g_test_add_func ("/cluster/groups/merged-without-ranks", test_merged_without_ranks);
+  g_test_add_func ("/cluster/groups/member-lists", test_member_lists);
   g_test_add_func ("/cluster/groups/slow-collective", test_slow_collective);
   g_test_add_func ("/cluster/groups/late-call", test_late_call);
   g_test_add_func ("/cluster/groups/advice-by-kind", test_advice_by_kind);
-  g_test_add_data_func ("/cluster/groups/pipeline/declared", "PIPELINE_MODEL_PARALLEL_GROUP",
-                        test_pipeline);
-  g_test_add_data_func ("/cluster/groups/pipeline/inferred", "undefined", test_pipeline);
   g_test_add_func ("/cluster/groups/parallelism", test_parallelism);
   g_test_add_func ("/cluster/groups/older-trace", test_older_trace);
-  g_test_add_func ("/cluster/groups/summaries", test_summaries);
-  g_test_add_func ("/cluster/groups/real-pipeline", test_real_pipeline);
   g_test_add_func ("/cluster/groups/real-bandwidth", test_real_bandwidth);
   g_test_add_func ("/cluster/groups/nothing-compared", test_nothing_compared);
   g_test_add_func ("/cluster/groups/no-waiting-alone", test_no_waiting_alone);

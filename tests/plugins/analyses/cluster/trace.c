@@ -3,6 +3,8 @@
 
 #define EPOCH 1700000000000000
 
+const Collective gradients = { "allreduce", "0", "default_pg", "[0, 1, 2, 3]", 4, 20 * MEGABYTE };
+
 void
 traces_add (Traces *self, guint rank, const char *category, const char *name, gint64 start,
             gint64 end, const char *arguments)

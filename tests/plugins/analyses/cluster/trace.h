@@ -5,6 +5,7 @@
 #include "job.h"
 
 #define MAX_TRACES 8
+#define MEGABYTE G_GINT64_CONSTANT (1000000)
 
 typedef struct {
   guint n_ranks;
@@ -17,6 +18,9 @@ typedef struct {
   int size;
   gint64 bytes;
 } Collective;
+
+/* An all-reduce of 20 MB among four ranks. */
+extern const Collective gradients;
 
 void traces_step (Traces *self, guint rank, int id, gint64 start, gint64 end);
 void traces_compute (Traces *self, guint rank, gint64 start, gint64 end);
