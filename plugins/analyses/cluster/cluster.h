@@ -268,6 +268,7 @@ typedef struct {
 /* The ranks that have one kind of loss. */
 typedef struct {
   guint count, n_whole;
+  guint n_blamed; /* whose loss makes them slow ranks */
   Suffering least, most;
 } Sufferers;
 

@@ -136,7 +136,7 @@ is_of_idle_time (const char *id)
 }
 
 /* A rank's findings come with the greatest first, and those hold the delay that it is blamed for.
- * What is mostly that delay is told by `slow-rank`. */
+ * What is mostly that delay, or only on ranks that are blamed for it, is told by `slow-rank`. */
 static void
 collect (const ProfpipeCluster *self, const Rank *rank, GPtrArray *ids, Sufferers *sufferers)
 {
@@ -159,6 +159,7 @@ collect (const ProfpipeCluster *self, const Rank *rank, GPtrArray *ids, Sufferer
       kind = ids->len;
       g_ptr_array_add (ids, (gpointer) id);
     }
+    sufferers[kind].n_blamed += !seen[kind] && told > loss / 4;
     if (!seen[kind])
       sufferers_add (&sufferers[kind], (Suffering){ rank, loss - told, finding });
     seen[kind] = TRUE;
@@ -174,6 +175,6 @@ cluster_find_common (const ProfpipeCluster *self, ProfpipeFindings *findings)
   for (guint i = 0; i < self->ranks->len; i++)
     collect (self, self->ranks->pdata[i], ids, sufferers);
   for (guint i = 0; i < ids->len; i++)
-    if (sufferers[i].most.rank != NULL)
+    if (sufferers[i].most.rank != NULL && sufferers[i].count > sufferers[i].n_blamed)
       add_common (self, ids->pdata[i], &sufferers[i], findings);
 }

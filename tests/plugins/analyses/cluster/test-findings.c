@@ -39,6 +39,17 @@ test_healthy (void)
   g_assert_cmpstr (job_get ("out", "clocks/aligned_ranks"), ==, "4");
 }
 
+/* The rank's own finding is the cause of its delay, and no second loss. */
+static void
+test_told_once (void)
+{
+  job_generate ("job", "--world 3 --steps 3 --kernels-per-step 60 --plant host-bound --only-on 1");
+  analyse ("job", "out");
+  assert_blamed ("out", 1, "host");
+  assert_contains (job_get ("out", "findings/0/advice"), "Its own analysis says");
+  assert_lacks (job_get ("out", "findings"), "\"host-bound\"");
+}
+
 static void
 test_reasons (void)
 {
@@ -253,6 +264,7 @@ void
 add_finding_tests (void)
 {
   g_test_add_func ("/cluster/findings/planted", test_planted);
+  g_test_add_func ("/cluster/findings/told-once", test_told_once);
   g_test_add_func ("/cluster/findings/healthy", test_healthy);
   g_test_add_func ("/cluster/findings/reasons", test_reasons);
   g_test_add_func ("/cluster/findings/unrelated", test_unrelated);
