@@ -173,6 +173,10 @@ name_types (ProfpipeSegment *segment)
   }
 }
 
+typedef struct {
+  double cores, megahertz; /* 0 if unknown */
+} Chip;
+
 static void
 set_fact (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, double number)
 {
@@ -183,10 +187,46 @@ set_fact (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, double 
     profpipe_segment_set_device_fact (segment, NULL, device, fact, text);
 }
 
+/* Both ways of finding a chip know only those whose cube and vector cores are apart. */
+static void
+describe_devices (ProfpipeSegment *segment, Chip chip)
+{
+  for (guint32 track = 0; chip.cores > 0 && track < profpipe_segment_get_n_tracks (segment);
+       track++) {
+    int device = profpipe_segment_get_track_device (segment, track);
+
+    if (device < 0)
+      continue;
+    set_fact (segment, device, PROFPIPE_DEVICE_FACT_UNITS, chip.cores);
+    set_fact (segment, device, PROFPIPE_DEVICE_FACT_CLOCK, chip.megahertz * MEGAHERTZ);
+    profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_ARCHITECTURE,
+                                      "ascend-split-core");
+  }
+}
+
+static Chip
+read_chip (const AscendReading *reading)
+{
+  const char *profile = reading->capture->profiles[0];
+  g_auto (GStrv) folders = profile != NULL ? profpipe_list_folder (profile, "device_\\d+") : NULL;
+  g_auto (GStrv) paths = folders != NULL && folders[0] != NULL
+                             ? profpipe_list_folder (folders[0], "info\\.json(\\.\\d+)?")
+                             : NULL;
+  g_autoptr (JsonObject) info = paths != NULL && paths[0] != NULL
+                                    ? ascend_json_read (reading->context, paths[0], NULL, FALSE)
+                                    : NULL;
+  gint64 cores = 0, vector_cores = 0, megahertz = 0;
+
+  ascend_json_get_decimal (info, "DeviceInfo.0.ai_core_num", 0, &cores);
+  ascend_json_get_decimal (info, "DeviceInfo.0.aiv_num", 0, &vector_cores);
+  ascend_json_get_decimal (info, "DeviceInfo.0.aic_frequency", 0, &megahertz);
+  return (Chip){ vector_cores / 2 == cores ? (double) cores : 0, (double) megahertz };
+}
+
 /* No file of a vendor's results names the chip, but msprof worked out a kernel's time on the cores
  * and its cube utilisation from their number and clock. The longest kernel has the most digits. */
-static void
-describe_chip (const AscendTasks *tasks)
+static Chip
+infer_chip (const AscendTasks *tasks)
 {
   enum {
     CYCLES,
@@ -194,7 +234,6 @@ describe_chip (const AscendTasks *tasks)
     UTILISATION,
     N_FIGURES
   };
-  const ProfpipeColumns *events = profpipe_segment_peek_columns (tasks->segment);
   const int columns[N_FIGURES] = {
     profpipe_table_find_column (tasks->table, "aic_total_cycles"),
     profpipe_table_find_column (tasks->table, "aicore_time(us)"),
@@ -223,17 +262,7 @@ describe_chip (const AscendTasks *tasks)
       cores = count;
     }
   }
-  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (events->segment); track++) {
-    int device = profpipe_segment_get_track_device (events->segment, track);
-
-    if (device < 0 || cores == 0)
-      continue;
-    set_fact (events->segment, device, PROFPIPE_DEVICE_FACT_UNITS, cores);
-    set_fact (events->segment, device, PROFPIPE_DEVICE_FACT_CLOCK, megahertz * MEGAHERTZ);
-    /* Only chips whose cube and vector cores are apart have these columns. */
-    profpipe_segment_set_device_fact (events->segment, NULL, device,
-                                      PROFPIPE_DEVICE_FACT_ARCHITECTURE, "ascend-split-core");
-  }
+  return (Chip){ cores, megahertz };
 }
 
 static void
@@ -264,10 +293,13 @@ add_clock_samples (ProfpipeContext *context, ProfpipeSegment *segment)
 void
 ascend_fill_fields (const AscendReading *reading)
 {
+  Chip chip = read_chip (reading);
+
   if (reading->tasks->table != NULL) {
     describe_kernels (reading->tasks);
-    describe_chip (reading->tasks);
+    chip = chip.cores > 0 ? chip : infer_chip (reading->tasks);
   }
+  describe_devices (reading->tasks->segment, chip);
   name_types (reading->tasks->segment);
   add_clock_samples (reading->context, reading->tasks->segment);
   torch_name_modules (reading->tasks->segment);

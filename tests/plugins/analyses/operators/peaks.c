@@ -119,6 +119,21 @@ test_ascend_chip (void)
   assert_table (harness, "operator_stats", RATING, "Ascend 910B, 24 cores|171.8|compute|0.4854\n");
 }
 
+static void
+test_ascend_info (void)
+{
+  g_autoptr (ProfpipeHarness) harness = NULL;
+  const char *table = write_op_summary ("Block Dim", "a,Add,AI_VECTOR_CORE,100,1");
+  g_autofree char *text = NULL;
+
+  g_assert_true (g_file_get_contents (table, &text, NULL, NULL));
+  test_write ("PROF_1/mindstudio_profiler_output/op_summary_1.csv", text, -1);
+  stage_write_json ("PROF_1/device_0/info.json.0",
+                    "{'DeviceInfo':[{'ai_core_num':20,'aiv_num':40,'aic_frequency':'1800'}]}");
+  harness = analyse_capture ("msprof", test_path ("PROF_1"));
+  assert_table (harness, "operator_stats", "device_model", "Ascend 910B, 20 cores\n");
+}
+
 void
 add_peak_tests (void)
 {
@@ -127,4 +142,5 @@ add_peak_tests (void)
   g_test_add_func ("/operators/peaks/bad-files", test_bad_files);
   g_test_add_func ("/operators/peaks/short-float", test_short_float);
   g_test_add_func ("/operators/peaks/ascend-chip", test_ascend_chip);
+  g_test_add_func ("/operators/peaks/ascend-info", test_ascend_info);
 }

@@ -10,7 +10,7 @@
 /* Times are microseconds. The host is far ahead, so the device runs its kernels back to back. */
 typedef struct {
   GString *events;
-  GArray *open; /* where each open range's length is to go, and its start */
+  GArray *open; /* ranges that have not ended */
   const char *device;
   int thread, stream, n_launches;
   gint64 host_time, device_time;
