@@ -28,7 +28,8 @@ tabulate_annotations (Study *self)
   const Scope *all = self->scopes.all;
   g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_ANNOTATION_STATS);
   g_autoptr (ProfpipeTally) tally = profpipe_tally_new ();
-  g_autoptr (GHashTable) own_by_name = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  g_autoptr (GHashTable) own_by_name =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   profpipe_autostorage gint64 *own = profpipe_storage_new (gint64, self->scopes.length);
   profpipe_autostorage gint64 *inner = profpipe_storage_new (gint64, self->scopes.length);
 

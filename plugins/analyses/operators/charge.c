@@ -31,7 +31,8 @@ is_same_group (gconstpointer a, gconstpointer b)
 
   return first->name == second->name && first->peaks == second->peaks &&
          first->is_copy == second->is_copy &&
-         memcmp ((const void *) first->texts, (const void *) second->texts, sizeof first->texts) == 0;
+         memcmp ((const void *) first->texts, (const void *) second->texts, sizeof first->texts) ==
+             0;
 }
 
 static const char *
@@ -129,7 +130,8 @@ charge_operator (Charger *self, Work *work, Group *key, ProfpipeEvent cause)
   guint32 *numbers = g_hash_table_lookup (self->by_operator, event.columns->segment);
 
   if (numbers == NULL) {
-    numbers = profpipe_storage_new (guint32, profpipe_segment_get_n_events (event.columns->segment));
+    numbers =
+        profpipe_storage_new (guint32, profpipe_segment_get_n_events (event.columns->segment));
     g_hash_table_insert (self->by_operator, event.columns->segment, numbers);
   }
   work->opens_call = numbers[event.row] == 0;

@@ -47,7 +47,8 @@ add_unit (Kernel *kernel, const char *name, double ratio)
     unit++;
   if (unit < N_UNITS)
     kernel->ratios[unit] = MAX (kernel->ratios[unit], ratio);
-  if (kernel->unit == NULL || (ratio > kernel->ratio && (unit < UNIT_CONFLICT || unit == N_UNITS))) {
+  if (kernel->unit == NULL ||
+      (ratio > kernel->ratio && (unit < UNIT_CONFLICT || unit == N_UNITS))) {
     kernel->unit = name;
     kernel->ratio = ratio;
   }

@@ -16,9 +16,9 @@ set_attention (ProfpipeCall *call, const Formula *formula, Extent extent)
   int query = formula->numbers[0], key = query + 1, values = query + 2;
   gboolean is_backward = (formula->flags & FORMULA_BACKWARD) != 0;
   double key_size = dimension (query, -1), value_size = dimension (values, -1);
-  double read = isnan (extent.keys) ? bytes (key) + bytes (values)
-                                    : extent.keys * dimension (key, -2) *
-                                          (key_size + value_size) * size (key);
+  double read = isnan (extent.keys)
+                    ? bytes (key) + bytes (values)
+                    : extent.keys * dimension (key, -2) * (key_size + value_size) * size (key);
   double result = elements (query) / key_size * value_size * MAX (size (query), 2);
 
   profpipe_call_set_cost (call,
@@ -121,8 +121,8 @@ cost_stored (ProfpipeCall *call, const Formula *formula)
     if (dimension (0, axis) == queries)
       keys = dimension (1, axis);
 
-  double pairs = rank (formula->numbers[1]) > 0 ? count_causal_pairs (queries, keys, FALSE)
-                                                : queries * keys;
+  double pairs =
+      rank (formula->numbers[1]) > 0 ? count_causal_pairs (queries, keys, FALSE) : queries * keys;
   profpipe_call_set_cost (
       call, (formula->flags & FORMULA_BACKWARD ? 10 : 4) * elements (0) / queries * pairs,
       count_all_bytes (call), TRUE);

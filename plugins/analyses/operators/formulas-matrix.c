@@ -62,8 +62,8 @@ cost_grouped (ProfpipeCall *call, const Formula *formula)
       bytes (0) + bytes (1) + results * elements (0) / inner * columns * MAX (size (0), 2), FALSE);
 }
 
-/* Tokens [T, H], gate and up weights [E, 2I, H], down weights, and the choices [T, k]. Which experts
- * were hit is not recorded; with even routing each is missed with a known chance. */
+/* Tokens [T, H], gate and up weights [E, 2I, H], down weights, and the choices [T, k]. Which
+ * experts were hit is not recorded; with even routing each is missed with a known chance. */
 static void
 cost_experts (ProfpipeCall *call, const Formula *formula)
 {

@@ -36,7 +36,8 @@ weigh_type (ProfpipeCall *call, int position)
 {
   const char *type = profpipe_call_get_part (call, PROFPIPE_FIELD_DATA_TYPES, (guint) position);
 
-  return size (position) + (strstr (type, "float") != NULL ? 16 : 0) + (rank (position) > 0 ? 32 : 0);
+  return size (position) + (strstr (type, "float") != NULL ? 16 : 0) +
+         (rank (position) > 0 ? 32 : 0);
 }
 
 /* numbers: how many operands are broadcast against each other. */
@@ -114,11 +115,12 @@ cost_part (ProfpipeCall *call, const Formula *formula)
 void
 cost_by_category (ProfpipeCall *call, KernelClass category)
 {
-  double flops = category == KERNEL_CLASS_ELEMENTWISE                             ? elements (-1)
-                 : category == KERNEL_CLASS_REDUCTION                             ? elements (0)
-                 : category == KERNEL_CLASS_NORM || category == KERNEL_CLASS_SOFTMAX ? 5 * elements (0)
-                 : category == KERNEL_CLASS_LAYOUT || category == KERNEL_CLASS_FILL  ? 0
-                                                                                     : NAN;
+  double flops = category == KERNEL_CLASS_ELEMENTWISE ? elements (-1)
+                 : category == KERNEL_CLASS_REDUCTION ? elements (0)
+                 : category == KERNEL_CLASS_NORM || category == KERNEL_CLASS_SOFTMAX
+                     ? 5 * elements (0)
+                 : category == KERNEL_CLASS_LAYOUT || category == KERNEL_CLASS_FILL ? 0
+                                                                                    : NAN;
 
   /* Any other kernel may touch only a part of its tensors, as one that updates a cache does. */
   if (!is_matrix_work (category) && count_all_bytes (call) > 0)

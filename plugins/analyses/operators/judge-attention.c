@@ -30,8 +30,9 @@ is_softmax (const Judge *self, gsize item)
   if (strstr (work->group->name, "log_softmax") != NULL ||
       strstr (work->group->name, "LogSoft") != NULL)
     return FALSE;
-  return isnan (work->group->elements) ? get_duration (self, item) >= LEAST_UNSHAPED_SOFTMAX
-                                       : work->group->rank >= 3 && work->group->width >= FEWEST_KEYS;
+  return isnan (work->group->elements)
+             ? get_duration (self, item) >= LEAST_UNSHAPED_SOFTMAX
+             : work->group->rank >= 3 && work->group->width >= FEWEST_KEYS;
 }
 
 /* Either product does a multiply-add for each score and each element of a head. */

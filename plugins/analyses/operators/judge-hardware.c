@@ -44,9 +44,9 @@ name_kernels (ProfpipeTally *kernels, const char **worst)
   profpipe_tally_get (kernels, 0, worst, NULL, NULL);
 
   g_autofree char *name = format_name (*worst);
-  return others == 0 ? g_steal_pointer (&name)
-                     : g_strdup_printf ("%s, like %u other kernel%s,", name, others,
-                                        others > 1 ? "s" : "");
+  return others == 0
+             ? g_steal_pointer (&name)
+             : g_strdup_printf ("%s, like %u other kernel%s,", name, others, others > 1 ? "s" : "");
 }
 
 static void
@@ -73,7 +73,8 @@ judge_fault (const Judge *self, Fault fault)
   g_autofree char *names = name_kernels (kernels, &worst);
   g_autofree char *subject = g_strconcat (names, " ", rules[fault].predicate, NULL);
   const Verdict *verdict = counters_find (self->counters, worst);
-  ProfpipeFinding *finding = loss_report (&loss, self, rules[fault].id, subject, rules[fault].advice);
+  ProfpipeFinding *finding =
+      loss_report (&loss, self, rules[fault].id, subject, rules[fault].advice);
 
   profpipe_finding_set_text (finding, "kernel", worst);
   profpipe_finding_set_text (finding, "shapes", verdict->worst[fault].shapes);
@@ -103,7 +104,8 @@ read_count (const char *text)
 void
 judge_blocks (const Judge *self)
 {
-  double units = read_count (profpipe_device_get_fact (self->device->object, PROFPIPE_DEVICE_FACT_UNITS));
+  double units =
+      read_count (profpipe_device_get_fact (self->device->object, PROFPIPE_DEVICE_FACT_UNITS));
   g_auto (Loss) loss = { 0 };
   g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
 

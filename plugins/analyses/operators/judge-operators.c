@@ -79,12 +79,11 @@ report_group (const Judge *self, const Group *group)
   group_describe_inputs (group, shapes, types);
 
   g_autofree char *name = format_name (group->name), *shown = format_name (shapes->str);
-  g_autofree char *subject = g_strdup_printf ("%s on %s reaches %.2g%% of its roofline", name, shown,
-                                              100 * group_get_efficiency (group));
-  g_autofree char *advice =
-      g_strdup_printf ("It runs at %g %s. %s",
-                       round_figure ((has_flops ? group->flops : group->bytes) * rate),
-                       has_flops ? "TFLOP/s" : "TB/s", advise (group));
+  g_autofree char *subject = g_strdup_printf ("%s on %s reaches %.2g%% of its roofline", name,
+                                              shown, 100 * group_get_efficiency (group));
+  g_autofree char *advice = g_strdup_printf (
+      "It runs at %g %s. %s", round_figure ((has_flops ? group->flops : group->bytes) * rate),
+      has_flops ? "TFLOP/s" : "TB/s", advise (group));
   ProfpipeFinding *finding = loss_report (&loss, self, "inefficient-operator", subject, advice);
 
   profpipe_finding_set_text (finding, "operator", group->name);
@@ -121,7 +120,8 @@ judge_roofline (const Judge *self)
     double most = 0;
     GHashTableIter iterator;
 
-    for (g_hash_table_iter_init (&iterator, gains); g_hash_table_iter_next (&iterator, &key, &value);)
+    for (g_hash_table_iter_init (&iterator, gains);
+         g_hash_table_iter_next (&iterator, &key, &value);)
       if (worst == NULL || *(double *) value > most ||
           (*(double *) value == most && ((Group *) key)->number < worst->number)) {
         worst = key;

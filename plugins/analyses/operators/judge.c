@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "judge.h"
 
-#define LEAST_GAIN (MILLISECOND / 2)
+#define LEAST_GAIN (500 * MICROSECOND)
 #define LEAST_SHARE_OF_SPAN 0.005
 
 void
@@ -48,7 +48,8 @@ loss_report (const Loss *self, const Judge *judge, const char *id, const char *s
     ProfpipeEvent event = judge->device->events[self->items[i]];
 
     judge->device->work[self->items[i]].is_claimed = TRUE;
-    profpipe_intervals_add (times, profpipe_event_get_start (event), profpipe_event_get_end (event));
+    profpipe_intervals_add (times, profpipe_event_get_start (event),
+                            profpipe_event_get_end (event));
   }
 
   gint64 claimed = profpipe_intervals_measure (times, G_MININT64, G_MAXINT64);

@@ -181,7 +181,7 @@ add_work (Tree *self, ProfpipeEvent event, const Work *work)
         profpipe_event_exists (cause) ||
         profpipe_event_exists (profpipe_timeline_find_launch (self->study->timeline, event, NULL));
 
-    module = obtain_module (self, work->group == NULL ? "(communication)"
+    module = obtain_module (self, work->group == NULL   ? "(communication)"
                                   : scope->is_optimizer ? "(optimizer)"
                                   : scope->node != 0 && !all[scope->node].has_operator
                                       ? "(gradient accumulation)"

@@ -30,7 +30,8 @@ int
 precision_find (const char *type)
 {
   for (int i = 0; i < N_PRECISIONS; i++)
-    if (g_str_has_prefix (type, precisions[i]) && strchr ("_", type[strlen (precisions[i])]) != NULL)
+    if (g_str_has_prefix (type, precisions[i]) &&
+        strchr ("_", type[strlen (precisions[i])]) != NULL)
       return i;
   return -1;
 }
@@ -86,7 +87,8 @@ read_number (const char *text, double scale, double *number, GError **error)
   *number = g_ascii_strtod (text, &end) * scale;
   if (*end == '\0' && *number >= 1e-3 && *number < 1e12)
     return TRUE;
-  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE, "\"%.40s\" is no positive number", text);
+  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE, "\"%.40s\" is no positive number",
+               text);
   return FALSE;
 }
 

@@ -195,8 +195,9 @@ find_around (const Scopes *self, const Part *part, ProfpipeEvent event, guint32 
 
   guint32 row = profpipe_index_find_innermost (part->index, track, time);
   guint32 scope = row != PROFPIPE_NONE ? part->scopes[row] : 0;
-  for (guint i = 0; is_operator && scope != 0 && i < DEEPEST &&
-                    profpipe_event_get_end (self->all[scope].event) < profpipe_event_get_end (event);
+  for (guint i = 0;
+       is_operator && scope != 0 && i < DEEPEST &&
+       profpipe_event_get_end (self->all[scope].event) < profpipe_event_get_end (event);
        i++)
     scope = self->all[scope].parent;
   return scope;
@@ -229,10 +230,10 @@ note_origin (Scopes *self, const Part *part, GHashTable *origins, ProfpipeEvent 
   if (scope->node != 0 && scope->module == 0)
     return;
 
-  Origin origin = { profpipe_segment_get_text (event.columns->segment, event.row,
-                                               PROFPIPE_FIELD_GRADIENT_NODE),
-                    get_process (event), scope->node != 0, profpipe_event_get_start (event),
-                    scope->module };
+  Origin origin = {
+    profpipe_segment_get_text (event.columns->segment, event.row, PROFPIPE_FIELD_GRADIENT_NODE),
+    get_process (event), scope->node != 0, profpipe_event_get_start (event), scope->module
+  };
   Origin *known = origin.node != NULL ? g_hash_table_lookup (origins, &origin) : NULL;
   if (known != NULL && known->start <= origin.start)
     *known = origin;
@@ -315,7 +316,8 @@ scopes_clear (Scopes *self)
 guint32
 scopes_find (Scopes *self, ProfpipeEvent work, ProfpipeEvent cause)
 {
-  ProfpipeEvent launch = profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
+  ProfpipeEvent launch =
+      profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
 
   /* A launch on the operator's own thread also knows the ranges within the operator. */
   if (!profpipe_event_exists (cause) ||

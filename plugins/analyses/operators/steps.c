@@ -73,8 +73,8 @@ add_device (ProfpipeTable *table, const Device *device)
 
   for (gsize i = 0; n_steps > 0 && i < device->n_work; i++) {
     const Work *work = &device->work[i];
-    guint32 step = work->group != NULL &&
-                           (is_matrix_work (work->category) || is_matrix_work (work->group->category))
+    guint32 step = work->group != NULL && (is_matrix_work (work->category) ||
+                                           is_matrix_work (work->group->category))
                        ? profpipe_steps_find (steps, profpipe_event_get_start (device->events[i]))
                        : PROFPIPE_NONE;
 

@@ -50,7 +50,8 @@ shorten (const char *text, glong most)
 }
 
 void
-study_list (Study *self, ProfpipeTable *table, const guint32 *rows, guint n_rows, const char *member)
+study_list (Study *self, ProfpipeTable *table, const guint32 *rows, guint n_rows,
+            const char *member)
 {
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
   JsonArray *list = member_add_array (self->summary, member);
@@ -101,8 +102,8 @@ put_group (Row row, const Group *group, GString *shapes, GString *types)
   row_put_real (&row, group_get_efficiency (group));
   row_put_text (&row, kernel_class_get_name (group->category));
   row_put_integer (&row, has_cost ? group->estimated : G_MININT64);
-  row_put_text (&row, arguments != NULL && arguments[strspn (arguments, ";")] != '\0' ? arguments
-                                                                                      : NULL);
+  row_put_text (&row,
+                arguments != NULL && arguments[strspn (arguments, ";")] != '\0' ? arguments : NULL);
   row_put_text (&row, group->precision >= 0 ? precision_get_name (group->precision) : NULL);
   row_put_text (&row, group->peaks != NULL ? group->peaks->model : NULL);
   row_put_text (&row, profpipe_event_get_name (group->longest));

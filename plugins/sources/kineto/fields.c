@@ -18,11 +18,8 @@ static const char *
 phase_of (const char *name)
 {
   static const char *const marks[][2] = {
-    { "step[EXTEND", "prefill" },
-    { "step[DECODE", "decode" },
-    { "step[MIXED", "mixed" },
-    { "prefill[", "prefill" },
-    { "decode[", "decode" },
+    { "step[EXTEND", "prefill" }, { "step[DECODE", "decode" }, { "step[MIXED", "mixed" },
+    { "prefill[", "prefill" },    { "decode[", "decode" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)

@@ -139,8 +139,8 @@ static guint32
 read_type (ProfpipeSegment *segment, const char *name)
 {
   const char *slash = strrchr (name, '/'), *mark = strrchr (name, '_');
-  const char *start = slash != NULL                        ? slash + 1
-                      : g_str_has_prefix (name, "trans_") ? name + strlen ("trans_")
+  const char *start = slash != NULL                                      ? slash + 1
+                      : g_str_has_prefix (name, "trans_")                ? name + strlen ("trans_")
                       : g_str_has_prefix (name, "aclnn") && mark != NULL ? mark + 1
                                                                          : "";
 
@@ -254,8 +254,9 @@ infer_chip (const AscendTasks *tasks)
 
     /* With more blocks than cores they run in waves, and the time is that of all waves. */
     double rate = figures[CYCLES] / figures[TIME] / blocks;
-    double count = round (figures[CYCLES] / rate / ((double) tasks->operators[row].duration / 1000) /
-                          (figures[UTILISATION] / 100));
+    double count =
+        round (figures[CYCLES] / rate / ((double) tasks->operators[row].duration / 1000) /
+               (figures[UTILISATION] / 100));
     if (blocks <= count) {
       longest = figures[TIME];
       megahertz = round (rate / 10) * 10;
@@ -282,7 +283,8 @@ add_clock_samples (ProfpipeContext *context, ProfpipeSegment *segment)
     if (!profpipe_json_get_decimal (value, length, 6, &hertz) || hertz <= 0)
       continue;
     profpipe_table_begin_row (table);
-    profpipe_table_set_integer (table, 0, profpipe_event_get_device ((ProfpipeEvent){ events, row }));
+    profpipe_table_set_integer (table, 0,
+                                profpipe_event_get_device ((ProfpipeEvent){ events, row }));
     profpipe_table_set_integer (table, 1, events->starts[row]);
     profpipe_table_set_integer (table, 2, hertz);
   }

@@ -144,8 +144,8 @@ add_units (ProfpipeTable *table, const Sums *sums)
     profpipe_table_set_integer (table, CALLS, sums->calls);
     profpipe_table_set_integer (table, DURATION, sums->duration);
     profpipe_table_set_text (table, UNIT, units[unit].name);
-    profpipe_table_set_real (table, RATIO,
-                             (double) (gint64) (ratio * ASCEND_RATIO_SCALE + 0.5) / ASCEND_RATIO_SCALE);
+    profpipe_table_set_real (
+        table, RATIO, (double) (gint64) (ratio * ASCEND_RATIO_SCALE + 0.5) / ASCEND_RATIO_SCALE);
   }
 }
 
