@@ -254,13 +254,14 @@ static void
 test_formula (void)
 {
   g_autofree char *trace = g_strdelimit (
-      g_strdup ("{'traceEvents':["
-                "{'ph':'X','cat':'cpu_op','name':'my::low_rank','pid':9,'tid':9,'ts':1,'dur':5,'args':"
-                "{'Input Dims':[[10,8],[8,2],[2,8]],'Input type':['float','float','float']}},"
-                "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':9,'tid':9,'ts':2,"
-                "'dur':1,'args':{'correlation':1}},"
-                "{'ph':'X','cat':'kernel','name':'k','pid':0,'tid':1,'ts':9,'dur':2,"
-                "'args':{'correlation':1}}]}"),
+      g_strdup (
+          "{'traceEvents':["
+          "{'ph':'X','cat':'cpu_op','name':'my::low_rank','pid':9,'tid':9,'ts':1,'dur':5,'args':"
+          "{'Input Dims':[[10,8],[8,2],[2,8]],'Input type':['float','float','float']}},"
+          "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':9,'tid':9,'ts':2,"
+          "'dur':1,'args':{'correlation':1}},"
+          "{'ph':'X','cat':'kernel','name':'k','pid':0,'tid':1,'ts':9,'dur':2,"
+          "'args':{'correlation':1}}]}"),
       "'", '"');
 
   if (!install_example ())

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Charges each piece of device work to one call, and gathers the calls into groups. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "study.h"
@@ -10,6 +11,7 @@ typedef struct {
   GHashTable *by_operator; /* for each segment, one more than each row's group number */
   GHashTable *categories;  /* one more than the class, by the address of a kernel's name or type */
   const char *usual_type;
+  gsize places[PROFPIPE_FIELD_OUTPUT_TYPES + 1], last_place; /* where fields were last found */
 } Charger;
 
 /* Equal texts of one segment mostly have one address, but those of two segments do not. */
@@ -41,13 +43,37 @@ get_text (ProfpipeEvent event, ProfpipeField field)
   return profpipe_segment_get_text (event.columns->segment, event.row, field);
 }
 
-/* A kernel's own fields are set by its source, so there is no need to have any made. */
-static const char *
-peek_text (ProfpipeEvent kernel, ProfpipeField field)
+static int
+compare_rows (const void *a, const void *b)
 {
-  gint64 id = 0;
+  return COMPARE (*(const guint32 *) a, *(const guint32 *) b);
+}
 
-  return profpipe_event_get_field (kernel, field, &id) ? get_text (kernel, field) : NULL;
+/* A kernel's own fields are set by its source, so there is no need to have any made. They mostly
+ * lie at the place of the field before, or just after that of the kernel before. */
+static const char *
+peek_text (Charger *self, ProfpipeEvent kernel, ProfpipeField field)
+{
+  ProfpipeSegment *segment = kernel.columns->segment;
+  const guint32 *rows = NULL;
+  const gint64 *ids = NULL;
+  gsize length = profpipe_segment_peek_field (segment, field, &rows, &ids);
+  gsize place = self->places[field] + 1;
+
+  if (place >= length || rows[place] != kernel.row)
+    place = self->last_place;
+  if (place >= length || rows[place] != kernel.row) {
+    const guint32 *found =
+        length > 0 ? bsearch (&kernel.row, rows, length, sizeof *rows, compare_rows) : NULL;
+
+    if (found == NULL)
+      return NULL;
+    place = (gsize) (found - rows);
+  }
+  self->places[field] = self->last_place = place;
+  return ids[place] > 0 && ids[place] < profpipe_segment_get_n_strings (segment)
+             ? profpipe_segment_get_string (segment, (guint32) ids[place])
+             : NULL;
 }
 
 static KernelClass
@@ -161,15 +187,18 @@ find_category (Charger *self, const Group *group, const char *kernel)
 static void
 charge (Charger *self, const Device *device, ProfpipeEvent event, Work *work)
 {
-  ProfpipeEvent cause = profpipe_timeline_find_operator (self->study->timeline, event);
-  const char *type = peek_text (event, PROFPIPE_FIELD_OPERATOR_TYPE);
+  ProfpipeEvent cause = { 0 };
+  const char *type = peek_text (self, event, PROFPIPE_FIELD_OPERATOR_TYPE);
   const char *kernel = type != NULL ? type : profpipe_event_get_name (event);
   Group key = { .name = kernel,
-                .texts[TEXT_SHAPES] = peek_text (event, PROFPIPE_FIELD_SHAPES),
+                .texts[TEXT_SHAPES] = peek_text (self, event, PROFPIPE_FIELD_SHAPES),
                 .peaks = device->peaks,
                 .is_copy = profpipe_event_get_role (event) == PROFPIPE_ROLE_COPY };
 
-  work->scope = scopes_find (&self->study->scopes, event, cause);
+  if (key.texts[TEXT_SHAPES] == NULL || self->study->scopes.has_ranges) {
+    cause = profpipe_timeline_find_operator (self->study->timeline, event);
+    work->scope = scopes_find (&self->study->scopes, event, cause);
+  }
   work->category = KERNEL_CLASS_COMMUNICATION;
   if (profpipe_event_get_role (event) == PROFPIPE_ROLE_COMMUNICATION)
     return;
@@ -178,10 +207,10 @@ charge (Charger *self, const Device *device, ProfpipeEvent event, Work *work)
     charge_operator (self, work, &key, cause);
   } else {
     if (key.texts[TEXT_SHAPES] != NULL) {
-      key.texts[TEXT_TYPES] = peek_text (event, PROFPIPE_FIELD_DATA_TYPES);
-      key.texts[TEXT_FORMATS] = peek_text (event, PROFPIPE_FIELD_FORMATS);
-      key.texts[TEXT_OUTPUT_SHAPES] = peek_text (event, PROFPIPE_FIELD_OUTPUT_SHAPES);
-      key.texts[TEXT_OUTPUT_TYPES] = peek_text (event, PROFPIPE_FIELD_OUTPUT_TYPES);
+      key.texts[TEXT_TYPES] = peek_text (self, event, PROFPIPE_FIELD_DATA_TYPES);
+      key.texts[TEXT_FORMATS] = peek_text (self, event, PROFPIPE_FIELD_FORMATS);
+      key.texts[TEXT_OUTPUT_SHAPES] = peek_text (self, event, PROFPIPE_FIELD_OUTPUT_SHAPES);
+      key.texts[TEXT_OUTPUT_TYPES] = peek_text (self, event, PROFPIPE_FIELD_OUTPUT_TYPES);
     }
     key.is_operator = type != NULL || key.texts[TEXT_SHAPES] != NULL;
     work->group = obtain_group (self, &key);
@@ -209,7 +238,9 @@ charge_work (Study *self)
   g_autoptr (GHashTable) by_operator =
       g_hash_table_new_full (NULL, NULL, NULL, profpipe_storage_free);
   g_autoptr (GHashTable) categories = g_hash_table_new (NULL, NULL);
-  Charger charger = { self, by_key, by_operator, categories, NULL };
+  Charger charger = {
+    .study = self, .by_key = by_key, .by_operator = by_operator, .categories = categories
+  };
 
   for (const Device *device = self->devices; device < self->devices + self->n_devices; device++)
     for (gsize i = 0; i < device->n_work; i++)

@@ -190,7 +190,7 @@ judge_clock (const Judge *self)
   g_auto (Loss) loss = { 0 };
   guint passed = 0;
 
-  for (gsize i = 0; samples->len > 0 && i < self->device->n_work; i++) {
+  for (gsize i = 0; samples->len > 1 && i < self->device->n_work; i++) {
     ProfpipeEvent kernel = self->device->events[i];
     gint64 middle = profpipe_event_get_start (kernel) + profpipe_event_get_duration (kernel) / 2;
 

@@ -33,13 +33,12 @@ find_excess (const Judge *self, gsize item)
   const Group *group = self->device->work[item].group;
   double mean = (double) group->total / (double) group->calls;
   double fair = find_fair_efficiency (group->category);
-  if (group->estimated || mean < LEAST_CALL || !(group_get_efficiency (group) < POOR * fair) ||
-      shares_device (self, item))
+  if (group->estimated || mean < LEAST_CALL || !(group_get_efficiency (group) < POOR * fair))
     return 0;
 
   const Verdict *verdict =
       counters_find (self->counters, profpipe_event_get_name (self->device->events[item]));
-  if (verdict != NULL && verdict->multiplying > verdict->total / 2)
+  if ((verdict != NULL && verdict->multiplying > verdict->total / 2) || shares_device (self, item))
     return 0;
   return MAX (1 - (group->least_time / fair + SHORT_CALL) / mean, 0);
 }

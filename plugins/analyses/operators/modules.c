@@ -292,9 +292,10 @@ tabulate_modules (Study *self)
 
   tree.root = add_module (&tree, NULL, g_strdup (""));
   place_frames (&tree);
-  for (const Device *device = self->devices; device < self->devices + self->n_devices; device++)
-    for (gsize i = 0; i < device->n_work; i++)
-      add_work (&tree, device->events[i], &device->work[i]);
+  for (guint i = 0;
+       (self->scopes.has_modules || self->scopes.names_any_module) && i < self->n_devices; i++)
+    for (gsize j = 0; j < self->devices[i].n_work; j++)
+      add_work (&tree, self->devices[i].events[j], &self->devices[i].work[j]);
   for (guint i = all->len; i-- > 1;) {
     Module *module = all->pdata[i];
 

@@ -103,6 +103,7 @@ add_scope (Scopes *self, Part *part, ProfpipeEvent event, guint32 parent, const 
   scope.formula = formula;
   scope.parent = parent;
   scope.is_split = FALSE;
+  self->has_ranges |= role == PROFPIPE_ROLE_FRAME || role == PROFPIPE_ROLE_ANNOTATION;
   if (formula != NULL)
     enter_call (self, &scope, number);
   if (role == PROFPIPE_ROLE_FRAME) {
@@ -129,10 +130,13 @@ add_scope (Scopes *self, Part *part, ProfpipeEvent event, guint32 parent, const 
 }
 
 static gboolean
-is_scope (Part *part, ProfpipeEvent event, Name *name, const Formulas *formulas)
+is_scope (Scopes *self, Part *part, ProfpipeEvent event, Name *name, const Formulas *formulas)
 {
   gint64 path = 0;
 
+  if (PROFPIPE_ROLE_BIT (profpipe_event_get_role (event)) &
+      (PROFPIPE_WORK_ROLES | PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR)))
+    self->names_any_module |= *get_text (part, event, PROFPIPE_FIELD_MODULE) != '\0';
   switch (profpipe_event_get_role (event)) {
   case PROFPIPE_ROLE_OPERATOR:
     if (!name->is_known)
@@ -160,7 +164,8 @@ nest_scopes (Scopes *self, Part *part, ProfpipeSegment *segment, const Formulas 
 
   for (guint32 row = 0, end = profpipe_segment_get_n_events (segment); row < end; row++)
     if (columns->kinds[row] == PROFPIPE_KIND_SLICE &&
-        is_scope (part, (ProfpipeEvent){ columns, row }, &names[columns->names[row]], formulas))
+        is_scope (self, part, (ProfpipeEvent){ columns, row }, &names[columns->names[row]],
+                  formulas))
       profpipe_storage_append (rows, n_rows, row);
   if (n_rows == 0)
     return;

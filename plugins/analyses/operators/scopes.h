@@ -25,7 +25,9 @@ typedef struct {
   Scope *all; /* each after its parent */
   gsize length;
   gboolean has_modules;
-  GHashTable *parts; /* by segment */
+  gboolean has_ranges;       /* any scope is a module or an annotation */
+  gboolean names_any_module; /* some operator or work has a module of its own */
+  GHashTable *parts;         /* by segment */
   ProfpipeTimeline *timeline;
 } Scopes;
 

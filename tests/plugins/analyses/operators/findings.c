@@ -59,7 +59,8 @@ add_attention (Workload *workload, const char *softmax, int keys)
 
   workload_call (workload, "aten::bmm", test_format ("[[16,%d,64],[16,64,%d]]", keys, keys), BF16,
                  NULL, 1000);
-  workload_call (workload, "aten::copy_", test_format ("[%s,%s]", scores, scores), BF16, NULL, 1000);
+  workload_call (workload, "aten::copy_", test_format ("[%s,%s]", scores, scores), BF16, NULL,
+                 1000);
   workload_call (workload, softmax, test_format ("[%s,[],[]]", scores), BF16, NULL, 2000);
   workload_call (workload, "aten::bmm", test_format ("[%s,[16,%d,64]]", scores, keys), BF16, NULL,
                  1000);

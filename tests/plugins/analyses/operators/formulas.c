@@ -93,9 +93,11 @@ test_kernels (void)
       "Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types",
       "a,MatMulV2,AI_CORE,90,'2,3;5,3;5',FLOAT;FLOAT;FLOAT,ND;ND;ND,'2,5',FLOAT\n"
       "b,BatchMatMulV2,AI_CORE,80,'7,3,2;3,5',DT_BF16;DT_BF16,ND;ND,'7,2,5',DT_BF16\n"
-      "c,MatMul,AI_CORE,70,'3,2,16,16;3,1,16,16',INT8;INT8,FRACTAL_NZ;FRACTAL_NZ,'1,2,16,16',INT32\n"
+      "c,MatMul,AI_CORE,70,'3,2,16,16;3,1,16,16',INT8;INT8,FRACTAL_NZ;FRACTAL_NZ,'1,2,16,16',"
+      "INT32\n"
       "d,GroupedMatmul,AI_CORE,60,'10,3;4,3,5',FLOAT16;FLOAT16,ND;ND,'10,5',FLOAT16\n"
-      "e,Conv2DBackpropFilter,AI_CORE,50,'1,1,4,4,8;4;1,2,2,2,8',FLOAT;INT32;FLOAT,,'9,1,16,8',FLOAT\n"
+      "e,Conv2DBackpropFilter,AI_CORE,50,'1,1,4,4,8;4;1,2,2,2,8',FLOAT;INT32;FLOAT,,'9,1,16,8',"
+      "FLOAT\n"
       "f,FlashAttentionScore,MIX_AIC,40,'8,2,64;8,2,64;8,2,64',FLOAT16;FLOAT16;FLOAT16,,"
       "'2,4,8,8;8,2,64',FLOAT;FLOAT16\n"
       "g,Mul,AI_VECTOR_CORE,30,'3,8;',FLOAT;FLOAT,ND;ND,'3,8',FLOAT\n"
@@ -127,7 +129,8 @@ test_who_pays (void)
   workload_leave (workload);
 
   workload_enter_call (workload, "aten::scaled_dot_product_attention", "[" QKV "]", BF16, NULL);
-  workload_enter_call (workload, "aten::_scaled_dot_product_flash_attention", "[" QKV "]", BF16, "");
+  workload_enter_call (workload, "aten::_scaled_dot_product_flash_attention", "[" QKV "]", BF16,
+                       "");
   workload_call (workload, "aten::fill_", "[[8]]", BF16, NULL, 100);
   workload_call (workload, "aten::_flash_attention_forward", "[" QKV "]", BF16, NULL, 700);
   workload_leave (workload);
@@ -142,9 +145,10 @@ test_who_pays (void)
   workload_launch (workload, "Cijk_replayed", 40, "");
 
   ProfpipeHarness *harness = workload_analyse (workload, NULL);
-  assert_table (harness, "operator_stats", "name calls total_duration_ns",
-                "aten::mm|1|900000\naten::_scaled_dot_product_flash_attention|1|800000\n"
-                "aten::mul|1|70000\naten::bmm|1|60000\nmy::operator|1|50000\nCijk_replayed|1|40000\n");
+  assert_table (
+      harness, "operator_stats", "name calls total_duration_ns",
+      "aten::mm|1|900000\naten::_scaled_dot_product_flash_attention|1|800000\n"
+      "aten::mul|1|70000\naten::bmm|1|60000\nmy::operator|1|50000\nCijk_replayed|1|40000\n");
   assert_table (harness, "category_stats", "category kernels total_duration_ns",
                 "product|3|1000000\nattention|2|800000\nelementwise|1|70000\nother|1|50000\n");
   assert_member (harness, "efficiency.coverage.covered_ns", "1830000");
@@ -224,9 +228,9 @@ test_serving (void)
 static void
 cost_of_mine (ProfpipeCall *call, gpointer factor)
 {
-  profpipe_call_set_cost (call, GPOINTER_TO_INT (factor) * profpipe_call_count_elements (call, 0),
-                          profpipe_call_count_bytes (call, 0) * profpipe_call_get_value (call, 1, 0),
-                          FALSE);
+  profpipe_call_set_cost (
+      call, GPOINTER_TO_INT (factor) * profpipe_call_count_elements (call, 0),
+      profpipe_call_count_bytes (call, 0) * profpipe_call_get_value (call, 1, 0), FALSE);
 }
 
 static void
@@ -259,7 +263,9 @@ test_random_arguments (void)
 {
   static const char *const shapes[] = { "[]",      "[0]",       "[3]",   "[4,0]",        "[4,8]",
                                         "[2,4,8]", "[2,2,4,8]", "[[2]]", "[-1,9e99,0.5]" };
-  static const char *const values[] = { "", "0", "-7", "True", "[0, 0]", "[1e308, -3]", "[,", "nan" };
+  static const char *const values[] = {
+    "", "0", "-7", "True", "[0, 0]", "[1e308, -3]", "[,", "nan"
+  };
   g_autoptr (Workload) workload = workload_new (MI300X);
   gint64 total = 0;
 
@@ -268,7 +274,8 @@ test_random_arguments (void)
 
     for (int n = g_test_rand_int_range (0, 13); n > 0; n--) {
       list = test_format ("%s,%s", shapes[g_test_rand_int_range (0, G_N_ELEMENTS (shapes))], list);
-      given = test_format ("%s;%s", values[g_test_rand_int_range (0, G_N_ELEMENTS (values))], given);
+      given =
+          test_format ("%s;%s", values[g_test_rand_int_range (0, G_N_ELEMENTS (values))], given);
     }
     workload_call (workload, calls[i % G_N_ELEMENTS (calls)].name, test_format ("[%s]", list), BF16,
                    given, i % 90);

@@ -103,12 +103,13 @@ static void
 test_scopes (void)
 {
   const char *path = write_op_summary (
-      "Block Dim", "Default/net-Net/fc1-Dense/MatMul-op1,MatMul,AI_CORE,10,1\n"
-                   "Default/net-Net/fc1-Dense/BiasAdd-op2,BiasAdd,AI_CORE,5,1\n"
-                   "Default/net-Net/Add-op3,Add,AI_CORE,1,1\n"
-                   "Default/net-Net/fc1-Dense/MatMul-op1,MatMul,AI_CORE,10,1\n"
-                   "recompute_Default/net-Net/fc1-Dense/MatMul-op4,MatMul,AI_CORE,11,1\n"
-                   "Gradients/Default/net-Net/fc1-Dense/Grad_MatMul/MatMul-op5,MatMul,AI_CORE,20,1");
+      "Block Dim",
+      "Default/net-Net/fc1-Dense/MatMul-op1,MatMul,AI_CORE,10,1\n"
+      "Default/net-Net/fc1-Dense/BiasAdd-op2,BiasAdd,AI_CORE,5,1\n"
+      "Default/net-Net/Add-op3,Add,AI_CORE,1,1\n"
+      "Default/net-Net/fc1-Dense/MatMul-op1,MatMul,AI_CORE,10,1\n"
+      "recompute_Default/net-Net/fc1-Dense/MatMul-op4,MatMul,AI_CORE,11,1\n"
+      "Gradients/Default/net-Net/fc1-Dense/Grad_MatMul/MatMul-op5,MatMul,AI_CORE,20,1");
   g_autoptr (ProfpipeHarness) harness = analyse_capture ("msprof", path);
 
   assert_table (harness, "module_stats",

@@ -92,7 +92,8 @@ test_bad_files (void)
 static void
 test_short_float (void)
 {
-  static const char *const kernels[] = { "ampere_sgemm_128x64_nn", "cutlass_80_tensorop_s1688gemm" };
+  static const char *const kernels[] = { "ampere_sgemm_128x64_nn",
+                                         "cutlass_80_tensorop_s1688gemm" };
   g_autoptr (Workload) workload = workload_new ("'name':'NVIDIA A100-SXM4-80GB','numSms':108");
 
   for (int i = 0; i < 2; i++) {

@@ -43,8 +43,9 @@ add_event (Workload *self, const char *text, gint64 start, gint64 duration)
 void
 workload_enter (Workload *self, const char *category, const char *name, const char *arguments)
 {
-  Range range = { self->host_time, test_format ("'cat':'%s','name':'%s','pid':9,'tid':%d,'args':{%s}",
-                                                category, name, self->thread, arguments) };
+  Range range = { self->host_time,
+                  test_format ("'cat':'%s','name':'%s','pid':9,'tid':%d,'args':{%s}", category,
+                               name, self->thread, arguments) };
 
   g_array_append_val (self->open, range);
 }
