@@ -4,7 +4,7 @@
 
 #include "model/table-private.h"
 
-#define MOST_COLUMNS 17
+#define MOST_COLUMNS 18
 
 typedef enum {
   NEEDED,
@@ -84,7 +84,8 @@ static const Schema schemas[] = {
       { "arguments", PROFPIPE_COLUMN_TEXT, NEEDED },
       { "precision", PROFPIPE_COLUMN_TEXT, NEEDED },
       { "device_model", PROFPIPE_COLUMN_TEXT, NEEDED },
-      { "kernel", PROFPIPE_COLUMN_TEXT, NEEDED } } },
+      { "kernel", PROFPIPE_COLUMN_TEXT, NEEDED },
+      { "longest_start_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED } } },
   { PROFPIPE_TABLE_MODULE_STATS,
     { { "path", PROFPIPE_COLUMN_TEXT, NEEDED },
       { "class", PROFPIPE_COLUMN_TEXT, NEEDED },
@@ -94,7 +95,8 @@ static const Schema schemas[] = {
       { "total_duration_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
       { "recomputed_calls", PROFPIPE_COLUMN_INTEGER, NEEDED },
       { "recomputed_self_duration_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
-      { "recomputed_total_duration_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED } } },
+      { "recomputed_total_duration_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED },
+      { "longest_start_ns", PROFPIPE_COLUMN_NANOSECONDS, NEEDED } } },
   { PROFPIPE_TABLE_CATEGORY_STATS,
     { { "category", PROFPIPE_COLUMN_TEXT, NEEDED },
       { "kernels", PROFPIPE_COLUMN_INTEGER, NEEDED },

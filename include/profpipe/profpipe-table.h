@@ -120,7 +120,8 @@ typedef enum {
  * it alone: `name`, `input_shapes`, `input_types`, `calls`, `total_duration_ns`, `flops_per_call`,
  * `bytes_per_call`, `tflops_per_second`, `terabytes_per_second`, `bound` (`compute`, `memory`,
  * `latency` or `copy`), `efficiency` (1 is the reachable roofline), `category`, `estimated` (1 or
- * 0), `arguments`, `precision`, `device_model` and `kernel` (the longest).
+ * 0), `arguments`, `precision`, `device_model`, `kernel` (the longest) and `longest_start_ns`
+ * (its start).
  */
 #define PROFPIPE_TABLE_OPERATOR_STATS "operator_stats"
 
@@ -131,7 +132,8 @@ typedef enum {
  * product that holds it alone: `path`, `class`, `pass` (`forward` or `backward`), `calls`,
  * `self_duration_ns` and `total_duration_ns`. What was computed again for the backward pass is not
  * in these, but in `recomputed_calls`, `recomputed_self_duration_ns` and
- * `recomputed_total_duration_ns` of the forward row.
+ * `recomputed_total_duration_ns` of the forward row. `longest_start_ns` is the start of the longest
+ * work within the module.
  */
 #define PROFPIPE_TABLE_MODULE_STATS "module_stats"
 

@@ -9,6 +9,7 @@
 
 #define LEAST_NARROW_KERNEL (100 * MICROSECOND)
 #define MOST_NARROW_SHARE 0.25
+#define LEAST_FALLBACK_PER_STEP (3 * MILLISECOND)
 #define THROTTLED 0.95
 
 static const struct {
@@ -49,6 +50,15 @@ name_kernels (ProfpipeTally *kernels, const char **worst)
              : g_strdup_printf ("%s, like %u other kernel%s,", name, others, others > 1 ? "s" : "");
 }
 
+/* Nearly every model has some small operator there, such as an index. */
+static gboolean
+fallback_matters (const Judge *self, double total)
+{
+  guint32 n_steps = profpipe_steps_get_length (profpipe_device_get_steps (self->device->object));
+
+  return total / MAX (n_steps, 1) >= LEAST_FALLBACK_PER_STEP || total >= self->span / 2;
+}
+
 static void
 judge_fault (const Judge *self, Fault fault)
 {
@@ -66,7 +76,8 @@ judge_fault (const Judge *self, Fault fault)
     loss_add (&loss, self, i, share);
     profpipe_tally_add_interned (kernels, name, NULL, (gint64) (share * (double) self->alone[i]));
   }
-  if (!gain_matters (self, loss.gain, rules[fault].share))
+  if (!gain_matters (self, loss.gain, rules[fault].share) ||
+      (fault == FAULT_FALLBACK && !fallback_matters (self, loss.total)))
     return;
 
   const char *worst = NULL;

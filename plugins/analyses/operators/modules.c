@@ -20,6 +20,7 @@ struct Module {
   Module *parent;
   GPtrArray *children;
   gint64 calls[N_PASSES], own[N_PASSES], total[N_PASSES];
+  ProfpipeEvent longest[N_PASSES];
   gsize last_kernel[N_PASSES]; /* counted from 2 */
 };
 
@@ -157,6 +158,15 @@ find_named (Tree *self, ProfpipeEvent event, Pass *pass)
 }
 
 static void
+keep_longest (ProfpipeEvent *longest, ProfpipeEvent work)
+{
+  if (!profpipe_event_exists (*longest) ||
+      (profpipe_event_exists (work) &&
+       profpipe_event_get_duration (work) > profpipe_event_get_duration (*longest)))
+    *longest = work;
+}
+
+static void
 add_work (Tree *self, ProfpipeEvent event, const Work *work)
 {
   const Scope *all = self->study->scopes.all, *scope = &all[work->scope];
@@ -189,6 +199,7 @@ add_work (Tree *self, ProfpipeEvent event, const Work *work)
                                                 : "(no launch)");
     module->calls[pass]++;
   }
+  keep_longest (&module->longest[pass], event);
   module->own[pass] = add_capped (module->own[pass], profpipe_event_get_duration (event));
 }
 
@@ -235,11 +246,11 @@ put_module (ProfpipeTable *table, const Module *module, Pass pass)
   row_put_integer (&row, module->calls[pass]);
   row_put_integer (&row, module->own[pass]);
   row_put_integer (&row, module->total[pass]);
-  if (has_recomputed) {
-    row_put_integer (&row, module->calls[PASS_RECOMPUTED]);
-    row_put_integer (&row, module->own[PASS_RECOMPUTED]);
-    row_put_integer (&row, module->total[PASS_RECOMPUTED]);
-  }
+  row_put_integer (&row, has_recomputed ? module->calls[PASS_RECOMPUTED] : G_MININT64);
+  row_put_integer (&row, has_recomputed ? module->own[PASS_RECOMPUTED] : G_MININT64);
+  row_put_integer (&row, has_recomputed ? module->total[PASS_RECOMPUTED] : G_MININT64);
+  row_put_integer (&row, profpipe_event_get_start (
+                             module->longest[module->total[pass] > 0 ? pass : PASS_RECOMPUTED]));
 }
 
 static void
@@ -301,6 +312,7 @@ tabulate_modules (Study *self)
 
     for (Pass pass = 0; pass < N_PASSES; pass++) {
       module->total[pass] = add_capped (module->total[pass], module->own[pass]);
+      keep_longest (&module->parent->longest[pass], module->longest[pass]);
       module->parent->total[pass] = add_capped (module->parent->total[pass], module->total[pass]);
     }
   }

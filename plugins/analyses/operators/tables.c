@@ -107,6 +107,7 @@ put_group (Row row, const Group *group, GString *shapes, GString *types)
   row_put_text (&row, group->precision >= 0 ? precision_get_name (group->precision) : NULL);
   row_put_text (&row, group->peaks != NULL ? group->peaks->model : NULL);
   row_put_text (&row, profpipe_event_get_name (group->longest));
+  row_put_integer (&row, profpipe_event_get_start (group->longest));
 }
 
 static void

@@ -6,14 +6,23 @@ typedef struct {
   GObject parent;
 } ProfpipeOperatorStats, ProfpipeModuleStats;
 
-static void
-append_header (GString *out, const char *const *columns)
+/* The files end before this column, which only leads a viewer to the timeline. */
+static int
+count_columns (ProfpipeTable *table)
 {
-  for (const char *const *column = columns; *column != NULL; column++) {
-    for (const char *at = *column; *at != '\0'; at++)
+  return profpipe_table_find_column (table, "longest_start_ns");
+}
+
+static void
+append_header (GString *out, ProfpipeTable *table)
+{
+  const char *const *columns = profpipe_table_get_columns (table);
+
+  for (int i = 0, n_columns = count_columns (table); i < n_columns; i++) {
+    for (const char *at = columns[i]; *at != '\0'; at++)
       if (*at != '_')
-        g_string_append_c (out, at == *column || at[-1] == '_' ? g_ascii_toupper (*at) : *at);
-    g_string_append_c (out, column[1] != NULL ? ',' : '\n');
+        g_string_append_c (out, at == columns[i] || at[-1] == '_' ? g_ascii_toupper (*at) : *at);
+    g_string_append_c (out, i + 1 < n_columns ? ',' : '\n');
   }
 }
 
@@ -21,12 +30,12 @@ static void
 format_rows (GString *out, gsize first, gsize end, gpointer table)
 {
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
-  const char *const *columns = profpipe_table_get_columns (table);
+  int n_columns = count_columns (table);
 
   for (gsize row = first; row < end && profpipe_cursor_seek (cursor, (guint32) row); row++)
-    for (int i = 0; columns[i] != NULL; i++) {
+    for (int i = 0; i < n_columns; i++) {
       profpipe_append_csv_cell (out, profpipe_cursor_get_text (cursor, i), -1);
-      g_string_append_c (out, columns[i + 1] != NULL ? ',' : '\n');
+      g_string_append_c (out, i + 1 < n_columns ? ',' : '\n');
     }
 }
 
@@ -45,7 +54,7 @@ write_table (ProfpipeContext *context, const char *name, GError **error)
   ProfpipeOutput *output = profpipe_context_create_output (context, file, error);
   if (output == NULL)
     return FALSE;
-  append_header (header, profpipe_table_get_columns (table));
+  append_header (header, table);
   profpipe_output_print (output, header->str);
   profpipe_output_write_items (output, profpipe_table_get_n_rows (table), format_rows, table);
   return TRUE;

@@ -94,6 +94,7 @@ test_passes (void)
                    "(gradient accumulation),(gradient accumulation),backward,1,8000,8000,,,\n"
                    "(no module),(no module),forward,1,2000,2000,,,\n"
                    "(no module),(no module),backward,1,4000,4000,,,\n");
+  assert_member (workload->harness, "efficiency.modules.0.longest_start_ns", "1001517000");
   assert_member (workload->harness, "efficiency.modules.0.path", "Net_0/Conv2d_0");
   assert_table (workload->harness, "annotation_stats", "name total_duration_ns",
                 "backward|672000\nOptimizer.step#SGD.step|16000\n");
