@@ -23,8 +23,9 @@ def make_profile(bench: Bench, steps: int, forms: list[str]) -> Path:
 
 
 def run(bench: Bench) -> None:
-    profile, tenfold = make_profile(bench, 50, ["export", *SOURCES]), make_profile(bench, 500, SOURCES)
-    timeline = next(profile.rglob("msprof_[0-9]*.json"))
+    # An export beside the timed input would be read too, for its tables and as a witness.
+    profile, tenfold = make_profile(bench, 50, SOURCES), make_profile(bench, 500, SOURCES)
+    timeline = next(make_profile(bench, 50, ["export", "raw"]).rglob("msprof_[0-9]*.json"))
     print(f"\n{total_size(profile / 'host') / MB + total_size(profile / 'device_0') / MB:.0f} MB of raw data, "
           f"timeline {total_size(timeline) / MB:.0f} MB", flush=True)
     print_row("", "processor", "ratio", "target", "memory", "target", "tenfold", "target")

@@ -43,8 +43,9 @@ ascend_read_start_log (ProfpipeContext *context, const char *path, AscendStartLo
     gint64 number = 0;
 
     /* A number without its line end may have lost digits, which would move every event. */
-    if (value == NULL || line[length] == '\0' || !profpipe_parse_decimal (value + 1, -1, 0, &number) ||
-        number < -PROFPIPE_TIME_LIMIT || number > PROFPIPE_TIME_LIMIT)
+    if (value == NULL || line[length] == '\0' ||
+        !profpipe_parse_decimal (value + 1, -1, 0, &number) || number < -PROFPIPE_TIME_LIMIT ||
+        number > PROFPIPE_TIME_LIMIT)
       continue;
     *value = '\0';
     if (g_str_equal (g_strstrip (text), "cntvct"))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Runs CANN's msprof, which alone can decode the raw slices. Nothing is deleted before or after. */
+/* Runs CANN's msprof, for raw slices that are not decoded here. Nothing is deleted. */
 #include "msprof.h"
 
 #include <glib/gstdio.h>

@@ -22,8 +22,8 @@ raw_assign_batches (gpointer tasks, guint32 n_tasks, gsize size, const RawPlace 
       guint32 batch = ++streams[flip->stream].batch;
 
       /* Other threads can take the first ids after a wrap before the flip gets its own. */
-      for (guint32 late = streams[flip->stream].last;
-           late > 0 && flip->batch != RAW_FLIP_DESTROYED; late = before[late - 1]) {
+      for (guint32 late = streams[flip->stream].last; late > 0 && flip->batch != RAW_FLIP_DESTROYED;
+           late = before[late - 1]) {
         RawPlace *earlier = (RawPlace *) ((char *) tasks + (late - 1) * size);
         if (earlier->task >= flip->task)
           break;

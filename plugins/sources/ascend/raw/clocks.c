@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The host and each device tie their counters to the host's monotonic clock, and that to epoch time,
- * in files of their own. */
+/* The host and each device tie their counters to the host's monotonic clock, and that to epoch
+ * time, in files of their own. */
 #include "capture/clock.h"
 #include "folder.h"
 

@@ -6,8 +6,8 @@
 
 /* One run of a collective. */
 typedef struct {
-  gint64 start, end;     /* the end is -1 until it has a master task */
-  gint64 launch;         /* the host's stamp, which orders the collectives of a group */
+  gint64 start, end; /* the end is -1 until it has a master task */
+  gint64 launch;     /* the host's stamp, which orders the collectives of a group */
   guint64 group;
   const char *name;      /* before its numbers */
   const char *type;      /* may be NULL */
@@ -30,7 +30,7 @@ typedef struct {
   RawCollective *collectives;
   RawTransfer *transfers;
   guint32 n_collectives, n_transfers;
-  RawMap places; /* of the host's collectives, by node and repeat */
+  RawMap places;  /* of the host's collectives, by node and repeat */
   GString *group; /* the name that was last given to one */
 } RawCommunication;
 

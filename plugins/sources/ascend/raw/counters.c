@@ -68,8 +68,9 @@ raw_counters_new (RawDevice *device, const char *const *columns)
       !g_strv_equal (columns, (const char *const *) metrics->headers->pdata)) {
     if (device->n_readings > 0)
       profpipe_context_report (
-          folder->context, folder->sample == NULL ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP,
-          folder->path, "the cores' counters are left out, since %s",
+          folder->context,
+          folder->sample == NULL ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP, folder->path,
+          "the cores' counters are left out, since %s",
           metrics == NULL ? "no sample.json lists events that were counted for each task"
                           : "they are of another group than the first device's");
     return NULL;
@@ -92,13 +93,15 @@ raw_counters_free (RawCounters *self)
   const RawFolder *folder = self->device->folder;
 
   if (self->n_blockless > 0)
-    profpipe_context_report (folder->context, PROFPIPE_SEVERITY_GAP, folder->path,
-                             "the block count of %" G_GSIZE_FORMAT " kernels is unknown, as at "
-                             "profiler level 0, so their counters give cycles and ratios but no times",
-                             self->n_blockless);
+    profpipe_context_report (
+        folder->context, PROFPIPE_SEVERITY_GAP, folder->path,
+        "the block count of %" G_GSIZE_FORMAT " kernels is unknown, as at "
+        "profiler level 0, so their counters give cycles and ratios but no times",
+        self->n_blockless);
   if (self->n_excessive > 0)
     profpipe_context_report (folder->context, PROFPIPE_SEVERITY_GAP, folder->path,
-                             "the counters of %" G_GSIZE_FORMAT " kernels hold more cycles than all "
+                             "the counters of %" G_GSIZE_FORMAT
+                             " kernels hold more cycles than all "
                              "cores run in the kernel's time; do not trust their metrics",
                              self->n_excessive);
   raw_metrics_free (self->metrics);
@@ -155,8 +158,9 @@ find_time (double cycles, double megahertz, double blocks, double cores)
 {
   if (cycles == 0)
     return 0;
-  return blocks > 0 && megahertz > 0 && cores > 0 ? cycles / megahertz / blocks * ceil (blocks / cores)
-                                                  : NAN;
+  return blocks > 0 && megahertz > 0 && cores > 0
+             ? cycles / megahertz / blocks * ceil (blocks / cores)
+             : NAN;
 }
 
 static void

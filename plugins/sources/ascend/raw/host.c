@@ -109,8 +109,8 @@ load_captured (RawHost *self, const char *kind, gsize size)
       n_faulty++;
       continue;
     }
-    *raw_map_at (&self->captured_of_task, raw_captured_key (U32 (record, 28), U32 (record, 32),
-                                                            U32 (record, 36))) =
+    *raw_map_at (&self->captured_of_task,
+                 raw_captured_key (U32 (record, 28), U32 (record, 32), U32 (record, 36))) =
         self->captured.length;
     profpipe_storage_append (self->captured.items, self->captured.length, record);
   }
@@ -195,10 +195,11 @@ raw_host_free (RawHost *self)
 {
   RawRecords *records[] = { &self->tracks,      &self->captured_streams, &self->basics,
                             &self->tensors,     &self->contexts,         &self->captured,
-                            &self->collectives, &self->transfers, &self->groups };
-  RawMap *maps[] = { &self->basic_of_name,      &self->context_records,
-                     &self->captured_of_task,   &self->collective_of_node,
-                     &self->transfer_of_context, &self->logical_streams };
+                            &self->collectives, &self->transfers,        &self->groups };
+  RawMap *maps[] = {
+    &self->basic_of_name,      &self->context_records,     &self->captured_of_task,
+    &self->collective_of_node, &self->transfer_of_context, &self->logical_streams
+  };
 
   for (gsize i = 0; i < G_N_ELEMENTS (records); i++)
     raw_records_clear (records[i]);

@@ -35,6 +35,7 @@ chain_tracks (Join *self)
   RawTrack *tracks = self->device->tracks.items;
   gsize n_doubled = 0;
 
+  raw_map_reserve (&self->firsts, self->device->tracks.length);
   for (guint32 i = self->device->tracks.length; i-- > 0;) {
     guint64 key = make_key (self->device, &tracks[i].place);
 
@@ -129,14 +130,14 @@ report_strays (const RawDevice *self)
     else
       n_unqueued += !run->is_wrapper && run->end >= self->folder->begin &&
                     run->type != RAW_ENTRY_PLACE_HOLDER &&
- raw_map_get (&expanded, run->place.stream) == PROFPIPE_NONE;
+                    raw_map_get (&expanded, run->place.stream) == PROFPIPE_NONE;
   for (guint32 i = 0; i < self->tracks.length; i++) {
     const RawTrack *track = &self->tracks.items[i];
     gint64 time = 0;
 
     /* A graph that is loaded need not run. */
-    n_unrun += !has_run[i] && track->type <= RAW_TYPE_OTHER_KERNEL && track->model == PROFPIPE_NONE &&
-               host->clock != NULL &&
+    n_unrun += !has_run[i] && track->type <= RAW_TYPE_OTHER_KERNEL &&
+               track->model == PROFPIPE_NONE && host->clock != NULL &&
                profpipe_clock_convert (host->clock, HEAD_STAMP (track->record), &time) &&
                time >= self->folder->begin;
   }
@@ -165,7 +166,8 @@ raw_device_join (RawDevice *self)
   self->has_batches = self->has_batches && flips_agree (self);
 
   gsize n_doubled = chain_tracks (&join);
-  for (RawRun *run = self->runs; self->tracks.length > 0 && run < self->runs + self->n_runs; run++) {
+  for (RawRun *run = self->runs; self->tracks.length > 0 && run < self->runs + self->n_runs;
+       run++) {
     run->track = raw_map_get (&join.firsts, make_key (self, &run->place));
     if (run->track != PROFPIPE_NONE && self->tracks.items[run->track].next != PROFPIPE_NONE)
       run->track = choose_track (&join, run->track, run);

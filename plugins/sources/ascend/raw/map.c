@@ -36,12 +36,14 @@ raw_map_get (const RawMap *self, guint64 key)
   return slot != NULL && slot->is_used ? slot->value : PROFPIPE_NONE;
 }
 
-static void
-grow (RawMap *self)
+void
+raw_map_reserve (RawMap *self, gsize length)
 {
   RawMap old = *self;
 
-  self->capacity = MAX (old.capacity * 2, 64);
+  if (length * 2 < self->capacity)
+    return;
+  self->capacity = (gsize) 1 << g_bit_storage (MAX (length, 16) * 2);
   self->slots = profpipe_storage_new (Slot, self->capacity);
   for (gsize i = 0; i < old.capacity; i++)
     if (old.slots[i].is_used)
@@ -52,8 +54,7 @@ grow (RawMap *self)
 guint32 *
 raw_map_at (RawMap *self, guint64 key)
 {
-  if (self->length * 2 >= self->capacity)
-    grow (self);
+  raw_map_reserve (self, self->length);
 
   Slot *slot = find_slot (self, key);
   if (!slot->is_used) {

@@ -13,6 +13,9 @@ typedef struct {
 void raw_map_clear (RawMap *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (RawMap, raw_map_clear)
 
+/* Makes room for so many keys in all. */
+void raw_map_reserve (RawMap *self, gsize length);
+
 /* Returns PROFPIPE_NONE if the key is absent. */
 guint32 raw_map_get (const RawMap *self, guint64 key);
 

@@ -49,8 +49,8 @@ raw_host_add_markers (RawHost *host, AscendBuilder *builder)
 
   for (guint32 i = 0; i < records.length; i++)
     if (MARKER_IS_LINKED (records.items[i]) && MARKER_SEGMENT (records.items[i]) > 0)
-      *raw_map_at (&segments,
-                   raw_pair ((guint32) MARKER_ID (records.items[i]), MARKER_SEGMENT (records.items[i]))) = i;
+      *raw_map_at (&segments, raw_pair ((guint32) MARKER_ID (records.items[i]),
+                                        MARKER_SEGMENT (records.items[i]))) = i;
   for (guint32 i = 0; i < records.length; i++) {
     const char *record = records.items[i];
 
@@ -79,10 +79,10 @@ add_range (RawDevice *self, const RawMap *markers, const char *first, const char
 {
   ProfpipeSegment *segment = ascend_builder_get_segment (self->builder);
   guint32 marker = raw_map_get (markers, MARK_INDEX (first));
-  g_autofree char *name =
-      g_strdup (marker != PROFPIPE_NONE
-                    ? profpipe_segment_get_string (segment, ascend_peek_events (segment).names[marker])
-                    : "N/A");
+  g_autofree char *name = g_strdup (
+      marker != PROFPIPE_NONE
+          ? profpipe_segment_get_string (segment, ascend_peek_events (segment).names[marker])
+          : "N/A");
   AscendTask task = { .name = name,
                       .device = self->folder->device,
                       .stream = raw_device_mask_stream (self, U16 (first, 32)),

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
   RawCommunication *communication;
   RawDevice *device;
-  Note *notes;       /* for each run */
+  Note *notes; /* for each run */
   RawMap group_of_kernel_stream;
   RawMap streams; /* by group and number from 0; the number PROFPIPE_NONE gives the last number */
   RawMap planes;  /* by group and stream; the stream PROFPIPE_NONE gives the last plane */
@@ -100,15 +100,17 @@ take_notes (Expansion *self)
       note_bound (self, &cursors, record);
     for (gsize k = 0; HEAD_TYPE (record) == TYPE_TASKS && k < 2; k++)
       if (TRANSFER_GROUP (record + HEAD_SIZE + k * ENTRY_SIZE) != 0)
-        profpipe_storage_append (entries.items, entries.length, record + HEAD_SIZE + k * ENTRY_SIZE);
+        profpipe_storage_append (entries.items, entries.length,
+                                 record + HEAD_SIZE + k * ENTRY_SIZE);
 
-    Note *kernel = HEAD_TYPE (record) == TYPE_ARGUMENTS
-                       ? find_note (self, &cursors, U16 (record, 54), U16 (record, 56),
-                                    HEAD_STAMP (record))
-                       : NULL;
+    Note *kernel =
+        HEAD_TYPE (record) == TYPE_ARGUMENTS
+            ? find_note (self, &cursors, U16 (record, 54), U16 (record, 56), HEAD_STAMP (record))
+            : NULL;
     if (kernel != NULL) {
       kernel->arguments = record;
-      *raw_map_at (&self->hccl_streams, self->device->runs[kernel - self->notes].place.stream) = TRUE;
+      *raw_map_at (&self->hccl_streams, self->device->runs[kernel - self->notes].place.stream) =
+          TRUE;
     }
   }
 
@@ -242,7 +244,8 @@ consider_run (Expansion *self, const RawRun *run)
       run->is_wrapper || (!is_on_stream && track->type != RAW_TYPE_AICPU))
     return;
 
-  const char *name = raw_host_describe (device->host, track, run->context, device->is_detailed, &info);
+  const char *name =
+      raw_host_describe (device->host, track, run->context, device->is_detailed, &info);
   if (name == NULL || (!is_on_stream && !g_str_has_suffix (name, "AicpuKernel")))
     return;
   /* It only directs the collective, so its time is no computing. */

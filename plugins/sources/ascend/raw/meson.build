@@ -14,6 +14,7 @@ ascend_sources += files(
   'map.c',
   'marks.c',
   'mc2.c',
+  'memory.c',
   'metrics.c',
   'names.c',
   'operators.c',

@@ -119,8 +119,8 @@ static Setting
 read_setting (const RawFolder *folder, RawCore core)
 {
   gboolean is_vector = core == RAW_CORE_VECTOR;
-  const char *events = ascend_json_get_text (folder->sample, is_vector ? "aiv_profiling_events"
-                                                                       : "ai_core_profiling_events");
+  const char *events = ascend_json_get_text (
+      folder->sample, is_vector ? "aiv_profiling_events" : "ai_core_profiling_events");
   g_auto (GStrv) words = g_strsplit (events != NULL ? events : "", ",", -1);
   Setting setting = {
     .group = ascend_json_get_text (folder->sample, is_vector ? "aiv_metrics" : "ai_core_metrics"),

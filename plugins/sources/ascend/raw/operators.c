@@ -108,9 +108,9 @@ describe_direct (RawHost *self, const RawTrack *track, gboolean is_detailed,
                  AscendOperatorInfo *info)
 {
   static const char *const cores[] = {
-    [RAW_TYPE_AICORE] = "AI_CORE",  [RAW_TYPE_AICPU] = "AI_CPU",
+    [RAW_TYPE_AICORE] = "AI_CORE",       [RAW_TYPE_AICPU] = "AI_CPU",
     [RAW_TYPE_AIVEC] = "AI_VECTOR_CORE", [RAW_TYPE_MIX_AIC] = "MIX_AIC",
-    [RAW_TYPE_MIX_AIV] = "MIX_AIV", [RAW_TYPE_SIMT] = "AI_VECTOR_CORE",
+    [RAW_TYPE_MIX_AIV] = "MIX_AIV",      [RAW_TYPE_SIMT] = "AI_VECTOR_CORE",
   };
   const char *captured = raw_host_find_captured (self, track);
 

@@ -60,9 +60,9 @@ static gboolean
 check_clock (const RawFolder *folder, const char *files, const char *lost)
 {
   if (folder->clock == NULL && raw_survey_has_slices (folder->path))
-    profpipe_context_report (folder->context, PROFPIPE_SEVERITY_DAMAGE, folder->path,
-                             "one of %s is missing or unusable, so there is no clock, and %s are lost",
-                             files, lost);
+    profpipe_context_report (
+        folder->context, PROFPIPE_SEVERITY_DAMAGE, folder->path,
+        "one of %s is missing or unusable, so there is no clock, and %s are lost", files, lost);
   return folder->clock != NULL;
 }
 
@@ -99,6 +99,7 @@ decode (const Profile *profile, AscendBuilder *builder, const char *const *colum
 
   check_clock (folder, "info.json, start_info and host_start.log", "the host's calls");
   raw_calls_add_events (&host->calls, folder, host->names, builder);
+  raw_host_add_memory (host, builder);
 
   g_auto (RawMap) markers = raw_host_add_markers (host, builder);
   for (guint i = 1; i < profile->folders->len && !g_cancellable_is_cancelled (cancellable); i++) {
@@ -115,11 +116,10 @@ decode (const Profile *profile, AscendBuilder *builder, const char *const *colum
   raw_survey_report_skipped (folder);
   raw_folder_report_stamps (folder);
   if (host->names->n_unknown > 0)
-    profpipe_context_report (folder->context,
-                             host->names->has_hashes ? PROFPIPE_SEVERITY_GAP : PROFPIPE_SEVERITY_DAMAGE,
-                             folder->path,
-                             "%" G_GSIZE_FORMAT " names are in no hash_dic slice; numbers stand for them",
-                             host->names->n_unknown);
+    profpipe_context_report (
+        folder->context, host->names->has_hashes ? PROFPIPE_SEVERITY_GAP : PROFPIPE_SEVERITY_DAMAGE,
+        folder->path, "%" G_GSIZE_FORMAT " names are in no hash_dic slice; numbers stand for them",
+        host->names->n_unknown);
 }
 
 static RawMetrics *
@@ -130,7 +130,8 @@ find_metrics (const GPtrArray *profiles)
   for (guint i = 0; i < profiles->len; i++) {
     const Profile *profile = profiles->pdata[i];
 
-    for (guint k = 1; metrics == NULL && profile->obstacle == NULL && k < profile->folders->len; k++)
+    for (guint k = 1; metrics == NULL && profile->obstacle == NULL && k < profile->folders->len;
+         k++)
       metrics = raw_metrics_new (profile->folders->pdata[k]);
   }
   return metrics;
@@ -169,7 +170,8 @@ decode_all (AscendReading *reading, const GPtrArray *profiles, GCancellable *can
 
   if (!has_slices (ascend_builder_get_segment (builder))) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-                 "%s: no call or task could be read from the raw data", reading->capture->profiles[0]);
+                 "%s: no call or task could be read from the raw data",
+                 reading->capture->profiles[0]);
     return FALSE;
   }
   ascend_builder_finish (builder, reading);
@@ -192,7 +194,8 @@ leave_to_msprof (AscendReading *reading, const Profile *profile, GCancellable *c
   if (reading->capture->source_is_chosen && reading->capture->profiles[1] == NULL &&
       ascend_export_exists (profile->path)) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-                 "%s: the option `source` cannot be followed: %s", profile->path, profile->obstacle);
+                 "%s: the option `source` cannot be followed: %s", profile->path,
+                 profile->obstacle);
     return FALSE;
   }
   profpipe_context_report (reading->context, PROFPIPE_SEVERITY_LOG, profile->path, "%s",

@@ -110,6 +110,8 @@ raw_device_pair_logs (RawDevice *self)
 {
   sort_logs (self);
   self->runs = profpipe_storage_new (RawRun, self->n_logs);
+  /* Beyond this many tasks, ids begin to repeat. */
+  raw_map_reserve (&self->first_runs, MIN (self->n_logs / 2, G_MAXUINT16 * 2));
 
   gsize n_unopened = pair (self), n_unfinished = drop_unfinished (self);
   g_clear_pointer (&self->logs, profpipe_storage_free);

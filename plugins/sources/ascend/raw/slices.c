@@ -107,8 +107,9 @@ open_series (RawFolder *folder, const char *age, const char *kind)
     expected = number + 1;
     is_whole = FALSE;
     if (g_str_has_suffix (*path, ".done")) {
-      profpipe_context_report (folder->context, PROFPIPE_SEVERITY_DAMAGE, *path,
-                               "the slice that this file describes is missing; its records are lost");
+      profpipe_context_report (
+          folder->context, PROFPIPE_SEVERITY_DAMAGE, *path,
+          "the slice that this file describes is missing; its records are lost");
     } else if (open_slice (folder, *path, &slice)) {
       is_whole = !slice.is_short;
       g_array_append_val (slices, slice);
@@ -150,9 +151,8 @@ skip_damage (const Scanner *self, const Slice *slice, gsize from)
       !(from == 0 && slice->is_late))
     return from + self->size;
   for (gsize offset = from + 1; offset < slice->size; offset++)
-    if (has_magic (self, slice, offset) &&
-        ((self->size > 0 && (offset - from) % self->size == 0) ||
-         begins_records (self, slice, offset)))
+    if (has_magic (self, slice, offset) && ((self->size > 0 && (offset - from) % self->size == 0) ||
+                                            begins_records (self, slice, offset)))
       return offset;
   return slice->size;
 }

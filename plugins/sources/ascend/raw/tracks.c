@@ -21,11 +21,11 @@ static RawType
 classify (const char *name)
 {
   static const char *const known[] = {
-    [RAW_TYPE_AICORE] = "KERNEL_AICORE",   [RAW_TYPE_AICPU] = "KERNEL_AICPU",
-    [RAW_TYPE_AIVEC] = "KERNEL_AIVEC",     [RAW_TYPE_MIX_AIC] = "KERNEL_MIX_AIC",
-    [RAW_TYPE_MIX_AIV] = "KERNEL_MIX_AIV", [RAW_TYPE_SIMT] = "KERNEL_SIMT",
-    [RAW_TYPE_OTHER_KERNEL] = "KERNEL",    [RAW_TYPE_COMMON] = "STARS_COMMON",
-    [RAW_TYPE_FFTS] = "FFTS_PLUS",         [RAW_TYPE_COPY] = "MEMCPY_ASYNC",
+    [RAW_TYPE_AICORE] = "KERNEL_AICORE",    [RAW_TYPE_AICPU] = "KERNEL_AICPU",
+    [RAW_TYPE_AIVEC] = "KERNEL_AIVEC",      [RAW_TYPE_MIX_AIC] = "KERNEL_MIX_AIC",
+    [RAW_TYPE_MIX_AIV] = "KERNEL_MIX_AIV",  [RAW_TYPE_SIMT] = "KERNEL_SIMT",
+    [RAW_TYPE_OTHER_KERNEL] = "KERNEL",     [RAW_TYPE_COMMON] = "STARS_COMMON",
+    [RAW_TYPE_FFTS] = "FFTS_PLUS",          [RAW_TYPE_COPY] = "MEMCPY_ASYNC",
     [RAW_TYPE_TRACE] = "PROFILER_TRACE_EX",
   };
 
@@ -50,9 +50,9 @@ is_compute (RawHost *self, const RawTrack *track)
 const char *
 raw_host_find_captured (const RawHost *self, const RawTrack *track)
 {
-  guint32 place =
-      raw_map_get (&self->captured_of_task, raw_captured_key (TRACK_DEVICE (track->record),
-                                                              track->place.stream, track->place.task));
+  guint32 place = raw_map_get (
+      &self->captured_of_task,
+      raw_captured_key (TRACK_DEVICE (track->record), track->place.stream, track->place.task));
 
   return place != PROFPIPE_NONE && !track->is_compute && track->type <= RAW_TYPE_SIMT
              ? self->captured.items[place]

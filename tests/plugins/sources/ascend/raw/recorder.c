@@ -161,7 +161,8 @@ save (gsize size)
   GHashTableIter iterator;
   gpointer stem = NULL, value = NULL;
 
-  for (g_hash_table_iter_init (&iterator, files); g_hash_table_iter_next (&iterator, &stem, &value);) {
+  for (g_hash_table_iter_init (&iterator, files);
+       g_hash_table_iter_next (&iterator, &stem, &value);) {
     const GString *bytes = value;
     gsize step = size > 0 ? size : bytes->len;
 

@@ -19,7 +19,8 @@ put_reading (int platform, int task, gint64 cycles, gint64 end)
   put (platform < 5 ? "aicore.data" : "ffts_profile.data", 128,
        FIELDS ({ 0, 2, 40 }, { 2, 2, 0x6bd3 }, { platform < 5 ? 96 : 4, 2, 2 }, { 6, 2, task },
                { 21, 1, (platform == 5) << 5 }, { platform < 5 ? 16 : 32, 8, cycles },
-               { first, 8, 1000 }, { first + 8, 8, 2000 }, { first + 16, 8, 4000 }, { 120, 8, end }));
+               { first, 8, 1000 }, { first + 8, 8, 2000 }, { first + 16, 8, 4000 },
+               { 120, 8, end }));
 }
 
 static void
@@ -85,8 +86,8 @@ test_replays_and_frequency (void)
 
   g_autoptr (ProfpipeHarness) harness = decode ();
   g_assert_cmpstr (list_cells (harness, "aiv_total_cycles"), ==, "8000|N/A|4000");
-  g_assert_true (g_regex_match_simple ("^2[.0]*\\|N/A\\|4[.0]*$",
-                                       list_cells (harness, "aiv_time(us)"), 0, 0));
+  g_assert_true (
+      g_regex_match_simple ("^2[.0]*\\|N/A\\|4[.0]*$", list_cells (harness, "aiv_time(us)"), 0, 0));
   g_assert_cmpstr (list_events (harness, "AI Core Freq"), ==,
                    "AI Core Freq 0-0\nAI Core Freq 40000-40000\n");
 }

@@ -31,7 +31,8 @@ test_each_chip (void)
     if (i == 0)
       begin (platforms[i]);
     use_device ((int) i, platforms[i], 467992);
-    put_kernel (test_format ("on%d", platforms[i]), 0, 100 + 20 * (gint64) i, 1000 + (gint64) i, 2000);
+    put_kernel (test_format ("on%d", platforms[i]), 0, 100 + 20 * (gint64) i, 1000 + (gint64) i,
+                2000);
   }
   expect_tasks ("on1 1000-2000\non2 1001-2000\non3 1002-2000\non4 1003-2000\non5 1004-2000\n"
                 "on7 1005-2000\non8 1006-2000\non11 1007-2000\n");
@@ -160,8 +161,8 @@ test_ai_cpu_of_the_310p (void)
   put_track (200, 2, 1, AICPU, "Unique");
   for (guint state = 0; state < 3; state++)
     put ("ts_track.data", 40,
-         FIELDS ({ 1, 1, 12 }, { 2, 2, 40 }, { 8, 8, 2000 + 100 * state }, { 16, 2, 2 }, { 18, 2, 1 },
-                 { 20, 2, 1 }, { 22, 1, state }));
+         FIELDS ({ 1, 1, 12 }, { 2, 2, 40 }, { 8, 8, 2000 + 100 * state }, { 16, 2, 2 },
+                 { 18, 2, 1 }, { 20, 2, 1 }, { 22, 1, state }));
   expect_tasks ("a 1000-1100\nUnique 2100-2200\n");
   put_run (2, 1, NO_CONTEXT, 1, 2110, 2190);
   expect_tasks ("a 1000-1100\nUnique 2110-2190\n");
@@ -175,7 +176,8 @@ test_iterations (void)
   begin (5);
   for (gsize i = 0; i < G_N_ELEMENTS (tags); i++)
     put ("ts_track.data", 40,
-         FIELDS ({ 1, 1, 10 }, { 2, 2, 40 }, { 8, 8, 100 * (i + 1) }, { 24, 8, 3 }, { 36, 2, tags[i] }));
+         FIELDS ({ 1, 1, 10 }, { 2, 2, 40 }, { 8, 8, 100 * (i + 1) }, { 24, 8, 3 },
+                 { 36, 2, tags[i] }));
   expect_tasks ("Iteration 1 100-300\nIteration 2 300-400\nIteration 3 600-700\n");
 }
 

@@ -142,7 +142,7 @@ test_counts_past_their_limits (void)
     const char *kind;
     guint offset, limit;
   } counts[] = {
-    { "tensor_info", 32, 5 },       { "context_id_info", 32, 55 }, { "capture_op_info", 84, 3 },
+    { "tensor_info", 32, 5 },        { "context_id_info", 32, 55 }, { "capture_op_info", 84, 3 },
     { "logic_stream_info", 28, 56 }, { "mc2_comm_info", 48, 8 },
   };
 

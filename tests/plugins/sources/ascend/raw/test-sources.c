@@ -20,7 +20,7 @@ compare_with_export (const char *capture, const char *slack, const char *files)
 static const struct {
   const char *name, *slack;
 } exported[] = {
-  { "910b-aclgraph-direct", "2" }, { "910b-comm-graph-wrap", "2" },     { "910b-level0-comm", "2" },
+  { "910b-aclgraph-direct", "2" }, { "910b-comm-graph-wrap", "2" },    { "910b-level0-comm", "2" },
   { "910-hwts", "250" },           { "910b-mc2-marks-memory", "250" },
 };
 
@@ -31,8 +31,21 @@ test_vendor_export (gconstpointer data)
       G_TEST_DIST, "raw", test_format ("%s.tar.gz", exported[GPOINTER_TO_SIZE (data)].name), NULL);
 
   assert_status (test_spawn ((const char *[]){ "tar", "xzf", archive, NULL }), 0);
-  compare_with_export (test_glob (test_path ("."), "PROF_*"), exported[GPOINTER_TO_SIZE (data)].slack,
-                       NULL);
+  compare_with_export (test_glob (test_path ("."), "PROF_*"),
+                       exported[GPOINTER_TO_SIZE (data)].slack, NULL);
+}
+
+static void
+test_memory (void)
+{
+  test_vendor_export (GSIZE_TO_POINTER (G_N_ELEMENTS (exported) - 1));
+
+  const char *records = test_read (test_path ("raw"), "memory_record.csv");
+  assert_contains (records, "APP,1784000000002001.507,0.0,2048.0009765625");
+  g_assert_cmpuint (test_count (records, "GE,"), ==,
+                    test_count (test_read (test_path ("export"), "memory_record.csv"), "GE,"));
+  assert_contains (test_read (test_path ("raw"), "npu_module_mem.csv"),
+                   "HCCL,1784000000003001.000\t,4096.0,NPU:0");
 }
 
 /* The generator's communication.json is made up apart from its tasks. */
@@ -57,7 +70,8 @@ run_with_msprof (void)
       -1);
 
   g_assert_no_errno (g_chmod (program, 0755));
-  return test_spawn ((const char *[]){ "env", test_format ("ASCEND_TOOLKIT_HOME=%s", test_path ("cann")),
+  return test_spawn ((const char *[]){ "env",
+                                       test_format ("ASCEND_TOOLKIT_HOME=%s", test_path ("cann")),
                                        test_program (), PROFILE, "-o", "out", NULL });
 }
 
@@ -116,10 +130,11 @@ void
 add_source_tests (void)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (exported); i++)
-    g_test_add_data_func (test_format ("/raw/one-result/%s", exported[i].name), GSIZE_TO_POINTER (i),
-                          test_vendor_export);
+    g_test_add_data_func (test_format ("/raw/one-result/%s", exported[i].name),
+                          GSIZE_TO_POINTER (i), test_vendor_export);
   g_test_add_data_func ("/raw/one-result/pynative", "--plant host-bound", test_generated);
   g_test_add_data_func ("/raw/one-result/graph", "--mindspore 2.5 --mode graph", test_generated);
+  g_test_add_func ("/raw/one-result/memory", test_memory);
   g_test_add_func ("/raw/msprof/capture-is-left-alone", test_capture_is_left_alone);
   g_test_add_func ("/raw/msprof/unknown-chip", test_unknown_chip);
   g_test_add_data_func ("/raw/msprof/ccu", "aging.additional.ccu_task_info", test_kind_that_counts);
