@@ -11,8 +11,8 @@
 /* For the buffers of a thread that scans or formats. */
 #define MEMORY_PER_JOB ((guint64) 24 << 20)
 
-#define TIGHT_BUDGET ((guint64) 1 << 30)
-#define TIGHT_HEAP_BLOCK (1 << 20)
+#define TIGHT_LIMIT ((guint64) 1 << 30)
+#define LARGEST_HEAP_BLOCK (1 << 20)
 #define TIGHT_STACK ((gsize) 1 << 20)
 
 guint64
@@ -57,12 +57,11 @@ app_budget_apply (guint64 memory, guint jobs)
 {
   guint64 limit = read_process_limit ();
 
-  if (limit < TIGHT_BUDGET)
+  if (limit < TIGHT_LIMIT)
     shrink_threads ();
   memory = MIN (memory, limit / 4 * 3);
   /* Left to itself, glibc keeps up to 64 MiB of freed memory for each thread. */
-  if (memory < TIGHT_BUDGET)
-    mallopt (M_MMAP_THRESHOLD, TIGHT_HEAP_BLOCK);
+  mallopt (M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
   profpipe_storage_set_budget (memory);
 
   guint64 most = MAX (memory / MEMORY_PER_JOB, 1);

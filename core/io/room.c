@@ -142,6 +142,6 @@ profpipe_room_check (GBytes *stored, const ProfpipeDemand *demand, ProfpipeRepor
     lack = describe_lack (&text, demand);
   }
   if (lack != NULL)
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, lack);
+    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM, lack);
   return lack == NULL;
 }

@@ -127,7 +127,7 @@ make_input (const Load *self, GBytes *content, const char *loss)
 static gboolean
 fail_to_keep (Load *self, int code)
 {
-  g_set_error (&self->error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO,
+  g_set_error (&self->error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM,
                "cannot write its unpacked copy (" PROFPIPE_SCRATCH_ADVICE "): %s",
                g_strerror (code));
   profpipe_prefix_path (&self->error, self->source->path);

@@ -31,21 +31,38 @@ profpipe_segment_set_text_reader (ProfpipeSegment *self, ProfpipeTextReader read
   self->text_reader = reader;
 }
 
-static const char *
-read_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
+static void
+free_text (gpointer text)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_string_free (text, TRUE);
+}
 
-  self->text_reader (self, row, field, text);
-  if (text->len == 0)
-    return NULL;
-
+static const char *
+keep_text (ProfpipeSegment *self, const GString *text)
+{
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->read_lock);
   if (self->read_texts == NULL)
     self->read_texts = profpipe_strings_new ();
   return profpipe_strings_get (
       self->read_texts,
       profpipe_strings_intern_valid (self->read_texts, text->str, (gssize) text->len), NULL);
+}
+
+/* Most events have no text, and making a buffer for each would take longer than finding that out.
+ * The thread's spare one is taken away meanwhile, since a reader may ask for another field. */
+static const char *
+read_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
+{
+  static GPrivate spare = G_PRIVATE_INIT (free_text);
+  GString *text = g_private_get (&spare);
+
+  g_private_set (&spare, NULL);
+  text = text != NULL ? g_string_truncate (text, 0) : g_string_new (NULL);
+  self->text_reader (self, row, field, text);
+
+  const char *kept = text->len > 0 ? keep_text (self, text) : NULL;
+  g_private_replace (&spare, text);
+  return kept;
 }
 
 const char *

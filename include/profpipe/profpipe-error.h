@@ -18,6 +18,7 @@ G_BEGIN_DECLS
  * @PROFPIPE_ERROR_TOOL: an outside program is missing or failed
  * @PROFPIPE_ERROR_TIMEOUT: a stage or an outside program ran out of time
  * @PROFPIPE_ERROR_CANCELLED: the run was cancelled
+ * @PROFPIPE_ERROR_NO_ROOM: the disks cannot hold the run's scratch files or results
  *
  * The status of a failure. The text names the file, the place and the cause; the runner puts the
  * stage's name in front.
@@ -32,6 +33,7 @@ typedef enum {
   PROFPIPE_ERROR_TOOL,
   PROFPIPE_ERROR_TIMEOUT,
   PROFPIPE_ERROR_CANCELLED,
+  PROFPIPE_ERROR_NO_ROOM,
 } ProfpipeError;
 
 #define PROFPIPE_ERROR (profpipe_error_quark ())

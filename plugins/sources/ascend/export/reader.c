@@ -45,16 +45,17 @@ device_of_path (const char *path, int fallback)
 
 /* Returns FALSE if the file is whole but has no event. msprof writes no such slice. */
 static gboolean
-load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *context, int device)
+load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *context, int device,
+               GError **lack)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, &error);
   guint32 first_track = profpipe_segment_get_n_tracks (segment);
   guint32 first_row = profpipe_segment_get_n_events (segment);
-  gboolean loaded = input != NULL && profpipe_segment_load_trace (segment, input, NULL, &error);
+  gboolean loaded = profpipe_context_load_trace (context, segment, path, NULL, &error);
 
-  if (!loaded && !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED))
+  if (g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM))
+    *lack = g_steal_pointer (&error);
+  else if (!loaded && !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED))
     ascend_tell_loss (context, path, error, "its events are lost, so the results are partial");
   msprof_name_layers (segment);
   msprof_place_tracks (segment, first_track, device_of_path (path, device));
@@ -127,8 +128,13 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
 
   for (gsize i = 0; timelines[i] != NULL; i++) {
     guint32 first_row = profpipe_segment_get_n_events (segment);
+    GError *lack = NULL;
 
-    has_empty_file |= !load_timeline (segment, timelines[i], context, device);
+    has_empty_file |= !load_timeline (segment, timelines[i], context, device, &lack);
+    if (lack != NULL) {
+      g_propagate_error (error, lack);
+      return NULL;
+    }
     if (i > 0 && ascend_export_skips_slice (timelines[i - 1], timelines[i]))
       note_missing_slice (segment, first_row);
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
