@@ -1,4 +1,5 @@
 core_sources += files(
+  'acquittal.c',
   'join.c',
   'layout.c',
   'operators.c',

@@ -267,18 +267,26 @@ mark_overruns (ProfpipePart *part, const ProfpipeSegment *segment)
   }
 }
 
+static void
+mark_all (ProfpipeTimeline *self)
+{
+  mark_lost (self);
+  for (guint i = 0; i < self->links->len; i++) {
+    const ProfpipeLinks *links = self->links->pdata[i];
+    if (links->kind == PROFPIPE_LINK_LAUNCH || links->kind == PROFPIPE_LINK_OPERATOR)
+      mark_early (self, links);
+  }
+  for (guint i = 0; i < self->segments->len; i++)
+    mark_overruns (&self->parts[i], self->segments->pdata[i]);
+  profpipe_timeline_acquit (self);
+}
+
 const guint8 *
 profpipe_timeline_peek_strays (ProfpipeTimeline *self, guint part)
 {
   if (g_once_init_enter (&self->has_strays)) {
-    mark_lost (self);
-    for (guint i = 0; i < self->links->len; i++) {
-      const ProfpipeLinks *links = self->links->pdata[i];
-      if (links->kind == PROFPIPE_LINK_LAUNCH || links->kind == PROFPIPE_LINK_OPERATOR)
-        mark_early (self, links);
-    }
-    for (guint i = 0; i < self->segments->len; i++)
-      mark_overruns (&self->parts[i], self->segments->pdata[i]);
+    if (!profpipe_timeline_is_acquitted (self))
+      mark_all (self);
     g_once_init_leave (&self->has_strays, 1);
   }
   return self->parts[part].strays;

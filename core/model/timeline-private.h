@@ -98,3 +98,7 @@ ProfpipeSteps *profpipe_timeline_derive_steps (ProfpipeTimeline *self);
 
 /* The time that a narrowed segment was narrowed to. */
 gboolean profpipe_segment_get_selection (ProfpipeSegment *self, gint64 *start, gint64 *end);
+
+/* Remembers a timeline that has no strays, and knows another of the same segments and links. */
+void profpipe_timeline_acquit (const ProfpipeTimeline *self);
+gboolean profpipe_timeline_is_acquitted (const ProfpipeTimeline *self);
