@@ -25,8 +25,8 @@ take_metadata (gpointer data, const Cell *cells)
   gsize length = cells[1].text != NULL ? strlen (cells[1].text) : 0, used = 0;
 
   /* json-glib's parser recurses without a limit, and the library's validator has one. */
-  if (cells[0].text == NULL || !g_strv_contains (wanted, cells[0].text) ||
-      length == 0 || !profpipe_json_check (cells[1].text, length, &used, NULL))
+  if (cells[0].text == NULL || !g_strv_contains (wanted, cells[0].text) || length == 0 ||
+      !profpipe_json_check (cells[1].text, length, &used, NULL))
     return TRUE;
 
   JsonNode *value = json_from_string (cells[1].text, NULL);
@@ -48,11 +48,22 @@ judge_by_name (AscendDatabaseFacts *self, const char *name)
   self->has_summaries |= g_str_has_prefix (name, "analysis.db");
 }
 
+/* Any capture comes here to be probed, and opening a gzipped one would unpack all of it. */
+static gboolean
+begins_as_database (const char *path)
+{
+  static const char mark[] = "SQLite format 3";
+  g_autoptr (GBytes) head = profpipe_peek_file (path, PROFPIPE_INPUT_BINARY, strlen (mark));
+
+  return head != NULL && g_str_has_prefix (mark, g_bytes_get_data (head, NULL));
+}
+
 AscendDatabaseFacts
 ascend_database_identify (const char *path)
 {
   g_autoptr (ProfpipeContext) quiet = profpipe_context_new_for_reading (path);
-  g_autoptr (Database) database = database_open (quiet, path, NULL, NULL);
+  g_autoptr (Database) database =
+      begins_as_database (path) ? database_open (quiet, path, NULL, NULL) : NULL;
   g_autofree char *name = g_path_get_basename (path);
   const char *number = strstr (name, "_profiler_");
   AscendDatabaseFacts self = { .rank = -1, .device = -1, .is_open = database != NULL };
