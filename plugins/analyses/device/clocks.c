@@ -4,7 +4,7 @@
 #include "gaps.h"
 
 /* Less than this is the coarseness of the stamps. */
-#define LEAST_EARLY (5 * MICROSECOND)
+#define LEAST_EARLY (20 * MICROSECOND)
 /* Any device starts some work sooner than this after its launch. */
 #define LEAST_LATE (100 * MICROSECOND)
 

@@ -93,10 +93,29 @@ add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, Span 
     self->moments[self->n_moments - 1].awaited = g_array_append_val (self->awaited, awaited)->len;
 }
 
+/* Follows each cycle of the order, since a second copy would be the peak of the whole run. */
+static void
+rearrange (Moment *moments, guint32 *order, gsize length)
+{
+  for (gsize first = 0; first < length; first++) {
+    Moment held = moments[first];
+    gsize place = first;
+
+    while (order[place] != first) {
+      gsize from = order[place];
+
+      moments[place] = moments[from];
+      order[place] = place;
+      place = from;
+    }
+    moments[place] = held;
+    order[place] = place;
+  }
+}
+
 static void
 sort_moments (Threads *self)
 {
-  profpipe_autostorage Moment *unsorted = self->moments;
   profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->n_moments);
   profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->n_moments);
   g_autofree guint32 *latest = g_new0 (guint32, self->threads->len); /* counted from 1 */
@@ -106,13 +125,13 @@ sort_moments (Threads *self)
     order[i] = i;
   for (gboolean by_time = FALSE; by_time <= TRUE; by_time++) {
     for (gsize i = 0; i < self->n_moments; i++)
-      keys[i] = by_time ? unsorted[i].time : unsorted[i].thread;
+      keys[i] = by_time ? self->moments[i].time : self->moments[i].thread;
     profpipe_sort_rows (order, self->n_moments, keys);
   }
   g_clear_pointer (&keys, profpipe_storage_free);
-  self->moments = profpipe_storage_new (Moment, self->n_moments);
+  rearrange (self->moments, order, self->n_moments);
   for (gsize i = 0; i < self->n_moments; i++) {
-    Moment moment = unsorted[order[i]];
+    Moment moment = self->moments[i];
 
     moment.previous = latest[moment.thread] > 0 ? latest[moment.thread] - 1 : PROFPIPE_NONE;
     if (moment.previous != PROFPIPE_NONE && self->moments[moment.previous].time == moment.time) {
