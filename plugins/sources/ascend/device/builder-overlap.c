@@ -49,10 +49,24 @@ add_device (AscendBuilder *self, const AscendDeviceLanes *device, BuilderReach s
   add_lane (self, device->device, ASCEND_LANE_FREE, idle);
 }
 
+/* msprof's `Computing` has only the kernels of op_summary, though the others count in the totals.
+ */
+static AscendLanes *
+make_lanes (AscendBuilder *self)
+{
+  for (gsize i = 0; i < self->n_undescribed; i++)
+    profpipe_segment_set_role (self->segment, self->undescribed[i], PROFPIPE_ROLE_OTHER);
+
+  AscendLanes *lanes = ascend_lanes_new (self->segment);
+  for (gsize i = 0; i < self->n_undescribed; i++)
+    profpipe_segment_set_role (self->segment, self->undescribed[i], PROFPIPE_ROLE_COMPUTE);
+  return lanes;
+}
+
 void
 builder_add_overlap (AscendBuilder *self)
 {
-  g_autoptr (AscendLanes) lanes = ascend_lanes_new (self->segment);
+  g_autoptr (AscendLanes) lanes = make_lanes (self);
   g_autoptr (GHashTable) spans = g_hash_table_new (NULL, NULL);
 
   for (guint track = 0; !self->is_bound_by_work && track < self->reaches->len; track++) {

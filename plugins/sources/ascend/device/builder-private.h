@@ -56,6 +56,8 @@ struct _AscendBuilder {
   } recent[64];
   GArray *names;            /* of BuilderName */
   GArray *counts, *reaches; /* for each track: its collectives so far, and a BuilderReach */
+  guint32 *undescribed;     /* the rows of the kernels that no operator describes */
+  gsize n_undescribed;
   guint n_groups, n_counter_layers;
   gboolean is_bound_by_work;
   GString *text;

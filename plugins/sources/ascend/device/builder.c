@@ -63,6 +63,7 @@ ascend_builder_free (AscendBuilder *self)
   g_array_unref (self->counts);
   g_array_unref (self->reaches);
   g_string_free (self->text, TRUE);
+  profpipe_storage_free (self->undescribed);
   g_free (self);
 }
 
@@ -228,6 +229,8 @@ ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
       builder_add_slice (self, ascend_role_of_task (class), track, name, task->start, task->end);
   if (row == PROFPIPE_NONE || class == ASCEND_TASK_MARKER)
     return row;
+  if (task->info == NULL && ascend_role_of_task (class) == PROFPIPE_ROLE_COMPUTE)
+    profpipe_storage_append (self->undescribed, self->n_undescribed, row);
   /* Of the tasks that serve a collective, op_summary lists only those on the vector cores, and the
    * AI CPU kernels that have a node of their own. */
   if (task->info != NULL && (class == ASCEND_TASK_KERNEL ||

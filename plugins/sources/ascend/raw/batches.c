@@ -5,7 +5,7 @@ void
 raw_assign_batches (gpointer tasks, guint32 n_tasks, gsize size, const RawPlace *flips,
                     guint32 n_flips)
 {
-  if (n_flips == 0)
+  if (n_flips == 0 || tasks == NULL)
     return;
 
   /* `last` and `before` chain the tasks of a stream's present batch, counting from 1. */

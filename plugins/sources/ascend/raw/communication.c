@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define GROUP_DIGITS 3
+#define MOST_BYTES ((guint64) 1 << 40) /* of one task */
 
 static guint32
 find_collective (RawCommunication *self, const RawTrack *track, guint32 repeat)
@@ -182,6 +183,7 @@ static void
 describe_transfer (RawNames *names, const RawTransfer *transfer, AscendTransfer *event)
 {
   const char *record = transfer->record;
+  guint64 bytes = U64 (record, transfer->is_of_ai_cpu ? 80 : 88);
   guint32 words[4];
 
   /* The AI CPU has a byte for each of these, and the host four. */
@@ -190,7 +192,7 @@ describe_transfer (RawNames *names, const RawTransfer *transfer, AscendTransfer 
   event->type = raw_names_get_hash (names, U64 (record, 0));
   event->source_rank = U32 (record, 24);
   event->destination_rank = U32 (record, 28);
-  event->bytes = (gint64) U64 (record, transfer->is_of_ai_cpu ? 80 : 88);
+  event->bytes = bytes <= MOST_BYTES ? (gint64) bytes : -1;
   event->data_type = raw_names_get_word (names, RAW_ENUM_HCCL_DATA_TYPE, words[0]);
   event->link = raw_names_get_word (names, RAW_ENUM_LINK, words[1]);
   event->transport = raw_names_get_word (names, RAW_ENUM_TRANSPORT, words[2]);

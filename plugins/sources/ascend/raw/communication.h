@@ -40,4 +40,4 @@ typedef struct {
 #define ARGUMENTS_GROUP(record) U64 (record, 42)
 
 /* Adds what was expanded on the AI CPU. */
-void raw_communication_add_expanded (RawCommunication *self);
+void raw_communication_add_expanded (RawCommunication *communication);

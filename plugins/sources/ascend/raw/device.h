@@ -129,7 +129,7 @@ void raw_device_add_tasks (RawDevice *self, const char *const *columns);
 void raw_device_add_frequency (RawDevice *self);
 double raw_device_get_megahertz (const RawDevice *self, guint64 stamp);
 
-void raw_device_add_communication (RawDevice *self);
+void raw_device_add_communication (RawDevice *device);
 
 /* Adds the host's mstx marks and ranges. Returns their rows by their ids. */
 RawMap raw_host_add_markers (RawHost *host, AscendBuilder *builder);

@@ -144,6 +144,18 @@ test_unknown_type_is_kept (void)
 }
 
 static void
+test_nameless_kernel (void)
+{
+  begin (5);
+  put_track (50, 3, 0, AICPU, NULL);
+  put_run (3, 0, NO_CONTEXT, 1, 500, 900);
+  put_kernel ("a", 0, 100, 1000, 1100);
+  expect ("Overlap Analysis", "Free 500-1000\nComputing 1000-1100\n");
+  assert_status (test_profpipe (PROFILE, "-o", "out"), 0);
+  assert_contains (test_read (test_path ("out"), "kernel_stats.csv"), "KERNEL_AICPU,1,400");
+}
+
+static void
 test_call_in_two_halves (void)
 {
   begin (5);
@@ -204,6 +216,7 @@ add_join_tests (void)
   g_test_add_func ("/raw/joins/coded-ids", test_coded_ids);
   g_test_add_func ("/raw/joins/bundle", test_bundle_of_operators);
   g_test_add_func ("/raw/joins/unknown-type", test_unknown_type_is_kept);
+  g_test_add_func ("/raw/joins/nameless-kernel", test_nameless_kernel);
   g_test_add_func ("/raw/joins/call-in-two-halves", test_call_in_two_halves);
   g_test_add_func ("/raw/joins/ai-cpu-of-the-310p", test_ai_cpu_of_the_310p);
   g_test_add_func ("/raw/joins/iterations", test_iterations);
