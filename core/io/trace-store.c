@@ -249,6 +249,7 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
   for (guint i = 0; i < N_CACHED_TRACKS; i++)
     store.tracks[i].process = PROFPIPE_NONE;
 
+  segment->jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (input));
   profpipe_segment_reserve (segment, piece->n_rows);
   for (gsize i = 0; i < piece->n_rows; i++)
     if (piece->rows[i].kind != PROFPIPE_KIND_METADATA ||

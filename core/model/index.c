@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "io/relay-private.h"
 #include "model/segment-private.h"
+
+#define ROWS_PER_THREAD 100000 /* fewer are not worth one */
 
 struct _ProfpipeIndex {
   GObject parent_instance;
@@ -8,6 +11,7 @@ struct _ProfpipeIndex {
   guint32 n_tracks;
   guint32 *offsets; /* where each track's part of the arrays below begins, and the last one ends */
   guint32 *rows;
+  gsize has_nests; /* `outer` and `reach` are made when first needed */
   guint32 *outer;  /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
   guint32 *reach;  /* the place of the latest-ending event up to this one */
   guint32 *leaps;  /* made for deep nests: the place of an event further along `outer` */
@@ -77,14 +81,24 @@ order_ties (guint32 *rows, guint32 n_rows, gint64 *durations)
 }
 
 static void
-order_track (ProfpipeIndex *self, guint32 first, guint32 end)
+order_track (gpointer data, gsize track)
 {
+  ProfpipeIndex *self = data;
+  guint32 first = self->offsets[track], end = self->offsets[track + 1];
+
   profpipe_sort_rows (self->rows + first, end - first, self->segment->starts);
   for (guint32 at = first, next = first; at < end; at = next) {
     while (next < end && start_at (self, next) == start_at (self, at))
       next++;
     order_ties (self->rows + at, next - at, self->segment->durations);
   }
+}
+
+static void
+nest_track (gpointer data, gsize track)
+{
+  ProfpipeIndex *self = data;
+  guint32 first = self->offsets[track], end = self->offsets[track + 1];
 
   for (guint32 at = first; at < end; at++) {
     guint32 outer = at > first ? at - 1 : PROFPIPE_NONE;
@@ -92,6 +106,32 @@ order_track (ProfpipeIndex *self, guint32 first, guint32 end)
       outer = self->outer[outer];
     self->outer[at] = outer;
     self->reach[at] = outer == PROFPIPE_NONE ? at : self->reach[at - 1];
+  }
+}
+
+static gboolean
+has_track (gpointer data, gsize track)
+{
+  return track < ((const ProfpipeIndex *) data)->n_tracks;
+}
+
+static void
+for_each_track (ProfpipeIndex *self, void (*work) (gpointer data, gsize track))
+{
+  ProfpipeRelay relay = { has_track, has_track, work };
+  gsize jobs = MIN (self->segment->jobs, self->offsets[self->n_tracks] / ROWS_PER_THREAD);
+
+  profpipe_relay_run (&relay, self, profpipe_relay_count_slots (jobs));
+}
+
+static inline void
+ensure_nests (ProfpipeIndex *self)
+{
+  if (g_once_init_enter (&self->has_nests)) {
+    self->outer = profpipe_storage_new (guint32, self->offsets[self->n_tracks]);
+    self->reach = profpipe_storage_new (guint32, self->offsets[self->n_tracks]);
+    for_each_track (self, nest_track);
+    g_once_init_leave (&self->has_nests, 1);
   }
 }
 
@@ -107,8 +147,6 @@ profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
   self->n_tracks = segment->track_list->len;
   self->offsets = profpipe_storage_new (guint32, (gsize) self->n_tracks + 2);
   self->rows = profpipe_storage_new (guint32, n_rows + 1);
-  self->outer = profpipe_storage_new (guint32, n_rows);
-  self->reach = profpipe_storage_new (guint32, n_rows);
   self->recent = profpipe_storage_new (guint32, self->n_tracks);
 
   /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
@@ -118,8 +156,7 @@ profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
     self->offsets[track + 2] += self->offsets[track + 1];
   for (gsize i = 0; i < n_rows; i++)
     self->rows[self->offsets[segment->tracks[rows[i]] + 1]++] = rows[i];
-  for (guint32 track = 0; track < self->n_tracks; track++)
-    order_track (self, self->offsets[track], self->offsets[track + 1]);
+  for_each_track (self, order_track);
   return self;
 }
 
@@ -197,6 +234,7 @@ profpipe_index_find_outermost (ProfpipeIndex *self, guint32 track, gint64 time)
 
   if (track >= self->n_tracks)
     return PROFPIPE_NONE;
+  ensure_nests (self);
 
   guint32 place = search (self, track, time, reach_at);
   return place < self->offsets[track + 1] && start_at (self, place) <= time ? self->rows[place]
@@ -251,6 +289,7 @@ profpipe_index_find_innermost (ProfpipeIndex *self, guint32 track, gint64 time)
 
   if (track >= self->n_tracks || time > PROFPIPE_TIME_LIMIT)
     return PROFPIPE_NONE;
+  ensure_nests (self);
 
   guint32 after = search (self, track, time + 1, start_at);
   guint32 place = after > self->offsets[track] ? climb (self, after - 1, time) : PROFPIPE_NONE;

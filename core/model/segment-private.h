@@ -46,6 +46,7 @@ struct _ProfpipeSegment {
   GHashTable *attributes;
   GArray *unrecorded; /* a start and an end for each such time */
   gboolean frozen;
+  guint jobs; /* the threads that loaded it, which its indices may use too; 0 for one */
 
   guint32 n_events, capacity;
   gint64 *starts, *durations;
