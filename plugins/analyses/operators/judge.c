@@ -99,7 +99,8 @@ judge_devices (Study *self)
   };
   Counters *counters = counters_read (self);
 
-  for (const Device *device = self->devices; device < self->devices + self->n_devices; device++) {
+  for (guint number = 0; number < self->n_devices; number++) {
+    const Device *device = &self->devices[number];
     profpipe_autostorage gint64 *alone = measure_alone (device);
     ProfpipeIntervals *compute =
         profpipe_device_get_intervals (device->object, PROFPIPE_ACTIVITY_COMPUTE);

@@ -171,7 +171,7 @@ add_file (PeakTable *self, ProfpipeContext *context, const char *path, GError **
   const char *text = profpipe_input_get_data (input, &size);
   if (g_key_file_load_from_data (file, size > 0 ? text : "", size, G_KEY_FILE_NONE, &fault))
     groups = g_key_file_get_groups (file, NULL);
-  for (guint i = 0; fault == NULL && groups[i] != NULL; i++)
+  for (guint i = 0; groups != NULL && fault == NULL && groups[i] != NULL; i++)
     add_group (self, file, groups[i], &fault);
   if (fault != NULL)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE, "%s: %s", path, fault->message);

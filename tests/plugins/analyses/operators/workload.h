@@ -46,7 +46,7 @@ ProfpipeHarness *analyse_capture (const char *source, const char *path);
 const char *write_op_summary (const char *columns, const char *rows);
 
 /* Some columns, parted by blanks, of a table's rows: a line for each, with `|` between cells. */
-const char *show_table (ProfpipeHarness *harness, const char *table, const char *columns);
+const char *show_table (ProfpipeHarness *harness, const char *name, const char *columns);
 
 /* The findings' ids, with blanks between them. */
 const char *show_findings (ProfpipeHarness *harness);
