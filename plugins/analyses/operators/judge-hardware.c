@@ -76,7 +76,10 @@ judge_fault (const Judge *self, Fault fault)
     loss_add (&loss, self, i, share);
     profpipe_tally_add_interned (kernels, name, NULL, (gint64) (share * (double) self->alone[i]));
   }
-  if (!gain_matters (self, loss.gain, rules[fault].share) ||
+
+  /* A capture of one kernel is about that kernel, however short. */
+  gboolean is_subject = fault == FAULT_SCALAR && loss.gain > 0 && loss.gain >= 0.7 * self->span;
+  if (!(is_subject || gain_matters (self, loss.gain, rules[fault].share)) ||
       (fault == FAULT_FALLBACK && !fallback_matters (self, loss.total)))
     return;
 
