@@ -3,7 +3,7 @@
 
 #include "model/strings-private.h"
 
-#define GUESS_BITS 12
+#define GUESS_BITS 15
 #define MOST_TEXT ((gsize) 1 << 20)
 
 typedef struct {
@@ -19,12 +19,13 @@ struct ProfpipePatterns {
   guint32 *holes; /* the places of the numbers in the texts */
   guint32 n_known, n_holes;
   gsize text_size;
-  guint32 guesses[1 << GUESS_BITS];
+  guint16 guesses[1 << GUESS_BITS];
   GString *scratch;
 
   /* Of the arguments that were scanned last. */
-  guint32 id; /* 0 if no guess was right */
-  guint32 *asked[2];
+  guint32 id;        /* 0 if no guess was right */
+  guint64 history;   /* the last four ids */
+  guint16 *asked[3]; /* the guesses from those, from the last one, and from the name alone */
   ProfpipeSpan numbers[PROFPIPE_MOST_NUMBERS];
   guint n_numbers;
 };
@@ -119,7 +120,7 @@ scan_object (ProfpipePatterns *self, ProfpipeJsonScan *scan, const char *at)
   }
 }
 
-PROFPIPE_INLINE guint32 *
+PROFPIPE_INLINE guint16 *
 find_guess (ProfpipePatterns *self, guint64 key)
 {
   return &self->guesses[key * 0x9e3779b97f4a7c15U >> (64 - GUESS_BITS)];
@@ -136,14 +137,13 @@ profpipe_patterns_scan (ProfpipePatterns *self, ProfpipeJsonScan *scan, const ch
     key += profpipe_read_le (name.data + name.length - 8, 8) +
            31 * profpipe_read_le (name.data + name.length / 2 - 4, 8);
   key ^= key >> 32;
-  self->asked[0] = find_guess (self, key + ((guint64) self->id + 1) * 0x10001);
-  self->asked[1] = find_guess (self, key);
-
-  guint32 first = *self->asked[0], second = *self->asked[1];
-  if (first != 0)
-    end = match (self, first, at, scan->end);
-  if (end == NULL && second != 0 && second != first)
-    end = match (self, second, at, scan->end);
+  self->history = self->history << 16 | (guint16) self->id;
+  self->asked[0] = find_guess (self, key ^ self->history * 0xd6e8feb86659fd93U);
+  self->asked[1] = find_guess (self, key + ((guint64) self->id + 1) * 0x10001);
+  self->asked[2] = find_guess (self, key);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->asked) && end == NULL; i++)
+    if (*self->asked[i] != 0 && (i == 0 || *self->asked[i] != *self->asked[i - 1]))
+      end = match (self, *self->asked[i], at, scan->end);
   return end != NULL ? end : scan_object (self, scan, at);
 }
 
@@ -181,7 +181,7 @@ profpipe_patterns_take (ProfpipePatterns *self, ProfpipeSpan arguments, GString 
 
   if (self->id == 0)
     self->id = learn (self, arguments);
-  *self->asked[0] = *self->asked[1] = self->id;
+  *self->asked[0] = *self->asked[1] = *self->asked[2] = self->id <= G_MAXUINT16 ? self->id : 0;
   for (guint i = 0; i < self->n_numbers; i++) {
     const ProfpipeSpan *number = &self->numbers[i];
 
