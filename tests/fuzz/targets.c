@@ -182,6 +182,10 @@ const FuzzTarget fuzz_targets[] = {
   { "rocm-ring", "ring.aql .names", "rocm:kernel-names=.names" AFTER_ROCM, NULL, NULL },
 #ifdef HAVE_SQLITE
   { "rocm-database", "input", ROCM, NULL, NULL },
+  { "ascend-database", RESULTS "ascend_pytorch_profiler.db " RESULTS "ascend_pytorch_profiler.db-wal",
+    MSPROF " +framework" RELATION " +pipe-use +msprof-tables +communication +operator-details" MEMORY
+    ANALYSES, NULL, NULL },
+  { "ascend-summaries", RESULTS "analysis.db", MSPROF " +step-trace-time +communication", NULL, NULL },
 #endif
   { "cluster",
     "0/rank_digest.json 1/rank_digest.json 0/step_trace_time.csv 0/communication.json "

@@ -58,3 +58,12 @@ test_specs += {
     ),
   },
 }
+
+if sqlite_dep.found()
+  test_specs += {
+    'ascend-database': {
+      'sources': files('database/database.c', 'database/one-result.c'),
+      'dependencies': sqlite_dep,
+    },
+  }
+endif
