@@ -19,7 +19,8 @@ static void
 describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
-      description, "Finds the parts of an Ascend capture, and the options that it was recorded with");
+      description,
+      "Finds the parts of an Ascend capture, and the options that it was recorded with");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_CAPTURE);
 }
 

@@ -39,7 +39,8 @@ is_profile (const char *folder)
   g_auto (GStrv) parts = profpipe_list_folder (folder, "host|device_\\d+");
 
   if (ascend_folder_holds (folder, ASCEND_EXPORT_FOLDER) ||
-      (g_str_has_prefix (name, "PROF_") && ascend_folder_holds (folder, "msprof_\\d+\\.db(\\.gz)?")))
+      (g_str_has_prefix (name, "PROF_") &&
+       ascend_folder_holds (folder, "msprof_\\d+\\.db(\\.gz)?")))
     return TRUE;
   for (gsize i = 0; parts[i] != NULL; i++)
     if (g_str_has_prefix (name, "PROF_") ||
@@ -274,7 +275,8 @@ ascend_capture_suggest_output (const AscendCapture *self, ProfpipeContext *conte
   g_autofree char *folder = g_build_filename (self->root, ASCEND_RESULT_FOLDER, NULL);
 
   /* Once the export is gone, our earlier results hold the last copy of the device's events. */
-  if (ascend_folder_holds (folder, "kernel_details\\.csv") && !ascend_capture_can_read_device (self))
+  if (ascend_folder_holds (folder, "kernel_details\\.csv") &&
+      !ascend_capture_can_read_device (self))
     return;
   if (self->is_session && self->results == NULL && self->other_infos[0] == NULL)
     profpipe_context_suggest_output (context, folder);

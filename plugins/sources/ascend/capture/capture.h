@@ -71,7 +71,7 @@ struct _AscendCapture {
   gboolean summaries_only; /* the results have no events, only the totals of the steps */
   gboolean is_session;     /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
 
-  AscendSource source;  /* what the user chose, or else the first that is whole */
+  AscendSource source; /* what the user chose, or else the first that is whole */
   gboolean source_is_chosen;
   GStrv databases;      /* those with the device's side; never NULL */
   char *host_database;  /* the one with torch_npu's tables */
@@ -113,7 +113,8 @@ gboolean ascend_holds_results (const char *folder);
 gboolean ascend_holds_analysis (const char *folder);
 
 /* Fills in the sources of the device's data, and picks one. For ascend_capture_new(). */
-void ascend_capture_find_sources (AscendCapture *self, ProfpipeContext *context, AscendSource wanted);
+void ascend_capture_find_sources (AscendCapture *self, ProfpipeContext *context,
+                                  AscendSource wanted);
 gboolean ascend_capture_can_read_device (const AscendCapture *self);
 
 /* Refuse a folder that mixes ranks or runs, and say how to choose. */

@@ -160,8 +160,8 @@ choose_source (const AscendCapture *self, const Databases *databases, const char
     return has_host || results == NULL ? ASCEND_SOURCE_EXPORT : ASCEND_SOURCE_RESULTS;
   if (!has_host && self->has_cpu && ascend_folder_holds (results, "trace_view\\.json(\\.gz)?"))
     return ASCEND_SOURCE_RESULTS;
-  if (n_exports > 0 && (!(has_database || has_raw) ||
-                        count_profiles (self, ascend_export_is_whole) == n_profiles))
+  if (n_exports > 0 &&
+      (!(has_database || has_raw) || count_profiles (self, ascend_export_is_whole) == n_profiles))
     return ASCEND_SOURCE_EXPORT;
   if (has_database && databases->are_whole &&
       (self->host_database != NULL || databases->paths->len >= n_profiles))
@@ -173,7 +173,9 @@ choose_source (const AscendCapture *self, const Databases *databases, const char
   /* Nothing is whole, unless the raw data is; its reader falls back on the export. */
   if (n_exports > 0)
     return has_raw ? ASCEND_SOURCE_RAW : ASCEND_SOURCE_EXPORT;
-  return has_database ? ASCEND_SOURCE_DATABASE : n_profiles > 0 ? ASCEND_SOURCE_RAW : ASCEND_SOURCE_EXPORT;
+  return has_database     ? ASCEND_SOURCE_DATABASE
+         : n_profiles > 0 ? ASCEND_SOURCE_RAW
+                          : ASCEND_SOURCE_EXPORT;
 }
 
 static void
@@ -185,7 +187,8 @@ find_summaries (AscendCapture *self, const Databases *databases, const char *res
 
   self->summaries_only = !has_events && (self->summaries != NULL || holds_text_summaries (results));
   if (self->summaries_only)
-    self->results = self->summaries != NULL ? g_path_get_dirname (self->summaries) : g_strdup (results);
+    self->results =
+        self->summaries != NULL ? g_path_get_dirname (self->summaries) : g_strdup (results);
 }
 
 void

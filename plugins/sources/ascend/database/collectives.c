@@ -16,30 +16,29 @@ is_number (const char *group)
 {
   const gsize least_digits = 10;
 
-  return group != NULL && strlen (group) >= least_digits && group[strspn (group, G_CSET_DIGITS)] == '\0';
+  return group != NULL && strlen (group) >= least_digits &&
+         group[strspn (group, G_CSET_DIGITS)] == '\0';
 }
 
 static gboolean
 take_collective (gpointer data, const Cell *cells)
 {
   Reader *self = data;
-  AscendCollective record = { cells[0].text,
-                              cells[1].text,
-                              cells[2].text,
-                              get_data_type (self, cells[3]),
-                              cells[4].text,
-                              cells[5].number >= 0 ? cell_get_device_id (cells[5]) : -1,
-                              .model = NO_ID,
-                              cells[6].number,
-                              cells[7].number,
-                              cells[8].number,
-                              cells[9].number,
-                              is_number (cells[2].text) ? cells[2].text : NULL, cells[10].number };
+  AscendCollective record = {
+    cells[0].text,   cells[1].text,
+    cells[2].text,   get_data_type (self, cells[3]),
+    cells[4].text,   cells[5].number >= 0 ? cell_get_device_id (cells[5]) : -1,
+    .model = NO_ID,  cells[6].number,
+    cells[7].number, cells[8].number,
+    cells[9].number, is_number (cells[2].text) ? cells[2].text : NULL,
+    cells[10].number
+  };
 
   if (record.start < 0 || record.end < record.start || record.end > PROFPIPE_TIME_LIMIT)
     return FALSE;
   id_map_set (&self->collective_of, cells[11].number, self->n_collectives);
-  profpipe_storage_append (self->collectives, self->n_collectives, (Collective){ .record = record });
+  profpipe_storage_append (self->collectives, self->n_collectives,
+                           (Collective){ .record = record });
   return TRUE;
 }
 
@@ -159,13 +158,27 @@ database_add_transfer (Reader *self, const Task *task)
   /* SQLite's greatest number stands for the vendor's, which is "none". */
   g_snprintf (notify, sizeof notify, "%" G_GUINT64_FORMAT,
               move->notify == G_MAXINT64 ? G_MAXUINT64 : (guint64) move->notify);
-  ascend_builder_add_transfer (
-      self->builder,
-      &(AscendTransfer){ move->type, owner != NULL ? owner->record.group : move->group,
-                         move->transport, move->link, move->data_type, task->device, move->plane,
-                         task->stream, task->id, move->source, move->destination, move->bytes,
-                         task->start, task->end, owner != NULL ? owner->row : PROFPIPE_NONE,
-                         move->is_master, move->rdma, notify, task->context, task->model });
+  ascend_builder_add_transfer (self->builder,
+                               &(AscendTransfer){ move->type,
+                                                  owner != NULL ? owner->record.group : move->group,
+                                                  move->transport,
+                                                  move->link,
+                                                  move->data_type,
+                                                  task->device,
+                                                  move->plane,
+                                                  task->stream,
+                                                  task->id,
+                                                  move->source,
+                                                  move->destination,
+                                                  move->bytes,
+                                                  task->start,
+                                                  task->end,
+                                                  owner != NULL ? owner->row : PROFPIPE_NONE,
+                                                  move->is_master,
+                                                  move->rdma,
+                                                  notify,
+                                                  task->context,
+                                                  task->model });
   id_map_set (&self->move_of, task->global_id, move->next);
   return TRUE;
 }

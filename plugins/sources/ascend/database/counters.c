@@ -120,7 +120,8 @@ database_load_counters (Reader *self)
   database_scan (self->database, "TASK_PMU_INFO", "#globalTaskId #name ~value", take_value, self);
   self->cycles = MAX (find_header (self, "aic_total_cycles"), find_header (self, "total_cycles"));
   self->cube_use = -1;
-  if (self->cycles < 0 || MAX (find_header (self, "aic_mac_ratio"), find_header (self, "mac_ratio")) < 0)
+  if (self->cycles < 0 ||
+      MAX (find_header (self, "aic_mac_ratio"), find_header (self, "mac_ratio")) < 0)
     return;
   self->cube_cycles_per_us = read_cube_rate (self);
   if (self->cube_cycles_per_us > 0)
@@ -136,9 +137,8 @@ database_get_counters (const Reader *self, guint32 kernel, gint64 duration, doub
     const Counter *counter =
         i < self->counters->len ? &g_array_index (self->counters, Counter, i) : NULL;
 
-    values[i] = counter != NULL && counter->values != NULL
-                    ? counter->values[kernel] * counter->scale
-                    : NAN;
+    values[i] =
+        counter != NULL && counter->values != NULL ? counter->values[kernel] * counter->scale : NAN;
   }
   if (self->cube_use >= 0)
     values[self->cube_use] =

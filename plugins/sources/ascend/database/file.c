@@ -222,7 +222,7 @@ run_scan (Scan *scan, sqlite3_stmt *statement, gsize *n_before)
 /* The rows come through an aggregate, which takes half the time of a step for each. */
 void
 database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
-            gpointer data)
+               gpointer data)
 {
   g_autofree char *function = g_strdup_printf ("take%u", self->n_scans++);
   g_autoptr (GString) sql = g_string_new (NULL);
@@ -253,10 +253,9 @@ take_word (gpointer data, const Cell *cells)
   const char *text = cells[1].text;
 
   id_map_set (&self->ids, cells[0].number, self->length);
-  profpipe_storage_append (self->texts, self->length,
-                           text == NULL || g_str_equal (text, "N/A")
-                               ? NULL
-                               : g_string_chunk_insert (self->chunk, text));
+  profpipe_storage_append (
+      self->texts, self->length,
+      text == NULL || g_str_equal (text, "N/A") ? NULL : g_string_chunk_insert (self->chunk, text));
   return TRUE;
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The memory that msprof sampled, and the two reports that torch_npu keeps as tables. */
+#include "memory/memory.h"
 #include "device/memory-tables.h"
 #include "device/summary.h"
-#include "memory/memory.h"
 #include "reader.h"
 
 typedef struct {
@@ -52,11 +52,10 @@ take_block (gpointer data, const Cell *cells)
     return FALSE;
   ascend_memory_add_block (
       self->tables,
-      &(AscendBlock){ cells[2].text, cell_get_device_id (cells[0]), cells[1].number,
-                      (guint64) cells[3].number,
-                      g_strcmp0 (cells[4].text, "release") == 0 ? -ABS (cells[5].number)
-                                                                : cells[5].number,
-                      cells[6].number, cells[7].number });
+      &(AscendBlock){
+          cells[2].text, cell_get_device_id (cells[0]), cells[1].number, (guint64) cells[3].number,
+          g_strcmp0 (cells[4].text, "release") == 0 ? -ABS (cells[5].number) : cells[5].number,
+          cells[6].number, cells[7].number });
   return TRUE;
 }
 
@@ -89,10 +88,11 @@ take_process_total (gpointer data, const Cell *cells)
 {
   const Cell none = { -1 };
 
-  if (g_strcmp0 (cells[2].text, "app") == 0 && is_time (cells[1]) && is_time (cells[3]) && is_time (cells[4]))
-    add_report_row (data, "APP", "tmmmn",
-                    (Cell[]){ cells[1], none, { cells[3].number + cells[4].number }, none, none,
-                              cells[0] });
+  if (g_strcmp0 (cells[2].text, "app") == 0 && is_time (cells[1]) && is_time (cells[3]) &&
+      is_time (cells[4]))
+    add_report_row (
+        data, "APP", "tmmmn",
+        (Cell[]){ cells[1], none, { cells[3].number + cells[4].number }, none, none, cells[0] });
   return TRUE;
 }
 
@@ -161,8 +161,8 @@ database_add_memory (Reader *self)
   Memory memory = { self, ascend_builder_get_memory (self->builder), .line = line };
 
   database_scan (self->database, "NPU_MEM", TOTAL_COLUMNS, take_total, &memory);
-  database_scan (self->database, "NPU_MODULE_MEM", "#deviceId #timestampNs #moduleId #totalReserved",
-                 take_module, &memory);
+  database_scan (self->database, "NPU_MODULE_MEM",
+                 "#deviceId #timestampNs #moduleId #totalReserved", take_module, &memory);
   database_scan (self->database, "NPU_OP_MEM",
                  "#deviceId #timestampNs $operatorName #addr $type #size #totalAllocate "
                  "#totalReserve",

@@ -12,8 +12,8 @@ static const struct {
   gint64 type;
   const char *level, *prefix;
 } levels[] = {
-  { 20000, "acl", "AscendCL@" },    { 10000, "node", "Node@" },
-  { 5000, "runtime", "Runtime@" },  { 5500, "communication", "Communication@" },
+  { 20000, "acl", "AscendCL@" },   { 10000, "node", "Node@" },
+  { 5000, "runtime", "Runtime@" }, { 5500, "communication", "Communication@" },
   { 15000, "model", "Model@" },
 };
 
@@ -119,7 +119,8 @@ take_version (gpointer data, const Cell *cells)
 {
   Reader *self = data;
 
-  if (g_strcmp0 (cells[0].text, "SCHEMA_VERSION") == 0 && cells[1].text != NULL && g_str_has_prefix (cells[1].text, "1.0."))
+  if (g_strcmp0 (cells[0].text, "SCHEMA_VERSION") == 0 && cells[1].text != NULL &&
+      g_str_has_prefix (cells[1].text, "1.0."))
     ascend_builder_bound_by_work (self->builder);
   return TRUE;
 }
@@ -137,8 +138,8 @@ add_all (Reader *self, ProfpipeContext *context)
   database_scan (self->database, "NPU_INFO", "#id 'name", take_chip, self);
   database_scan (self->database, "CANN_API", "#startNs #endNs #type #globalTid #connectionId $name",
                  take_call, &host);
-  database_scan (self->database, "MSTX_EVENTS", "#startNs #endNs $message #globalTid #connectionId?",
-                 take_marker, &host);
+  database_scan (self->database, "MSTX_EVENTS",
+                 "#startNs #endNs $message #globalTid #connectionId?", take_marker, &host);
   /* Otherwise the framework's own ranges are the steps. */
   if (self->capture->host_database == NULL && self->capture->framework_folder == NULL)
     database_scan (self->database, "STEP_TIME", "#id #startNs #endNs", take_step, &host);

@@ -69,7 +69,8 @@ void database_load_tasks (Reader *self);
 void database_load_counters (Reader *self);
 
 /* Fills in a value for each header. Returns FALSE if the kernel has none. */
-gboolean database_get_counters (const Reader *self, guint32 kernel, gint64 duration, double *values);
+gboolean database_get_counters (const Reader *self, guint32 kernel, gint64 duration,
+                                double *values);
 
 /* The tasks come after the calls and the collectives. */
 void database_add_collectives (Reader *self);

@@ -21,8 +21,10 @@ static const Series all_series[] = {
   { "DDR", "write", "DDR", "DDR/Write", "Write(MB/s)", PER_MB, NULL, NULL },
   { "LLC", "throughput", "LLC", "LLC # $/Throughput", "Throughput(MB/s)", PER_MB, "llcId", "mode" },
   { "LLC", "hitRate", "LLC", "LLC # $/Hit Rate", "Hit Rate(%)", 1, "llcId", "mode" },
-  { "SOC_BANDWIDTH_LEVEL", "l2BufferBwLevel", "Stars Soc Info", "L2 Buffer Bw Level", "L2 Buffer Bw Level", 1, NULL, NULL },
-  { "SOC_BANDWIDTH_LEVEL", "mataBwLevel", "Stars Soc Info", "Mata Bw Level", "Mata Bw Level", 1, NULL, NULL },
+  { "SOC_BANDWIDTH_LEVEL", "l2BufferBwLevel", "Stars Soc Info", "L2 Buffer Bw Level",
+    "L2 Buffer Bw Level", 1, NULL, NULL },
+  { "SOC_BANDWIDTH_LEVEL", "mataBwLevel", "Stars Soc Info", "Mata Bw Level", "Mata Bw Level", 1,
+    NULL, NULL },
   { "HCCS", "txThroughput", "HCCS", "Tx", "Tx(MB/s)", PER_MB, NULL, NULL },
   { "HCCS", "rxThroughput", "HCCS", "Rx", "Rx(MB/s)", PER_MB, NULL, NULL },
   { "QOS", "bandwidth", "QoS", "$", "MB/s", PER_MB, NULL, "eventName" },
@@ -88,7 +90,8 @@ database_add_samples (Reader *self)
 {
   g_autoptr (GString) name = g_string_new (NULL);
 
-  for (const Series *series = all_series; series < all_series + G_N_ELEMENTS (all_series); series++) {
+  for (const Series *series = all_series; series < all_series + G_N_ELEMENTS (all_series);
+       series++) {
     /* No analysis reads these, so a column that a release lacks is no loss. */
     g_autofree char *columns = g_strdup_printf (
         "#timestampNs|timestamp #deviceId? ~%s? #%s? $%s?", series->column,

@@ -143,7 +143,8 @@ tree_append (const Tree *self, GString *out) // NOLINT(misc-no-recursion)
 static Tree *
 enter_operator (Tree *root, const Cell *cells)
 {
-  g_autofree char *key = g_strconcat (cells[2].text != NULL ? cells[2].text : "", "@", cells[3].text, NULL);
+  g_autofree char *key =
+      g_strconcat (cells[2].text != NULL ? cells[2].text : "", "@", cells[3].text, NULL);
   Tree *step = tree_enter (root, cells[0].text != NULL ? cells[0].text : "step");
   Tree *p2p = tree_enter (step, "p2p"), *collective = tree_enter (step, "collective");
 
@@ -153,8 +154,10 @@ enter_operator (Tree *root, const Cell *cells)
 static gboolean
 take_times (gpointer root, const Cell *cells)
 {
-  static const char *const keys[] = { START_TIME,      "Elapse Time(ms)",          TRANSIT_TIME,
-                                      "Wait Time(ms)", "Synchronization Time(ms)", "Idle Time(ms)" };
+  static const char *const keys[] = {
+    START_TIME,      "Elapse Time(ms)",          TRANSIT_TIME,
+    "Wait Time(ms)", "Synchronization Time(ms)", "Idle Time(ms)"
+  };
   Tree *op = enter_operator (root, cells), *times = tree_enter (op, TIME_INFO);
   double transit = cells[6].real, wait = cells[7].real, synchronization = cells[8].real;
 
@@ -163,7 +166,8 @@ take_times (gpointer root, const Cell *cells)
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
     tree_put (times, keys[i], cells[4 + i].real);
   append_ratio (times->members, "Wait Time Ratio", wait, wait + transit);
-  append_ratio (times->members, "Synchronization Time Ratio", synchronization, synchronization + transit);
+  append_ratio (times->members, "Synchronization Time Ratio", synchronization,
+                synchronization + transit);
   tree_enter (op, BANDWIDTH_INFO);
   return TRUE;
 }
@@ -183,7 +187,8 @@ take_bandwidth (gpointer root, const Cell *cells)
   if (cells[4].text == NULL)
     return FALSE;
 
-  Tree *transport = tree_enter (tree_enter (enter_operator (root, cells), BANDWIDTH_INFO), cells[4].text);
+  Tree *transport =
+      tree_enter (tree_enter (enter_operator (root, cells), BANDWIDTH_INFO), cells[4].text);
   GString *sizes = tree_enter (transport, "Size Distribution")->members;
   if (tree_is_new (transport)) {
     put_transit (transport, cells + 5);
@@ -223,7 +228,8 @@ append_with_total (const Tree *class, GString *out)
   guint n_infos = 0;
 
   tree_append (class, text);
-  for (Member op = members_of ((Span){ text->str, text->len }); n_infos < count && member_next (&op);)
+  for (Member op = members_of ((Span){ text->str, text->len });
+       n_infos < count && member_next (&op);)
     infos[n_infos++] = op.value;
   g_string_append_len (out, text->str, (gssize) text->len - 1);
   if (n_infos > 0)

@@ -39,12 +39,12 @@ add_kernel (Reader *self, gint64 id, const Kernel *kernel)
 static gboolean
 take_kernel (gpointer data, const Cell *cells)
 {
-  add_kernel (data, cells[0].number,
-              &(Kernel){ cells[1].text,
-                         { cells[2].text, cells[3].text, cells[4].text, cells[5].text,
-                           cells[6].number, cells[7].number,
-                           .inputs = { cells[8].text, cells[9].text, cells[10].text },
-                           .outputs = { cells[11].text, cells[12].text, cells[13].text } } });
+  add_kernel (
+      data, cells[0].number,
+      &(Kernel){ cells[1].text,
+                 { cells[2].text, cells[3].text, cells[4].text, cells[5].text, cells[6].number,
+                   cells[7].number, .inputs = { cells[8].text, cells[9].text, cells[10].text },
+                   .outputs = { cells[11].text, cells[12].text, cells[13].text } } });
   return TRUE;
 }
 
@@ -133,7 +133,8 @@ unquote (const char **shapes, GString *room)
   gsize length = *shapes != NULL ? strlen (*shapes) : 0;
 
   if (length >= 2 && **shapes == '"' && (*shapes)[length - 1] == '"')
-    *shapes = g_string_append_len (g_string_truncate (room, 0), *shapes + 1, (gssize) length - 2)->str;
+    *shapes =
+        g_string_append_len (g_string_truncate (room, 0), *shapes + 1, (gssize) length - 2)->str;
 }
 
 static const char *

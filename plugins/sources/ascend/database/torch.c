@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-enum { TYPE_QUEUE = 50002, TYPE_TRACE = 50003 };
+enum {
+  TYPE_QUEUE = 50002,
+  TYPE_TRACE = 50003
+};
 
 typedef struct {
   const char *text;
@@ -87,7 +90,19 @@ has_letters (const char *text)
   return text != NULL && strpbrk (text, G_CSET_a_2_z G_CSET_A_2_Z) != NULL;
 }
 
-enum { START, END, THREAD, CONNECTION, NAME, SEQUENCE, FORWARD_THREAD, TYPES, SHAPES, CHAIN, TYPE };
+enum {
+  START,
+  END,
+  THREAD,
+  CONNECTION,
+  NAME,
+  SEQUENCE,
+  FORWARD_THREAD,
+  TYPES,
+  SHAPES,
+  CHAIN,
+  TYPE
+};
 
 static void
 describe_operator (Torch *self, guint32 row, const Cell *cells)
@@ -99,13 +114,17 @@ describe_operator (Torch *self, guint32 row, const Cell *cells)
   guint64 forward_thread = MAX (cells[FORWARD_THREAD].number, 0);
 
   begin_operator_arguments (self->text, cells[SEQUENCE].number, forward_thread);
-  append_text_argument (self->text, "Input Dims", shapes, shapes != NULL ? strlen (shapes) : 0, 0, NULL);
-  append_text_argument (self->text, "Input type", types, types != NULL ? strlen (types) : 0, 0, NULL);
+  append_text_argument (self->text, "Input Dims", shapes, shapes != NULL ? strlen (shapes) : 0, 0,
+                        NULL);
+  append_text_argument (self->text, "Input type", types, types != NULL ? strlen (types) : 0, 0,
+                        NULL);
   append_stack (self, cells[CHAIN].number);
   g_string_append_c (self->text, '}');
   profpipe_segment_set_category (self->builder->segment, row, self->operators);
-  profpipe_segment_set_arguments (self->builder->segment, row, self->text->str, (gssize) self->text->len);
-  torch_pairs_add (self->pairs, self->builder->segment, row, cells[SEQUENCE].number, forward_thread != 0);
+  profpipe_segment_set_arguments (self->builder->segment, row, self->text->str,
+                                  (gssize) self->text->len);
+  torch_pairs_add (self->pairs, self->builder->segment, row, cells[SEQUENCE].number,
+                   forward_thread != 0);
 }
 
 static void
@@ -148,13 +167,16 @@ take_event (gpointer data, const Cell *cells)
   gint64 type = cells[TYPE].number;
   guint32 name = profpipe_segment_intern (builder->segment,
                                           cells[NAME].text != NULL ? cells[NAME].text : "N/A", -1);
-  ProfpipeRole role = type == TYPE_QUEUE   ? PROFPIPE_ROLE_OTHER
-                      : type == TYPE_TRACE ? PROFPIPE_ROLE_FRAME
-                                           : builder_get_role (builder, name, ascend_role_of_torch_operator);
+  ProfpipeRole role = type == TYPE_QUEUE ? PROFPIPE_ROLE_OTHER
+                      : type == TYPE_TRACE
+                          ? PROFPIPE_ROLE_FRAME
+                          : builder_get_role (builder, name, ascend_role_of_torch_operator);
 
-  builder_set_process (builder, GLOBAL_PROCESS (cells[THREAD]), ascend_layer_get_name (ASCEND_LAYER_TORCH), 0);
+  builder_set_process (builder, GLOBAL_PROCESS (cells[THREAD]),
+                       ascend_layer_get_name (ASCEND_LAYER_TORCH), 0);
 
-  guint32 row = add_slice (self, role, builder_get_thread (builder, GLOBAL_THREAD (cells[THREAD]))->track, name, cells);
+  guint32 row = add_slice (
+      self, role, builder_get_thread (builder, GLOBAL_THREAD (cells[THREAD]))->track, name, cells);
   if (row == PROFPIPE_NONE)
     return FALSE;
   if (type == TYPE_QUEUE)
@@ -171,8 +193,9 @@ take_collection (gpointer data, const Cell *cells)
 {
   Torch *self = data;
   guint32 name = profpipe_segment_intern (self->builder->segment, "GC", -1);
-  guint32 row = add_slice (self, PROFPIPE_ROLE_ANNOTATION,
-                           torch_get_collection_track (self->builder, GLOBAL_PROCESS (cells[THREAD])), name, cells);
+  guint32 row = add_slice (
+      self, PROFPIPE_ROLE_ANNOTATION,
+      torch_get_collection_track (self->builder, GLOBAL_PROCESS (cells[THREAD])), name, cells);
 
   profpipe_segment_set_category (self->builder->segment, row, name);
   return row != PROFPIPE_NONE;
@@ -197,7 +220,8 @@ link_queue (const Torch *self)
 gboolean
 read_torch_database (Builder *builder, const char *path, GError **error)
 {
-  g_autoptr (Database) database = database_open (builder->context, path, builder->cancellable, error);
+  g_autoptr (Database) database =
+      database_open (builder->context, path, builder->cancellable, error);
 
   if (database == NULL)
     return FALSE;
@@ -205,7 +229,12 @@ read_torch_database (Builder *builder, const char *path, GError **error)
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GString) stack = g_string_new (NULL);
   g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (Frame));
-  Torch self = { builder, database, text, stack, chain, .pairs = torch_pairs_new (),
+  Torch self = { builder,
+                 database,
+                 text,
+                 stack,
+                 chain,
+                 .pairs = torch_pairs_new (),
                  profpipe_segment_intern (builder->segment, "cpu_op", -1),
                  profpipe_segment_intern (builder->segment, "python_function", -1),
                  profpipe_segment_intern (builder->segment, "enqueue", -1),

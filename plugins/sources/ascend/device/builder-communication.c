@@ -31,18 +31,18 @@ get_group_track (AscendBuilder *self, int device, const char *group, gint64 plan
 static const char *
 get_valid (AscendBuilder *self, const char *text)
 {
-  return profpipe_segment_get_string (self->segment, profpipe_segment_intern (self->segment, text, -1));
+  return profpipe_segment_get_string (self->segment,
+                                      profpipe_segment_intern (self->segment, text, -1));
 }
 
 static void
 add_exchange (AscendBuilder *self, const AscendCollective *collective, guint32 name, guint32 row)
 {
   AscendExchanges *exchanges = self->tasks->exchanges;
-  g_autofree char *id =
-      collective->group_id != NULL
-          ? g_strdup (collective->group_id)
-          : g_strdup_printf ("%" G_GUINT64_FORMAT,
-                             hash_group_id (get_valid (self, collective->group)));
+  g_autofree char *id = collective->group_id != NULL
+                            ? g_strdup (collective->group_id)
+                            : g_strdup_printf ("%" G_GUINT64_FORMAT,
+                                               hash_group_id (get_valid (self, collective->group)));
   AscendExchange exchange = {
     profpipe_segment_get_string (self->segment, name),
     get_valid (self, id),
@@ -136,10 +136,11 @@ compare_event (const void *row, const void *exchange)
 static void
 add_move (AscendExchanges *exchanges, const AscendTransfer *transfer, guint16 plane)
 {
-  const AscendExchange *owner = exchanges->n_collectives > 0
-                                    ? bsearch (&transfer->collective, exchanges->collectives,
-                                               exchanges->n_collectives, sizeof *owner, compare_event)
-                                    : NULL;
+  const AscendExchange *owner =
+      exchanges->n_collectives > 0
+          ? bsearch (&transfer->collective, exchanges->collectives, exchanges->n_collectives,
+                     sizeof *owner, compare_event)
+          : NULL;
   AscendMoveKind kind = find_kind (transfer);
 
   if (owner == NULL)
@@ -181,7 +182,8 @@ ascend_builder_add_transfer (AscendBuilder *self, const AscendTransfer *transfer
   if (transfer->start >= 0 && transfer->end >= transfer->start)
     ascend_append_thousandths (BUILDER_KEY (self, "bandwidth(GB/s)"),
                                transfer->end > transfer->start && transfer->bytes > 0
-                                   ? (double) transfer->bytes / (double) (transfer->end - transfer->start)
+                                   ? (double) transfer->bytes /
+                                         (double) (transfer->end - transfer->start)
                                    : 0);
   BUILDER_PUT_NUMBER (self, "model id", transfer->model);
 

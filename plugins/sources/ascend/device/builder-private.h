@@ -29,8 +29,8 @@ typedef struct {
 typedef struct {
   const char *level; /* of the calls of this name */
   const char *word;  /* the type for which `class` holds */
-  guint32 group;    /* the number of the group of this name, from 1 */
-  guint8 call_role; /* plus 1 */
+  guint32 group;     /* the number of the group of this name, from 1 */
+  guint8 call_role;  /* plus 1 */
   guint8 class;
   guint8 order; /* of the layer of counters of this name */
 } BuilderName;

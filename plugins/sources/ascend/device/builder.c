@@ -212,10 +212,10 @@ ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
                                      "Ascend Hardware", "Stream", stream);
   guint32 name = 0;
   AscendTaskClass class = classify (self, task, &name);
-  const char *type = task->info != NULL && task->info->core != NULL &&
-                             !g_str_equal (task->info->core, "N/A")
-                         ? task->info->core
-                         : task->type;
+  const char *type =
+      task->info != NULL && task->info->core != NULL && !g_str_equal (task->info->core, "N/A")
+          ? task->info->core
+          : task->type;
 
   BUILDER_PUT_NUMBER (self, "Model Id", task->model);
   BUILDER_PUT_TEXT (self, "Task Type", type);
@@ -240,10 +240,10 @@ ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
   else
     extend_reach (self, track, task);
   if (task->context <= 0 || task->context == G_MAXUINT32)
-    profpipe_storage_append (self->tasks->runs, self->tasks->n_runs,
-                             (AscendRun){ row, profpipe_segment_intern (self->segment, task->kernel, -1),
-                                          profpipe_segment_intern (self->segment, type, -1),
-                                          task->stream, task->id });
+    profpipe_storage_append (
+        self->tasks->runs, self->tasks->n_runs,
+        (AscendRun){ row, profpipe_segment_intern (self->segment, task->kernel, -1),
+                     profpipe_segment_intern (self->segment, type, -1), task->stream, task->id });
   return row;
 }
 
@@ -280,11 +280,13 @@ ascend_builder_add_sample (AscendBuilder *self, int device, const char *layer, c
   BuilderName *known = builder_get_name (self, layer, &id);
 
   if (known->order == 0)
-    known->order = g_str_equal (layer, "AI Core Freq")
-                       ? ORDER_FREQUENCY
-                       : ORDER_COUNTERS + self->n_counter_layers++ % (ORDER_OVERLAP - ORDER_COUNTERS);
+    known->order =
+        g_str_equal (layer, "AI Core Freq")
+            ? ORDER_FREQUENCY
+            : ORDER_COUNTERS + self->n_counter_layers++ % (ORDER_OVERLAP - ORDER_COUNTERS);
 
-  guint32 track = builder_get_track (self, (BuilderPlace){ known->order, device, 0 }, layer, layer, -1);
+  guint32 track =
+      builder_get_track (self, (BuilderPlace){ known->order, device, 0 }, layer, layer, -1);
   profpipe_append_json_string (g_string_append_c (self->text, ','), unit, -1);
   g_string_append_c (self->text, ':');
   if (fabs (value) < 0x1p53 && value == floor (value))

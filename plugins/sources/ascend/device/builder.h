@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* For a reader of the device's data that has records and no text. From what it adds, in any order,
- * follow the timeline with its roles and launch links, the Overlap Analysis, msprof's tables and its
- * analysis of the communication. Times are epoch nanoseconds. Texts are copied. An id or a count of -1 and a text of
- * NULL mean "unknown". Each function that adds an event returns its row, or PROFPIPE_NONE if its
- * times are impossible, which the reader reports. */
+ * follow the timeline with its roles and launch links, the Overlap Analysis, msprof's tables and
+ * its analysis of the communication. Times are epoch nanoseconds. Texts are copied. An id or a
+ * count of -1 and a text of NULL mean "unknown". Each function that adds an event returns its row,
+ * or PROFPIPE_NONE if its times are impossible, which the reader reports. */
 #pragma once
 
 #include "reader.h"
@@ -57,7 +57,7 @@ typedef struct {
   int device;
   gint64 plane, stream, id, source_rank, destination_rank, bytes, start, end;
   guint32 collective; /* that one's row, or PROFPIPE_NONE */
-  gboolean is_master; /* if none is, the lowest plane is taken for the main one */
+  gboolean is_master; /* if none is, the lowest plane with a peer is the main one */
   const char *rdma;   /* RDMA_SEND_PAYLOAD, RDMA_SEND_NOTIFY */
   const char *notify; /* its id */
   gint64 context, model;

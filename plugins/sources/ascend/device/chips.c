@@ -30,7 +30,8 @@ name_chip (const AscendReading *reading, const char *folder)
   int device = (int) g_ascii_strtoll (strrchr (folder, '_') + 1, NULL, 10);
   gint64 platform = -1;
 
-  if (ascend_json_get_decimal (info, "platform_version", 0, &platform) && find_name (platform) != NULL)
+  if (ascend_json_get_decimal (info, "platform_version", 0, &platform) &&
+      find_name (platform) != NULL)
     profpipe_segment_set_device_fact (reading->tasks->segment, NULL, device,
                                       PROFPIPE_DEVICE_FACT_NAME, find_name (platform));
 }

@@ -3,7 +3,13 @@
 
 #include "summary.h"
 
-enum { TOTALS, MODULES, RECORDS, ALLOCATIONS, N_TABLES };
+enum {
+  TOTALS,
+  MODULES,
+  RECORDS,
+  ALLOCATIONS,
+  N_TABLES
+};
 
 static const char *const forms[N_TABLES][2] = {
   { "npu_mem", "Device_id,event,ddr(KB),hbm(KB),memory(KB),timestamp(us)" },
@@ -89,8 +95,8 @@ ascend_memory_add_total (AscendMemoryTables *self, int device, gint64 time, gboo
   begin_row (self, device, of_process ? "APP" : "Device");
   for (gsize i = 0; i < G_N_ELEMENTS (amounts); i++) {
     put_amount (self, amounts[i]);
-    ascend_builder_add_sample (self->builder, device, "NPU MEM", names[of_process != FALSE][i], "KB",
-                               time, amounts[i] / 1024);
+    ascend_builder_add_sample (self->builder, device, "NPU MEM", names[of_process != FALSE][i],
+                               "KB", time, amounts[i] / 1024);
   }
   put_time (self, time);
   end_row (self, TOTALS, device);
@@ -112,7 +118,8 @@ ascend_memory_add_block (AscendMemoryTables *self, const AscendBlock *block)
   ProfpipeSegment *segment = ascend_builder_get_segment (self->builder);
   AscendBlock copy = *block;
 
-  copy.name = profpipe_segment_get_string (segment, profpipe_segment_intern (segment, block->name, -1));
+  copy.name =
+      profpipe_segment_get_string (segment, profpipe_segment_intern (segment, block->name, -1));
   profpipe_storage_append (self->blocks, self->n_blocks, copy);
 }
 

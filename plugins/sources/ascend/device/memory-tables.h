@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* msprof's tables of memory, from a reader's records. Amounts are bytes; times are possible ones. */
+/* msprof's tables of memory, from a reader's records. Amounts are bytes; times are possible ones.
+ */
 #pragma once
 
 #include "builder.h"

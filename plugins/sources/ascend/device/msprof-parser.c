@@ -36,9 +36,11 @@ probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   gboolean has_database = capture->databases[0] != NULL || capture->summaries_only;
 
   if (capture->single_file != NULL)
-    return has_database || msprof_identify_file (capture->single_file) != FILE_UNKNOWN ? PROFPIPE_CONFIDENCE_CERTAIN
-                                                                       : PROFPIPE_CONFIDENCE_NONE;
-  if (!has_database && ((capture->profiles[0] == NULL && capture->results == NULL) || holds_foreign_results (capture)))
+    return has_database || msprof_identify_file (capture->single_file) != FILE_UNKNOWN
+               ? PROFPIPE_CONFIDENCE_CERTAIN
+               : PROFPIPE_CONFIDENCE_NONE;
+  if (!has_database && ((capture->profiles[0] == NULL && capture->results == NULL) ||
+                        holds_foreign_results (capture)))
     return PROFPIPE_CONFIDENCE_NONE;
   ascend_capture_suggest_output (capture, context);
   return PROFPIPE_CONFIDENCE_CERTAIN;
@@ -115,7 +117,8 @@ choose_reader (const MsprofParser *self, const AscendCapture *capture, GError **
 
   if (capture->source == ASCEND_SOURCE_DATABASE && capture->databases[0] != NULL)
     return ascend_read_database;
-  if (capture->source == ASCEND_SOURCE_RAW && capture->results == NULL && capture->profiles[0] != NULL)
+  if (capture->source == ASCEND_SOURCE_RAW && capture->results == NULL &&
+      capture->profiles[0] != NULL)
     return ascend_read_raw;
   if (self->source == ASCEND_SOURCE_DATABASE)
     lack = "the capture holds no database of msprof, torch_npu or MindSpore";
@@ -152,7 +155,8 @@ check_capture (const AscendCapture *capture, ProfpipeContext *context, const cha
   ascend_capture_check_device_folders (capture, context);
   if (capture->source == ASCEND_SOURCE_DATABASE && capture->host_database != NULL)
     return TRUE;
-  if (capture->profiles[0] == NULL && capture->databases[0] == NULL && ascend_capture_get_option (capture, "activities") != NULL)
+  if (capture->profiles[0] == NULL && capture->databases[0] == NULL &&
+      ascend_capture_get_option (capture, "activities") != NULL)
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, NULL,
                              "the NPU activity was recorded, but the capture has no PROF_* folder; "
                              "all device events are missing");
@@ -176,7 +180,9 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
 {
   const MsprofParser *self = (const MsprofParser *) parser;
   const char *profile = get_profile (self);
-  g_autoptr (AscendCapture) capture = has_choices (self) ? ascend_capture_new_choosing (context, self->source, profile) : ascend_capture_obtain_as_found (context);
+  g_autoptr (AscendCapture) capture =
+      has_choices (self) ? ascend_capture_new_choosing (context, self->source, profile)
+                         : ascend_capture_obtain_as_found (context);
   g_auto (AscendReading) reading = { capture, context, .may_export = self->may_export,
                                      .export_timeout = self->export_timeout };
 

@@ -14,7 +14,7 @@ typedef struct {
   /* A reader that succeeds has set these. */
   AscendTasks *tasks;
   ProfpipeLinks *launches;
-  GPtrArray *tables; /* that stand for files of the export; may be NULL */
+  GPtrArray *tables;    /* that stand for files of the export; may be NULL */
   ProfpipeLinks *marks; /* from the host's markers to the device's; may be NULL */
 } AscendReading;
 

@@ -30,9 +30,11 @@ add_device (ProfpipeTable *table, int device, ProfpipeTally *tally)
     profpipe_append_integer (g_string_append_c (line, ','), count);
     append_time (line, total);
     append_time (line, least);
-    ascend_append_thousandths (g_string_append_c (line, ','), (double) total / 1000 / (double) count);
+    ascend_append_thousandths (g_string_append_c (line, ','),
+                               (double) total / 1000 / (double) count);
     append_time (line, most);
-    ascend_append_thousandths (g_string_append_c (line, ','), 100 * (double) total / MAX (whole, 1));
+    ascend_append_thousandths (g_string_append_c (line, ','),
+                               100 * (double) total / MAX (whole, 1));
     profpipe_table_add_line (table, line->str, line->len);
   }
 }
@@ -52,7 +54,8 @@ ascend_tabulate_operators (const AscendTasks *tasks)
     for (; row < tasks->n_operators && tasks->operators[row].device == device; row++) {
       const AscendKernel *kernel = tasks->operators[row].kernel;
       if (kernel->type != NULL && g_strcmp0 (kernel->core, "COMMUNICATION") != 0)
-        profpipe_tally_add_interned (tally, kernel->type, kernel->core != NULL ? kernel->core : "N/A",
+        profpipe_tally_add_interned (tally, kernel->type,
+                                     kernel->core != NULL ? kernel->core : "N/A",
                                      tasks->operators[row].duration);
     }
     add_device (table, device, tally);
@@ -81,7 +84,8 @@ ascend_tabulate_calls (ProfpipeTally *calls)
     ascend_append_cell (line, mark != NULL ? mark + 1 : name);
     append_time (line, total);
     profpipe_append_integer (g_string_append_c (line, ','), count);
-    ascend_append_thousandths (g_string_append_c (line, ','), (double) total / 1000 / (double) count);
+    ascend_append_thousandths (g_string_append_c (line, ','),
+                               (double) total / 1000 / (double) count);
     append_time (line, least);
     append_time (line, most);
     /* The variance is that of the population. */

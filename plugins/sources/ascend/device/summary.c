@@ -185,7 +185,8 @@ static void
 append_counters (const AscendSummary *self, GString *line, const double *counters)
 {
   gsize length = line->len;
-  char *to = g_string_set_size (line, length + self->n_counters * (MOST_COUNTER_LENGTH + 1))->str + length;
+  char *to =
+      g_string_set_size (line, length + self->n_counters * (MOST_COUNTER_LENGTH + 1))->str + length;
 
   for (gsize i = 0; i < self->n_counters; i++) {
     *to++ = ',';
@@ -202,7 +203,8 @@ set_ratios (gint32 *ratios, const int *places, const double *counters)
 {
   for (gsize i = 0; places[i] >= 0; i++) {
     double ratio = counters != NULL ? counters[places[i]] : NAN;
-    ratios[i] = ratio >= 0 ? (gint32) (MIN (ratio, 1000) * 1000 + 0.5) * (ASCEND_RATIO_SCALE / 1000) : -1;
+    ratios[i] =
+        ratio >= 0 ? (gint32) (MIN (ratio, 1000) * 1000 + 0.5) * (ASCEND_RATIO_SCALE / 1000) : -1;
   }
 }
 
@@ -260,7 +262,8 @@ ascend_summary_finish (AscendSummary *self)
     cells[i] = make_cells (tasks->kernels->pdata[i]);
   for (guint32 i = 0; i < self->n_rows; i++) {
     const Row *row = &self->rows[order[i]];
-    const double *counters = row->has_counters ? self->counters + order[i] * self->n_counters : NULL;
+    const double *counters =
+        row->has_counters ? self->counters + order[i] * self->n_counters : NULL;
     AscendOperator *own = &tasks->operators[i];
 
     *own = row->described;

@@ -6,7 +6,13 @@
 
 #define RATIO_SHIFT 6
 
-enum { STATE, HF32, INPUTS, OUTPUTS = INPUTS + 3, N_TEXTS = OUTPUTS + 3 };
+enum {
+  STATE,
+  HF32,
+  INPUTS,
+  OUTPUTS = INPUTS + 3,
+  N_TEXTS = OUTPUTS + 3
+};
 
 typedef struct {
   ProfpipeCursor *cursor;

@@ -60,7 +60,8 @@ score (const Finder *self, const AscendOperator *described, guint32 row)
     return 0;
   profpipe_segment_get_track (self->segment, self->tracks[row], &stream, NULL);
   return 1 + 4 * same_name +
-         2 * (described->device == profpipe_segment_get_track_device (self->segment, self->tracks[row])) +
+         2 * (described->device ==
+              profpipe_segment_get_track_device (self->segment, self->tracks[row])) +
          (profpipe_parse_decimal (stream, -1, 0, &number) && number == described->stream);
 }
 
@@ -133,11 +134,16 @@ const AscendKernel *
 ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel)
 {
   AscendKernel copy = *kernel;
-  const char **texts[] = { &copy.name,           &copy.type,
-                           &copy.core,           &copy.state,
-                           &copy.hf32,           &copy.inputs.shapes,
-                           &copy.inputs.formats, &copy.inputs.data_types,
-                           &copy.outputs.shapes, &copy.outputs.formats,
+  const char **texts[] = { &copy.name,
+                           &copy.type,
+                           &copy.core,
+                           &copy.state,
+                           &copy.hf32,
+                           &copy.inputs.shapes,
+                           &copy.inputs.formats,
+                           &copy.inputs.data_types,
+                           &copy.outputs.shapes,
+                           &copy.outputs.formats,
                            &copy.outputs.data_types };
   const gint64 numbers[] = { copy.blocks, copy.mix_blocks };
   gsize offsets[G_N_ELEMENTS (texts)];
@@ -157,7 +163,8 @@ ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel)
   kept = g_malloc (sizeof *kept + key->len);
   kept->key = (GString){ memcpy (kept->texts, key->str, key->len), key->len, key->len };
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
-    *texts[i] = i > 0 && g_str_equal (kept->texts + offsets[i], "N/A") ? NULL : kept->texts + offsets[i];
+    *texts[i] =
+        i > 0 && g_str_equal (kept->texts + offsets[i], "N/A") ? NULL : kept->texts + offsets[i];
   copy.index = self->kernels->len;
   kept->kernel = copy;
   g_ptr_array_add (self->kernels, kept);

@@ -129,7 +129,8 @@ msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
   g_autoptr (AscendLanes) lanes = ascend_lanes_new (tasks->segment);
   g_autoptr (ProfpipeTable) statistic = load_witness (capture, "op_statistic");
   g_autoptr (ProfpipeTable) steps = capture->source == ASCEND_SOURCE_DATABASE
- ? ascend_database_load_steps (context, capture->summaries) : load_witness (capture, "step_trace_time");
+                                        ? ascend_database_load_steps (context, capture->summaries)
+                                        : load_witness (capture, "step_trace_time");
   gint64 compute =
       check_lane (context, lanes, "compute", ASCEND_LANE_KERNELS, ASCEND_LANE_COMPUTING);
   gint64 communication = check_lane (context, lanes, "communication", ASCEND_LANE_COLLECTIVES,

@@ -55,7 +55,8 @@ GArray *msprof_assign_roles (ProfpipeSegment *segment, const char *program);
 
 /* Describes one event of the communication layer. `counts` has a counter for each track. */
 void msprof_describe_communication (ProfpipeSegment *segment, guint32 row, guint32 *counts);
-void msprof_describe_transfer (ProfpipeSegment *segment, guint32 row, const AscendTransfer *transfer);
+void msprof_describe_transfer (ProfpipeSegment *segment, guint32 row,
+                               const AscendTransfer *transfer);
 
 /* Makes events of the operator table's rows, for a capture that has no timeline. */
 gboolean msprof_add_table_events (ProfpipeSegment *segment, ProfpipeTable *table,

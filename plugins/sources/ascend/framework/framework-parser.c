@@ -12,7 +12,8 @@ static void
 describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
-      description, "Reads the host records of MindSpore and torch_npu from FRAMEWORK/ or a database");
+      description,
+      "Reads the host records of MindSpore and torch_npu from FRAMEWORK/ or a database");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_HOST);
   ascend_capture_want (description);
@@ -67,12 +68,14 @@ read_database (Builder *builder)
   g_autoptr (GError) error = NULL;
 
   if (capture->host_database == NULL ||
-      (!(capture->source == ASCEND_SOURCE_DATABASE && (capture->source_is_chosen || capture->profiles[0] == NULL)) &&
+      (!(capture->source == ASCEND_SOURCE_DATABASE &&
+         (capture->source_is_chosen || capture->profiles[0] == NULL)) &&
        ascend_folder_holds (capture->framework_folder, ASCEND_TORCH_RANGES)))
     return FALSE;
   if (read_torch_database (builder, capture->host_database, &error))
     return TRUE;
-  ascend_tell_loss (builder->context, capture->host_database, error, "the framework's events are lost");
+  ascend_tell_loss (builder->context, capture->host_database, error,
+                    "the framework's events are lost");
   return FALSE;
 }
 

@@ -131,7 +131,8 @@ read_torch_operators (Builder *builder, ProfpipeInput *input)
     profpipe_segment_set_category (builder->segment, row, category);
     make_arguments (arguments, layout, &records);
     profpipe_segment_set_arguments (builder->segment, row, arguments->str, (gssize) arguments->len);
-    torch_pairs_add (pairs, builder->segment, row, (gint64) ascend_records_get_u64 (&records, 16), ascend_records_get_u64 (&records, 48) != 0);
+    torch_pairs_add (pairs, builder->segment, row, (gint64) ascend_records_get_u64 (&records, 16),
+                     ascend_records_get_u64 (&records, 48) != 0);
   }
   g_ptr_array_add (builder->links, torch_pairs_finish (pairs, builder->segment));
 }

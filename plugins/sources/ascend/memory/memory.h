@@ -8,10 +8,10 @@
 #define MEMORY_RECORD_FILE "memory_record.csv"
 #define OPERATOR_MEMORY_FILE "operator_memory.csv"
 
-#define MEMORY_RECORD_START                                                                               \
+#define MEMORY_RECORD_START                                                                        \
   "Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB),Total Active(MB),"
 #define TORCH_MEMORY_RECORD_HEADER MEMORY_RECORD_START "Stream Ptr,Device Type"
-#define OPERATOR_MEMORY_HEADER                                                                                     \
+#define OPERATOR_MEMORY_HEADER                                                                     \
   "Name,Size(KB),Allocation Time(us),Release Time(us),Active Release Time(us),Duration(us),"       \
   "Active Duration(us),Allocation Total Allocated(MB),Allocation Total Reserved(MB),"              \
   "Allocation Total Active(MB),Release Total Allocated(MB),Release Total Reserved(MB),"            \

@@ -24,6 +24,17 @@ typedef struct {
   GArray *packets;
 } Analysis;
 
+/* Where no task is marked as the master, the main stream is the lowest plane that deals with a
+ * peer. Planes below it hold its copies within the chip. */
+static const AscendMove *
+find_first_remote (const AscendMove *moves, const AscendMove *end)
+{
+  for (const AscendMove *move = moves; move < end; move++)
+    if (move->kind != ASCEND_MOVE_OTHER && move->link != ASCEND_LINK_LOCAL)
+      return move;
+  return moves;
+}
+
 static void
 find_main_plane (Analysis *self, const AscendMove *moves, const AscendMove *end)
 {
@@ -32,10 +43,10 @@ find_main_plane (Analysis *self, const AscendMove *moves, const AscendMove *end)
   for (const AscendMove *move = moves; move < end; move++)
     if (move->is_master && (!first->is_master || move->start < first->start))
       first = move;
-  self->plane = first->plane;
+  self->plane = first->is_master ? first->plane : find_first_remote (moves, end)->plane;
   self->start = self->first = self->last = first->start;
   for (const AscendMove *move = moves; move < end; move++)
-    if (move->plane == self->plane) {
+    if (move->plane == self->plane || (!first->is_master && move->plane < self->plane)) {
       self->first = MIN (self->first, move->start);
       self->last = MAX (self->last, move->end);
     }

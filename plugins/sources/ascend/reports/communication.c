@@ -140,10 +140,13 @@ derive_operators (Job *job)
       continue;
 
     gsize info_length = info->len;
-    GBytes *text = g_bytes_new (g_string_append (info, links->str)->str, info_length + links->len + 1);
+    GBytes *text =
+        g_bytes_new (g_string_append (info, links->str)->str, info_length + links->len + 1);
     const char *data = g_bytes_get_data (text, NULL);
     Operator *op = g_new (Operator, 1);
-    *op = (Operator){ g_steal_pointer (&key), { data, info_length }, { data + info_length, links->len } };
+    *op = (Operator){ g_steal_pointer (&key),
+                      { data, info_length },
+                      { data + info_length, links->len } };
     g_ptr_array_add (job->documents, text);
     g_ptr_array_add (job->operators, op);
     g_hash_table_insert (job->by_key, op->key, op);
@@ -231,8 +234,8 @@ write_from_raw (Job *job, GError **error)
   if (!is_derived)
     read_operators (job, "communication\\.json(\\.gz)?", FALSE, TRUE);
   gboolean has_infos = job->operators->len > 0;
-  gboolean has_matrix = is_derived ||
-      read_operators (job, "communication_matrix\\.json(\\.gz)?", TRUE, !has_infos && for_torch);
+  gboolean has_matrix = is_derived || read_operators (job, "communication_matrix\\.json(\\.gz)?",
+                                                      TRUE, !has_infos && for_torch);
   if (job->documents->len == 0 && !is_derived)
     report_missing_analysis (job);
   if (job->operators->len == 0)
@@ -266,8 +269,7 @@ static gboolean
 pass_through (const Job *job, const char *file, gboolean *wrote, GError **error)
 {
   g_autofree char *path = ascend_capture_find_result (job->capture, file);
-  g_autoptr (GBytes) document =
-      ascend_summaries_load_document (job->capture, job->context, file);
+  g_autoptr (GBytes) document = ascend_summaries_load_document (job->capture, job->context, file);
   g_auto (GStrv) chosen = list_chosen_keys (job->context);
   gboolean zero_is_all = job->capture->framework == ASCEND_FRAMEWORK_MINDSPORE &&
                          !ascend_capture_has_schedule (job->capture, FALSE);

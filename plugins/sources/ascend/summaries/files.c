@@ -21,7 +21,7 @@ ascend_summaries_load_document (const AscendCapture *capture, ProfpipeContext *c
 
   if (path != NULL)
     return document_load (context, path, OPERATOR_DEPTH);
-  return capture->summaries_only
-             ? ascend_database_load_document (context, capture->summaries, strstr (name, "matrix") != NULL)
-             : NULL;
+  return capture->summaries_only ? ascend_database_load_document (context, capture->summaries,
+                                                                  strstr (name, "matrix") != NULL)
+                                 : NULL;
 }

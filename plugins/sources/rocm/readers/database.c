@@ -54,8 +54,8 @@ may_have_rows (const SqliteImage *image, const char *table)
 }
 
 static gboolean
-run_query (RocmRecording *recording, const char *path, const SqliteImage *image, const RocmQuery *query,
-           GError **error)
+run_query (RocmRecording *recording, const char *path, const SqliteImage *image,
+           const RocmQuery *query, GError **error)
 {
   g_autoptr (sqlite3_stmt) statement = NULL;
   g_autofree char *cause = NULL;

@@ -52,6 +52,17 @@ result (const char *name)
   return test_read (test_path ("out"), name);
 }
 
+/* A JSON result without the blanks between its members. */
+static const char *
+compact (const char *name)
+{
+  g_autoptr (GString) text = g_string_new (result (name));
+
+  g_string_replace (text, ": ", ":", 0);
+  g_string_replace (text, ", ", ",", 0);
+  return test_format ("%s", text->str);
+}
+
 static const char *
 query (const char *capture, const char *sql)
 {
@@ -76,18 +87,20 @@ test_everything (void)
                    "FLOAT;FLOAT,N/A,N/A,N/A,N/A,N/A,9.5,0.75\r\n");
   assert_contains (result ("operator_details.csv"),
                    "aten::mm,\"2,3\",\"net.py(2): forward;\r\ntrain.py(9): main\",5.0,5.0,10.0");
-  assert_contains (result ("communication.json"), "\"step5\"");
-  assert_contains (result ("communication.json"), "hcom_allReduce__128_0_1@3985310405473756128");
-  assert_contains (result ("communication.json"), "\"Transit Time(ms)\":0.01,\"Wait Time(ms)\":0.01");
-  assert_contains (result ("communication_matrix.json"),
+  assert_contains (compact ("communication.json"), "\"step5\"");
+  assert_contains (compact ("communication.json"), "hcom_allReduce__128_0_1@3985310405473756128");
+  assert_contains (compact ("communication.json"),
+                   "\"Transit Time(ms)\":0.01,\"Wait Time(ms)\":0.01");
+  assert_contains (compact ("communication_matrix.json"),
                    "\"0-1\":{\"Transport Type\":\"HCCS\",\"Transit Size(MB)\":0.001");
   assert_contains (result ("memory_record.csv"),
                    "APP,1000.000\t,,4.0,,,NPU:1\r\nPTA+GE,1005.500\t,1.0,2.0,1.0,77,NPU:1\r\n");
   assert_contains (result ("operator_memory.csv"), "aten::mm,0.5,1005.500\t,,");
   g_assert_cmpuint (test_count (result ("trace_view.json"), "\"actor_update\""), ==, 2);
   g_assert_cmpuint (test_count (result ("trace_view.json"), "\"cat\":\"MsTx\""), ==, 2);
-  assert_contains (query ("rank_ascend_pt", "SELECT count(*) || '/' || sum(duration_ns) FROM events "
-                                            "WHERE role = 'compute'"),
+  assert_contains (query ("rank_ascend_pt",
+                          "SELECT count(*) || '/' || sum(duration_ns) FROM events "
+                          "WHERE role = 'compute'"),
                    "2/15000");
 }
 
@@ -173,10 +186,11 @@ test_bad_values (void)
 static void
 test_rows_after_a_bad_page (void)
 {
-  const char *path = make (CAPTURE_FILE, "capture",
-                           "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 999)"
-                           "INSERT INTO CANN_API SELECT 2000000 + i, 2000001 + i, 5000, 8, 9 + i, 0 "
-                           "FROM n");
+  const char *path =
+      make (CAPTURE_FILE, "capture",
+            "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 999)"
+            "INSERT INTO CANN_API SELECT 2000000 + i, 2000001 + i, 5000, 8, 9 + i, 0 "
+            "FROM n");
   const gsize page = 512;
   g_autofree char *data = NULL;
   gsize size = 0;
@@ -217,11 +231,11 @@ test_summaries_alone (void)
   make (RESULTS "/analysis.db", "analysis", "");
   assert_status (analyse ("rank_ascend_pt"), 0);
   assert_contains (result ("step_trace_time.csv"), "\r\n5,15.0,20.0,0.0,20.0,10.0,45.0,");
-  assert_contains (result ("communication.json"),
+  assert_contains (compact ("communication.json"),
                    "\"Total Op Info\":{\"Communication Time Info\":{\"Elapse Time(ms)\":0.02,");
-  assert_contains (result ("communication.json"), "{\"1.0\":[1,0.25],\"2.0\":[1,0.25]}");
-  assert_lacks (result ("communication.json"), "\"Transit Size(MB)\":6");
-  assert_contains (result ("communication_matrix.json"), "\"allreduce-total@128\":{\"0-1\":");
+  assert_contains (compact ("communication.json"), "{\"1.0\":[1,0.25],\"2.0\":[1,0.25]}");
+  assert_lacks (compact ("communication.json"), "\"Transit Size(MB)\":6");
+  assert_contains (compact ("communication_matrix.json"), "\"allreduce-total@128\":{\"0-1\":");
 
   test_write (CAPTURE_FILE, "version https://git-lfs.github.com/spec/v1\n", -1);
   assert_status (analyse ("rank_ascend_pt"), 3);
@@ -237,6 +251,20 @@ test_totals_are_checked (void)
   assert_contains (result ("summary.json"), "1.000 ms are missing");
 }
 
+/* The figures are those of the vendor's analysis.db, to its rounding. */
+static void
+test_real_communication (void)
+{
+  const char *capture = test_shared ("samples/ascend/db-two-ranks/rank0_ascend_pt");
+
+  if (capture == NULL)
+    return;
+  assert_status (test_profpipe (capture, "-o", test_path ("out")), 0);
+  assert_contains (compact ("communication.json"), "\"Elapse Time(ms)\":2.29312");
+  assert_contains (compact ("communication.json"), "\"Transit Time(ms)\":1.31792");
+  assert_contains (compact ("communication.json"), "\"Wait Time(ms)\":0.03548");
+}
+
 static void
 test_real_files (void)
 {
@@ -247,7 +275,8 @@ test_real_files (void)
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    const char *capture = test_shared (test_format ("samples/ascend/%s/rank0_ascend_pt", cases[i][0]));
+    const char *capture =
+        test_shared (test_format ("samples/ascend/%s/rank0_ascend_pt", cases[i][0]));
 
     if (capture == NULL)
       return;
@@ -270,6 +299,7 @@ main (int argc, char **argv)
   g_test_add_func ("/database/summaries-alone", test_summaries_alone);
   g_test_add_func ("/database/totals-are-checked", test_totals_are_checked);
   g_test_add_func ("/database/real-files", test_real_files);
+  g_test_add_func ("/database/real-communication", test_real_communication);
   add_one_result_tests ();
   return g_test_run ();
 }

@@ -5,7 +5,8 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#define SMALL "--steps 3 --kernels-per-step 50 --no-minddata --no-memory --forms export,database,raw "
+#define SMALL                                                                                      \
+  "--steps 3 --kernels-per-step 50 --no-minddata --no-memory --forms export,database,raw "
 
 void add_one_result_tests (void);
 
@@ -54,15 +55,19 @@ test_first_whole_source (void)
 
     cut_in_half (test_glob (capture, files[i]));
     assert_status (test_profpipe (capture, "-o", out), 0);
-    g_assert_cmpuint (test_count (test_read (out, "kernel_stats.csv"), "\n"), ==, test_count (whole, "\n"));
+    g_assert_cmpuint (test_count (test_read (out, "kernel_stats.csv"), "\n"), ==,
+                      test_count (whole, "\n"));
   }
-  assert_status (test_profpipe (capture, "-o", test_path ("cut"), "--set", "msprof.source=export"), 3);
+  assert_status (test_profpipe (capture, "-o", test_path ("cut"), "--set", "msprof.source=export"),
+                 3);
 }
 
 void
 add_one_result_tests (void)
 {
-  g_test_add_data_func ("/one-result/communication", "--level 1 --seed 2", test_sources_agree);
-  g_test_add_data_func ("/one-result/level-0", "--level 0 --seed 3", test_sources_agree);
+  g_test_add_data_func ("/one-result/communication",
+                        "--level 1 --seed 2 --comm-layer Communication", test_sources_agree);
+  g_test_add_data_func ("/one-result/level-0", "--level 0 --seed 3 --comm-layer Communication",
+                        test_sources_agree);
   g_test_add_func ("/one-result/first-whole-source", test_first_whole_source);
 }
