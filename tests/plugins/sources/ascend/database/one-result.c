@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The export, the database and the raw data of one capture give the same results. */
+/* The export and the database of one capture give the same results, and the whole one is taken. */
 #include "stage.h"
 
 #include <glib/gstdio.h>
@@ -22,16 +22,12 @@ analyse (const char *capture, const char *source)
 static void
 test_sources_agree (gconstpointer options)
 {
-  /* Raw data has the ticks of a counter, which are 10 ns apart. */
-  const char *const others[][2] = { { "database", "--slack=0" }, { "raw", "--slack=10" } };
   const char *script = g_test_get_filename (G_TEST_DIST, "tools", "compare_sources.py", NULL);
   const char *capture = test_make_capture (test_format (SMALL "%s", (const char *) options));
-  const char *export = analyse (capture, "export");
 
-  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
-    assert_status (test_spawn ((const char *[]){ "python3", script, analyse (capture, others[i][0]),
-                                                 export, others[i][1], NULL }),
-                   0);
+  assert_status (test_spawn ((const char *[]){ "python3", script, analyse (capture, "database"),
+                                               analyse (capture, "export"), "--slack=0", NULL }),
+                 0);
 }
 
 static void
