@@ -148,7 +148,8 @@ const FuzzTarget fuzz_targets[] = {
     RAW_HOST "aging.api_event.data.slice_0 " RAW_HOST "aging.additional.msproftx.slice_0 "
     RAW_HOST "aging.additional.task_memory_info.slice_0 " RAW_DEVICE "ts_track.data.0.slice_0 "
     RAW_DEVICE "npu_mem.data.0.slice_0 " RAW_DEVICE "npu_mem.app.0.slice_0 "
-    RAW_DEVICE "npu_module_mem.data.0.slice_0",
+    RAW_DEVICE "npu_module_mem.data.0.slice_0 "
+    RAW_DEVICE "l2_cache.data.0.slice_0 " RAW_DEVICE "aicpu.data.0.slice_0",
     MSPROF RELATION " +ascend-memory" MEMORY ANALYSES, "ascend-raw", NULL },
   { "ascend-results",
     RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "

@@ -331,6 +331,19 @@ ascend_builder_get_memory (AscendBuilder *self)
   return self->memory;
 }
 
+ProfpipeTable *
+ascend_builder_obtain_table (AscendBuilder *self, const char *kind, const char *header)
+{
+  for (guint i = 0; i < self->tables->len; i++)
+    if (g_str_equal (profpipe_table_get_name (self->tables->pdata[i]), kind))
+      return self->tables->pdata[i];
+
+  g_auto (GStrv) columns = g_strsplit (header, ",", -1);
+  ProfpipeTable *table = profpipe_table_new (kind, (const char *const *) columns);
+  g_ptr_array_add (self->tables, table);
+  return table;
+}
+
 ProfpipeSegment *
 ascend_builder_get_segment (AscendBuilder *self)
 {

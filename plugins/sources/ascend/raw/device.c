@@ -67,6 +67,7 @@ device_clear (RawDevice *self)
   profpipe_storage_free (self->tracks.items);
   raw_map_clear (&self->first_runs);
   raw_records_clear (&self->scheduler);
+  raw_records_clear (&self->ai_cpu);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (RawDevice, device_clear)
@@ -86,6 +87,8 @@ raw_device_decode (RawFolder *folder, RawHost *host, AscendBuilder *builder,
   if (raw_folder_get_fact (folder, "drvVersion", 0) < FIRST_DRIVER_WITH_BATCHES)
     ascend_builder_bound_by_work (builder);
   load_scheduler (&self);
+  self.ai_cpu = raw_folder_load (folder, "aicpu.data", 256, RAW_MAGIC_HOST);
+  raw_records_sort (&self.ai_cpu, 16);
   if (self.chip == RAW_CHIP_910B || self.chip == RAW_CHIP_310B)
     raw_stars_load (&self);
   else
@@ -102,5 +105,6 @@ raw_device_decode (RawFolder *folder, RawHost *host, AscendBuilder *builder,
   raw_device_add_communication (&self);
   raw_device_add_marks (&self, markers);
   raw_device_add_memory (&self);
+  raw_device_add_side_tables (&self);
   raw_folder_report_stamps (folder);
 }

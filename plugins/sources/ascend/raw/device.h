@@ -77,6 +77,7 @@ typedef struct {
   guint32 n_logs, n_readings, n_runs, n_frequencies;
   RawMap first_runs;    /* by stream, task and context */
   RawRecords scheduler; /* ts_track, in order of time */
+  RawRecords ai_cpu;    /* what the AI CPU noted, likewise */
   RawTracks tracks;
 } RawDevice;
 
@@ -136,6 +137,8 @@ RawMap raw_host_add_markers (RawHost *host, AscendBuilder *builder);
 
 /* Adds the device's side of those, and the iterations of its models. */
 void raw_device_add_marks (RawDevice *self, const RawMap *markers);
+
+void raw_device_add_side_tables (RawDevice *self);
 
 void raw_host_add_memory (RawHost *host, AscendBuilder *builder);
 void raw_device_add_memory (RawDevice *self);

@@ -87,12 +87,10 @@ note_bound (Expansion *self, RawMap *cursors, const char *record)
 static void
 take_notes (Expansion *self)
 {
-  g_auto (RawRecords) records =
-      raw_folder_load (self->device->folder, "aicpu.data", 256, RAW_MAGIC_HOST);
+  const RawRecords records = self->device->ai_cpu;
   g_auto (RawRecords) entries = { 0 };
   g_auto (RawMap) cursors = { 0 };
 
-  raw_records_sort (&records, 16);
   for (guint32 i = 0; i < records.length; i++) {
     const char *record = records.items[i];
 

@@ -20,6 +20,7 @@ ascend_sources += files(
   'operators.c',
   'reader.c',
   'runs.c',
+  'side-tables.c',
   'slices.c',
   'stars.c',
   'survey.c',

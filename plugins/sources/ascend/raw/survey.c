@@ -12,7 +12,7 @@
   "additional\\.(hash_dic|type_info_dic|tensor_info|context_id_info|hccl_info|mc2_comm_info|"      \
   "capture_op_info|logic_stream_info|msproftx|task_memory_info)|"                                  \
   "ts_track\\.(aiv_)?data|aicpu\\.data|lpm(Freq|Info)Conv\\.data|npu_mem\\.(data|app)|"            \
-  "npu_module_mem\\.data|" STARS "|" HWTS
+  "(npu_module_mem|l2_cache)\\.data|" STARS "|" HWTS
 #define STARS "stars_soc\\.data|ffts_profile\\.data"
 #define HWTS "hwts\\.(aiv_)?data|aicore\\.data|aiVectorCore\\.data"
 

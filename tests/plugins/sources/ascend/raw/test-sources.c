@@ -36,7 +36,7 @@ test_vendor_export (gconstpointer data)
 }
 
 static void
-test_memory (void)
+test_tables (void)
 {
   test_vendor_export (GSIZE_TO_POINTER (G_N_ELEMENTS (exported) - 1));
 
@@ -46,6 +46,10 @@ test_memory (void)
                     test_count (test_read (test_path ("export"), "memory_record.csv"), "GE,"));
   assert_contains (test_read (test_path ("raw"), "npu_module_mem.csv"),
                    "HCCL,1784000000003001.000\t,4096.0,NPU:0");
+  assert_contains (test_read (test_path ("raw"), "l2_cache.csv"),
+                   "0,9,0,N/A,0.050,Default/Relu-op1");
+  assert_contains (test_read (test_path ("raw"), "data_preprocess.csv"),
+                   "Mc2AicpuKernel,90.000,5.000,132.002,6.000,140.003,20,0");
 }
 
 /* The generator's communication.json is made up apart from its tasks. */
@@ -134,7 +138,7 @@ add_source_tests (void)
                           GSIZE_TO_POINTER (i), test_vendor_export);
   g_test_add_data_func ("/raw/one-result/pynative", "--plant host-bound", test_generated);
   g_test_add_data_func ("/raw/one-result/graph", "--mindspore 2.5 --mode graph", test_generated);
-  g_test_add_func ("/raw/one-result/memory", test_memory);
+  g_test_add_func ("/raw/one-result/tables", test_tables);
   g_test_add_func ("/raw/msprof/capture-is-left-alone", test_capture_is_left_alone);
   g_test_add_func ("/raw/msprof/unknown-chip", test_unknown_chip);
   g_test_add_data_func ("/raw/msprof/ccu", "aging.additional.ccu_task_info", test_kind_that_counts);
