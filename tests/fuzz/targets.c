@@ -150,7 +150,7 @@ const FuzzTarget fuzz_targets[] = {
     RAW_DEVICE "npu_mem.data.0.slice_0 " RAW_DEVICE "npu_mem.app.0.slice_0 "
     RAW_DEVICE "npu_module_mem.data.0.slice_0 "
     RAW_DEVICE "l2_cache.data.0.slice_0 " RAW_DEVICE "aicpu.data.0.slice_0",
-    MSPROF RELATION " +ascend-memory" MEMORY ANALYSES, "ascend-raw", NULL },
+    MSPROF RELATION " +ascend-memory +msprof-tables" MEMORY ANALYSES, "ascend-raw", NULL },
   { "ascend-results",
     RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "
     RESULTS "operator_memory.csv " RESULTS "communication.json",

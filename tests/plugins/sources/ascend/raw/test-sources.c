@@ -63,6 +63,26 @@ test_generated (gconstpointer options)
       "2", "--files=kernel_details.csv,step_trace_time.csv");
 }
 
+/* An operator's record has its start, end and thread, and then its name as a field of its own. */
+static void
+test_torch_npu (void)
+{
+  begin (5);
+  put_kernel ("aclnnAdd_Add", 0, 200, 1000, 1100);
+  save (0);
+  put ("operator", 79,
+       FIELDS ({ 0, 2, 1 }, { 2, 4, 73 }, { 6, 8, 100 }, { 14, 8, 300 }, { 38, 8, 7 }, { 46, 8, 7 },
+               { 64, 2, 2 }, { 66, 4, 9 }));
+  g_string_overwrite (peek ("operator"), 70, "aten::add");
+  test_write ("FRAMEWORK/torch.op_range", peek ("operator")->str, 79);
+  test_write (PROFILE "/host/host_start.log", "clock_monotonic_raw: 5001\ncntvct: 1\n", -1);
+  stage_write_json ("profiler_info.json", "{'config':{},'start_info':{'syscnt_enable':true}}");
+
+  assert_status (test_profpipe (".", "-o", "out"), 0);
+  assert_contains (test_read (test_path ("out"), "trace_view.json"), "torch_to_npu");
+  assert_contains (test_read (test_path ("out"), "operator_stats.csv"), "aten::add");
+}
+
 static TestResult
 run_with_msprof (void)
 {
@@ -139,6 +159,7 @@ add_source_tests (void)
   g_test_add_data_func ("/raw/one-result/pynative", "--plant host-bound", test_generated);
   g_test_add_data_func ("/raw/one-result/graph", "--mindspore 2.5 --mode graph", test_generated);
   g_test_add_func ("/raw/one-result/tables", test_tables);
+  g_test_add_func ("/raw/torch-npu", test_torch_npu);
   g_test_add_func ("/raw/msprof/capture-is-left-alone", test_capture_is_left_alone);
   g_test_add_func ("/raw/msprof/unknown-chip", test_unknown_chip);
   g_test_add_data_func ("/raw/msprof/ccu", "aging.additional.ccu_task_info", test_kind_that_counts);
