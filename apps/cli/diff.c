@@ -19,7 +19,8 @@ static const char description[] =
     "  2  the command line is wrong\n"
     "  3  the runs were compared, but from damaged input\n"
     "  4  the median step of a phase (without steps, the device span) grew past both\n"
-    "     --fail-above and --min-growth; never without --fail-above\n";
+    "     --fail-above and --min-growth; never without --fail-above\n"
+    "\n" CLI_SOURCE_CACHE_HELP;
 
 typedef struct {
   CliSourceFlags source;
@@ -250,18 +251,23 @@ cli_diff (int argc, char **argv, GError **error)
 {
   g_auto (Arguments) arguments = { .top = DEFAULT_TOP };
 
-  if (!parse_arguments (&arguments, argc, argv, error) || !check_arguments (&arguments, error))
+  if (!parse_arguments (&arguments, argc, argv, error) ||
+      !cli_source_prepare_cache (&arguments.source, error))
+    return PROFPIPE_EXIT_USAGE;
+  if (arguments.source.clear_cache && arguments.source.settings.captures == NULL)
+    return PROFPIPE_EXIT_OK;
+  if (!check_arguments (&arguments, error))
     return PROFPIPE_EXIT_USAGE;
 
   char **paths = arguments.source.settings.captures;
   g_autoptr (ProfpipeRegistry) registry = cli_load_registry ();
   g_autoptr (CliSource) old =
-      cli_source_new (paths[0], "kernel-stats", NULL, &arguments.source, registry, error);
+      cli_source_new (paths[0], 0, NULL, &arguments.source, registry, error);
   if (old == NULL)
     return PROFPIPE_EXIT_FAILED;
 
   g_autoptr (CliSource) new =
-      cli_source_new (paths[1], "kernel-stats", NULL, &arguments.source, registry, error);
+      cli_source_new (paths[1], 0, NULL, &arguments.source, registry, error);
   if (new == NULL)
     return PROFPIPE_EXIT_FAILED;
   return compare_sources ((CliSource *[]){ old, new }, &arguments, error);

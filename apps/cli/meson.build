@@ -17,9 +17,26 @@ cli_analyse_dep = declare_dependency(
   dependencies: app_supervisor_dep,
 )
 
-command_sources = files('diff-print.c', 'diff-read.c', 'diff-steps.c', 'diff.c', 'query.c', 'source.c')
+command_sources = files(
+  'cache.c',
+  'diff-print.c',
+  'diff-read.c',
+  'diff-steps.c',
+  'diff.c',
+  'query.c',
+  'source-cache.c',
+  'source.c',
+  'survey.c',
+)
 if sqlite_dep.found()
-  command_sources += files('query-database.c', 'query-print.c')
+  command_sources += files(
+    'columns-order.c',
+    'columns.c',
+    'query-database.c',
+    'query-print.c',
+    'query-search.c',
+    'query-tables.c',
+  )
 endif
 
 profpipe_program = executable(
@@ -27,7 +44,7 @@ profpipe_program = executable(
   files('main.c'),
   command_sources,
   c_args: sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
-  dependencies: [cli_analyse_dep, math_dep, sqlite_dep],
+  dependencies: [cli_analyse_dep, columns_format_dep, math_dep, sqlite_dep],
   install: true,
   install_rpath: bin_rpath,
 )

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "query.h"
 
+#include "budget.h"
+#include "machine.h"
+
 #include <sqlite3.h>
 #include <string.h>
 
@@ -40,18 +43,32 @@ authorise (void *data, int action, const char *first, const char *second, const 
 }
 
 static int
+restrain (sqlite3 *connection)
+{
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  /* Otherwise a quoted name that is no column would be taken for a string. */
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+  return sqlite3_set_authorizer (connection, authorise, NULL);
+}
+
+static int
 open_to_read (const char *path, sqlite3 **connection)
 {
   /* A result file is replaced whole and never changed, so it needs no lock. */
   int status =
       sqlite3_open_v2 (path, connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, "unix-none");
 
-  if (status != SQLITE_OK)
-    return status;
-  sqlite3_db_config (*connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-  /* Otherwise a quoted name that is no column would be taken for a string. */
-  sqlite3_db_config (*connection, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-  return sqlite3_set_authorizer (*connection, authorise, NULL);
+  return status == SQLITE_OK ? restrain (*connection) : status;
+}
+
+/* Indices move to scratch files past their half. So do SQLite's sorts, but not its texts. */
+void
+cli_query_limit_memory (guint64 wish)
+{
+  guint64 memory = app_budget_choose (wish, app_machine_get_free_memory ());
+
+  app_budget_apply (memory, 1);
+  sqlite3_hard_heap_limit64 ((sqlite3_int64) (memory / 2));
 }
 
 gboolean
@@ -101,10 +118,10 @@ open_results (CliSource *source, const char *path, sqlite3 **connection, GError 
 
   if (g_file_test (source->results, G_FILE_TEST_IS_DIR) &&
       !cli_source_has_file (source, "profpipe.db")) {
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, "%s: %s", source->name,
-                 source->plan != NULL ? "the capture has neither events nor tables to query"
-                                      : "these results have no profpipe.db; query the capture, or "
-                                        "analyse it with --hooks sqlite");
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "%s: these results have no profpipe.db; query the capture, or analyse it with "
+                 "--hooks sqlite",
+                 source->name);
     return FALSE;
   }
   if (open_to_read (path, connection) != SQLITE_OK ||
@@ -134,13 +151,32 @@ fail (sqlite3 *connection, const char *path, GError **error)
   case SQLITE_MISMATCH:
   case SQLITE_TOOBIG:
     return refuse (sqlite3_errmsg (connection), error);
+  case SQLITE_NOMEM:
+    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_LIMIT,
+                         "SQL: the statement needs more memory; allow it more with --memory");
+    return FALSE;
   default:
     return fail_to_read (connection, path, error);
   }
 }
 
+static gboolean
+prepare (sqlite3 *connection, const char *path, const char *sql, sqlite3_stmt **statement,
+         GError **error)
+{
+  g_autoptr (sqlite3_stmt) second = NULL;
+  const char *rest = NULL;
+
+  if (sqlite3_prepare_v2 (connection, sql, -1, statement, &rest) != SQLITE_OK)
+    return fail (connection, path, error);
+  if (sqlite3_prepare_v2 (connection, rest, -1, &second, NULL) != SQLITE_OK || second != NULL)
+    return refuse ("query takes one statement", error);
+  return sqlite3_stmt_readonly (*statement) ||
+         refuse ("the database is read-only, and this statement would write", error);
+}
+
 gboolean
-cli_query_execute (CliSource *source, const char *sql, GError **error)
+cli_query_database (CliSource *source, const char *sql, GError **error)
 {
   gboolean is_folder = g_file_test (source->results, G_FILE_TEST_IS_DIR);
   g_autofree char *given = g_build_filename (source->results, is_folder ? "profpipe.db" : "", NULL);
@@ -148,16 +184,52 @@ cli_query_execute (CliSource *source, const char *sql, GError **error)
   g_autofree char *path =
       g_path_is_absolute (given) ? g_strdup (given) : g_strconcat ("./", given, NULL);
   g_autoptr (sqlite3) connection = NULL;
-  g_autoptr (sqlite3_stmt) statement = NULL, second = NULL;
-  const char *rest = NULL;
+  g_autoptr (sqlite3_stmt) statement = NULL;
 
-  if (!open_results (source, path, &connection, error))
-    return FALSE;
-  if (sqlite3_prepare_v2 (connection, sql, -1, &statement, &rest) != SQLITE_OK)
-    return fail (connection, path, error);
-  if (sqlite3_prepare_v2 (connection, rest, -1, &second, NULL) != SQLITE_OK || second != NULL)
-    return refuse ("query takes one statement", error);
-  if (!sqlite3_stmt_readonly (statement))
-    return refuse ("the database is read-only, and this statement would write", error);
-  return cli_query_print (statement) == SQLITE_DONE || fail (connection, path, error);
+  return open_results (source, path, &connection, error) &&
+         prepare (connection, path, sql, &statement, error) &&
+         (cli_query_print (statement) == SQLITE_DONE || fail (connection, path, error));
+}
+
+/* Checks all that the statement will read, while nothing is printed yet. */
+static CliQueryOutcome
+load_used_columns (const CliColumns *columns)
+{
+  for (guint i = 0; i < columns->tables->len; i++) {
+    const CliTable *table = columns->tables->pdata[i];
+
+    for (guint j = 0; j < table->columns->len; j++) {
+      CliColumn *column = table->columns->pdata[j];
+
+      if (column->is_used && column->is_omitted && table->n_rows > 0)
+        return CLI_QUERY_LACKS_ARGUMENTS;
+      if (column->is_used && !cli_column_load (column))
+        return CLI_QUERY_DAMAGED_COLUMNS;
+    }
+  }
+  return CLI_QUERY_ANSWERED;
+}
+
+CliQueryOutcome
+cli_query_columns (CliColumns *columns, const char *name, const char *sql, GError **error)
+{
+  static const char settings[] = "PRAGMA application_id = 1348882544;"
+                                 "PRAGMA user_version = " G_STRINGIFY (FORMAT);
+  g_autoptr (sqlite3) connection = NULL;
+  g_autoptr (sqlite3_stmt) statement = NULL;
+
+  if (sqlite3_open_v2 (":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+      sqlite3_exec (connection, settings, NULL, NULL, NULL) != SQLITE_OK ||
+      cli_query_add_tables (connection, columns) != SQLITE_OK || restrain (connection) != SQLITE_OK) {
+    fail_to_read (connection, name, error);
+    return CLI_QUERY_FAILED;
+  }
+  if (!prepare (connection, name, sql, &statement, error))
+    return CLI_QUERY_FAILED;
+
+  CliQueryOutcome outcome = load_used_columns (columns);
+  if (outcome != CLI_QUERY_ANSWERED || cli_query_print (statement) == SQLITE_DONE)
+    return outcome;
+  fail (connection, name, error);
+  return CLI_QUERY_FAILED;
 }

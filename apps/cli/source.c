@@ -3,9 +3,11 @@
 
 #include "progress.h"
 #include "scratch.h"
+#include "source-cache.h"
 #include "supervisor.h"
 #include "terminal.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,9 +17,11 @@ void
 cli_source_add_flags (CliSourceFlags *flags, GOptionContext *context)
 {
   static const char *const wanted[] = { "steps", "step-marker",      "set",
-                                        "jobs",  G_OPTION_REMAINING, NULL };
+                                        "jobs", "memory", G_OPTION_REMAINING, NULL };
   const GOptionEntry entries[] = {
     { "quiet", 'q', 0, G_OPTION_ARG_NONE, &flags->quiet, "Show no progress and no notices", NULL },
+    { "no-cache", 0, 0, G_OPTION_ARG_NONE, &flags->no_cache, "Neither read nor fill the cache", NULL },
+    { "clear-cache", 0, 0, G_OPTION_ARG_NONE, &flags->clear_cache, "Empty the cache; it needs no other argument", NULL },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -25,11 +29,22 @@ cli_source_add_flags (CliSourceFlags *flags, GOptionContext *context)
   g_option_context_add_main_entries (context, entries, NULL);
 }
 
+gboolean
+cli_source_prepare_cache (CliSourceFlags *flags, GError **error)
+{
+  return (flags->no_cache || cli_cache_get_limit (&flags->cache_limit, error)) &&
+         (!flags->clear_cache || cli_cache_clear (error));
+}
+
 void
 cli_source_free (CliSource *self)
 {
   g_clear_pointer (&self->plan, app_plan_free);
+  g_clear_pointer (&self->entry, cli_cache_entry_free);
   g_clear_object (&self->archive);
+  g_ptr_array_unref (self->origin.messages);
+  g_ptr_array_unref (self->origin.places);
+  g_free (self->key);
   g_free (self->name);
   g_free (self->results);
   g_free (self);
@@ -59,12 +74,15 @@ is_unfinished (const char *path)
 }
 
 static AppPlan *
-plan_run (const char *path, const char *hook, const AppSettings *flags, ProfpipeRegistry *registry,
-          GError **error)
+plan_run (const CliSource *self, GError **error)
 {
+  /* Whichever command comes first makes what the other needs. */
+  static const char *const hooks[] = { "kernel-stats", "operator-stats", "module-stats", "collective-stats", NULL };
+  const AppSettings *flags = &self->flags->settings;
   g_autofree char *output = profpipe_scratch_make_folder (error);
-  AppSettings settings = { .captures = (char *[]){ (char *) path, NULL },
-                           .hooks = (char *[]){ (char *) hook, NULL },
+  AppSettings settings = { .captures = (char *[]){ self->name, NULL },
+                           .hooks = (char *[]){ "columns", NULL },
+                           .optional_hooks = hooks,
                            .output = output };
   g_autoptr (GError) cause = NULL;
 
@@ -72,19 +90,27 @@ plan_run (const char *path, const char *hook, const AppSettings *flags, Profpipe
     return NULL;
 
   /* Without the user's flags, a fault can only be the capture's. */
-  g_autoptr (AppPlan) plain = app_plan_new (&settings, registry, NULL, &cause);
+  g_autoptr (AppPlan) plain = app_plan_new (&settings, self->registry, NULL, &cause);
   if (plain == NULL) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                 "%s: this kind of capture does not give what is needed (%s)", path,
+                 "%s: this kind of capture does not give what is needed (%s)", self->name,
                  cause->message);
     return NULL;
   }
-  if (flags->steps == NULL && flags->step_marker == NULL && flags->assignments == NULL)
+
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  if (flags->assignments != NULL)
+    g_strv_builder_addv (builder, (const char **) flags->assignments);
+  if (self->origin.has_arguments)
+    g_strv_builder_add (builder, "columns.arguments=true");
+
+  g_auto (GStrv) assignments = g_strv_builder_end (builder);
+  if (flags->steps == NULL && flags->step_marker == NULL && assignments[0] == NULL)
     return g_steal_pointer (&plain);
   settings.steps = flags->steps;
   settings.step_marker = flags->step_marker;
-  settings.assignments = flags->assignments;
-  return app_plan_new (&settings, registry, NULL, error);
+  settings.assignments = assignments;
+  return app_plan_new (&settings, self->registry, NULL, error);
 }
 
 static gboolean
@@ -105,14 +131,57 @@ check_single (const CliSource *self, GError **error)
   return first->pipeline != NULL;
 }
 
+gboolean
+cli_source_renew (CliSource *self, CliSourceWishes wishes, GError **error)
+{
+  if (self->entry != NULL)
+    cli_cache_condemn (self->entry);
+  g_clear_pointer (&self->entry, cli_cache_entry_free);
+  g_clear_pointer (&self->plan, app_plan_free);
+  self->is_made = TRUE;
+  self->origin.has_arguments = (wishes & CLI_SOURCE_ARGUMENTS) != 0;
+  cli_source_survey_input (self);
+  if ((self->plan = plan_run (self, error)) == NULL)
+    return FALSE;
+  self->origin.is_job = self->plan->cluster != NULL && (wishes & CLI_SOURCE_JOBS) != 0;
+  if (!self->origin.is_job && !check_single (self, error))
+    return FALSE;
+  cli_source_survey_companions (self);
+  g_free (self->results);
+  self->results = g_strdup (self->plan->output);
+  return TRUE;
+}
+
+static gboolean
+find_kept (CliSource *self, CliSourceWishes wishes)
+{
+  self->key = cli_source_make_key (self);
+  if (self->key != NULL)
+    self->entry = cli_cache_find (self->key, (wishes & CLI_SOURCE_ARGUMENTS) != 0, &self->origin);
+  if (self->origin.is_job && (wishes & CLI_SOURCE_JOBS) == 0)
+    g_clear_pointer (&self->entry, cli_cache_entry_free);
+  if (self->entry == NULL)
+    return FALSE;
+  self->is_made = TRUE;
+  self->results = g_strdup (self->entry->folder);
+  return TRUE;
+}
+
 CliSource *
-cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (const char *path),
-                const CliSourceFlags *flags, ProfpipeRegistry *registry, GError **error)
+cli_source_new (const char *path, CliSourceWishes wishes,
+                gboolean (*is_result_file) (const char *path), const CliSourceFlags *flags,
+                ProfpipeRegistry *registry, GError **error)
 {
   g_autoptr (CliSource) self = g_new0 (CliSource, 1);
 
   self->name = g_strdup (path);
+  self->flags = flags;
+  self->registry = registry;
+  self->origin.messages = g_ptr_array_new_with_free_func (g_free);
+  self->origin.places = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref);
   app_scratch_guard ();
+  if (find_kept (self, wishes))
+    return g_steal_pointer (&self);
   if (profpipe_archive_detect (path) &&
       (self->archive = profpipe_archive_open (path, error)) == NULL)
     return NULL;
@@ -144,29 +213,111 @@ cli_source_new (const char *path, const char *hook, gboolean (*is_result_file) (
     return g_steal_pointer (&self);
   }
 
-  self->plan = plan_run (path, hook, &flags->settings, registry, error);
-  if (self->plan == NULL || !check_single (self, error))
-    return NULL;
-  self->results = g_strdup (self->plan->output);
-  return g_steal_pointer (&self);
+  return cli_source_renew (self, wishes, error) ? g_steal_pointer (&self) : NULL;
+}
+
+typedef struct {
+  CliProgress progress;
+  GHashTable *owners; /* the source of each task */
+} Watcher;
+
+/* What is told of damage is noted, for the commands that will find the results in the cache. */
+static void
+show_event (AppTask *task, JsonObject *event, const char *line, gpointer data)
+{
+  Watcher *watcher = data;
+  CliSource *source = g_hash_table_lookup (watcher->owners, task);
+  gboolean is_damage = g_str_equal (profpipe_member_get_text (event, "severity"), "damage") ||
+                       (task->lost && app_event_is (event, "end"));
+
+  if (is_damage && source->has_told)
+    return;
+  app_terminal_note_told (is_damage ? source->origin.messages : NULL);
+  cli_progress_show_event (task, event, line, &watcher->progress);
+  app_terminal_note_told (NULL);
+}
+
+/* A job runs alone, with its cluster step. */
+static void
+run_plans (CliSource *const *sources, guint n_sources, const CliSourceFlags *flags)
+{
+  g_autoptr (GPtrArray) tasks = g_ptr_array_new ();
+  g_autoptr (GHashTable) owners = g_hash_table_new (NULL, NULL);
+  g_autoptr (GError) error = NULL;
+  AppPlan *job = sources[0]->origin.is_job ? sources[0]->plan : NULL;
+  Watcher watcher = { { .tasks = tasks, .quiet = flags->quiet }, owners };
+  AppSupervision supervision = { .jobs = flags->settings.jobs,
+                                 .divert_stdout = TRUE,
+                                 .on_event = show_event,
+                                 .data = &watcher,
+                                 .memory = flags->settings.memory };
+
+  for (guint i = 0; i < n_sources; i++) {
+    for (guint j = 0; j < sources[i]->plan->tasks->len; j++) {
+      g_ptr_array_add (tasks, sources[i]->plan->tasks->pdata[j]);
+      g_hash_table_insert (owners, sources[i]->plan->tasks->pdata[j], sources[i]);
+    }
+  }
+  cli_progress_parse_mode (NULL, flags->quiet, &watcher.progress.mode, NULL);
+  if (job == NULL) {
+    app_supervise (tasks, &supervision);
+    return;
+  }
+  watcher.progress.cluster = job->cluster;
+  g_hash_table_insert (owners, job->cluster, sources[0]);
+  app_plan_run (job, &supervision, &error);
+  if (error != NULL)
+    app_tell ("%s", error->message);
+}
+
+static ProfpipeExit
+add_exit (ProfpipeExit status, const AppTask *task)
+{
+  return profpipe_exit_combine (status, task->ended ? task->exit : PROFPIPE_EXIT_FAILED);
+}
+
+static ProfpipeExit
+conclude_run (CliSource *self)
+{
+  ProfpipeExit status = PROFPIPE_EXIT_OK;
+
+  for (guint i = 0; i < self->plan->tasks->len; i++)
+    status = add_exit (status, self->plan->tasks->pdata[i]);
+  if (self->origin.is_job)
+    status = add_exit (status, self->plan->cluster);
+  self->origin.is_damaged = status == PROFPIPE_EXIT_DAMAGED;
+  if (status == PROFPIPE_EXIT_OK || status == PROFPIPE_EXIT_DAMAGED)
+    cli_source_keep (self);
+  return status;
 }
 
 ProfpipeExit
 cli_source_run (CliSource *const *sources, guint n_sources, const CliSourceFlags *flags)
 {
-  g_autoptr (GPtrArray) tasks = g_ptr_array_new ();
-  CliProgress progress = { .tasks = tasks, .quiet = flags->quiet };
-  AppSupervision supervision = { .jobs = flags->settings.jobs,
-                                 .divert_stdout = TRUE,
-                                 .on_event = cli_progress_show_event,
-                                 .data = &progress };
+  g_autoptr (GPtrArray) singles = g_ptr_array_new ();
+  ProfpipeExit status = PROFPIPE_EXIT_OK;
 
   for (guint i = 0; i < n_sources; i++) {
-    if (sources[i]->plan != NULL)
-      g_ptr_array_extend (tasks, sources[i]->plan->tasks, NULL, NULL);
+    if (sources[i]->plan != NULL && sources[i]->origin.is_job)
+      run_plans (&sources[i], 1, flags);
+    else if (sources[i]->plan != NULL)
+      g_ptr_array_add (singles, sources[i]);
   }
-  cli_progress_parse_mode (NULL, flags->quiet, &progress.mode, NULL);
-  return tasks->len > 0 ? app_supervise (tasks, &supervision) : PROFPIPE_EXIT_OK;
+  if (singles->len > 0)
+    run_plans ((CliSource **) singles->pdata, singles->len, flags);
+  for (guint i = 0; i < n_sources; i++) {
+    CliSource *source = sources[i];
+
+    for (guint j = 0; source->entry != NULL && j < source->origin.messages->len; j++)
+      fputs (source->origin.messages->pdata[j], stderr);
+    if (source->plan != NULL)
+      status = profpipe_exit_combine (status, conclude_run (source));
+    if (source->origin.is_damaged)
+      status = profpipe_exit_combine (status, PROFPIPE_EXIT_DAMAGED);
+    source->damaged |= source->origin.is_damaged;
+    source->has_told = TRUE;
+  }
+  return status;
 }
 
 void
@@ -176,7 +327,7 @@ cli_source_note_health (CliSource *self, const char *severity, const char *file,
   if (g_strcmp0 (severity, "damage") != 0 && g_strcmp0 (severity, "failure") != 0)
     return;
   self->damaged = TRUE;
-  if (self->plan == NULL)
+  if (!self->is_made)
     app_tell ("damaged input: %s: %s%s%s", self->name, file, *file != '\0' ? ": " : "", problem);
 }
 

@@ -34,26 +34,35 @@ parse_jobs (const char *flag, const char *value, gpointer data, GError **error)
   return TRUE;
 }
 
-static gboolean
-parse_memory (const char *flag, const char *value, gpointer data, GError **error)
+gboolean
+app_parse_size (const char *text, guint64 *size)
 {
   static const char units[] = "KMGT";
-  AppSettings *self = data;
-  gsize digits = strspn (value, "0123456789.");
-  const char *unit = value[digits] != '\0' ? strchr (units, g_ascii_toupper (value[digits])) : NULL;
-  const char *rest = value + digits + (unit != NULL);
+  gsize digits = strspn (text, "0123456789.");
+  const char *unit = text[digits] != '\0' ? strchr (units, g_ascii_toupper (text[digits])) : NULL;
+  const char *rest = text + digits + (unit != NULL);
   gint64 thousandths = 0;
 
   if (unit == NULL ||
       (*rest != '\0' && g_ascii_strcasecmp (rest, "B") != 0 &&
        g_ascii_strcasecmp (rest, "iB") != 0) ||
-      !profpipe_parse_decimal (value, (gssize) digits, 3, &thousandths) || thousandths <= 0 ||
-      !g_uint64_checked_mul (&self->memory, thousandths, 1ULL << (10 * (unit - units + 1)))) {
+      !profpipe_parse_decimal (text, (gssize) digits, 3, &thousandths) || thousandths <= 0 ||
+      !g_uint64_checked_mul (size, thousandths, 1ULL << (10 * (unit - units + 1))))
+    return FALSE;
+  *size /= 1000;
+  return TRUE;
+}
+
+static gboolean
+parse_memory (const char *flag, const char *value, gpointer data, GError **error)
+{
+  AppSettings *self = data;
+
+  if (!app_parse_size (value, &self->memory)) {
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                  "--memory takes a size with its unit, such as 500M or 1.5G, not '%s'", value);
     return FALSE;
   }
-  self->memory /= 1000;
   if (self->memory >> 20 < APP_LEAST_MEMORY_MIB) {
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                  "--memory %s is too little to work in; the least is %dM", value,
@@ -172,6 +181,8 @@ app_settings_apply (const AppSettings *self, ProfpipePipeline *pipeline, GError 
     taken[i] = assign (pipeline, self->assignments[i], NULL);
   if (self->hooks != NULL && !select_hooks (pipeline, self->hooks, error))
     return FALSE;
+  for (const char *const *hook = self->optional_hooks; hook != NULL && *hook != NULL; hook++)
+    profpipe_pipeline_add_hook (pipeline, *hook, NULL);
   /* With no stage that writes JSON there is nothing to indent, which is no fault. */
   if (self->pretty)
     profpipe_pipeline_set_option (pipeline, NULL, "pretty", "true", NULL);

@@ -11,6 +11,7 @@ typedef struct {
   char *steps, *step_marker;
   char **assignments;
   char **hooks;
+  const char *const *optional_hooks; /* added where they are installed and can run */
   gboolean pretty;
   guint jobs;     /* 0 for one per processor */
   guint64 memory; /* bytes for all processes of one machine; 0 for most of what is free */
@@ -23,6 +24,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AppSettings, app_settings_clear)
 /* Adds the flags of these long names, or with NULL all of them, to a context as its main group.
  * They fill in `self`. */
 void app_settings_add_flags (AppSettings *self, GOptionContext *context, const char *const *names);
+
+/* Reads a size above 0 with its unit, such as 500M or 1.5G. */
+gboolean app_parse_size (const char *text, guint64 *size);
 
 /* Lays the flags over a pipeline, and checks the outcome. */
 gboolean app_settings_apply (const AppSettings *self, ProfpipePipeline *pipeline, GError **error);

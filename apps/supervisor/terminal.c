@@ -11,6 +11,7 @@
 
 static gboolean status_shown;
 static GPtrArray *aliases; /* in pairs: a path, and what is shown for it */
+static GPtrArray *told;
 
 static void
 append_escaped (GString *out, const char *text, const char *line_break)
@@ -90,6 +91,12 @@ app_terminal_add_alias (const char *path, const char *alias)
   g_ptr_array_add (aliases, g_strdup (alias));
 }
 
+void
+app_terminal_note_told (GPtrArray *lines)
+{
+  told = lines;
+}
+
 /* One write per line, since workers share the stream. */
 static void
 write_line (FILE *stream, GString *line)
@@ -127,6 +134,8 @@ app_tell (const char *format, ...)
   g_string_append (line, ": ");
   append_escaped (line, g_strchomp (text), "\n    ");
   write_line (stderr, line);
+  if (told != NULL)
+    g_ptr_array_add (told, g_strdup (line->str));
 }
 
 guint

@@ -29,3 +29,6 @@ guint app_measure_text (const char *text);
 /* Shows a passing line on standard error, which must be a terminal; NULL removes it. Any other
  * printing removes it too. */
 void app_show_status (const char *text);
+
+/* From now on app_tell() adds a copy of what it writes to `lines`, unless that is NULL. */
+void app_terminal_note_told (GPtrArray *lines);

@@ -98,7 +98,7 @@ assign_companions (GPtrArray *tasks)
 static void
 assign_plugin_data (GPtrArray *tasks)
 {
-  g_auto (GStrv) folders = profpipe_modules_get_folders ();
+  g_auto (GStrv) folders = profpipe_list_plugin_folders ();
 
   for (char **folder = folders; *folder != NULL; folder++) {
     g_auto (GStrv) paths = profpipe_list_folder (*folder, "(?!.*\\.(so|ini)$).*");

@@ -65,7 +65,7 @@ find_installed_folder (void)
 }
 
 char **
-profpipe_modules_get_folders (void)
+profpipe_list_plugin_folders (void)
 {
   const char *variable = g_getenv ("PROFPIPE_PLUGIN_PATH");
   g_auto (GStrv) given = g_strsplit (variable != NULL ? variable : "", ":", -1);

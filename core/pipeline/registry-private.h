@@ -33,9 +33,6 @@ typedef struct {
   GArray *stages; /* of ProfpipeStageKind, without descriptions */
 } ProfpipeModule;
 
-/* The folders to search, in order. */
-char **profpipe_modules_get_folders (void);
-
 /* Returns the process's module of that file name, which may stem from another folder. */
 const ProfpipeModule *profpipe_modules_load (const char *path, ProfpipeRegistry *registry,
                                              GError **error);

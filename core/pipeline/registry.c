@@ -205,7 +205,7 @@ ProfpipeRegistry *
 profpipe_registry_new (void)
 {
   ProfpipeRegistry *self = g_object_new (PROFPIPE_TYPE_REGISTRY, NULL);
-  g_auto (GStrv) folders = profpipe_modules_get_folders ();
+  g_auto (GStrv) folders = profpipe_list_plugin_folders ();
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 

@@ -114,6 +114,15 @@ PROFPIPE_API char **profpipe_registry_find_captures (ProfpipeRegistry *self, con
                                                      GError **error);
 
 /**
+ * profpipe_list_plugin_folders:
+ *
+ * Lists the folders in which plugins and stock pipelines are sought, in order.
+ *
+ * Returns: (array zero-terminated=1) (element-type filename) (transfer full): the paths
+ */
+PROFPIPE_API char **profpipe_list_plugin_folders (void);
+
+/**
  * profpipe_get_active_plugin: (skip)
  *
  * Tells which plugin the calling thread is loading, describing or probing with. A program's handler

@@ -26,7 +26,7 @@ fuzz_desktop = static_library(
 fuzz_commands = static_library(
   'fuzz-commands',
   command_sources,
-  dependencies: [cli_analyse_dep, sqlite_dep],
+  dependencies: [cli_analyse_dep, columns_format_dep, math_dep, sqlite_dep],
 )
 fuzz_targets = static_library(
   'fuzz-targets',
@@ -38,6 +38,7 @@ fuzz_targets = static_library(
   dependencies: [
     fuzz_dep.partial_dependency(compile_args: true, includes: true, sources: true),
     cli_analyse_dep,
+    columns_format_dep,
     archive_dep,
   ],
 )

@@ -1,92 +1,95 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The file as a whole, and its schema. Within a format, tables and columns are only ever added. */
+/* Makes each table's rows on the run's threads, and hands them to the sink. */
 #include "database.h"
 
-#include "hook.h"
+typedef struct {
+  Database *database;
+  const Field *fields;
+  guint n_fields;
+  FillFunc fill;
+  gconstpointer data;
+  GAsyncQueue *spare_rows;
 
-/* The runner gives the file its name only when it is whole, so SQLite need not guard it. The
- * application id spells "PfPp". */
-static const char settings[] = "PRAGMA page_size = 16384;"
-                               "PRAGMA auto_vacuum = NONE;"
-                               "PRAGMA journal_mode = OFF;"
-                               "PRAGMA synchronous = OFF;"
-                               "BEGIN;"
-                               "PRAGMA application_id = 1348882544;"
-                               "PRAGMA user_version = 1;";
-
-static const char schema[] =
-    "CREATE TABLE events (id INTEGER PRIMARY KEY, name TEXT, role TEXT, start_ns INTEGER,"
-    " duration_ns INTEGER, kind TEXT, device INTEGER, step INTEGER, process TEXT, track TEXT,"
-    " track_id INTEGER, category TEXT, correlation INTEGER, bytes INTEGER, peer_rank INTEGER,"
-    " group_name TEXT, sequence INTEGER, transport TEXT, args TEXT);"
-    "CREATE TABLE tracks (id INTEGER PRIMARY KEY, name TEXT, tid TEXT, process TEXT, pid TEXT,"
-    " device INTEGER, source TEXT, rank INTEGER, node TEXT);"
-    "CREATE TABLE links (kind TEXT, source_id INTEGER, target_id INTEGER, time_ns INTEGER);"
-    "CREATE TABLE steps (position INTEGER PRIMARY KEY, id INTEGER, start_ns INTEGER,"
-    " duration_ns INTEGER, host_ns INTEGER, compute_ns INTEGER, communication_ns INTEGER,"
-    " exposed_communication_ns INTEGER, exposed_copy_ns INTEGER, idle_ns INTEGER,"
-    " phase TEXT, requests INTEGER, tokens INTEGER);"
-    "CREATE TABLE devices (id INTEGER, name TEXT, start_ns INTEGER, span_ns INTEGER,"
-    " compute_ns INTEGER, communication_ns INTEGER, exposed_communication_ns INTEGER,"
-    " exposed_copy_ns INTEGER, idle_ns INTEGER, kernels INTEGER, rank INTEGER, node TEXT);"
-    "CREATE TABLE findings (position INTEGER PRIMARY KEY, id TEXT, recoverable_ns INTEGER,"
-    " share REAL, title TEXT, advice TEXT, evidence TEXT);"
-    "CREATE TABLE health (file TEXT, problem TEXT, severity TEXT, stage TEXT, code TEXT);"
-    "CREATE TABLE summary (key TEXT, value TEXT);"
-    "CREATE TABLE source_tables (name TEXT, original_name TEXT, row_count INTEGER);";
+  GMutex lock;
+  GCond turned;
+  gsize n_taken; /* items */
+} Filling;
 
 gboolean
-database_check (Database *self, int status)
+database_open (Database *self, const char *file, GError **error)
 {
-  if (self->error != NULL || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
-    return FALSE;
-  if (status == SQLITE_OK || status == SQLITE_DONE)
-    return TRUE;
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (self->context);
+  g_autoptr (GPtrArray) tables = profpipe_context_list (self->context, PROFPIPE_PRODUCT_TABLES);
+  g_autoptr (GPtrArray) ranks = profpipe_context_list (self->context, PROFPIPE_PRODUCT_JOB_RANKS);
 
-  int cause = status == SQLITE_IOERR ? sqlite3_system_errno (self->connection) : 0;
-  g_set_error (&self->error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "cannot write %s: %s",
-               DATABASE_NAME, cause != 0 ? g_strerror (cause) : sqlite3_errmsg (self->connection));
-  return FALSE;
-}
-
-void
-database_execute (Database *self, const char *sql)
-{
-  if (self->error == NULL)
-    database_check (self, sqlite3_exec (self->connection, sql, NULL, NULL, NULL));
-}
-
-gboolean
-database_write (ProfpipeContext *context, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
-  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
-  Database self = { .context = context, .cancellable = cancellable };
-
-  if (profpipe_timeline_get_segments (timeline)->len == 0 && tables->len == 0) {
+  if (profpipe_timeline_get_segments (timeline)->len == 0 && tables->len == 0 && ranks->len == 0) {
     g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                          "the capture has neither events nor tables");
     return FALSE;
   }
+  self->output = profpipe_context_create_output (self->context, file, error);
+  return self->output != NULL;
+}
 
-  ProfpipeOutput *output = profpipe_context_create_output (context, DATABASE_NAME, error);
-  const char *path = output != NULL ? profpipe_output_get_temporary_path (output, error) : NULL;
-  if (path == NULL)
-    return FALSE;
+void
+database_fill (Database *self)
+{
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (self->context);
 
-  /* Nobody else knows the file yet, and cluster file systems often have no locks. */
-  database_check (&self,
-                  sqlite3_open_v2 (path, &self.connection,
-                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none"));
-  database_execute (&self, settings);
-  database_execute (&self, schema);
-  database_add_timeline (&self, timeline);
-  database_add_tables (&self, tables);
-  database_add_summary (&self);
-  database_execute (&self, "COMMIT");
-  sqlite3_close (self.connection);
-  if (self.error == NULL)
-    return TRUE;
-  g_propagate_error (error, self.error);
-  return FALSE;
+  self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  database_add_timeline (self, timeline);
+  database_add_summary (self);
+  database_add_source_tables (self);
+  g_clear_pointer (&self->names, g_hash_table_unref);
+}
+
+static void
+take_in_turn (Filling *self, const Rows *rows, gsize first, gsize end, GString *out)
+{
+  g_mutex_lock (&self->lock);
+  while (self->n_taken != first)
+    g_cond_wait (&self->turned, &self->lock);
+  self->database->sink->take_rows (self->database, rows, out);
+  self->n_taken = end;
+  g_cond_broadcast (&self->turned);
+  g_mutex_unlock (&self->lock);
+}
+
+static void
+format_rows (GString *out, gsize first, gsize end, gpointer data)
+{
+  Filling *self = data;
+  Rows *rows = g_async_queue_try_pop (self->spare_rows);
+
+  if (rows == NULL)
+    rows = rows_new (self->fields, self->n_fields);
+  for (; first < end; first += rows->capacity) {
+    gsize last = MIN (first + rows->capacity, end);
+
+    self->fill (rows, first, last, self->data);
+    if (self->database->sink->in_turn)
+      take_in_turn (self, rows, first, last, out);
+    else
+      self->database->sink->take_rows (self->database, rows, out);
+    rows_reset (rows);
+  }
+  g_async_queue_push (self->spare_rows, rows);
+}
+
+void
+database_add_table (Database *self, const char *name, const Field *fields, guint n_fields,
+                    gsize n_items, FillFunc fill, gconstpointer data)
+{
+  g_autoptr (GAsyncQueue) spare_rows = g_async_queue_new_full ((GDestroyNotify) rows_free);
+  Filling filling = { self, fields, n_fields, fill, data, .spare_rows = spare_rows };
+
+  g_hash_table_add (self->names, g_ascii_strdown (name, -1));
+  if (self->error != NULL || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
+    return;
+  g_mutex_init (&filling.lock);
+  g_cond_init (&filling.turned);
+  self->sink->begin_table (self, name, fields, n_fields);
+  profpipe_output_write_items (self->output, n_items, format_rows, &filling);
+  g_cond_clear (&filling.turned);
+  g_mutex_clear (&filling.lock);
 }

@@ -1,43 +1,46 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+/* The tables of a capture, on their way into profpipe.db or profpipe.columns. Within a format,
+ * tables and columns are only ever added. */
 #pragma once
 
-#include <profpipe/profpipe.h>
-#include <sqlite3.h>
+#include "rows.h"
 
-/* profpipe.db while it is written. The first fault is kept and later calls do nothing, so single
- * writes need no check. */
+/* SQLite's usual limit. */
+#define DATABASE_MOST_COLUMNS 2000
+
+typedef struct Database Database;
+
+/* Adds at most one row for each of some items. Several threads call it at once. */
+typedef void (*FillFunc) (Rows *rows, gsize first, gsize end, gconstpointer data);
+
+/* The kind of file. */
 typedef struct {
-  sqlite3 *connection;
+  void (*begin_table) (Database *self, const char *name, const Field *fields, guint n_fields);
+  /* `out` is what the file gains. */
+  void (*take_rows) (Database *self, const Rows *rows, GString *out);
+  gboolean in_turn; /* take_rows() is called in order, and by one thread at a time */
+} Sink;
+
+/* The first fault is kept and later calls do nothing, so single writes need no check. */
+struct Database {
+  const Sink *sink;
   ProfpipeContext *context;
+  ProfpipeOutput *output;
   GCancellable *cancellable;
+  gboolean omits_arguments;
+  GHashTable *names; /* of the tables so far, in lower case */
   GError *error;
-} Database;
+};
 
-/* Takes note of an SQLite call's status. Returns whether all is still well. */
-gboolean database_check (Database *self, int status);
+/* Begins the file, unless there is nothing to write. */
+gboolean database_open (Database *self, const char *file, GError **error);
 
-void database_execute (Database *self, const char *sql);
+/* Adds all tables. */
+void database_fill (Database *self);
+
+void database_add_table (Database *self, const char *name, const Field *fields, guint n_fields,
+                         gsize n_items, FillFunc fill, gconstpointer data);
 
 void database_add_timeline (Database *self, ProfpipeTimeline *timeline);
 void database_add_summary (Database *self);
-void database_add_tables (Database *self, GPtrArray *tables);
-
-/* Fills a table, many rows to a statement. Values are given row by row, one for each column. */
-typedef struct Inserter Inserter;
-
-Inserter *inserter_new (Database *database, const char *table);
-
-/* Writes the last rows too. */
-void inserter_free (Inserter *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Inserter, inserter_free)
-
-void inserter_add_null (Inserter *self);
-void inserter_add_integer (Inserter *self, gint64 value);
-void inserter_add_integer_if (Inserter *self, gboolean present, gint64 value);
-void inserter_add_real (Inserter *self, double value);
-
-/* The text is copied. `length` may be -1. */
-void inserter_add_text (Inserter *self, const char *text, gssize length);
-
-/* Adds NULL for a text that is absent or empty. */
-void inserter_add_text_if_any (Inserter *self, const char *text);
+void database_add_source_tables (Database *self);

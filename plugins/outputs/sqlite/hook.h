@@ -6,6 +6,14 @@
 #define DATABASE_NAME "profpipe.db"
 
 GType profpipe_sqlite_hook_get_type (void);
+GType columns_hook_get_type (void);
+GType job_columns_hook_get_type (void);
 
-/* Writes the whole file. It exists only in a build with SQLite. */
-gboolean database_write (ProfpipeContext *context, GCancellable *cancellable, GError **error);
+/* It exists only in a build with SQLite. */
+gboolean sqlite_file_write (ProfpipeContext *context, GCancellable *cancellable, GError **error);
+
+gboolean columns_file_write (ProfpipeContext *context, gboolean with_arguments,
+                             GCancellable *cancellable, GError **error);
+
+/* Wants all that the tables are made of. */
+void describe_tables (ProfpipeDescription *description);

@@ -2,78 +2,142 @@
 /* The tables that restate summary.json. A list's table has a column for each member it keeps. */
 #include "database.h"
 
+#define POSITION { "position", .type = COLUMNS_KEY }
+#define INTEGER(name) { name, .type = COLUMNS_INTEGER }
+#define TEXT(name) { name, .type = COLUMNS_TEXT }
+#define SUMS                                                                                       \
+  INTEGER ("compute_ns"), INTEGER ("communication_ns"), INTEGER ("exposed_communication_ns"),      \
+      INTEGER ("exposed_copy_ns"), INTEGER ("idle_ns")
+
+static const Field steps[] = {
+  POSITION, INTEGER ("id"), INTEGER ("start_ns"), INTEGER ("duration_ns"), INTEGER ("host_ns"),
+  SUMS,     TEXT ("phase"), INTEGER ("requests"), INTEGER ("tokens"),
+};
+static const Field devices[] = {
+  INTEGER ("id"), TEXT ("name"),       INTEGER ("start_ns"), INTEGER ("span_ns"),
+  SUMS,           INTEGER ("kernels"), INTEGER ("rank"),     TEXT ("node"),
+};
+static const Field findings[] = {
+  POSITION,       TEXT ("id"),     INTEGER ("recoverable_ns"), { "share", .type = COLUMNS_REAL },
+  TEXT ("title"), TEXT ("advice"), TEXT ("evidence"),
+};
+static const Field health[] = {
+  TEXT ("file"), TEXT ("problem"), TEXT ("severity"), TEXT ("stage"), TEXT ("code"),
+};
+static const Field members[] = { TEXT ("key"), TEXT ("value") };
+
+/* JSON text. The entries of a list have no key. */
+typedef struct {
+  const char *key, *text;
+  gsize length;
+} Member;
+
+typedef struct {
+  const Field *fields;
+  const Member *entries;
+} List;
+
 static void
-add_json (Inserter *inserter, JsonNode *node)
+set_value (Rows *rows, guint column, const char *value, gsize length)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  gint64 integer = 0;
 
-  profpipe_append_json_node (text, node);
-  inserter_add_text (inserter, text->str, (gssize) text->len);
-}
-
-static void
-add_value (Inserter *inserter, JsonNode *node)
-{
-  GType type = node != NULL ? json_node_get_value_type (node) : G_TYPE_INVALID;
-
-  if (type == G_TYPE_INVALID)
-    inserter_add_null (inserter);
-  else if (type == G_TYPE_INT64 || type == G_TYPE_BOOLEAN)
-    inserter_add_integer (inserter, json_node_get_int (node));
-  else if (type == G_TYPE_DOUBLE)
-    inserter_add_real (inserter, json_node_get_double (node));
-  else if (type == G_TYPE_STRING)
-    inserter_add_text (inserter, json_node_get_string (node), -1);
-  else
-    add_json (inserter, node);
-}
-
-static void
-add_list (Database *self, JsonObject *summary, const char *name)
-{
-  JsonNode *list = json_object_get_member (summary, name);
-  g_autofree char *sql = g_strconcat ("SELECT * FROM ", name, NULL);
-  g_autoptr (Inserter) inserter = inserter_new (self, name);
-  sqlite3_stmt *columns = NULL;
-
-  if (list == NULL || !JSON_NODE_HOLDS_ARRAY (list) || self->error != NULL ||
-      !database_check (self, sqlite3_prepare_v2 (self->connection, sql, -1, &columns, NULL))) {
-    sqlite3_finalize (columns);
+  if (value == NULL || *value == 'n')
+    return;
+  if (*value == '{' || *value == '[') {
+    rows_convert_text (rows, column, value, (gssize) length);
     return;
   }
-  for (guint i = 0; i < json_array_get_length (json_node_get_array (list)); i++) {
-    JsonNode *entry = json_array_get_element (json_node_get_array (list), i);
 
-    for (int j = 0; j < sqlite3_column_count (columns) && JSON_NODE_HOLDS_OBJECT (entry); j++) {
-      const char *key = sqlite3_column_name (columns, j);
+  g_autofree char *text = profpipe_json_dup_text (value, length);
+  if (*value == '"')
+    rows_convert_text (rows, column, text, -1);
+  else if (*value == 't' || *value == 'f')
+    rows_convert_integer (rows, column, *value == 't');
+  else if (g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, &integer, NULL))
+    rows_convert_integer (rows, column, integer);
+  else
+    rows_convert_real (rows, column, g_ascii_strtod (text, NULL));
+}
 
-      if (g_str_equal (key, "position"))
-        inserter_add_integer (inserter, i + 1);
+static void
+fill_list (Rows *rows, gsize first, gsize end, gconstpointer data)
+{
+  const List *list = data;
+
+  for (gsize i = first; i < end; i++) {
+    const Member *entry = &list->entries[i];
+
+    if (*entry->text != '{')
+      continue;
+    rows_begin (rows);
+    for (guint column = 0; column < rows->n_columns; column++) {
+      gsize length = 0;
+      const char *value =
+          profpipe_json_find (entry->text, entry->length, list->fields[column].name, &length);
+
+      if (list->fields[column].type == COLUMNS_KEY)
+        rows_set_integer (rows, column, (gint64) i + 1);
       else
-        add_value (inserter, json_object_get_member (json_node_get_object (entry), key));
+        set_value (rows, column, value, length);
     }
   }
-  sqlite3_finalize (columns);
 }
 
 static void
-add_member (JsonObject *summary, const char *key, JsonNode *value, gpointer inserter)
+add_list (Database *self, GArray *summary, const char *name, const Field *fields, guint n_fields)
 {
-  /* The run is not over, so its list of stages would be only a part. */
-  if (g_str_equal (key, "stages"))
-    return;
-  inserter_add_text (inserter, key, -1);
-  add_json (inserter, value);
+  profpipe_autostorage Member *entries = NULL;
+  gsize n_entries = 0, position = 0;
+
+  for (guint i = 0; i < summary->len; i++) {
+    const Member *list = &g_array_index (summary, Member, i);
+    Member entry = { 0 };
+
+    while (g_str_equal (list->key, name) && *list->text == '[' &&
+           (entry.text = profpipe_json_next (list->text, list->length, &position, NULL, NULL,
+                                             &entry.length)) != NULL)
+      profpipe_storage_append (entries, n_entries, entry);
+  }
+  database_add_table (self, name, fields, n_fields, n_entries, fill_list,
+                      &(List){ fields, entries });
+}
+
+static void
+fill_members (Rows *rows, gsize first, gsize end, gconstpointer data)
+{
+  for (const Member *member = (const Member *) data + first; first < end; first++, member++) {
+    rows_begin (rows);
+    rows_set_lasting_text (rows, 0, member->key);
+    rows_convert_text (rows, 1, member->text, (gssize) member->length);
+  }
 }
 
 void
 database_add_summary (Database *self)
 {
-  static const char *const lists[] = { "steps", "devices", "findings", "health" };
   g_autoptr (JsonNode) root = profpipe_context_dup_summary (self->context);
-  g_autoptr (Inserter) members = inserter_new (self, "summary");
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GArray) summary = g_array_new (FALSE, FALSE, sizeof (Member));
+  JsonObjectIter iter;
+  const char *key = NULL;
+  JsonNode *value = NULL;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    add_list (self, json_node_get_object (root), lists[i]);
-  json_object_foreach_member (json_node_get_object (root), add_member, members);
+  json_object_iter_init_ordered (&iter, json_node_get_object (root));
+  while (json_object_iter_next_ordered (&iter, &key, &value)) {
+    /* The run is not over, so its list of stages would be only a part. */
+    if (g_str_equal (key, "stages"))
+      continue;
+
+    GString *text = g_string_new (NULL);
+    profpipe_append_json_node (text, value);
+    g_array_append_vals (summary, &(Member){ key, text->str, text->len }, 1);
+    g_ptr_array_add (texts, g_string_free (text, FALSE));
+  }
+  add_list (self, summary, "steps", steps, G_N_ELEMENTS (steps));
+  add_list (self, summary, "devices", devices, G_N_ELEMENTS (devices));
+  add_list (self, summary, "findings", findings, G_N_ELEMENTS (findings));
+  add_list (self, summary, "health", health, G_N_ELEMENTS (health));
+  database_add_table (self, "summary", members, G_N_ELEMENTS (members), summary->len, fill_members,
+                      summary->data);
 }

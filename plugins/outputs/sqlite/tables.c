@@ -110,6 +110,7 @@ survey (ProfpipeTable *table, Column *columns, guint n_columns)
     columns[i].type = profpipe_table_get_column_type (table, (int) i);
   if (columns[0].type != PROFPIPE_COLUMN_UNTYPED)
     return;
+  profpipe_cursor_read_ahead (cursor);
   for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++)
     for (guint i = 0; i < n_columns; i++)
       columns[i].counts[read_cell (profpipe_cursor_get_text (cursor, (int) i)).kind]++;
@@ -124,19 +125,19 @@ survey (ProfpipeTable *table, Column *columns, guint n_columns)
   }
 }
 
-static const char *
-get_type_name (const Column *column)
+static ColumnsType
+get_type (const Column *column)
 {
   if (column->type == PROFPIPE_COLUMN_INTEGER || column->type == PROFPIPE_COLUMN_NANOSECONDS)
-    return "INTEGER";
+    return COLUMNS_INTEGER;
   if (column->type == PROFPIPE_COLUMN_REAL)
-    return "REAL";
+    return COLUMNS_REAL;
   if (!column->numeric)
-    return "TEXT";
+    return COLUMNS_TEXT;
   if (column->counts[CELL_INTEGER] + column->counts[CELL_REAL] == 0)
-    return "";
+    return COLUMNS_UNTYPED;
   /* A column of type REAL would round the large integers among its cells. */
-  return column->counts[CELL_REAL] > 0 ? "NUMERIC" : "INTEGER";
+  return column->counts[CELL_REAL] > 0 ? COLUMNS_NUMERIC : COLUMNS_INTEGER;
 }
 
 /* SQL ignores the case of names. `taken` holds them in lower case. */
@@ -154,42 +155,30 @@ claim_name (GHashTable *taken, const char *wish)
 }
 
 static void
-append_quoted (GString *sql, const char *name)
+clear_field (gpointer field)
 {
-  char *quoted = sqlite3_mprintf ("\"%w\" ", name);
-
-  g_string_append (sql, quoted);
-  sqlite3_free (quoted);
+  g_free ((gpointer) ((Field *) field)->name);
 }
 
-static void
-append_column (GString *sql, GHashTable *taken, const char *wish, const char *type)
-{
-  g_string_append (sql, g_hash_table_size (taken) == 0 ? "(" : ", ");
-
-  g_autofree char *name = claim_name (taken, wish);
-  append_quoted (sql, name);
-  g_string_append (sql, type);
-}
-
-static void
-create (Database *database, const char *name, const char *const *headers, const Column *columns,
-        guint n_columns)
+static GArray *
+list_fields (const char *const *headers, const Column *columns, guint n_columns)
 {
   g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GString) sql = g_string_new ("CREATE TABLE ");
+  GArray *fields = g_array_new (FALSE, FALSE, sizeof (Field));
 
-  append_quoted (sql, name);
+  g_array_set_clear_func (fields, clear_field);
   for (guint i = 0; i < n_columns; i++) {
-    append_column (sql, taken, headers[i], get_type_name (&columns[i]));
+    g_array_append_vals (
+        fields, &(Field){ claim_name (taken, headers[i]), .type = get_type (&columns[i]) }, 1);
     if (columns[i].with_nanoseconds) {
       g_autofree char *stem = g_strndup (headers[i], strlen (headers[i]) - strlen (MICROSECONDS));
       g_autofree char *header = g_strconcat (stem, "(ns)", NULL);
 
-      append_column (sql, taken, header, "INTEGER");
+      g_array_append_vals (fields, &(Field){ claim_name (taken, header), .type = COLUMNS_INTEGER },
+                           1);
     }
   }
-  database_execute (database, g_string_append_c (sql, ')')->str);
+  return fields;
 }
 
 /* Up to 15 digits and their power of ten are exact as doubles, so one division rounds rightly. */
@@ -210,48 +199,66 @@ read_real (const Cell *cell)
 }
 
 static void
-add_cell (Inserter *inserter, const Column *column, const char *text)
+add_cell (Rows *rows, guint place, const Column *column, const char *text)
 {
   Cell cell = read_cell (text);
 
-  if (cell.kind == CELL_ABSENT && (column->numeric || *text == '\0'))
-    inserter_add_null (inserter);
-  else if (cell.kind == CELL_INTEGER && column->numeric)
-    inserter_add_integer (inserter, cell.integer);
+  if (cell.kind == CELL_INTEGER && column->numeric)
+    rows_set_integer (rows, place, cell.integer);
   else if (cell.kind == CELL_REAL && column->numeric)
-    inserter_add_real (inserter, read_real (&cell));
-  else
-    inserter_add_text (inserter, cell.text, (gssize) cell.length);
+    rows_convert_real (rows, place, read_real (&cell));
+  else if (cell.kind != CELL_ABSENT || (!column->numeric && *text != '\0'))
+    rows_convert_text (rows, place, cell.text, (gssize) cell.length);
 
-  if (column->with_nanoseconds) {
-    gboolean is_time = profpipe_parse_decimal (text, -1, 3, &cell.integer);
-
-    inserter_add_integer_if (inserter, is_time, cell.integer);
-  }
+  if (column->with_nanoseconds && profpipe_parse_decimal (text, -1, 3, &cell.integer))
+    rows_set_integer (rows, place + 1, cell.integer);
 }
 
 static void
-add_value (Inserter *inserter, const Column *column, ProfpipeCursor *cursor, int number)
+add_value (Rows *rows, guint place, const Column *column, ProfpipeCursor *cursor, int number)
 {
   gint64 integer = 0;
   double real = 0;
 
-  if (column->type == PROFPIPE_COLUMN_UNTYPED)
-    add_cell (inserter, column, profpipe_cursor_get_text (cursor, number));
-  else if (column->type == PROFPIPE_COLUMN_TEXT)
-    inserter_add_text_if_any (inserter, profpipe_cursor_get_text (cursor, number));
-  else if (column->type == PROFPIPE_COLUMN_REAL && profpipe_cursor_get_real (cursor, number, &real))
-    inserter_add_real (inserter, real);
-  else if (profpipe_cursor_get_integer (cursor, number, &integer))
-    inserter_add_integer (inserter, integer);
-  else
-    inserter_add_null (inserter);
+  if (column->type == PROFPIPE_COLUMN_UNTYPED || column->type == PROFPIPE_COLUMN_TEXT) {
+    const char *text = profpipe_cursor_get_text (cursor, number);
+
+    if (column->type == PROFPIPE_COLUMN_UNTYPED)
+      add_cell (rows, place, column, text);
+    else if (*text != '\0')
+      rows_convert_text (rows, place, text, -1);
+  } else if (column->type == PROFPIPE_COLUMN_REAL) {
+    if (profpipe_cursor_get_real (cursor, number, &real))
+      rows_convert_real (rows, place, real);
+  } else if (profpipe_cursor_get_integer (cursor, number, &integer)) {
+    rows_set_integer (rows, place, integer);
+  }
+}
+
+typedef struct {
+  ProfpipeTable *table;
+  const Column *columns;
+} Source;
+
+static void
+fill_table (Rows *rows, gsize first, gsize end, gconstpointer data)
+{
+  const Source *source = data;
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (source->table);
+
+  for (gsize row = first; row < end && profpipe_cursor_seek (cursor, row); row++) {
+    rows_begin (rows);
+    for (guint i = 0, place = 0; place < rows->n_columns; i++) {
+      add_value (rows, place, &source->columns[i], cursor, (int) i);
+      place += 1 + source->columns[i].with_nanoseconds;
+    }
+  }
 }
 
 static guint
 count_fitting (Database *database, ProfpipeTable *table, const Column *columns, guint n_columns)
 {
-  int room = sqlite3_limit (database->connection, SQLITE_LIMIT_COLUMN, -1);
+  int room = DATABASE_MOST_COLUMNS;
   guint count = 0;
 
   while (count < n_columns && (room -= 1 + columns[count].with_nanoseconds) >= 0)
@@ -269,40 +276,48 @@ add_table (Database *database, ProfpipeTable *table, const char *name)
   const char *const *headers = profpipe_table_get_columns (table);
   guint n_columns = g_strv_length ((char **) headers);
   g_autofree Column *columns = g_new0 (Column, n_columns);
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
 
   survey (table, columns, n_columns);
-  n_columns = count_fitting (database, table, columns, n_columns);
-  create (database, name, headers, columns, n_columns);
 
-  g_autoptr (Inserter) inserter = inserter_new (database, name);
-  for (guint32 row = 0; database->error == NULL && profpipe_cursor_seek (cursor, row); row++)
-    for (guint i = 0; i < n_columns; i++)
-      add_value (inserter, &columns[i], cursor, (int) i);
+  g_autoptr (GArray) fields =
+      list_fields (headers, columns, count_fitting (database, table, columns, n_columns));
+  database_add_table (database, name, (const Field *) fields->data, fields->len,
+                      profpipe_table_get_n_rows (table), fill_table, &(Source){ table, columns });
 }
 
-static int
-take_name (void *taken, int n_values, char **values, char **columns)
+static void
+fill_list (Rows *rows, gsize first, gsize end, gconstpointer data)
 {
-  g_hash_table_add (taken, g_strdup (values[0]));
-  return SQLITE_OK;
+  const GPtrArray *const *lists = data;
+
+  for (gsize i = first; i < end; i++) {
+    rows_begin (rows);
+    rows_set_lasting_text (rows, 0, lists[0]->pdata[i]);
+    rows_set_lasting_text (rows, 1, profpipe_table_get_name (lists[1]->pdata[i]));
+    rows_set_integer (rows, 2, profpipe_table_get_n_rows (lists[1]->pdata[i]));
+  }
 }
 
 void
-database_add_tables (Database *self, GPtrArray *tables)
+database_add_source_tables (Database *self)
 {
-  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  static const Field fields[] = { { "name", .type = COLUMNS_TEXT },
+                                  { "original_name", .type = COLUMNS_TEXT },
+                                  { "row_count", .type = COLUMNS_INTEGER } };
+  g_autoptr (GPtrArray) products = profpipe_context_list (self->context, PROFPIPE_PRODUCT_TABLES);
+  g_autoptr (GPtrArray) ranks = profpipe_context_list (self->context, PROFPIPE_PRODUCT_JOB_RANKS);
   g_autoptr (GHashTable) done = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (Inserter) list = inserter_new (self, "source_tables");
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) tables = g_ptr_array_new ();
 
-  if (self->error == NULL)
-    database_check (self, sqlite3_exec (self->connection, "SELECT name FROM sqlite_master",
-                                        take_name, taken, NULL));
-  for (guint i = 0; i < tables->len && self->error == NULL; i++) {
-    if (!PROFPIPE_IS_TABLE (tables->pdata[i]))
+  if (ranks->len > 0)
+    add_table (self, ranks->pdata[0], COLUMNS_RANKS_TABLE);
+  g_hash_table_add (self->names, g_strdup ("source_tables"));
+  for (guint i = 0; i < products->len; i++) {
+    if (!PROFPIPE_IS_TABLE (products->pdata[i]))
       continue;
 
-    const char *original = profpipe_table_get_name (tables->pdata[i]);
+    const char *original = profpipe_table_get_name (products->pdata[i]);
     ProfpipeTable *table = profpipe_context_find_table (self->context, original);
     if (!g_hash_table_add (done, (gpointer) original) ||
         profpipe_table_get_columns (table)[0] == NULL)
@@ -311,10 +326,11 @@ database_add_tables (Database *self, GPtrArray *tables)
     /* SQLite keeps names that begin with "sqlite_" for itself. */
     gboolean reserved = g_ascii_strncasecmp (original, "sqlite", strlen ("sqlite")) == 0;
     g_autofree char *wish = g_strconcat (reserved ? "_" : "", original, NULL);
-    g_autofree char *name = claim_name (taken, wish);
-    add_table (self, table, name);
-    inserter_add_text (list, name, -1);
-    inserter_add_text (list, original, -1);
-    inserter_add_integer (list, profpipe_table_get_n_rows (table));
+    g_ptr_array_add (names, claim_name (self->names, wish));
+    g_ptr_array_add (tables, table);
   }
+  database_add_table (self, "source_tables", fields, G_N_ELEMENTS (fields), names->len, fill_list,
+                      (GPtrArray *[]){ names, tables });
+  for (guint i = 0; i < names->len; i++)
+    add_table (self, tables->pdata[i], names->pdata[i]);
 }

@@ -182,6 +182,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
                                     "Reads a PyTorch trace (CUDA or ROCm) or any Chrome trace");
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "self-contained");
 }
 
 static void

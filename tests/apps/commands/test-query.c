@@ -108,7 +108,7 @@ static void
 interrupt_query (int number)
 {
   g_autoptr (GSubprocess) process =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, test_program (), "query",
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, test_program (), "query", "--no-cache",
                         test_path ("trace.json"), ENDLESS, NULL);
   char first;
 
@@ -116,7 +116,7 @@ interrupt_query (int number)
       g_input_stream_read (g_subprocess_get_stdout_pipe (process), &first, 1, NULL, NULL), ==, 1);
   /* Another run must leave a living one's folder alone. */
   assert_status (test_profpipe ("query", "trace.json", "SELECT 1"), 0);
-  test_glob (test_path ("tmp"), "profpipe-scratch-*/1/profpipe.db");
+  test_glob (test_path ("tmp"), "profpipe-scratch-*/1/profpipe.columns");
   g_subprocess_send_signal (process, number);
   g_subprocess_wait (process, NULL, NULL);
   g_assert_cmpint (g_subprocess_get_term_sig (process), ==, number);
