@@ -28,15 +28,9 @@ command_sources = files(
   'source.c',
   'survey.c',
 )
+columns_sources = files('columns-order.c', 'columns.c', 'query-search.c', 'query-tables.c')
 if sqlite_dep.found()
-  command_sources += files(
-    'columns-order.c',
-    'columns.c',
-    'query-database.c',
-    'query-print.c',
-    'query-search.c',
-    'query-tables.c',
-  )
+  command_sources += columns_sources + files('query-database.c', 'query-print.c')
 endif
 
 profpipe_program = executable(

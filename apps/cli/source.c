@@ -162,6 +162,8 @@ find_kept (CliSource *self, CliSourceWishes wishes)
     g_clear_pointer (&self->entry, cli_cache_entry_free);
   if (self->entry == NULL)
     return FALSE;
+  /* This also removes what killed commands have left. */
+  g_free (profpipe_scratch_make_folder (NULL));
   self->is_made = TRUE;
   self->results = g_strdup (self->entry->folder);
   return TRUE;

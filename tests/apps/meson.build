@@ -14,6 +14,7 @@ test_specs += {
   },
 }
 
+subdir('columns')
 subdir('commands')
 subdir('inputs')
 

@@ -32,6 +32,7 @@ fuzz_targets = static_library(
   'fuzz-targets',
   files('capture.c', 'desktop.c', 'pieces.c', 'programs.c', 'targets.c'),
   archive_dep.found() ? files('archive.c') : [],
+  sqlite_dep.found() ? files('columns.c') : [],
   c_args: fuzz_args,
   include_directories: fuzz_desktop_model,
   link_with: [fuzz_commands, fuzz_desktop],
@@ -40,6 +41,7 @@ fuzz_targets = static_library(
     cli_analyse_dep,
     columns_format_dep,
     archive_dep,
+    sqlite_dep,
   ],
 )
 fuzz_dep = declare_dependency(link_with: fuzz_targets, dependencies: fuzz_dep)

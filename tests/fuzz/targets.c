@@ -182,6 +182,7 @@ const FuzzTarget fuzz_targets[] = {
   { "rocm-log", "input", ROCM, NULL, NULL },
   { "rocm-ring", "ring.aql .names", "rocm:kernel-names=.names" AFTER_ROCM, NULL, NULL },
 #ifdef HAVE_SQLITE
+  { "columns", "profpipe.columns", "", NULL, fuzz_read_columns },
   { "rocm-database", "input", ROCM, NULL, NULL },
   { "ascend-database", RESULTS "ascend_pytorch_profiler.db " RESULTS "ascend_pytorch_profiler.db-wal",
     MSPROF " +framework" RELATION " +pipe-use +msprof-tables +communication +operator-details" MEMORY

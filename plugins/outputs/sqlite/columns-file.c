@@ -140,14 +140,14 @@ take_rows (Database *database, const Rows *rows, GString *out)
 }
 
 gboolean
-columns_file_write (ProfpipeContext *context, gboolean with_arguments, GCancellable *cancellable,
+columns_file_write (ProfpipeContext *context, gboolean with_arguments, ProfpipeTable *ranks, GCancellable *cancellable,
                     GError **error)
 {
   static const Sink sink = { begin_table, take_rows, FALSE };
   ColumnsFile self = { .database = { .sink = &sink,
                                      .context = context,
                                      .cancellable = cancellable,
-                                     .omits_arguments = !with_arguments } };
+                                     .omits_arguments = !with_arguments, .ranks = ranks } };
 
   if (!database_open (&self.database, COLUMNS_FILE, error))
     return FALSE;

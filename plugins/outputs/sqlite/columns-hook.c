@@ -14,7 +14,15 @@ typedef ColumnsHook JobColumnsHook;
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  return columns_file_write (context, ((ColumnsHook *) hook)->arguments, cancellable, error);
+  return columns_file_write (context, ((ColumnsHook *) hook)->arguments, NULL, cancellable, error);
+}
+
+static gboolean
+run_job (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) ranks = profpipe_context_list (context, PROFPIPE_PRODUCT_JOB_RANKS);
+
+  return columns_file_write (context, TRUE, ranks->pdata[0], cancellable, error);
 }
 
 static void
@@ -46,4 +54,4 @@ add_options (GObjectClass *klass)
 }
 
 PROFPIPE_DEFINE_POST_HOOK (ColumnsHook, columns_hook, add_options, describe, run)
-PROFPIPE_DEFINE_POST_HOOK (JobColumnsHook, job_columns_hook, NULL, describe_job, run)
+PROFPIPE_DEFINE_POST_HOOK (JobColumnsHook, job_columns_hook, NULL, describe_job, run_job)

@@ -20,9 +20,8 @@ database_open (Database *self, const char *file, GError **error)
 {
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (self->context);
   g_autoptr (GPtrArray) tables = profpipe_context_list (self->context, PROFPIPE_PRODUCT_TABLES);
-  g_autoptr (GPtrArray) ranks = profpipe_context_list (self->context, PROFPIPE_PRODUCT_JOB_RANKS);
 
-  if (profpipe_timeline_get_segments (timeline)->len == 0 && tables->len == 0 && ranks->len == 0) {
+  if (profpipe_timeline_get_segments (timeline)->len == 0 && tables->len == 0 && self->ranks == NULL) {
     g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                          "the capture has neither events nor tables");
     return FALSE;
@@ -38,8 +37,9 @@ database_fill (Database *self)
 
   self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   database_add_timeline (self, timeline);
-  database_add_summary (self);
+  database_reserve_summary (self);
   database_add_source_tables (self);
+  database_add_summary (self);
   g_clear_pointer (&self->names, g_hash_table_unref);
 }
 

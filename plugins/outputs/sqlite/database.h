@@ -28,6 +28,7 @@ struct Database {
   ProfpipeOutput *output;
   GCancellable *cancellable;
   gboolean omits_arguments;
+  ProfpipeTable *ranks; /* of a job, or NULL */
   GHashTable *names; /* of the tables so far, in lower case */
   GError *error;
 };
@@ -42,5 +43,8 @@ void database_add_table (Database *self, const char *name, const Field *fields, 
                          gsize n_items, FillFunc fill, gconstpointer data);
 
 void database_add_timeline (Database *self, ProfpipeTimeline *timeline);
-void database_add_summary (Database *self);
 void database_add_source_tables (Database *self);
+
+/* These tables come last, so that `health` has all that is reported, but keep their names. */
+void database_reserve_summary (Database *self);
+void database_add_summary (Database *self);

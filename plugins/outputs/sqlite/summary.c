@@ -26,6 +26,17 @@ static const Field health[] = {
 };
 static const Field members[] = { TEXT ("key"), TEXT ("value") };
 
+static const struct {
+  const char *name;
+  const Field *fields;
+  guint n_fields;
+} lists[] = {
+  { "steps", steps, G_N_ELEMENTS (steps) },
+  { "devices", devices, G_N_ELEMENTS (devices) },
+  { "findings", findings, G_N_ELEMENTS (findings) },
+  { "health", health, G_N_ELEMENTS (health) },
+};
+
 /* JSON text. The entries of a list have no key. */
 typedef struct {
   const char *key, *text;
@@ -114,9 +125,17 @@ fill_members (Rows *rows, gsize first, gsize end, gconstpointer data)
 }
 
 void
+database_reserve_summary (Database *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    g_hash_table_add (self->names, g_strdup (lists[i].name));
+  g_hash_table_add (self->names, g_strdup ("summary"));
+}
+
+void
 database_add_summary (Database *self)
 {
-  g_autoptr (JsonNode) root = profpipe_context_dup_summary (self->context);
+  g_autoptr (JsonNode) root = profpipe_context_dup_summary_without (self->context, "steps");
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GArray) summary = g_array_new (FALSE, FALSE, sizeof (Member));
   JsonObjectIter iter;
@@ -134,10 +153,13 @@ database_add_summary (Database *self)
     g_array_append_vals (summary, &(Member){ key, text->str, text->len }, 1);
     g_ptr_array_add (texts, g_string_free (text, FALSE));
   }
-  add_list (self, summary, "steps", steps, G_N_ELEMENTS (steps));
-  add_list (self, summary, "devices", devices, G_N_ELEMENTS (devices));
-  add_list (self, summary, "findings", findings, G_N_ELEMENTS (findings));
-  add_list (self, summary, "health", health, G_N_ELEMENTS (health));
+
+  /* As a tree, many steps would not fit into the memory. */
+  Member list = { .key = "steps" };
+  if ((list.text = profpipe_context_peek_summary (self->context, list.key, &list.length)) != NULL)
+    g_array_append_val (summary, list);
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    add_list (self, summary, lists[i].name, lists[i].fields, lists[i].n_fields);
   database_add_table (self, "summary", members, G_N_ELEMENTS (members), summary->len, fill_members,
                       summary->data);
 }

@@ -305,13 +305,12 @@ database_add_source_tables (Database *self)
                                   { "original_name", .type = COLUMNS_TEXT },
                                   { "row_count", .type = COLUMNS_INTEGER } };
   g_autoptr (GPtrArray) products = profpipe_context_list (self->context, PROFPIPE_PRODUCT_TABLES);
-  g_autoptr (GPtrArray) ranks = profpipe_context_list (self->context, PROFPIPE_PRODUCT_JOB_RANKS);
   g_autoptr (GHashTable) done = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) tables = g_ptr_array_new ();
 
-  if (ranks->len > 0)
-    add_table (self, ranks->pdata[0], COLUMNS_RANKS_TABLE);
+  if (self->ranks != NULL)
+    add_table (self, self->ranks, COLUMNS_RANKS_TABLE);
   g_hash_table_add (self->names, g_strdup ("source_tables"));
   for (guint i = 0; i < products->len; i++) {
     if (!PROFPIPE_IS_TABLE (products->pdata[i]))

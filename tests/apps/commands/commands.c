@@ -48,6 +48,7 @@ main (int argc, char **argv)
   g_setenv ("LC_ALL", "C", TRUE);
   test_init (&argc, &argv);
   commands_add_archive_tests ();
+  commands_add_cache_tests ();
   commands_add_diff_tests ();
   commands_add_query_tests ();
   commands_add_result_tests ();

@@ -15,6 +15,7 @@ const char *commands_format_trace (const char *kernel, const int *steps);
 TestResult commands_run_shell (const char *script);
 
 void commands_add_archive_tests (void);
+void commands_add_cache_tests (void);
 void commands_add_diff_tests (void);
 void commands_add_query_tests (void);
 void commands_add_result_tests (void);

@@ -3,6 +3,7 @@ test_specs += {
     'sources': files(
       'commands.c',
       'test-archives.c',
+      'test-cache.c',
       'test-diff.c',
       'test-query.c',
       'test-results.c',

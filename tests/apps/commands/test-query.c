@@ -61,6 +61,9 @@ test_refusals (void)
     assert_status (result, 2);
     assert_contains (result.err, cases[i][1]);
     g_assert_cmpstr (result.out, ==, "");
+    result = test_profpipe ("query", "trace.json", cases[i][0]);
+    assert_status (result, 2);
+    g_assert_cmpstr (result.out, ==, "");
   }
   g_assert_false (test_exists (test_path ("."), "copy.db"));
   assert_status (test_profpipe ("query", "out"), 2);
@@ -89,6 +92,60 @@ test_damage (void)
     g_assert_cmpuint (test_count (result.out, "k<1"), ==, 1);
     g_assert_cmpuint (test_count (result.err, "damaged input"), ==, 1);
   }
+}
+
+/* Only the prepared statement shows that this one reads the arguments. */
+static void
+test_unforeseen_arguments (void)
+{
+  write_trace ();
+  assert_contains (test_profpipe ("query", "trace.json", "SELECT/**/* FROM events").out, "\"\"stream\"\":7");
+}
+
+static void
+test_job (void)
+{
+  for (int rank = 0; rank < 3; rank++)
+    test_write (test_format ("job/%c.json", 'c' - rank),
+                test_format ("{\"distributedInfo\":{\"rank\":%d,\"world_size\":3},%s", rank,
+                             commands_format_trace (test_format ("k%d", rank), (int[]){ 1000, 2000 * (rank + 1), 0 }) + 1),
+                -1);
+  for (int round = 0; round < 2; round++) {
+    TestResult result = test_profpipe (
+        "query", "job",
+        "SELECT e.rank, e.name, sum(e.duration_ns) ns, count(*) n FROM events e JOIN tracks t ON "
+        "t.id = track_id AND t.rank = e.rank JOIN steps s ON s.id = step AND s.rank = e.rank "
+        "WHERE role = 'compute' GROUP BY e.rank");
+
+    assert_status (result, 0);
+    g_assert_cmpstr (result.out, ==, "rank,name,ns,n\n0,k0,1500000,2\n1,k1,2500000,2\n2,k2,3500000,2\n");
+  }
+  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT count(DISTINCT id) n FROM events").out, ==, "n\n12\n");
+  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT value FROM job_summary WHERE key = 'world_size'").out, ==, "value\n3\n");
+
+  assert_status (test_profpipe ("job", "-o", "out"), 0);
+  g_autoptr (JsonNode) summary = test_read_json (test_path ("out"), "cluster_analysis_output/summary.json");
+  JsonArray *findings = json_object_get_array_member (json_node_get_object (summary), "findings");
+  g_autoptr (GString) expected = g_string_new ("id,recoverable_ns\n");
+  g_assert_cmpuint (json_array_get_length (findings), >, 0);
+  for (guint i = 0; i < json_array_get_length (findings); i++)
+    g_string_append_printf (expected, "%s,%" G_GINT64_FORMAT "\n",
+                            json_object_get_string_member (json_array_get_object_element (findings, i), "id"),
+                            json_object_get_int_member (json_array_get_object_element (findings, i), "recoverable_ns"));
+  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT id, recoverable_ns FROM findings").out, ==, expected->str);
+}
+
+static void
+test_memory (void)
+{
+  const char *sql = "SELECT length(hex(zeroblob(30000000))) n";
+
+  write_trace ();
+
+  TestResult result = test_profpipe ("query", "trace.json", "--memory=48M", sql);
+  assert_status (result, 1);
+  assert_contains (result.err, "--memory");
+  g_assert_cmpstr (test_profpipe ("query", "trace.json", "--memory=400M", sql).out, ==, "n\n60000000\n");
 }
 
 static void
@@ -191,6 +248,9 @@ commands_add_query_tests (void)
   commands_add_test ("/query/sources", test_sources);
   commands_add_test ("/query/refusals", test_refusals);
   commands_add_test ("/query/damage", test_damage);
+  commands_add_test ("/query/unforeseen-arguments", test_unforeseen_arguments);
+  commands_add_test ("/query/job", test_job);
+  commands_add_test ("/query/memory", test_memory);
   commands_add_test ("/query/endings", test_endings);
   commands_add_test ("/query/scratch", test_scratch);
   commands_add_test ("/query/terminal", test_terminal);

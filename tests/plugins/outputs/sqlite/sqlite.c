@@ -87,10 +87,10 @@ test_timeline (void)
   g_assert_cmpstr (ask (harness, "PRAGMA user_version; PRAGMA integrity_check"), ==, "1\nok\n");
   g_assert_cmpstr (
       ask (harness, "SELECT * FROM events"), ==,
-      "1|Step#4|step|100|10|slice|-|4|host|8|1|-|-|-|-|-|-|-|-\n"
-      "3|'); --|compute|120|10|slice|2|4|gpu|8|2|-|-|-|-|-|-|-|{\"op\":\"x\\\"\"}\n"
+      "1|Step#4|step|100|10|slice|-|4|host|8|1|-|-|-|-|-|-|-|-|-\n"
+      "3|'); --|compute|120|10|slice|2|4|gpu|8|2|-|-|-|-|-|-|-|{\"op\":\"x\\\"\"}|-\n"
       "4|sum|communication|1736413971411629128|10|slice|2|-|gpu|8|2|-|-|64|-|world|-|-|"
-      "{\"op\":\"y\",\"a\":1}\n");
+      "{\"op\":\"y\",\"a\":1}|-\n");
   g_assert_cmpstr (ask (harness, "SELECT * FROM links"), ==, "launch|1|3|105\nlaunch|-|4|111\n");
   g_assert_cmpstr (ask (harness, "SELECT * FROM tracks WHERE id = 2"), ==,
                    "2|8|8|gpu|7|2|gpu|-|-\n");
