@@ -298,14 +298,14 @@ fill_entry (const char *entry, const char *folder, GPtrArray *paths, const CliOr
     g_variant_builder_add_value (files, file);
   }
 
-  g_autoptr (GVariant) record = g_variant_ref_sink (g_variant_new (
-      "(bbb@aay@a" CLI_PLACE_TYPE FILES_TYPE ")", origin->is_job, origin->has_arguments,
-      origin->is_damaged,
-      g_variant_new_bytestring_array ((const char *const *) origin->messages->pdata,
-                                      origin->messages->len),
-      g_variant_new_array (G_VARIANT_TYPE (CLI_PLACE_TYPE), (GVariant **) origin->places->pdata,
-                           origin->places->len),
-      files));
+  g_autoptr (GVariant) record = g_variant_ref_sink (
+      g_variant_new ("(bbb@aay@a" CLI_PLACE_TYPE FILES_TYPE ")", origin->is_job,
+                     origin->has_arguments, origin->is_damaged,
+                     g_variant_new_bytestring_array ((const char *const *) origin->messages->pdata,
+                                                     origin->messages->len),
+                     g_variant_new_array (G_VARIANT_TYPE (CLI_PLACE_TYPE),
+                                          (GVariant **) origin->places->pdata, origin->places->len),
+                     files));
   guint64 checksum = columns_checksum (g_variant_get_data (record), g_variant_get_size (record), 0);
   g_autoptr (GString) data = g_string_new_len ((const char *) &checksum, sizeof checksum);
   g_autofree char *path = g_build_filename (entry, RECORD_NAME, NULL);

@@ -218,9 +218,11 @@ cli_query_columns (CliColumns *columns, const char *name, const char *sql, GErro
   g_autoptr (sqlite3) connection = NULL;
   g_autoptr (sqlite3_stmt) statement = NULL;
 
-  if (sqlite3_open_v2 (":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+  if (sqlite3_open_v2 (":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                       NULL) != SQLITE_OK ||
       sqlite3_exec (connection, settings, NULL, NULL, NULL) != SQLITE_OK ||
-      cli_query_add_tables (connection, columns) != SQLITE_OK || restrain (connection) != SQLITE_OK) {
+      cli_query_add_tables (connection, columns) != SQLITE_OK ||
+      restrain (connection) != SQLITE_OK) {
     fail_to_read (connection, name, error);
     return CLI_QUERY_FAILED;
   }

@@ -5,7 +5,11 @@
 #include "columns.h"
 
 /* The outcomes of comparing a cell with a value, as bits. */
-enum { CLI_BELOW = 1, CLI_EQUAL = 2, CLI_ABOVE = 4 };
+enum {
+  CLI_BELOW = 1,
+  CLI_EQUAL = 2,
+  CLI_ABOVE = 4
+};
 
 typedef struct {
   CliColumn *column;

@@ -91,8 +91,10 @@ static guint
 get_accepted (const Table *self, sqlite3_index_info *info, int number)
 {
   static const guint8 outcomes[G_MAXUINT8 + 1] = {
-    [SQLITE_INDEX_CONSTRAINT_EQ] = CLI_EQUAL, [SQLITE_INDEX_CONSTRAINT_LT] = CLI_BELOW,
-    [SQLITE_INDEX_CONSTRAINT_GT] = CLI_ABOVE, [SQLITE_INDEX_CONSTRAINT_LE] = CLI_BELOW | CLI_EQUAL,
+    [SQLITE_INDEX_CONSTRAINT_EQ] = CLI_EQUAL,
+    [SQLITE_INDEX_CONSTRAINT_LT] = CLI_BELOW,
+    [SQLITE_INDEX_CONSTRAINT_GT] = CLI_ABOVE,
+    [SQLITE_INDEX_CONSTRAINT_LE] = CLI_BELOW | CLI_EQUAL,
     [SQLITE_INDEX_CONSTRAINT_GE] = CLI_ABOVE | CLI_EQUAL,
   };
   const struct sqlite3_index_constraint *constraint = &info->aConstraint[number];
@@ -118,7 +120,8 @@ plan_order (const Table *self, sqlite3_index_info *info, Plan *plan, const CliCo
   CliColumn *column = info->nOrderBy == 1 ? get_column (self, info->aOrderBy[0].iColumn) : NULL;
   int use = sqlite3_vtab_distinct (info);
 
-  if (column != NULL && (use == 0 ? column == self->key || column == bounded : use == 1 && is_scan)) {
+  if (column != NULL &&
+      (use == 0 ? column == self->key || column == bounded : use == 1 && is_scan)) {
     plan->order = column;
     plan->descending = info->aOrderBy[0].desc;
     info->orderByConsumed = TRUE;
@@ -172,7 +175,7 @@ plan_search (sqlite3_vtab *table, sqlite3_index_info *info)
 static int
 open_cursor (sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
 {
-  *cursor = &g_new0 (Cursor, 1)->base;
+  *cursor = g_malloc0 (sizeof (Cursor));
   return SQLITE_OK;
 }
 
@@ -309,8 +312,9 @@ cli_query_add_tables (sqlite3 *connection, CliColumns *columns)
   for (guint i = 0; i < columns->tables->len && status == SQLITE_OK; i++) {
     g_autoptr (GString) sql = g_string_new ("CREATE VIRTUAL TABLE ");
 
-    g_string_append_printf (columns_append_name (sql, ((CliTable *) columns->tables->pdata[i])->name),
-                            "USING columns (%u)", i);
+    g_string_append_printf (
+        columns_append_name (sql, ((CliTable *) columns->tables->pdata[i])->name),
+        "USING columns (%u)", i);
     status = sqlite3_exec (connection, sql->str, NULL, NULL, NULL);
   }
   return status;

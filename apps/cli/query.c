@@ -35,7 +35,8 @@ parse_arguments (CliSourceFlags *flags, int argc, char **argv, GError **error)
     argv[argc - 1] = padded;
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
-  if (flags->settings.captures != NULL ? g_strv_length (flags->settings.captures) == 2 : flags->clear_cache)
+  if (flags->settings.captures != NULL ? g_strv_length (flags->settings.captures) == 2
+                                       : flags->clear_cache)
     return cli_source_prepare_cache (flags, error);
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                        "query takes a capture, and SQL as one quoted argument");
@@ -48,8 +49,9 @@ parse_arguments (CliSourceFlags *flags, int argc, char **argv, GError **error)
 static gboolean
 seems_to_read_arguments (const char *sql)
 {
-  return g_regex_match_simple ("^(?=.*\\bevents\\b).*(\\bargs\\b|(select|distinct|all|[.,])\\s*\\*)", sql,
-                               G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0);
+  return g_regex_match_simple (
+      "^(?=.*\\bevents\\b).*(\\bargs\\b|(select|distinct|all|[.,])\\s*\\*)", sql,
+      G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0);
 }
 
 static CliQueryOutcome
@@ -99,7 +101,8 @@ answer (const CliSourceFlags *flags, GError **error)
     return PROFPIPE_EXIT_USAGE;
 
   g_autoptr (ProfpipeRegistry) registry = cli_load_registry ();
-  CliSourceWishes wishes = CLI_SOURCE_JOBS | (seems_to_read_arguments (sql) ? CLI_SOURCE_ARGUMENTS : 0);
+  CliSourceWishes wishes =
+      CLI_SOURCE_JOBS | (seems_to_read_arguments (sql) ? CLI_SOURCE_ARGUMENTS : 0);
   g_autoptr (CliSource) source =
       cli_source_new (path, wishes, cli_query_is_database, flags, registry, error);
   if (source == NULL)
@@ -110,7 +113,8 @@ answer (const CliSourceFlags *flags, GError **error)
   if (status == PROFPIPE_EXIT_FAILED)
     return status;
   cli_query_limit_memory (flags->settings.memory);
-  if (source->is_made ? !ask_columns (source, wishes, sql, error) : !cli_query_database (source, sql, error))
+  if (source->is_made ? !ask_columns (source, wishes, sql, error)
+                      : !cli_query_database (source, sql, error))
     return PROFPIPE_EXIT_FAILED;
   return profpipe_exit_combine (status, source->damaged ? PROFPIPE_EXIT_DAMAGED : PROFPIPE_EXIT_OK);
 }

@@ -16,12 +16,14 @@
 void
 cli_source_add_flags (CliSourceFlags *flags, GOptionContext *context)
 {
-  static const char *const wanted[] = { "steps", "step-marker",      "set",
-                                        "jobs", "memory", G_OPTION_REMAINING, NULL };
+  static const char *const wanted[] = { "steps",  "step-marker",      "set", "jobs",
+                                        "memory", G_OPTION_REMAINING, NULL };
   const GOptionEntry entries[] = {
     { "quiet", 'q', 0, G_OPTION_ARG_NONE, &flags->quiet, "Show no progress and no notices", NULL },
-    { "no-cache", 0, 0, G_OPTION_ARG_NONE, &flags->no_cache, "Neither read nor fill the cache", NULL },
-    { "clear-cache", 0, 0, G_OPTION_ARG_NONE, &flags->clear_cache, "Empty the cache; it needs no other argument", NULL },
+    { "no-cache", 0, 0, G_OPTION_ARG_NONE, &flags->no_cache, "Neither read nor fill the cache",
+      NULL },
+    { "clear-cache", 0, 0, G_OPTION_ARG_NONE, &flags->clear_cache,
+      "Empty the cache; it needs no other argument", NULL },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -77,7 +79,8 @@ static AppPlan *
 plan_run (const CliSource *self, GError **error)
 {
   /* Whichever command comes first makes what the other needs. */
-  static const char *const hooks[] = { "kernel-stats", "operator-stats", "module-stats", "collective-stats", NULL };
+  static const char *const hooks[] = { "kernel-stats",     "operator-stats", "module-stats",
+                                       "collective-stats", "phase-stats",    NULL };
   const AppSettings *flags = &self->flags->settings;
   g_autofree char *output = profpipe_scratch_make_folder (error);
   AppSettings settings = { .captures = (char *[]){ self->name, NULL },

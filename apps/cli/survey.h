@@ -13,8 +13,8 @@ GVariant *cli_place_survey (const char *path, const char *pattern);
 
 gboolean cli_place_is_unchanged (GVariant *place);
 
-/* A digest of what the results of any capture depend on: the program, its libraries, all in the plugin
- * folders, and the variables that choose plugins and tools. */
+/* A digest of what the results of any capture depend on: the program, its libraries, all in the
+ * plugin folders, and the variables that choose plugins and tools. */
 const char *cli_survey_program (void);
 
 /* `text` may be NULL. */

@@ -140,14 +140,15 @@ take_rows (Database *database, const Rows *rows, GString *out)
 }
 
 gboolean
-columns_file_write (ProfpipeContext *context, gboolean with_arguments, ProfpipeTable *ranks, GCancellable *cancellable,
-                    GError **error)
+columns_file_write (ProfpipeContext *context, gboolean with_arguments, ProfpipeTable *ranks,
+                    GCancellable *cancellable, GError **error)
 {
   static const Sink sink = { begin_table, take_rows, FALSE };
   ColumnsFile self = { .database = { .sink = &sink,
                                      .context = context,
                                      .cancellable = cancellable,
-                                     .omits_arguments = !with_arguments, .ranks = ranks } };
+                                     .omits_arguments = !with_arguments,
+                                     .ranks = ranks } };
 
   if (!database_open (&self.database, COLUMNS_FILE, error))
     return FALSE;

@@ -18,7 +18,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 }
 
 static gboolean
-run_job (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+run_job (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable,
+         GError **error)
 {
   g_autoptr (GPtrArray) ranks = profpipe_context_list (context, PROFPIPE_PRODUCT_JOB_RANKS);
 

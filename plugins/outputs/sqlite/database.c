@@ -21,7 +21,8 @@ database_open (Database *self, const char *file, GError **error)
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (self->context);
   g_autoptr (GPtrArray) tables = profpipe_context_list (self->context, PROFPIPE_PRODUCT_TABLES);
 
-  if (profpipe_timeline_get_segments (timeline)->len == 0 && tables->len == 0 && self->ranks == NULL) {
+  if (profpipe_timeline_get_segments (timeline)->len == 0 && tables->len == 0 &&
+      self->ranks == NULL) {
     g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                          "the capture has neither events nor tables");
     return FALSE;

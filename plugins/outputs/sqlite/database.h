@@ -29,7 +29,7 @@ struct Database {
   GCancellable *cancellable;
   gboolean omits_arguments;
   ProfpipeTable *ranks; /* of a job, or NULL */
-  GHashTable *names; /* of the tables so far, in lower case */
+  GHashTable *names;    /* of the tables so far, in lower case */
   GError *error;
 };
 

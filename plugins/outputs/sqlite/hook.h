@@ -13,8 +13,8 @@ GType job_columns_hook_get_type (void);
 gboolean sqlite_file_write (ProfpipeContext *context, GCancellable *cancellable, GError **error);
 
 /* `ranks` is NULL but for a job. */
-gboolean columns_file_write (ProfpipeContext *context, gboolean with_arguments, ProfpipeTable *ranks,
-                             GCancellable *cancellable, GError **error);
+gboolean columns_file_write (ProfpipeContext *context, gboolean with_arguments,
+                             ProfpipeTable *ranks, GCancellable *cancellable, GError **error);
 
 /* Wants all that the tables are made of. */
 void describe_tables (ProfpipeDescription *description);

@@ -130,7 +130,8 @@ gboolean
 sqlite_file_write (ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   static const Sink sink = { begin_table, take_rows, TRUE };
-  SqliteFile self = { .database = { .sink = &sink, .context = context, .cancellable = cancellable } };
+  SqliteFile self = { .database = {
+                          .sink = &sink, .context = context, .cancellable = cancellable } };
   const char *path = database_open (&self.database, DATABASE_NAME, error)
                          ? profpipe_output_get_temporary_path (self.database.output, error)
                          : NULL;

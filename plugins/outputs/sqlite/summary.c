@@ -2,9 +2,18 @@
 /* The tables that restate summary.json. A list's table has a column for each member it keeps. */
 #include "database.h"
 
-#define POSITION { "position", .type = COLUMNS_KEY }
-#define INTEGER(name) { name, .type = COLUMNS_INTEGER }
-#define TEXT(name) { name, .type = COLUMNS_TEXT }
+#define POSITION                                                                                   \
+  {                                                                                                \
+    "position", .type = COLUMNS_KEY                                                                \
+  }
+#define INTEGER(name)                                                                              \
+  {                                                                                                \
+    name, .type = COLUMNS_INTEGER                                                                  \
+  }
+#define TEXT(name)                                                                                 \
+  {                                                                                                \
+    name, .type = COLUMNS_TEXT                                                                     \
+  }
 #define SUMS                                                                                       \
   INTEGER ("compute_ns"), INTEGER ("communication_ns"), INTEGER ("exposed_communication_ns"),      \
       INTEGER ("exposed_copy_ns"), INTEGER ("idle_ns")

@@ -18,7 +18,9 @@ open_pair (const char *capture)
 {
   Pair self = { .columns = cli_columns_new () };
 
-  assert_status (test_profpipe (capture, "-o", "out", "--hooks=sqlite,columns", "--set=columns.arguments=true"), 0);
+  assert_status (test_profpipe (capture, "-o", "out", "--hooks=sqlite,columns",
+                                "--set=columns.arguments=true"),
+                 0);
   g_assert_true (cli_columns_add_capture (self.columns, test_path ("out")));
   g_assert_cmpint (sqlite3_open (test_path ("out/profpipe.db"), &self.stored), ==, SQLITE_OK);
   g_assert_cmpint (sqlite3_open (":memory:", &self.mapped), ==, SQLITE_OK);
@@ -80,17 +82,28 @@ quote (const char *name)
 static const char *
 pick_column (const CliTable *table)
 {
-  return quote (((CliColumn *) table->columns->pdata[g_test_rand_int_range (0, (int) table->columns->len)])->name);
+  return quote (
+      ((CliColumn *) table->columns->pdata[g_test_rand_int_range (0, (int) table->columns->len)])
+          ->name);
 }
 
 /* A value of the column, often in the guise of another type. */
 static const char *
 pick_value (const Pair *self, const CliTable *table, const char *column)
 {
-  static const char *const forms[] = { "quote(v)", "quote(v)", "quote(v)", "quote(v || '')", "quote(v + 0.5)", "quote(upper(v)) || ' COLLATE NOCASE'", "quote(CAST(v AS BLOB))", "'CAST(' || quote(v) || ' AS INTEGER)'" };
-  g_autofree char *text = ask (self->stored,
-           test_format ("SELECT %s FROM (SELECT %s v FROM %s LIMIT 1 OFFSET %d)", PICK (forms), column,
-                        quote (table->name), g_test_rand_int_range (0, (int) table->n_rows)), NULL);
+  static const char *const forms[] = { "quote(v)",
+                                       "quote(v)",
+                                       "quote(v)",
+                                       "quote(v || '')",
+                                       "quote(v + 0.5)",
+                                       "quote(upper(v)) || ' COLLATE NOCASE'",
+                                       "quote(CAST(v AS BLOB))",
+                                       "'CAST(' || quote(v) || ' AS INTEGER)'" };
+  g_autofree char *text = ask (
+      self->stored,
+      test_format ("SELECT %s FROM (SELECT %s v FROM %s LIMIT 1 OFFSET %d)", PICK (forms), column,
+                   quote (table->name), g_test_rand_int_range (0, (int) table->n_rows)),
+      NULL);
 
   return test_format ("%.*s", (int) strlen (text) - 3, text + 1);
 }
@@ -125,7 +138,8 @@ make_query (const Pair *self)
 {
   static const char *const operators[] = { "=", "=", "<", "<=", ">", ">=" };
   static const char *const directions[] = { "", "DESC" };
-  const CliTable *table = pick_table (self), *other = g_test_rand_bit () ? table : pick_table (self);
+  const CliTable *table = pick_table (self),
+                 *other = g_test_rand_bit () ? table : pick_table (self);
   const char *name = quote (table->name), *column = pick_column (table);
   const char *partner = other == table && g_test_rand_bit () ? column : pick_column (other);
   const char *where = make_condition (self, table);
@@ -138,17 +152,25 @@ make_query (const Pair *self)
   case 0:
     return test_format ("SELECT rowid, * FROM %s a WHERE %s LIMIT 50", name, where);
   case 1:
-    return test_format ("SELECT %s, count(*) n, sum(rowid) FROM %s a WHERE %s GROUP BY 1", column, name, where);
+    return test_format ("SELECT %s, count(*) n, sum(rowid) FROM %s a WHERE %s GROUP BY 1", column,
+                        name, where);
   case 2:
-    return test_format ("SELECT %s, count(*) n, %s FROM %s a WHERE %s GROUP BY 1 ORDER BY n %s LIMIT 9", column, pick_column (table), name, where, PICK (directions));
+    return test_format (
+        "SELECT %s, count(*) n, %s FROM %s a WHERE %s GROUP BY 1 ORDER BY n %s LIMIT 9", column,
+        pick_column (table), name, where, PICK (directions));
   case 3:
-    return test_format ("SELECT rowid FROM %s a WHERE %s ORDER BY rowid %s LIMIT 9", name, where, PICK (directions));
+    return test_format ("SELECT rowid FROM %s a WHERE %s ORDER BY rowid %s LIMIT 9", name, where,
+                        PICK (directions));
   case 4:
-    return test_format ("SELECT count(*), sum(a.rowid) FROM %s CROSS JOIN %s a WHERE a.%s %s v", few, name, column, PICK (operators));
+    return test_format ("SELECT count(*), sum(a.rowid) FROM %s CROSS JOIN %s a WHERE a.%s %s v",
+                        few, name, column, PICK (operators));
   case 5:
-    return test_format ("SELECT count(*), sum(a.rowid) FROM %s LEFT JOIN %s a ON a.%s %s v AND %s", few, name, column, PICK (operators), where);
+    return test_format ("SELECT count(*), sum(a.rowid) FROM %s LEFT JOIN %s a ON a.%s %s v AND %s",
+                        few, name, column, PICK (operators), where);
   default:
-    return test_format ("SELECT (SELECT %s FROM %s a WHERE a.%s %s v AND %s ORDER BY 1 %s LIMIT 1) FROM %s", column, name, column, PICK (operators), where, PICK (directions), few);
+    return test_format (
+        "SELECT (SELECT %s FROM %s a WHERE a.%s %s v AND %s ORDER BY 1 %s LIMIT 1) FROM %s", column,
+        name, column, PICK (operators), where, PICK (directions), few);
   }
 }
 
@@ -158,9 +180,11 @@ compare_all (const char *capture)
   Pair pair = open_pair (capture);
   guint n_filled = 0;
 
-  compare (&pair, "SELECT m.name, c.name, c.type FROM sqlite_master m, pragma_table_info(m.name) c");
+  compare (&pair,
+           "SELECT m.name, c.name, c.type FROM sqlite_master m, pragma_table_info(m.name) c");
   for (guint i = 0; i < pair.columns->tables->len; i++)
-    compare (&pair, test_format ("SELECT * FROM %s", quote (((CliTable *) pair.columns->tables->pdata[i])->name)));
+    compare (&pair, test_format ("SELECT * FROM %s",
+                                 quote (((CliTable *) pair.columns->tables->pdata[i])->name)));
   for (guint i = 0; i < N_QUERIES; i++)
     n_filled += compare (&pair, make_query (&pair));
   g_assert_cmpuint (n_filled, >, N_QUERIES / 2);
@@ -182,7 +206,8 @@ test_trace (void)
   for (int i = 0; i < 2300; i++)
     g_string_append_printf (
         text,
-        "%s{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaLaunchKernel\",\"pid\":9,\"tid\":%d,"
+        "%s{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaLaunchKernel\",\"pid\":9,\"tid\":%"
+        "d,"
         "\"ts\":%d,\"dur\":2,\"args\":{\"correlation\":%d}},\n"
         "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"%s\",\"pid\":0,\"tid\":7,\"ts\":%d,\"dur\":%d,"
         "\"args\":{\"device\":0,\"stream\":7,\"correlation\":%d}}",
@@ -208,14 +233,17 @@ test_joins (void)
 {
   static const char *const joins[][2] = {
     { NULL, "links JOIN events a ON a.id = source_id JOIN events b ON b.id = target_id" },
-    { "correlation", "events a JOIN events b USING (correlation) WHERE a.role = 'operator' AND b.role = 'other'" },
+    { "correlation",
+      "events a JOIN events b USING (correlation) WHERE a.role = 'operator' AND b.role = 'other'" },
     { "name", "(SELECT DISTINCT name FROM events) LEFT JOIN events USING (name)" },
     { "role", "(SELECT DISTINCT role FROM events) LEFT JOIN events USING (role)" },
     { "start_ns", "events a JOIN events b ON b.start_ns BETWEEN a.start_ns AND a.start_ns + 100" },
-    { "start_ns", "events a WHERE (SELECT start_ns FROM events WHERE start_ns > a.start_ns ORDER BY start_ns LIMIT 1)" },
+    { "start_ns", "events a WHERE (SELECT start_ns FROM events WHERE start_ns > a.start_ns ORDER "
+                  "BY start_ns LIMIT 1)" },
     { NULL, "events e WHERE EXISTS (SELECT 1 FROM links WHERE target_id = e.id)" },
   };
-  Pair pair = open_pair (test_make_capture ("--mindspore 2.5 --seed 3 --steps 3 --kernels-per-step 120"));
+  Pair pair =
+      open_pair (test_make_capture ("--mindspore 2.5 --seed 3 --steps 3 --kernels-per-step 120"));
   guint32 n_events = ((CliTable *) pair.columns->tables->pdata[0])->n_rows;
 
   g_assert_cmpuint (n_events, >, 2000);
@@ -254,7 +282,10 @@ test_damage (void)
   g_autofree char *data = NULL;
   gsize size = 0;
 
-  assert_status (test_profpipe (test_make_capture ("--mindspore 2.5 --steps 1 --kernels-per-step 8"), "-o", "out", "--hooks=columns"), 0);
+  assert_status (
+      test_profpipe (test_make_capture ("--mindspore 2.5 --steps 1 --kernels-per-step 8"), "-o",
+                     "out", "--hooks=columns"),
+      0);
   g_assert_true (g_file_get_contents (test_path ("out/" COLUMNS_FILE), &data, &size, NULL));
   g_assert_true (is_readable (data, size));
   for (int i = 0; i < 200; i++) {

@@ -44,7 +44,9 @@ test_diff (void)
   g_assert_cmpuint (test_count (entries, "\n"), ==, 2);
   g_assert_cmpstr (shell ("$0 diff a.json b.json --json"), ==, first);
   g_assert_cmpstr (list_entries (), ==, entries);
-  g_assert_cmpstr (shell ("sed -i s/conv/cone/ " ROOT "/*/kernel_stats.csv; $0 diff a.json b.json --json"), ==, first);
+  g_assert_cmpstr (
+      shell ("sed -i s/conv/cone/ " ROOT "/*/kernel_stats.csv; $0 diff a.json b.json --json"), ==,
+      first);
   g_assert_cmpstr (shell ("find cache -perm /077"), ==, "");
   g_assert_cmpstr (shell ("$0 diff --clear-cache; ls " ROOT), ==, "");
 }
@@ -68,11 +70,13 @@ test_inputs (void)
   g_assert_false (is_served (QUERY, "gemm"));
   g_assert_true (is_served ("touch beside.txt; " QUERY, "gemm"));
   g_assert_true (is_served ("$0 diff t.json t.json >/dev/null; " QUERY, "gemm"));
-  g_assert_false (is_served ("touch -r t.json time; cat other.json >t.json; touch -r time t.json; " QUERY, "conv"));
+  g_assert_false (is_served (
+      "touch -r t.json time; cat other.json >t.json; touch -r time t.json; " QUERY, "conv"));
   g_assert_cmpuint (test_count (list_entries (), "\n"), ==, 1);
 
   /* The arguments are added when they are first read, and then serve every query. */
-  g_assert_false (is_served ("$0 query t.json \"SELECT name FROM events WHERE args LIKE '%stream%' LIMIT 1\"", "conv"));
+  g_assert_false (is_served (
+      "$0 query t.json \"SELECT name FROM events WHERE args LIKE '%stream%' LIMIT 1\"", "conv"));
   g_assert_true (is_served (QUERY, "conv"));
 
   write_trace ("job/0.json", "gemm");
@@ -87,14 +91,17 @@ test_files_beside (void)
 {
   const char *count = "$0 query 1_kernel_trace.csv 'SELECT count(*) name FROM events'";
 
-  test_write ("1_kernel_trace.csv",
-              "Kind,Agent_Id,Queue_Id,Kernel_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp\n"
-              "KERNEL_DISPATCH,1,1,1,gemm,1,5000,6000\n", -1);
+  test_write (
+      "1_kernel_trace.csv",
+      "Kind,Agent_Id,Queue_Id,Kernel_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp\n"
+      "KERNEL_DISPATCH,1,1,1,gemm,1,5000,6000\n",
+      -1);
   g_assert_false (is_served (count, "1"));
   g_assert_true (is_served (count, "1"));
   test_write ("1_hip_api_trace.csv",
               "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n"
-              "HIP_RUNTIME_API,hipLaunchKernel,1,1,1,4000,4500\n", -1);
+              "HIP_RUNTIME_API,hipLaunchKernel,1,1,1,4000,4500\n",
+              -1);
   g_assert_false (is_served (count, "2"));
 }
 
@@ -123,8 +130,12 @@ static void
 test_damaged_entries (void)
 {
   static const char *const harms[] = {
-    "truncate -s 1000 profpipe.columns", "sed -i s/gemm/gema/ profpipe.columns", "rm profpipe.columns",
-    "truncate -s 50 record", "rm record", ": >summary.json",
+    "truncate -s 1000 profpipe.columns",
+    "sed -i s/gemm/gema/ profpipe.columns",
+    "rm profpipe.columns",
+    "truncate -s 50 record",
+    "rm record",
+    ": >summary.json",
   };
 
   write_trace ("t.json", "gemm");
@@ -145,7 +156,8 @@ test_damaged_capture (void)
   const char *entries = list_entries ();
   assert_contains (first.err, "damaged input");
   for (int i = 0; i < 3; i++) {
-    TestResult later = run (i == 1 ? "sed -i s/gemm/gema/ " ROOT "/*/profpipe.columns; " QUERY : QUERY);
+    TestResult later =
+        run (i == 1 ? "sed -i s/gemm/gema/ " ROOT "/*/profpipe.columns; " QUERY : QUERY);
 
     assert_status (later, 3);
     g_assert_cmpstr (later.out, ==, first.out);
@@ -158,7 +170,8 @@ static void
 test_limit (void)
 {
   write_trace ("t.json", "gemm");
-  g_assert_true (is_served (QUERY " --no-cache; PROFPIPE_CACHE_SIZE=0 " QUERY " >/dev/null; test ! -e cache", "gemm"));
+  g_assert_true (is_served (
+      QUERY " --no-cache; PROFPIPE_CACHE_SIZE=0 " QUERY " >/dev/null; test ! -e cache", "gemm"));
   g_assert_true (is_served ("PROFPIPE_CACHE_SIZE=1K " QUERY, "gemm"));
   assert_status (run ("PROFPIPE_CACHE_SIZE=much " QUERY), 2);
 
@@ -168,7 +181,8 @@ test_limit (void)
     test_write (test_format ("%d.json", i), commands_format_trace (name, (int[]){ 1000, 0 }), -1);
   shell ("$0 query 0.json 'SELECT 1'");
 
-  const char *ask = test_format ("PROFPIPE_CACHE_SIZE=%dK $0 query", (int) g_ascii_strtoll (shell ("du -sk " ROOT), NULL, 10) * 5 / 2);
+  const char *ask = test_format ("PROFPIPE_CACHE_SIZE=%dK $0 query",
+                                 (int) g_ascii_strtoll (shell ("du -sk " ROOT), NULL, 10) * 5 / 2);
   g_assert_false (is_served (test_format ("%s 1.json 'SELECT 1 name'", ask), "1"));
   g_assert_true (is_served (test_format ("sleep 0.02; %s 0.json 'SELECT 1 name'", ask), "1"));
   g_assert_false (is_served (test_format ("%s 2.json 'SELECT 1 name'", ask), "1"));
@@ -190,7 +204,8 @@ static void
 test_together (void)
 {
   write_trace ("t.json", "gemm");
-  g_assert_cmpstr (shell ("for i in 1 2 3 4; do (" QUERY "; " QUERY " --clear-cache; " QUERY ") & done | sort | uniq -c | tr -d ' '"),
+  g_assert_cmpstr (shell ("for i in 1 2 3 4; do (" QUERY "; " QUERY " --clear-cache; " QUERY
+                          ") & done | sort | uniq -c | tr -d ' '"),
                    ==, "12gemm\n12name\n");
 }
 #endif

@@ -99,7 +99,8 @@ static void
 test_unforeseen_arguments (void)
 {
   write_trace ();
-  assert_contains (test_profpipe ("query", "trace.json", "SELECT/**/* FROM events").out, "\"\"stream\"\":7");
+  assert_contains (test_profpipe ("query", "trace.json", "SELECT/**/* FROM events").out,
+                   "\"\"stream\"\":7");
 }
 
 static void
@@ -108,7 +109,9 @@ test_job (void)
   for (int rank = 0; rank < 3; rank++)
     test_write (test_format ("job/%c.json", 'c' - rank),
                 test_format ("{\"distributedInfo\":{\"rank\":%d,\"world_size\":3},%s", rank,
-                             commands_format_trace (test_format ("k%d", rank), (int[]){ 1000, 2000 * (rank + 1), 0 }) + 1),
+                             commands_format_trace (test_format ("k%d", rank),
+                                                    (int[]){ 1000, 2000 * (rank + 1), 0 }) +
+                                 1),
                 -1);
   for (int round = 0; round < 2; round++) {
     TestResult result = test_profpipe (
@@ -118,21 +121,28 @@ test_job (void)
         "WHERE role = 'compute' GROUP BY e.rank");
 
     assert_status (result, 0);
-    g_assert_cmpstr (result.out, ==, "rank,name,ns,n\n0,k0,1500000,2\n1,k1,2500000,2\n2,k2,3500000,2\n");
+    g_assert_cmpstr (result.out, ==,
+                     "rank,name,ns,n\n0,k0,1500000,2\n1,k1,2500000,2\n2,k2,3500000,2\n");
   }
-  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT count(DISTINCT id) n FROM events").out, ==, "n\n12\n");
-  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT value FROM job_summary WHERE key = 'world_size'").out, ==, "value\n3\n");
+  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT count(DISTINCT id) n FROM events").out,
+                   ==, "n\n12\n");
+  g_assert_cmpstr (
+      test_profpipe ("query", "job", "SELECT value FROM job_summary WHERE key = 'world_size'").out,
+      ==, "value\n3\n");
 
   assert_status (test_profpipe ("job", "-o", "out"), 0);
-  g_autoptr (JsonNode) summary = test_read_json (test_path ("out"), "cluster_analysis_output/summary.json");
+  g_autoptr (JsonNode) summary =
+      test_read_json (test_path ("out"), "cluster_analysis_output/summary.json");
   JsonArray *findings = json_object_get_array_member (json_node_get_object (summary), "findings");
   g_autoptr (GString) expected = g_string_new ("id,recoverable_ns\n");
   g_assert_cmpuint (json_array_get_length (findings), >, 0);
   for (guint i = 0; i < json_array_get_length (findings); i++)
-    g_string_append_printf (expected, "%s,%" G_GINT64_FORMAT "\n",
-                            json_object_get_string_member (json_array_get_object_element (findings, i), "id"),
-                            json_object_get_int_member (json_array_get_object_element (findings, i), "recoverable_ns"));
-  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT id, recoverable_ns FROM findings").out, ==, expected->str);
+    g_string_append_printf (
+        expected, "%s,%" G_GINT64_FORMAT "\n",
+        json_object_get_string_member (json_array_get_object_element (findings, i), "id"),
+        json_object_get_int_member (json_array_get_object_element (findings, i), "recoverable_ns"));
+  g_assert_cmpstr (test_profpipe ("query", "job", "SELECT id, recoverable_ns FROM findings").out,
+                   ==, expected->str);
 }
 
 static void
@@ -145,7 +155,8 @@ test_memory (void)
   TestResult result = test_profpipe ("query", "trace.json", "--memory=48M", sql);
   assert_status (result, 1);
   assert_contains (result.err, "--memory");
-  g_assert_cmpstr (test_profpipe ("query", "trace.json", "--memory=400M", sql).out, ==, "n\n60000000\n");
+  g_assert_cmpstr (test_profpipe ("query", "trace.json", "--memory=400M", sql).out, ==,
+                   "n\n60000000\n");
 }
 
 static void
@@ -165,8 +176,8 @@ static void
 interrupt_query (int number)
 {
   g_autoptr (GSubprocess) process =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, test_program (), "query", "--no-cache",
-                        test_path ("trace.json"), ENDLESS, NULL);
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, test_program (), "query",
+                        "--no-cache", test_path ("trace.json"), ENDLESS, NULL);
   char first;
 
   g_assert_cmpint (
