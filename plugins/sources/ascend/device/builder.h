@@ -98,7 +98,8 @@ void ascend_builder_add_launch (AscendBuilder *self, guint32 call, guint32 work)
 void ascend_builder_add_table (AscendBuilder *self, ProfpipeTable *table);
 
 /* The same for a table of text that is filled row by row. `header` has its columns, with commas. */
-ProfpipeTable *ascend_builder_obtain_table (AscendBuilder *self, const char *kind, const char *header);
+ProfpipeTable *ascend_builder_obtain_table (AscendBuilder *self, const char *kind,
+                                            const char *header);
 
 /* For events of other kinds, and for the facts of a device. */
 ProfpipeSegment *ascend_builder_get_segment (AscendBuilder *self);
