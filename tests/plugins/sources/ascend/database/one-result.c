@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The export and the database of one capture give the same results, and the whole one is taken. */
+/* All sources of one capture give the same results, and the first whole one is taken. */
 #include "stage.h"
 
 #include <glib/gstdio.h>
@@ -24,10 +24,15 @@ test_sources_agree (gconstpointer options)
 {
   const char *script = g_test_get_filename (G_TEST_DIST, "tools", "compare_sources.py", NULL);
   const char *capture = test_make_capture (test_format (SMALL "%s", (const char *) options));
+  const char *export = analyse (capture, "export");
+  const char *const others[][2] = { { "database", "--slack=0" }, { "raw", "--slack=2" } };
+  /* At Level0 the generator's export names cores that its raw data does not. */
+  gsize n_others = strstr (options, "--level 0") != NULL ? 1 : G_N_ELEMENTS (others);
 
-  assert_status (test_spawn ((const char *[]){ "python3", script, analyse (capture, "database"),
-                                               analyse (capture, "export"), "--slack=0", NULL }),
-                 0);
+  for (gsize i = 0; i < n_others; i++)
+    assert_status (test_spawn ((const char *[]){ "python3", script, analyse (capture, others[i][0]),
+                                                 export, others[i][1], NULL }),
+                   0);
 }
 
 static void
@@ -63,8 +68,10 @@ void
 add_one_result_tests (void)
 {
   g_test_add_data_func ("/one-result/communication",
-                        "--level 1 --seed 2 --comm-layer Communication", test_sources_agree);
-  g_test_add_data_func ("/one-result/level-0", "--level 0 --seed 3 --comm-layer Communication",
+                        "--tick-mhz 1000 --level 1 --seed 2 --comm-layer Communication",
+                        test_sources_agree);
+  g_test_add_data_func ("/one-result/level-0",
+                        "--tick-mhz 1000 --level 0 --seed 3 --comm-layer Communication",
                         test_sources_agree);
   g_test_add_func ("/one-result/first-whole-source", test_first_whole_source);
 }
