@@ -221,7 +221,7 @@ test_terminal (void)
 static void
 test_manual (void)
 {
-  const char *manual = test_read (g_test_get_dir (G_TEST_DIST), "../docs/sql.md");
+  const char *manual = test_read (g_test_get_dir (G_TEST_DIST), "../docs/diff-and-query.md");
   g_auto (GStrv) parts = g_strsplit (manual, "```sql\n", -1);
 
   g_assert_cmpuint (g_strv_length (parts), >, 5);
