@@ -11,7 +11,16 @@ TAIL = r""".SH ENVIRONMENT
 .TP
 .B PROFPIPE_PLUGIN_PATH
 Folders of plugins and stock pipelines, separated by colons. They are searched first.
+.TP
+.B PROFPIPE_CACHE_SIZE
+The most that diff and query keep in the cache, such as 500M; 0 turns the cache off.
+.TP
+.B TMPDIR
+Where archives are unpacked, and where data goes that does not fit into the memory. The default is /var/tmp.
 .SH FILES
+.TP
+.I ~/.cache/profpipe/captures/
+The cache of diff and query. XDG_CACHE_HOME moves the folder.
 .TP
 .I ~/.local/share/profpipe\-1/plugins/
 The user's plugins. XDG_DATA_HOME moves the folder.
@@ -21,6 +30,8 @@ The installation's plugins.
 .SH SEE ALSO
 The manual, the API reference, an example plugin and a demo capture are in
 .IR PREFIX/share/doc/profpipe/ .
+Begin with
+.IR getting\-started.md .
 """
 
 
