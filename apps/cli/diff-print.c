@@ -8,6 +8,10 @@
 #include <unistd.h>
 
 #define NAME_WIDTH 100
+/* Without --top: the rows of a table, and the least change in one, as a share of the old whole. */
+#define USUAL_KERNELS 6
+#define USUAL_ROWS 3
+#define LEAST_SHARE 0.002
 
 /* Short text, returned by value. */
 typedef struct {
@@ -38,6 +42,12 @@ format_time (const char *sign, gint64 time)
   return word;
 }
 
+static Word
+format_size (const char *sign, gint64 bytes)
+{
+  return format_number (sign, "%.1f", (double) bytes / (1 << 20), " MiB");
+}
+
 static const char *
 get_sign (gint64 old, gint64 new)
 {
@@ -52,8 +62,8 @@ format_change (gint64 old, gint64 new)
   return format_time (get_sign (old, new), ABS (new - old));
 }
 
-static double
-get_percentage (gint64 old, gint64 new)
+double
+diff_get_percentage (gint64 old, gint64 new)
 {
   return old == new ? 0 : (double) (new - old) / (double) old * 100;
 }
@@ -63,21 +73,15 @@ format_percentage (gint64 old, gint64 new)
 {
   if (old == 0 && new != 0)
     return (Word){ "from 0" };
-  return format_number (get_sign (old, new), "%.2f", fabs (get_percentage (old, new)), "%");
+  return format_number (get_sign (old, new), "%.2f", fabs (diff_get_percentage (old, new)), "%");
 }
 
-static const char *
-get_status (const DiffChange *change)
+const char *
+diff_change_get_status (const DiffChange *self)
 {
-  if (change->calls[0] == 0)
+  if (self->calls[0] == 0 && self->calls[1] > 0)
     return "new";
-  return change->calls[1] == 0 ? "vanished" : "both";
-}
-
-static gboolean
-has_part (const Diff *diff, int part)
-{
-  return diff->parts[0][part] >= 0 && diff->parts[1][part] >= 0;
+  return self->calls[0] > 0 && self->calls[1] == 0 ? "vanished" : "both";
 }
 
 static void
@@ -115,186 +119,168 @@ print_phases (const Diff *diff)
     print_parts (name_step ("Median", phase->name).text, phase->medians[0], phase->medians[1]);
 }
 
-static Word
-format_calls (const Diff *diff, const DiffChange *change, int side)
+static void
+print_memory (const Diff *diff)
 {
-  gint64 calls = change->calls[side], n_steps = diff->by_step ? diff->runs[side]->n_steps : 1;
+  gint64 old = diff->runs[0]->memory_peak, new = diff->runs[1]->memory_peak;
 
-  return format_number ("", calls % n_steps == 0 ? "%.0f" : "%.2f",
-                        (double) calls / (double) n_steps, "");
+  if (old < 0 || new < 0)
+    return;
+  app_print ("%-24s%12s %12s %12s %9s", "Memory peak", format_size ("", old).text,
+             format_size ("", new).text, format_size (get_sign (old, new), ABS (new - old)).text,
+             format_percentage (old, new).text);
+}
+
+static Word
+format_calls (double calls)
+{
+  return format_number ("", calls == floor (calls) ? "%.0f" : "%.2f", calls, "");
+}
+
+static char *
+name_change (const DiffChange *change, gboolean is_short)
+{
+  g_autoptr (GString) name = g_string_new (change->labels[0]);
+
+  for (int i = 1; i < DIFF_N_LABELS; i++)
+    if (*change->labels[i] != '\0')
+      g_string_append_printf (name, " %s", change->labels[i]);
+  if (is_short && g_utf8_strlen (name->str, -1) > NAME_WIDTH)
+    g_string_append (
+        g_string_truncate (name, g_utf8_offset_to_pointer (name->str, NAME_WIDTH) - name->str),
+        "...");
+  return g_strdup (name->str);
 }
 
 static void
-print_change (const Diff *diff, const DiffChange *change)
+print_change (const DiffChange *change, DiffKind kind)
 {
   gint64 old = change->time[0], new = change->time[1];
-  gboolean in_both = change->calls[0] > 0 && change->calls[1] > 0;
-  gboolean cut = isatty (STDOUT_FILENO) && g_utf8_strlen (change->name, -1) > NAME_WIDTH;
-  g_autofree char *name = g_utf8_substring (change->name, 0, cut ? NAME_WIDTH : -1);
-  g_autofree char *calls = g_strdup_printf ("%s > %s", format_calls (diff, change, 0).text,
-                                            format_calls (diff, change, 1).text);
+  gboolean in_both = g_str_equal (diff_change_get_status (change), "both");
+  gboolean has_calls = kind != DIFF_RANKS;
+  g_autofree char *name = name_change (change, isatty (STDOUT_FILENO) || kind == DIFF_OPERATORS);
+  g_autofree char *calls = g_strdup_printf ("%s > %s", format_calls (change->rates[0]).text,
+                                            format_calls (change->rates[1]).text);
+  Word per_call = format_percentage (change->per_call[0], change->per_call[1]);
 
-  app_print ("%12s %9s %12s %12s %13s  %s%s", format_change (old, new).text,
-             in_both ? format_percentage (old, new).text : get_status (change),
-             format_time ("", old).text, format_time ("", new).text, calls, name, cut ? "..." : "");
+  app_print ("%12s %9s %12s %12s %13s %9s  %s", format_change (old, new).text,
+             in_both ? format_percentage (old, new).text : diff_change_get_status (change),
+             format_time ("", old).text, format_time ("", new).text, has_calls ? calls : "",
+             has_calls && diff_change_is_matched (change) ? per_call.text : "", name);
 }
 
-/* The changes are sorted by time lost, so the two lists begin at its two ends. */
-static void
-print_changes (const Diff *diff, gboolean slower, guint top)
+static gint64
+get_loss (const GArray *changes, guint place)
 {
-  guint count = 0;
+  const DiffChange *change = &g_array_index (changes, DiffChange, place);
 
-  for (; count < diff->changes->len && top > 0; count++) {
-    const DiffChange *change =
-        &g_array_index (diff->changes, DiffChange, slower ? count : diff->changes->len - 1 - count);
+  return change->time[1] - change->time[0];
+}
 
-    if (slower ? change->time[1] <= change->time[0] : change->time[1] >= change->time[0])
-      break;
-    if (count == 0) {
-      app_print ("%s", "");
-      app_print ("Kernels that %s time%s", slower ? "lost" : "gained",
-                 diff->by_step ? ", per step" : "");
-      app_print ("%12s %9s %12s %12s %13s  name", "change", "", "old", "new", "calls");
-    }
-    if (count < top)
-      print_change (diff, change);
+/* The changes are sorted by time lost, so the largest lie at the two ends. */
+static void
+print_table (const Diff *diff, DiffKind kind, int top)
+{
+  const GArray *changes = diff->changes[kind];
+  gint64 least = top < 0 ? (gint64) (LEAST_SHARE * (double) diff->parts[0][DIFF_WHOLE]) : 0;
+  guint n_slower = 0, n_faster = 0, n_changed = 0, last = changes->len - 1;
+
+  for (guint i = 0; i < changes->len; i++) {
+    n_slower += get_loss (changes, i) > least;
+    n_faster += get_loss (changes, i) < -least;
+    n_changed += get_loss (changes, i) != 0;
   }
-  if (count > top)
-    app_print ("%12s and %u more", "", count - top);
+  if (top >= 0) {
+    n_slower = MIN (n_slower, (guint) top);
+    n_faster = MIN (n_faster, (guint) top);
+  }
+  while (top < 0 && n_slower + n_faster > (kind == DIFF_KERNELS ? USUAL_KERNELS : USUAL_ROWS)) {
+    if (n_slower <= 1 || (n_faster > 0 && get_loss (changes, n_slower - 1) >=
+                                              -get_loss (changes, last - (n_faster - 1))))
+      n_faster--;
+    else
+      n_slower--;
+  }
+  if (n_slower + n_faster == 0)
+    return;
+  app_print ("%s", "");
+  app_print ("%s%s%s (%u of %u that changed)", diff_kinds[kind].title,
+             diff->by_step ? ", per step" : "",
+             kind != DIFF_RANKS && diff->runs[0]->n_ranks + diff->runs[1]->n_ranks > 0
+                 ? ", mean of a rank"
+                 : "",
+             n_slower + n_faster, n_changed);
+  app_print ("%12s %9s %12s %12s %13s %9s  name", "change", "", "old", "new",
+             kind != DIFF_RANKS ? "calls" : "", kind != DIFF_RANKS ? "per call" : "");
+  for (guint i = 0; i < n_slower; i++)
+    print_change (&g_array_index (changes, DiffChange, i), kind);
+  for (guint i = 0; i < n_faster; i++)
+    print_change (&g_array_index (changes, DiffChange, last - i), kind);
+}
+
+/* Where a kernel is its own operator, or a name is all that is known, the kernels say it all. */
+static gboolean
+is_worth_showing (const Diff *diff, DiffKind kind)
+{
+  if (kind != DIFF_OPERATORS || diff->changes[DIFF_KERNELS] == NULL)
+    return kind != DIFF_MODULES;
+  for (guint i = 0; i < diff->changes[kind]->len; i++)
+    if (*g_array_index (diff->changes[kind], DiffChange, i).labels[1] != '\0')
+      return TRUE;
+  return diff->changes[kind]->len != diff->changes[DIFF_KERNELS]->len;
 }
 
 static void
 print_verdict (const Diff *diff)
 {
-  gint64 old = diff->parts[0][DIFF_WHOLE], new = diff->parts[1][DIFF_WHOLE];
+  gboolean by_call = diff->by_call || diff->verdict == DIFF_CALLS_REGRESS;
+  gint64 old = by_call ? diff->repriced[0] : diff->parts[0][DIFF_WHOLE];
+  gint64 new = by_call ? diff->repriced[1] : diff->parts[1][DIFF_WHOLE];
   Word percentage = format_number ("", "%g", (double) diff->limit.percentage / DIFF_PERCENT, "%");
   Word time = format_time ("", diff->limit.time);
   Word step = name_step ("median", diff->phase);
+  const char *subject = by_call ? "kernels' time" : "device span";
   g_autofree char *fact =
-      g_strdup_printf ("%s changed by %s (%s)", diff->by_step ? step.text : "device span",
+      g_strdup_printf ("%s%s changed by %s (%s)", diff->by_step ? step.text : subject,
+                       by_call ? " at the old counts of calls" : "",
                        format_percentage (old, new).text, format_change (old, new).text);
 
+  if (diff->dearest != NULL && diff->verdict != DIFF_WHOLE_REGRESSES &&
+      (diff->limit.percentage < 0 || diff->verdict == DIFF_CALLS_REGRESS)) {
+    g_autofree char *name = name_change (diff->dearest, TRUE);
+
+    app_print ("Slower per call, %s > %s: %s", format_time ("", diff->dearest->per_call[0]).text,
+               format_time ("", diff->dearest->per_call[1]).text, name);
+  }
   if (diff->limit.percentage < 0)
     app_print ("The %s. No limit is set; --fail-above sets one.", fact);
-  else if (diff->regression)
+  else if (diff->verdict == DIFF_UNJUDGED)
+    app_print ("Not judged: the %s, but over other work.", fact);
+  else if (diff->verdict != DIFF_PASSED)
     app_print ("Regression: the %s, past %s and %s.", fact, percentage.text, time.text);
   else
     app_print ("Passed: the %s, within %s.", fact,
-               diff->past_percentage ? time.text : percentage.text);
+               diff_is_past_percentage (diff, old, new) ? time.text : percentage.text);
 }
 
 void
-diff_print_text (const Diff *diff, guint top)
+diff_print_text (const Diff *diff, int top)
 {
   for (int side = 0; side < 2; side++) {
-    guint n_steps = diff->runs[side]->n_steps;
+    const DiffRun *run = diff->runs[side];
+    Word ranks = format_number ("", "%.0f", run->n_ranks, run->n_ranks == 1 ? " rank, " : " ranks, ");
 
-    app_print ("%s: %s (%u step%s)", side == 0 ? "Old" : "New", diff->runs[side]->name, n_steps,
-               n_steps == 1 ? "" : "s");
+    app_print ("%s: %s (%s%u step%s)", side == 0 ? "Old" : "New", run->name,
+               run->n_ranks > 0 ? ranks.text : "", run->n_steps, run->n_steps == 1 ? "" : "s");
   }
   app_print ("%s", "");
   print_phases (diff);
-  print_changes (diff, TRUE, top);
-  print_changes (diff, FALSE, top);
+  print_memory (diff);
+  for (DiffKind kind = 0; kind < DIFF_N_KINDS; kind++)
+    if (diff->changes[kind] != NULL && (top >= 0 || is_worth_showing (diff, kind)))
+      print_table (diff, kind, top);
   app_print ("%s", "");
   for (guint i = 0; i < diff->notes->len; i++)
     app_print ("Note: %s.", (const char *) diff->notes->pdata[i]);
   print_verdict (diff);
-}
-
-static void
-append_times (GString *out, gint64 old, gint64 new)
-{
-  g_string_append_printf (out,
-                          "\"old_ns\":%" G_GINT64_FORMAT ",\"new_ns\":%" G_GINT64_FORMAT
-                          ",\"change_ns\":%" G_GINT64_FORMAT ",\"change_percent\":",
-                          old, new, new - old);
-  if (old == 0 && new != 0)
-    g_string_append (out, "null");
-  else
-    profpipe_append_double (out, nearbyint (get_percentage (old, new) * 1e4) / 1e4);
-}
-
-static void
-append_buckets (GString *out, const Diff *diff)
-{
-  const char *separator = "";
-
-  g_string_append (out, ",\"buckets\":{");
-  for (int i = DIFF_WHOLE + 1; i < DIFF_N_PARTS; i++) {
-    if (!has_part (diff, i))
-      continue;
-    g_string_append_printf (out, "%s\"%.*s\":{", separator,
-                            (int) (strlen (diff_parts[i].key) - strlen ("_ns")), diff_parts[i].key);
-    append_times (out, diff->parts[0][i], diff->parts[1][i]);
-    g_string_append_c (out, '}');
-    separator = ",";
-  }
-  g_string_append_c (out, '}');
-}
-
-static void
-append_phases (GString *out, const Diff *diff)
-{
-  g_string_append_printf (out, ",\"phase\":\"%s\",\"phases\":[", diff->phase);
-  for (guint i = 0; i < diff->n_phases; i++) {
-    const DiffPhase *phase = &diff->phases[i];
-
-    g_string_append_printf (out, "%s{\"phase\":\"%s\",\"old_steps\":%u,\"new_steps\":%u,",
-                            i > 0 ? "," : "", phase->name, phase->n_steps[0], phase->n_steps[1]);
-    append_times (out, phase->medians[0][DIFF_WHOLE], phase->medians[1][DIFF_WHOLE]);
-    g_string_append_c (out, '}');
-  }
-  g_string_append_c (out, ']');
-}
-
-static void
-append_kernels (GString *out, const Diff *diff)
-{
-  g_string_append (out, ",\"kernels\":[");
-  for (guint i = 0; i < diff->changes->len; i++) {
-    const DiffChange *change = &g_array_index (diff->changes, DiffChange, i);
-
-    profpipe_append_json_string (g_string_append (out, i > 0 ? ",{\"name\":" : "{\"name\":"),
-                                 change->name, -1);
-    g_string_append_printf (out,
-                            ",\"status\":\"%s\",\"old_calls\":%" G_GINT64_FORMAT
-                            ",\"new_calls\":%" G_GINT64_FORMAT ",",
-                            get_status (change), change->calls[0], change->calls[1]);
-    append_times (out, change->time[0], change->time[1]);
-    g_string_append_c (out, '}');
-  }
-  g_string_append_c (out, ']');
-}
-
-void
-diff_print_json (const Diff *diff)
-{
-  g_autoptr (GString) out = g_string_new ("{\"format\":1");
-
-  for (int side = 0; side < 2; side++) {
-    g_string_append_printf (out, ",\"%s\":{\"steps\":%u,\"path\":", side == 0 ? "old" : "new",
-                            diff->runs[side]->n_steps);
-    profpipe_append_json_string (out, diff->runs[side]->name, -1);
-    g_string_append_c (out, '}');
-  }
-  g_string_append_printf (out, ",\"basis\":\"%s\",", diff->by_step ? "step" : "span");
-  append_times (out, diff->parts[0][DIFF_WHOLE], diff->parts[1][DIFF_WHOLE]);
-  g_string_append_printf (out, ",\"regression\":%s", diff->regression ? "true" : "false");
-  if (diff->limit.percentage >= 0) {
-    g_string_append_printf (
-        out, ",\"limit\":{\"time_ns\":%" G_GINT64_FORMAT ",\"percent\":", diff->limit.time);
-    profpipe_append_double (out, (double) diff->limit.percentage / DIFF_PERCENT);
-    g_string_append_c (out, '}');
-  }
-  append_buckets (out, diff);
-  if (diff->phase != NULL)
-    append_phases (out, diff);
-  append_kernels (out, diff);
-  g_string_append (out, ",\"notes\":[");
-  for (guint i = 0; i < diff->notes->len; i++)
-    profpipe_append_json_string (g_string_append (out, i > 0 ? "," : ""), diff->notes->pdata[i],
-                                 -1);
-  app_print ("%s]}", out->str);
 }

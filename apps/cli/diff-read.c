@@ -4,10 +4,6 @@
 
 #include "members.h"
 
-#include <string.h>
-
-#define STATS_NAME "kernel_stats.csv"
-
 const DiffPart diff_parts[DIFF_N_PARTS] = {
   { NULL, NULL },
   { "compute_ns", "compute" },
@@ -19,13 +15,13 @@ const DiffPart diff_parts[DIFF_N_PARTS] = {
 void
 diff_run_clear (DiffRun *self)
 {
-  g_clear_pointer (&self->kernels, g_hash_table_unref);
+  for (DiffKind kind = 0; kind < DIFF_N_KINDS; kind++)
+    g_clear_pointer (&self->tables[kind].items, g_hash_table_unref);
   g_clear_pointer (&self->steps, g_free);
 }
 
-/* Returns -1 unless the member is a count or a length of time. */
-static gint64
-get_amount (JsonObject *object, const char *key)
+gint64
+diff_get_amount (JsonObject *object, const char *key)
 {
   double size = profpipe_member_get_real (object, key, 0);
 
@@ -33,6 +29,20 @@ get_amount (JsonObject *object, const char *key)
   return size >= 0 && size <= 2.0 * PROFPIPE_TIME_LIMIT
              ? profpipe_member_get_integer (object, key, size > 0 ? (gint64) size : -1)
              : -1;
+}
+
+DiffStep
+diff_read_step (JsonObject *object)
+{
+  const char *phase = profpipe_member_get_text (object, "phase");
+  DiffStep step = { .phase = *phase != '\0' ? g_intern_string (phase) : NULL,
+                    .id = profpipe_member_get_integer (object, "id", 0),
+                    .requests = diff_get_amount (object, "requests"),
+                    .tokens = diff_get_amount (object, "tokens") };
+
+  for (int part = 0; part < DIFF_N_PARTS; part++)
+    step.parts[part] = diff_get_amount (object, part == DIFF_WHOLE ? "duration_ns" : diff_parts[part].key);
+  return step;
 }
 
 /* Returns whether each step has a length. */
@@ -47,16 +57,8 @@ read_steps (DiffRun *self, JsonObject *summary)
   self->n_steps = steps->len;
   self->steps = g_new0 (DiffStep, steps->len);
   for (guint i = 0; i < steps->len; i++) {
-    const char *phase = profpipe_member_get_text (steps->pdata[i], "phase");
-    DiffStep *step = &self->steps[i];
-
-    step->phase = *phase != '\0' ? g_intern_string (phase) : NULL;
-    step->requests = get_amount (steps->pdata[i], "requests");
-    step->tokens = get_amount (steps->pdata[i], "tokens");
-    for (int part = 0; part < DIFF_N_PARTS; part++)
-      step->parts[part] =
-          get_amount (steps->pdata[i], part == DIFF_WHOLE ? "duration_ns" : diff_parts[part].key);
-    whole &= step->parts[DIFF_WHOLE] >= 0;
+    self->steps[i] = diff_read_step (steps->pdata[i]);
+    whole &= self->steps[i].parts[DIFF_WHOLE] >= 0;
   }
   return whole;
 }
@@ -68,8 +70,8 @@ read_times (DiffRun *self, JsonObject *summary, GError **error)
   gboolean has_whole_steps = read_steps (self, summary);
 
   for (int i = 0; i < DIFF_N_PARTS; i++)
-    self->span[i] = get_amount (device, i == DIFF_WHOLE ? "span_ns" : diff_parts[i].key);
-  if (get_amount (summary, "format") != 1)
+    self->span[i] = diff_get_amount (device, i == DIFF_WHOLE ? "span_ns" : diff_parts[i].key);
+  if (diff_get_amount (summary, "format") != 1)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: summary.json is not of format 1, the only one that this profpipe reads",
                  self->name);
@@ -87,73 +89,6 @@ read_times (DiffRun *self, JsonObject *summary, GError **error)
   return FALSE;
 }
 
-static gboolean
-add_kernel (DiffRun *self, const char *name, gint64 calls, gint64 total, GError **error)
-{
-  if (self->kernels == NULL)
-    self->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-
-  DiffKernel *kernel = g_hash_table_lookup (self->kernels, name);
-  if (kernel == NULL)
-    g_hash_table_insert (self->kernels, g_strdup (name), kernel = g_new0 (DiffKernel, 1));
-  if (calls >= 0 && total >= 0 && !__builtin_add_overflow (kernel->calls, calls, &kernel->calls) &&
-      !__builtin_add_overflow (kernel->total, total, &kernel->total))
-    return TRUE;
-  g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-               "%s: the calls or the time of the kernel %s are out of range", self->name, name);
-  return FALSE;
-}
-
-/* Takes off the apostrophe that keeps a spreadsheet from running a name. */
-static const char *
-unguard (const char *name)
-{
-  return name[0] == '\'' && name[1] != '\0' && strchr ("=+-@\t\r", name[1]) ? name + 1 : name;
-}
-
-static gboolean
-read_stats (DiffRun *self, ProfpipeContext *context, GError **error)
-{
-  g_autoptr (ProfpipeInput) input =
-      profpipe_context_open_input (context, STATS_NAME, PROFPIPE_INPUT_TEXT, error);
-  g_autoptr (ProfpipeTable) table = profpipe_table_new ("kernel_stats", NULL);
-
-  if (input == NULL || !profpipe_table_load_csv (table, input, "TotalDurationNs", error))
-    return FALSE;
-
-  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
-  int name_column = profpipe_table_find_column (table, "Name");
-  int calls_column = profpipe_table_find_column (table, "Calls");
-  int total_column = profpipe_table_find_column (table, "TotalDurationNs");
-  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
-    gint64 calls = 0, total = 0;
-
-    if (!profpipe_cursor_get_decimal (cursor, calls_column, 0, &calls, error) ||
-        !profpipe_cursor_get_decimal (cursor, total_column, 0, &total, error) ||
-        !add_kernel (self, unguard (profpipe_cursor_get_text (cursor, name_column)), calls, total,
-                     error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-read_top_kernels (DiffRun *self, JsonObject *summary, GError **error)
-{
-  JsonObject *kernels = profpipe_member_get_object (summary, "kernels");
-  g_autoptr (GPtrArray) top = member_list_objects (kernels, "top");
-
-  self->kernels_partial = get_amount (profpipe_member_get_object (kernels, "rest"), "names") > 0;
-  for (guint i = 0; i < top->len; i++) {
-    JsonObject *kernel = top->pdata[i];
-
-    if (!add_kernel (self, profpipe_member_get_text (kernel, "name"), get_amount (kernel, "calls"),
-                     get_amount (kernel, "total_ns"), error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static void
 note_health (CliSource *source, JsonObject *summary)
 {
@@ -169,23 +104,47 @@ note_health (CliSource *source, JsonObject *summary)
 }
 
 gboolean
+diff_folder_open (DiffFolder *self, CliSource *source, const char *path, GError **error)
+{
+  self->source = source;
+  self->path = g_strdup (path);
+  self->context = profpipe_context_new_for_reading (path);
+  self->root = profpipe_context_read_json (self->context, "summary.json", error);
+  if (self->root == NULL)
+    return FALSE;
+  self->summary = JSON_NODE_HOLDS_OBJECT (self->root) ? json_node_get_object (self->root) : NULL;
+  note_health (source, self->summary);
+  return TRUE;
+}
+
+/* Damage that was met in reading the folder's files counts as the source's. */
+void
+diff_folder_clear (DiffFolder *self)
+{
+  if (self->root != NULL) {
+    g_autoptr (JsonNode) reading = profpipe_context_dup_summary (self->context);
+
+    note_health (self->source, json_node_get_object (reading));
+  }
+  g_clear_pointer (&self->root, json_node_unref);
+  g_clear_object (&self->context);
+  g_clear_pointer (&self->path, g_free);
+}
+
+gboolean
 diff_run_read (DiffRun *self, CliSource *source, GError **error)
 {
-  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (source->results);
-  g_autoptr (JsonNode) root = profpipe_context_read_json (context, "summary.json", error);
+  g_autofree char *own = g_build_filename (source->results, "summary.json", NULL);
+  g_autofree char *cluster = g_build_filename (source->results, CLI_CLUSTER_FOLDER, NULL);
+  gboolean holds_job =
+      !g_file_test (own, G_FILE_TEST_EXISTS) && g_file_test (cluster, G_FILE_TEST_IS_DIR);
+  g_auto (DiffFolder) folder = { 0 };
 
   self->name = source->name;
-  if (root == NULL)
+  self->memory_peak = -1;
+  if (!diff_folder_open (&folder, source, holds_job ? cluster : source->results, error) ||
+      !read_times (self, folder.summary, error))
     return FALSE;
-
-  JsonObject *summary = JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL;
-  note_health (source, summary);
-  if (!read_times (self, summary, error) ||
-      !(cli_source_has_file (source, STATS_NAME) ? read_stats (self, context, error)
-                                                 : read_top_kernels (self, summary, error)))
-    return FALSE;
-
-  g_autoptr (JsonNode) reading = profpipe_context_dup_summary (context);
-  note_health (source, json_node_get_object (reading));
-  return TRUE;
+  return diff_get_amount (folder.summary, "captures") > 0 ? diff_run_add_ranks (self, &folder, error)
+                                                     : diff_run_add_tables (self, &folder, error);
 }

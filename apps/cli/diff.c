@@ -6,20 +6,23 @@
 #include <string.h>
 
 #define DEFAULT_MIN_GROWTH "50us"
-#define DEFAULT_TOP 10
+#define NO_TOP G_MININT
 
 static const char summary[] =
-    "Compares two runs: the median step, where its time goes, and the kernels by time lost.\n"
-    "OLD and NEW are each a capture or a result folder.";
+    "Compares two runs: the median step, where its time goes, the memory peak, and the kernels,\n"
+    "operators, modules, collectives and ranks by time lost.\n"
+    "OLD and NEW are each a capture, a job or a result folder.";
 
 static const char description[] =
     "Exit status:\n"
     "  0  the runs were compared\n"
-    "  1  a side cannot be read, or has no device time\n"
+    "  1  a side cannot be read, or has no device time; with --fail-above, also if the runs\n"
+    "     have no steps and hold unlike work\n"
     "  2  the command line is wrong\n"
     "  3  the runs were compared, but from damaged input\n"
     "  4  the median step of a phase (without steps, the device span) grew past both\n"
-    "     --fail-above and --min-growth; never without --fail-above\n"
+    "     --fail-above and --min-growth, or would have at the same counts of calls;\n"
+    "     never without --fail-above\n"
     "\n" CLI_SOURCE_CACHE_HELP;
 
 typedef struct {
@@ -64,7 +67,7 @@ check_arguments (Arguments *self, GError **error)
   self->limit.percentage = -1;
   if (paths == NULL || g_strv_length (paths) != 2)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                 "diff takes two captures or result folders, OLD and NEW");
+                 "diff takes two captures, jobs or result folders, OLD and NEW");
   else if (self->fail_above != NULL &&
            !parse_amount (self->fail_above, "", DIFF_PERCENT_SHIFT, &self->limit.percentage) &&
            !parse_amount (self->fail_above, "%", DIFF_PERCENT_SHIFT, &self->limit.percentage))
@@ -78,7 +81,7 @@ check_arguments (Arguments *self, GError **error)
                  self->min_growth);
   else if (self->min_growth != NULL && self->fail_above == NULL)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "--min-growth needs --fail-above");
-  else if (self->top < 0)
+  else if (self->top < 0 && self->top != NO_TOP)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "--top cannot be negative");
   else
     return TRUE;
@@ -94,8 +97,8 @@ parse_arguments (Arguments *self, int argc, char **argv, GError **error)
     { "min-growth", 0, 0, G_OPTION_ARG_FILENAME, &self->min_growth,
       "... and by more than this (default: " DEFAULT_MIN_GROWTH ")", "TIME" },
     { "top", 0, 0, G_OPTION_ARG_INT, &self->top,
-      "Show N slower and N faster kernels (default: " G_STRINGIFY (DEFAULT_TOP) ")", "N" },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, "Print JSON, with every kernel", NULL },
+      "Show N slower and N faster rows of every table (default: the few that matter)", "N" },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &self->json, "Print JSON, with every row", NULL },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("diff OLD NEW");
@@ -105,65 +108,6 @@ parse_arguments (Arguments *self, int argc, char **argv, GError **error)
   cli_source_add_flags (&self->source, context);
   g_option_context_add_main_entries (context, entries, NULL);
   return g_option_context_parse (context, &argc, &argv, error);
-}
-
-static int
-compare_changes (gconstpointer a, gconstpointer b)
-{
-  const DiffChange *first = a, *second = b;
-  gint64 first_loss = first->time[1] - first->time[0];
-  gint64 second_loss = second->time[1] - second->time[0];
-
-  if (first_loss != second_loss)
-    return first_loss > second_loss ? -1 : 1;
-  return strcmp (first->name, second->name);
-}
-
-/* A kernel that a partial list lacks may well have run, so nothing can be said of it. */
-static void
-add_change (Diff *self, const char *name)
-{
-  DiffChange change = { .name = name };
-
-  for (int side = 0; side < 2; side++) {
-    const DiffRun *run = self->runs[side];
-    const DiffKernel *kernel = g_hash_table_lookup (run->kernels, name);
-
-    if (kernel == NULL && run->kernels_partial)
-      return;
-    if (kernel != NULL) {
-      change.calls[side] = kernel->calls;
-      change.time[side] = kernel->total / (self->by_step ? run->n_steps : 1);
-    }
-  }
-  g_array_append_val (self->changes, change);
-}
-
-static void
-compare_kernels (Diff *self)
-{
-  for (int side = 0; side < 2; side++) {
-    const DiffRun *run = self->runs[side];
-
-    if (run->kernels == NULL || run->kernels_partial)
-      g_ptr_array_add (
-          self->notes,
-          g_strdup_printf ("%s has no kernel_stats.csv, so %s are compared", run->name,
-                           run->kernels == NULL ? "no kernels" : "only its costliest kernels"));
-  }
-  if (self->runs[0]->kernels == NULL || self->runs[1]->kernels == NULL)
-    return;
-  for (int side = 0; side < 2; side++) {
-    GHashTableIter iter;
-    gpointer name;
-
-    g_hash_table_iter_init (&iter, self->runs[side]->kernels);
-    while (g_hash_table_iter_next (&iter, &name, NULL)) {
-      if (side == 0 || !g_hash_table_contains (self->runs[0]->kernels, name))
-        add_change (self, name);
-    }
-  }
-  g_array_sort (self->changes, compare_changes);
 }
 
 void
@@ -176,17 +120,34 @@ diff_note (Diff *self, const char *format, ...)
   va_end (arguments);
 }
 
-static gboolean
-is_past_percentage (const Diff *self, gint64 old, gint64 new)
+static void
+diff_clear (Diff *self)
 {
-  return self->limit.percentage >= 0 &&
-         (__int128) (new - old) * 100 * DIFF_PERCENT > (__int128) old * self->limit.percentage;
+  for (DiffKind kind = 0; kind < DIFF_N_KINDS; kind++)
+    g_clear_pointer (&self->changes[kind], g_array_unref);
+  g_ptr_array_unref (self->notes);
 }
 
-gboolean
-diff_regresses (const Diff *self, gint64 old, gint64 new)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Diff, diff_clear)
+
+static void
+note_jobs (Diff *self)
 {
-  return is_past_percentage (self, old, new) && new - old > self->limit.time;
+  const DiffRun *old = self->runs[0], *new = self->runs[1];
+
+  if (MAX (old->n_ranks, 1) != MAX (new->n_ranks, 1))
+    diff_note (self, "the runs have %u and %u ranks; the tables hold the mean of a rank",
+               MAX (old->n_ranks, 1), MAX (new->n_ranks, 1));
+  for (int side = 0; side < 2; side++) {
+    const DiffRun *run = self->runs[side];
+
+    if (run->n_ranks_read < run->n_ranks)
+      diff_note (self, "%s holds the results of only %u of its %u ranks", run->name,
+                 run->n_ranks_read, run->n_ranks);
+    if (run->n_left_out > 0)
+      diff_note (self, "%u of the captures of %s are not among the job's ranks, and are left out",
+                 run->n_left_out, run->name);
+  }
 }
 
 static gboolean
@@ -208,11 +169,9 @@ compare (Diff *self, GError **error)
                  "same work",
                  run->name, run->has_inferred_steps ? "has" : "marks");
   }
-
-  gint64 old = self->parts[0][DIFF_WHOLE], new = self->parts[1][DIFF_WHOLE];
-  self->past_percentage = is_past_percentage (self, old, new);
-  self->regression = diff_regresses (self, old, new);
-  compare_kernels (self);
+  note_jobs (self);
+  diff_match_tables (self);
+  diff_judge (self);
   return TRUE;
 }
 
@@ -220,28 +179,31 @@ static ProfpipeExit
 compare_sources (CliSource *const *sources, const Arguments *arguments, GError **error)
 {
   g_auto (DiffRun) old = { 0 }, new = { 0 };
-  g_autoptr (GArray) changes = g_array_new (FALSE, FALSE, sizeof (DiffChange));
-  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
 
   if (cli_source_run (sources, 2, &arguments->source) == PROFPIPE_EXIT_FAILED ||
       !diff_run_read (&old, sources[0], error) || !diff_run_read (&new, sources[1], error))
     return PROFPIPE_EXIT_FAILED;
 
-  Diff diff = {
-    .runs = { &old, &new }, .changes = changes, .notes = notes, .limit = arguments->limit
-  };
-  for (int side = 0; side < 2; side++) {
+  g_auto (Diff) diff = { .runs = { &old, &new },
+                         .notes = g_ptr_array_new_with_free_func (g_free),
+                         .limit = arguments->limit };
+  for (int side = 0; side < 2; side++)
     if (sources[side]->damaged)
-      g_ptr_array_add (notes, g_strdup_printf ("%s is damaged, so its figures may fall short",
-                                               sources[side]->name));
-  }
+      diff_note (&diff, "%s is damaged, so its figures may fall short", sources[side]->name);
   if (!compare (&diff, error))
     return PROFPIPE_EXIT_FAILED;
   if (arguments->json)
     diff_print_json (&diff);
   else
-    diff_print_text (&diff, arguments->top);
-  if (diff.regression)
+    diff_print_text (&diff, MAX (arguments->top, -1));
+  if (diff.verdict == DIFF_UNJUDGED) {
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "%s and %s hold unlike work, so the gate cannot pass; mark steps, name a marker "
+                 "with --step-marker, or record the same work in both",
+                 old.name, new.name);
+    return PROFPIPE_EXIT_FAILED;
+  }
+  if (diff.verdict != DIFF_PASSED)
     return PROFPIPE_EXIT_REGRESSION;
   return sources[0]->damaged || sources[1]->damaged ? PROFPIPE_EXIT_DAMAGED : PROFPIPE_EXIT_OK;
 }
@@ -249,7 +211,7 @@ compare_sources (CliSource *const *sources, const Arguments *arguments, GError *
 ProfpipeExit
 cli_diff (int argc, char **argv, GError **error)
 {
-  g_auto (Arguments) arguments = { .top = DEFAULT_TOP };
+  g_auto (Arguments) arguments = { .top = NO_TOP };
 
   if (!parse_arguments (&arguments, argc, argv, error) ||
       !cli_source_prepare_cache (&arguments.source, error))
@@ -260,14 +222,15 @@ cli_diff (int argc, char **argv, GError **error)
     return PROFPIPE_EXIT_USAGE;
 
   char **paths = arguments.source.settings.captures;
+  CliSourceWishes wishes = CLI_SOURCE_JOBS | CLI_SOURCE_JOB_RESULTS;
   g_autoptr (ProfpipeRegistry) registry = cli_load_registry ();
   g_autoptr (CliSource) old =
-      cli_source_new (paths[0], 0, NULL, &arguments.source, registry, error);
+      cli_source_new (paths[0], wishes, NULL, &arguments.source, registry, error);
   if (old == NULL)
     return PROFPIPE_EXIT_FAILED;
 
   g_autoptr (CliSource) new =
-      cli_source_new (paths[1], 0, NULL, &arguments.source, registry, error);
+      cli_source_new (paths[1], wishes, NULL, &arguments.source, registry, error);
   if (new == NULL)
     return PROFPIPE_EXIT_FAILED;
   return compare_sources ((CliSource *[]){ old, new }, &arguments, error);

@@ -19,9 +19,14 @@ cli_analyse_dep = declare_dependency(
 
 command_sources = files(
   'cache.c',
+  'diff-gate.c',
+  'diff-job.c',
+  'diff-json.c',
+  'diff-match.c',
   'diff-print.c',
   'diff-read.c',
   'diff-steps.c',
+  'diff-tables.c',
   'diff.c',
   'query.c',
   'source-cache.c',

@@ -197,14 +197,16 @@ cli_source_new (const char *path, CliSourceWishes wishes,
                             profpipe_archive_get_path (archive));
 
   const char *place = archive != NULL ? profpipe_archive_get_top (archive) : path;
-  if (is_unfinished (place)) {
+  g_autofree char *cluster = g_build_filename (place, CLI_CLUSTER_FOLDER, NULL);
+  gboolean holds_job = (wishes & CLI_SOURCE_JOB_RESULTS) != 0 && is_result_folder (cluster);
+  if (is_unfinished (place) || ((wishes & CLI_SOURCE_JOB_RESULTS) != 0 && is_unfinished (cluster))) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "%s: the run that writes these results has failed, was killed or is under way; "
                  "analyse the capture again",
                  path);
     return NULL;
   }
-  if (is_result_folder (place) || (is_result_file != NULL && is_result_file (place))) {
+  if (holds_job || is_result_folder (place) || (is_result_file != NULL && is_result_file (place))) {
     if (flags->settings.steps != NULL || flags->settings.step_marker != NULL ||
         flags->settings.assignments != NULL) {
       g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE,
@@ -337,13 +339,9 @@ cli_source_note_health (CliSource *self, const char *severity, const char *file,
 }
 
 gboolean
-cli_source_has_file (const CliSource *self, const char *name)
+cli_results_have_file (const char *folder, JsonObject *summary, const char *name)
 {
-  g_autofree char *path = g_build_filename (self->results, name, NULL);
-  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (self->results);
-  g_autoptr (JsonNode) root = profpipe_context_read_json (context, "summary.json", NULL);
-  JsonObject *summary =
-      root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL;
+  g_autofree char *path = g_build_filename (folder, name, NULL);
   gboolean has_list = summary != NULL && json_object_has_member (summary, "files");
   g_autoptr (GPtrArray) files = member_list_objects (summary, has_list ? "files" : "earlier_files");
   gboolean is_listed = FALSE;
@@ -351,4 +349,15 @@ cli_source_has_file (const CliSource *self, const char *name)
   for (guint i = 0; i < files->len; i++)
     is_listed |= g_str_equal (profpipe_member_get_text (files->pdata[i], "name"), name);
   return is_listed == has_list && access (path, F_OK) == 0;
+}
+
+gboolean
+cli_source_has_file (const CliSource *self, const char *name)
+{
+  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (self->results);
+  g_autoptr (JsonNode) root = profpipe_context_read_json (context, "summary.json", NULL);
+
+  return cli_results_have_file (
+      self->results,
+      root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL, name);
 }

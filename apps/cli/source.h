@@ -21,6 +21,8 @@ cli_source_flags_clear (CliSourceFlags *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliSourceFlags, cli_source_flags_clear)
 
+#define CLI_CLUSTER_FOLDER "cluster_analysis_output"
+
 /* For the end of --help. */
 #define CLI_SOURCE_CACHE_HELP                                                                      \
   "Cache:\n"                                                                                       \
@@ -38,6 +40,7 @@ gboolean cli_source_prepare_cache (CliSourceFlags *flags, GError **error);
 typedef enum {
   CLI_SOURCE_JOBS = 1 << 0,      /* several captures are no fault */
   CLI_SOURCE_ARGUMENTS = 1 << 1, /* the columns must have the events' arguments */
+  CLI_SOURCE_JOB_RESULTS = 1 << 2, /* a job's result folder is read, not analysed again */
 } CliSourceWishes;
 
 typedef struct {
@@ -77,6 +80,7 @@ ProfpipeExit cli_source_run (CliSource *const *sources, guint n_sources,
 /* Whether the result folder holds a file that belongs to its summary. One that does not may be
  * about other steps, or another capture. */
 gboolean cli_source_has_file (const CliSource *self, const char *name);
+gboolean cli_results_have_file (const char *folder, JsonObject *summary, const char *name);
 
 /* Takes one entry of the results' `health`. A loss is told, unless the run has told it. */
 void cli_source_note_health (CliSource *self, const char *severity, const char *file,
