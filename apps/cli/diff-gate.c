@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The verdict. A step or a span can be held against another only if it holds the same work, so where
- * the counts of calls differ, the old counts are also priced at the new times per call. */
+/* The verdict. A step or a span can be held against another only if it holds the same work, so
+ * where the counts of calls differ, the old counts are also priced at the new times per call. */
 #include "diff.h"
 
 #include <math.h>
@@ -178,7 +178,8 @@ diff_judge (Diff *self)
     diff_note (self, "a step of %s holds the same calls more often", self->runs[scale > 1]->name);
   }
 
-  if (!self->by_call && diff_regresses (self, self->parts[0][DIFF_WHOLE], self->parts[1][DIFF_WHOLE]))
+  if (!self->by_call &&
+      diff_regresses (self, self->parts[0][DIFF_WHOLE], self->parts[1][DIFF_WHOLE]))
     self->verdict = DIFF_WHOLE_REGRESSES;
   else if (self->has_repriced && diff_regresses (self, self->repriced[0], self->repriced[1]))
     self->verdict = DIFF_CALLS_REGRESS;

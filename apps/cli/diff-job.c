@@ -109,7 +109,8 @@ diff_run_add_ranks (DiffRun *self, const DiffFolder *cluster, GError **error)
   g_autoptr (GHashTable) sums = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   gint64 n_captures = diff_get_amount (cluster->summary, "captures");
 
-  if (n_captures > 1 && !json_object_has_member (cluster->summary, "world_size")) {
+  if (n_captures > 1 && (!json_object_has_member (cluster->summary, "world_size") ||
+                         (ranks->len < 2 && !cluster->source->damaged))) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE,
                  "%s holds %" G_GINT64_FORMAT
                  " captures that are not the ranks of a job; name one of them",
@@ -119,7 +120,8 @@ diff_run_add_ranks (DiffRun *self, const DiffFolder *cluster, GError **error)
   self->n_ranks = ranks->len;
   self->n_left_out = CLAMP (n_captures - ranks->len, 0, G_MAXINT);
   for (DiffStep *step = self->steps; step != NULL && step < self->steps + self->n_steps; step++)
-    g_hash_table_insert (sums, &step->id, g_memdup2 (&(StepSums){ .step = step }, sizeof (StepSums)));
+    g_hash_table_insert (sums, &step->id,
+                         g_memdup2 (&(StepSums){ .step = step }, sizeof (StepSums)));
   for (guint i = 0; i < ranks->len; i++) {
     g_autofree char *path =
         find_folder (cluster, folders, profpipe_member_get_text (ranks->pdata[i], "capture"));

@@ -94,7 +94,8 @@ append_verdict (GString *out, const Diff *diff)
 {
   g_string_append_printf (
       out, ",\"regression\":%s,\"judged\":%s",
-      diff->verdict == DIFF_WHOLE_REGRESSES || diff->verdict == DIFF_CALLS_REGRESS ? "true" : "false",
+      diff->verdict == DIFF_WHOLE_REGRESSES || diff->verdict == DIFF_CALLS_REGRESS ? "true"
+                                                                                   : "false",
       diff->limit.percentage >= 0 && diff->verdict != DIFF_UNJUDGED ? "true" : "false");
   if (diff->has_repriced) {
     append_times (g_string_append (out, ",\"at_old_counts\":{"), diff->repriced[0],
@@ -109,8 +110,8 @@ append_memory (GString *out, gint64 old, gint64 new)
   if (old >= 0 && new >= 0)
     g_string_append_printf (out,
                             ",\"memory_peak\":{\"old_bytes\":%" G_GINT64_FORMAT
-                            ",\"new_bytes\":%" G_GINT64_FORMAT
-                            ",\"change_bytes\":%" G_GINT64_FORMAT "}",
+                            ",\"new_bytes\":%" G_GINT64_FORMAT ",\"change_bytes\":%" G_GINT64_FORMAT
+                            "}",
                             old, new, new - old);
 }
 

@@ -38,7 +38,8 @@ collect_label (const DiffTable *table, int label)
   return texts;
 }
 
-/* Empties a label unless its text is among `kept`, and sums the rows that are then alike. */
+/* Empties a label, and sums the rows that are then alike. If its text is among `kept`, the next
+ * label is emptied instead. */
 static void
 drop_label (DiffTable *table, int label, GHashTable *kept)
 {
@@ -50,8 +51,7 @@ drop_label (DiffTable *table, int label, GHashTable *kept)
   while (g_hash_table_iter_next (&iter, &data, NULL)) {
     DiffItem item = *(DiffItem *) data;
 
-    if (kept == NULL || !g_hash_table_contains (kept, item.labels[label]))
-      item.labels[label] = NULL;
+    item.labels[label + (kept != NULL && g_hash_table_contains (kept, item.labels[label]))] = NULL;
     diff_table_add (table, (const char *const *) item.labels, item.calls, item.total);
   }
 }
@@ -65,7 +65,8 @@ level_operators (Diff *self, DiffTable *const *tables)
 
   if (shaped == (g_hash_table_size (old) > 0))
     return;
-  diff_note (self, "only %s has shapes, so operators are matched by name", self->runs[shaped]->name);
+  diff_note (self, "only %s has shapes, so operators are matched by name",
+             self->runs[shaped]->name);
   for (int side = 0; side < 2; side++) {
     drop_label (tables[side], LABEL_SHAPES, NULL);
     drop_label (tables[side], LABEL_TYPES, NULL);

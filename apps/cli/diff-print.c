@@ -138,13 +138,14 @@ format_calls (double calls)
 }
 
 static char *
-name_change (const DiffChange *change, gboolean is_short)
+name_change (const DiffChange *change, DiffKind kind, gboolean is_short)
 {
   g_autoptr (GString) name = g_string_new (change->labels[0]);
 
   for (int i = 1; i < DIFF_N_LABELS; i++)
     if (*change->labels[i] != '\0')
-      g_string_append_printf (name, " %s", change->labels[i]);
+      g_string_append_printf (name, kind == DIFF_COLLECTIVES && i == 1 ? " (group %s)" : " %s",
+                              change->labels[i]);
   if (is_short && g_utf8_strlen (name->str, -1) > NAME_WIDTH)
     g_string_append (
         g_string_truncate (name, g_utf8_offset_to_pointer (name->str, NAME_WIDTH) - name->str),
@@ -158,7 +159,8 @@ print_change (const DiffChange *change, DiffKind kind)
   gint64 old = change->time[0], new = change->time[1];
   gboolean in_both = g_str_equal (diff_change_get_status (change), "both");
   gboolean has_calls = kind != DIFF_RANKS;
-  g_autofree char *name = name_change (change, isatty (STDOUT_FILENO) || kind == DIFF_OPERATORS);
+  g_autofree char *name =
+      name_change (change, kind, isatty (STDOUT_FILENO) || kind == DIFF_OPERATORS);
   g_autofree char *calls = g_strdup_printf ("%s > %s", format_calls (change->rates[0]).text,
                                             format_calls (change->rates[1]).text);
   Word per_call = format_percentage (change->per_call[0], change->per_call[1]);
@@ -204,12 +206,11 @@ print_table (const Diff *diff, DiffKind kind, int top)
   if (n_slower + n_faster == 0)
     return;
   app_print ("%s", "");
-  app_print ("%s%s%s (%u of %u that changed)", diff_kinds[kind].title,
-             diff->by_step ? ", per step" : "",
-             kind != DIFF_RANKS && diff->runs[0]->n_ranks + diff->runs[1]->n_ranks > 0
-                 ? ", mean of a rank"
-                 : "",
-             n_slower + n_faster, n_changed);
+  app_print (
+      "%s%s%s (%u of %u that changed)", diff_kinds[kind].title, diff->by_step ? ", per step" : "",
+      kind != DIFF_RANKS && diff->runs[0]->n_ranks + diff->runs[1]->n_ranks > 0 ? ", mean of a rank"
+                                                                                : "",
+      n_slower + n_faster, n_changed);
   app_print ("%12s %9s %12s %12s %13s %9s  name", "change", "", "old", "new",
              kind != DIFF_RANKS ? "calls" : "", kind != DIFF_RANKS ? "per call" : "");
   for (guint i = 0; i < n_slower; i++)
@@ -247,7 +248,7 @@ print_verdict (const Diff *diff)
 
   if (diff->dearest != NULL && diff->verdict != DIFF_WHOLE_REGRESSES &&
       (diff->limit.percentage < 0 || diff->verdict == DIFF_CALLS_REGRESS)) {
-    g_autofree char *name = name_change (diff->dearest, TRUE);
+    g_autofree char *name = name_change (diff->dearest, DIFF_OPERATORS, TRUE);
 
     app_print ("Slower per call, %s > %s: %s", format_time ("", diff->dearest->per_call[0]).text,
                format_time ("", diff->dearest->per_call[1]).text, name);
@@ -268,7 +269,8 @@ diff_print_text (const Diff *diff, int top)
 {
   for (int side = 0; side < 2; side++) {
     const DiffRun *run = diff->runs[side];
-    Word ranks = format_number ("", "%.0f", run->n_ranks, run->n_ranks == 1 ? " rank, " : " ranks, ");
+    Word ranks =
+        format_number ("", "%.0f", run->n_ranks, run->n_ranks == 1 ? " rank, " : " ranks, ");
 
     app_print ("%s: %s (%s%u step%s)", side == 0 ? "Old" : "New", run->name,
                run->n_ranks > 0 ? ranks.text : "", run->n_steps, run->n_steps == 1 ? "" : "s");

@@ -41,7 +41,8 @@ diff_read_step (JsonObject *object)
                     .tokens = diff_get_amount (object, "tokens") };
 
   for (int part = 0; part < DIFF_N_PARTS; part++)
-    step.parts[part] = diff_get_amount (object, part == DIFF_WHOLE ? "duration_ns" : diff_parts[part].key);
+    step.parts[part] =
+        diff_get_amount (object, part == DIFF_WHOLE ? "duration_ns" : diff_parts[part].key);
   return step;
 }
 
@@ -145,6 +146,7 @@ diff_run_read (DiffRun *self, CliSource *source, GError **error)
   if (!diff_folder_open (&folder, source, holds_job ? cluster : source->results, error) ||
       !read_times (self, folder.summary, error))
     return FALSE;
-  return diff_get_amount (folder.summary, "captures") > 0 ? diff_run_add_ranks (self, &folder, error)
-                                                     : diff_run_add_tables (self, &folder, error);
+  return diff_get_amount (folder.summary, "captures") > 0
+             ? diff_run_add_ranks (self, &folder, error)
+             : diff_run_add_tables (self, &folder, error);
 }

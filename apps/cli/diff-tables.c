@@ -23,7 +23,12 @@ const DiffKindInfo diff_kinds[DIFF_N_KINDS] = {
     { "Class", "Pass" },
     { "name", "pass" },
     SELF },
-  { "modules", "Modules, own time", "module_stats.csv", { "Path", "Pass" }, { "name", "pass" }, SELF },
+  { "modules",
+    "Modules, own time",
+    "module_stats.csv",
+    { "Path", "Pass" },
+    { "name", "pass" },
+    SELF },
   { "collectives",
     "Collectives",
     "collective_stats.csv",
@@ -124,6 +129,10 @@ add_row (DiffRun *self, DiffKind kind, char **labels, gint64 calls, gint64 total
                  diff_kinds[kind].key, labels[0]);
     return FALSE;
   }
+  /* That row of the modules is the sum of the collectives. */
+  if ((kind == DIFF_MODULES || kind == DIFF_MODULE_CLASSES) &&
+      g_str_equal (labels[0], "(communication)"))
+    return TRUE;
   if (kind == DIFF_KERNELS)
     drop_launch_numbers (labels[0]);
   diff_table_add (&self->tables[kind], (const char *const *) labels, calls, total);
@@ -224,7 +233,8 @@ diff_run_add_tables (DiffRun *self, const DiffFolder *folder, GError **error)
 
     if (!has_file && (kind != DIFF_KERNELS || member_length (kernels, "top") == 0))
       continue;
-    if (has_file ? !read_file (self, kind, folder, error) : !read_top_kernels (self, kernels, error))
+    if (has_file ? !read_file (self, kind, folder, error)
+                 : !read_top_kernels (self, kernels, error))
       return FALSE;
     self->tables[kind].n_ranks++;
     self->tables[kind].n_steps += member_length (folder->summary, "steps");

@@ -170,7 +170,8 @@ typedef struct {
 
 void diff_note (Diff *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* diff-steps.c: fills in the phases, and returns the one that decides. Both runs must have steps. */
+/* diff-steps.c: fills in the phases, and returns the one that decides. Both runs must have steps.
+ */
 const DiffPhase *diff_compare_steps (Diff *self, GError **error);
 
 /* diff-match.c: fills in the changes. */

@@ -199,7 +199,8 @@ cli_source_new (const char *path, CliSourceWishes wishes,
   const char *place = archive != NULL ? profpipe_archive_get_top (archive) : path;
   g_autofree char *cluster = g_build_filename (place, CLI_CLUSTER_FOLDER, NULL);
   gboolean holds_job = (wishes & CLI_SOURCE_JOB_RESULTS) != 0 && is_result_folder (cluster);
-  if (is_unfinished (place) || ((wishes & CLI_SOURCE_JOB_RESULTS) != 0 && is_unfinished (cluster))) {
+  if (is_unfinished (place) ||
+      ((wishes & CLI_SOURCE_JOB_RESULTS) != 0 && is_unfinished (cluster))) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "%s: the run that writes these results has failed, was killed or is under way; "
                  "analyse the capture again",

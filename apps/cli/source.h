@@ -38,8 +38,8 @@ void cli_source_add_flags (CliSourceFlags *flags, GOptionContext *context);
 gboolean cli_source_prepare_cache (CliSourceFlags *flags, GError **error);
 
 typedef enum {
-  CLI_SOURCE_JOBS = 1 << 0,      /* several captures are no fault */
-  CLI_SOURCE_ARGUMENTS = 1 << 1, /* the columns must have the events' arguments */
+  CLI_SOURCE_JOBS = 1 << 0,        /* several captures are no fault */
+  CLI_SOURCE_ARGUMENTS = 1 << 1,   /* the columns must have the events' arguments */
   CLI_SOURCE_JOB_RESULTS = 1 << 2, /* a job's result folder is read, not analysed again */
 } CliSourceWishes;
 

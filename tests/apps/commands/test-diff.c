@@ -161,6 +161,170 @@ test_refusals (void)
   assert_status (test_profpipe ("diff", "old", "stacks.folded"), 1);
 }
 
+static const char *
+get_member (const char *json, const char *path)
+{
+  g_autoptr (JsonNode) root = json_from_string (json, NULL);
+  g_autoptr (JsonNode) found = json_path_query (path, root, NULL);
+  g_autofree char *text = json_to_string (found, FALSE);
+
+  return test_format ("%s", text);
+}
+
+static void
+write_table (const char *folder, const char *name, const char *header, const char *rows)
+{
+  test_write (test_format ("%s/%s_stats.csv", folder, name), test_format ("%s%s", header, rows),
+              -1);
+}
+
+/* Times are milliseconds. The spans are the kernels' sums. */
+static void
+test_counts (void)
+{
+  static const struct {
+    const char *steps, *new;
+    int span, status;
+    const char *message;
+  } cases[] = {
+    { NULL, "a,100,100e6\nb,50,20e6\n", 120, 0, "Passed: the device span" },
+    { NULL, "a,300,300e6\nb,150,60e6\n", 360, 0, "same calls 3 times as often" },
+    { NULL, "a,10,70e6\nb,5,2e6\n", 72, 4, "1.000 ms > 7.000 ms: a" },
+    { NULL, "a,10,70e6\nb,50,20e6\n", 90, 4, "at the old counts of calls changed by +500.00%" },
+    { NULL, "a,10,10e6\nb,50,20e6\n", 30, 1, "Not judged" },
+    { NULL, "c,10,70e6\n", 70, 1, "in 150 and 10 calls" },
+    { NULL, "c,150,70e6\n", 70, 0, "Passed" },
+    { NULL, "a,100,100e6\nfused,5,5e6\n", 105, 0, "Passed" },
+    { NULL, "a,100,100e6\nb,500,200e6\n", 300, 4, "Regression: the device span" },
+    { "120000000", "a,10,70e6\nb,50,20e6\n", 90, 4, "Regression: the median step at the old" },
+    { "120000000", "c,10,70e6\n", 70, 0, "Passed" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GString) rows = g_string_new (cases[i].new);
+
+    g_string_replace (rows, "e6", "000000", 0);
+    write_results ("old", 120000000, cases[i].steps, "");
+    write_results ("new", cases[i].span * G_GINT64_CONSTANT (1000000), cases[i].steps, "");
+    write_table ("old", "kernel", STATS_HEADER, "a,100,100000000\nb,50,20000000\n");
+    write_table ("new", "kernel", STATS_HEADER, rows->str);
+
+    TestResult result = test_profpipe ("diff", "old", "new", "--fail-above=5");
+    assert_status (result, cases[i].status);
+    assert_contains (result.out, cases[i].message);
+    assert_status (test_profpipe ("diff", "old", "new"), 0);
+  }
+}
+
+/* The same loop, of any length, passes; with every call slower it fails. */
+static void
+test_any_length (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (17);
+
+  for (int trial = 0; trial < 8; trial++) {
+    gint64 first = g_rand_int_range (random, 100000, 900000), second = first / (trial + 2);
+    gboolean slower = trial % 2 == 1;
+
+    for (int side = 0; side < 2; side++) {
+      const char *folder = side == 0 ? "old" : "new";
+      gint64 rounds = g_rand_int_range (random, 1, 200), factor = side == 1 && slower ? 7 : 1;
+
+      write_results (folder, rounds * (3 * first + second) * factor, NULL, "");
+      write_table (folder, "kernel", STATS_HEADER,
+                   test_format ("a,%d,%" G_GINT64_FORMAT "\nb,%d,%" G_GINT64_FORMAT "\n",
+                                (int) rounds * 3, rounds * 3 * first * factor, (int) rounds,
+                                rounds * second * factor));
+    }
+    assert_status (test_profpipe ("diff", "old", "new", "--fail-above=11"), slower ? 4 : 0);
+  }
+}
+
+static void
+test_tables (void)
+{
+  static const char operators[] = "Name,InputShapes,InputTypes,Calls,TotalDurationNs\n";
+  static const char modules[] = "Path,Class,Pass,Calls,SelfDurationNs,TotalDurationNs\n";
+  static const char collectives[] = "Collective,Group,Ranks,Bytes,Calls,TotalDurationNs\n";
+
+  write_results ("old", 1, "900", ",\"memory\":{\"peak_bytes\":1048576}");
+  write_results ("new", 1, "900 900", ",\"memory\":{\"peak_bytes\":3145728}");
+  write_table ("old", "kernel", STATS_HEADER,
+               "hcom_allReduce__586_0_1,1,9\nhcom_allReduce__586_1_1,1,1\n");
+  write_table ("new", "kernel", STATS_HEADER, "hcom_allReduce__27_8_1,4,60\n");
+  write_table ("old", "operator", operators, "mm,[[2]],f,1,10\nmm,[[4]],f,1,40\n");
+  write_table ("new", "operator", operators, "mm,[[2]],f,2,20\nmm,[[4]],f,2,180\n");
+  write_table ("old", "module", modules, "N/L_0,L,forward,1,10,99\nN/L_1,L,forward,1,10,99\n");
+  write_table ("new", "module", modules, "N/L_0,L,forward,2,30,99\nN/L_1,L,forward,2,60,99\n");
+  write_table ("old", "collective", collectives, "allreduce,586,8,4,1,9\nallreduce,tp,2,4,1,1\n");
+  write_table ("new", "collective", collectives, "allreduce,27,8,4,2,50\nallreduce,tp,4,4,2,10\n");
+
+  const char *json = test_profpipe ("diff", "old", "new", "--json").out;
+  g_assert_cmpstr (get_member (json, "$.kernels[*].change_ns"), ==, "[20]");
+  g_assert_cmpstr (get_member (json, "$.operators[*].shapes"), ==, "[\"[[4]]\",\"[[2]]\"]");
+  g_assert_cmpstr (get_member (json, "$.operators[*].new_per_call_ns"), ==, "[90,10]");
+  g_assert_cmpstr (get_member (json, "$.modules[*].change_ns"), ==, "[20,5]");
+  g_assert_cmpstr (get_member (json, "$.module_classes[*].change_ns"), ==, "[25]");
+  g_assert_cmpstr (get_member (json, "$.collectives[*].change_ns"), ==, "[16,4]");
+  g_assert_cmpstr (get_member (json, "$.collectives[*].group"), ==, "[\"\",\"tp\"]");
+  g_assert_cmpstr (get_member (json, "$.memory_peak.change_bytes"), ==, "[2097152]");
+
+  const char *screen = test_profpipe ("diff", "old", "new").out;
+  assert_contains (screen, "+125.00%  mm [[4]] f");
+  assert_contains (screen, "allreduce (group of 8)");
+  assert_contains (screen, "+2.0 MiB");
+  assert_lacks (screen, "N/L_1");
+  assert_contains (test_profpipe ("diff", "old", "new", "--top=1").out, "N/L_1 forward");
+
+  write_table ("old", "operator", operators, "mm,,,2,50\n");
+  json = test_profpipe ("diff", "old", "new", "--json").out;
+  g_assert_cmpstr (get_member (json, "$.operators[*].change_ns"), ==, "[50]");
+  assert_contains (json, "only new has shapes");
+}
+
+static void
+write_job (const char *folder, int second_length)
+{
+  for (int rank = 0; rank < 2; rank++) {
+    int length = rank == 1 ? second_length : 1000;
+    const char *trace = commands_format_trace ("gemm", (int[]){ length, length, length, 0 });
+
+    test_write (test_format ("%s/rank%d.json", folder, rank),
+                test_format ("{\"distributedInfo\":{\"rank\":%d,\"world_size\":2},%s", rank,
+                             strchr (trace, '{') + 1),
+                -1);
+  }
+}
+
+static void
+test_jobs (void)
+{
+  write_job ("old", 1000);
+  write_job ("new", 3000);
+
+  TestResult fresh = test_profpipe ("diff", "old", "new", "--fail-above=5", "--json");
+  assert_status (fresh, 4);
+  g_assert_cmpstr (get_member (fresh.out, "$.change_ns"), ==, "[2000000]");
+  g_assert_cmpstr (get_member (fresh.out, "$.kernels[*].change_ns"), ==, "[500000]");
+  g_assert_cmpstr (get_member (fresh.out, "$.buckets.compute.change_ns"), ==, "[500000]");
+  g_assert_cmpstr (get_member (fresh.out, "$.ranks[0].name"), ==, "[\"rank 1\"]");
+  assert_status (test_profpipe ("diff", "new", "new", "--fail-above=0"), 0);
+
+  assert_status (test_profpipe ("old", "-o", "made"), 0);
+  assert_status (commands_run_shell ("mv made kept"), 0);
+  TestResult mixed = test_profpipe ("diff", "kept", "new", "--fail-above=5", "--json");
+  g_assert_cmpstr (strstr (mixed.out, "\"basis\""), ==, strstr (fresh.out, "\"basis\""));
+
+  assert_status (commands_run_shell ("rm -r kept/rank?.json"), 0);
+  TestResult bare = test_profpipe ("diff", "kept", "new", "--fail-above=5");
+  assert_status (bare, 4);
+  assert_contains (bare.out, "only 0 of its 2 ranks");
+
+  test_write ("loose/a.json", commands_format_trace ("a", (int[]){ 1000, 0 }), -1);
+  test_write ("loose/b.json", commands_format_trace ("b", (int[]){ 1000, 0 }), -1);
+  assert_status (test_profpipe ("diff", "loose", "new"), 2);
+}
+
 void
 commands_add_diff_tests (void)
 {
@@ -168,5 +332,9 @@ commands_add_diff_tests (void)
   commands_add_test ("/diff/spans", test_spans);
   commands_add_test ("/diff/kernels", test_kernels);
   commands_add_test ("/diff/captures", test_captures);
+  commands_add_test ("/diff/counts", test_counts);
+  commands_add_test ("/diff/any-length", test_any_length);
+  commands_add_test ("/diff/tables", test_tables);
+  commands_add_test ("/diff/jobs", test_jobs);
   commands_add_test ("/diff/refusals", test_refusals);
 }
