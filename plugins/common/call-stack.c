@@ -19,3 +19,26 @@ call_stack_append (ProfpipeSegment *segment, guint32 row, GString *text)
     if (*g_strstrip (frame) != '\0')
       g_string_append (text->len > 0 ? g_string_append_c (text, '\n') : text, frame);
 }
+
+gboolean
+call_stack_is_users_line (const char *frame, char **library_frames)
+{
+  for (char **mark = library_frames; *mark != NULL; mark++)
+    if (**mark != '\0' && strstr (frame, *mark) != NULL)
+      return FALSE;
+  for (const char *mark = strpbrk (frame, "(:"); mark != NULL; mark = strpbrk (mark + 1, "(:"))
+    if (g_ascii_isdigit (mark[1]))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+call_stack_dup_users_line (const char *stack, char **library_frames)
+{
+  g_auto (GStrv) frames = g_strsplit (stack, "\n", -1);
+
+  for (char **frame = frames; *frame != NULL; frame++)
+    if (call_stack_is_users_line (g_strstrip (*frame), library_frames))
+      return g_strdup (*frame);
+  return NULL;
+}

@@ -9,7 +9,6 @@ const PARTS = [
 ];
 const formatSpeed = (speed) => `${Number(speed.toPrecision(3))} GB/s`;
 const signed = (value, format) => (value == null ? '–' : `${value > 0 ? '+' : ''}${format(value)}`);
-const greatest = (list, get) => list.reduce((most, item) => Math.max(most, get(item)), 0);
 
 function scale(low, high, colourName) {
   return element('div', { class: 'scale' }, low,
@@ -67,13 +66,14 @@ function heatSection({ hasSteps, perRow, perColumn, rows, columns: steps, cells 
   const holder = element('div');
   const buttons = views.map((view) => button(view.name, () => show(view)));
   function show(view) {
-    const most = Math.max(greatest(rounds, view.get), view.least);
+    const most = Math.max(view.get(greatest(rounds, view.get)), view.least);
     buttons.forEach((each, i) => each.setAttribute('aria-pressed', views[i] === view));
     holder.replaceChildren(grid({
       label: `Heat map of ranks by step: ${view.name}`, rows, columns: hasSteps ? steps : ['all'], rowTitle: 'Rank', columnTitle: 'Step',
       colourName: view.colourName,
       cells: rounds.map((round) => ({ ...round, strength: view.get(round) / most, text: view.format(view.get(round)), tip: tip(round) })),
     }), scale(view.format(0), view.format(most), view.colourName));
+    redrawAll();
   }
   show(views[0]);
   section('heat-map', 'Heat map', 'Own time is a step less its exposed communication and waiting. A slow rank has more of it; those that wait for it do not.',
@@ -153,9 +153,10 @@ setFacts(counted(DATA.captures, 'capture'), DATA.steps.length > 0 && counted(DAT
   DATA.missing_ranks && `missing ranks: ${DATA.missing_ranks}`);
 if (DATA.not_compared)
   section('comparison', 'Comparison', null, card('Nothing could be compared', note(`The reason: ${DATA.not_compared}. Each capture has results of its own.`)));
-if (DATA.findings.length || !DATA.not_compared) findingsSection(DATA.findings);
+if (DATA.findings.length || !DATA.not_compared) findingsSection(DATA.findings, { links: () => null });
 heatSection(DATA.heat);
 ranksSection(DATA.ranks);
 collectivesSection(DATA.groups, DATA.collectives);
 linksSection(DATA.matrix, DATA.slowest_links);
 healthSection(DATA.health, DATA.not_analysed);
+address.open();

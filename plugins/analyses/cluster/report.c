@@ -172,8 +172,7 @@ append_summary (ProfpipeContext *context, GString *out)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  static const char *const paths[] = { "/profpipe/cluster/cluster.css",
-                                       "/profpipe/cluster/cluster.js", NULL };
+  static const char *const paths[] = { "cluster.css", "cluster.js", NULL };
   const ProfpipeCluster *self = cluster_get (context, error);
   ProfpipeOutput *output =
       self != NULL ? profpipe_context_create_output (context, FILE_NAME, error) : NULL;
@@ -196,7 +195,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                                                   self->ranks->len == 1 ? "" : "s")
                                : g_strdup_printf ("%u separate captures", self->n_captures);
   g_autoptr (GString) page = report_page_build (title, g_string_append_c (data, '}')->str,
-                                                cluster_files_get_resource (), paths);
+                                                cluster_files_get_resource (), "/profpipe/cluster", paths);
   profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }

@@ -5,6 +5,10 @@
     <file>page.html</file>
     <file>page.css</file>
     <file>page.js</file>
+    <file>address.js</file>
     <file>widgets.js</file>
+    <file>table.js</file>
+    <file>findings.js</file>
+    <file>viewport.js</file>
   </gresource>
 </gresources>

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#define SHARED_FOLDER "/profpipe/page"
 #define MOST_EXACT ((gint64) 1 << 53)
 #define MOST_TITLE_BYTES 400
 
@@ -122,13 +123,15 @@ report_page_append_node (GString *out, JsonNode *node, gint64 origin, gsize most
 }
 
 static void
-append_files (GString *out, GResource *resource, const char *const *paths, const char *suffix)
+append_files (GString *out, GResource *resource, const char *folder, const char *const *names,
+              const char *suffix)
 {
-  for (; *paths != NULL; paths++) {
-    if (!g_str_has_suffix (*paths, suffix))
+  for (; *names != NULL; names++) {
+    if (!g_str_has_suffix (*names, suffix))
       continue;
 
-    g_autoptr (GBytes) bytes = g_resource_lookup_data (resource, *paths, 0, NULL);
+    g_autofree char *path = g_strconcat (folder, "/", *names, NULL);
+    g_autoptr (GBytes) bytes = g_resource_lookup_data (resource, path, 0, NULL);
     g_return_if_fail (bytes != NULL);
     g_string_append (out, g_bytes_get_data (bytes, NULL));
   }
@@ -145,15 +148,14 @@ append_title (GString *out, const char *title)
 
 GString *
 report_page_build (const char *title, const char *data, GResource *resource,
-                   const char *const *paths)
+                   const char *folder, const char *const *names)
 {
-  static const char *const shared[] = { "/profpipe/page/page.html", "/profpipe/page/page.css",
-                                        "/profpipe/page/page.js", "/profpipe/page/widgets.js",
-                                        NULL };
+  static const char *const shared[] = { "page.html", "page.css",    "page.js",     "address.js", "widgets.js",
+                                        "table.js",  "findings.js", "viewport.js", NULL };
   g_autoptr (GString) template = g_string_new (NULL);
   GString *page = g_string_sized_new (strlen (data) + (128 << 10));
 
-  append_files (template, page_files_get_resource (), shared, ".html");
+  append_files (template, page_files_get_resource (), SHARED_FOLDER, shared, ".html");
 
   /* The template is cut up first, so that a mark in the user's text is never taken for one. Every
    * second piece is the name of a mark: the title, the data, or the ending of some files. */
@@ -166,8 +168,8 @@ report_page_build (const char *title, const char *data, GResource *resource,
     } else if (g_str_equal (pieces[i], "data")) {
       g_string_append (page, data);
     } else {
-      append_files (page, page_files_get_resource (), shared, pieces[i]);
-      append_files (page, resource, paths, pieces[i]);
+      append_files (page, page_files_get_resource (), SHARED_FOLDER, shared, pieces[i]);
+      append_files (page, resource, folder, names, pieces[i]);
     }
   }
   return page;

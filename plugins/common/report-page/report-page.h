@@ -8,8 +8,9 @@
  * 2. Write the data as one JSON object, with the two append functions below.
  * 3. Call report_page_build(), and write out the result.
  *
- * The scripts run after page.js and widgets.js, in one scope. They find the object as `DATA`, and
- * add to the page with `section()`, `findingsSection()`, `table()` and the rest of those two files.
+ * The scripts run after those of this folder, in one scope. They find the object as `DATA`, and add
+ * to the page with `section()`, `findingsSection()`, `table()` and the rest. The last of them calls
+ * `address.open()`.
  * Colours are the variables at the top of page.css. */
 #pragma once
 
@@ -25,6 +26,6 @@ void report_page_append_text (GString *out, const char *text, gsize most_bytes);
  * Returns whether all lists are whole. */
 gboolean report_page_append_node (GString *out, JsonNode *node, gint64 origin, gsize most_bytes);
 
-/* Makes the page. `paths` name scripts and style sheets in `resource`, and end with NULL. */
+/* Makes the page. `names` are scripts and style sheets in a folder of `resource`, and end with NULL. */
 GString *report_page_build (const char *title, const char *data, GResource *resource,
-                            const char *const *paths);
+                            const char *folder, const char *const *names);

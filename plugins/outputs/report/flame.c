@@ -2,7 +2,7 @@
 /* The flame graph's frames, parents first: [depth, name, count, host time, device time]. */
 #include "report.h"
 
-#define MOST_BYTES 600000
+#define MOST_BYTES 500000
 #define MOST_NAME_BYTES 300
 #define MOST_DEPTH 200
 #define N_WEIGHTS 3

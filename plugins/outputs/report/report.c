@@ -6,7 +6,10 @@
 #include "members.h"
 #include "report-files.h"
 
-#define MOST_STEPS 1000
+/* Of the 5 MB, the rest is for the scripts, and for what the last entry of each part runs over. */
+#define MOST_DATA_BYTES 4750000
+#define MOST_FOCUSED_FINDINGS 16
+#define FINDING_WEIGHT 4
 
 typedef struct {
   GObject parent_instance;
@@ -15,34 +18,41 @@ typedef struct {
 } ReportHook;
 
 /* The members of the summary that the page shows, and the kilobytes that each may take. With the
- * overview and the flame graph they come to 4.7 MB. */
+ * tables and the flame graph they leave the overview 2 MB at least, and as a rule twice that. */
 static const struct {
   const char *name;
   gsize kilobytes;
 } members[] = {
-  { "findings", 200 },   { "steps", 440 },    { "kernels", 300 },     { "operators", 80 },
-  { "memory", 90 },      { "health", 100 },   { "devices", 80 },      { "idle", 80 },
-  { "links", 80 },       { "input", 50 },     { "hardware", 80 },     { "critical_path", 20 },
-  { "waits", 20 },       { "overlap", 2 },    { "not_analysed", 20 }, { "device", 5 },
-  { "rank", 1 },         { "world_size", 1 }, { "steps_from", 1 },    { "steps_basis", 1 },
-  { "median_steps", 1 },
+  { "findings", 200 },    { "steps", 400 },      { "memory", 90 },     { "health", 100 },
+  { "devices", 80 },      { "idle", 80 },        { "links", 60 },      { "input", 40 },
+  { "hardware", 60 },     { "waits", 20 },       { "overlap", 2 },     { "not_analysed", 20 },
+  { "critical_path", 20 }, { "device", 5 },      { "rank", 1 },        { "world_size", 1 },
+  { "steps_from", 1 },    { "steps_basis", 1 },  { "median_steps", 1 }, 
 };
 
-static Focus
-find_focus (GPtrArray *findings)
+static gboolean
+get_time (JsonNode *node, const char *key, gint64 *value)
 {
-  Focus focus = { 0 };
+  gint64 time = node_get_integer (node, key, G_MININT64);
 
-  for (guint i = 0; i < findings->len && focus.length < G_N_ELEMENTS (focus.ranges); i++) {
-    gint64 start = 0;
-    gint64 end = 0;
-    if (!profpipe_finding_get_place (findings->pdata[i], &start, &end))
-      continue;
-    /* The page shows a place with half its length to either side. */
-    focus.ranges[focus.length].start = start - (end - start) / 2;
-    focus.ranges[focus.length++].end = end + (end - start) / 2;
-  }
-  return focus;
+  *value = CLAMP (time, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
+  return time != G_MININT64;
+}
+
+/* The places to which the findings and the list of gaps lead. */
+static void
+focus_places (Overview *overview, GPtrArray *findings, JsonNode *summary)
+{
+  JsonNode *gaps = node_get_member (node_get_member (summary, "idle"), "top_gaps");
+  gint64 start = 0, end = 0;
+
+  for (guint i = 0; i < MIN (findings->len, MOST_FOCUSED_FINDINGS); i++)
+    if (profpipe_finding_get_place (findings->pdata[i], &start, &end))
+      overview_focus (overview, start, end, FINDING_WEIGHT);
+  for (guint i = 0; i < node_get_length (gaps); i++)
+    if (get_time (node_get_element (gaps, i), "start_ns", &start) &&
+        get_time (node_get_element (gaps, i), "end_ns", &end))
+      overview_focus (overview, start, end, 1);
 }
 
 static guint
@@ -89,9 +99,8 @@ thin_steps (const char *steps, gsize size, guint n_steps, guint group)
 }
 
 static void
-append_summary (GString *out, ProfpipeContext *context, gint64 origin)
+append_summary (GString *out, ProfpipeContext *context, JsonNode *summary, gint64 origin)
 {
-  g_autoptr (JsonNode) summary = profpipe_context_dup_summary_without (context, "steps");
   gsize size = 0;
   const char *list = profpipe_context_peek_summary (context, "steps", &size);
   guint n_steps = list != NULL && *list == '[' ? count_entries (list, size) : 0;
@@ -108,6 +117,11 @@ append_summary (GString *out, ProfpipeContext *context, gint64 origin)
     whole &= report_page_append_node (out, node, origin, members[i].kilobytes * 1000);
     g_string_append_c (out, ',');
   }
+  JsonNode *coverage = node_get_member (node_get_member (summary, "efficiency"), "coverage");
+  if (coverage != NULL) {
+    report_page_append_node (g_string_append (out, "\"coverage\":"), coverage, origin, 1000);
+    g_string_append_c (out, ',');
+  }
   g_string_append_printf (out, "\"step_count\":%u,\"steps_per_bar\":%u,\"lists_cut\":%s", n_steps,
                           group, whole ? "false" : "true");
 }
@@ -116,8 +130,9 @@ static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   static const char *const files[] = {
-    "/profpipe/report/report.css", "/profpipe/report/charts.js", "/profpipe/report/timeline.js",
-    "/profpipe/report/flame.js",   "/profpipe/report/report.js", NULL,
+    "report.css",  "slices.js",   "painter.js", "timeline.js", "inspector.js", "explorer.js",
+    "targets.js",  "charts.js",   "flame.js",   "tables.js",   "roofline.js",  "modules.js",
+    "kernels.js",  "sections.js", "report.js",  NULL,
   };
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
@@ -137,24 +152,26 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   if (output == NULL)
     return FALSE;
 
-  g_autoptr (GString) data = g_string_new ("{\"timeline\":");
-  Focus focus = find_focus (profpipe_findings_list (findings));
-  ProfpipeDevice *busiest = devices != NULL ? profpipe_devices_get_busiest (devices) : NULL;
-  gint64 anchor = 0, end = 0;
-  if (busiest != NULL)
-    profpipe_device_get_span (busiest, &anchor, &end);
+  g_autoptr (JsonNode) summary = profpipe_context_dup_summary_without (context, "steps");
+  g_autoptr (Overview) overview = overview_new (timeline, devices);
+  g_autoptr (GString) data = g_string_new ("{\"tables\":");
+  gint64 origin = 0;
 
-  gint64 origin = overview_append (data, timeline, busiest != NULL ? &anchor : NULL, &focus);
-  gboolean has_overview = !g_str_has_suffix (data->str, "null");
-  tables_append (g_string_append (data, ",\"tables\":"), tables, has_overview);
+  focus_places (overview, profpipe_findings_list (findings), summary);
+  if (!overview_lay_out (overview, &origin))
+    g_clear_pointer (&overview, overview_free);
+  tables_append (data, tables, overview);
   g_string_append_printf (data, ",\"origin\":\"%" G_GINT64_FORMAT "\",\"flame\":", origin);
   flame_append (data, trees);
-  append_summary (g_string_append_c (data, ','), context, origin);
-  g_string_append_c (data, '}');
+  append_summary (g_string_append_c (data, ','), context, summary, origin);
+  g_string_append (data, ",\"timeline\":");
+  if (overview != NULL)
+    overview_append (overview, data, MOST_DATA_BYTES - data->len);
+  g_string_append (data, overview != NULL ? "}" : "null}");
 
   g_autofree char *title = g_filename_display_basename (profpipe_context_get_capture (context));
   g_autoptr (GString) page =
-      report_page_build (title, data->str, report_files_get_resource (), files);
+      report_page_build (title, data->str, report_files_get_resource (), "/profpipe/report/page", files);
   profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }

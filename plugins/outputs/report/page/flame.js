@@ -25,14 +25,16 @@ function flameSection(frames) {
   const root = buildTree(frames);
   const weights = WEIGHTS.filter(({ at }) => root.weights[at] > 0);
   if (!weights.length) return;
-  const state = { weight: weights[0], top: root, text: '' };
+  const state = { weight: weights[0], top: root, matches: null };
   const graph = element('div', { class: 'flame' });
+  const count = element('span', { class: 'matches', 'aria-live': 'polite' });
+  const way = element('span', { class: 'note' });
   const weigh = (frame) => frame.weights[state.weight.at];
 
   function frameButton(frame, left, width) {
     const hash = [...frame.name].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 65521, 0);
     const amount = `${state.weight.format(weigh(frame))} · ${formatShare(weigh(frame) / weigh(root))}`;
-    const faint = state.text ? !frame.name.toLowerCase().includes(state.text) : frame.depth < state.top.depth;
+    const faint = state.matches ? !state.matches(frame.name) : frame.depth < state.top.depth;
     const onclick = () => {
       update({ top: frame });
       frame.node.focus({ preventScroll: true });
@@ -80,11 +82,14 @@ function flameSection(frames) {
     add(state.top, 0);
     graph.replaceChildren(nodes);
     graph.style.height = `${(depth + 1) * FLAME_ROW}px`;
+    const onTimeline = toName(state.top.name);
+    way.replaceChildren(onTimeline ? link('Show this frame on the timeline', onTimeline) : '');
+    count.textContent = state.matches ? `${counted(frames.filter(([, name]) => state.matches(name)).length, 'frame')} found` : '';
     choices.forEach((choice, i) => choice.setAttribute('aria-pressed', weights[i] === state.weight));
   }
 
   const choices = weights.map((weight) => button(weight.label, () => update({ weight, top: root })));
   section('stacks', 'Stacks', 'Callers stand above what they call. Click a frame to zoom to it. The narrowest frames are only in stacks.folded.',
-    card(null, element('div', { class: 'toolbar' }, choices, searchBox('Highlight frames', (text) => update({ text }))),
+    card(null, element('div', { class: 'toolbar' }, choices, searchBox('Highlight frames', (text) => update({ matches: text.trim() && matcher(text) })), count, way),
       element('div', { class: 'flame-box' }, keepDrawn(graph, () => update({})))));
 }

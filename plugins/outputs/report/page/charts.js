@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The step chart and the memory curve.
+// What charts share, the step chart and the memory curve.
 
 const BUCKETS = [
   { key: 'compute_ns', label: 'Compute', colour: 'compute' },
@@ -9,45 +9,53 @@ const BUCKETS = [
 ];
 const PLOT = { left: 62, right: 8, top: 18, bottom: 24, height: 230 };
 
-// A chart of `count` points that the pointer and the arrow keys both walk through.
-// draw(width) gives {shapes, x(i), nearest(x), band}; describe(i) gives the lines of the tip.
-function plot({ label, count, draw, describe, choose }) {
+// A chart of `count` points that the pointer and the arrow keys both walk through. draw(width) gives
+// {shapes, x(i), y(i)?, nearest(x, y), cursor(i)}; describe(i) gives the lines of the tip, and lead(i) an action.
+function plot({ label, height = PLOT.height, count, draw, describe, lead }) {
   let layout;
   let current = -1;
-  const cursor = shape('rect', { y: PLOT.top, height: PLOT.height - PLOT.top - PLOT.bottom, fill: 'var(--text)' });
-  const node = element('div', { class: `plot${choose ? ' clickable' : ''}`, tabindex: 0, role: 'group', 'aria-label': label });
+  const cursor = shape('g');
+  const node = element('div', { class: `plot${SLICES ? ' clickable' : ''}`, tabindex: 0, role: 'group', 'aria-label': label });
 
   function point(i, place) {
     const box = node.getBoundingClientRect();
     current = clamp(i, 0, count - 1);
-    fill(cursor, { x: layout.x(current) - layout.band / 2, width: layout.band, opacity: layout.band > 2 ? 0.08 : 0.5 }, []);
-    showTip(place ?? { clientX: box.left + layout.x(current), clientY: box.top + 40 }, ...describe(current));
+    cursor.replaceChildren(layout.cursor(current));
+    showTip(place ?? { clientX: box.left + layout.x(current), clientY: box.top + (layout.y?.(current) ?? 40) }, ...describe(current));
   }
 
   function leave() {
-    cursor.setAttribute('width', 0);
+    cursor.replaceChildren();
     hideTip();
   }
 
+  const choose = () => current >= 0 && (lead(current) || undefined)?.();
   function onkeydown(event) {
     const next = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: count - 1 }[event.key];
-    if (event.key === 'Enter' && current >= 0) choose?.(current);
+    if (event.key === 'Enter') choose();
     if (next === undefined) return;
     event.preventDefault();
+    node.scrollIntoView({ block: 'nearest' });
     point(next);
   }
 
-  const follow = (event) => point(layout.nearest(event.clientX - node.getBoundingClientRect().left), event);
+  const follow = (event) => {
+    const box = node.getBoundingClientRect();
+    point(layout.nearest(event.clientX - box.left, event.clientY - box.top), event);
+  };
   const onclick = (event) => {
     follow(event);
-    choose?.(current);
+    choose();
   };
   fill(node, { onpointermove: follow, onpointerleave: leave, onblur: leave, onclick, onkeydown }, []);
   return keepDrawn(node, (width) => {
     layout = draw(width);
-    node.replaceChildren(shape('svg', { class: 'chart', height: PLOT.height }, layout.shapes, cursor));
+    node.replaceChildren(shape('svg', { class: 'chart', height }, layout.shapes, cursor));
   });
 }
+
+const bandCursor = (x, band) => (i) =>
+  shape('rect', { class: 'band', x: x(i) - band / 2, y: PLOT.top, width: band, height: PLOT.height - PLOT.top - PLOT.bottom, opacity: band > 2 ? 0.08 : 0.5 });
 
 // Rules and labels from 0 to `most`, at round multiples of `unit`.
 function valueAxis(width, most, format, unit = 1) {
@@ -61,7 +69,7 @@ function valueAxis(width, most, format, unit = 1) {
 
 const axisLabel = (x, text) => shape('text', { x, y: PLOT.height - 6, 'text-anchor': 'middle' }, text);
 
-function stepChart(steps, show) {
+function stepChart(steps) {
   const parts = steps[0].idle_ns == null ? [{ key: 'duration_ns', label: 'Step', colour: 'step' }] : BUCKETS;
 
   function draw(width) {
@@ -79,19 +87,18 @@ function stepChart(steps, show) {
       };
       return [parts.filter(({ key }) => step[key] > 0).map(piece), i % every === 0 && axisLabel(x(i), step.id)];
     };
-    return { shapes: [rules, steps.map(column)], x, band, nearest: (at) => Math.floor((at - PLOT.left) / band) };
+    return { shapes: [rules, steps.map(column)], x, cursor: bandCursor(x, band), nearest: (at) => Math.floor((at - PLOT.left) / band) };
   }
 
   function describe(i) {
     const step = steps[i];
     const line = ({ key, label }) => step[key] > 0 && `${label}: ${formatTime(step[key])} · ${formatShare(step[key] / step.duration_ns)}`;
     const batch = [step.phase, step.requests && counted(step.requests, 'request'), step.tokens && counted(step.tokens, 'token')];
-    return [`Step ${step.id}: ${formatTime(step.duration_ns)}`, batch.filter(Boolean).join(' · ') || null, BUCKETS.map(line), step.host_ns != null && `On the host: ${formatTime(step.host_ns)}`];
+    return [`Step ${step.id}: ${formatTime(step.duration_ns)}`, dotted(...batch), BUCKETS.map(line), step.host_ns != null && `On the host: ${formatTime(step.host_ns)}`];
   }
 
-  const choose = show && ((i) => show(steps[i].start_ns, steps[i].start_ns + steps[i].duration_ns, 0.05));
   return [
-    plot({ label: 'Time of each step; the arrow keys choose one', count: steps.length, draw, describe, choose }),
+    plot({ label: 'Time of each step; the arrow keys choose one', count: steps.length, draw, describe, lead: (i) => toStep(steps[i]) }),
     legend(parts.filter(({ key }) => steps.some((step) => step[key] > 0))),
   ];
 }
@@ -119,12 +126,12 @@ function memoryChart(memory) {
     const labels = ticks(from, to, width / 110).values.filter((time) => place(time) < width - 30).map((time) => axisLabel(place(time), formatTime(time)));
     const peak = shape('circle', { cx: place(memory.peak_time_ns), cy: y(memory.peak_bytes), r: 4, fill: 'var(--bad)' });
     const nearest = (at) => curve.reduce((best, _, i) => (Math.abs(x(i) - at) < Math.abs(x(best) - at) ? i : best), 0);
-    return { shapes: [rules, series.map(line), labels, peak], x, nearest, band: 1 };
+    return { shapes: [rules, series.map(line), labels, peak], x, nearest, cursor: bandCursor(x, 1) };
   }
 
   const describe = (i) => [`At ${formatTime(curve[i].time_ns)}`, series.map(({ key, label }) => `${label}: ${formatBytes(curve[i][key])}`)];
   return [
-    plot({ label: 'Device memory over time; the arrow keys choose a moment', count: curve.length, draw, describe }),
+    plot({ label: 'Device memory over time; the arrow keys choose a moment', count: curve.length, draw, describe, lead: (i) => toMoment(curve[i].time_ns) }),
     legend([...series, { label: 'Peak', colour: 'bad' }]),
   ];
 }

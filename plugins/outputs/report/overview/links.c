@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What caused each piece of device work, for as many as the page has room for.
+ *
+ * A link is the numbers of the work, its launch and its operator, and then those of four texts: the
+ * module, shapes, types and source line. 0 stands for none. */
+#include "overview.h"
+
+guint32
+overview_link (Overview *self, ProfpipeEvent work)
+{
+  Source *source = overview_find_source (self, work);
+  guint32 number = overview_keep (self, work);
+
+  if (number == 0 || source->linked[work.row])
+    return number;
+
+  ProfpipeEvent launch = profpipe_timeline_find_launch (self->timeline, work, NULL);
+  ProfpipeEvent operation = profpipe_timeline_find_operator (self->timeline, work);
+  source->linked[work.row] = TRUE;
+  self->n_links++;
+  append_number (self->links, number);
+  append_number (self->links, overview_keep (self, launch));
+  append_number (self->links, overview_keep (self, operation));
+  overview_append_origin (self, self->links, work,
+                          profpipe_event_exists (operation) ? operation : launch);
+  return number;
+}
+
+static gboolean
+is_known (const Overview *self, ProfpipeEvent event)
+{
+  const Source *source = overview_find_source (self, event);
+
+  return source != NULL && source->numbers[event.row] != 0;
+}
+
+/* Tells how much a link is wanted: the least key first, and G_MAXINT64 not at all. */
+typedef gint64 (*Judge) (const Overview *self, ProfpipeEvent work);
+
+/* Returns the number of all pieces of work. */
+static gsize
+link_best (Overview *self, Judge judge, gsize end)
+{
+  GPtrArray *devices = profpipe_devices_list (self->devices);
+  profpipe_autostorage ProfpipeEvent *events = NULL;
+  profpipe_autostorage gint64 *keys = NULL;
+  gsize n_events = 0, n_keys = 0, n_all = 0;
+
+  for (guint i = 0; i < devices->len; i++) {
+    gsize n_work = 0;
+    const ProfpipeEvent *work = profpipe_device_peek_work (devices->pdata[i], &n_work);
+
+    n_all += n_work;
+    for (gsize j = 0; j < n_work; j++) {
+      gint64 key = judge (self, work[j]);
+
+      if (key == G_MAXINT64)
+        continue;
+      profpipe_storage_append (events, n_events, work[j]);
+      profpipe_storage_append (keys, n_keys, key);
+    }
+  }
+
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, n_events);
+  for (gsize i = 0; i < n_events; i++)
+    order[i] = i;
+  profpipe_sort_rows (order, n_events, keys);
+  for (gsize i = 0; i < n_events && overview_get_size (self) < end; i++)
+    overview_link (self, events[order[i]]);
+  return n_all;
+}
+
+/* The shortest places come first, since they cost least. */
+static gint64
+judge_in_focus (const Overview *self, ProfpipeEvent work)
+{
+  ProfpipeEvent launch = profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
+  guint place = MAX (is_known (self, work) ? overview_find_place (self, work) : 0,
+                     is_known (self, launch) ? overview_find_place (self, launch) : 0);
+
+  return place > 0 ? -(gint64) place : G_MAXINT64;
+}
+
+void
+overview_link_focus (Overview *self, gsize end)
+{
+  if (self->n_places > 1)
+    link_best (self, judge_in_focus, end);
+}
+
+/* First the work that the page knows, then that of the operators that it knows. */
+static gint64
+judge_rest (const Overview *self, ProfpipeEvent work)
+{
+  if (is_known (self, work))
+    return -profpipe_event_get_duration (work);
+  return is_known (self, profpipe_timeline_find_operator (self->timeline, work))
+             ? PROFPIPE_TIME_LIMIT - profpipe_event_get_duration (work)
+             : G_MAXINT64;
+}
+
+void
+overview_link_rest (Overview *self)
+{
+  gsize n_work = link_best (self, judge_rest, self->room);
+
+  g_string_append_printf (self->out, "\"links_left_out\":%zu,",
+                          n_work - MIN (self->n_links, n_work));
+}
