@@ -2,7 +2,10 @@
 <!-- SPDX-License-Identifier: Apache-2.0 -->
 <gresources>
   <gresource prefix="/profpipe/cluster">
-    <file>cluster.css</file>
-    <file>cluster.js</file>
+    <file>page/cluster.css</file>
+    <file>page/ways.js</file>
+    <file>page/grid.js</file>
+    <file>page/job-timeline.js</file>
+    <file>page/cluster.js</file>
   </gresource>
 </gresources>

@@ -9,8 +9,12 @@
 #define MAX_ROWS 128
 #define MAX_COLUMNS 100
 #define MAX_MATRIX_SIDE 64
-#define MAX_MEMBER_BYTES (1 << 20)
-#define MAX_TEXT_BYTES 200
+#define MAX_TEXT_BYTES 40
+#define MAX_TIMELINE_ROWS 4096
+#define MAX_ADDRESS_BYTES 4096
+#define MAX_REPORTS_BYTES 400000
+/* Of the 5 MB, the rest is for the scripts. */
+#define MAX_DATA_BYTES 4800000
 
 typedef struct {
   GObject parent;
@@ -150,29 +154,71 @@ append_matrix (const ProfpipeCluster *self, GString *out)
   g_string_append (out, "]}");
 }
 
+/* The address of each rank's own report, if it lies where a link can find it from here. */
+static void
+append_reports (const ProfpipeCluster *self, GString *out)
+{
+  gsize end = out->len + MAX_REPORTS_BYTES;
+
+  append_key (out, "reports");
+  g_string_append_c (out, '{');
+  for (guint i = 0; i < self->ranks->len && out->len < end; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+    g_autofree char *path = rank_find_result (rank, FILE_NAME);
+
+    if (path == NULL)
+      continue;
+
+    g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
+    begin_member (out);
+    g_string_append_printf (out, "\"%" G_GINT64_FORMAT "\":", rank->number);
+    report_page_append_text (out, escaped, MAX_ADDRESS_BYTES);
+  }
+  g_string_append_c (out, '}');
+}
+
+static void
+append_timeline (ProfpipeTable *activity, GString *out)
+{
+  guint32 n_rows = profpipe_table_get_n_rows (activity), n_shown = MIN (n_rows, MAX_TIMELINE_ROWS);
+  g_autofree guint32 *rows = g_new (guint32, n_shown);
+
+  for (guint32 i = 0; i < n_shown; i++)
+    rows[i] = i;
+
+  g_autoptr (ProfpipeTable) shown = profpipe_table_new_subset (activity, rows, n_shown);
+  append_key (out, "timeline");
+  activity_append_json (out, shown);
+  g_string_append_printf (out, ",\"rows_left_out\":%u", n_rows - n_shown);
+}
+
+/* Each member may take a third of the room that those before it have left. */
 static void
 append_summary (ProfpipeContext *context, GString *out)
 {
-  static const char *const keys[] = { "captures", "world_size",   "missing_ranks", "findings",
-                                      "steps",    "ranks",        "slowest_links", "not_analysed",
-                                      "health",   "not_compared", "groups",        "clocks",
-                                      "pipeline", "collectives" };
+  static const char *const keys[] = { "captures", "world_size",   "missing_ranks", "not_compared",
+                                      "clocks",   "not_analysed", "pipeline",      "collectives",
+                                      "findings", "ranks",        "steps",         "slowest_links",
+                                      "groups",   "health" };
   g_autoptr (JsonNode) summary = profpipe_context_dup_summary (context);
+  gboolean whole = TRUE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
-    JsonNode *member = json_object_get_member (json_node_get_object (summary), keys[i]);
+    JsonNode *member = node_get_member (summary, keys[i]);
 
     if (member == NULL)
       continue;
     append_key (out, keys[i]);
-    report_page_append_node (out, member, 0, MAX_MEMBER_BYTES);
+    whole &= report_page_append_node (
+        out, member, 0, MAX (MAX_DATA_BYTES - MIN (out->len, MAX_DATA_BYTES), 3000) / 3);
   }
+  g_string_append_printf (out, ",\"lists_cut\":%s", whole ? "false" : "true");
 }
 
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  static const char *const paths[] = { "cluster.css", "cluster.js", NULL };
+  static const char *const paths[] = { "cluster.css", "ways.js", "grid.js", "job-timeline.js", "cluster.js", NULL };
   const ProfpipeCluster *self = cluster_get (context, error);
   ProfpipeOutput *output =
       self != NULL ? profpipe_context_create_output (context, FILE_NAME, error) : NULL;
@@ -182,20 +228,20 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     return FALSE;
   append_heat (self, data);
   append_matrix (self, g_string_append_c (data, ','));
-  append_summary (context, data);
+  g_string_append_printf (data, ",\"numbered\":%s", self->numbered ? "true" : "false");
+  append_reports (self, data);
 
   ProfpipeTable *activity = profpipe_context_find_table (context, TABLE_JOB_TIMELINE);
-  if (activity != NULL) {
-    append_key (data, "timeline");
-    activity_append_json (data, activity);
-  }
+  if (activity != NULL)
+    append_timeline (activity, data);
+  append_summary (context, data);
 
   g_autofree char *title = self->numbered
                                ? g_strdup_printf ("Cluster of %u rank%s", self->ranks->len,
                                                   self->ranks->len == 1 ? "" : "s")
                                : g_strdup_printf ("%u separate captures", self->n_captures);
   g_autoptr (GString) page = report_page_build (title, g_string_append_c (data, '}')->str,
-                                                cluster_files_get_resource (), "/profpipe/cluster", paths);
+                                                cluster_files_get_resource (), "/profpipe/cluster/page", paths);
   profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }
@@ -204,7 +250,7 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
-      description, "Writes a cluster's page: findings, a rank-by-step heat map and a link matrix");
+      description, "Writes a cluster's page: findings, the ranks on one timeline, a heat map and links");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PRODUCT_CLUSTER);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, CLUSTER_HOOK_GROUP);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The `analysis` parser: runs every analysis on every device. */
+#include "call-stack.h"
 #include "findings.h"
 #include "stages.h"
 
@@ -212,9 +213,7 @@ add_options (GObjectClass *object_class)
       g_param_spec_string (
           "library-frames", NULL,
           "Texts that mark a frame as a library's, so that its caller is named as the source line",
-          "site-packages/;dist-packages/;lib/python;<frozen;/nn/;/ops/;/autograd/;/optim/;/utils/"
-          "data/;/dataset/engine/;/_tensor.py;torch/_;torch/cuda/;torch/distributed/;torch/fx/;"
-          "torch/utils/;torch_npu/;triton/runtime/;threading.py;<string>",
+          LIBRARY_FRAMES,
           G_PARAM_READWRITE));
 }
 

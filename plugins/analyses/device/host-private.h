@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
+#include "call-stack.h"
 #include "host.h"
 
 #define MAX_HELPERS 6
@@ -71,7 +72,5 @@ struct _Host {
 };
 
 const Meaning *host_get_meaning (Host *self, Part *part, ProfpipeEvent event);
-gboolean host_is_users_line (const Host *self, const char *frame);
-
 /* NULL for no event, and for one of another device's host. */
 Thread *host_find_thread (const Host *self, ProfpipeEvent event);

@@ -134,10 +134,7 @@ find_line_in_stack (Host *self, const char *stack)
   if (g_hash_table_lookup_extended (self->stack_lines, stack, NULL, &line))
     return line;
 
-  g_auto (GStrv) frames = g_strsplit (stack, "\n", -1);
-  for (char **frame = frames; *frame != NULL && line == NULL; frame++)
-    if (host_is_users_line (self, g_strstrip (*frame)))
-      line = g_strdup (*frame);
+  line = call_stack_dup_users_line (stack, self->library_frames);
   g_hash_table_insert (self->stack_lines, (gpointer) stack, line);
   return line;
 }

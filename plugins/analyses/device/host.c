@@ -69,18 +69,6 @@ host_find_thread (const Host *self, ProfpipeEvent event)
 }
 
 /* Whether a frame has a line number, and lies outside the installed libraries. */
-gboolean
-host_is_users_line (const Host *self, const char *frame)
-{
-  for (char **mark = self->library_frames; *mark != NULL; mark++)
-    if (**mark != '\0' && strstr (frame, *mark) != NULL)
-      return FALSE;
-  for (const char *mark = strpbrk (frame, "(:"); mark != NULL; mark = strpbrk (mark + 1, "(:"))
-    if (g_ascii_isdigit (mark[1]))
-      return TRUE;
-  return FALSE;
-}
-
 const Meaning *
 host_get_meaning (Host *self, Part *part, ProfpipeEvent event)
 {
@@ -92,7 +80,7 @@ host_get_meaning (Host *self, Part *part, ProfpipeEvent event)
 
     meaning->role = role;
     meaning->kind = host_kind_find (role, name);
-    meaning->is_users = role == PROFPIPE_ROLE_FRAME && host_is_users_line (self, name);
+    meaning->is_users = role == PROFPIPE_ROLE_FRAME && call_stack_is_users_line (name, self->library_frames);
   }
   return meaning;
 }

@@ -32,6 +32,11 @@ const address = {
     this.arrive(section != null);
   },
 
+  leave(href) {
+    this.write('replaceState');
+    location.assign(href);
+  },
+
   open(scrolls = true) {
     const [, section, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
     this.timer = clearTimeout(this.timer);

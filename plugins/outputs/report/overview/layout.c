@@ -229,7 +229,7 @@ find_grain (const gsize *counts, gsize most_items, guint *grain)
 static gsize
 share_items (Place *place, gsize most_items)
 {
-  gsize on_host = find_grain (place->counts[0], most_items / 100 * (100 - DEVICE_PERCENT),
+  gsize on_host = find_grain (place->counts[0], most_items * (100 - DEVICE_PERCENT) / 100,
                               &place->grains[0]);
   gsize on_devices =
       find_grain (place->counts[1], most_items - MIN (on_host, most_items), &place->grains[1]);
@@ -252,20 +252,22 @@ overview_choose_grains (Overview *self, gsize most_items)
     }
   }
 
-  gsize left = most_items;
-  gsize used = share_items (&all, self->n_drawn <= most_items
-                                      ? most_items
-                                      : most_items / 100 * (100 - FOCUS_PERCENT));
-  left -= MIN (used, left);
-
   /* The short places come first, and leave to the long ones what they do not need. */
-  for (guint i = self->n_places; i-- > 0;) {
+  gsize reserved = self->n_drawn > most_items ? most_items / 100 * FOCUS_PERCENT : 0;
+  gsize left = reserved;
+  for (guint i = self->n_places; --i > 0;) {
     Place *place = &self->places[i];
+    gsize used = share_items (place, left / weights * place->weight);
 
-    used = share_items (place, left / MAX (weights, 1) * place->weight);
     left -= MIN (used, left);
     weights -= place->weight;
-    for (guint side = 0; side < 2; side++)
-      place->grains[side] = i > 0 ? MIN (place->grains[side], all.grains[side]) : all.grains[side];
   }
+
+  share_items (&all, most_items - (reserved - left));
+  for (guint i = 0; i < self->n_places; i++)
+    for (guint side = 0; side < 2; side++) {
+      guint *grain = &self->places[i].grains[side];
+
+      *grain = i > 0 ? MIN (*grain, all.grains[side]) : all.grains[side];
+    }
 }

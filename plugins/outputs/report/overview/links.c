@@ -5,6 +5,8 @@
  * module, shapes, types and source line. 0 stands for none. */
 #include "overview.h"
 
+#define TIER ((gint64) 1 << 36)
+
 guint32
 overview_link (Overview *self, ProfpipeEvent work)
 {
@@ -37,20 +39,18 @@ is_known (const Overview *self, ProfpipeEvent event)
 /* Tells how much a link is wanted: the least key first, and G_MAXINT64 not at all. */
 typedef gint64 (*Judge) (const Overview *self, ProfpipeEvent work);
 
-/* Returns the number of all pieces of work. */
-static gsize
+static void
 link_best (Overview *self, Judge judge, gsize end)
 {
   GPtrArray *devices = profpipe_devices_list (self->devices);
   profpipe_autostorage ProfpipeEvent *events = NULL;
   profpipe_autostorage gint64 *keys = NULL;
-  gsize n_events = 0, n_keys = 0, n_all = 0;
+  gsize n_events = 0, n_keys = 0;
 
   for (guint i = 0; i < devices->len; i++) {
     gsize n_work = 0;
     const ProfpipeEvent *work = profpipe_device_peek_work (devices->pdata[i], &n_work);
 
-    n_all += n_work;
     for (gsize j = 0; j < n_work; j++) {
       gint64 key = judge (self, work[j]);
 
@@ -67,7 +67,6 @@ link_best (Overview *self, Judge judge, gsize end)
   profpipe_sort_rows (order, n_events, keys);
   for (gsize i = 0; i < n_events && overview_get_size (self) < end; i++)
     overview_link (self, events[order[i]]);
-  return n_all;
 }
 
 /* The shortest places come first, since they cost least. */
@@ -88,22 +87,24 @@ overview_link_focus (Overview *self, gsize end)
     link_best (self, judge_in_focus, end);
 }
 
-/* First the work that the page knows, then that of the operators that it knows. */
+/* First the work that the page knows, the longest first, then that of the operators that it knows.
+ * The rest is worth trying only if most of it will fit. */
 static gint64
 judge_rest (const Overview *self, ProfpipeEvent work)
 {
+  gint64 duration = MIN (profpipe_event_get_duration (work), TIER - 1);
+
   if (is_known (self, work))
-    return -profpipe_event_get_duration (work);
-  return is_known (self, profpipe_timeline_find_operator (self->timeline, work))
-             ? PROFPIPE_TIME_LIMIT - profpipe_event_get_duration (work)
-             : G_MAXINT64;
+    return -duration;
+  if (is_known (self, profpipe_timeline_find_operator (self->timeline, work)))
+    return TIER - duration;
+  return self->n_work < self->room / USUAL_LINK_BYTES ? 2 * TIER - duration : G_MAXINT64;
 }
 
 void
 overview_link_rest (Overview *self)
 {
-  gsize n_work = link_best (self, judge_rest, self->room);
-
+  link_best (self, judge_rest, self->room);
   g_string_append_printf (self->out, "\"links_left_out\":%zu,",
-                          n_work - MIN (self->n_links, n_work));
+                          self->n_work - MIN (self->n_links, self->n_work));
 }

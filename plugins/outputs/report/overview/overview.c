@@ -29,6 +29,12 @@ overview_new (ProfpipeTimeline *timeline, ProfpipeDevices *devices)
   self->line_numbers = g_hash_table_new (NULL, NULL);
   self->library_frames = g_strsplit (LIBRARY_FRAMES, ";", -1);
 
+  for (guint i = 0; devices != NULL && i < profpipe_devices_list (devices)->len; i++) {
+    gsize n_work = 0;
+
+    profpipe_device_peek_work (profpipe_devices_list (devices)->pdata[i], &n_work);
+    self->n_work += n_work;
+  }
   for (guint i = 0; i < segments->len; i++) {
     ProfpipeSegment *segment = segments->pdata[i];
     guint32 n_events = profpipe_segment_get_n_events (segment);
@@ -106,6 +112,15 @@ append_list (GString *out, const char *opening, const GString *members)
   append_closing (out, "],");
 }
 
+/* The rows get what the links and the lists of kernels are not likely to need. */
+static gsize
+find_room_for_rows (const Overview *self)
+{
+  gsize wanted = self->room / 8 + self->n_work * USUAL_LINK_BYTES;
+
+  return self->room - overview_get_size (self) - MIN (wanted, self->room / 100 * 45);
+}
+
 void
 overview_append (Overview *self, GString *out, gsize room)
 {
@@ -115,7 +130,7 @@ overview_append (Overview *self, GString *out, gsize room)
   self->out_start = g_string_append_c (out, '{')->len;
   self->room = room;
   overview_list_names (self);
-  overview_append_tracks (self, room / 100 * 42);
+  overview_append_tracks (self, find_room_for_rows (self));
   if (devices != NULL) {
     overview_append_examples (self, overview_allot (self, 6));
     overview_link_focus (self, overview_allot (self, 6));

@@ -15,6 +15,7 @@
 #define MOST_ZONES (2 * MOST_PLACES + 1)
 #define N_LEVELS 64
 #define N_ROLES 16
+#define USUAL_LINK_BYTES 70
 
 /* The slices of one name. */
 typedef struct {
@@ -75,7 +76,7 @@ struct _Overview {
   GArray *tracks; /* Track; those with most slices first */
   guint n_tracks; /* that are drawn */
   gint64 anchor, origin, end;
-  gsize n_slices, n_drawn;
+  gsize n_slices, n_drawn, n_work;
 
   Place places[MOST_PLACES + 1];
   Zone zones[MOST_ZONES];

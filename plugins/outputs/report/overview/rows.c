@@ -8,7 +8,7 @@
  * An extra is its track's place and its row's, and then the three numbers of a slice. */
 #include "overview.h"
 
-#define USUAL_ITEM_BYTES 17
+#define USUAL_ITEM_BYTES 19
 #define MOST_LABEL_BYTES 120
 
 typedef struct {
@@ -116,7 +116,7 @@ append_track (Overview *self, const Track *track)
   GString *out = g_string_append_c (self->out, '{');
   ProfpipeSegment *segment = track->source->segment;
   g_autofree Row *rows = g_new0 (Row, MOST_ROWS);
-  const char *id = NULL, *process_id = NULL, *label = NULL;
+  const char *id = NULL, *process_id = NULL, *label = NULL, *node = NULL;
   guint32 process = 0;
 
   append_member (out, "name", profpipe_segment_get_track (segment, track->number, &id, &process));
@@ -125,7 +125,8 @@ append_track (Overview *self, const Track *track)
                  profpipe_segment_get_process (segment, process, &process_id, &label, NULL));
   append_member (out, "process_id", process_id);
   append_member (out, "label", label);
-  g_string_append_printf (out, "\"device\":%d,\"rows\":[",
+  g_string_append_printf (out, "\"rank\":%d,\"device\":%d,\"rows\":[",
+                          profpipe_segment_get_track_origin (segment, track->number, &node),
                           profpipe_segment_get_track_device (segment, track->number));
   fill_rows (self, track, rows);
   append_rows (self, track->source, rows, track->n_rows[0]);

@@ -45,7 +45,7 @@ function hostFacts(slice, launched) {
     launched.length > 1 && element('div', {}, `${isPartial ? 'At least ' : ''}${formatCount(launched.length)}, in ${formatTime(sum(launched, lengthOf))}; the longest first`),
     [...launched].sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, MOST_LISTED_KERNELS).map((work) => sliceLink(work)),
   ];
-  const none = slice.role === ROLE.operator && (isPartial ? 'None that this page has room for.' : 'None.');
+  const none = slice.role === ROLE.operator && (isPartial ? 'None among those whose launches this page keeps.' : 'None.');
   return [['Within', outer && sliceLink(outer)], ...(own ? originFacts(own) : []), ['Kernels', kernels || none]];
 }
 

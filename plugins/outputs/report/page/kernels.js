@@ -82,7 +82,7 @@ function operatorsSection(scope) {
     operators.length > 0 && card('By operator and shape', table(operators, [
       { ...nameColumn('Operator'), kind: 'name short code' }, { ...nameColumn('Shapes', 'input_shapes'), kind: 'name short code' },
       { label: 'Category', value: 'category' }, countColumn('Calls', 'calls'), timeColumn('Total', 'total_duration_ns'),
-      figureColumn('TFLOP/s', 'tflops_per_second'), figureColumn('TB/s', 'terabytes_per_second'), { label: 'Bound', value: 'bound' },
+      figureColumn('TFLOP/s', (row) => row.tflops_per_second || null), figureColumn('TB/s', 'terabytes_per_second'), { label: 'Bound', value: 'bound' },
       { label: 'Of the roofline', value: 'efficiency', format: efficiency },
     ], { sorted: 'Total', filter: 'Filter operators', key: 'operators', lead: toOperator }), cutNote(operators, 'operator_stats.csv')),
     columns(categoriesCard(categories, colourOf, operators), launches));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // Device time by the model's modules, as a tree, and by the user's annotations.
 
-const OPEN_ROWS = 12;
+const OPEN_ROWS = 18;
 
 // Joins the passes of each module. The longest come first.
 function buildModules(rows) {
@@ -33,7 +33,7 @@ function moduleTree(rows) {
   // It opens the way to the longest, as far as a first look can take in.
   let length = roots.length;
   for (const module of modules) {
-    module.isOpen = (!module.parent || module.parent.isOpen) && (length + module.children <= OPEN_ROWS || module === modules[0]);
+    module.isOpen = (!module.parent || module.parent.isOpen) && module.total >= modules[0].total / 10 && (length + module.children <= OPEN_ROWS || module === modules[0]);
     if (module.isOpen) length += module.children;
   }
 

@@ -4,7 +4,7 @@
 const SIZE = { heading: 22, row: 16, gap: 4 };
 
 // Items thinner than a pixel share one, whose strength tells how busy it is.
-function drawItems({ pen, width, left, from, to, x, fills, ink, isFaint, isSearching }, items, y) {
+function drawItems({ pen, width, left, from, to, x, fills, ink, isFaint, isSearching, isUnlabelled }, items, y) {
   let pixel = null;
   const paint = (item, at, size, filled) => {
     pen.globalAlpha = isFaint(item) ? 0.18 : 0.3 + (item.count > 1 ? 0.55 : 0.7) * Math.min(filled, 1);
@@ -20,7 +20,7 @@ function drawItems({ pen, width, left, from, to, x, fills, ink, isFaint, isSearc
       paint(item, at, size > 5 ? size - 1 : size, item.filled);
       pen.globalAlpha = 1;
       pen.fillStyle = isFaint(item) || item.count > 1 ? ink.faint : ink.plain;
-      if (size > (item.count > 1 ? 110 : 30))
+      if (!isUnlabelled && size > (item.count > 1 ? 110 : 30))
         drawText(pen, item.count > 1 ? `${formatCount(item.count)} merged` : SLICES.nameOf(item), at + 3, y + SIZE.row / 2, size - 7);
       continue;
     }
@@ -53,6 +53,18 @@ function drawLine(frame, { heading, label, row }, y) {
   pen.font = `11px ${family}`;
   drawItems(frame, row.items, y);
   drawItems(frame, row.extras, y);
+}
+
+function drawStrip(frame, rows) {
+  const { pen, width, left, family } = frame;
+  pen.fillStyle = colour('line');
+  pen.fillRect(0, RULER, width, SIZE.row + SIZE.gap + 1);
+  pen.fillStyle = colour('card');
+  pen.fillRect(0, RULER, width, SIZE.row + SIZE.gap);
+  pen.fillStyle = colour('muted');
+  pen.font = `11px ${family}`;
+  drawText(pen, 'Device work', 8, RULER + 2 + SIZE.row / 2, left - 14);
+  for (const items of rows) drawItems({ ...frame, isUnlabelled: rows.length > 1 }, items, RULER + 2);
 }
 
 function drawOutline({ pen, width, left, from, to, x }, slice, y, weight) {

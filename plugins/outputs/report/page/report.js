@@ -71,6 +71,7 @@ if (DATA.devices?.length > 1) {
 
 let shownDevice;
 address.watch(() => {
+  if (SLICES) resolveAddress();
   const place = address.number('device');
   const chosen = !chooser.hidden && DATA.devices[place] ? place : null;
   chooser.value = chosen ?? '';

@@ -24,7 +24,10 @@ function findRoofs(points, peaks) {
 }
 
 function rooflineChart(operators, peaks, colourOf, lead) {
-  const points = operators.filter((row) => row.flops_per_call > 0 && row.bytes_per_call > 0 && row.tflops_per_second > 0);
+  const rated = operators.filter((row) => row.flops_per_call > 0 && row.bytes_per_call > 0 && row.tflops_per_second > 0);
+  // The tiniest would stretch the axes, and press those that matter together.
+  const least = sum(rated, (row) => row.total_duration_ns) / 1000;
+  const points = rated.filter((row) => row.total_duration_ns >= least);
   if (!points.length) return null;
   const roofs = findRoofs(points, peaks);
   const intensity = (point) => point.flops_per_call / point.bytes_per_call;
@@ -62,11 +65,12 @@ function rooflineChart(operators, peaks, colourOf, lead) {
       dotted(`${formatFigure(point.tflops_per_second)} TFLOP/s`, point.efficiency != null && `${formatShare(point.efficiency)} of the roofline`, point.estimated && 'estimated')];
   };
   const limits = roofs.length
-    ? `The lines are the rates that ${[...new Set(peaks.map((peak) => peak.device_model))].join(' and ')} can reach; memory sets their slope.`
+    ? `The lines are the rates that ${[...new Set(peaks.map((peak) => peak.device_model))].join(' and ')} can reach, so a large point far below them has much to gain.`
     : 'The device’s peaks are not known, so there is no roof.';
   return [
     plot({ label: 'Roofline; the arrow keys choose an operator', height: ROOFLINE_HEIGHT, count: points.length, draw, describe, lead: (i) => lead(points[i]) }),
     legend([...new Set(points.map((point) => point.category))].map((category) => ({ label: category, colour: colourOf(category) }))),
-    note(`A point is an operator and shape, as large as its time. ${limits} Large points far below are worth a look.`),
+    note(sentences('A point is an operator and shape, as large as its time.', limits,
+      rated.length > points.length && `It leaves out ${formatCount(rated.length - points.length)} that each take under 0.1% of that time.`)),
   ];
 }

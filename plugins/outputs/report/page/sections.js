@@ -2,6 +2,7 @@
 // Where the time went, and why the device waited. Each section is left out when the summary lacks its member.
 
 const IDLE_CAUSES = [
+  { key: 'lead_in_ns', label: 'Before its first work', colour: 'step' },
   { key: 'host_ns', label: 'Host too slow', colour: 'operator' },
   { key: 'input_ns', label: 'Waiting for input', colour: 'data' },
   { key: 'synchronisation_ns', label: 'Synchronisation', colour: 'wait' },
@@ -24,11 +25,21 @@ const stepKind = (step) => (step.phase ? `${step.phase} step` : 'step');
 const medianTile = (step) => [`${step.steps > 1 ? 'Median' : 'The'} ${stepKind(step)}`, formatTime(step.duration_ns)];
 const ways = (label, way) => way && element('div', { class: 'ways' }, link(label, way));
 
-function timeSection({ device, name, isBusiest, ofBusiest }) {
-  if (!device) return;
+// As on the closing screen, time that a finding counts before the device's first work is idle time.
+function withLeadIn(device) {
+  const place = findDevice(device.id, device.rank, device.node);
+  const leadIn = Math.max(0, ...(DATA.findings ?? []).filter((finding) => deviceOf(finding) === place).map(({ evidence }) => evidence?.lead_in_ns ?? 0));
+  return { ...device, lead_in_ns: leadIn, span_ns: Number(device.span_ns) + leadIn, idle_ns: Number(device.idle_ns) + leadIn };
+}
+
+function timeSection({ device: measured, name, isBusiest, ofBusiest }) {
+  if (!measured) return;
+  const device = withLeadIn(measured);
   const { devices, idle, critical_path: path, median_steps: medians = [] } = DATA;
   const bucketColumn = ({ key, label }) => ratioColumn(label, (row) => row[key] / row.span_ns);
-  section('time', 'Time', sentences(`Where the time of ${name} went, from its first work to its last.`, ofBusiest),
+  const lead = sentences(`Where the time of ${name} went, from ${device.lead_in_ns > 0 ? 'the start of the first step to its last work' : 'its first work to its last'}.`,
+    device.unrecorded_ns > 0 && `It leaves out ${formatTime(device.unrecorded_ns)} that the capture lacks.`, ofBusiest);
+  section('time', 'Time', lead,
     card(null,
       tiles(['Span', formatTime(device.span_ns)],
         ...(isBusiest ? medians.map(medianTile) : []),
@@ -37,14 +48,14 @@ function timeSection({ device, name, isBusiest, ofBusiest }) {
         ['Kernels', formatCount(device.kernels)]),
       stackedBar(device, BUCKETS)),
     isBusiest && columns(
-      idle?.total_ns > 0 && card(`Why it was idle (${counted(idle.gaps, 'gap')})`, stackedBar(idle.causes, IDLE_CAUSES),
+      idle?.total_ns > 0 && card(`Why it was idle (${counted(idle.gaps, 'gap')})`, stackedBar({ ...idle.causes, lead_in_ns: device.lead_in_ns }, IDLE_CAUSES),
         ways('See the gaps', idle.top_gaps?.length > 0 && (() => address.go('idle')))),
       path?.total_ns > 0 && card(`Critical path${path.step == null ? '' : ` of step ${path.step}`}`, stackedBar(path, PATH_PARTS),
         ways('See its window', toStep({ start_ns: path.start_ns, duration_ns: path.end_ns - path.start_ns })))),
-    devices?.length > 1 && tableCard('All devices', devices, [
+    devices?.length > 1 && tableCard('All devices', devices.map((each, place) => ({ ...withLeadIn(each), place })), [
       { label: 'Device', value: (row) => dotted(nameDevice(row), row.name) },
       timeColumn('Span', 'span_ns'), ...BUCKETS.map(bucketColumn), countColumn('Kernels', 'kernels'),
-    ], { key: 'time', lead: (row) => () => address.go('time', { device: devices.indexOf(row) }) }));
+    ], { key: 'time', lead: (row) => () => address.go('time', { device: row.place }) }));
 }
 
 function stepsSection({ device, steps, stepCount, stepsPerBar, name, isOneOfMany }) {

@@ -87,10 +87,10 @@ class Slices {
     return above.map((row) => this.at(row, (slice.start + slice.end) / 2)).filter((outer) => outer?.count === 1 && outer.start <= slice.start && outer.end >= slice.end);
   }
 
-  // The device work that was launched within a slice of the host. A thread's functions may have a track of their own.
+  // The device work that was launched within a slice of the host. Each layer of a thread may have a track of its own.
   launchedIn(slice) {
     const { track } = slice.row;
-    const onThread = (other) => other === track || (slice.role === ROLE.frame && other.id === track.id);
+    const onThread = (other) => other === track || (other.id === track.id && other.rank === track.rank);
     const holds = (cause) => cause && onThread(cause.row.track) && cause.start >= slice.start && cause.end <= slice.end;
     return track.device >= 0 || slice.count > 1 ? [] : this.linked.filter(({ origin }) => holds(origin.launch) || holds(origin.operator));
   }

@@ -31,7 +31,7 @@ function findSubject(start, end, names, device) {
   const within = SLICES.singles.filter((slice) => overlap(slice) > 0 && tracks.has(slice.row.track));
   const choices = [
     within.filter((slice) => isWork(slice) && slice.start === start && slice.end <= end),
-    ...names.filter(Boolean).map((name) => within.filter((slice) => SLICES.nameOf(slice) === name || SLICES.nameOf(slice).endsWith(`@${name}`))),
+    ...names.map((name) => within.filter((slice) => SLICES.nameOf(slice) === name || SLICES.nameOf(slice).endsWith(`@${name}`))),
     within.filter((slice) => isWork(slice) && overlap(slice) > (end - start) / 2),
     within.filter((slice) => [ROLE.operator, ROLE.data, ROLE.runtime].includes(slice.role)),
   ];
@@ -39,10 +39,22 @@ function findSubject(start, end, names, device) {
 }
 
 // `about` may name what is to be selected in the range.
+function viewOfRange(start, end, about, device) {
+  const names = [about.kernel, about.collective, about.operator, about.call, about.range, about.source].filter((name) => typeof name === 'string');
+  return { ...markedRange(start, end), slice: findSubject(start, end, names, device)?.number, device };
+}
+
 function toRange(start, end, about = {}, device = address.number('device')) {
-  const names = [about.kernel, about.collective, about.operator, about.call, about.range, about.source];
-  return SLICES && Number.isFinite(start) && Number.isFinite(end) &&
-    (() => show({ ...markedRange(start, end), slice: findSubject(start, end, names, device)?.number, device }));
+  return SLICES && Number.isFinite(start) && Number.isFinite(end) && (() => show(viewOfRange(start, end, about, device)));
+}
+
+// A job's page knows neither this page's origin nor its slices. It names a finding by its id, or a range in the trace's own times.
+function resolveAddress() {
+  const finding = DATA.findings?.find(({ id, evidence }) => id === address.get('finding') && Number.isFinite(evidence?.start_ns));
+  const clock = address.get('clock')?.match(/^(-?\d+)_(-?\d+)$/)?.slice(1).map((time) => Number(BigInt(time) - BigInt(DATA.origin)));
+  if (finding) address.change(null, viewOfRange(finding.evidence.start_ns, finding.evidence.end_ns, finding.evidence, deviceOf(finding)));
+  if (clock) address.change(null, markedRange(...clock));
+  address.change(null, { finding: null, clock: null });
 }
 
 const toSlice = (slice) => slice && (() => showSlice(slice));

@@ -39,8 +39,12 @@ class Timeline extends Viewport {
   setTracks(tracks) {
     this.tracks = tracks;
     this.groups = groupTracks(tracks);
+    this.workRows = tracks.flatMap(({ rows }) => rows.map(({ items }) => items.filter(isWork))).filter((items) => items.length);
     this.layOut();
   }
+
+  // Once the first rows have scrolled away, a strip keeps the devices' work in sight.
+  get hasStrip() { return this.box.scrollTop > SIZE.heading && this.workRows.length > 0; }
 
   // Gives each heading and each row its place from the top.
   layOut() {
@@ -81,7 +85,9 @@ class Timeline extends Viewport {
   }
 
   restore(steps) {
-    super.restore(steps);
+    // Of very many steps only some are listed, but each has its slice.
+    const named = SLICES.singles.find((slice) => slice.role === ROLE.step && Number(SLICES.nameOf(slice).match(/\d+$/)) === address.number('step'));
+    super.restore(named ? [...steps, { id: address.number('step'), start_ns: named.start, duration_ns: lengthOf(named) }] : steps);
     this.opened = new Set(address.get('open')?.split('_').map((number) => SLICES.tracks[Number(number)]).filter(Boolean));
     this.layOut();
     this.box.scrollTop = 0;
@@ -93,14 +99,14 @@ class Timeline extends Viewport {
     const { launch, operator } = slice?.origin ?? {};
     this.selected = slice && this.tracks.includes(slice.row.track) ? slice : null;
     this.launched = this.selected ? SLICES.launchedIn(slice) : [];
-    this.related = this.selected ? [launch, operator, ...this.launched.slice(0, MOST_ARROWS)].filter(Boolean) : [];
+    this.related = this.selected ? [launch, operator, ...(this.launched.length > MOST_ARROWS ? [] : this.launched)].filter(Boolean) : [];
     this.onselect();
     if (!this.selected || !scrolls) return;
     const hidden = [slice, ...this.related].filter(({ row }) => !this.heights.has(row));
     for (const { row } of hidden) this.opened.add(row.track);
     if (hidden.length) this.layOut();
     for (const { row } of [...this.related.slice(0, 2), slice].filter((each) => this.heights.has(each.row)))
-      this.scrollTo(this.heights.get(row) - SIZE.gap, this.heights.get(row) + SIZE.row + SIZE.gap);
+      this.scrollTo(this.heights.get(row) - SIZE.row - 2 * SIZE.gap, this.heights.get(row) + 3 * SIZE.row);
   }
 
   select(slice, scrolls) {
@@ -111,7 +117,8 @@ class Timeline extends Viewport {
 
   find(event) {
     const y = this.heightAt(event);
-    const line = this.rowLines.find((other) => y >= other.y && y < other.y + SIZE.row);
+    const isCovered = this.hasStrip && y - this.box.scrollTop < RULER + SIZE.row + SIZE.gap;
+    const line = this.rowLines.find((other) => !isCovered && y >= other.y && y < other.y + SIZE.row);
     const time = this.timeAt(event);
     return { row: line?.row, slice: line && time >= this.from ? SLICES.at(line.row, time, 2 / this.scale) : null };
   }
@@ -169,7 +176,7 @@ class Timeline extends Viewport {
       isFaint: (item) => this.matches && !(item.count === 1 && this.matches[item.name]) && !bright.has(item),
     };
     for (const line of this.lines) if (line.y > top && line.y < top + height) drawLine(style, line, line.y - top);
-    for (const toggle of this.toggles.children) toggle.classList.toggle('covered', toggle.offsetTop < top + RULER);
+    for (const toggle of this.toggles.children) toggle.classList.toggle('covered', toggle.offsetTop < top + RULER + (this.hasStrip ? SIZE.row : 0));
 
     const y = (slice) => this.heights.get(slice.row) - top;
     for (const slice of bright) if (slice && y(slice) > 0) drawOutline(frame, slice, y(slice), slice === this.selected ? 2 : 1);
@@ -177,5 +184,6 @@ class Timeline extends Viewport {
       const source = work?.origin?.launch ?? work?.origin?.operator;
       if (source && Number.isFinite(y(source) + y(work))) drawArrow(frame, source, y(source), work, y(work));
     }
+    if (this.hasStrip) drawStrip(style, this.workRows);
   }
 }
