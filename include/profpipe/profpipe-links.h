@@ -6,6 +6,14 @@
 G_BEGIN_DECLS
 
 /**
+ * PROFPIPE_PRODUCT_GRADIENT_LINKS:
+ *
+ * The product that holds [class@Profpipe.Links] from the frame of a module's forward call to the
+ * device work that finds its gradients. An analysis gives them, so they are not in the timeline.
+ */
+#define PROFPIPE_PRODUCT_GRADIENT_LINKS "gradient-links"
+
+/**
  * ProfpipeLinks:
  *
  * Links of one kind, from events of one segment to events of the same or another.

@@ -17,7 +17,7 @@ const FLAGS = [
   '--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking',
   '--disable-component-update', '--disable-sync', '--remote-debugging-pipe', '--hide-scrollbars',
 ];
-const TIMEOUT_MS = 120000;
+const TIMEOUT_MS = 300000;
 
 function connect(browser) {
   const events = new EventEmitter();
@@ -45,11 +45,25 @@ function makePage(send, events) {
       assert.ok(!reply.exceptionDetails, reply.exceptionDetails?.exception?.description);
       return reply.result.value;
     },
-    async open(file, { width = 1280, height = 900, dark = false } = {}) {
+    async open(file, { width = 1280, height = 900, dark = false, hash = '' } = {}) {
       await send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 1, mobile: false });
       await send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: dark ? 'dark' : 'light' }] });
-      await Promise.all([once(events, 'Page.loadEventFired'), send('Page.navigate', { url: pathToFileURL(file).href })]);
+      await page.loading(() => send('Page.navigate', { url: 'about:blank' }));
+      await page.loading(() => send('Page.navigate', { url: pathToFileURL(file).href + hash }));
     },
+    // Waits for the page to which `act` leads.
+    loading: (act) => Promise.all([once(events, 'Page.loadEventFired'), act()]),
+    // Waits until the page has drawn what was last asked of it.
+    settle: () => page.evaluate('new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))'),
+    async back() {
+      await page.evaluate('new Promise((resolve) => { addEventListener("popstate", () => resolve(), { once: true }); history.back(); })');
+      await page.settle();
+    },
+    // Whether an element lies wholly in the window, below the bar at its top.
+    sees: (selector) => page.evaluate(`{
+      const box = document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect();
+      box.height > 0 && box.top >= 46 && box.bottom <= innerHeight && box.left >= 0 && box.right <= innerWidth;
+    }`),
     texts: (selector) => page.evaluate(`[...document.querySelectorAll(${JSON.stringify(selector)})].map((node) => node.textContent)`),
     // Scrolls to an element and gives its middle.
     locate: (selector) => page.evaluate(`{

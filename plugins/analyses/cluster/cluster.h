@@ -100,6 +100,7 @@ struct _ProfpipeCluster {
   GObject parent;
 
   GPtrArray *ranks;  /* Rank, by number; one for each */
+  GPtrArray *left_out; /* Rank: the captures that gave nothing to compare */
   gboolean numbered; /* FALSE if no capture told its rank, so that the numbers are only places */
   gboolean by_steps; /* whether the ranks were compared step by step */
   gint64 world_size;

@@ -76,6 +76,7 @@ profpipe_cluster_finalize (GObject *object)
   ProfpipeCluster *self = PROFPIPE_CLUSTER (object);
 
   g_ptr_array_unref (self->ranks);
+  g_ptr_array_unref (self->left_out);
   g_array_unref (self->links);
   g_string_chunk_free (self->texts);
   g_ptr_array_unref (self->groups);
@@ -97,6 +98,7 @@ static void
 profpipe_cluster_init (ProfpipeCluster *self)
 {
   self->ranks = g_ptr_array_new_with_free_func ((GDestroyNotify) rank_free);
+  self->left_out = g_ptr_array_new_with_free_func ((GDestroyNotify) rank_free);
   self->links = g_array_new (FALSE, FALSE, sizeof (Link));
   self->texts = g_string_chunk_new (4096);
   self->groups = g_ptr_array_new_with_free_func (group_free);

@@ -282,6 +282,7 @@ add_capture (ProfpipeCluster *self, ProfpipeContext *context, Span entry)
                              failed         ? "its analysis failed"
                              : path != NULL ? "its digest cannot be read"
                                             : "it gave no digest of a timeline");
+    g_ptr_array_add (self->left_out, g_steal_pointer (&rank));
     return;
   }
   if (!rank->whole)

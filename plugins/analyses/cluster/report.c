@@ -154,25 +154,26 @@ append_matrix (const ProfpipeCluster *self, GString *out)
   g_string_append (out, "]}");
 }
 
-/* The address of each rank's own report, if it lies where a link can find it from here. */
+/* The addresses of the ranks' own reports, by number, or else by the names of their captures. */
 static void
-append_reports (const ProfpipeCluster *self, GString *out)
+append_reports (GString *out, const char *key, GPtrArray *ranks, gboolean by_number)
 {
-  gsize end = out->len + MAX_REPORTS_BYTES;
+  gsize end = out->len + MAX_REPORTS_BYTES / (by_number ? 1 : 4);
 
-  append_key (out, "reports");
+  append_key (out, key);
   g_string_append_c (out, '{');
-  for (guint i = 0; i < self->ranks->len && out->len < end; i++) {
-    const Rank *rank = self->ranks->pdata[i];
+  for (guint i = 0; i < ranks->len && out->len < end; i++) {
+    const Rank *rank = ranks->pdata[i];
     g_autofree char *path = rank_find_result (rank, FILE_NAME);
 
     if (path == NULL)
       continue;
 
+    g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, rank->number);
     g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
     begin_member (out);
-    g_string_append_printf (out, "\"%" G_GINT64_FORMAT "\":", rank->number);
-    report_page_append_text (out, escaped, MAX_ADDRESS_BYTES);
+    report_page_append_text (out, by_number ? number : rank->name, MAX_ADDRESS_BYTES);
+    report_page_append_text (g_string_append_c (out, ':'), escaped, MAX_ADDRESS_BYTES);
   }
   g_string_append_c (out, '}');
 }
@@ -229,7 +230,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   append_heat (self, data);
   append_matrix (self, g_string_append_c (data, ','));
   g_string_append_printf (data, ",\"numbered\":%s", self->numbered ? "true" : "false");
-  append_reports (self, data);
+  append_reports (data, "reports", self->ranks, TRUE);
+  append_reports (data, "other_reports", self->left_out, FALSE);
 
   ProfpipeTable *activity = profpipe_context_find_table (context, TABLE_JOB_TIMELINE);
   if (activity != NULL)

@@ -34,6 +34,7 @@ typedef struct {
   guint8 *has_backward; /* by scope */
   gsize n_kernels;
   gboolean has_any;
+  GPtrArray *gradients; /* ProfpipeLinks, one for each pair of segments */
 } Tree;
 
 static void
@@ -167,6 +168,24 @@ keep_longest (ProfpipeEvent *longest, ProfpipeEvent work)
 }
 
 static void
+link_gradient (Tree *self, ProfpipeEvent frame, ProfpipeEvent work)
+{
+  ProfpipeSegment *from = NULL, *to = NULL;
+  guint place = 0;
+
+  for (; place < self->gradients->len; place++) {
+    profpipe_links_get_kind (self->gradients->pdata[place], &from, &to);
+    if (from == frame.columns->segment && to == work.columns->segment)
+      break;
+  }
+  if (place == self->gradients->len)
+    g_ptr_array_add (self->gradients, profpipe_links_new (PROFPIPE_LINK_OTHER, frame.columns->segment,
+                                                          work.columns->segment));
+  profpipe_links_add (self->gradients->pdata[place], frame.row, work.row,
+                      profpipe_event_get_start (frame));
+}
+
+static void
 add_work (Tree *self, ProfpipeEvent event, const Work *work)
 {
   const Scope *all = self->study->scopes.all, *scope = &all[work->scope];
@@ -179,6 +198,7 @@ add_work (Tree *self, ProfpipeEvent event, const Work *work)
     pass = scope->node != 0 ? PASS_RECOMPUTED : PASS_FORWARD;
   } else if (all[scope->node].forward != 0) {
     module = count_backward (self, all[scope->node].forward);
+    link_gradient (self, all[all[scope->node].forward].event, event);
   } else {
     cause = profpipe_timeline_find_operator (self->study->timeline, event);
     module = find_named (self, event, &pass);
@@ -299,7 +319,8 @@ tabulate_modules (Study *self)
   g_autoptr (GHashTable) by_text = g_hash_table_new (NULL, NULL);
   profpipe_autostorage Module **of_scope = profpipe_storage_new (Module *, self->scopes.length);
   profpipe_autostorage guint8 *has_backward = profpipe_storage_new (guint8, self->scopes.length);
-  Tree tree = { self, NULL, all, by_path, by_text, of_scope, has_backward, 1, FALSE };
+  g_autoptr (GPtrArray) gradients = g_ptr_array_new_with_free_func (g_object_unref);
+  Tree tree = { self, NULL, all, by_path, by_text, of_scope, has_backward, 1, FALSE, gradients };
 
   tree.root = add_module (&tree, NULL, g_strdup (""));
   place_frames (&tree);
@@ -316,6 +337,8 @@ tabulate_modules (Study *self)
       module->parent->total[pass] = add_capped (module->parent->total[pass], module->total[pass]);
     }
   }
+  for (guint i = 0; i < gradients->len; i++)
+    profpipe_context_add (self->context, PROFPIPE_PRODUCT_GRADIENT_LINKS, gradients->pdata[i]);
   if (tree.has_any)
     put_tree (table, tree.root);
   if (profpipe_table_get_n_rows (table) == 0) {

@@ -72,6 +72,14 @@ function ranksSection(ranks) {
     ], { key: 'ranks.stages', lead: (stage) => toReport(firstRank(stage.ranks)) }));
 }
 
+function othersSection(reports) {
+  const rows = Object.entries(reports).map(([name, href]) => ({ name, href }));
+  if (!rows.length) return;
+  section('others', 'Not compared', 'These captures have no timeline to compare. A row opens that capture’s report.', card(null, table(rows, [
+    { ...nameColumn('Capture'), render: ({ name, href }) => element('a', { class: 'link', href }, name) },
+  ], { lead: ({ href }) => () => address.leave(href) })));
+}
+
 function collectivesSection(groups = [], shapes = []) {
   if (!groups.length) return;
   const toGroup = (group) => [group?.last_rank, firstRank(group?.members), group?.members == null ? DATA.ranks[0].rank : null].map((rank) => toReport(rank, 'communication')).find(Boolean);
@@ -118,6 +126,7 @@ if (DATA.findings.length || !DATA.not_compared) findingsSection(DATA.findings, f
 if (DATA.timeline) timelineSection();
 if (!DATA.not_compared) heatSection(DATA.heat);
 ranksSection(DATA.ranks);
+othersSection(DATA.other_reports);
 collectivesSection(DATA.groups, DATA.collectives);
 linksSection(DATA.matrix, DATA.slowest_links);
 healthSection(DATA.health, DATA.not_analysed);

@@ -68,8 +68,8 @@ class JobTimeline extends Viewport {
     const title = `Rank ${row.rank}${stage == null ? '' : `, stage ${stage}`}${row.aligned ? '' : ' (not aligned)'}`;
     if (time == null) return [title];
     const step = this.steps.findLast(({ start_ns: start }) => start <= time);
-    const shares = LAYERS.filter(({ key }) => row[key]).map(({ key }) => `${key} ${Math.round(100 * ninths(row, key, cell))}%`);
-    return [title, dotted(`at ${formatTime(Math.round(time))}`, step && `step ${step.id}`), row.communication[cell] ? `about ${shares.join(', ')}` : 'not recorded'];
+    const shares = LAYERS.filter(({ key }) => row[key]).map(({ key }) => `${Math.round(100 * ninths(row, key, cell))}% ${key}`);
+    return [title, dotted(`at ${formatTime(Math.round(time))}`, step && `step ${step.id}`), row.communication[cell] ? shares.join(', ') : 'not recorded'];
   }
 
   find(event) {
@@ -95,7 +95,7 @@ class JobTimeline extends Viewport {
     const stride = Math.ceil(1 / (row.cell_ns * perTime));
     const edge = (cell) => Math.round(clamp(x(row.start + cell * row.cell_ns), left, width));
     const [first, end] = [from, to].map((time) => clamp((time - row.start) / row.cell_ns, 0, row.communication.length));
-    pen.fillStyle = fills.idle;
+    pen.fillStyle = row.compute ? fills.idle : fills.frame;
     pen.fillRect(edge(first), y, edge(end) - edge(first), height);
     for (let cell = Math.floor(first / stride) * stride; cell < end; cell += stride) {
       let bottom = y + height;
@@ -125,7 +125,7 @@ class JobTimeline extends Viewport {
 
   paint(frame) {
     const { pen, top, width, height, left, family, x } = frame;
-    const fills = Object.fromEntries(['compute', 'communication', 'idle', 'text'].map((name) => [name, colour(name)]));
+    const fills = Object.fromEntries(['compute', 'communication', 'idle', 'frame', 'text'].map((name) => [name, colour(name)]));
     const y = (i) => this.top + i * this.pitch - top;
     pen.font = `11.5px ${family}`;
     this.rows.forEach((row, i) => {
@@ -155,9 +155,13 @@ function tellClocks({ aligned_ranks: aligned, unaligned_ranks: others, reference
 
 function timelineSection() {
   const timeline = new JobTimeline(placeRows(DATA.timeline.rows));
+  const entries = [
+    ...(timeline.rows.some((row) => row.compute) ? [...LAYERS, { label: 'Idle', colour: 'idle' }] : [{ ...LAYERS[1], label: 'Communication and waiting' }]),
+    ...(timeline.rows.some((row) => !row.compute) ? [{ label: 'Computing or idle', colour: 'frame' }] : []),
+  ];
   address.watch(() => timeline.restore());
   section('timeline', 'Timeline', tellClocks(DATA.clocks, timeline.rows), element('div', { class: 'card viewer' },
     element('div', { class: 'toolbar' }, timeline.zoomButtons(), timeline.range), timeline.box,
-    legend([...LAYERS, { label: 'Idle', colour: 'idle' }]), timeline.status,
+    legend(entries), timeline.status,
     element('p', { class: 'note keys' }, 'A straggler computes or idles while the others wait. For every slice on this clock, run with --hooks perfetto and open trace.pftrace from this folder.')));
 }

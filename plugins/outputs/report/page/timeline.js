@@ -181,8 +181,9 @@ class Timeline extends Viewport {
     const y = (slice) => this.heights.get(slice.row) - top;
     for (const slice of bright) if (slice && y(slice) > 0) drawOutline(frame, slice, y(slice), slice === this.selected ? 2 : 1);
     for (const work of [this.selected, ...this.related]) {
-      const source = work?.origin?.launch ?? work?.origin?.operator;
-      if (source && Number.isFinite(y(source) + y(work))) drawArrow(frame, source, y(source), work, y(work));
+      const { launch, operator } = work?.origin ?? {};
+      const chain = [operator?.row.track !== launch?.row.track && operator, launch, work].filter((slice) => slice && Number.isFinite(y(slice)));
+      chain.slice(1).forEach((slice, i) => drawArrow(frame, chain[i], y(chain[i]), slice, y(slice)));
     }
     if (this.hasStrip) drawStrip(style, this.workRows);
   }

@@ -3,18 +3,18 @@
 'use strict';
 const { deepStrictEqual: equal, ok, match } = require('assert');
 const { withBrowser } = require('../../../tools/browser.cjs');
+const jobs = require('./jobs.cjs');
+const { followAllRows, ...joins } = require('./joins.cjs');
+const { first, sections, selected, status, view } = require('./reader.cjs');
 
 const MARKUP = '</script><!--<img src=x onerror=alert(1)>@@data@@"\\';
-const sections = (page) => page.evaluate('[...document.querySelectorAll("section")].map((node) => node.id)');
-const view = (page) => page.evaluate('({ from: timeline.from, span: Math.round(timeline.to - timeline.from) })');
-const status = async (page) => (await page.texts('.status'))[0];
 
 async function useTimeline(page) {
   const whole = await view(page);
-  await page.click('.finding .link');
+  await page.click('.finding .ways .link');
   const place = await view(page);
   ok(place.span < whole.span / 2);
-  match(await status(page), /^Marked: .* from 17\d{17} ns$/);
+  match(await status(page), /starts at 17\d{17} nsMarked: /);
   await page.press('w');
   equal((await view(page)).span, Math.round(place.span / 2));
 
@@ -25,9 +25,7 @@ async function useTimeline(page) {
   ok((await view(page)).from > before.from);
   await page.press('0');
   equal(await view(page), whole);
-  await page.press('ArrowDown');
-  match(await status(page), /Compute, /);
-  ok(await page.evaluate('new Set(new Uint32Array(timeline.canvas.getContext("2d").getImageData(200, 50, 900, 20).data.buffer)).size > 5'));
+  ok(await page.evaluate('new Set(new Uint32Array(explorer.timeline.canvas.getContext("2d").getImageData(200, 50, 900, 20).data.buffer)).size > 5'));
 }
 
 async function useKernelTable(page) {
@@ -46,6 +44,9 @@ async function useKernelTable(page) {
 }
 
 const scenarios = {
+  ...joins,
+  ...jobs,
+
   async planted(page, file) {
     await page.open(file, { width: 380, dark: true });
     ok(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'));
@@ -53,19 +54,28 @@ const scenarios = {
     equal(await background(), 'rgb(15, 19, 24)');
     await page.click('#theme');
     equal(await background(), 'rgb(245, 246, 248)');
+    await page.loading(() => page.send('Page.reload'));
+    equal(await background(), 'rgb(245, 246, 248)');
 
     await page.open(file);
-    equal((await sections(page)).slice(0, 10),
-      ['findings', 'time', 'steps', 'timeline', 'kernels', 'idle', 'communication', 'input', 'memory', 'stacks']);
+    equal((await sections(page)).filter((id) => id !== 'modules').slice(0, 11),
+      ['findings', 'time', 'steps', 'timeline', 'kernels', 'operators', 'idle', 'communication', 'input', 'memory', 'stacks']);
     equal(await page.evaluate('document.querySelector(".finding").dataset.id'), 'input-bound');
     await useTimeline(page);
     await useKernelTable(page);
     await page.click('#steps .plot');
-    ok(await page.evaluate('timeline.mark[0] === DATA.steps[1].start_ns'));
+    ok(await page.evaluate('explorer.timeline.mark[0] === DATA.steps[1].start_ns'));
     await page.evaluate('document.querySelector("#memory .plot").focus()');
     await page.press('End');
-    match((await page.texts('#tip'))[0], /Allocated: [\d.]+ GiB/);
+    match(await first(page, '#tip'), /Allocated: [\d.]+ GiB/);
+    await page.settle();
+    ok(await page.sees('#tip'));
+    await page.evaluate('scrollBy(0, -200)');
+    await page.settle();
+    ok(await page.evaluate('tip.hidden'));
     ok(await page.evaluate('document.querySelector("#memory circle").getBoundingClientRect().right < innerWidth'));
+    await page.open(file);
+    await followAllRows(page);
   },
 
   async markup(page, file) {
@@ -73,11 +83,13 @@ const scenarios = {
     equal(await page.texts('h1'), ['<b>@@data@@&amp;.json']);
     equal(await page.texts('#kernels td.name'), [MARKUP]);
     equal(await page.evaluate('document.querySelectorAll("img, h1 b").length'), 0);
-    await page.evaluate('timeline.box.focus()');
+    await page.evaluate('explorer.timeline.box.focus()');
     await page.press('ArrowDown');
-    equal(await status(page), `${MARKUP}  ·  Compute, 3 ns  ·  Starts at 1736413971411629001 ns`);
+    equal(await selected(page), MARKUP);
+    match(await status(page), /Compute, 3 ns at 0 µs.*starts at 1736413971411629001 ns$/);
+    equal(await page.texts('#health td.code:not(.prose)'), ['no-launch']);
     // A browser may lay the page out before its window has a size.
-    await page.evaluate('timeline.box.style.width = "20px"; timeline.draw()');
+    await page.evaluate('explorer.timeline.box.style.width = "20px"; explorer.timeline.draw()');
   },
 
   async stacks(page, file) {
@@ -95,13 +107,16 @@ const scenarios = {
     await page.open(file);
     equal(await page.texts('#tables h3'), ['<b>Mine (2 rows)']);
     equal(await page.texts('#tables th'), ['name', 'count', 'share', 'total']);
-    equal(await page.texts('#tables td'), ['007', '9,007,199,254,740,993', '0.123', '1.50 µs', '<x>', '0', '–', '–']);
+    equal(await page.texts('#tables tbody td:not(.way)'), ['007', '9,007,199,254,740,993', '0.123', '1.50 µs', '<x>', '0', '–', '–']);
+    equal(await page.texts('.finding h3'), ['<i>Theirs']);
+    await page.click('#tables tr.leads');
+    equal(await selected(page), '<x>');
   },
 
   async huge(page, file) {
     await page.open(file);
-    match((await page.texts('#steps > .note'))[0], /^5,000 steps. Each bar is the longest of 5\./);
-    match((await page.texts('#timeline > .note'))[0], /may be merged.*quietest tracks/);
+    match(await first(page, '#steps > .note'), /^5,000 steps. Each bar is the longest of 5\./);
+    match(await first(page, '#timeline > .note'), /may be merged.*quietest tracks/);
   },
 };
 

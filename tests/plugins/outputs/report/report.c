@@ -19,19 +19,28 @@ read_data (const char *page)
   return json_node_dup_object (root);
 }
 
+static const char *
+find_script (const char *name)
+{
+  return g_test_get_filename (G_TEST_DIST, "plugins/outputs/report", name, NULL);
+}
+
+static gboolean
+has_program (const char *name)
+{
+  g_autofree char *path = g_find_program_in_path (name);
+
+  return path != NULL;
+}
+
 /* Runs scenarios of pages.cjs, each followed by its page. */
 #define browse(...)                                                                                \
-  run_browser ((const char *[]){                                                                   \
-      "node", g_test_get_filename (G_TEST_DIST, "plugins/outputs/report/pages.cjs", NULL),         \
-      __VA_ARGS__, NULL })
+  run_browser ((const char *[]){ "node", find_script ("pages.cjs"), __VA_ARGS__, NULL })
 
 static void
 run_browser (const char *const *argv)
 {
-  g_autofree char *node = g_find_program_in_path ("node");
-  g_autofree char *chromium = g_find_program_in_path (g_getenv ("CHROMIUM") ?: "chromium");
-
-  if (node == NULL || chromium == NULL) {
+  if (!has_program ("node") || !has_program (g_getenv ("CHROMIUM") ?: "chromium")) {
     g_test_skip ("the rest needs node and chromium");
     return;
   }
@@ -49,27 +58,56 @@ make_report (const char *capture, const char *folder)
   return test_path (test_format ("%s/report.html", folder));
 }
 
-static void
-test_pages (void)
+static const char *
+make_torch_report (const char *name, const char *n_devices, const char *n_steps)
 {
-  const char *planted =
-      make_report (test_make_capture ("--plant input-bound --kernels-per-step 30"), "planted");
-  const char *stacks =
-      make_report (test_write ("folded", "main;<i>read 3\nmain;write 5\n", -1), "stacks");
-  const char *markup = make_report (
-      stage_write_json ("<b>@@data@@&amp;.json",
-                        "[{'ph':'X','cat':'kernel','pid':0,'tid':7,'ts':1736413971411629.001,"
-                        "'dur':0.003,'args':{'device':0,'stream':7},"
-                        "'name':'</script><!--<img src=x onerror=alert(1)>@@data@@\\'\\\\'}]"),
-      "markup");
-  const char *page = test_read (test_path ("markup"), "report.html");
-  g_autoptr (JsonObject) data = read_data (page);
+  const char *trace = test_format ("%s.json", name);
+  TestResult result = test_spawn (
+      (const char *[]){ "python3", find_script ("make_trace.py"), trace, n_devices, n_steps, NULL });
 
-  assert_lacks (page, "<img");
-  assert_lacks (page, "<b>");
-  assert_lacks (page, "://");
-  g_assert_cmpstr (json_object_get_string_member (data, "origin"), ==, "1736413971411629001");
-  browse ("planted", planted, "markup", markup, "stacks", stacks);
+  assert_status (result, 0);
+  return make_report (trace, name);
+}
+
+static const char *
+make_job_page (void)
+{
+  TestResult result = test_spawn ((const char *[]){
+      "python3", g_test_get_filename (G_TEST_DIST, "tools/make_cluster.py", NULL), "ranks",
+      "--world=4", "--steps=2", "--kernels-per-step=20", "--plant=slow-rank", "--slow-rank=2",
+      NULL });
+
+  assert_status (result, 0);
+  make_report ("ranks", "job");
+  return test_path ("job/cluster_analysis_output/report.html");
+}
+
+static void
+test_joins (void)
+{
+  test_write ("dumps/a #1?%<i>.folded", "main;read 3\nmain;write 5\n", -1);
+  test_write ("dumps/b.folded", "main;read 4\nmain;write 5\n", -1);
+  make_report ("dumps", "apart");
+  browse ("joins", make_torch_report ("steps", "1", "3"), "sizes",
+          make_torch_report ("step", "1", "1"), "devices", make_torch_report ("devices", "2", "3"),
+          "job", make_job_page (), "uncompared",
+          test_path ("apart/cluster_analysis_output/report.html"));
+}
+
+static void
+test_firefox (void)
+{
+  const char *program = g_getenv ("FIREFOX") ?: has_program ("firefox") ? "firefox" : "firefox-esr";
+
+  if (!has_program ("node") || !has_program (program)) {
+    g_test_skip ("it needs node and Firefox");
+    return;
+  }
+
+  TestResult result =
+      test_spawn ((const char *[]){ "node", find_script ("firefox.cjs"), program,
+                                    make_torch_report ("steps", "1", "3"), make_job_page (), NULL });
+  assert_status (result, 0);
 }
 
 static ProfpipeSegment *
@@ -126,7 +164,7 @@ test_overview (void)
   gint64 n_slices = 0;
   gint64 n_merged = 0;
 
-  for (gint64 i = 0; i < 130000; i++)
+  for (gint64 i = 0; i < 500000; i++)
     add (segment, PROFPIPE_ROLE_COMPUTE, 0, "k", EPOCH + i * 20, g_test_rand_int_range (0, 30));
   /* An event on another clock must not cost the others their precision. */
   add (segment, PROFPIPE_ROLE_OTHER, 0, "stray", 5, 1);
@@ -144,7 +182,7 @@ test_overview (void)
   g_assert_cmpuint (json_array_get_length (rows), ==, 2);
   for (guint i = 0; i < 2; i++)
     check_row (json_array_get_array_element (rows, i), 1000000, 1100000, &n_slices, &n_merged);
-  g_assert_cmpint (n_slices, ==, 130000);
+  g_assert_cmpint (n_slices, ==, 500000);
   g_assert_cmpint (n_merged, >, 1000);
   g_assert_cmpint (json_object_get_int_member (timeline, "slices_left_out"), ==, 1);
 }
@@ -175,10 +213,9 @@ test_kernel_at_zero (void)
 }
 
 /* Thousands of tracks, steps, frames and long names, made of what takes most room in a page. */
-static void
-test_size (void)
+static const char *
+make_huge (ProfpipeHarness *harness)
 {
-  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
   ProfpipeContext *context = profpipe_harness_get_context (harness);
   g_autofree char *filler = g_strnfill (1500, '<');
   g_autoptr (ProfpipeSegment) segment = new_segment (2000, filler);
@@ -202,7 +239,7 @@ test_size (void)
   stage_run (harness, "analysis", NULL);
   stage_run (harness, "report", NULL);
   g_assert_cmpuint (strlen (stage_read (harness, "report.html")), <, 5000000);
-  browse ("huge", test_format ("%s/report.html", profpipe_harness_get_output (harness)));
+  return test_format ("%s/report.html", profpipe_harness_get_output (harness));
 }
 
 static void
@@ -223,10 +260,10 @@ test_tables (void)
   g_assert_cmpuint (test_count (page, "[\"\\u003cx>\",\"1\"]"), ==, 200);
 }
 
-static void
-test_titled_table (void)
+static const char *
+make_titled (ProfpipeHarness *harness)
 {
-  g_autoptr (ProfpipeHarness) harness = profpipe_harness_new (NULL, NULL);
+  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new ("theirs", 0, "<i>Theirs", "");
   ProfpipeContext *context = profpipe_harness_get_context (harness);
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("s");
   g_autoptr (ProfpipeTable) hidden = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
@@ -240,7 +277,8 @@ test_titled_table (void)
                           (const char *[]){ "007", "9007199254740993", "0.12345", "1500", NULL });
   profpipe_table_add_row (table, (const char *[]){ "<x>", "0", NULL });
   profpipe_table_add_row (hidden, (const char *[]){ "k", NULL });
-  profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", "k", 1000, 10);
+  profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", "<x>", 1000, 10);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, finding);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, hidden);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, table);
@@ -249,7 +287,67 @@ test_titled_table (void)
   g_autoptr (JsonObject) data = read_data (stage_read (harness, "report.html"));
   g_assert_false (json_object_get_null_member (data, "timeline"));
   g_assert_cmpuint (json_array_get_length (json_object_get_array_member (data, "tables")), ==, 1);
-  browse ("titled", test_format ("%s/report.html", profpipe_harness_get_output (harness)));
+  return test_format ("%s/report.html", profpipe_harness_get_output (harness));
+}
+
+/* So many kernels that most are merged; 2,000 names have one short call each. */
+static const char *
+make_merged (ProfpipeHarness *harness)
+{
+  ProfpipeContext *context = profpipe_harness_get_context (harness);
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("s");
+  g_autoptr (ProfpipeLinks) links = profpipe_links_new (PROFPIPE_LINK_OPERATOR, segment, segment);
+  gint64 time = EPOCH;
+
+  for (guint i = 0; i < 150000; i++, time += 5000) {
+    g_autofree char *name = i % 75 == 1 ? g_strdup_printf ("rare_%u", i / 75) : g_strdup ("common");
+
+    if (i % 20000 == 10000) {
+      profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main", "stall", time,
+                                  60000 + i / 10);
+      time += 60000 + i / 10;
+    }
+
+    guint32 cause =
+        profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main", "issue", time, 1000);
+    guint32 work = profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", name,
+                                               time + 1000, *name == 'r' ? 3000 - i / 75 : 4000);
+    profpipe_links_add (links, cause, work, time);
+  }
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
+  profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, links);
+  stage_run (harness, "breakdown", NULL);
+  stage_run (harness, "analysis", NULL);
+  stage_run (harness, "report", NULL);
+  g_assert_cmpuint (strlen (stage_read (harness, "report.html")), <, 5000000);
+  return test_format ("%s/report.html", profpipe_harness_get_output (harness));
+}
+
+static void
+test_pages (void)
+{
+  g_autoptr (ProfpipeHarness) huge = profpipe_harness_new (NULL, NULL);
+  g_autoptr (ProfpipeHarness) titled = profpipe_harness_new (NULL, NULL);
+  g_autoptr (ProfpipeHarness) merged = profpipe_harness_new (NULL, NULL);
+  const char *planted =
+      make_report (test_make_capture ("--plant input-bound --kernels-per-step 30"), "planted");
+  const char *stacks =
+      make_report (test_write ("folded", "main;<i>read 3\nmain;write 5\n", -1), "stacks");
+  const char *markup = make_report (
+      stage_write_json ("<b>@@data@@&amp;.json",
+                        "[{'ph':'X','cat':'kernel','pid':0,'tid':7,'ts':1736413971411629.001,"
+                        "'dur':0.003,'args':{'device':0,'stream':7},"
+                        "'name':'</script><!--<img src=x onerror=alert(1)>@@data@@\\'\\\\'}]"),
+      "markup");
+  const char *page = test_read (test_path ("markup"), "report.html");
+  g_autoptr (JsonObject) data = read_data (page);
+
+  assert_lacks (page, "<img");
+  assert_lacks (page, "<b>");
+  assert_lacks (page, "://");
+  g_assert_cmpstr (json_object_get_string_member (data, "origin"), ==, "1736413971411629001");
+  browse ("planted", planted, "markup", markup, "stacks", stacks, "titled", make_titled (titled),
+          "merged", make_merged (merged), "huge", make_huge (huge));
 }
 
 static void
@@ -265,11 +363,11 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   g_test_add_func ("/report/pages", test_pages);
+  g_test_add_func ("/report/joins", test_joins);
+  g_test_add_func ("/report/firefox", test_firefox);
   g_test_add_func ("/report/overview", test_overview);
   g_test_add_func ("/report/kernel-at-zero", test_kernel_at_zero);
-  g_test_add_func ("/report/size", test_size);
   g_test_add_func ("/report/tables", test_tables);
-  g_test_add_func ("/report/titled-table", test_titled_table);
   g_test_add_func ("/report/nothing", test_nothing);
   return g_test_run ();
 }
