@@ -108,6 +108,7 @@ function showTip(place, title, ...lines) {
   tip.replaceChildren(element('b', {}, title), ...lines.flat().filter(Boolean).map((line) => element('div', {}, line)));
   tip.hidden = false;
   tip.dataset.scroll = scrollState();
+  tip.isPointed = place instanceof Event;
   tip.style.left = '0';
   tip.style.left = `${clamp(place.clientX + 14, 4, document.documentElement.clientWidth - tip.offsetWidth - 4)}px`;
   const below = place.clientY + 18;
@@ -117,6 +118,10 @@ function showTip(place, title, ...lines) {
 function hideTip() {
   tip.hidden = true;
 }
+
+// A resting pointer also leaves what the keys scroll away from under it, and must not take their tip along.
+const leaveTip = () => tip.isPointed && hideTip();
+
 addEventListener('keydown', (event) => event.key === 'Escape' && hideTip());
 addEventListener('scroll', () => !tip.hidden && tip.dataset.scroll !== scrollState() && hideTip(), { capture: true });
 

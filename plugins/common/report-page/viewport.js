@@ -128,7 +128,7 @@ class Viewport {
       onpointerdown, onpointermove,
       onpointerup: (event) => Math.abs(event.clientX - drag?.first) < 4 && this.pick(event),
       onlostpointercapture: () => (drag = null),
-      onpointerleave: hideTip,
+      onpointerleave: leaveTip,
       ondblclick: () => this.enter(),
     }, []);
     fill(this.box, { onscroll: () => this.draw(), onkeydown: (event) => this.onKey(event), onwheel: (event) => this.onWheel(event) }, []);

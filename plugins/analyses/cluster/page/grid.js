@@ -42,7 +42,7 @@ function grid({ label, rows, columns: heads, rowTitle, columnTitle, cells, colou
       nodes.set(cell, shape('rect', {
         x: left + cell.column * cellWidth, y: top + cell.row * cellHeight, width: cellWidth - gap, height: cellHeight - gap, rx: gap,
         class: cell === current ? 'cell current' : 'cell', fill: `var(--${colourName})`, 'fill-opacity': 0.07 + 0.93 * clamp(cell.strength, 0, 1),
-        onpointermove: (event) => showTip(event, ...cell.tip), onpointerleave: hideTip,
+        onpointermove: (event) => showTip(event, ...cell.tip), onpointerleave: leaveTip,
       }));
       return [
         cell.href ? shape('a', { href: cell.href, tabindex: -1 }, nodes.get(cell)) : nodes.get(cell),

@@ -24,10 +24,10 @@ function plot({ label, height = PLOT.height, count, draw, describe, lead }) {
     showTip(place ?? { clientX: box.left + layout.x(current), clientY: box.top + (layout.y?.(current) ?? 40) }, ...describe(current));
   }
 
-  function leave() {
+  const leaving = (hide) => () => {
     cursor.replaceChildren();
-    hideTip();
-  }
+    hide();
+  };
 
   const choose = () => current >= 0 && (lead(current) || undefined)?.();
   function onkeydown(event) {
@@ -47,7 +47,7 @@ function plot({ label, height = PLOT.height, count, draw, describe, lead }) {
     follow(event);
     choose();
   };
-  fill(node, { onpointermove: follow, onpointerleave: leave, onblur: leave, onclick, onkeydown }, []);
+  fill(node, { onpointermove: follow, onpointerleave: leaving(leaveTip), onblur: leaving(hideTip), onclick, onkeydown }, []);
   return keepDrawn(node, (width) => {
     layout = draw(width);
     node.replaceChildren(shape('svg', { class: 'chart', height }, layout.shapes, cursor));

@@ -45,7 +45,7 @@ function flameSection(frames) {
       tabindex: frame === state.top ? 0 : -1,
       'aria-label': `${frame.name}, ${amount}`,
       onpointermove: (event) => showTip(event, frame.name, amount),
-      onpointerleave: hideTip,
+      onpointerleave: leaveTip,
       onblur: hideTip,
       onkeydown: (event) => walk(event, frame),
     });
