@@ -11,6 +11,7 @@ common_dep = declare_dependency(
       'host-calls.c',
       'kernel-classes.c',
       'members.c',
+      'origins.c',
       'rank-lists.c',
       'rounding.c',
       'torch-fields.c',

@@ -213,8 +213,7 @@ add_options (GObjectClass *object_class)
       g_param_spec_string (
           "library-frames", NULL,
           "Texts that mark a frame as a library's, so that its caller is named as the source line",
-          LIBRARY_FRAMES,
-          G_PARAM_READWRITE));
+          LIBRARY_FRAMES, G_PARAM_READWRITE));
 }
 
 PROFPIPE_DEFINE_PARSER (ProfpipeAnalysis, profpipe_analysis, add_options, describe, NULL, parse)

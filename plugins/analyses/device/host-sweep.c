@@ -2,6 +2,8 @@
 /* Plays the host's threads forwards. Each event is visited once, however many gaps there are. */
 #include "host-private.h"
 
+#include "call-stack.h"
+
 static Layer
 layer_of (ProfpipeRole role)
 {

@@ -68,7 +68,6 @@ host_find_thread (const Host *self, ProfpipeEvent event)
   return NULL;
 }
 
-/* Whether a frame has a line number, and lies outside the installed libraries. */
 const Meaning *
 host_get_meaning (Host *self, Part *part, ProfpipeEvent event)
 {
@@ -80,7 +79,8 @@ host_get_meaning (Host *self, Part *part, ProfpipeEvent event)
 
     meaning->role = role;
     meaning->kind = host_kind_find (role, name);
-    meaning->is_users = role == PROFPIPE_ROLE_FRAME && call_stack_is_users_line (name, self->library_frames);
+    meaning->is_users =
+        role == PROFPIPE_ROLE_FRAME && call_stack_is_users_line (name, self->library_frames);
   }
   return meaning;
 }
