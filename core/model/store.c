@@ -40,6 +40,8 @@ map_sections (ProfpipeStore *self)
       map_section (self, PROFPIPE_STORE_SLICES, sizeof (ProfpipeStoreSlice), &self->n_slices);
   self->blocks =
       map_section (self, PROFPIPE_STORE_BLOCKS, sizeof (ProfpipeStoreBlock), &self->n_blocks);
+  self->origins =
+      map_section (self, PROFPIPE_STORE_ORIGINS, sizeof (ProfpipeStoreOrigin), &self->n_origins);
   return holds_texts (self->arguments, self->arguments_size) &&
          holds_texts (self->names, self->names_size) && self->n_lanes > 0 && self->n_rows > 0 &&
          self->n_slices > 0 && self->n_slices <= G_MAXINT32 && self->blocks != NULL;
@@ -61,6 +63,26 @@ is_name (const ProfpipeStore *self, guint32 offset)
 }
 
 static gboolean
+is_slice_or_none (const ProfpipeStore *self, guint32 slice)
+{
+  return slice == PROFPIPE_NONE || slice < self->n_slices;
+}
+
+static gboolean
+check_origins (const ProfpipeStore *self)
+{
+  for (gsize i = 0; i < self->n_origins; i++) {
+    const ProfpipeStoreOrigin *origin = &self->origins[i];
+
+    if (!is_name (self, origin->module) || !is_name (self, origin->shapes) ||
+        !is_name (self, origin->types) || !is_name (self, origin->source) ||
+        !is_name (self, origin->group))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
 check_slices (ProfpipeStore *self, const ProfpipeStoreRow *row)
 {
   gint64 time = -PROFPIPE_TIME_LIMIT;
@@ -70,8 +92,8 @@ check_slices (ProfpipeStore *self, const ProfpipeStoreRow *row)
 
     if (slice->start < time || slice->end < slice->start || slice->end > PROFPIPE_TIME_LIMIT ||
         slice->arguments >= self->arguments_size || !is_name (self, slice->name) ||
-        !is_name (self, slice->category) ||
-        (slice->cause != PROFPIPE_NONE && slice->cause >= self->n_slices))
+        !is_name (self, slice->category) || !is_slice_or_none (self, slice->cause) ||
+        !is_slice_or_none (self, slice->launch) || slice->origin >= self->n_origins)
       return FALSE;
     time = slice->end;
   }
@@ -112,8 +134,9 @@ check_lanes (ProfpipeStore *self)
   for (gsize i = 0; i < self->n_lanes; i++) {
     const ProfpipeStoreLane *lane = &self->lanes[i];
 
-    if (!is_name (self, lane->name) || !is_name (self, lane->group_name) || lane->n_rows == 0 ||
-        lane->first_row != next_row || lane->n_rows > self->n_rows - next_row)
+    if (!is_name (self, lane->name) || !is_name (self, lane->group_name) ||
+        !is_name (self, lane->node) || lane->n_rows == 0 || lane->first_row != next_row ||
+        lane->n_rows > self->n_rows - next_row)
       return FALSE;
     for (guint32 j = 0; j < lane->n_rows; j++) {
       const ProfpipeStoreRow *row = &self->rows[next_row++];
@@ -142,7 +165,7 @@ find_fault (ProfpipeStore *self)
   if (size < sizeof header + sizeof (ProfpipeStoreTrailer) || size % 8 != 0 ||
       memcmp (data + size - sizeof header, &header, sizeof header) != 0)
     return "The timeline store is cut short";
-  if (!map_sections (self) || !check_names (self) || !check_lanes (self))
+  if (!map_sections (self) || !check_names (self) || !check_origins (self) || !check_lanes (self))
     return "The timeline store is damaged";
   return NULL;
 }
@@ -260,6 +283,22 @@ profpipe_store_find_nearest (const ProfpipeStore *self, guint32 row, gint64 time
 }
 
 guint32
+profpipe_store_find_row (const ProfpipeStore *self, guint32 slice)
+{
+  guint32 low = 0, high = (guint32) self->n_rows - 1;
+
+  while (low < high) {
+    guint32 middle = high - (high - low) / 2;
+
+    if (self->rows[middle].first_slice <= slice)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return low;
+}
+
+guint32
 profpipe_store_find_longest_kernel (const ProfpipeStore *self, const char *name)
 {
   guint32 found = PROFPIPE_NONE;
@@ -275,20 +314,4 @@ profpipe_store_find_longest_kernel (const ProfpipeStore *self, const char *name)
     }
   }
   return found;
-}
-
-guint32
-profpipe_store_find_row (const ProfpipeStore *self, guint32 slice)
-{
-  guint32 low = 0, high = (guint32) self->n_rows - 1;
-
-  while (low < high) {
-    guint32 middle = high - (high - low) / 2;
-
-    if (self->rows[middle].first_slice <= slice)
-      low = middle;
-    else
-      high = middle - 1;
-  }
-  return low;
 }

@@ -20,7 +20,7 @@ G_BEGIN_DECLS
 
 #define PROFPIPE_STORE_FILE_NAME "timeline.store"
 #define PROFPIPE_STORE_MAGIC "profpipe.tl"
-#define PROFPIPE_STORE_VERSION 1
+#define PROFPIPE_STORE_VERSION 2
 #define PROFPIPE_STORE_FAN_OUT 4
 
 typedef enum /*< skip >*/ {
@@ -30,6 +30,7 @@ typedef enum /*< skip >*/ {
   PROFPIPE_STORE_ROWS,
   PROFPIPE_STORE_SLICES,
   PROFPIPE_STORE_BLOCKS,
+  PROFPIPE_STORE_ORIGINS, /* the first is empty */
   PROFPIPE_STORE_N_SECTIONS,
 } ProfpipeStoreSection;
 
@@ -50,6 +51,8 @@ typedef struct {
   guint32 group;            /* the lanes of one process are neighbours, and share this number */
   gint32 device;            /* -1 for the host */
   guint32 first_row, n_rows;
+  gint32 rank;  /* -1 if it is not known */
+  guint32 node; /* a name */
 } ProfpipeStoreLane;
 
 typedef struct {
@@ -62,9 +65,18 @@ typedef struct {
   gint64 start, end;
   guint64 arguments; /* an offset in PROFPIPE_STORE_ARGUMENTS */
   guint32 name, category;
-  guint32 cause; /* the slice of the operator or call that issued this one, or G_MAXUINT32 */
-  guint32 role;  /* a ProfpipeRole */
+  guint32 cause;  /* the slice of the operator or call that issued this one, or G_MAXUINT32 */
+  guint32 role;   /* a ProfpipeRole */
+  guint32 launch; /* the slice of the runtime call, or G_MAXUINT32 */
+  guint32 origin; /* a number in PROFPIPE_STORE_ORIGINS */
 } ProfpipeStoreSlice;
+
+/* What is known of device work beyond its name. The texts are offsets in PROFPIPE_STORE_NAMES. */
+typedef struct {
+  gint64 bytes; /* of a collective, or -1 */
+  guint32 module, shapes, types, source, group;
+  gint32 peer; /* or -1 */
+} ProfpipeStoreOrigin;
 
 typedef struct {
   gint64 start, end;
@@ -91,6 +103,8 @@ typedef struct {
   const ProfpipeStoreBlock *blocks;
   gsize arguments_size, names_size, n_lanes, n_rows, n_slices, n_blocks;
   gint64 start, end;
+  const ProfpipeStoreOrigin *origins;
+  gsize n_origins;
 } ProfpipeStore;
 
 /* It reads the whole index, so call it off the main thread. */
@@ -109,12 +123,12 @@ PROFPIPE_API void profpipe_store_walk (const ProfpipeStore *self, guint32 row, g
                                        gint64 end, gint64 resolution, ProfpipeStoreVisit visit,
                                        gpointer data);
 
-/* These return PROFPIPE_NONE if there is no such slice. */
+/* Returns PROFPIPE_NONE if there is no such slice. */
 PROFPIPE_API guint32 profpipe_store_find_nearest (const ProfpipeStore *self, guint32 row,
                                                   gint64 time, gint64 reach);
+
 PROFPIPE_API guint32 profpipe_store_find_longest_kernel (const ProfpipeStore *self,
                                                          const char *name);
-
 PROFPIPE_API guint32 profpipe_store_find_row (const ProfpipeStore *self, guint32 slice);
 
 #endif

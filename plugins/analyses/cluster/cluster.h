@@ -153,6 +153,9 @@ void activity_fill (Activity *self, gint64 start, gint64 end, ProfpipeIntervals 
 
 /* A row for each rank on the job's clock; NULL if no rank has any. */
 ProfpipeTable *cluster_tabulate_activity (const ProfpipeCluster *self);
+
+/* The table `rank_steps`, or NULL without several ranks. */
+ProfpipeTable *cluster_tabulate_steps (const ProfpipeCluster *self);
 void activity_append_json (GString *out, ProfpipeTable *table);
 
 /* describing.c */

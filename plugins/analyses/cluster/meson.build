@@ -24,6 +24,7 @@ plugin_specs += {
         'parallelism.c',
         'parser.c',
         'plugin.c',
+        'rank-steps.c',
         'ranks.c',
         'reading.c',
         'report.c',

@@ -106,8 +106,11 @@ cluster_publish_tables (const ProfpipeCluster *self, ProfpipeContext *context, c
                         JsonObject *members)
 {
   g_autoptr (ProfpipeTable) activity = cluster_tabulate_activity (self);
+  g_autoptr (ProfpipeTable) steps = cluster_tabulate_steps (self);
   g_autoptr (GPtrArray) shapes = g_ptr_array_new ();
 
+  if (steps != NULL)
+    profpipe_context_add (context, product, steps);
   if (activity != NULL)
     profpipe_context_add (context, product, activity);
   for (guint i = 0; i < self->shapes->len; i++)

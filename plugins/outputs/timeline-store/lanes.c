@@ -124,25 +124,27 @@ lanes_list (ProfpipeTimeline *timeline)
   return lanes;
 }
 
-GPtrArray *
-lane_deal_rows (const Lane *lane, guint64 *n_left_out)
+void
+lane_deal_rows (const Lane *lane, Rows *rows, guint64 *n_left_out)
 {
   const ProfpipeColumns *columns = profpipe_segment_peek_columns (lane->segment);
-  GPtrArray *rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_autoptr (ProfpipeLayout) layout = profpipe_layout_new (MAX_ROWS, 0, 0);
+  profpipe_autostorage guint16 *depths = profpipe_storage_new (guint16, lane->n_events);
+  guint32 counts[MAX_ROWS + 1] = { 0 };
 
   for (gsize i = 0; i < lane->n_events; i++) {
     ProfpipeEvent event = { columns, lane->events[i] };
     guint32 depth = profpipe_layout_place (layout, profpipe_event_get_start (event),
                                            profpipe_event_get_end (event));
 
-    if (depth == PROFPIPE_NONE) {
-      ++*n_left_out;
-      continue;
-    }
-    if (depth == rows->len)
-      g_ptr_array_add (rows, g_array_new (FALSE, FALSE, sizeof (guint32)));
-    g_array_append_val (rows->pdata[depth], event.row);
+    depths[i] = (guint16) MIN (depth, MAX_ROWS);
+    counts[depths[i]]++;
   }
-  return rows;
+  *n_left_out += counts[MAX_ROWS];
+  *rows = (Rows){ .events = profpipe_storage_new (guint32, lane->n_events) };
+  for (; rows->n_rows < MAX_ROWS && counts[rows->n_rows] > 0; rows->n_rows++)
+    rows->firsts[rows->n_rows + 1] = rows->firsts[rows->n_rows] + counts[rows->n_rows];
+  for (gsize i = 0; i < lane->n_events; i++)
+    if (depths[i] < MAX_ROWS)
+      rows->events[rows->firsts[depths[i] + 1] - counts[depths[i]]--] = lane->events[i];
 }

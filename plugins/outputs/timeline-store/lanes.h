@@ -20,5 +20,11 @@ typedef struct {
 /* Lists the lanes in the order in which they are shown: devices' kernels first, the host last. */
 GPtrArray *lanes_list (ProfpipeTimeline *timeline);
 
-/* Deals a lane's events into rows, each a GArray of guint32 in order of time. */
-GPtrArray *lane_deal_rows (const Lane *lane, guint64 *n_left_out);
+/* A lane's events, row by row and in order of time within each. */
+typedef struct {
+  guint32 *events; /* a block of storage */
+  guint32 n_rows;
+  guint32 firsts[MAX_ROWS + 1];
+} Rows;
+
+void lane_deal_rows (const Lane *lane, Rows *rows, guint64 *n_left_out);

@@ -1,5 +1,6 @@
 plugin_specs += {
   'timeline-store': {
-    'sources': files('lanes.c', 'plugin.c', 'timeline-store.c'),
+    'sources': files('joins.c', 'lanes.c', 'plugin.c', 'table-store.c', 'timeline-store.c'),
+    'dependencies': common_dep,
   },
 }

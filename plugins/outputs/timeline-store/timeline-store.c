@@ -3,28 +3,11 @@
 #include "timeline-store.h"
 
 #include "lanes.h"
+#include "writer.h"
 
 typedef struct {
   GObject parent;
 } ProfpipeTimelineStore;
-
-/* For one segment: where its events and strings went. */
-typedef struct {
-  guint32 *slices; /* by event; the slice's number plus 1, or 0 */
-  guint32 *names;  /* by string id; 0 until it is stored */
-} Places;
-
-typedef struct {
-  ProfpipeTimeline *timeline;
-  ProfpipeOutput *output;
-  guint64 written;
-  ProfpipeStoreTrailer trailer;
-  GArray *places, *lanes, *rows, *blocks;
-  GString *names, *scratch;
-  ProfpipeStoreSlice *slices;
-  guint32 n_slices;
-  guint64 n_left_out;
-} Writer;
 
 static void
 writer_init (Writer *self, gsize n_events)
@@ -35,8 +18,7 @@ writer_init (Writer *self, gsize n_events)
   self->places = g_array_new (FALSE, FALSE, sizeof (Places));
   self->lanes = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreLane));
   self->rows = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreRow));
-  self->blocks = g_array_new (FALSE, FALSE, sizeof (ProfpipeStoreBlock));
-  self->names = g_string_new_len ("", 1);
+  writer_add_name (self, "");
   self->scratch = g_string_new (NULL);
   self->slices = profpipe_storage_new (ProfpipeStoreSlice, n_events);
   for (guint i = 0; i < segments->len; i++) {
@@ -59,10 +41,11 @@ writer_clear (Writer *self)
   g_array_unref (self->places);
   g_array_unref (self->lanes);
   g_array_unref (self->rows);
-  g_array_unref (self->blocks);
-  g_string_free (self->names, TRUE);
   g_string_free (self->scratch, TRUE);
+  profpipe_storage_free (self->names);
   profpipe_storage_free (self->slices);
+  profpipe_storage_free (self->blocks);
+  profpipe_storage_free (self->origins);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Writer, writer_clear)
@@ -93,21 +76,12 @@ put_section (Writer *self, ProfpipeStoreSection section, gconstpointer data, gsi
 }
 
 static guint32
-add_name (Writer *self, const char *text)
-{
-  guint32 offset = (guint32) self->names->len;
-
-  g_string_append_len (self->names, text, (gssize) strlen (text) + 1);
-  return offset;
-}
-
-static guint32
 place_string (Writer *self, const Lane *lane, guint32 id)
 {
   guint32 *place = &g_array_index (self->places, Places, lane->source).names[id];
 
   if (*place == 0 && id != 0)
-    *place = add_name (self, profpipe_segment_get_string (lane->segment, id));
+    *place = writer_add_name (self, profpipe_segment_get_string (lane->segment, id));
   return *place;
 }
 
@@ -152,12 +126,11 @@ static void
 sum_up (Writer *self, ProfpipeStoreBlock part, guint32 position)
 {
   if (position % PROFPIPE_STORE_FAN_OUT == 0) {
-    g_array_append_val (self->blocks, part);
+    profpipe_storage_append (self->blocks, self->n_blocks, part);
     return;
   }
 
-  ProfpipeStoreBlock *block =
-      &g_array_index (self->blocks, ProfpipeStoreBlock, self->blocks->len - 1);
+  ProfpipeStoreBlock *block = &self->blocks[self->n_blocks - 1];
   block->end = part.end;
   block->busy += part.busy;
   if (get_duration (self, part.longest) > get_duration (self, block->longest)) {
@@ -181,18 +154,18 @@ add_pyramid (Writer *self, const ProfpipeStoreRow *row)
   for (guint32 first = row->first_block, count = profpipe_store_count_above (row->n_slices);
        count > 1; first += count, count = profpipe_store_count_above (count))
     for (guint32 i = 0; i < count; i++)
-      sum_up (self, g_array_index (self->blocks, ProfpipeStoreBlock, first + i), i);
+      sum_up (self, self->blocks[first + i], i);
 }
 
 static void
-add_row (Writer *self, const Lane *lane, GArray *events)
+add_row (Writer *self, const Lane *lane, const guint32 *events, guint32 n_events)
 {
   ProfpipeSegment *segment = lane->segment;
   const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
-  ProfpipeStoreRow row = { self->lanes->len, self->n_slices, events->len, self->blocks->len };
+  ProfpipeStoreRow row = { self->lanes->len, self->n_slices, n_events, self->n_blocks };
 
-  for (guint i = 0; i < events->len; i++) {
-    guint32 event = g_array_index (events, guint32, i);
+  for (guint i = 0; i < n_events; i++) {
+    guint32 event = events[i];
 
     self->slices[self->n_slices++] = (ProfpipeStoreSlice){
       .start = columns->starts[event],
@@ -202,6 +175,7 @@ add_row (Writer *self, const Lane *lane, GArray *events)
       .category = place_string (self, lane, columns->categories[event]),
       .cause = PROFPIPE_NONE,
       .role = columns->roles[event],
+      .launch = PROFPIPE_NONE,
     };
     g_array_index (self->places, Places, lane->source).slices[event] = self->n_slices;
   }
@@ -221,71 +195,41 @@ name_group (const Lane *lane)
 static void
 add_lane (Writer *self, const Lane *lane, guint32 group)
 {
-  g_autoptr (GPtrArray) rows = lane_deal_rows (lane, &self->n_left_out);
   g_autofree char *group_name = name_group (lane);
-  const char *id = NULL;
+  const char *id = NULL, *node = NULL;
   const char *name = profpipe_segment_get_track (lane->segment, lane->track, &id, NULL);
-  ProfpipeStoreLane stored = { .group = group, .first_row = self->rows->len, .n_rows = rows->len };
+  ProfpipeStoreLane stored = { .group = group, .first_row = self->rows->len };
+  Rows rows;
 
-  stored.name = add_name (self, *name != '\0' ? name : id);
-  stored.group_name = add_name (self, group_name);
+  lane_deal_rows (lane, &rows, &self->n_left_out);
+  stored.n_rows = rows.n_rows;
+  stored.name = writer_add_name (self, *name != '\0' ? name : id);
+  stored.group_name = writer_add_name (self, group_name);
   stored.device = profpipe_segment_get_track_device (lane->segment, lane->track);
-  for (guint i = 0; i < rows->len; i++)
-    add_row (self, lane, rows->pdata[i]);
+  stored.rank = profpipe_segment_get_track_origin (lane->segment, lane->track, &node);
+  stored.node = node != NULL ? writer_add_name (self, node) : 0;
+  for (guint i = 0; i < rows.n_rows; i++)
+    add_row (self, lane, rows.events + rows.firsts[i], rows.firsts[i + 1] - rows.firsts[i]);
+  profpipe_storage_free (rows.events);
   g_array_append_val (self->lanes, stored);
-}
-
-static const guint32 *
-find_slices (Writer *self, ProfpipeSegment *segment)
-{
-  guint source = 0;
-
-  if (!g_ptr_array_find (profpipe_timeline_get_segments (self->timeline), segment, &source))
-    return NULL;
-  return g_array_index (self->places, Places, source).slices;
-}
-
-static void
-add_causes (Writer *self, ProfpipeLinkKind kind)
-{
-  GPtrArray *sets = profpipe_timeline_get_links (self->timeline);
-
-  for (guint i = 0; i < sets->len; i++) {
-    ProfpipeSegment *from = NULL, *to = NULL;
-
-    if (profpipe_links_get_kind (sets->pdata[i], &from, &to) != kind)
-      continue;
-
-    const guint32 *sources = find_slices (self, from), *targets = find_slices (self, to);
-    guint32 count =
-        sources != NULL && targets != NULL ? profpipe_links_get_length (sets->pdata[i]) : 0;
-    for (guint32 link = 0; link < count; link++) {
-      guint32 source = 0, target = 0;
-
-      profpipe_links_get (sets->pdata[i], link, &source, &target);
-      if (sources[source] != 0 && targets[target] != 0)
-        self->slices[targets[target] - 1].cause = sources[source] - 1;
-    }
-  }
 }
 
 static void
 finish (Writer *self)
 {
   end_section (self, PROFPIPE_STORE_ARGUMENTS, sizeof (ProfpipeStoreHeader));
-  /* The later kinds win: an operator tells more than the runtime call beneath it. */
-  add_causes (self, PROFPIPE_LINK_HANDOVER);
-  add_causes (self, PROFPIPE_LINK_LAUNCH);
-  add_causes (self, PROFPIPE_LINK_OPERATOR);
-  put_section (self, PROFPIPE_STORE_NAMES, self->names->str, self->names->len);
+  writer_join_slices (self);
+  put_section (self, PROFPIPE_STORE_NAMES, self->names, self->names_size);
   put_section (self, PROFPIPE_STORE_LANES, self->lanes->data,
                self->lanes->len * sizeof (ProfpipeStoreLane));
   put_section (self, PROFPIPE_STORE_ROWS, self->rows->data,
                self->rows->len * sizeof (ProfpipeStoreRow));
   put_section (self, PROFPIPE_STORE_SLICES, self->slices,
                self->n_slices * sizeof (ProfpipeStoreSlice));
-  put_section (self, PROFPIPE_STORE_BLOCKS, self->blocks->data,
-               self->blocks->len * sizeof (ProfpipeStoreBlock));
+  put_section (self, PROFPIPE_STORE_BLOCKS, self->blocks,
+               self->n_blocks * sizeof (ProfpipeStoreBlock));
+  put_section (self, PROFPIPE_STORE_ORIGINS, self->origins,
+               self->n_origins * sizeof (ProfpipeStoreOrigin));
   put (self, &self->trailer, sizeof self->trailer);
 }
 
@@ -328,13 +272,13 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     add_lane (&writer, lane, group);
     profpipe_context_set_progress (context, (double) writer.n_slices / (double) n_events);
   }
-  if (writer.names->len > G_MAXUINT32)
+  finish (&writer);
+  if (writer.names_size > G_MAXUINT32)
     return refuse (error, PROFPIPE_ERROR_LIMIT, "the slices' names take more than 4 GiB");
   if (writer.n_left_out > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
                              "%" G_GUINT64_FORMAT " slices lie more than %d deep and are not in %s",
                              writer.n_left_out, MAX_ROWS, PROFPIPE_STORE_FILE_NAME);
-  finish (&writer);
   return TRUE;
 }
 

@@ -3,4 +3,6 @@
 
 #include <profpipe/profpipe.h>
 
+GType profpipe_job_table_store_get_type (void);
+GType profpipe_table_store_get_type (void);
 GType profpipe_timeline_store_get_type (void);
