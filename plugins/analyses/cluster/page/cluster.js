@@ -118,7 +118,7 @@ function linksSection({ side, perCell, cells }, links = []) {
     ], { first: 14, key: 'links', lead: (row) => toReport(row.src, 'communication') }))));
 }
 
-setFacts(counted(DATA.captures, 'capture'), DATA.numbered && DATA.steps.length > 0 && counted(DATA.steps.length, 'step'),
+setFacts(!DATA.not_compared && counted(DATA.captures, 'capture'), DATA.numbered && DATA.steps.length > 0 && counted(DATA.steps.length, 'step'),
   DATA.missing_ranks && `missing ranks: ${DATA.missing_ranks}`, DATA.lists_cut && 'Some lists are cut short');
 if (DATA.not_compared)
   section('comparison', 'Comparison', null, card('Nothing could be compared', note(`The reason: ${DATA.not_compared}. Each capture has results of its own.`)));

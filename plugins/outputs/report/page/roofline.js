@@ -40,11 +40,13 @@ function rooflineChart(operators, peaks, colourOf, lead) {
     const x = logScale(Math.min(...across), Math.max(...across), PLOT.left, right);
     const y = logScale(Math.min(...rates), Math.max(...rates), bottom, PLOT.top);
     const places = points.map((point) => [x.place(intensity(point)), y.place(point.tflops_per_second)]);
-    const roof = ({ label, rate, bandwidth }) => {
+    const roof = ({ rate, bandwidth }) => {
       const first = Math.max(x.least, y.least / bandwidth);
-      return [shape('path', { class: 'roof', d: `M${x.place(first)} ${y.place(first * bandwidth)}L${x.place(rate / bandwidth)} ${y.place(rate)}H${right}` }),
-        shape('text', { x: right, y: y.place(rate) - 5, 'text-anchor': 'end' }, `${label}: ${formatFigure(rate)}`)];
+      return shape('path', { class: 'roof', d: `M${x.place(first)} ${y.place(first * bandwidth)}L${x.place(rate / bandwidth)} ${y.place(rate)}H${right}` });
     };
+    // No point lies left of the slope, so a label there hides none.
+    const roofLabel = ({ label, rate, bandwidth }) =>
+      shape('text', { class: 'halo', x: x.place(rate / bandwidth) - 22, y: y.place(rate) + 1, 'text-anchor': 'end' }, `${label}: ${formatFigure(rate)}`);
     const shapes = [
       y.marks.map((rate) => [shape('line', { class: 'rule', x1: PLOT.left, x2: right, y1: y.place(rate), y2: y.place(rate) }),
         shape('text', { x: PLOT.left - 8, y: y.place(rate) + 4, 'text-anchor': 'end' }, formatFigure(rate))]),
@@ -53,6 +55,7 @@ function rooflineChart(operators, peaks, colourOf, lead) {
       shape('text', { x: 0, y: 10 }, 'TFLOP/s'), shape('text', { x: (PLOT.left + right) / 2, y: bottom + 34, 'text-anchor': 'middle' }, 'FLOPs for each byte'),
       roofs.map(roof),
       points.map((point, i) => shape('circle', { class: 'point', cx: places[i][0], cy: places[i][1], r: radius(point), fill: `var(--${colourOf(point.category)})` })),
+      roofs.map(roofLabel),
     ];
     const nearest = (left, top) => places.indexOf(greatest(places, ([px, py]) => -Math.hypot(px - left, py - top)));
     const cursor = (i) => shape('circle', { class: 'ring', cx: places[i][0], cy: places[i][1], r: radius(points[i]) + 2 });

@@ -38,10 +38,11 @@ function findSubject(start, end, names, device) {
   return greatest(choices.find((slices) => slices.length) ?? [], (slice) => overlap(slice) - lengthOf(slice) / 1e9);
 }
 
-// `about` may name what is to be selected in the range.
+// `about` may name what is to be selected in the range. If it blames nothing there, that is the work which was held up.
 function viewOfRange(start, end, about, device) {
   const names = [about.kernel, about.collective, about.operator, about.call, about.range, about.source].filter((name) => typeof name === 'string');
-  return { ...markedRange(start, end), slice: findSubject(start, end, names, device)?.number, device };
+  const heldUp = !names.length && about.next_kernel && SLICES.singles.find((slice) => slice.start === end && isWork(slice) && tracksOf(device).includes(slice.row.track));
+  return { ...markedRange(start, end), slice: (heldUp || findSubject(start, end, names, device))?.number, device };
 }
 
 function toRange(start, end, about = {}, device = address.number('device')) {
