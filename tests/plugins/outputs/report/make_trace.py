@@ -31,7 +31,7 @@ def launch(device, thread, operator, kernel, start, length, args):
 
 def add_step(device, step):
     main, autograd = (900 + device, 857610 + device), (900 + device, 857710 + device)
-    start, stall = step * 8000, 3000 + 500 * device + 10 * step
+    start, stall = step * 8000, 5200 + 500 * device + 10 * step
     add("user_annotation", f"ProfilerStep#{step + 1}", main, start, 8000)
     for depth in range(25):
         add("python_function", f"train.py({depth + 1}): level", main, start + depth, 7900 - 2 * depth)
