@@ -7,7 +7,13 @@ typedef struct {
   ProfpipeIndex *lines, *modules;
 } Frames;
 
+typedef struct {
+  ProfpipeSegment *from, *to;
+  guint32 *frames; /* by row of the work: one more than that of its forward call's frame */
+} Gradients;
+
 struct Origins {
+  GArray *gradients;
   char **library_frames;
   GHashTable *frames; /* by segment */
   GHashTable *lines;  /* by a segment's call stack; NULL where it has no line of the user's */
@@ -28,6 +34,7 @@ origins_new (void)
 {
   Origins *self = g_new (Origins, 1);
 
+  self->gradients = g_array_new (FALSE, FALSE, sizeof (Gradients));
   self->library_frames = g_strsplit (LIBRARY_FRAMES, ";", -1);
   self->frames = g_hash_table_new_full (NULL, NULL, NULL, frames_free);
   self->lines = g_hash_table_new_full (NULL, NULL, NULL, g_free);
@@ -37,10 +44,44 @@ origins_new (void)
 void
 origins_free (Origins *self)
 {
+  for (guint i = 0; i < self->gradients->len; i++)
+    profpipe_storage_free (g_array_index (self->gradients, Gradients, i).frames);
+  g_array_unref (self->gradients);
   g_strfreev (self->library_frames);
   g_hash_table_unref (self->frames);
   g_hash_table_unref (self->lines);
   g_free (self);
+}
+
+void
+origins_add_gradients (Origins *self, ProfpipeContext *context)
+{
+  g_autoptr (GPtrArray) all = profpipe_context_list (context, PROFPIPE_PRODUCT_GRADIENT_LINKS);
+
+  for (guint i = 0; i < all->len; i++) {
+    Gradients gradients = { 0 };
+    guint32 frame = 0, work = 0;
+
+    profpipe_links_get_kind (all->pdata[i], &gradients.from, &gradients.to);
+    gradients.frames = profpipe_storage_new (guint32, profpipe_segment_get_n_events (gradients.to));
+    for (guint32 j = 0; j < profpipe_links_get_length (all->pdata[i]); j++) {
+      profpipe_links_get (all->pdata[i], j, &frame, &work);
+      gradients.frames[work] = frame + 1;
+    }
+    g_array_append_val (self->gradients, gradients);
+  }
+}
+
+static const char *
+find_forward_module (const Origins *self, ProfpipeEvent work)
+{
+  for (guint i = 0; i < self->gradients->len; i++) {
+    const Gradients *each = &g_array_index (self->gradients, Gradients, i);
+
+    if (each->to == profpipe_event_get_segment (work) && each->frames[work.row] != 0)
+      return profpipe_segment_get_text (each->from, each->frames[work.row] - 1, PROFPIPE_FIELD_MODULE);
+  }
+  return NULL;
 }
 
 static ProfpipeIndex *
@@ -145,7 +186,7 @@ origins_find (Origins *self, ProfpipeEvent work, ProfpipeEvent cause)
   ProfpipeEvent shaped = get_text (work, PROFPIPE_FIELD_SHAPES) != NULL ? work : cause;
 
   return (Origin){
-    .module = get_text (find_frame (self, cause, TRUE), PROFPIPE_FIELD_MODULE)
+    .module = find_forward_module (self, work) ?: get_text (find_frame (self, cause, TRUE), PROFPIPE_FIELD_MODULE)
                   ?: get_text (work, PROFPIPE_FIELD_MODULE)
                   ?: get_text (cause, PROFPIPE_FIELD_MODULE),
     .shapes = get_text (shaped, PROFPIPE_FIELD_SHAPES),

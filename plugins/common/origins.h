@@ -17,5 +17,9 @@ void origins_free (Origins *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Origins, origins_free)
 
+/* Gives backward work the module of its forward call. The stage must want
+ * PROFPIPE_PRODUCT_GRADIENT_LINKS. */
+void origins_add_gradients (Origins *self, ProfpipeContext *context);
+
 /* `cause` is the work's operator, or else its launch. It need not exist. */
 Origin origins_find (Origins *self, ProfpipeEvent work, ProfpipeEvent cause);

@@ -9,7 +9,6 @@ plugin_specs += {
         'overview/layout.c',
         'overview/links.c',
         'overview/names.c',
-        'overview/origins.c',
         'overview/overview.c',
         'overview/rows.c',
         'plugin.c',

@@ -138,7 +138,6 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
   g_autoptr (GPtrArray) tables = profpipe_context_list (context, PROFPIPE_PRODUCT_TABLES);
   g_autoptr (ProfpipeFindings) findings = profpipe_context_get_findings (context);
-  ProfpipeDevices *devices = profpipe_context_get_devices (context);
 
   if (profpipe_timeline_get_segments (timeline)->len == 0 && trees->len == 0 && tables->len == 0 &&
       profpipe_findings_list (findings)->len == 0) {
@@ -153,7 +152,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     return FALSE;
 
   g_autoptr (JsonNode) summary = profpipe_context_dup_summary_without (context, "steps");
-  g_autoptr (Overview) overview = overview_new (timeline, devices);
+  g_autoptr (Overview) overview = overview_new (context, timeline);
   g_autoptr (GString) data = g_string_new ("{\"tables\":");
   gint64 origin = 0;
 
@@ -181,7 +180,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   static const char *const wanted[] = { PROFPIPE_PRODUCT_TIMELINE, PROFPIPE_PRODUCT_STACKS,
                                         PROFPIPE_PRODUCT_TABLES, PROFPIPE_PRODUCT_BREAKDOWN,
-                                        PROFPIPE_PRODUCT_FINDINGS };
+                                        PROFPIPE_PRODUCT_FINDINGS, PROFPIPE_PRODUCT_GRADIENT_LINKS };
 
   profpipe_description_set_summary (
       description, "Writes one HTML page with the findings, steps, timeline and kernels");

@@ -11,7 +11,7 @@ GType report_hook_get_type (void);
 typedef struct _Overview Overview;
 
 /* `devices` may be NULL. */
-Overview *overview_new (ProfpipeTimeline *timeline, ProfpipeDevices *devices);
+Overview *overview_new (ProfpipeContext *context, ProfpipeTimeline *timeline);
 void overview_free (Overview *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Overview, overview_free)
 

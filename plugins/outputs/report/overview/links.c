@@ -6,6 +6,21 @@
 #include "overview.h"
 
 #define TIER ((gint64) 1 << 36)
+#define MOST_TEXT_BYTES 600
+
+static void
+append_text (Overview *self, const char *text)
+{
+  guint32 number = GPOINTER_TO_UINT (g_hash_table_lookup (self->text_numbers, text));
+
+  if (number == 0 && text != NULL && *text != '\0') {
+    number = ++self->n_texts;
+    report_page_append_text (self->texts, text, MOST_TEXT_BYTES);
+    g_string_append_c (self->texts, ',');
+    g_hash_table_insert (self->text_numbers, (gpointer) text, GUINT_TO_POINTER (number));
+  }
+  append_number (self->links, number);
+}
 
 guint32
 overview_link (Overview *self, ProfpipeEvent work)
@@ -18,13 +33,16 @@ overview_link (Overview *self, ProfpipeEvent work)
 
   ProfpipeEvent launch = profpipe_timeline_find_launch (self->timeline, work, NULL);
   ProfpipeEvent operation = profpipe_timeline_find_operator (self->timeline, work);
+  Origin origin = origins_find (self->origins, work, profpipe_event_exists (operation) ? operation : launch);
   source->linked[work.row] = TRUE;
   self->n_links++;
   append_number (self->links, number);
   append_number (self->links, overview_keep (self, launch));
   append_number (self->links, overview_keep (self, operation));
-  overview_append_origin (self, self->links, work,
-                          profpipe_event_exists (operation) ? operation : launch);
+  append_text (self, origin.module);
+  append_text (self, origin.shapes);
+  append_text (self, origin.types);
+  append_text (self, origin.source);
   return number;
 }
 

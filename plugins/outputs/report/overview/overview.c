@@ -2,14 +2,13 @@
 /* Shares the page's room among the parts of the overview, the most needed first. */
 #include "overview.h"
 
-#include "call-stack.h"
-
 /* What the count of a name takes. */
 #define BYTES_BESIDE_NAME 8
 
 Overview *
-overview_new (ProfpipeTimeline *timeline, ProfpipeDevices *devices)
+overview_new (ProfpipeContext *context, ProfpipeTimeline *timeline)
 {
+  ProfpipeDevices *devices = profpipe_context_get_devices (context);
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   Overview *self = g_new0 (Overview, 1);
 
@@ -26,8 +25,8 @@ overview_new (ProfpipeTimeline *timeline, ProfpipeDevices *devices)
   self->texts = g_string_new (NULL);
   self->name_keys = g_array_new (FALSE, FALSE, sizeof (NameKey));
   self->text_numbers = g_hash_table_new (NULL, NULL);
-  self->line_numbers = g_hash_table_new (NULL, NULL);
-  self->library_frames = g_strsplit (LIBRARY_FRAMES, ";", -1);
+  self->origins = origins_new ();
+  origins_add_gradients (self->origins, context);
 
   for (guint i = 0; devices != NULL && i < profpipe_devices_list (devices)->len; i++) {
     gsize n_work = 0;
@@ -57,8 +56,6 @@ overview_free (Overview *self)
 {
   for (Source *source = self->sources; source < self->sources + self->n_sources; source++) {
     g_object_unref (source->index);
-    g_clear_object (&source->user_frames);
-    g_clear_object (&source->module_frames);
     profpipe_storage_free (source->names);
     profpipe_storage_free (source->tracks);
     profpipe_storage_free (source->rows);
@@ -78,8 +75,7 @@ overview_free (Overview *self)
   g_string_free (self->texts, TRUE);
   g_array_unref (self->name_keys);
   g_hash_table_unref (self->text_numbers);
-  g_hash_table_unref (self->line_numbers);
-  g_strfreev (self->library_frames);
+  origins_free (self->origins);
   g_free (self);
 }
 

@@ -7,6 +7,7 @@
 
 #include "../report.h"
 #include "members.h"
+#include "origins.h"
 
 /* A track has rows for its slices, and apart from them rows for its functions. */
 #define MOST_SLICE_ROWS 48
@@ -29,9 +30,8 @@ typedef struct {
   ProfpipeSegment *segment;
   const ProfpipeColumns *columns;
   ProfpipeIndex *index;
-  ProfpipeIndex *user_frames, *module_frames; /* made by origins.c when it needs them */
-  Name *names;                                /* by string */
-  guint32 *tracks;                            /* by track: its place among those that are drawn */
+  Name *names;     /* by string */
+  guint32 *tracks; /* by track: its place among those that are drawn */
 
   /* By event. */
   guint8 *rows;     /* one more than its row, or 0 if it is not drawn */
@@ -90,8 +90,8 @@ struct _Overview {
   GArray *name_keys; /* NameKey, by number less 1 */
   guint32 n_numbers, n_texts, n_links;
   gint64 last_extra;
-  GHashTable *text_numbers, *line_numbers; /* by the address of a text, and of a call stack */
-  char **library_frames;
+  GHashTable *text_numbers; /* by the address of a text */
+  Origins *origins;
 };
 
 static inline void
@@ -146,11 +146,6 @@ void overview_append_tracks (Overview *self, gsize most_bytes);
 
 /* The number of a slice, which becomes an extra if need be; 0 if there is none to draw. */
 guint32 overview_keep (Overview *self, ProfpipeEvent event);
-
-/* origins.c */
-
-/* Appends the numbers of the texts that tell the module, shapes, types and source line of work. */
-void overview_append_origin (Overview *self, GString *out, ProfpipeEvent work, ProfpipeEvent cause);
 
 /* links.c */
 
