@@ -38,6 +38,7 @@ find_wanted_type (const char *product, gpointer object)
     { PROFPIPE_PRODUCT_FINDINGS, "ProfpipeFinding and ProfpipeFindings",
       PROFPIPE_IS_FINDING (object) || PROFPIPE_IS_FINDINGS (object) },
     { PROFPIPE_PRODUCT_FORMULAS, "ProfpipeFormula", PROFPIPE_IS_FORMULA (object) },
+    { PROFPIPE_PRODUCT_GRADIENT_LINKS, "ProfpipeLinks", PROFPIPE_IS_LINKS (object) },
     { PROFPIPE_PRODUCT_STACKS, "ProfpipeStacks", PROFPIPE_IS_STACKS (object) },
     { PROFPIPE_PRODUCT_IDLE_STACKS, "ProfpipeStacks", PROFPIPE_IS_STACKS (object) },
   };

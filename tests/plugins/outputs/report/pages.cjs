@@ -109,8 +109,11 @@ const scenarios = {
     equal(await page.texts('#tables th'), ['name', 'count', 'share', 'total']);
     equal(await page.texts('#tables tbody td:not(.way)'), ['007', '9,007,199,254,740,993', '0.123', '1.50 µs', '<x>', '0', '–', '–']);
     equal(await page.texts('.finding h3'), ['<i>Theirs']);
-    await page.click('#tables tr.leads');
-    equal(await selected(page), '<x>');
+    for (const way of ['#tables tr.leads', '.finding .ways .link']) {
+      await page.click(way);
+      equal(await selected(page), '<x>');
+      await page.back();
+    }
   },
 
   async huge(page, file) {

@@ -74,7 +74,7 @@ make_job_page (void)
 {
   TestResult result = test_spawn ((const char *[]){
       "python3", g_test_get_filename (G_TEST_DIST, "tools/make_cluster.py", NULL), "ranks",
-      "--world=4", "--steps=2", "--kernels-per-step=20", "--plant=slow-rank", "--slow-rank=2",
+      "--world=4", "--steps=2", "--kernels-per-step=60", "--plant=slow-rank", "--slow-rank=2",
       NULL });
 
   assert_status (result, 0);
@@ -278,6 +278,9 @@ make_titled (ProfpipeHarness *harness)
   profpipe_table_add_row (table, (const char *[]){ "<x>", "0", NULL });
   profpipe_table_add_row (hidden, (const char *[]){ "k", NULL });
   profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", "<x>", 1000, 10);
+  profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main", "bystander", 900, 90);
+  profpipe_finding_set_place (finding, 900, 1000);
+  profpipe_finding_set_text (finding, "next_kernel", "<x>");
   profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, finding);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, hidden);
