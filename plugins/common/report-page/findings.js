@@ -6,9 +6,9 @@ function evidenceChip(key, value, onclick) {
   const [suffix, format] = units.find(([pattern]) => pattern.test(key)) ?? [];
   let text = typeof value === 'object' ? JSON.stringify(value) : String(value);
   if (format) text = format(value);
-  else if (typeof value === 'number' && /(share|ratio)$/.test(key) && value <= 1) text = formatShare(value);
+  else if (typeof value === 'number' && /(^|_)(share|ratio|efficiency)(_|$)/.test(key) && value <= 1) text = formatShare(value);
   else if (typeof value === 'number' && !Number.isInteger(value)) text = String(Number(value.toPrecision(4)));
-  const label = (suffix ? key.replace(suffix, '') : key).replaceAll('_', ' ') || 'size';
+  const label = key.replace(/^kernel_ns$/, 'kernel time').replace(suffix ?? '', '').replaceAll('_', ' ') || 'size';
   const content = [`${label} `, element('b', {}, text)];
   return onclick ? button(content, onclick, { class: 'chip', title: text }) : element('span', { class: 'chip', title: text }, content);
 }

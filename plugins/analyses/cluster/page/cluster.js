@@ -58,7 +58,8 @@ function ranksSection(ranks) {
     element('i', { title: part.label, style: `flex: ${Math.max(rank[part.key], 0)}; background: var(--${part.colour})` })));
   const timed = ranks.some((rank) => rank.own_ns + rank.waiting_ns > 0);
   const title = DATA.numbered ? 'Ranks' : 'Captures';
-  section('ranks', title, DATA.numbered ? 'Times are summed over the steps. A row opens that rank’s report.' : 'A row opens that capture’s report.',
+  const lead = sentences('Times are summed over the steps.', compared && DATA.pipeline?.length > 0 && 'Extra own time is against the ranks of the same stage.');
+  section('ranks', title, DATA.numbered ? `${lead} A row opens that rank’s report.` : 'A row opens that capture’s report.',
     card(null, timed && legend(PARTS), table(rows, [
       DATA.numbered && plainColumn('Rank', 'rank'),
       { ...nameColumn('Capture', 'capture'), render: (rank) => reportLink(rank.capture, rank.rank) },

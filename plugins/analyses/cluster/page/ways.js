@@ -16,7 +16,8 @@ const firstRank = (list) => Number.parseInt(list, 10);
 const findingWays = {
   links({ id, evidence = {} }) {
     const sufferer = evidence.device_rank;
-    const ranks = new Set([evidence.rank, firstRank(evidence.stage_ranks), sufferer, evidence.last_rank, firstRank(evidence.waiting_ranks)].filter((rank) => reportOf(rank)));
+    const witness = DATA.ranks.find(({ capture }) => capture === evidence.least_affected)?.rank;
+    const ranks = new Set([evidence.rank, firstRank(evidence.stage_ranks), sufferer ?? witness, evidence.last_rank].filter((rank) => reportOf(rank)));
     if (!ranks.size) ranks.add(DATA.ranks[0]?.rank);
     const marks = { from: null, to: null, mark: null, step: evidence.worst_step, rank: [...ranks][0] };
     return [

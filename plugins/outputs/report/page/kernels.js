@@ -60,8 +60,10 @@ function categoriesCard(categories, colourOf, operators) {
 function launchesCard(scope) {
   const rows = scope.operators ? readCosts(scope.operators) : [];
   const lead = (row) => toName(row.name, row.example?.origin?.operator ?? undefined);
+  // MindSpore's names differ only after their namespaces, where a narrow column ends.
+  const render = ({ name }) => name.replace(/^(\w+::){2,}(?=\w+$)/, '');
   return rows.length > 0 && card(sentences('By the work that each launched', scope.ofAll && !scope.ofCosts && '(this device)'), table(rows, [
-    nameColumn('Operator'), countColumn('Launches', 'calls'), timeColumn('Total', 'total'), timeColumn('Mean', (row) => row.total / row.calls),
+    { ...nameColumn('Operator'), render }, countColumn('Launches', 'calls'), timeColumn('Total', 'total'), timeColumn('Mean', (row) => row.total / row.calls),
   ], { sorted: 'Total', first: 8, key: 'operators.launches', lead }), restNote(scope.operators, rows, 'operator', 'operator_stats.csv'));
 }
 

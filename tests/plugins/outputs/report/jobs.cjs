@@ -35,8 +35,12 @@ module.exports = {
     equal(await rankShown(page), 3);
     ok(await page.evaluate('explorer.timeline.mark[0] === DATA.steps[1].start_ns'));
 
-    // A moment in which a rank only communicates must open on a collective.
+    // `waiting_ranks` is a count, not a rank.
     await page.open(file);
+    equal(await page.evaluate('findingWays.links({ evidence: { rank: 9, waiting_ranks: 3, least_affected: DATA.ranks[1].capture } })[0].map((way) => way.textContent)'),
+      ['Open the report of rank 1']);
+
+    // A moment in which a rank only communicates must open on a collective.
     const time = await page.evaluate('{ const row = DATA.timeline.rows[1]; row.start_ns + (row.communication.indexOf("99999") + 2.5) * row.cell_ns }');
     await page.open(file, { hash: `#timeline?rank=1&time=${time}` });
     match(await first(page, '.status'), /^Rank 1 .* 100% communication/);

@@ -2,6 +2,8 @@
 // Uses the pages that report.c made, as a reader would:  node pages.cjs SCENARIO FILE [SCENARIO FILE]...
 'use strict';
 const { deepStrictEqual: equal, ok, match } = require('assert');
+const fs = require('fs');
+const path = require('path');
 const { withBrowser } = require('../../../tools/browser.cjs');
 const jobs = require('./jobs.cjs');
 const { followAllRows, ...joins } = require('./joins.cjs');
@@ -76,6 +78,15 @@ const scenarios = {
     ok(await page.evaluate('document.querySelector("#memory circle").getBoundingClientRect().right < innerWidth'));
     await page.open(file);
     await followAllRows(page);
+  },
+
+  // The device's first work comes late in the step. The closing screen lies beside the page.
+  async headline(page, file) {
+    const screen = fs.readFileSync(`${path.dirname(file)}.txt`, 'utf8');
+    const [, compute, idle] = screen.match(/from the start of the first step\s+compute ([\d.]+%).*idle ([\d.]+%)/);
+    await page.open(file);
+    equal((await page.texts('#time dd')).slice(2, 4), [compute, idle]);
+    ok((await page.texts('#time .legend li')).some((part) => part.startsWith('Idle') && part.endsWith(idle)));
   },
 
   async markup(page, file) {

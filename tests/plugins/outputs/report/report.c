@@ -55,6 +55,7 @@ make_report (const char *capture, const char *folder)
   TestResult result = test_profpipe (capture, "-o", folder);
 
   assert_status (result, 0);
+  test_write (test_format ("%s.txt", folder), result.out, -1);
   return test_path (test_format ("%s/report.html", folder));
 }
 
@@ -334,6 +335,8 @@ test_pages (void)
   g_autoptr (ProfpipeHarness) merged = profpipe_harness_new (NULL, NULL);
   const char *planted =
       make_report (test_make_capture ("--plant input-bound --kernels-per-step 30"), "planted");
+  const char *late = make_report (
+      test_make_capture ("--plant input-bound --steps 1 --kernels-per-step 30"), "late");
   const char *stacks =
       make_report (test_write ("folded", "main;<i>read 3\nmain;write 5\n", -1), "stacks");
   const char *markup = make_report (
@@ -349,7 +352,7 @@ test_pages (void)
   assert_lacks (page, "<b>");
   assert_lacks (page, "://");
   g_assert_cmpstr (json_object_get_string_member (data, "origin"), ==, "1736413971411629001");
-  browse ("planted", planted, "markup", markup, "stacks", stacks, "titled", make_titled (titled),
+  browse ("planted", planted, "headline", late, "markup", markup, "stacks", stacks, "titled", make_titled (titled),
           "merged", make_merged (merged), "huge", make_huge (huge));
 }
 
