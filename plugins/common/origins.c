@@ -79,7 +79,8 @@ find_forward_module (const Origins *self, ProfpipeEvent work)
     const Gradients *each = &g_array_index (self->gradients, Gradients, i);
 
     if (each->to == profpipe_event_get_segment (work) && each->frames[work.row] != 0)
-      return profpipe_segment_get_text (each->from, each->frames[work.row] - 1, PROFPIPE_FIELD_MODULE);
+      return profpipe_segment_get_text (each->from, each->frames[work.row] - 1,
+                                        PROFPIPE_FIELD_MODULE);
   }
   return NULL;
 }

@@ -219,7 +219,8 @@ append_summary (ProfpipeContext *context, GString *out)
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  static const char *const paths[] = { "cluster.css", "ways.js", "grid.js", "job-timeline.js", "cluster.js", NULL };
+  static const char *const paths[] = { "cluster.css",     "ways.js",    "grid.js",
+                                       "job-timeline.js", "cluster.js", NULL };
   const ProfpipeCluster *self = cluster_get (context, error);
   ProfpipeOutput *output =
       self != NULL ? profpipe_context_create_output (context, FILE_NAME, error) : NULL;
@@ -242,8 +243,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                                ? g_strdup_printf ("Cluster of %u rank%s", self->ranks->len,
                                                   self->ranks->len == 1 ? "" : "s")
                                : g_strdup_printf ("%u separate captures", self->n_captures);
-  g_autoptr (GString) page = report_page_build (title, g_string_append_c (data, '}')->str,
-                                                cluster_files_get_resource (), "/profpipe/cluster/page", paths);
+  g_autoptr (GString) page =
+      report_page_build (title, g_string_append_c (data, '}')->str, cluster_files_get_resource (),
+                         "/profpipe/cluster/page", paths);
   profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }
@@ -252,7 +254,8 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (
-      description, "Writes a cluster's page: findings, the ranks on one timeline, a heat map and links");
+      description,
+      "Writes a cluster's page: findings, the ranks on one timeline, a heat map and links");
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PRODUCT_CLUSTER);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, CLUSTER_HOOK_GROUP);

@@ -179,8 +179,9 @@ link_gradient (Tree *self, ProfpipeEvent frame, ProfpipeEvent work)
       break;
   }
   if (place == self->gradients->len)
-    g_ptr_array_add (self->gradients, profpipe_links_new (PROFPIPE_LINK_OTHER, frame.columns->segment,
-                                                          work.columns->segment));
+    g_ptr_array_add (
+        self->gradients,
+        profpipe_links_new (PROFPIPE_LINK_OTHER, frame.columns->segment, work.columns->segment));
   profpipe_links_add (self->gradients->pdata[place], frame.row, work.row,
                       profpipe_event_get_start (frame));
 }

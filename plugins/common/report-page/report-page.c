@@ -147,11 +147,12 @@ append_title (GString *out, const char *title)
 }
 
 GString *
-report_page_build (const char *title, const char *data, GResource *resource,
-                   const char *folder, const char *const *names)
+report_page_build (const char *title, const char *data, GResource *resource, const char *folder,
+                   const char *const *names)
 {
-  static const char *const shared[] = { "page.html", "page.css",    "page.js",     "address.js", "widgets.js",
-                                        "table.js",  "findings.js", "viewport.js", NULL };
+  static const char *const shared[] = { "page.html",   "page.css",    "page.js",
+                                        "address.js",  "widgets.js",  "table.js",
+                                        "findings.js", "viewport.js", NULL };
   g_autoptr (GString) template = g_string_new (NULL);
   GString *page = g_string_sized_new (strlen (data) + (128 << 10));
 

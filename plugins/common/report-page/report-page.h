@@ -26,6 +26,7 @@ void report_page_append_text (GString *out, const char *text, gsize most_bytes);
  * Returns whether all lists are whole. */
 gboolean report_page_append_node (GString *out, JsonNode *node, gint64 origin, gsize most_bytes);
 
-/* Makes the page. `names` are scripts and style sheets in a folder of `resource`, and end with NULL. */
+/* Makes the page. `names` are scripts and style sheets in a folder of `resource`, and end with
+ * NULL. */
 GString *report_page_build (const char *title, const char *data, GResource *resource,
                             const char *folder, const char *const *names);

@@ -23,11 +23,11 @@ static const struct {
   const char *name;
   gsize kilobytes;
 } members[] = {
-  { "findings", 200 },    { "steps", 400 },      { "memory", 90 },     { "health", 100 },
-  { "devices", 80 },      { "idle", 80 },        { "links", 60 },      { "input", 40 },
-  { "hardware", 60 },     { "waits", 20 },       { "overlap", 2 },     { "not_analysed", 20 },
-  { "critical_path", 20 }, { "device", 5 },      { "rank", 1 },        { "world_size", 1 },
-  { "steps_from", 1 },    { "steps_basis", 1 },  { "median_steps", 1 }, 
+  { "findings", 200 },     { "steps", 400 },     { "memory", 90 },      { "health", 100 },
+  { "devices", 80 },       { "idle", 80 },       { "links", 60 },       { "input", 40 },
+  { "hardware", 60 },      { "waits", 20 },      { "overlap", 2 },      { "not_analysed", 20 },
+  { "critical_path", 20 }, { "device", 5 },      { "rank", 1 },         { "world_size", 1 },
+  { "steps_from", 1 },     { "steps_basis", 1 }, { "median_steps", 1 },
 };
 
 static gboolean
@@ -130,9 +130,9 @@ static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
   static const char *const files[] = {
-    "report.css",  "slices.js",   "painter.js", "timeline.js", "inspector.js", "explorer.js",
-    "targets.js",  "charts.js",   "flame.js",   "tables.js",   "roofline.js",  "modules.js",
-    "kernels.js",  "sections.js", "report.js",  NULL,
+    "report.css", "slices.js",   "painter.js", "timeline.js", "inspector.js", "explorer.js",
+    "targets.js", "charts.js",   "flame.js",   "tables.js",   "roofline.js",  "modules.js",
+    "kernels.js", "sections.js", "report.js",  NULL,
   };
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_autoptr (GPtrArray) trees = profpipe_context_list (context, PROFPIPE_PRODUCT_STACKS);
@@ -169,8 +169,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_string_append (data, overview != NULL ? "}" : "null}");
 
   g_autofree char *title = g_filename_display_basename (profpipe_context_get_capture (context));
-  g_autoptr (GString) page =
-      report_page_build (title, data->str, report_files_get_resource (), "/profpipe/report/page", files);
+  g_autoptr (GString) page = report_page_build (title, data->str, report_files_get_resource (),
+                                                "/profpipe/report/page", files);
   profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }
@@ -178,9 +178,10 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
-  static const char *const wanted[] = { PROFPIPE_PRODUCT_TIMELINE, PROFPIPE_PRODUCT_STACKS,
-                                        PROFPIPE_PRODUCT_TABLES, PROFPIPE_PRODUCT_BREAKDOWN,
-                                        PROFPIPE_PRODUCT_FINDINGS, PROFPIPE_PRODUCT_GRADIENT_LINKS };
+  static const char *const wanted[] = {
+    PROFPIPE_PRODUCT_TIMELINE,  PROFPIPE_PRODUCT_STACKS,   PROFPIPE_PRODUCT_TABLES,
+    PROFPIPE_PRODUCT_BREAKDOWN, PROFPIPE_PRODUCT_FINDINGS, PROFPIPE_PRODUCT_GRADIENT_LINKS
+  };
 
   profpipe_description_set_summary (
       description, "Writes one HTML page with the findings, steps, timeline and kernels");

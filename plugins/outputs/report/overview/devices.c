@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What the page shows of a chosen device, as the summary details only the busiest.
  *
- * `devices` is in the order of the summary's. Each has its tracks, its longest gaps as start, length
- * and the slice that ends them, and its steps as id, start, length, compute, exposed communication
- * and exposed copies. */
+ * `devices` is in the order of the summary's. Each has its tracks, its longest gaps as start,
+ * length and the slice that ends them, and its steps as id, start, length, compute, exposed
+ * communication and exposed copies. */
 #include "overview.h"
 
 #include <string.h>
@@ -105,7 +105,8 @@ append_steps (Overview *self, ProfpipeDevice *device, gsize most)
   guint32 group = MAX ((n_steps + most - 1) / most, 1);
   GString *out = self->out;
 
-  g_string_append_printf (out, "\"step_count\":%u,\"steps_per_bar\":%u,\"steps\":[", n_steps, group);
+  g_string_append_printf (out, "\"step_count\":%u,\"steps_per_bar\":%u,\"steps\":[", n_steps,
+                          group);
   for (guint32 first = 0; first < n_steps; first += group) {
     gint64 id = 0, start = 0, end = -1;
 

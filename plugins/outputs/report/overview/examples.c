@@ -43,8 +43,9 @@ find_work_from (ProfpipeDevice *device, gint64 start)
 
   /* Of those that start together, it is the longest that a table means. */
   gsize best = low;
-  for (gsize i = low + 1; i < MIN (n_work, low + MOST_ROWS) &&
-                          profpipe_event_get_start (work[i]) == profpipe_event_get_start (work[low]);
+  for (gsize i = low + 1;
+       i < MIN (n_work, low + MOST_ROWS) &&
+       profpipe_event_get_start (work[i]) == profpipe_event_get_start (work[low]);
        i++)
     if (profpipe_event_get_duration (work[i]) > profpipe_event_get_duration (work[best]))
       best = i;
@@ -137,7 +138,7 @@ gather (Examples *self, const Source *source, ProfpipeDevice *busiest)
 static void
 append_example (Overview *self, const Example *example)
 {
-  g_autoptr (GString) key = g_string_new (example->group != NULL               ? "group "
+  g_autoptr (GString) key = g_string_new (example->group != NULL                ? "group "
                                           : example->role == PROFPIPE_ROLE_WAIT ? "wait"
                                                                                 : "transfer");
 

@@ -27,7 +27,8 @@ overview_focus (Overview *self, gint64 start, gint64 end, guint weight)
   start = CLAMP (start, -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
   end = CLAMP (end, start, PROFPIPE_TIME_LIMIT);
   for (Place *place = self->places + 1; place < self->places + self->n_places; place++)
-    if (place->start <= start && place->end >= end && place->end / 4 - place->start / 4 <= end - start)
+    if (place->start <= start && place->end >= end &&
+        place->end / 4 - place->start / 4 <= end - start)
       return;
 
   /* The page shows a place with half its length to either side. */
@@ -229,13 +230,13 @@ find_grain (const gsize *counts, gsize most_items, guint *grain)
 static gsize
 share_items (Place *place, gsize most_items)
 {
-  gsize on_host = find_grain (place->counts[0], most_items * (100 - DEVICE_PERCENT) / 100,
-                              &place->grains[0]);
+  gsize on_host =
+      find_grain (place->counts[0], most_items * (100 - DEVICE_PERCENT) / 100, &place->grains[0]);
   gsize on_devices =
       find_grain (place->counts[1], most_items - MIN (on_host, most_items), &place->grains[1]);
 
-  return on_devices +
-         find_grain (place->counts[0], most_items - MIN (on_devices, most_items), &place->grains[0]);
+  return on_devices + find_grain (place->counts[0], most_items - MIN (on_devices, most_items),
+                                  &place->grains[0]);
 }
 
 void

@@ -33,7 +33,8 @@ overview_link (Overview *self, ProfpipeEvent work)
 
   ProfpipeEvent launch = profpipe_timeline_find_launch (self->timeline, work, NULL);
   ProfpipeEvent operation = profpipe_timeline_find_operator (self->timeline, work);
-  Origin origin = origins_find (self->origins, work, profpipe_event_exists (operation) ? operation : launch);
+  Origin origin =
+      origins_find (self->origins, work, profpipe_event_exists (operation) ? operation : launch);
   source->linked[work.row] = TRUE;
   self->n_links++;
   append_number (self->links, number);
@@ -91,7 +92,8 @@ link_best (Overview *self, Judge judge, gsize end)
 static gint64
 judge_in_focus (const Overview *self, ProfpipeEvent work)
 {
-  ProfpipeEvent launch = profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
+  ProfpipeEvent launch =
+      profpipe_timeline_follow (self->timeline, PROFPIPE_LINK_LAUNCH, work, NULL);
   guint place = MAX (is_known (self, work) ? overview_find_place (self, work) : 0,
                      is_known (self, launch) ? overview_find_place (self, launch) : 0);
 

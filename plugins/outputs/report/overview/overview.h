@@ -57,7 +57,8 @@ typedef struct {
   guint grains[2];
 } Place;
 
-/* Between two bounds of places. Of the places that cover it, the shortest has the greatest number. */
+/* Between two bounds of places. Of the places that cover it, the shortest has the greatest number.
+ */
 typedef struct {
   gint64 start;
   guint8 place;

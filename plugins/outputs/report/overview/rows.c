@@ -70,7 +70,8 @@ fill_rows (Overview *self, const Track *track, Row *rows)
     Item *item = &row->item;
     gint64 start = source->columns->starts[slice], duration = source->columns->durations[slice];
     if (row->text == NULL)
-      *row = (Row){ g_string_new ("["), g_array_new (FALSE, FALSE, sizeof (guint32)),
+      *row = (Row){ g_string_new ("["),
+                    g_array_new (FALSE, FALSE, sizeof (guint32)),
                     { .last_start = self->origin } };
     else if (track->levels[i] >= self->places[track->zones[i]].grains[track->on_device])
       close_item (self, source, row);
@@ -164,10 +165,9 @@ overview_append_tracks (Overview *self, gsize most_bytes)
     g_string_truncate (self->out, start);
   }
   append_closing (self->out, "],");
-  g_string_append_printf (self->out,
-                          "\"host_grain\":%" G_GUINT64_FORMAT
-                          ",\"device_grain\":%" G_GUINT64_FORMAT ",",
-                          get_grain (self, FALSE), get_grain (self, TRUE));
+  g_string_append_printf (
+      self->out, "\"host_grain\":%" G_GUINT64_FORMAT ",\"device_grain\":%" G_GUINT64_FORMAT ",",
+      get_grain (self, FALSE), get_grain (self, TRUE));
   self->last_extra = self->origin;
 }
 
@@ -184,9 +184,10 @@ overview_keep (Overview *self, ProfpipeEvent event)
   guint32 place = source->tracks[profpipe_event_get_track (event)];
   guint row = source->rows[event.row] - 1;
   append_number (self->extras, place);
-  append_number (self->extras, row < MOST_SLICE_ROWS ? row
-                                                     : row - MOST_SLICE_ROWS +
-                                                           overview_get_track (self, place)->n_rows[0]);
+  append_number (self->extras,
+                 row < MOST_SLICE_ROWS
+                     ? row
+                     : row - MOST_SLICE_ROWS + overview_get_track (self, place)->n_rows[0]);
   append_number (self->extras, profpipe_event_get_start (event) - self->last_extra);
   append_number (self->extras, profpipe_event_get_duration (event));
   append_number (self->extras, encode (self, source, event.row, profpipe_event_get_role (event)));

@@ -63,8 +63,8 @@ static const char *
 make_torch_report (const char *name, const char *n_devices, const char *n_steps)
 {
   const char *trace = test_format ("%s.json", name);
-  TestResult result = test_spawn (
-      (const char *[]){ "python3", find_script ("make_trace.py"), trace, n_devices, n_steps, NULL });
+  TestResult result = test_spawn ((const char *[]){ "python3", find_script ("make_trace.py"), trace,
+                                                    n_devices, n_steps, NULL });
 
   assert_status (result, 0);
   return make_report (trace, name);
@@ -73,10 +73,10 @@ make_torch_report (const char *name, const char *n_devices, const char *n_steps)
 static const char *
 make_job_page (void)
 {
-  TestResult result = test_spawn ((const char *[]){
-      "python3", g_test_get_filename (G_TEST_DIST, "tools/make_cluster.py", NULL), "ranks",
-      "--world=4", "--steps=2", "--kernels-per-step=60", "--plant=slow-rank", "--slow-rank=2",
-      NULL });
+  TestResult result = test_spawn (
+      (const char *[]){ "python3", g_test_get_filename (G_TEST_DIST, "tools/make_cluster.py", NULL),
+                        "ranks", "--world=4", "--steps=2", "--kernels-per-step=60",
+                        "--plant=slow-rank", "--slow-rank=2", NULL });
 
   assert_status (result, 0);
   make_report ("ranks", "job");
@@ -105,9 +105,9 @@ test_firefox (void)
     return;
   }
 
-  TestResult result =
-      test_spawn ((const char *[]){ "node", find_script ("firefox.cjs"), program,
-                                    make_torch_report ("steps", "1", "3"), make_job_page (), NULL });
+  TestResult result = test_spawn ((const char *[]){ "node", find_script ("firefox.cjs"), program,
+                                                    make_torch_report ("steps", "1", "3"),
+                                                    make_job_page (), NULL });
   assert_status (result, 0);
 }
 
@@ -312,8 +312,8 @@ make_merged (ProfpipeHarness *harness)
       time += 60000 + i / 10;
     }
 
-    guint32 cause =
-        profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main", "issue", time, 1000);
+    guint32 cause = profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main",
+                                                "issue", time, 1000);
     guint32 work = profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", name,
                                                time + 1000, *name == 'r' ? 3000 - i / 75 : 4000);
     profpipe_links_add (links, cause, work, time);
@@ -352,8 +352,8 @@ test_pages (void)
   assert_lacks (page, "<b>");
   assert_lacks (page, "://");
   g_assert_cmpstr (json_object_get_string_member (data, "origin"), ==, "1736413971411629001");
-  browse ("planted", planted, "headline", late, "markup", markup, "stacks", stacks, "titled", make_titled (titled),
-          "merged", make_merged (merged), "huge", make_huge (huge));
+  browse ("planted", planted, "headline", late, "markup", markup, "stacks", stacks, "titled",
+          make_titled (titled), "merged", make_merged (merged), "huge", make_huge (huge));
 }
 
 static void
