@@ -132,6 +132,7 @@ writer_join_slices (Writer *self)
   g_autofree guint32 *remembered = g_new0 (guint32, N_REMEMBERED);
   Joiner joiner = { self, finder, offsets, remembered };
 
+  origins_add_gradients (finder, self->context);
   profpipe_storage_append (self->origins, self->n_origins,
                            (ProfpipeStoreOrigin){ .bytes = -1, .peer = -1 });
   /* The first cause stays: an operator tells more than the runtime call beneath it. */

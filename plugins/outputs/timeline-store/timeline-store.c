@@ -259,7 +259,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   if (output == NULL)
     return FALSE;
 
-  g_auto (Writer) writer = { .timeline = timeline, .output = output };
+  g_auto (Writer) writer = { .context = context, .timeline = timeline, .output = output };
   writer_init (&writer, n_events);
   put (&writer, &writer.trailer.header, sizeof (ProfpipeStoreHeader));
   put (&writer, "", 1);
@@ -290,6 +290,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   /* A viewer shows the findings beside the timeline, even if no other hook asks for them. */
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_GRADIENT_LINKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, PROFPIPE_STORE_FILE_NAME);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "desktop");
 }

@@ -11,6 +11,7 @@ typedef struct {
 
 /* What grows with the number of events is in blocks of storage. */
 typedef struct {
+  ProfpipeContext *context;
   ProfpipeTimeline *timeline;
   ProfpipeOutput *output;
   guint64 written;
