@@ -126,7 +126,7 @@ const FuzzTarget fuzz_targets[] = {
     RAW_HOST "unaging.variable.capture_op_info.slice_0 "
     RAW_HOST "unaging.compact.expand_stream_spec.slice_0 "
     RAW_HOST "aging.additional.logic_stream_info.slice_0 " RAW_DEVICE "stars_soc.data.0.slice_0 "
-    RAW_HOST "aging.compact.task_track.slice_1",
+    RAW_HOST "aging.compact.task_track.slice_1 " RAW_HOST "aging.compact.memcpy_info.slice_0",
     MSPROF RELATION " +msprof-tables" ANALYSES, "ascend-raw", NULL },
   { "ascend-raw-device",
     "PROF_1/device_0/info.json.0 " "PROF_1/device_0/sample.json "
@@ -151,6 +151,11 @@ const FuzzTarget fuzz_targets[] = {
     RAW_DEVICE "npu_module_mem.data.0.slice_0 "
     RAW_DEVICE "l2_cache.data.0.slice_0 " RAW_DEVICE "aicpu.data.0.slice_0",
     MSPROF RELATION " +ascend-memory +msprof-tables" MEMORY ANALYSES, "ascend-raw", NULL },
+  { "ascend-raw-samples",
+    RAW_HOST "aging.api_event.data.slice_0 " RAW_DEVICE "hbm.data.0.slice_0 "
+    RAW_DEVICE "llc.data.0.slice_0 " RAW_DEVICE "hccs.data.0.slice_0 "
+    RAW_DEVICE "pcie.data.0.slice_0 " RAW_HOST "aging.additional.static_op_mem.slice_0",
+    MSPROF " +msprof-tables", "ascend-raw", NULL },
   { "ascend-results",
     RESULTS "trace_view.json " RESULTS "kernel_details.csv " RESULTS "memory_record.csv "
     RESULTS "operator_memory.csv " RESULTS "communication.json",

@@ -38,7 +38,7 @@ def run(bench: Bench) -> None:
         rounds = [(processor_time([sys.executable, "-c", BASELINE, timeline]),
                    processor_time(bench.command(profile, case)),
                    processor_time(bench.command(tenfold, case))) for _ in range(bench.rounds)]
-        baseline, once, ten_times = map(median, zip(*rounds))
+        baseline, once, ten_times = (median(times[i] for times in rounds) for i in range(3))
 
         print_row("baseline", f"{baseline:.2f} s", "1")
         print_row(source, f"{once:.2f} s", f"1/{baseline / once:.1f}", f"1/{SPEEDUP}", f"{memory:.0f} MB",

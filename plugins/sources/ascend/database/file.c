@@ -90,6 +90,12 @@ database_free (Database *self)
   g_free (self);
 }
 
+const char *
+database_get_path (const Database *self)
+{
+  return profpipe_input_get_path (self->input);
+}
+
 gboolean
 database_is_whole (const Database *self)
 {

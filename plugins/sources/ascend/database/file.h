@@ -23,6 +23,7 @@ void database_free (Database *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Database, database_free)
 
 gboolean database_is_whole (const Database *self);
+const char *database_get_path (const Database *self);
 gboolean database_has_table (const Database *self, const char *table);
 
 /* Calls `take` for each row of a table that may be absent. `columns` are parted by blanks, and each

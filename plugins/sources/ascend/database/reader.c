@@ -28,7 +28,7 @@ reader_free (gpointer data)
 {
   Reader *self = data;
   IdMap *maps[] = { &self->kernel_of, &self->move_of,       &self->call_of,
-                    &self->marker_of, &self->collective_of, &self->counter_of };
+                    &self->marker_of, &self->collective_of, &self->counter_of, &self->copy_of };
 
   for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
     id_map_clear (maps[i]);
@@ -39,6 +39,7 @@ reader_free (gpointer data)
   profpipe_storage_free (self->kernels);
   profpipe_storage_free (self->collectives);
   profpipe_storage_free (self->moves);
+  profpipe_storage_free (self->copies);
   database_free (self->database);
   g_free (self->profile);
   g_free (self);
@@ -126,6 +127,39 @@ take_version (gpointer data, const Cell *cells)
 }
 
 static void
+report_unread (const Reader *self, ProfpipeContext *context)
+{
+  /* The rows of the second and the third are shown, but not summed up. */
+  static const char *const tables[] = {
+    "PCIE", "NIC", "ROCE", "SIO", "UB", "NETDEV_STATS", "SAMPLE_PMU_TIMELINE", "OSRT_API",
+  };
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    if (database_has_table (self->database, tables[i]))
+      g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "", tables[i]);
+  if (list->len > 0)
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, database_get_path (self->database),
+        "the results lack rows or files that msprof's export makes of these tables: %s. With the "
+        "raw data and CANN, `--set msprof.source=export` has msprof make them",
+        list->str);
+}
+
+/* The units that do this work are of chips that no description covers. */
+static void
+report_uncounted (const Reader *self, ProfpipeContext *context)
+{
+  static const char *const tables[] = { "CCU", "DPU_TASK" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    if (database_has_table (self->database, tables[i]))
+      profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE,
+                               database_get_path (self->database),
+                               "the table %s is not read; no total has its tasks", tables[i]);
+}
+
+static void
 add_all (Reader *self, ProfpipeContext *context)
 {
   g_autoptr (JsonObject) info =
@@ -147,6 +181,8 @@ add_all (Reader *self, ProfpipeContext *context)
   database_add_tasks (self);
   database_add_samples (self);
   database_add_memory (self);
+  report_unread (self, context);
+  report_uncounted (self, context);
 }
 
 static char *

@@ -36,6 +36,11 @@ typedef struct {
   AscendOperatorInfo info;
 } Kernel;
 
+/* A row of MEMCPY_INFO. */
+typedef struct {
+  gint64 bytes, direction;
+} Copy;
+
 /* The values of one counter, for each kernel. */
 typedef struct {
   double *values;
@@ -62,6 +67,9 @@ typedef struct {
   GArray *counters;          /* of Counter, one for each of the first headers */
   int cycles, cube_use;      /* places among the headers, or -1 */
   double cube_cycles_per_us; /* of all cube cores */
+  Copy *copies;
+  guint32 n_copies;
+  IdMap copy_of; /* by globalTaskId */
 } Reader;
 
 /* These come before the builder exists. */

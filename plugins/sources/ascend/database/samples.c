@@ -2,6 +2,8 @@
 /* The tables of samples, as the timeline's counters. */
 #include "reader.h"
 
+#include "device/bandwidths.h"
+
 #include <math.h>
 
 #define PER_MB 0x1p-20
@@ -16,7 +18,6 @@ typedef struct {
 
 static const Series all_series[] = {
   { "AICORE_FREQ", "freq", "AI Core Freq", "AI Core Freq", "MHz", 1, NULL, NULL },
-  { "HBM", "bandwidth", "HBM", "HBM #/$", "MB/s", PER_MB, "hbmId", "type" },
   { "DDR", "read", "DDR", "DDR/Read", "Read(MB/s)", PER_MB, NULL, NULL },
   { "DDR", "write", "DDR", "DDR/Write", "Write(MB/s)", PER_MB, NULL, NULL },
   { "LLC", "throughput", "LLC", "LLC # $/Throughput", "Throughput(MB/s)", PER_MB, "llcId", "mode" },
@@ -25,8 +26,6 @@ static const Series all_series[] = {
     "L2 Buffer Bw Level", 1, NULL, NULL },
   { "SOC_BANDWIDTH_LEVEL", "mataBwLevel", "Stars Soc Info", "Mata Bw Level", "Mata Bw Level", 1,
     NULL, NULL },
-  { "HCCS", "txThroughput", "HCCS", "Tx", "Tx(MB/s)", PER_MB, NULL, NULL },
-  { "HCCS", "rxThroughput", "HCCS", "Rx", "Rx(MB/s)", PER_MB, NULL, NULL },
   { "QOS", "bandwidth", "QoS", "$", "MB/s", PER_MB, NULL, "eventName" },
   { "NIC", "txByteRate", "NIC", "Port #/Tx", "MB/s", PER_MB, "funcId", NULL },
   { "NIC", "rxByteRate", "NIC", "Port #/Rx", "MB/s", PER_MB, "funcId", NULL },
@@ -69,6 +68,23 @@ take_sample (gpointer data, const Cell *cells)
 }
 
 static gboolean
+take_hbm (gpointer data, const Cell *cells)
+{
+  return !isfinite (cells[2].real) ||
+         ascend_bandwidths_add_hbm (data, cell_get_device_id (cells[1]), MAX (cells[3].number, 0),
+                                    g_strcmp0 (cells[4].text, "write") == 0, cells[0].number,
+                                    cells[2].real * PER_MB);
+}
+
+static gboolean
+take_hccs (gpointer data, const Cell *cells)
+{
+  return !isfinite (cells[2].real) || !isfinite (cells[3].real) ||
+         ascend_bandwidths_add_hccs (data, cell_get_device_id (cells[1]), cells[0].number,
+                                     cells[2].real * PER_MB, cells[3].real * PER_MB);
+}
+
+static gboolean
 take_frequency (gpointer data, const Cell *cells)
 {
   const gint64 most_megahertz = 100000;
@@ -89,7 +105,14 @@ void
 database_add_samples (Reader *self)
 {
   g_autoptr (GString) name = g_string_new (NULL);
+  AscendBandwidths *bandwidths = ascend_builder_get_bandwidths (self->builder);
 
+  database_scan (self->database, "HBM",
+                 "#timestampNs|timestamp #deviceId? ~bandwidth? #hbmId? $type?", take_hbm,
+                 bandwidths);
+  database_scan (self->database, "HCCS",
+                 "#timestampNs|timestamp #deviceId? ~txThroughput? ~rxThroughput?", take_hccs,
+                 bandwidths);
   for (const Series *series = all_series; series < all_series + G_N_ELEMENTS (all_series);
        series++) {
     /* No analysis reads these, so a column that a release lacks is no loss. */

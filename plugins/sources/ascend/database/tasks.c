@@ -57,6 +57,17 @@ take_driver (gpointer data, const Cell *cells)
   return TRUE;
 }
 
+static gboolean
+take_copy (gpointer data, const Cell *cells)
+{
+  Reader *self = data;
+
+  id_map_set (&self->copy_of, cells[0].number, self->n_copies);
+  profpipe_storage_append (self->copies, self->n_copies,
+                           (Copy){ cells[1].number, cells[2].number });
+  return TRUE;
+}
+
 static void
 sort_tasks (Reader *self)
 {
@@ -122,6 +133,8 @@ database_load_tasks (Reader *self)
                  take_kernel, self);
   database_scan (self->database, "COMMUNICATION_SCHEDULE_TASK_INFO", "#globalTaskId $name $opType?",
                  take_driver, self);
+  database_scan (self->database, "MEMCPY_INFO", "#globalTaskId #size? #memcpyOperation?", take_copy,
+ self);
   sort_tasks (self);
   find_wrappers (self);
 }
@@ -166,6 +179,7 @@ add_task (Reader *self, const Task *task, const Room *room)
 {
   guint32 kernel = id_map_get (&self->kernel_of, task->global_id);
   guint32 call = id_map_get (&self->call_of, task->connection);
+  guint32 copy = id_map_get (&self->copy_of, task->global_id);
   gboolean is_move = database_add_transfer (self, task);
   guint32 marker = kernel == PROFPIPE_NONE && call == PROFPIPE_NONE && !is_move
                        ? id_map_get (&self->marker_of, task->connection)
@@ -183,6 +197,10 @@ add_task (Reader *self, const Task *task, const Room *room)
                         task->start,
                         task->end };
 
+  if (copy != PROFPIPE_NONE) {
+    record.direction = ascend_name_direction (self->copies[copy].direction);
+    record.bytes = self->copies[copy].bytes;
+  }
   if (kernel != PROFPIPE_NONE) {
     info = self->kernels[kernel].info;
     unquote (&info.inputs.shapes, room->inputs);

@@ -179,12 +179,7 @@ ascend_builder_add_transfer (AscendBuilder *self, const AscendTransfer *transfer
   BUILDER_PUT_NUMBER (self, "size(Byte)", transfer->bytes);
   BUILDER_PUT_TEXT (self, "data type", transfer->data_type);
   BUILDER_PUT_TEXT (self, "link type", transfer->link);
-  if (transfer->start >= 0 && transfer->end >= transfer->start)
-    ascend_append_thousandths (BUILDER_KEY (self, "bandwidth(GB/s)"),
-                               transfer->end > transfer->start && transfer->bytes > 0
-                                   ? (double) transfer->bytes /
-                                         (double) (transfer->end - transfer->start)
-                                   : 0);
+  builder_put_bandwidth (self, transfer->bytes, transfer->start, transfer->end);
   BUILDER_PUT_NUMBER (self, "model id", transfer->model);
 
   guint32 row =

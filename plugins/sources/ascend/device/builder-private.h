@@ -2,6 +2,7 @@
 /* What the builder's files share. */
 #pragma once
 
+#include "bandwidths.h"
 #include "capture/layers.h"
 #include "memory-tables.h"
 #include "summary.h"
@@ -47,6 +48,7 @@ struct _AscendBuilder {
   AscendTasks *tasks;
   AscendSummary *summary;
   AscendMemoryTables *memory;
+  AscendBandwidths *bandwidths;
   ProfpipeTally *calls;
   GPtrArray *tables;
   GHashTable *tracks; /* by a BuilderPlace */
@@ -76,6 +78,7 @@ BuilderName *builder_get_name (AscendBuilder *self, const char *name, guint32 *i
   ((value) != NULL ? profpipe_append_json_string (BUILDER_KEY (self, key), value, -1) : (void) 0)
 #define BUILDER_PUT_NUMBER(self, key, value)                                                       \
   ((value) >= 0 ? profpipe_append_integer (BUILDER_KEY (self, key), value) : (void) 0)
+void builder_put_bandwidth (AscendBuilder *self, gint64 bytes, gint64 start, gint64 end);
 
 guint32 builder_add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, guint32 name,
                            gint64 start, gint64 end);

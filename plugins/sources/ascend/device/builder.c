@@ -35,6 +35,7 @@ ascend_builder_new (guint32 process_id, const char *const *counters)
   self->tasks->exchanges = g_new0 (AscendExchanges, 1);
   self->summary = ascend_summary_new (self->tasks, counters);
   self->memory = ascend_memory_tables_new (self);
+  self->bandwidths = ascend_bandwidths_new (self);
   self->calls = profpipe_tally_new ();
   self->tables = g_ptr_array_new_with_free_func (g_object_unref);
   self->tracks = g_hash_table_new_full (hash_place, is_same_place, g_free, NULL);
@@ -56,6 +57,7 @@ ascend_builder_free (AscendBuilder *self)
   g_object_unref (self->tasks);
   g_object_unref (self->calls);
   ascend_memory_tables_free (self->memory);
+  ascend_bandwidths_free (self->bandwidths);
   ascend_summary_free (self->summary);
   g_ptr_array_unref (self->tables);
   g_hash_table_unref (self->tracks);
@@ -140,6 +142,15 @@ add_event (AscendBuilder *self, ProfpipeKind kind, ProfpipeRole role, guint32 tr
   return row;
 }
 
+void
+builder_put_bandwidth (AscendBuilder *self, gint64 bytes, gint64 start, gint64 end)
+{
+  if (start >= 0 && end >= start)
+    ascend_append_thousandths (BUILDER_KEY (self, "bandwidth(GB/s)"),
+                               end > start && bytes > 0 ? (double) bytes / (double) (end - start)
+                                                        : 0);
+}
+
 guint32
 builder_add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, guint32 name,
                    gint64 start, gint64 end)
@@ -204,6 +215,17 @@ extend_reach (AscendBuilder *self, guint32 track, const AscendTask *task)
   reach->end = MAX (reach->end, task->end);
 }
 
+const char *
+ascend_name_direction (gint64 number)
+{
+  static const char *const names[] = {
+    "host to host",   "host to device",        "device to host",    "device to device",
+    "managed memory", "addr device to device", "host to device ex", "device to host ex",
+  };
+
+  return (guint64) number < G_N_ELEMENTS (names) ? names[number] : "other";
+}
+
 guint32
 ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
 {
@@ -224,6 +246,11 @@ ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
   BUILDER_PUT_NUMBER (self, "Batch Id", task->batch);
   BUILDER_PUT_NUMBER (self, "Subtask Id", task->context);
   BUILDER_PUT_NUMBER (self, "connection_id", task->connection);
+  if (task->direction != NULL) {
+    BUILDER_PUT_NUMBER (self, "size(B)", task->bytes);
+    builder_put_bandwidth (self, task->bytes, task->start, task->end);
+    BUILDER_PUT_TEXT (self, "operation", task->direction);
+  }
 
   guint32 row =
       builder_add_slice (self, ascend_role_of_task (class), track, name, task->start, task->end);
@@ -248,16 +275,26 @@ ascend_builder_add_task (AscendBuilder *self, const AscendTask *task)
 }
 
 guint32
-ascend_builder_add_step (AscendBuilder *self, int device, gint64 number, gint64 start, gint64 end)
+ascend_builder_add_step_part (AscendBuilder *self, int device, const char *name,
+                              const char *category, gint64 start, gint64 end)
 {
-  g_autofree char *name = g_strdup_printf ("Iteration %" G_GINT64_FORMAT, number);
   guint32 track = builder_get_track (self, (BuilderPlace){ ORDER_HARDWARE, device, STEP_TRACK },
                                      "Ascend Hardware", "Step Trace", -1);
-  guint32 row = builder_add_slice (self, PROFPIPE_ROLE_STEP, track,
+  guint32 row = builder_add_slice (self, PROFPIPE_ROLE_DERIVED, track,
                                    profpipe_segment_intern (self->segment, name, -1), start, end);
 
   profpipe_segment_set_category (self->segment, row,
-                                 profpipe_segment_intern (self->segment, "Iteration Time", -1));
+                                 profpipe_segment_intern (self->segment, category, -1));
+  return row;
+}
+
+guint32
+ascend_builder_add_step (AscendBuilder *self, int device, gint64 number, gint64 start, gint64 end)
+{
+  g_autofree char *name = g_strdup_printf ("Iteration %" G_GINT64_FORMAT, number);
+  guint32 row = ascend_builder_add_step_part (self, device, name, "Iteration Time", start, end);
+
+  profpipe_segment_set_role (self->segment, row, PROFPIPE_ROLE_STEP);
   return row;
 }
 
@@ -331,6 +368,12 @@ ascend_builder_get_memory (AscendBuilder *self)
   return self->memory;
 }
 
+AscendBandwidths *
+ascend_builder_get_bandwidths (AscendBuilder *self)
+{
+  return self->bandwidths;
+}
+
 ProfpipeTable *
 ascend_builder_obtain_table (AscendBuilder *self, const char *kind, const char *header)
 {
@@ -373,6 +416,7 @@ ascend_builder_finish (AscendBuilder *self, AscendReading *reading)
 {
   builder_add_overlap (self);
   ascend_memory_tables_finish (self->memory);
+  ascend_bandwidths_finish (self->bandwidths);
   ascend_summary_finish (self->summary);
   ascend_exchanges_sort (self->tasks->exchanges);
   sort_runs (self->tasks);

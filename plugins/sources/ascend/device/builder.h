@@ -37,6 +37,8 @@ typedef struct {
   const char *kernel;             /* its name in task_time */
   gboolean has_logical_stream;    /* it is drawn on that stream's row */
   gint64 logical_stream;
+  const char *direction; /* of a copy whose size is known: "host to device" */
+  gint64 bytes;
 } AscendTask;
 
 typedef struct {
@@ -74,6 +76,13 @@ guint32 ascend_builder_add_collective (AscendBuilder *self, const AscendCollecti
 guint32 ascend_builder_add_transfer (AscendBuilder *self, const AscendTransfer *transfer);
 guint32 ascend_builder_add_step (AscendBuilder *self, int device, gint64 number, gint64 start,
                                  gint64 end);
+
+/* What lies within a step, on the steps' row, such as its reductions. */
+guint32 ascend_builder_add_step_part (AscendBuilder *self, int device, const char *name,
+                                      const char *category, gint64 start, gint64 end);
+
+/* The `direction` for the runtime's number of one. */
+const char *ascend_name_direction (gint64 number);
 
 /* A user's mstx mark or range on the host, in a layer that is named for the `program`. */
 guint32 ascend_builder_add_marker (AscendBuilder *self, const char *program, const char *name,

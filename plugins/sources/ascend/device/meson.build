@@ -1,4 +1,5 @@
 ascend_sources += files(
+  'bandwidths.c',
   'builder.c',
   'builder-communication.c',
   'builder-overlap.c',

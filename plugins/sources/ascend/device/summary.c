@@ -124,6 +124,23 @@ ascend_append_cell (GString *line, const char *text)
     g_string_append_c (line, '"');
 }
 
+void
+ascend_add_figures (ProfpipeTable *table, int device, const char *name, const double *figures,
+                    gsize n_figures)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  profpipe_append_integer (line, device);
+  ascend_append_cell (line, name);
+  for (gsize i = 0; i < n_figures; i++) {
+    if (isfinite (figures[i]))
+      ascend_append_thousandths (g_string_append_c (line, ','), figures[i]);
+    else
+      ascend_append_cell (line, NULL);
+  }
+  profpipe_table_add_line (table, line->str, line->len);
+}
+
 static void
 append_number (GString *line, gint64 number)
 {

@@ -24,3 +24,7 @@ void ascend_append_thousandths (GString *out, double value);
 
 /* Appends a comma and a cell for profpipe_table_add_line(). NULL is `N/A`. */
 void ascend_append_cell (GString *line, const char *text);
+
+/* Adds a row of a device, a name and numbers to three places. NAN is `N/A`. */
+void ascend_add_figures (ProfpipeTable *table, int device, const char *name, const double *figures,
+                         gsize n_figures);

@@ -99,6 +99,16 @@ raw_folder_convert (RawFolder *self, guint64 ticks, gint64 *time)
   return FALSE;
 }
 
+gboolean
+raw_folder_convert_sampled (const RawFolder *self, guint64 microseconds, gint64 *time)
+{
+  if (self->clock == NULL || self->anchor > PROFPIPE_TIME_LIMIT ||
+      microseconds > (guint64) (PROFPIPE_TIME_LIMIT - self->anchor) / 1000)
+    return FALSE;
+  *time = self->anchor + (gint64) microseconds * 1000;
+  return TRUE;
+}
+
 void
 raw_folder_report_stamps (const RawFolder *self)
 {

@@ -104,7 +104,9 @@ raw_device_decode (RawFolder *folder, RawHost *host, AscendBuilder *builder,
     return;
   raw_device_add_communication (&self);
   raw_device_add_marks (&self, markers);
+  raw_device_add_iterations (&self);
   raw_device_add_memory (&self);
+  raw_device_add_samples (&self);
   raw_device_add_side_tables (&self);
   raw_folder_report_stamps (folder);
 }

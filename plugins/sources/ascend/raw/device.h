@@ -91,6 +91,17 @@ typedef enum {
 #define SCHEDULER_KIND(record) U8 (record, 1)
 #define SCHEDULER_STAMP(record) U64 (record, 8)
 
+#define MARK_INDEX(record) U64 (record, 16)
+#define MARK_MODEL(record) U64 (record, 24)
+#define MARK_STREAM(record) U16 (record, 32)
+#define MARK_TAG(record) U16 (record, 36)
+
+static inline gboolean
+raw_is_mark (const char *record, guint16 tag)
+{
+  return SCHEDULER_KIND (record) == RAW_SCHEDULER_MARK && MARK_TAG (record) == tag;
+}
+
 RawChip raw_chip_of_folder (const RawFolder *folder);
 
 /* Adds all that the device recorded. `columns` are the builder's counters. */
@@ -135,10 +146,12 @@ void raw_device_add_communication (RawDevice *device);
 /* Adds the host's mstx marks and ranges. Returns their rows by their ids. */
 RawMap raw_host_add_markers (RawHost *host, AscendBuilder *builder);
 
-/* Adds the device's side of those, and the iterations of its models. */
+/* Adds the device's side of those. */
 void raw_device_add_marks (RawDevice *self, const RawMap *markers);
 
+void raw_device_add_iterations (RawDevice *self);
 void raw_device_add_side_tables (RawDevice *self);
+void raw_device_add_samples (RawDevice *self);
 
 void raw_host_add_memory (RawHost *host, AscendBuilder *builder);
 void raw_device_add_memory (RawDevice *self);

@@ -48,6 +48,9 @@ void raw_folder_set_clock (RawFolder *self, const RawFolder *host);
 /* Gives the epoch time of a stamp. Counts one that cannot be of this recording. */
 gboolean raw_folder_convert (RawFolder *self, guint64 ticks, gint64 *time);
 
+/* The same for the driver's samples, which count microseconds from the anchor. It counts none. */
+gboolean raw_folder_convert_sampled (const RawFolder *self, guint64 microseconds, gint64 *time);
+
 /* Reports as damage what raw_folder_convert() has counted. */
 void raw_folder_report_stamps (const RawFolder *self);
 
@@ -77,7 +80,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (RawRecords, raw_records_clear)
  * the files. With a size of 0, each record's head tells its size. Losses are reported. */
 RawRecords raw_folder_load (RawFolder *self, const char *kind, gsize size, RawMagic magic);
 
-/* The lines of one kind of the host's text files, joined. */
+/* The lines of one kind of text files, joined. */
 GString *raw_folder_load_text (RawFolder *self, const char *kind);
 
 /* Orders records by the stamp at `offset`. Equal stamps keep their order. */

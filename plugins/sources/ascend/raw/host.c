@@ -138,6 +138,17 @@ load_communication (RawHost *self)
 }
 
 static void
+load_copies (RawHost *self)
+{
+  self->copies = raw_folder_load_compact (self->folder, "memcpy_info");
+  for (guint32 i = 0; i < self->copies.length; i++) {
+    const char *record = self->copies.items[i];
+
+    *raw_map_at (&self->copy_of_stamp, raw_mix (HEAD_STAMP (record), HEAD_THREAD (record))) = i;
+  }
+}
+
+static void
 load_groups (RawHost *self)
 {
   g_auto (RawRecords) records = raw_folder_load_additional (self->folder, "mc2_comm_info");
@@ -186,6 +197,7 @@ raw_host_new (RawFolder *folder)
   load_captured (self, "additional.capture_op_info", 256);
   load_captured (self, "variable.capture_op_info", 0);
   load_communication (self);
+  load_copies (self);
   load_groups (self);
   return self;
 }
@@ -195,10 +207,10 @@ raw_host_free (RawHost *self)
 {
   RawRecords *records[] = { &self->tracks,      &self->captured_streams, &self->basics,
                             &self->tensors,     &self->contexts,         &self->captured,
-                            &self->collectives, &self->transfers,        &self->groups };
+                            &self->collectives, &self->transfers,        &self->groups, &self->copies };
   RawMap *maps[] = {
     &self->basic_of_name,      &self->context_records,     &self->captured_of_task,
-    &self->collective_of_node, &self->transfer_of_context, &self->logical_streams
+    &self->collective_of_node, &self->transfer_of_context, &self->logical_streams, &self->copy_of_stamp,
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (records); i++)

@@ -62,6 +62,9 @@ typedef struct {
   RawMap logical_streams;     /* by physical stream */
 
   GString *texts[6]; /* the tensors of the operator that was last described */
+
+  RawRecords copies;
+  RawMap copy_of_stamp; /* by stamp and thread */
 } RawHost;
 
 RawHost *raw_host_new (RawFolder *folder);

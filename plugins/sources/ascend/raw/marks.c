@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The user's mstx marks and ranges, and the marks with which a model parts its iterations. */
+/* The user's mstx marks and ranges. */
 #include "device.h"
 
 #include <string.h>
@@ -11,14 +11,7 @@
 #define MARKER_SEGMENT(record) U16 (record, 26)
 #define MARKER_ID(record) U64 (record, 80)
 
-#define MARK_INDEX(record) U64 (record, 16)
-#define MARK_MODEL(record) U64 (record, 24)
-#define MARK_TAG(record) U16 (record, 36)
-
 enum {
-  TAG_MODEL_START = 0,
-  TAG_MODEL_END = 1,
-  TAG_ITERATION_END = 4,
   TAG_USER_MARK = 11,
   TAG_USER_RANGE = 12,
 };
@@ -85,7 +78,7 @@ add_range (RawDevice *self, const RawMap *markers, const char *first, const char
           : "N/A");
   AscendTask task = { .name = name,
                       .device = self->folder->device,
-                      .stream = raw_device_mask_stream (self, U16 (first, 32)),
+                      .stream = raw_device_mask_stream (self, MARK_STREAM (first)),
                       .id = U16 (first, 34),
                       .model = -1,
                       .batch = -1,
@@ -102,23 +95,17 @@ add_range (RawDevice *self, const RawMap *markers, const char *first, const char
     ascend_builder_link_marker (self->builder, marker, row);
 }
 
-static gboolean
-is_mark (const char *record, guint16 tag)
-{
-  return SCHEDULER_KIND (record) == RAW_SCHEDULER_MARK && MARK_TAG (record) == tag;
-}
-
 /* A range is two records of one id. Before CANN 9.1 they have the tag of a mark, so that only the
  * host's record tells a range in a replayed graph from a mark. */
-static void
-add_user_marks (RawDevice *self, const RawMap *markers)
+void
+raw_device_add_marks (RawDevice *self, const RawMap *markers)
 {
   ProfpipeSegment *segment = ascend_builder_get_segment (self->builder);
   const char **records = self->scheduler.items;
   g_auto (RawMap) open = { 0 };
 
   for (guint32 i = 0; i < self->scheduler.length; i++) {
-    if (!is_mark (records[i], TAG_USER_MARK) && !is_mark (records[i], TAG_USER_RANGE))
+    if (!raw_is_mark (records[i], TAG_USER_MARK) && !raw_is_mark (records[i], TAG_USER_RANGE))
       continue;
 
     guint32 marker = raw_map_get (markers, MARK_INDEX (records[i]));
@@ -134,44 +121,6 @@ add_user_marks (RawDevice *self, const RawMap *markers)
     }
   }
   for (guint32 i = 0; i < self->scheduler.length; i++)
-    if (is_mark (records[i], TAG_USER_MARK) && raw_map_get (&open, MARK_INDEX (records[i])) == i)
+    if (raw_is_mark (records[i], TAG_USER_MARK) && raw_map_get (&open, MARK_INDEX (records[i])) == i)
       add_range (self, markers, records[i], records[i]);
-}
-
-/* An iteration runs from its model's start, or from the end of the one before, to its own end. A
- * run of a model that marks no such end is one iteration. */
-static void
-add_iterations (RawDevice *self)
-{
-  const char **records = self->scheduler.items;
-  g_auto (RawMap) starts = { 0 };
-  g_auto (RawMap) counts = { 0 };
-
-  for (guint32 i = 0; i < self->scheduler.length; i++) {
-    const char *record = records[i];
-    gboolean goes_on = is_mark (record, TAG_ITERATION_END);
-    gint64 start = 0, end = 0;
-
-    if (is_mark (record, TAG_MODEL_START))
-      *raw_map_at (&starts, MARK_MODEL (record)) = i;
-    if (!goes_on && !is_mark (record, TAG_MODEL_END))
-      continue;
-
-    guint32 first = raw_map_swap (&starts, MARK_MODEL (record), goes_on ? i : PROFPIPE_NONE);
-    if (first == PROFPIPE_NONE || (!goes_on && is_mark (records[first], TAG_ITERATION_END)))
-      continue;
-
-    gint64 number = ++*raw_map_at (&counts, MARK_MODEL (record)) + 1;
-    if (raw_folder_convert (self->folder, SCHEDULER_STAMP (records[first]), &start) &&
-        raw_folder_convert (self->folder, SCHEDULER_STAMP (record), &end) &&
-        end >= self->folder->begin)
-      ascend_builder_add_step (self->builder, self->folder->device, number, start, end);
-  }
-}
-
-void
-raw_device_add_marks (RawDevice *self, const RawMap *markers)
-{
-  add_user_marks (self, markers);
-  add_iterations (self);
 }

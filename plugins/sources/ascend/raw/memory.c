@@ -3,6 +3,7 @@
 #include "device.h"
 
 #include "device/memory-tables.h"
+#include "device/summary.h"
 
 #define TOTAL_SIZE 32
 #define MODULE_SIZE 24
@@ -16,8 +17,8 @@ enum {
 #define MOST_BYTES ((guint64) 1 << 60)
 #define IMPOSSIBLE "hold an impossible amount, time or owner"
 
-void
-raw_host_add_memory (RawHost *host, AscendBuilder *builder)
+static void
+add_blocks (RawHost *host, AscendBuilder *builder)
 {
   g_auto (RawRecords) records = raw_folder_load_additional (host->folder, "task_memory_info");
   gsize n_faulty = 0;
@@ -40,7 +41,40 @@ raw_host_add_memory (RawHost *host, AscendBuilder *builder)
   raw_folder_report_faults (host->folder, "task_memory_info", n_faulty, IMPOSSIBLE);
 }
 
-/* These count microseconds from the moment at which the clocks were tied together. */
+/* What a static graph has planned for each operator. One without a name is the graph's total. */
+static void
+add_planned_blocks (RawHost *host, AscendBuilder *builder)
+{
+  g_auto (RawRecords) records = raw_folder_load_additional (host->folder, "static_op_mem");
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  for (guint32 i = 0; i < records.length; i++) {
+    const char *record = records.items[i];
+    guint64 name = U64 (record, 32), last_node = U64 (record, 48);
+
+    g_string_assign (line, "host");
+    ascend_append_cell (line, name != 0 ? raw_names_get_hash (host->names, name) : "TOTAL");
+    ascend_append_cell (line, raw_names_get_hash (host->names, U64 (record, 64)));
+    /* A block that lasts to the graph's end has either of the two highest numbers. */
+    g_string_append_printf (line, ",%u,%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT ",",
+                            U32 (record, 72), U64 (record, 40),
+                            last_node + (last_node == G_MAXUINT32 - 1 ? 1 : 0));
+    profpipe_append_double (line, (double) (gint64) U64 (record, 24) / 1024);
+    profpipe_table_add_line (
+        ascend_builder_obtain_table (
+            builder, "static_op_mem",
+            "Device_id,Op Name,Model Name,Graph ID,Node Index Start,Node Index End,Size(KB)"),
+        line->str, line->len);
+  }
+}
+
+void
+raw_host_add_memory (RawHost *host, AscendBuilder *builder)
+{
+  add_blocks (host, builder);
+  add_planned_blocks (host, builder);
+}
+
 static void
 add_totals (RawDevice *self, const char *kind)
 {
@@ -51,15 +85,15 @@ add_totals (RawDevice *self, const char *kind)
 
   for (guint32 i = 0; i < records.length; i++) {
     const char *record = records.items[i];
-    guint64 microseconds = is_wide ? U64 (record, 8) : U32 (record, 0);
+    gint64 time = 0;
 
-    if (microseconds > (guint64) (PROFPIPE_TIME_LIMIT - folder->anchor) / 1000 ||
+    if (!raw_folder_convert_sampled (folder, is_wide ? U64 (record, 8) : U32 (record, 0), &time) ||
         U32 (record, 4) > EVENT_DEVICE || U64 (record, 16) > MOST_BYTES ||
         U64 (record, 24) > MOST_BYTES)
       n_faulty++;
     else
       ascend_memory_add_total (ascend_builder_get_memory (self->builder), folder->device,
-                               folder->anchor + (gint64) microseconds * 1000,
+                               time,
                                U32 (record, 4) == EVENT_PROCESS, (gint64) U64 (record, 16),
                                (gint64) U64 (record, 24));
   }

@@ -283,7 +283,7 @@ drop_unfinished_line (GString *text, const Slice *slice)
 GString *
 raw_folder_load_text (RawFolder *self, const char *kind)
 {
-  const char *const ages[] = { "unaging\\.", "aging\\." };
+  const char *const ages[] = { self->device < 0 ? "unaging\\." : "", "aging\\." };
   GString *text = g_string_new (NULL);
 
   for (gsize age = 0; age < G_N_ELEMENTS (ages); age++) {

@@ -8,17 +8,18 @@
 /* Patterns for kinds, which are the slices' names without their age and their numbers. */
 #define DECODED                                                                                    \
   "api_event\\.data|variable\\.capture_op_info|"                                                   \
-  "compact\\.(task_track|node_basic_info|hccl_op_info|expand_stream_spec|capture_stream_info)|"    \
+  "compact\\.(task_track|node_basic_info|hccl_op_info|expand_stream_spec|capture_stream_info|" \
+  "memcpy_info)|"    \
   "additional\\.(hash_dic|type_info_dic|tensor_info|context_id_info|hccl_info|mc2_comm_info|"      \
-  "capture_op_info|logic_stream_info|msproftx|task_memory_info)|"                                  \
+  "capture_op_info|logic_stream_info|msproftx|task_memory_info|static_op_mem)|"                                  \
   "ts_track\\.(aiv_)?data|aicpu\\.data|lpm(Freq|Info)Conv\\.data|npu_mem\\.(data|app)|"            \
-  "(npu_module_mem|l2_cache)\\.data|" STARS "|" HWTS
+  "(npu_module_mem|l2_cache|hbm|llc|hccs|pcie)\\.data|" STARS "|" HWTS
 #define STARS "stars_soc\\.data|ffts_profile\\.data"
 #define HWTS "hwts\\.(aiv_)?data|aicore\\.data|aiVectorCore\\.data"
 
 /* These feed nothing that profpipe writes. */
 #define NEEDLESS                                                                                   \
-  "compact\\.(node_attr_info|memcpy_info)|"                                                        \
+  "compact\\.node_attr_info|"                                                        \
   "additional\\.(graph_id_map|fusion_op_info|Multi_Thread|memory_application)"
 
 /* Work on units that are not decoded, and the host's records from before the middle of 2023. */
@@ -100,6 +101,7 @@ raw_survey_report_skipped (const RawFolder *folder)
   if (kinds != NULL)
     profpipe_context_report (folder->context, PROFPIPE_SEVERITY_GAP, folder->path,
                              "these kinds of record are not decoded, so the rows and tables that "
-                             "msprof's export makes of them are absent: %s",
+                             "msprof's export makes of them are absent: %s. Where CANN is "
+                             "installed, `--set msprof.source=export` has msprof make them",
                              kinds);
 }

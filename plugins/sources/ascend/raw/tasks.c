@@ -35,8 +35,40 @@ shows_launch (const RawDevice *self, const RawTrack *track, const RawCall *call)
   return g_str_equal (name, "aclrtRecordEvent") || g_str_equal (name, "aclrtStreamWaitEvent");
 }
 
+typedef struct {
+  const char *direction; /* NULL if nothing describes the copy */
+  gint64 bytes;
+} Copy;
+
+/* Gives one for each track, or NULL. A large copy is cut into tasks that share its stamp. */
+static Copy *
+list_copies (const RawDevice *self)
+{
+  RawHost *host = self->host;
+
+  if (host->copies.length == 0)
+    return NULL;
+
+  Copy *copies = profpipe_storage_new (Copy, self->tracks.length);
+  profpipe_autostorage guint64 *moved = profpipe_storage_new (guint64, host->copies.length);
+  for (guint32 i = 0; i < self->tracks.length; i++) {
+    const RawTrack *track = &self->tracks.items[i];
+    guint32 place = raw_map_get (&host->copy_of_stamp,
+                                 raw_mix (HEAD_STAMP (track->record), HEAD_THREAD (track->record)));
+
+    if (track->type != RAW_TYPE_COPY || place == PROFPIPE_NONE)
+      continue;
+
+    const char *record = host->copies.items[place];
+    guint64 bytes = MIN (U64 (record, 24) - moved[place], U64 (record, 32));
+    moved[place] += bytes;
+    copies[i] = (Copy){ ascend_name_direction (U16 (record, 40)), (gint64) bytes };
+  }
+  return copies;
+}
+
 static void
-add_task (RawDevice *self, RawRun *run, RawCounters *counters)
+add_task (RawDevice *self, RawRun *run, RawCounters *counters, const Copy *copies)
 {
   RawHost *host = self->host;
   const RawTrack *track = run->track != PROFPIPE_NONE ? &self->tracks.items[run->track] : NULL;
@@ -62,6 +94,10 @@ add_task (RawDevice *self, RawRun *run, RawCounters *counters)
 
   if (track != NULL && TRACK_KERNEL (track->record) != 0)
     task.kernel = raw_names_get_hash (host->names, TRACK_KERNEL (track->record));
+  if (track != NULL && copies != NULL) {
+    task.direction = copies[run->track].direction;
+    task.bytes = copies[run->track].bytes;
+  }
   if (task.name != NULL) {
     if (run->blocks != PROFPIPE_NONE)
       raw_set_blocks (&info, run->blocks);
@@ -80,9 +116,10 @@ void
 raw_device_add_tasks (RawDevice *self, const char *const *columns)
 {
   g_autoptr (RawCounters) counters = raw_counters_new (self, columns);
+  profpipe_autostorage Copy *copies = list_copies (self);
 
   /* What ended before the recording's start is of its warm-up. */
   for (RawRun *run = self->runs; run < self->runs + self->n_runs; run++)
     if (!run->is_wrapper && run->end >= self->folder->begin)
-      add_task (self, run, counters);
+      add_task (self, run, counters, copies);
 }

@@ -231,6 +231,7 @@ main (int argc, char **argv)
   add_slice_tests ();
   add_join_tests ();
   add_counter_tests ();
+  add_sample_tests ();
   add_source_tests ();
   return g_test_run ();
 }

@@ -77,4 +77,5 @@ const char *list_cells (ProfpipeHarness *harness, const char *column);
 void add_slice_tests (void);
 void add_join_tests (void);
 void add_counter_tests (void);
+void add_sample_tests (void);
 void add_source_tests (void);

@@ -84,7 +84,7 @@ test_torch_npu (void)
 }
 
 static TestResult
-run_with_msprof (void)
+run_with_msprof (const char *option)
 {
   const char *program = test_write (
       "cann/bin/msprof",
@@ -96,7 +96,7 @@ run_with_msprof (void)
   g_assert_no_errno (g_chmod (program, 0755));
   return test_spawn ((const char *[]){ "env",
                                        test_format ("ASCEND_TOOLKIT_HOME=%s", test_path ("cann")),
-                                       test_program (), PROFILE, "-o", "out", NULL });
+                                       test_program (), PROFILE, "-o", "out", option, NULL });
 }
 
 static const char *
@@ -114,10 +114,13 @@ test_capture_is_left_alone (void)
   save (0);
 
   const char *before = list_capture ();
-  assert_status (run_with_msprof (), 0);
+  assert_status (run_with_msprof (NULL), 0);
   g_assert_cmpstr (list_capture (), ==, before);
   assert_contains (test_read (test_path ("out"), "kernel_stats.csv"), "Decoded");
   assert_contains (test_read (test_path ("out"), "summary.json"), "are absent: qos.data");
+
+  assert_status (run_with_msprof ("--set=msprof.source=export"), 0);
+  assert_contains (test_read (test_path ("out"), "trace_view.json"), "ByMsprof");
 }
 
 static void
@@ -129,7 +132,7 @@ expect_msprof (const char *reason)
   assert_status (result, 1);
   assert_contains (result.err, reason);
   assert_contains (result.err, "msprof --export=on");
-  assert_status (run_with_msprof (), 0);
+  assert_status (run_with_msprof (NULL), 0);
   assert_contains (test_read (test_path ("out"), "trace_view.json"), "ByMsprof");
 }
 
