@@ -42,6 +42,22 @@ profpipe_segment_set_arguments (ProfpipeSegment *self, guint32 row, const char *
   return TRUE;
 }
 
+void
+profpipe_segment_set_built_arguments (ProfpipeSegment *self, guint32 row, const char *json,
+                                      gsize length)
+{
+  g_return_if_fail (self != NULL && !self->frozen && json != NULL);
+  g_return_if_fail (length >= 2 && length <= G_MAXINT32 && *json == '{' && json[length - 1] == '}');
+
+  if (row >= self->n_events)
+    return;
+  g_return_if_fail (self->texts[row].arguments == 0);
+  self->texts[row] = (ProfpipeEventText){
+    .data = profpipe_strings_copy (self->jsons, json, length),
+    .length = length,
+  };
+}
+
 static const char *
 get_data (const ProfpipeEventText *text)
 {

@@ -19,6 +19,9 @@ guint32 profpipe_strings_intern (ProfpipeStrings *self, const char *text, gsize 
 /* Interns text in which each byte that is not UTF-8, or is a NUL, has become U+FFFD. */
 guint32 profpipe_strings_intern_valid (ProfpipeStrings *self, const char *text, gssize length);
 
+/* Keeps a text for as long as the pool, without giving it an id. */
+const char *profpipe_strings_copy (ProfpipeStrings *self, const char *text, gsize length);
+
 /* The text ends with a NUL and never moves. `length` may be NULL. */
 const char *profpipe_strings_get (const ProfpipeStrings *self, guint32 id, gsize *length);
 guint32 profpipe_strings_get_length (const ProfpipeStrings *self);

@@ -138,6 +138,12 @@ profpipe_strings_intern (ProfpipeStrings *self, const char *text, gsize length)
 }
 
 const char *
+profpipe_strings_copy (ProfpipeStrings *self, const char *text, gsize length)
+{
+  return profpipe_arena_copy (&self->texts, text, length);
+}
+
+const char *
 profpipe_strings_get (const ProfpipeStrings *self, guint32 id, gsize *length)
 {
   const Entry *entry = &self->entries[id];

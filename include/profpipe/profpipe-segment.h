@@ -368,6 +368,19 @@ PROFPIPE_API gboolean profpipe_segment_set_arguments (ProfpipeSegment *self, gui
                                                       const char *json, gssize length);
 
 /**
+ * profpipe_segment_set_built_arguments: (skip)
+ * @self: a segment
+ * @row: an event that was not loaded from a trace
+ * @json: a JSON object, whose texts are from [func@Profpipe.append_json_string]
+ * @length: the length of @json
+ *
+ * As [method@Profpipe.Segment.set_arguments], for a parser that writes the JSON itself and gives
+ * each event an id of its own. The text is copied, but neither checked nor shared.
+ */
+PROFPIPE_API void profpipe_segment_set_built_arguments (ProfpipeSegment *self, guint32 row,
+                                                        const char *json, gsize length);
+
+/**
  * profpipe_segment_set_field:
  * @self: a segment
  * @row: an event
