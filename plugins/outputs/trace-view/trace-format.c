@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "append.h"
 #include "side-tracks.h"
 
 struct _TraceFormat {
@@ -19,25 +20,10 @@ struct _TraceFormat {
   guint8 *hidden;    /* for each track */
 };
 
-/* GLib 2.74 has no inline append, and a large trace is ten million small pieces. */
-static inline void
-append (GString *out, const char *text, gsize length)
-{
-  if (G_UNLIKELY (out->len + length >= out->allocated_len)) {
-    g_string_append_len (out, text, (gssize) length);
-    return;
-  }
-  memcpy (out->str + out->len, text, length);
-  out->len += length;
-  out->str[out->len] = '\0';
-}
-
-#define APPEND_LITERAL(out, text) append (out, text, sizeof (text) - 1)
-
 static inline void
 append_string (GString *out, const GString *text)
 {
-  append (out, text->str, text->len);
+  append_bytes (out, text->str, text->len);
 }
 
 static void
@@ -255,7 +241,7 @@ append_overlaid (const TraceFormat *self, GString *out, guint32 row, const char 
   do
     length--;
   while (g_ascii_isspace (object[length - 1]));
-  append (out, object, length);
+  append_bytes (out, object, length);
 
   gboolean empty = length == 1;
   for (guint i = 0; i < self->overlays->len; i++) {
@@ -303,22 +289,22 @@ append_record (const TraceFormat *self, GString *out, guint32 row, const char *r
     return;
   APPEND_LITERAL (out, ",");
   if (!has_overlay (self, row)) {
-    append (out, record, length);
+    append_bytes (out, record, length);
     return;
   }
 
   gsize size = 0;
   const char *arguments = profpipe_segment_get_arguments (self->segment, row, &size);
   if (arguments == NULL) {
-    append (out, record, length - 1);
+    append_bytes (out, record, length - 1);
     APPEND_LITERAL (out, ",\"args\":");
     append_overlaid (self, out, row, "{}", 2);
     APPEND_LITERAL (out, "}");
     return;
   }
-  append (out, record, arguments - record);
+  append_bytes (out, record, arguments - record);
   append_overlaid (self, out, row, arguments, size);
-  append (out, arguments + size, record + length - (arguments + size));
+  append_bytes (out, arguments + size, record + length - (arguments + size));
 }
 
 static void
@@ -351,7 +337,7 @@ append_fields (const TraceFormat *self, GString *out, guint32 row)
   if (has_overlay (self, row))
     append_overlaid (self, out, row, text, length);
   else
-    append (out, text, length);
+    append_bytes (out, text, length);
   APPEND_LITERAL (out, "}");
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "file.h"
 
-#include "sqlite-image.h"
+#include "leaves.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,6 +21,7 @@ typedef struct {
 struct _Database {
   ProfpipeContext *context;
   ProfpipeInput *input;
+  GCancellable *cancellable;
   SqliteImage image;
   Words strings;
   GPtrArray *enumerations; /* of Words */
@@ -33,6 +34,7 @@ typedef struct {
   DatabaseRowFunc take;
   gpointer data;
   char marks[MOST_COLUMNS + 1];
+  gboolean has_ids;
   gint64 last; /* the latest rowid */
   gsize n_rows, n_impossible;
 } Scan;
@@ -67,6 +69,7 @@ database_open (ProfpipeContext *context, const char *path, GCancellable *cancell
   g_autoptr (Database) self = g_new0 (Database, 1);
 
   self->context = context;
+  self->cancellable = cancellable;
   self->enumerations = g_ptr_array_new_with_free_func (words_free);
   self->input = profpipe_context_open_input (context, path, PROFPIPE_INPUT_BINARY, error);
   if (self->input == NULL || !sqlite_image_open (&self->image, self->input, cancellable, error))
@@ -146,6 +149,14 @@ to_real (sqlite3_value *value)
   return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double (value) : NAN;
 }
 
+static inline void
+hand_over (Scan *scan, gint64 rowid, const Cell *cells)
+{
+  scan->last = rowid;
+  scan->n_rows++;
+  scan->n_impossible += !scan->take (scan->data, cells);
+}
+
 static void
 take_row (sqlite3_context *context, int n_values, sqlite3_value **values)
 {
@@ -162,9 +173,33 @@ take_row (sqlite3_context *context, int n_values, sqlite3_value **values)
     else
       cells[i].text = (const char *) sqlite3_value_text (values[i]);
   }
-  scan->last = sqlite3_value_int64 (values[n_values - 1]);
-  scan->n_rows++;
-  scan->n_impossible += !scan->take (scan->data, cells);
+  hand_over (scan, sqlite3_value_int64 (values[n_values - 1]), cells);
+}
+
+static gboolean
+take_leaf_row (gpointer data, gint64 rowid, const LeafValue *const *values)
+{
+  Scan *scan = data;
+  Cell cells[MOST_COLUMNS];
+  gsize n_cells = 0;
+
+  for (char mark; (mark = scan->marks[n_cells]) != '\0'; n_cells++) {
+    const LeafValue *value = values[n_cells];
+
+    if (value->type == SQLITE_INTEGER && mark == '~')
+      cells[n_cells].real = (double) value->integer;
+    else if (mark == '~' && value->type != SQLITE_BLOB)
+      cells[n_cells].real = value->type == SQLITE_FLOAT ? value->real : NAN;
+    else if (mark != '\'' && (value->type == SQLITE_INTEGER || value->type == SQLITE_NULL))
+      cells[n_cells].number = value->type == SQLITE_INTEGER ? value->integer : -1;
+    else
+      return FALSE;
+  }
+  for (gsize i = 0; scan->has_ids && i < n_cells; i++)
+    if (scan->marks[i] == '$')
+      cells[i].text = database_get_string (scan->database, cells[i].number);
+  hand_over (scan, rowid, cells);
+  return TRUE;
 }
 
 static void
@@ -173,7 +208,7 @@ finish_rows (sqlite3_context *context)
 }
 
 static gboolean
-append_columns (Scan *scan, const char *table, const char *columns, GString *sql)
+append_columns (Scan *scan, const char *table, const char *columns, GString *sql, GPtrArray *found)
 {
   g_auto (GStrv) list = g_strsplit (columns, " ", MOST_COLUMNS);
 
@@ -189,6 +224,8 @@ append_columns (Scan *scan, const char *table, const char *columns, GString *sql
       return FALSE;
     }
     scan->marks[i] = list[i][0];
+    scan->has_ids |= list[i][0] == '$';
+    g_ptr_array_add (found, g_strdup (*name));
     g_string_append_printf (sql, **name != '\0' ? "\"%s\"," : "NULL%s,", *name);
   }
   return TRUE;
@@ -198,7 +235,7 @@ append_columns (Scan *scan, const char *table, const char *columns, GString *sql
 static char *
 run_scan (Scan *scan, sqlite3_stmt *statement, gsize *n_before)
 {
-  gint64 from = G_MININT64, leap = 1;
+  gint64 from = scan->n_rows > 0 ? scan->last + 1 : G_MININT64, leap = 1;
   char *cause = NULL;
 
   for (guint restart = 0; restart < MOST_RESTARTS; restart++) {
@@ -226,29 +263,40 @@ run_scan (Scan *scan, sqlite3_stmt *statement, gsize *n_before)
 }
 
 /* The rows come through an aggregate, which takes half the time of a step for each. */
-void
-database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
-               gpointer data)
+static void
+select_rest (Scan *scan, const char *table, const char *columns)
 {
+  Database *self = scan->database;
   g_autofree char *function = g_strdup_printf ("take%u", self->n_scans++);
-  g_autoptr (GString) sql = g_string_new (NULL);
-  Scan scan = { self, take, data, .last = -1 };
-  gsize n_before = 0;
+  g_autofree char *sql = g_strdup_printf (
+      "SELECT %s(%srowid) FROM \"%s\" NOT INDEXED WHERE rowid >= ?", function, columns, table);
+  gsize n_before = scan->n_rows;
 
-  g_string_printf (sql, "SELECT %s(", function);
-  if (!database_has_table (self, table) || !append_columns (&scan, table, columns, sql))
-    return;
-  g_string_append_printf (sql, "rowid) FROM \"%s\" NOT INDEXED WHERE rowid >= ?", table);
   sqlite3_create_function (self->image.database, function, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                           &scan, NULL, take_row, finish_rows);
+                           scan, NULL, take_row, finish_rows);
 
-  g_autoptr (sqlite3_stmt) statement = sqlite_image_prepare (&self->image, sql->str);
-  g_autofree char *cause = statement != NULL ? run_scan (&scan, statement, &n_before)
+  g_autoptr (sqlite3_stmt) statement = sqlite_image_prepare (&self->image, sql);
+  g_autofree char *cause = statement != NULL ? run_scan (scan, statement, &n_before)
                                              : g_strdup (sqlite3_errmsg (self->image.database));
   if (cause != NULL)
     report (self, g_strdup_printf ("%s row %" G_GSIZE_FORMAT ": %s; %" G_GSIZE_FORMAT
                                    " later rows could be read, and the others are lost",
-                                   table, n_before + 1, cause, scan.n_rows - n_before));
+                                   table, n_before + 1, cause, scan->n_rows - n_before));
+}
+
+void
+database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
+               gpointer data)
+{
+  g_autoptr (GString) selected = g_string_new (NULL);
+  g_autoptr (GPtrArray) found = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  Scan scan = { self, take, data, .last = -1 };
+
+  if (!database_has_table (self, table) || !append_columns (&scan, table, columns, selected, found))
+    return;
+  if (!leaves_read (&self->image, self->input, table, (const char *const *) found->pdata,
+                    take_leaf_row, &scan, self->cancellable))
+    select_rest (&scan, table, selected->str);
   database_report_rows (self, table, scan.n_impossible, "impossible values");
 }
 

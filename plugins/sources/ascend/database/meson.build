@@ -10,4 +10,4 @@ ascend_sources += files(
   'tasks.c',
   'torch.c',
 )
-ascend_sources += files(sqlite_dep.found() ? 'file.c' : 'no-file.c')
+ascend_sources += files(sqlite_dep.found() ? ['file.c', 'leaves.c'] : ['no-file.c'])

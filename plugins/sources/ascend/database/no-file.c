@@ -16,6 +16,12 @@ database_free (Database *self)
 {
 }
 
+const char *
+database_get_path (const Database *self)
+{
+  return NULL;
+}
+
 gboolean
 database_is_whole (const Database *self)
 {

@@ -2,6 +2,7 @@
 /* What the builder's files share. */
 #pragma once
 
+#include "append.h"
 #include "bandwidths.h"
 #include "capture/layers.h"
 #include "memory-tables.h"
@@ -73,7 +74,7 @@ guint32 builder_get_track (AscendBuilder *self, BuilderPlace place, const char *
 BuilderName *builder_get_name (AscendBuilder *self, const char *name, guint32 *id);
 
 /* These gather the arguments of the next event. A key is a literal. */
-#define BUILDER_KEY(self, key) g_string_append_len ((self)->text, ",\"" key "\":", sizeof (key) + 3)
+#define BUILDER_KEY(self, key) APPEND_LITERAL ((self)->text, ",\"" key "\":")
 #define BUILDER_PUT_TEXT(self, key, value)                                                         \
   ((value) != NULL ? profpipe_append_json_string (BUILDER_KEY (self, key), value, -1) : (void) 0)
 #define BUILDER_PUT_NUMBER(self, key, value)                                                       \

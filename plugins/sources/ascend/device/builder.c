@@ -136,8 +136,13 @@ add_event (AscendBuilder *self, ProfpipeKind kind, ProfpipeRole role, guint32 tr
 
   if (self->text->len > 0) {
     g_string_append_c (self->text, '}')->str[0] = '{';
-    profpipe_segment_set_arguments (self->segment, row, self->text->str, (gssize) self->text->len);
-    g_string_truncate (self->text, 0);
+    /* Samples repeat, whereas each slice has ids of its own. */
+    if (kind == PROFPIPE_KIND_COUNTER)
+      profpipe_segment_set_arguments (self->segment, row, self->text->str,
+                                      (gssize) self->text->len);
+    else
+      profpipe_segment_set_built_arguments (self->segment, row, self->text->str, self->text->len);
+    start_anew (self->text);
   }
   return row;
 }

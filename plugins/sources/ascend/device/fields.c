@@ -119,18 +119,22 @@ static void
 describe_kernels (const AscendTasks *tasks)
 {
   profpipe_autostorage Texts *texts = profpipe_storage_new (Texts, tasks->kernels->len);
+  guint32 n_events = profpipe_segment_get_n_events (tasks->segment);
+  profpipe_autostorage guint32 *kernels = profpipe_storage_new (guint32, n_events); /* from 1 */
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < tasks->kernels->len; i++)
     texts[i] = translate (tasks->segment, tasks->kernels->pdata[i], text);
-  for (guint32 row = 0; row < tasks->n_operators; row++) {
-    const AscendOperator *run = &tasks->operators[row];
+  for (guint32 row = 0; row < tasks->n_operators; row++)
+    if (is_kernel (tasks, row))
+      kernels[tasks->operators[row].event] = tasks->operators[row].kernel->index + 1;
 
-    for (gsize i = 0, n = is_kernel (tasks, row) ? G_N_ELEMENTS (fields) : 0; i < n; i++)
-      if (texts[run->kernel->index].ids[i] != 0)
-        profpipe_segment_set_field (tasks->segment, run->event, fields[i],
-                                    texts[run->kernel->index].ids[i]);
-  }
+  /* In order of the events, no field needs sorting. */
+  for (guint32 event = 0; event < n_events; event++)
+    for (gsize i = 0; kernels[event] > 0 && i < G_N_ELEMENTS (fields); i++)
+      if (texts[kernels[event] - 1].ids[i] != 0)
+        profpipe_segment_set_field (tasks->segment, event, fields[i],
+                                    texts[kernels[event] - 1].ids[i]);
 }
 
 /* At the lowest level no table has a kernel's type, but names such as aclnnAdd_AddAiCore_Add,

@@ -2,10 +2,13 @@
 /* op_summary, from the operators that a reader of records gives. */
 #include "summary.h"
 
+#include "append.h"
+
 #include <math.h>
 #include <string.h>
 
 #define MOST_COUNTER_LENGTH 32
+#define MOST_DIGITS 16
 
 typedef struct {
   AscendOperator described;
@@ -81,19 +84,20 @@ ascend_summary_add (AscendSummary *self, const AscendTask *task, guint32 event)
 static inline char *
 put_thousandths (char *to, double value, gboolean is_count)
 {
-  char digits[24], *first = digits + sizeof digits;
+  char digits[2 * MOST_DIGITS], *first = digits + MOST_DIGITS;
 
   if (!(fabs (value) < 1e15))
     return to + strlen (g_ascii_formatd (to, MOST_COUNTER_LENGTH, "%.15g", value));
 
-  guint64 number = (guint64) (fabs (value) * 1000 + 0.5);
+  guint64 number = (guint64) (gint64) (fabs (value) * 1000 + 0.5);
   guint part = number % 1000;
   if (value < 0 && number > 0)
     *to++ = '-';
   for (number /= 1000; *--first = (char) ('0' + number % 10), number >= 10;)
     number /= 10;
-  while (first < digits + sizeof digits)
-    *to++ = *first++;
+  /* A copy of a fixed size needs no loop. */
+  memcpy (to, first, MOST_DIGITS);
+  to += digits + MOST_DIGITS - first;
   if (is_count && part == 0)
     return to;
   to[0] = '.';
@@ -147,7 +151,7 @@ append_number (GString *line, gint64 number)
   if (number >= 0)
     profpipe_append_integer (g_string_append_c (line, ','), number);
   else
-    g_string_append (line, ",N/A");
+    APPEND_LITERAL (line, ",N/A");
 }
 
 /* msprof has quotes within the cells of shapes. */
@@ -190,11 +194,11 @@ append_row (GString *line, const Row *row, const Cells *cells, gint64 wait)
   append_number (line, row->model >= 0 ? row->model : G_MAXUINT32);
   append_number (line, row->id);
   append_number (line, row->described.stream);
-  g_string_append_len (line, cells->text, (gssize) cells->middle);
+  append_bytes (line, cells->text, cells->middle);
   profpipe_append_microseconds (g_string_append_c (line, ','), row->described.start);
-  profpipe_append_microseconds (g_string_append (line, "\t,"), row->described.duration);
+  profpipe_append_microseconds (APPEND_LITERAL (line, "\t,"), row->described.duration);
   profpipe_append_microseconds (g_string_append_c (line, ','), wait);
-  g_string_append_len (line, cells->text + cells->middle, (gssize) (cells->length - cells->middle));
+  append_bytes (line, cells->text + cells->middle, cells->length - cells->middle);
   append_number (line, row->context);
 }
 

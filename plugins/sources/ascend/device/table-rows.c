@@ -2,9 +2,13 @@
 /* Typed operators from op_summary or kernel_details.csv. */
 #include "tasks.h"
 
+#include "append.h"
+#include "capture/hash.h"
+
 #include <string.h>
 
 #define RATIO_SHIFT 6
+#define N_RECENT 8192
 
 enum {
   STATE,
@@ -14,11 +18,20 @@ enum {
   N_TEXTS = OUTPUTS + 3
 };
 
+/* The cells that a kernel was read from. */
+typedef struct {
+  GString *cells;
+  const AscendKernel *kernel;
+} Recent;
+
 typedef struct {
   ProfpipeCursor *cursor;
   AscendOperatorColumns columns;
   int texts[N_TEXTS], blocks, mix_blocks;
   GString *shapes[2];
+  GArray *described; /* the columns of a kernel, in order */
+  GString *cells;
+  Recent *recent;
 } Reader;
 
 static int
@@ -74,8 +87,8 @@ get_tensors (const Reader *self, int first, GString *room)
                           get_text (self, self->texts[first + 2]) };
 }
 
-static AscendOperator
-read_operator (const Reader *self, AscendTasks *tasks)
+static const AscendKernel *
+read_kernel (const Reader *self, AscendTasks *tasks)
 {
   const AscendKernel kernel = {
     .name = profpipe_cursor_get_text (self->cursor, self->columns.name),
@@ -88,7 +101,53 @@ read_operator (const Reader *self, AscendTasks *tasks)
     .blocks = get_count (self, self->blocks),
     .mix_blocks = get_count (self, self->mix_blocks),
   };
-  AscendOperator described = { .kernel = ascend_tasks_intern (tasks, &kernel),
+
+  return ascend_tasks_intern (tasks, &kernel);
+}
+
+/* Most rows repeat a kernel, and copying its cells is much quicker than decoding each. */
+static const AscendKernel *
+find_kernel (const Reader *self, AscendTasks *tasks)
+{
+  profpipe_cursor_append_csv (self->cursor, start_anew (self->cells),
+                              &g_array_index (self->described, int, 0), self->described->len);
+
+  /* A cell that a spreadsheet would run has got an apostrophe, and may now equal another. */
+  if (memchr (self->cells->str, '\'', self->cells->len) != NULL)
+    return read_kernel (self, tasks);
+
+  Recent *recent = &self->recent[ascend_hash_bytes (self->cells->str, self->cells->len) % N_RECENT];
+  if (recent->cells == NULL)
+    recent->cells = g_string_new (NULL);
+  if (recent->kernel == NULL || strcmp (recent->cells->str, self->cells->str) != 0) {
+    append_bytes (start_anew (recent->cells), self->cells->str, self->cells->len);
+    recent->kernel = read_kernel (self, tasks);
+  }
+  return recent->kernel;
+}
+
+static GArray *
+list_described (const Reader *self, ProfpipeTable *table)
+{
+  GArray *described = g_array_new (FALSE, FALSE, sizeof (int));
+
+  for (int column = 0; profpipe_table_get_columns (table)[column] != NULL; column++) {
+    gboolean is_wanted = column == self->columns.name || column == self->columns.type ||
+                         column == self->columns.core || column == self->blocks ||
+                         column == self->mix_blocks;
+
+    for (gsize i = 0; i < N_TEXTS; i++)
+      is_wanted |= column == self->texts[i];
+    if (is_wanted)
+      g_array_append_val (described, column);
+  }
+  return described;
+}
+
+static AscendOperator
+read_operator (const Reader *self, AscendTasks *tasks)
+{
+  AscendOperator described = { .kernel = find_kernel (self, tasks),
                                .device = get_count (self, self->columns.device),
                                .stream = get_count (self, self->columns.stream) };
 
@@ -111,15 +170,20 @@ ascend_tasks_read_table (AscendTasks *self)
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (self->table);
   g_autoptr (GString) inputs = g_string_new (NULL);
   g_autoptr (GString) outputs = g_string_new (NULL);
+  g_autoptr (GString) cells = g_string_new (NULL);
+  g_autofree Recent *recent = g_new0 (Recent, N_RECENT);
   g_autofree int *ratios =
       ascend_tasks_choose_ratios (self, profpipe_table_get_columns (self->table));
   Reader reader = { cursor, ascend_find_operator_columns (self->table),
                     .blocks = find_either (self->table, "Block Num", "Block Dim"),
                     .mix_blocks = find_either (self->table, "Mix Block Num", "Mix Block Dim"),
-                    .shapes = { inputs, outputs } };
+                    .shapes = { inputs, outputs }, .cells = cells, .recent = recent };
 
   for (gsize i = 0; i < N_TEXTS; i++)
     reader.texts[i] = profpipe_table_find_column (self->table, headers[i]);
+
+  g_autoptr (GArray) described = list_described (&reader, self->table);
+  reader.described = described;
   self->n_operators = profpipe_table_get_n_rows (self->table);
   self->operators = profpipe_storage_new (AscendOperator, self->n_operators);
   self->ratios = profpipe_storage_new (gint32, self->n_operators * self->n_ratios);
@@ -133,4 +197,7 @@ ascend_tasks_read_table (AscendTasks *self)
               : -1;
     }
   }
+  for (gsize i = 0; i < N_RECENT; i++)
+    if (recent[i].cells != NULL)
+      g_string_free (recent[i].cells, TRUE);
 }

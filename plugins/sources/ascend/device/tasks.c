@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "tasks.h"
 
+#include "append.h"
+#include "capture/hash.h"
 #include "capture/layers.h"
 
 #include <string.h>
@@ -113,14 +115,8 @@ static guint
 hash_key (gconstpointer data)
 {
   const GString *key = data;
-  guint64 hash = key->len;
 
-  for (gsize i = 0; i + sizeof hash <= key->len; i += sizeof hash) {
-    guint64 word = 0;
-    memcpy (&word, key->str + i, sizeof word);
-    hash = ((hash ^ word) * 0x9e3779b97f4a7c15ULL) ^ hash >> 29;
-  }
-  return (guint) (hash >> 32);
+  return ascend_hash_bytes (key->str, key->len);
 }
 
 /* A kernel's texts lie in its key, which follows it. */
@@ -147,15 +143,15 @@ ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel)
                            &copy.outputs.data_types };
   const gint64 numbers[] = { copy.blocks, copy.mix_blocks };
   gsize offsets[G_N_ELEMENTS (texts)];
-  GString *key = g_string_truncate (self->key, 0);
+  GString *key = start_anew (self->key);
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++) {
     const char *text = *texts[i] != NULL ? *texts[i] : "N/A";
 
     offsets[i] = key->len;
-    g_string_append_len (key, text, (gssize) strlen (text) + 1);
+    append_bytes (key, text, strlen (text) + 1);
   }
-  g_string_append_len (key, (const char *) numbers, sizeof numbers);
+  append_bytes (key, (const char *) numbers, sizeof numbers);
 
   KeptKernel *kept = g_hash_table_lookup (self->by_content, key);
   if (kept != NULL)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "calls.h"
 
+#include "append.h"
+
 #define CALL_SIZE 40
 #define MOST_DEPTH 32
 
@@ -25,34 +27,34 @@ sort_calls (RawCalls *self)
 {
   profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->length);
   profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, self->length);
-  profpipe_autostorage RawCall *old = self->items;
 
   for (guint32 i = 0; i < self->length; i++) {
     rows[i] = i;
-    keys[i] = old[i].thread;
+    keys[i] = self->items[i].thread;
   }
   profpipe_sort_rows (rows, self->length, keys);
   for (guint32 i = 0; i < self->length; i++)
-    keys[i] = (gint64) old[i].begin;
+    keys[i] = (gint64) self->items[i].begin;
   for (guint32 first = 0, last = 0; first < self->length; first = last) {
-    while (last < self->length && old[rows[last]].thread == old[rows[first]].thread)
+    while (last < self->length && self->items[rows[last]].thread == self->items[rows[first]].thread)
       last++;
     profpipe_sort_rows (rows + first, last - first, keys);
   }
 
+  raw_permute (self->items, self->length, sizeof (RawCall), rows);
+
   /* Of calls that begin together, the one of the higher level encloses the other. */
-  self->items = profpipe_storage_new (RawCall, self->length);
   for (guint32 i = 0; i < self->length; i++) {
-    const RawCall *call = &old[rows[i]];
+    const RawCall call = self->items[i];
     RawCall *place = &self->items[i];
 
-    for (guint moved = 0; moved < MIN (i, MOST_DEPTH) && place[-1].begin == call->begin &&
-                          place[-1].thread == call->thread &&
-                          (place[-1].level < call->level ||
-                           (place[-1].level == call->level && place[-1].end < call->end));
+    for (guint moved = 0; moved < MIN (i, MOST_DEPTH) && place[-1].begin == call.begin &&
+                          place[-1].thread == call.thread &&
+                          (place[-1].level < call.level ||
+                           (place[-1].level == call.level && place[-1].end < call.end));
          moved++, place--)
       *place = place[-1];
-    *place = *call;
+    *place = call;
   }
 }
 
@@ -240,9 +242,10 @@ raw_calls_add_events (RawCalls *self, RawFolder *host, RawNames *names, AscendBu
       event.mode = raw_names_get_word (names, RAW_ENUM_CALL_CLASS, call->type >> 16);
       event.id = type;
     }
-    g_string_append (g_string_append (g_string_truncate (name, 0), prefix),
-                     call->level == RAW_LEVEL_COMMUNICATION ? event.item : type);
-    event.name = name->str;
+
+    const char *rest = call->level == RAW_LEVEL_COMMUNICATION ? event.item : type;
+    append_bytes (start_anew (name), prefix, strlen (prefix));
+    event.name = append_bytes (name, rest, strlen (rest))->str;
     call->row = ascend_builder_add_call (builder, &event);
   }
 }

@@ -7,6 +7,7 @@
 /* The cores count for a little longer than the scheduler's log shows. */
 #define CYCLE_SLACK 1.05
 
+#define PREFETCHED_READINGS 64
 #define BITS_PER_GIBIBYTE 8589934592.0
 
 typedef struct {
@@ -39,14 +40,18 @@ assign_readings (RawDevice *device)
 {
   g_auto (RawMap) cursors = { 0 };
   profpipe_autostorage guint32 *lasts = profpipe_storage_new (guint32, device->n_runs);
+  RawRun *run = NULL;
 
   for (guint32 i = 0; i < device->n_readings; i++) {
     RawReading *reading = &device->readings[i];
-    RawRun *run = device->chip == RAW_CHIP_910B
-                      ? raw_device_find_run (device, &cursors, reading->stream, reading->task,
-                                             reading->context, reading->stamp)
-                      : find_by_order (device, &cursors, reading);
 
+    /* A kernel's blocks follow each other, and end within its run. */
+    if (device->chip != RAW_CHIP_910B)
+      run = find_by_order (device, &cursors, reading);
+    else if (run == NULL || reading->stamp > run->end_stamp || reading->task != run->place.task ||
+             reading->stream != run->place.stream || reading->context != run->context)
+      run = raw_device_find_run (device, &cursors, reading->stream, reading->task, reading->context,
+                                 reading->stamp);
     reading->next = PROFPIPE_NONE;
     if (run == NULL)
       continue;
@@ -192,6 +197,13 @@ raw_counters_compute (RawCounters *self, const RawRun *run, const AscendOperator
       leading = &readings[i];
   if (leading == NULL)
     return NULL;
+
+  /* The runs come nearly in the order of their readings. */
+  for (guint32 end = MIN (run->readings + PREFETCHED_READINGS, self->device->n_readings);
+       self->n_prefetched < end; self->n_prefetched++) {
+    __builtin_prefetch (readings[self->n_prefetched].values);
+    __builtin_prefetch (readings[self->n_prefetched].values + 8 * RAW_N_COUNTERS - 1);
+  }
 
   /* The second core of a mixed kernel is counted block by block. */
   add_reading (&sums[leading->core], leading);

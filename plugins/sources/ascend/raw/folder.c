@@ -67,7 +67,26 @@ raw_records_clear (RawRecords *self)
 }
 
 void
-raw_sort_items (gpointer *items, gsize length, gsize size, const gint64 *keys)
+raw_permute (gpointer items, gsize length, gsize size, guint32 *rows)
+{
+  g_autofree char *first = g_malloc (size);
+  char *bytes = items;
+
+  for (guint32 start = 0; start < length; start++) {
+    guint32 to = start;
+
+    if (rows[start] == start)
+      continue;
+    memcpy (first, bytes + start * size, size);
+    for (guint32 from; (from = rows[to]) != start; rows[to] = to, to = from)
+      memcpy (bytes + to * size, bytes + from * size, size);
+    memcpy (bytes + to * size, first, size);
+    rows[to] = to;
+  }
+}
+
+void
+raw_sort_items (gpointer items, gsize length, gsize size, const gint64 *keys)
 {
   gsize n_ordered = 1;
 
@@ -77,14 +96,10 @@ raw_sort_items (gpointer *items, gsize length, gsize size, const gint64 *keys)
     return;
 
   profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, length);
-  profpipe_autostorage char *old = *items;
-  char *sorted = *items = profpipe_storage_allocate (length, size);
-
   for (guint32 i = 0; i < length; i++)
     rows[i] = i;
   profpipe_sort_rows (rows, length, keys);
-  for (gsize i = 0; i < length; i++)
-    memcpy (sorted + i * size, old + rows[i] * size, size);
+  raw_permute (items, length, size, rows);
 }
 
 void
@@ -94,5 +109,5 @@ raw_records_sort (RawRecords *self, gsize offset)
 
   for (guint32 i = 0; i < self->length; i++)
     keys[i] = (gint64) U64 (self->items[i], offset);
-  raw_sort_items ((gpointer *) &self->items, self->length, sizeof *self->items, keys);
+  raw_sort_items ((gpointer) self->items, self->length, sizeof *self->items, keys);
 }

@@ -73,6 +73,17 @@ typedef struct {
   guint32 n_lasting; /* the first so many are from `unaging` files */
 } RawRecords;
 
+/* For a loop over all records, which outgrow the processor's cache. */
+static inline const char *
+raw_records_get_next (const RawRecords *self, guint32 place, gsize last_offset)
+{
+  const char *later = self->items[MIN (place + 24, self->length - 1)];
+
+  __builtin_prefetch (later);
+  __builtin_prefetch (later + last_offset);
+  return self->items[place];
+}
+
 void raw_records_clear (RawRecords *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (RawRecords, raw_records_clear)
 
@@ -86,8 +97,11 @@ GString *raw_folder_load_text (RawFolder *self, const char *kind);
 /* Orders records by the stamp at `offset`. Equal stamps keep their order. */
 void raw_records_sort (RawRecords *self, gsize offset);
 
+/* Moves the item at `rows[i]` to `i`, in place. It uses `rows` up. */
+void raw_permute (gpointer items, gsize length, gsize size, guint32 *rows);
+
 /* Orders `length` items of `size` bytes by their keys, of which there is one for each. */
-void raw_sort_items (gpointer *items, gsize length, gsize size, const gint64 *keys);
+void raw_sort_items (gpointer items, gsize length, gsize size, const gint64 *keys);
 
 #define raw_folder_load_compact(self, kind)                                                        \
   raw_folder_load (self, "compact." kind, 64, RAW_MAGIC_HOST)

@@ -48,7 +48,7 @@ load_tensors (RawHost *self)
   profpipe_autostorage guint32 *lasts =
       profpipe_storage_new (guint32, (gsize) self->calls.length + self->basics.length);
   for (guint32 i = 0; i < self->tensors.length; i++) {
-    const char *record = self->tensors.items[i];
+    const char *record = raw_records_get_next (&self->tensors, i, 0);
     guint32 owner = raw_calls_find (&self->calls, record).outer_node;
 
     if (U32 (record, 32) > MOST_TENSORS) {
@@ -187,8 +187,7 @@ raw_host_new (RawFolder *folder)
   self->folder = folder;
   self->names = raw_names_new (folder);
   self->calls = raw_calls_load (folder);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->texts); i++)
-    self->texts[i] = g_string_new (NULL);
+  self->tensor_bytes = g_string_new (NULL);
   raw_host_load_tracks (self);
   load_streams (self);
   load_basics (self);
@@ -200,6 +199,16 @@ raw_host_new (RawFolder *folder)
   load_copies (self);
   load_groups (self);
   return self;
+}
+
+static void
+tensors_clear (RawTensors *self)
+{
+  if (self->bytes == NULL)
+    return;
+  g_string_free (self->bytes, TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->texts); i++)
+    g_string_free (self->texts[i], TRUE);
 }
 
 void
@@ -217,8 +226,9 @@ raw_host_free (RawHost *self)
     raw_records_clear (records[i]);
   for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
     raw_map_clear (maps[i]);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->texts); i++)
-    g_string_free (self->texts[i], TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->recent); i++)
+    tensors_clear (&self->recent[i]);
+  g_string_free (self->tensor_bytes, TRUE);
   profpipe_storage_free (self->calls.items);
   profpipe_storage_free (self->basic_of_call);
   profpipe_storage_free (self->is_bundle);

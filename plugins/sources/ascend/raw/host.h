@@ -38,6 +38,11 @@ typedef struct {
   gboolean has_flips;
 } RawTracks;
 
+/* An operator's tensors as they were recorded, and as texts. */
+typedef struct {
+  GString *bytes, *texts[6];
+} RawTensors;
+
 typedef struct {
   RawFolder *folder;
   RawNames *names;
@@ -61,10 +66,11 @@ typedef struct {
   RawMap transfer_of_context; /* by call and context */
   RawMap logical_streams;     /* by physical stream */
 
-  GString *texts[6]; /* the tensors of the operator that was last described */
-
   RawRecords copies;
   RawMap copy_of_stamp; /* by stamp and thread */
+
+  GString *tensor_bytes; /* of the operator that is being described */
+  RawTensors recent[512];
 } RawHost;
 
 RawHost *raw_host_new (RawFolder *folder);

@@ -178,7 +178,7 @@ add_tasks (Expansion *self, guint32 collective, gint64 start, gint64 end, gboole
   profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, length);
   for (guint32 i = 0; i < length; i++)
     keys[i] = runs[places[i]].end;
-  raw_sort_items ((gpointer *) &places, length, sizeof *places, keys);
+  raw_sort_items ((gpointer) places, length, sizeof *places, keys);
   for (guint32 i = 0; i < length; i++)
     add_task (self, collective, places[i], is_hccl);
 }

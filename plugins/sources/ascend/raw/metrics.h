@@ -41,6 +41,7 @@ typedef struct {
   double *values;
   double megahertz, cores[2];
   gsize n_blockless, n_excessive;
+  guint32 n_prefetched; /* of the readings */
 } RawCounters;
 
 /* Gives each run its readings. Returns NULL if they do not give the builder's `columns`. */

@@ -2,6 +2,9 @@
 /* Says which operator a task carries out, with its type, blocks and tensors. */
 #include "host.h"
 
+#include "append.h"
+#include "capture/hash.h"
+
 #define CORE_COMMUNICATION 9
 #define MOST_DIMENSIONS 8
 
@@ -14,13 +17,18 @@ raw_set_blocks (AscendOperatorInfo *info, guint32 coded)
 
 /* The texts are the shapes, types and formats of the inputs, and then of the outputs. */
 static void
-append_tensors (RawHost *self, const char *tensor, guint32 count)
+format_tensors (RawNames *names, RawTensors *tensors)
 {
-  for (; count > 0; count--, tensor += RAW_TENSOR_SIZE) {
+  const GString *bytes = tensors->bytes;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tensors->texts); i++)
+    start_anew (tensors->texts[i]);
+  for (const char *tensor = bytes->str; tensor < bytes->str + bytes->len;
+       tensor += RAW_TENSOR_SIZE) {
     if (U32 (tensor, 0) > 1)
       continue;
 
-    GString **texts = self->texts + (gsize) 3 * U32 (tensor, 0);
+    GString **texts = tensors->texts + (gsize) 3 * U32 (tensor, 0);
     if (texts[1]->len > 0)
       for (gsize i = 0; i < 3; i++)
         g_string_append_c (texts[i], ';');
@@ -29,10 +37,15 @@ append_tensors (RawHost *self, const char *tensor, guint32 count)
         g_string_append_c (texts[0], ',');
       profpipe_append_integer (texts[0], U32 (tensor, 12 + 4 * i));
     }
-    g_string_append (texts[1],
-                     raw_names_get_word (self->names, RAW_ENUM_DATA_TYPE, U32 (tensor, 8)));
-    g_string_append (texts[2], raw_names_get_word (self->names, RAW_ENUM_FORMAT, U32 (tensor, 4)));
+    g_string_append (texts[1], raw_names_get_word (names, RAW_ENUM_DATA_TYPE, U32 (tensor, 8)));
+    g_string_append (texts[2], raw_names_get_word (names, RAW_ENUM_FORMAT, U32 (tensor, 4)));
   }
+}
+
+static void
+append_tensors (RawHost *self, const char *tensors, guint32 count)
+{
+  append_bytes (self->tensor_bytes, tensors, (gsize) count * RAW_TENSOR_SIZE);
 }
 
 static AscendTensors
@@ -40,6 +53,28 @@ peek_tensors (GString **texts)
 {
   return texts[1]->len > 0 ? (AscendTensors){ texts[0]->str, texts[1]->str, texts[2]->str }
                            : (AscendTensors){ 0 };
+}
+
+/* Most operators have the tensors of a recent one. */
+static void
+name_tensors (RawHost *self, AscendOperatorInfo *info)
+{
+  const GString *bytes = self->tensor_bytes;
+  RawTensors *recent =
+      &self->recent[ascend_hash_bytes (bytes->str, bytes->len) % G_N_ELEMENTS (self->recent)];
+
+  if (recent->bytes == NULL) {
+    recent->bytes = g_string_new (NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS (recent->texts); i++)
+      recent->texts[i] = g_string_new (NULL);
+  }
+  if (recent->bytes->len != bytes->len ||
+      memcmp (recent->bytes->str, bytes->str, bytes->len) != 0) {
+    append_bytes (start_anew (recent->bytes), bytes->str, bytes->len);
+    format_tensors (self->names, recent);
+  }
+  info->inputs = peek_tensors (recent->texts);
+  info->outputs = peek_tensors (recent->texts + 3);
 }
 
 static const char *
@@ -148,8 +183,7 @@ raw_host_describe (RawHost *self, const RawTrack *track, guint32 context, gboole
   const char *name = NULL;
 
   *info = (AscendOperatorInfo){ 0 };
-  for (gsize i = 0; i < G_N_ELEMENTS (self->texts); i++)
-    g_string_truncate (self->texts[i], 0);
+  start_anew (self->tensor_bytes);
   if (track->is_compute)
     name = describe_node (self, track, context, is_detailed, info);
   else if (context == PROFPIPE_NONE || context == 0)
@@ -158,8 +192,7 @@ raw_host_describe (RawHost *self, const RawTrack *track, guint32 context, gboole
     return NULL;
 
   take_blocks_of_track (track, info);
-  info->inputs = peek_tensors (self->texts);
-  info->outputs = peek_tensors (self->texts + 3);
+  name_tensors (self, info);
   if (!track->is_compute || track->scope.communication == PROFPIPE_NONE)
     return name;
 

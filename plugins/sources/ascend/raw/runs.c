@@ -9,7 +9,7 @@ sort_logs (RawDevice *self)
 
   for (guint32 i = 0; i < self->n_logs; i++)
     keys[i] = (gint64) (self->logs[i].stamp << 1 | self->logs[i].is_end);
-  raw_sort_items ((gpointer *) &self->logs, self->n_logs, sizeof (RawLog), keys);
+  raw_sort_items ((gpointer) self->logs, self->n_logs, sizeof (RawLog), keys);
 }
 
 /* An end closes the latest open start of its ids. Returns how many ends have none. */

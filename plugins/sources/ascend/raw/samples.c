@@ -60,7 +60,7 @@ load_counts (RawFolder *folder, const char *kind, gsize second_size, guint32 n_u
     counts.items[counts.length++] = count;
   }
   raw_folder_report_faults (folder, kind, records.length - counts.length, IMPOSSIBLE);
-  raw_sort_items ((gpointer *) &counts.items, counts.length, sizeof (Count), times);
+  raw_sort_items ((gpointer) counts.items, counts.length, sizeof (Count), times);
   return counts;
 }
 

@@ -7,6 +7,7 @@
 
 #define MOST_RECORDS (G_MAXUINT32 / 4)
 #define PROBED_RECORDS 8
+#define PREFETCHED_BYTES 4096
 
 typedef struct {
   ProfpipeInput *input;
@@ -168,6 +169,7 @@ static gsize
 scan (Scanner *self, const Slice *slice, gsize offset)
 {
   while (offset + MAX (self->size, 4) <= slice->size) {
+    __builtin_prefetch (slice->data + MIN (offset + PREFETCHED_BYTES, slice->size));
     if (!has_magic (self, slice, offset)) {
       gsize next = skip_damage (self, slice, offset);
       if (!(offset == 0 && slice->is_late && next < self->size))

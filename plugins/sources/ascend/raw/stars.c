@@ -65,7 +65,7 @@ load_logs (RawDevice *self)
 
   self->logs = profpipe_storage_new (RawLog, records.length);
   for (guint32 i = 0; i < records.length; i++) {
-    const char *record = records.items[i];
+    const char *record = raw_records_get_next (&records, i, 0);
     guint function = FUNCTION (record);
     gboolean is_subtask = function == SUBTASK_START || function == SUBTASK_END;
     RawLog log = { .stamp = U64 (record, 8),
@@ -101,16 +101,26 @@ find_core (const RawDevice *self, const char *record, guint ffts_type)
 }
 
 static void
+sort_readings (RawDevice *self)
+{
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->n_readings);
+
+  for (guint32 i = 0; i < self->n_readings; i++)
+    keys[i] = (gint64) self->readings[i].stamp;
+  raw_sort_items ((gpointer) self->readings, self->n_readings, sizeof (RawReading), keys);
+}
+
+static void
 load_readings (RawDevice *self)
 {
   g_auto (RawRecords) records =
       raw_folder_load (self->folder, "ffts_profile.data", READING_SIZE, RAW_MAGIC_STARS);
+  gboolean is_sorted = TRUE;
+  gint64 latest = 0;
 
-  if (self->chip == RAW_CHIP_910B)
-    raw_records_sort (&records, 120);
   self->readings = profpipe_storage_new (RawReading, records.length);
   for (guint32 i = 0; i < records.length; i++) {
-    const char *record = records.items[i];
+    const char *record = raw_records_get_next (&records, i, 120);
     guint ffts_type = U8 (record, 21) >> 5;
     gboolean is_block = FUNCTION (record) == BLOCK_READING;
     RawReading reading = {
@@ -127,7 +137,12 @@ load_readings (RawDevice *self)
     raw_stars_decode_ids (self, 0, &reading.stream, &reading.task);
     if (FUNCTION (record) == TASK_READING || (is_block && self->chip == RAW_CHIP_910B))
       self->readings[self->n_readings++] = reading;
+    is_sorted = is_sorted && (i == 0 || latest <= (gint64) reading.stamp);
+    latest = (gint64) reading.stamp;
   }
+  raw_records_clear (&records);
+  if (!is_sorted)
+    sort_readings (self);
 }
 
 void

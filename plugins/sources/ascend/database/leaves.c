@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The layout is that of https://sqlite.org/fileformat2.html, sections 1.6 and 2.1. */
+#include "leaves.h"
+
+#include <string.h>
+
+#define MOST_DEPTH 20
+#define PAGE_SIZE_FIELD 16
+#define RESERVED_FIELD 20
+#define SMALLEST_PAGE 512
+#define INTERIOR_PAGE 5
+#define LEAF_PAGE 13
+#define OVERFLOW_MARGIN 35
+
+typedef struct {
+  const guint8 *file;
+  gsize page_size, usable_size, n_pages, n_visits;
+
+  guint n_columns;
+  int alias; /* the column that is the rowid, or -1 */
+  LeafValue row[LEAF_MOST_COLUMNS], null;
+  const LeafValue *wanted[LEAF_MOST_COLUMNS];
+  gint64 last;
+
+  LeafRowFunc take;
+  gpointer data;
+  GCancellable *cancellable;
+} Walk;
+
+static inline guint64
+read_be (const guint8 *at, gsize size)
+{
+  guint64 value = 0;
+
+  for (gsize i = 0; i < size; i++)
+    value = value << 8 | at[i];
+  return value;
+}
+
+/* Returns what follows it, or NULL. One of nine bytes is unusual. */
+static inline const guint8 *
+read_varint (const guint8 *at, const guint8 *end, guint64 *value)
+{
+  *value = 0;
+  for (guint i = 0; at != NULL && at < end && i < 8; i++) {
+    *value = *value << 7 | (*at & 0x7f);
+    if (*at++ < 0x80)
+      return at;
+  }
+  return NULL;
+}
+
+static inline const guint8 *
+read_value (guint64 serial, const guint8 *at, const guint8 *end, LeafValue *value)
+{
+  static const guint8 sizes[] = { 0, 1, 2, 3, 4, 6, 8, 8, 0, 0 };
+  guint64 size = serial < G_N_ELEMENTS (sizes) ? sizes[serial] : (serial - 12) / 2;
+
+  if (size > (guint64) (end - at))
+    return NULL;
+  if (serial - 1 < 7) {
+    /* The file's header lies before any value, so the word that ends with this one is there. */
+    guint64 word = GUINT64_SWAP_LE_BE (profpipe_read_le ((const char *) at + size - 8, 8));
+
+    value->type = serial == 7 ? SQLITE_FLOAT : SQLITE_INTEGER;
+    value->integer = (gint64) (word << (64 - 8 * size)) >> (64 - 8 * size);
+  } else {
+    value->type = serial == 0 ? SQLITE_NULL : serial <= 9 ? SQLITE_INTEGER : SQLITE_BLOB;
+    value->integer = serial == 9;
+  }
+  return at + size;
+}
+
+static inline gboolean
+read_row (Walk *self, const guint8 *at, const guint8 *end)
+{
+  guint64 size = 0, rowid = 0, head_size = 0, serial = 0;
+  const guint8 *start = read_varint (read_varint (at, end, &size), end, &rowid);
+
+  if (start == NULL || size > (guint64) (end - start) ||
+      size > self->usable_size - OVERFLOW_MARGIN || (gint64) rowid <= self->last)
+    return FALSE;
+  end = start + size;
+  at = read_varint (start, end, &head_size);
+  if (head_size > size)
+    return FALSE;
+
+  const guint8 *body = start + head_size;
+  for (guint i = 0; i < self->n_columns; i++)
+    if ((at = read_varint (at, start + head_size, &serial)) == NULL ||
+        (body = read_value (serial, body, end, &self->row[i])) == NULL)
+      return FALSE;
+  if (self->alias >= 0)
+    self->row[self->alias] = (LeafValue){ SQLITE_INTEGER, { (gint64) rowid } };
+  self->last = (gint64) rowid;
+  return at == start + head_size && body == end &&
+         self->take (self->data, self->last, self->wanted);
+}
+
+static gboolean
+read_page (Walk *self, guint64 number, guint depth) // NOLINT(misc-no-recursion)
+{
+  if (number < 2 || number > self->n_pages || depth > MOST_DEPTH ||
+      ++self->n_visits > self->n_pages || g_cancellable_is_cancelled (self->cancellable))
+    return FALSE;
+
+  const guint8 *page = self->file + (number - 1) * self->page_size;
+  gboolean is_leaf = page[0] == LEAF_PAGE;
+  gsize head_size = is_leaf ? 8 : 12, n_cells = read_be (page + 3, 2);
+  gsize first_cell = head_size + 2 * n_cells;
+
+  if ((!is_leaf && page[0] != INTERIOR_PAGE) || n_cells == 0 || first_cell > self->usable_size)
+    return FALSE;
+  for (gsize i = 0; i < n_cells; i++) {
+    gsize offset = read_be (page + head_size + 2 * i, 2);
+
+    if (offset < first_cell || offset + 4 > self->usable_size ||
+        !(is_leaf ? read_row (self, page + offset, page + self->usable_size)
+                  : read_page (self, read_be (page + offset, 4), depth + 1)))
+      return FALSE;
+  }
+  return is_leaf || read_page (self, read_be (page + 8, 4), depth + 1);
+}
+
+static int
+find_column (sqlite3_stmt *all, guint n_columns, const char *name)
+{
+  for (int i = 0; i < (int) n_columns; i++)
+    if (sqlite3_stricmp (sqlite3_column_name (all, i), name) == 0)
+      return i;
+  return -1;
+}
+
+/* SQLite names a rowid for the column that stands for it. */
+static gboolean
+choose_columns (Walk *self, const SqliteImage *image, const char *table, const char *const *columns)
+{
+  g_autofree char *sql = g_strdup_printf ("SELECT *, rowid FROM \"%s\"", table);
+  g_autoptr (sqlite3_stmt) all = sqlite_image_prepare (image, sql);
+
+  self->n_columns = (guint) sqlite3_column_count (all) - 1;
+  if (self->n_columns > LEAF_MOST_COLUMNS || find_column (all, self->n_columns, "rowid") >= 0)
+    return FALSE;
+  self->alias =
+      find_column (all, self->n_columns, sqlite3_column_name (all, (int) self->n_columns));
+  for (gsize i = 0; columns[i] != NULL; i++) {
+    int place = find_column (all, self->n_columns, columns[i]);
+
+    if (i == LEAF_MOST_COLUMNS || (place < 0 && *columns[i] != '\0'))
+      return FALSE;
+    self->wanted[i] = *columns[i] != '\0' ? &self->row[place] : &self->null;
+  }
+  return TRUE;
+}
+
+static gint64
+find_root (const SqliteImage *image, const char *table)
+{
+  g_autoptr (sqlite3_stmt) statement = sqlite_image_prepare (
+      image, "SELECT rootpage FROM sqlite_master WHERE type = 'table' AND name = ?");
+
+  sqlite3_bind_text (statement, 1, table, -1, SQLITE_STATIC);
+  return sqlite3_step (statement) == SQLITE_ROW ? sqlite3_column_int64 (statement, 0) : 0;
+}
+
+gboolean
+leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
+             const char *const *columns, LeafRowFunc take, gpointer data, GCancellable *cancellable)
+{
+  sqlite3_int64 image_size = 0;
+  Walk self = { sqlite3_serialize (image->database, "main", &image_size, SQLITE_SERIALIZE_NOCOPY),
+                .null = { .type = SQLITE_NULL },
+                .last = -1,
+                .take = take,
+                .data = data,
+                .cancellable = cancellable };
+  gsize size = (gsize) image_size;
+
+  /* Only a file that SQLite reads by itself has no image. */
+  if (self.file == NULL)
+    self.file = (const guint8 *) profpipe_input_get_data (input, &size);
+  self.page_size = size >= SMALLEST_PAGE ? read_be (self.file + PAGE_SIZE_FIELD, 2) : 0;
+  if (self.page_size < SMALLEST_PAGE)
+    return FALSE;
+  self.usable_size = self.page_size - self.file[RESERVED_FIELD];
+  self.n_pages = size / self.page_size;
+  return choose_columns (&self, image, table, columns) &&
+         read_page (&self, (guint64) find_root (image, table), 0);
+}
