@@ -135,6 +135,43 @@ ensure_nests (ProfpipeIndex *self)
   }
 }
 
+/* Without a list of rows, the candidates are all events, of which the slices of `roles` count. */
+static inline guint32
+pick (const ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize candidate)
+{
+  if (rows != NULL)
+    return rows[candidate];
+  return segment->kinds[candidate] == PROFPIPE_KIND_SLICE &&
+                 (roles & PROFPIPE_ROLE_BIT (segment->roles[candidate]))
+             ? (guint32) candidate
+             : PROFPIPE_NONE;
+}
+
+static inline ProfpipeIndex *
+make_index (ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize n_candidates)
+{
+  ProfpipeIndex *self = g_object_new (PROFPIPE_TYPE_INDEX, NULL);
+  guint32 row = 0;
+
+  self->segment = g_object_ref (segment);
+  self->n_tracks = segment->track_list->len;
+  self->offsets = profpipe_storage_new (guint32, (gsize) self->n_tracks + 2);
+  self->recent = profpipe_storage_new (guint32, self->n_tracks);
+
+  /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
+  for (gsize i = 0; i < n_candidates; i++)
+    if ((row = pick (segment, rows, roles, i)) != PROFPIPE_NONE)
+      self->offsets[segment->tracks[row] + 2]++;
+  for (guint32 track = 0; track < self->n_tracks; track++)
+    self->offsets[track + 2] += self->offsets[track + 1];
+  self->rows = profpipe_storage_new (guint32, (gsize) self->offsets[self->n_tracks + 1] + 1);
+  for (gsize i = 0; i < n_candidates; i++)
+    if ((row = pick (segment, rows, roles, i)) != PROFPIPE_NONE)
+      self->rows[self->offsets[segment->tracks[row] + 1]++] = row;
+  for_each_track (self, order_track);
+  return self;
+}
+
 ProfpipeIndex *
 profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
 {
@@ -142,22 +179,7 @@ profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
   for (gsize i = 0; i < n_rows; i++)
     g_return_val_if_fail (rows[i] < segment->n_events, NULL);
 
-  ProfpipeIndex *self = g_object_new (PROFPIPE_TYPE_INDEX, NULL);
-  self->segment = g_object_ref (segment);
-  self->n_tracks = segment->track_list->len;
-  self->offsets = profpipe_storage_new (guint32, (gsize) self->n_tracks + 2);
-  self->rows = profpipe_storage_new (guint32, n_rows + 1);
-  self->recent = profpipe_storage_new (guint32, self->n_tracks);
-
-  /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
-  for (gsize i = 0; i < n_rows; i++)
-    self->offsets[segment->tracks[rows[i]] + 2]++;
-  for (guint32 track = 0; track < self->n_tracks; track++)
-    self->offsets[track + 2] += self->offsets[track + 1];
-  for (gsize i = 0; i < n_rows; i++)
-    self->rows[self->offsets[segment->tracks[rows[i]] + 1]++] = rows[i];
-  for_each_track (self, order_track);
-  return self;
+  return make_index (segment, rows, 0, n_rows);
 }
 
 ProfpipeIndex *
@@ -165,14 +187,7 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
 
-  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, segment->n_events);
-  gsize n_rows = 0;
-
-  for (guint32 row = 0; row < segment->n_events; row++)
-    if (segment->kinds[row] == PROFPIPE_KIND_SLICE &&
-        (roles & PROFPIPE_ROLE_BIT (segment->roles[row])))
-      rows[n_rows++] = row;
-  return profpipe_index_new (segment, rows, n_rows);
+  return make_index (segment, NULL, roles, segment->n_events);
 }
 
 static inline gint64

@@ -66,6 +66,10 @@ test_only_bad_bytes_are_replaced (void)
   g_assert_cmpstr (test_format ("%.*s", (int) length, arguments), ==,
                    "{\"a\":\"\xef\xbf\xbd\",\"b\":null}");
   g_assert_null (profpipe_segment_get_record (segment, row, &length));
+
+  profpipe_segment_set_built_arguments (segment, row, "{\"a\":1}and more", 7);
+  g_assert_cmpstr (profpipe_segment_get_arguments (segment, row, &length), ==, "{\"a\":1}");
+  g_assert_cmpuint (length, ==, 7);
 }
 
 static void

@@ -48,6 +48,19 @@ judge_by_name (AscendDatabaseFacts *self, const char *name)
   self->has_summaries |= g_str_has_prefix (name, "analysis.db");
 }
 
+/* The frameworks and msMonitor end a file's name with its rank. */
+static int
+read_rank (const char *name)
+{
+  g_autoptr (GRegex) regex =
+      g_regex_new ("(?:_profiler|^msmonitor_\\d+_\\d+)_(\\d+)", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *digits =
+      g_regex_match (regex, name, 0, &match) ? g_match_info_fetch (match, 1) : NULL;
+
+  return digits != NULL ? (int) MIN (g_ascii_strtoull (digits, NULL, 10), G_MAXINT) : -1;
+}
+
 /* Any capture comes here to be probed, and opening a gzipped one would unpack all of it. */
 static gboolean
 begins_as_database (const char *path)
@@ -65,7 +78,6 @@ ascend_database_identify (const char *path)
   g_autoptr (Database) database =
       begins_as_database (path) ? database_open (quiet, path, NULL, NULL) : NULL;
   g_autofree char *name = g_path_get_basename (path);
-  const char *number = strstr (name, "_profiler_");
   AscendDatabaseFacts self = { .rank = -1, .device = -1, .is_open = database != NULL };
 
   if (database != NULL) {
@@ -84,7 +96,7 @@ ascend_database_identify (const char *path)
   }
   if (!self.is_whole || !(self.has_torch || self.has_device))
     judge_by_name (&self, name);
-  if (self.rank < 0 && number != NULL && g_ascii_isdigit (number[strlen ("_profiler_")]))
-    self.rank = (int) MIN (g_ascii_strtoull (number + strlen ("_profiler_"), NULL, 10), G_MAXINT);
+  if (self.rank < 0)
+    self.rank = read_rank (name);
   return self;
 }

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define MOST_COUNTER_LENGTH 32
-#define MOST_DIGITS 16
 
 typedef struct {
   AscendOperator described;
@@ -80,31 +79,48 @@ ascend_summary_add (AscendSummary *self, const AscendTask *task, guint32 event)
   profpipe_storage_append (self->rows, self->n_rows, row);
 }
 
+#define TEN(a, b) a b "0", a b "1", a b "2", a b "3", a b "4", a b "5", a b "6", a b "7", a b "8", a b "9"
+#define HUNDRED(a) TEN (a, "0"), TEN (a, "1"), TEN (a, "2"), TEN (a, "3"), TEN (a, "4"), TEN (a, "5"), TEN (a, "6"), TEN (a, "7"), TEN (a, "8"), TEN (a, "9")
+
+/* Each can be copied as four bytes from any of its digits. */
+static const char triples[1000][8] = {
+  HUNDRED ("0"), HUNDRED ("1"), HUNDRED ("2"), HUNDRED ("3"), HUNDRED ("4"),
+  HUNDRED ("5"), HUNDRED ("6"), HUNDRED ("7"), HUNDRED ("8"), HUNDRED ("9"),
+};
+
+/* The lengths of counters cannot be foreseen, so they decide as few branches as can be. */
+static inline char *
+put_whole (char *to, guint64 number)
+{
+  guint groups[6], n_groups = 0;
+
+  for (; number >= 1000; number /= 1000)
+    groups[n_groups++] = number % 1000;
+
+  guint n_zeros = (number < 100) + (number < 10);
+  to = (char *) memcpy (to, triples[number] + n_zeros, 4) + 3 - n_zeros;
+  while (n_groups > 0)
+    to = (char *) memcpy (to, triples[groups[--n_groups]], 4) + 3;
+  return to;
+}
+
 /* It writes at most MOST_COUNTER_LENGTH bytes. */
 static inline char *
 put_thousandths (char *to, double value, gboolean is_count)
 {
-  char digits[2 * MOST_DIGITS], *first = digits + MOST_DIGITS;
-
   if (!(fabs (value) < 1e15))
     return to + strlen (g_ascii_formatd (to, MOST_COUNTER_LENGTH, "%.15g", value));
 
   guint64 number = (guint64) (gint64) (fabs (value) * 1000 + 0.5);
-  guint part = number % 1000;
+  const char *part = triples[number % 1000];
   if (value < 0 && number > 0)
     *to++ = '-';
-  for (number /= 1000; *--first = (char) ('0' + number % 10), number >= 10;)
-    number /= 10;
-  /* A copy of a fixed size needs no loop. */
-  memcpy (to, first, MOST_DIGITS);
-  to += digits + MOST_DIGITS - first;
-  if (is_count && part == 0)
+  to = put_whole (to, number / 1000);
+  if (is_count && number % 1000 == 0)
     return to;
-  to[0] = '.';
-  to[1] = (char) ('0' + part / 100);
-  to[2] = (char) ('0' + part / 10 % 10);
-  to[3] = (char) ('0' + part % 10);
-  return to + (part % 10 != 0 ? 4 : 2 + (part % 100 != 0));
+  *to = '.';
+  memcpy (to + 1, part, 4);
+  return to + 2 + (part[2] != '0') + ((part[1] != '0') | (part[2] != '0'));
 }
 
 void

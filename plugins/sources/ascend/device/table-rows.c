@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define RATIO_SHIFT 6
-#define N_RECENT 8192
+#define N_RECENT 4096
 
 enum {
   STATE,

@@ -63,17 +63,15 @@ load_witness (const AscendCapture *capture, const char *kind)
              : ascend_csv_load_kind (capture, quiet, kind, NULL);
 }
 
-/* These tables leave work out: operators without a type, and what ran outside the steps. So only
- * a greater total is a disagreement. */
-static void
-check_sum (ProfpipeContext *context, ProfpipeSeverity severity, ProfpipeTable *table,
-           const char *header, const char *what, gint64 counted)
+/* Returns -1 without the column. Of a table of operators, only the kernels count. */
+static gint64
+sum_column (ProfpipeTable *table, const char *header)
 {
   int column = table != NULL ? profpipe_table_find_column (table, header) : -1;
-  gint64 stated = 0;
+  gint64 sum = 0;
 
   if (column < 0)
-    return;
+    return -1;
 
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
   int core = profpipe_table_find_column (table, "Core Type");
@@ -83,10 +81,42 @@ check_sum (ProfpipeContext *context, ProfpipeSeverity severity, ProfpipeTable *t
 
     if (ascend_role_of_task (class) == PROFPIPE_ROLE_COMPUTE &&
         profpipe_cursor_get_decimal (cursor, column, 3, &time, NULL))
-      stated = MIN (stated + CLAMP (time, 0, PROFPIPE_TIME_LIMIT), PROFPIPE_TIME_LIMIT);
+      sum = MIN (sum + CLAMP (time, 0, PROFPIPE_TIME_LIMIT), PROFPIPE_TIME_LIMIT);
   }
-  if (exceeds (stated, counted))
+  return sum;
+}
+
+/* These tables may leave work out: operators without a type, and what ran outside the steps. Unless
+ * one `is_complete`, only a greater total is a disagreement. */
+static void
+check_sum (ProfpipeContext *context, ProfpipeSeverity severity, ProfpipeTable *table,
+           gboolean is_complete, const char *header, const char *what, gint64 counted)
+{
+  gint64 stated = sum_column (table, header);
+
+  if (stated >= 0 && (exceeds (stated, counted) || (is_complete && exceeds (counted, stated))))
     tell (context, severity, what, counted, profpipe_table_get_name (table), stated);
+}
+
+/* Whether the steps are as long as the devices' work, from its first start to its last end. */
+static gboolean
+cover_all_work (ProfpipeTable *steps, const AscendLanes *lanes)
+{
+  gint64 stage = sum_column (steps, "Stage"), bubble = sum_column (steps, "Bubble"), spans = 0;
+
+  for (guint i = 0; stage > 0 && i < lanes->devices->len; i++) {
+    const AscendDeviceLanes *device = lanes->devices->pdata[i];
+    g_autoptr (ProfpipeIntervals) work =
+        profpipe_intervals_combine (device->lanes[ASCEND_LANE_KERNELS], PROFPIPE_SET_UNION,
+                                    device->lanes[ASCEND_LANE_COLLECTIVES]);
+    gsize n_bounds = 0;
+    const gint64 *bounds = profpipe_intervals_get_bounds (work, &n_bounds);
+
+    if (n_bounds > 0)
+      spans = MIN (spans + MIN (bounds[n_bounds - 1] - bounds[0], PROFPIPE_TIME_LIMIT),
+                   PROFPIPE_TIME_LIMIT);
+  }
+  return stage > 0 && ABS (spans - stage - MAX (bubble, 0)) <= SLACK_NS;
 }
 
 static void
@@ -135,11 +165,12 @@ msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
       check_lane (context, lanes, "compute", ASCEND_LANE_KERNELS, ASCEND_LANE_COMPUTING);
   gint64 communication = check_lane (context, lanes, "communication", ASCEND_LANE_COLLECTIVES,
                                      ASCEND_LANE_COMMUNICATION);
+  gboolean has_all_steps = cover_all_work (steps, lanes);
 
   check_operators (context, tasks);
-  check_sum (context, PROFPIPE_SEVERITY_DAMAGE, statistic, "Total Time(us)", "the kernels' time",
+  check_sum (context, PROFPIPE_SEVERITY_DAMAGE, statistic, FALSE, "Total Time(us)", "the kernels' time",
              sum_task_time (tasks, lanes));
-  check_sum (context, PROFPIPE_SEVERITY_GAP, steps, "Computing", "compute", compute);
-  check_sum (context, PROFPIPE_SEVERITY_GAP, steps, "Communication", "communication",
+  check_sum (context, PROFPIPE_SEVERITY_GAP, steps, has_all_steps, "Computing", "compute", compute);
+  check_sum (context, PROFPIPE_SEVERITY_GAP, steps, has_all_steps, "Communication", "communication",
              communication);
 }

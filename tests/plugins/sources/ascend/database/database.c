@@ -251,6 +251,75 @@ test_totals_are_checked (void)
   assert_contains (result ("summary.json"), "1.000 ms are missing");
 }
 
+/* As on the 910, whose summaries have less communication than its collectives. */
+static void
+test_lesser_total_of_all_work (void)
+{
+  make (CAPTURE_FILE, "capture", "");
+  make (RESULTS "/analysis.db", "analysis", "UPDATE StepTraceTime SET communication = 12");
+  assert_status (analyse ("rank_ascend_pt"), 0);
+  assert_contains (result ("summary.json"), "0.008 ms more are counted");
+
+  /* A shorter step has left work out. */
+  make (RESULTS "/analysis.db", "analysis",
+        "UPDATE StepTraceTime SET communication = 12, stage = 37");
+  assert_status (analyse ("rank_ascend_pt"), 0);
+  assert_lacks (result ("summary.json"), "more are counted");
+}
+
+/* Numbers of any width, a key that is the rowid, and a row midway at which SQLite takes over. */
+static void
+test_rows_from_pages (gconstpointer oddity)
+{
+  g_autoptr (GString) sql = g_string_new (
+      "DROP TABLE CANN_API; CREATE TABLE CANN_API (note, startNs, endNs, type, globalTid,"
+      "connectionId INTEGER PRIMARY KEY, name); BEGIN;");
+  gint64 ids[600], durations[G_N_ELEMENTS (ids)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ids); i++) {
+    ids[i] = (i > 0 ? ids[i - 1] : 10) + 1 + ((gint64) 1 << g_test_rand_int_range (0, i / 16 + 1));
+    durations[i] = g_test_rand_int_range (0, 1000);
+    g_string_append_printf (sql,
+                            "INSERT INTO CANN_API VALUES (%d, 1000000, 1000000 + %" G_GINT64_FORMAT
+                            ", 5000, 8, %" G_GINT64_FORMAT ", 0);",
+                            g_test_rand_int (), durations[i], ids[i]);
+  }
+  g_string_append_printf (sql, "UPDATE CANN_API SET %s WHERE rowid = %" G_GINT64_FORMAT "; COMMIT",
+                          (const char *) oddity, ids[g_test_rand_int_range (0, 600)]);
+  make (CAPTURE_FILE, "capture", sql->str);
+  assert_status (analyse ("rank_ascend_pt"), 0);
+
+  const char *trace = result ("trace_view.json");
+  g_assert_cmpuint (test_count (trace, "Runtime@launch"), ==, G_N_ELEMENTS (ids));
+  for (gsize i = 0; i < G_N_ELEMENTS (ids); i++) {
+    trace = strstr (trace, test_format ("\"dur\":0.%03d,\"cat\":\"\",\"args\":{\"Thread Id\":8,"
+                                        "\"level\":\"runtime\",\"connection_id\":%" G_GINT64_FORMAT "}",
+                                        (int) durations[i], ids[i]));
+    g_assert_nonnull (trace);
+  }
+}
+
+static void
+test_hardware_tables (void)
+{
+  make ("msmonitor_7_20260101000000000_12.db", "capture",
+        "DROP TABLE RANK_DEVICE_MAP; DROP TABLE PYTORCH_API; DROP TABLE IF EXISTS HBM;"
+        "CREATE TABLE HBM (deviceId, timestampNs, bandwidth, hbmId, type);"
+        "INSERT INTO STRING_IDS VALUES (900, 'read'), (901, 'write');"
+        "INSERT INTO HBM VALUES (1, 1000, 1048576, 0, 900), (1, 2000, 2097152, 0, 900),"
+        "(1, 2000, 4194304, 2, 901);"
+        "CREATE TABLE MEMCPY_INFO (globalTaskId, size, memcpyOperation);"
+        "INSERT INTO MEMCPY_INFO VALUES (0, 20000, 1);"
+        "CREATE TABLE PCIE (timestampNs); CREATE TABLE DPU_TASK (startNs)");
+  assert_status (analyse ("msmonitor_7_20260101000000000_12.db"), 3);
+  assert_contains (result ("hbm.csv"), "1,Average,1.5,4.0\r\n1,0,1.5,N/A\r\n1,2,N/A,4.0\r\n");
+  assert_contains (result ("trace_view.json"),
+                   "\"size(B)\":20000,\"bandwidth(GB/s)\":2.0,\"operation\":\"host to device\"");
+  assert_contains (result ("summary.json"), "of these tables: PCIE.");
+  assert_contains (result ("summary.json"), "the table DPU_TASK is not read");
+  assert_contains (compact ("summary.json"), "\"rank\":12");
+}
+
 /* The figures are those of the vendor's analysis.db, to its rounding. */
 static void
 test_real_communication (void)
@@ -298,6 +367,11 @@ main (int argc, char **argv)
   g_test_add_func ("/database/any-cut-is-told", test_any_cut_is_told);
   g_test_add_func ("/database/summaries-alone", test_summaries_alone);
   g_test_add_func ("/database/totals-are-checked", test_totals_are_checked);
+  g_test_add_func ("/database/lesser-total-of-all-work", test_lesser_total_of_all_work);
+  g_test_add_data_func ("/database/pages/plain", "note = 0.5", test_rows_from_pages);
+  g_test_add_data_func ("/database/pages/text", "startNs = '1000000'", test_rows_from_pages);
+  g_test_add_data_func ("/database/pages/overflow", "note = zeroblob(2000)", test_rows_from_pages);
+  g_test_add_func ("/database/hardware-tables", test_hardware_tables);
   g_test_add_func ("/database/real-files", test_real_files);
   g_test_add_func ("/database/real-communication", test_real_communication);
   add_one_result_tests ();
