@@ -27,8 +27,8 @@ static void
 reader_free (gpointer data)
 {
   Reader *self = data;
-  IdMap *maps[] = { &self->kernel_of, &self->move_of,       &self->call_of,
-                    &self->marker_of, &self->collective_of, &self->counter_of, &self->copy_of };
+  IdMap *maps[] = { &self->kernel_of,     &self->move_of,    &self->call_of, &self->marker_of,
+                    &self->collective_of, &self->counter_of, &self->copy_of };
 
   for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
     id_map_clear (maps[i]);

@@ -134,7 +134,7 @@ database_load_tasks (Reader *self)
   database_scan (self->database, "COMMUNICATION_SCHEDULE_TASK_INFO", "#globalTaskId $name $opType?",
                  take_driver, self);
   database_scan (self->database, "MEMCPY_INFO", "#globalTaskId #size? #memcpyOperation?", take_copy,
- self);
+                 self);
   sort_tasks (self);
   find_wrappers (self);
 }

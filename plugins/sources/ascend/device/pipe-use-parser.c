@@ -94,6 +94,19 @@ add_run (Sums *sums, const AscendOperator *run, const gint32 *ratios, const GArr
                         (double) MIN (MAX (wholes[unit], parts[unit]), ASCEND_RATIO_SCALE);
 }
 
+static void
+add_runs (const AscendTasks *tasks, const GArray *meanings, Sums *const *by_kernel)
+{
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (tasks->table);
+  g_autofree gint32 *ratios = g_new0 (gint32, meanings->len + 1);
+
+  for (guint32 row = 0; row < tasks->n_operators; row++) {
+    ascend_tasks_read_ratios (tasks, cursor, row, ratios);
+    add_run (by_kernel[tasks->operators[row].kernel->index], &tasks->operators[row], ratios,
+             meanings);
+  }
+}
+
 /* The group L2Cache has counts. */
 static void
 add_cache_counts (const AscendTasks *tasks, Sums *const *by_kernel)
@@ -178,9 +191,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     g_ptr_array_add (all, by_kernel[i]);
     g_hash_table_insert (by_key, g_steal_pointer (&key), by_kernel[i]);
   }
-  for (guint32 row = 0; row < tasks->n_operators; row++)
-    add_run (by_kernel[tasks->operators[row].kernel->index], &tasks->operators[row],
-             meanings->len > 0 ? ascend_tasks_get_ratios (tasks, row) : NULL, meanings);
+  add_runs (tasks, meanings, by_kernel);
   add_cache_counts (tasks, by_kernel);
   for (guint i = 0; i < all->len; i++)
     add_units (table, all->pdata[i]);

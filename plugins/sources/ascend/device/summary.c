@@ -79,8 +79,11 @@ ascend_summary_add (AscendSummary *self, const AscendTask *task, guint32 event)
   profpipe_storage_append (self->rows, self->n_rows, row);
 }
 
-#define TEN(a, b) a b "0", a b "1", a b "2", a b "3", a b "4", a b "5", a b "6", a b "7", a b "8", a b "9"
-#define HUNDRED(a) TEN (a, "0"), TEN (a, "1"), TEN (a, "2"), TEN (a, "3"), TEN (a, "4"), TEN (a, "5"), TEN (a, "6"), TEN (a, "7"), TEN (a, "8"), TEN (a, "9")
+#define TEN(a, b)                                                                                  \
+  a b "0", a b "1", a b "2", a b "3", a b "4", a b "5", a b "6", a b "7", a b "8", a b "9"
+#define HUNDRED(a)                                                                                 \
+  TEN (a, "0"), TEN (a, "1"), TEN (a, "2"), TEN (a, "3"), TEN (a, "4"), TEN (a, "5"),              \
+      TEN (a, "6"), TEN (a, "7"), TEN (a, "8"), TEN (a, "9")
 
 /* Each can be copied as four bytes from any of its digits. */
 static const char triples[1000][8] = {

@@ -172,32 +172,45 @@ ascend_tasks_read_table (AscendTasks *self)
   g_autoptr (GString) outputs = g_string_new (NULL);
   g_autoptr (GString) cells = g_string_new (NULL);
   g_autofree Recent *recent = g_new0 (Recent, N_RECENT);
-  g_autofree int *ratios =
-      ascend_tasks_choose_ratios (self, profpipe_table_get_columns (self->table));
-  Reader reader = { cursor, ascend_find_operator_columns (self->table),
+  Reader reader = { cursor,
+                    ascend_find_operator_columns (self->table),
                     .blocks = find_either (self->table, "Block Num", "Block Dim"),
                     .mix_blocks = find_either (self->table, "Mix Block Num", "Mix Block Dim"),
-                    .shapes = { inputs, outputs }, .cells = cells, .recent = recent };
+                    .shapes = { inputs, outputs },
+                    .cells = cells,
+                    .recent = recent };
 
   for (gsize i = 0; i < N_TEXTS; i++)
     reader.texts[i] = profpipe_table_find_column (self->table, headers[i]);
 
   g_autoptr (GArray) described = list_described (&reader, self->table);
   reader.described = described;
+  self->ratio_columns = ascend_tasks_choose_ratios (self, profpipe_table_get_columns (self->table));
   self->n_operators = profpipe_table_get_n_rows (self->table);
   self->operators = profpipe_storage_new (AscendOperator, self->n_operators);
-  self->ratios = profpipe_storage_new (gint32, self->n_operators * self->n_ratios);
-  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++) {
+  for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++)
     self->operators[row] = read_operator (&reader, self);
-    for (gsize i = 0; i < self->n_ratios; i++) {
-      gint64 ratio = 0;
-      ascend_tasks_get_ratios (self, row)[i] =
-          profpipe_cursor_get_decimal (cursor, ratios[i], RATIO_SHIFT, &ratio, NULL)
-              ? (gint32) CLAMP (ratio, -1, G_MAXINT32)
-              : -1;
-    }
-  }
   for (gsize i = 0; i < N_RECENT; i++)
     if (recent[i].cells != NULL)
       g_string_free (recent[i].cells, TRUE);
+}
+
+void
+ascend_tasks_read_ratios (const AscendTasks *self, ProfpipeCursor *cursor, guint32 row,
+                          gint32 *ratios)
+{
+  if (self->ratios != NULL) {
+    memcpy (ratios, ascend_tasks_get_ratios (self, row), self->n_ratios * sizeof *ratios);
+    return;
+  }
+  profpipe_cursor_seek (cursor, row);
+  /* From the last on, the row is split in one go. */
+  for (gsize i = self->n_ratios; i-- > 0;) {
+    gint64 ratio = 0;
+
+    ratios[i] =
+        profpipe_cursor_get_decimal (cursor, self->ratio_columns[i], RATIO_SHIFT, &ratio, NULL)
+            ? (gint32) CLAMP (ratio, -1, G_MAXINT32)
+            : -1;
+  }
 }

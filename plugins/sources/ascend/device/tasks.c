@@ -221,7 +221,10 @@ ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment *segment)
   self->kernels = g_ptr_array_ref (all->kernels);
   self->n_operators = all->n_operators;
   self->operators = profpipe_storage_new (AscendOperator, all->n_operators);
-  self->ratios = profpipe_storage_new (gint32, all->n_operators * all->n_ratios);
+  if (all->ratios != NULL)
+    self->ratios = profpipe_storage_new (gint32, all->n_operators * all->n_ratios);
+  else if (all->ratio_columns != NULL)
+    self->ratio_columns = g_memdup2 (all->ratio_columns, (all->n_ratios + 1) * sizeof (int));
   for (guint32 row = 0; row < all->n_operators; row++)
     self->operators[row] = all->operators[row];
   join_operators (self);
@@ -231,8 +234,9 @@ ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment *segment)
     if (self->operators[row].has_start && self->operators[row].event == PROFPIPE_NONE)
       continue;
     self->operators[n_kept] = self->operators[row];
-    memcpy (ascend_tasks_get_ratios (self, n_kept), ascend_tasks_get_ratios (all, row),
-            all->n_ratios * sizeof *all->ratios);
+    if (all->ratios != NULL)
+      memcpy (ascend_tasks_get_ratios (self, n_kept), ascend_tasks_get_ratios (all, row),
+              all->n_ratios * sizeof *all->ratios);
     rows[n_kept++] = row;
   }
   self->n_operators = n_kept;
@@ -282,6 +286,7 @@ ascend_tasks_finalize (GObject *object)
   g_clear_pointer (&self->exchanges, ascend_exchanges_free);
   g_clear_pointer (&self->tables, g_ptr_array_unref);
   g_strfreev (self->ratio_names);
+  g_free (self->ratio_columns);
   g_hash_table_unref (self->by_content);
   g_ptr_array_unref (self->kernels);
   g_string_free (self->key, TRUE);

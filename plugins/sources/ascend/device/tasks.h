@@ -55,7 +55,7 @@ struct _AscendTasks {
   guint32 n_operators;
   GPtrArray *kernels; /* of AscendKernel, each once */
   GStrv ratio_names;  /* the counters that end in `_ratio` */
-  gint32 *ratios;
+  gint32 *ratios;     /* NULL if they are still in the table, as most runs need none */
 
   /* The operators' cells in the vendor's words, a row for each; NULL if there are none. */
   ProfpipeTable *table;
@@ -70,6 +70,7 @@ struct _AscendTasks {
   GHashTable *by_content;
   GString *key;
   gsize n_ratios;
+  int *ratio_columns;
 };
 
 /* Joins each row of `table`, which may be NULL, to its event by name and start. */
@@ -86,7 +87,12 @@ int *ascend_tasks_choose_ratios (AscendTasks *self, const char *const *counters)
 /* Makes the rows from the cells of `table`. For ascend_tasks_new(). */
 void ascend_tasks_read_table (AscendTasks *self);
 
-/* An operator's value for each of `ratio_names`, times ASCEND_RATIO_SCALE; -1 if unknown. */
+/* Gives an operator's value for each of `ratio_names`, times ASCEND_RATIO_SCALE; -1 if unknown.
+ * `cursor` is one of `table`. */
+void ascend_tasks_read_ratios (const AscendTasks *self, ProfpipeCursor *cursor, guint32 row,
+                               gint32 *ratios);
+
+/* An operator's place in `ratios`. */
 static inline gint32 *
 ascend_tasks_get_ratios (const AscendTasks *self, guint32 row)
 {

@@ -168,8 +168,8 @@ msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
   gboolean has_all_steps = cover_all_work (steps, lanes);
 
   check_operators (context, tasks);
-  check_sum (context, PROFPIPE_SEVERITY_DAMAGE, statistic, FALSE, "Total Time(us)", "the kernels' time",
-             sum_task_time (tasks, lanes));
+  check_sum (context, PROFPIPE_SEVERITY_DAMAGE, statistic, FALSE, "Total Time(us)",
+             "the kernels' time", sum_task_time (tasks, lanes));
   check_sum (context, PROFPIPE_SEVERITY_GAP, steps, has_all_steps, "Computing", "compute", compute);
   check_sum (context, PROFPIPE_SEVERITY_GAP, steps, has_all_steps, "Communication", "communication",
              communication);

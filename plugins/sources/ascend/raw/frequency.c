@@ -56,8 +56,7 @@ raw_device_add_frequency (RawDevice *self)
   profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->n_frequencies);
   for (guint32 i = 0; i < self->n_frequencies; i++)
     keys[i] = self->frequencies[i].stamp;
-  raw_sort_items ((gpointer) self->frequencies, self->n_frequencies, sizeof (RawFrequency),
-                  keys);
+  raw_sort_items ((gpointer) self->frequencies, self->n_frequencies, sizeof (RawFrequency), keys);
 
   /* Changes from before the recording only set the first value. */
   for (guint32 i = 0; i < self->n_frequencies; i++) {

@@ -216,10 +216,12 @@ raw_host_free (RawHost *self)
 {
   RawRecords *records[] = { &self->tracks,      &self->captured_streams, &self->basics,
                             &self->tensors,     &self->contexts,         &self->captured,
-                            &self->collectives, &self->transfers,        &self->groups, &self->copies };
+                            &self->collectives, &self->transfers,        &self->groups,
+                            &self->copies };
   RawMap *maps[] = {
     &self->basic_of_name,      &self->context_records,     &self->captured_of_task,
-    &self->collective_of_node, &self->transfer_of_context, &self->logical_streams, &self->copy_of_stamp,
+    &self->collective_of_node, &self->transfer_of_context, &self->logical_streams,
+    &self->copy_of_stamp,
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (records); i++)

@@ -121,6 +121,7 @@ raw_device_add_marks (RawDevice *self, const RawMap *markers)
     }
   }
   for (guint32 i = 0; i < self->scheduler.length; i++)
-    if (raw_is_mark (records[i], TAG_USER_MARK) && raw_map_get (&open, MARK_INDEX (records[i])) == i)
+    if (raw_is_mark (records[i], TAG_USER_MARK) &&
+        raw_map_get (&open, MARK_INDEX (records[i])) == i)
       add_range (self, markers, records[i], records[i]);
 }

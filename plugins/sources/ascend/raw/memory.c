@@ -92,8 +92,7 @@ add_totals (RawDevice *self, const char *kind)
         U64 (record, 24) > MOST_BYTES)
       n_faulty++;
     else
-      ascend_memory_add_total (ascend_builder_get_memory (self->builder), folder->device,
-                               time,
+      ascend_memory_add_total (ascend_builder_get_memory (self->builder), folder->device, time,
                                U32 (record, 4) == EVENT_PROCESS, (gint64) U64 (record, 16),
                                (gint64) U64 (record, 24));
   }

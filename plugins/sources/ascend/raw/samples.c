@@ -195,7 +195,8 @@ add_hccs (RawDevice *self)
   raw_folder_report_faults (folder, "hccs.data", n_faulty, "are no sample");
 }
 
-/* A record has the least, the most and the mean of each, in bytes per microsecond or nanoseconds. */
+/* A record has the least, the most and the mean of each, in bytes per microsecond or nanoseconds.
+ */
 static const struct {
   const char *row, *counter, *unit;
   double scale;

@@ -8,10 +8,10 @@
 /* Patterns for kinds, which are the slices' names without their age and their numbers. */
 #define DECODED                                                                                    \
   "api_event\\.data|variable\\.capture_op_info|"                                                   \
-  "compact\\.(task_track|node_basic_info|hccl_op_info|expand_stream_spec|capture_stream_info|" \
-  "memcpy_info)|"    \
+  "compact\\.(task_track|node_basic_info|hccl_op_info|expand_stream_spec|capture_stream_info|"     \
+  "memcpy_info)|"                                                                                  \
   "additional\\.(hash_dic|type_info_dic|tensor_info|context_id_info|hccl_info|mc2_comm_info|"      \
-  "capture_op_info|logic_stream_info|msproftx|task_memory_info|static_op_mem)|"                                  \
+  "capture_op_info|logic_stream_info|msproftx|task_memory_info|static_op_mem)|"                    \
   "ts_track\\.(aiv_)?data|aicpu\\.data|lpm(Freq|Info)Conv\\.data|npu_mem\\.(data|app)|"            \
   "(npu_module_mem|l2_cache|hbm|llc|hccs|pcie)\\.data|" STARS "|" HWTS
 #define STARS "stars_soc\\.data|ffts_profile\\.data"
@@ -19,7 +19,7 @@
 
 /* These feed nothing that profpipe writes. */
 #define NEEDLESS                                                                                   \
-  "compact\\.node_attr_info|"                                                        \
+  "compact\\.node_attr_info|"                                                                      \
   "additional\\.(graph_id_map|fusion_op_info|Multi_Thread|memory_application)"
 
 /* Work on units that are not decoded, and the host's records from before the middle of 2023. */

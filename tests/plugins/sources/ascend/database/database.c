@@ -292,9 +292,10 @@ test_rows_from_pages (gconstpointer oddity)
   const char *trace = result ("trace_view.json");
   g_assert_cmpuint (test_count (trace, "Runtime@launch"), ==, G_N_ELEMENTS (ids));
   for (gsize i = 0; i < G_N_ELEMENTS (ids); i++) {
-    trace = strstr (trace, test_format ("\"dur\":0.%03d,\"cat\":\"\",\"args\":{\"Thread Id\":8,"
-                                        "\"level\":\"runtime\",\"connection_id\":%" G_GINT64_FORMAT "}",
-                                        (int) durations[i], ids[i]));
+    trace =
+        strstr (trace, test_format ("\"dur\":0.%03d,\"cat\":\"\",\"args\":{\"Thread Id\":8,"
+                                    "\"level\":\"runtime\",\"connection_id\":%" G_GINT64_FORMAT "}",
+                                    (int) durations[i], ids[i]));
     g_assert_nonnull (trace);
   }
 }

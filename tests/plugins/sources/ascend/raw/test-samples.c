@@ -26,9 +26,8 @@ test_hbm (gconstpointer is_second_version)
 {
   begin_with_kernel (5);
   if (is_second_version != NULL)
-    stage_write_json (PROFILE "/device_0/info.json.0",
-                      "{'platform_version':'5','version':'2.0',"
-                      "'DeviceInfo':[{'hwts_frequency':'1000'}]}");
+    stage_write_json (PROFILE "/device_0/info.json.0", "{'platform_version':'5','version':'2.0',"
+                                                       "'DeviceInfo':[{'hwts_frequency':'1000'}]}");
   for (guint64 sample = 1; sample <= 3; sample++)
     for (guint64 series = 0; series < 4; series++) {
       guint64 count = (series + 1) * sample * MEGABYTE / 32, time = sample * 100000;
@@ -38,9 +37,9 @@ test_hbm (gconstpointer is_second_version)
              FIELDS ({ 8, 4, series % 2 }, { 12, 4, series / 2 }, { 16, 8, count },
                      { 24, 8, EPOCH + time * 1000 }));
       else
-        put ("hbm.data", 24,
-             FIELDS ({ 0, 8, time }, { 8, 8, count }, { 16, 4, series % 2 },
-                     { 20, 4, series / 2 }));
+        put (
+            "hbm.data", 24,
+            FIELDS ({ 0, 8, time }, { 8, 8, count }, { 16, 4, series % 2 }, { 20, 4, series / 2 }));
     }
   g_assert_cmpstr (get_result ("hbm.csv", 0), ==,
                    "Device_id,Metric,Read(MB/s),Write(MB/s)\r\n0,Average,33.333,50.0\r\n"
