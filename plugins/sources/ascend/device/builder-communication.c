@@ -28,24 +28,18 @@ get_group_track (AscendBuilder *self, int device, const char *group, gint64 plan
   return builder_get_track (self, place, layer, title, -1);
 }
 
-static const char *
-get_valid (AscendBuilder *self, const char *text)
-{
-  return profpipe_segment_get_string (self->segment,
-                                      profpipe_segment_intern (self->segment, text, -1));
-}
-
 static void
 add_exchange (AscendBuilder *self, const AscendCollective *collective, guint32 name, guint32 row)
 {
   AscendExchanges *exchanges = self->tasks->exchanges;
-  g_autofree char *id = collective->group_id != NULL
-                            ? g_strdup (collective->group_id)
-                            : g_strdup_printf ("%" G_GUINT64_FORMAT,
-                                               hash_group_id (get_valid (self, collective->group)));
+  g_autofree char *id =
+      collective->group_id != NULL
+          ? g_strdup (collective->group_id)
+          : g_strdup_printf ("%" G_GUINT64_FORMAT,
+                             hash_group_id (builder_keep (self, collective->group)));
   AscendExchange exchange = {
     profpipe_segment_get_string (self->segment, name),
-    get_valid (self, id),
+    builder_keep (self, id),
     .event = row,
   };
 

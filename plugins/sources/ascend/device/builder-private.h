@@ -73,6 +73,9 @@ guint32 builder_get_track (AscendBuilder *self, BuilderPlace place, const char *
 /* Interns a name. What is known of it lasts until the next call. */
 BuilderName *builder_get_name (AscendBuilder *self, const char *name, guint32 *id);
 
+/* A valid copy that lasts as long as the segment. */
+const char *builder_keep (AscendBuilder *self, const char *text);
+
 /* These gather the arguments of the next event. A key is a literal. */
 #define BUILDER_KEY(self, key) APPEND_LITERAL ((self)->text, ",\"" key "\":")
 #define BUILDER_PUT_TEXT(self, key, value)                                                         \

@@ -3,6 +3,7 @@ ascend_sources += files(
   'builder.c',
   'builder-communication.c',
   'builder-overlap.c',
+  'builder-tasks.c',
   'chips.c',
   'exchanges.c',
   'fields.c',

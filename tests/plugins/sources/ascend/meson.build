@@ -32,6 +32,7 @@ test_specs += {
       ascend_folder / 'device/builder.c',
       ascend_folder / 'device/builder-communication.c',
       ascend_folder / 'device/builder-overlap.c',
+      ascend_folder / 'device/builder-tasks.c',
       ascend_folder / 'device/exchanges.c',
       ascend_folder / 'device/lanes.c',
       ascend_folder / 'device/memory-tables.c',

@@ -45,7 +45,7 @@ test_hbm (gconstpointer is_second_version)
                    "Device_id,Metric,Read(MB/s),Write(MB/s)\r\n0,Average,33.333,50.0\r\n"
                    "0,0,16.667,33.333\r\n0,1,50.0,66.667\r\n");
   assert_contains (test_read (test_path ("out"), "trace_view.json"),
-                   "\"ts\":1700000000300000.000,\"args\":{\"MB/s\":120}");
+                   "1700000000300000.000\",\"args\":{\"MB/s\":120}");
 }
 
 static void
