@@ -20,7 +20,6 @@ typedef struct {
   int alias; /* the column that is the rowid, or -1 */
   LeafValue row[LEAF_MOST_COLUMNS], null;
   const LeafValue *wanted[LEAF_MOST_COLUMNS];
-  gint64 last;
 
   LeafRowFunc take;
   gpointer data;
@@ -77,8 +76,7 @@ read_row (Walk *self, const guint8 *at, const guint8 *end)
   guint64 size = 0, rowid = 0, head_size = 0, serial = 0;
   const guint8 *start = read_varint (read_varint (at, end, &size), end, &rowid);
 
-  if (start == NULL || size > (guint64) (end - start) ||
-      size > self->usable_size - OVERFLOW_MARGIN || (gint64) rowid <= self->last)
+  if (start == NULL || size > (guint64) (end - start) || size > self->usable_size - OVERFLOW_MARGIN)
     return FALSE;
   end = start + size;
   at = read_varint (start, end, &head_size);
@@ -92,9 +90,8 @@ read_row (Walk *self, const guint8 *at, const guint8 *end)
       return FALSE;
   if (self->alias >= 0)
     self->row[self->alias] = (LeafValue){ SQLITE_INTEGER, { (gint64) rowid } };
-  self->last = (gint64) rowid;
   return at == start + head_size && body == end &&
-         self->take (self->data, self->last, self->wanted);
+         self->take (self->data, (gint64) rowid, self->wanted);
 }
 
 static gboolean
@@ -169,10 +166,7 @@ leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
 {
   sqlite3_int64 image_size = 0;
   Walk self = { sqlite3_serialize (image->database, "main", &image_size, SQLITE_SERIALIZE_NOCOPY),
-                .null = { .type = SQLITE_NULL },
-                .last = -1,
-                .take = take,
-                .data = data,
+                .null = { .type = SQLITE_NULL }, .take = take, .data = data,
                 .cancellable = cancellable };
   gsize size = (gsize) image_size;
 

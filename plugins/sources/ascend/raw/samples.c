@@ -9,7 +9,7 @@
 
 #define MEGABYTE 0x1p20
 #define HBM_BYTES_PER_COUNT 32
-#define LLC_BYTES_PER_COUNT 64
+#define LLC_BYTES_PER_COUNT 4096 /* as msprof reckons */
 #define MOST_CACHES 16
 #define PCIE_SIZE 96
 #define PCIE_FIGURES 21

@@ -300,6 +300,24 @@ test_rows_from_pages (gconstpointer oddity)
   }
 }
 
+/* A cell is its size, its rowid and its record. */
+static void
+test_wrong_rowid_costs_no_row (void)
+{
+  const char cell[] = "\x01\x07\x03\x03\x02\x05\x09\x08";
+  g_autofree char *data = NULL;
+  gsize size = 0;
+
+  g_assert_true (g_file_get_contents (make (CAPTURE_FILE, "capture", ""), &data, &size, NULL));
+
+  char *rowid = memmem (data, size, cell, sizeof cell - 1);
+  g_assert_nonnull (rowid);
+  *rowid = 100;
+  test_write (CAPTURE_FILE, data, (gssize) size);
+  assert_status (analyse ("rank_ascend_pt"), 0);
+  g_assert_cmpuint (test_count (result ("trace_view.json"), "Node@launch"), ==, 3);
+}
+
 static void
 test_hardware_tables (void)
 {
@@ -372,6 +390,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/database/pages/plain", "note = 0.5", test_rows_from_pages);
   g_test_add_data_func ("/database/pages/text", "startNs = '1000000'", test_rows_from_pages);
   g_test_add_data_func ("/database/pages/overflow", "note = zeroblob(2000)", test_rows_from_pages);
+  g_test_add_func ("/database/pages/wrong-rowid", test_wrong_rowid_costs_no_row);
   g_test_add_func ("/database/hardware-tables", test_hardware_tables);
   g_test_add_func ("/database/real-files", test_real_files);
   g_test_add_func ("/database/real-communication", test_real_communication);

@@ -64,7 +64,7 @@ static void
 test_llc (void)
 {
   const guint64 counts[][2] = {
-    { 0x00, MEGABYTE / 64 }, { 0x01, MEGABYTE / 32 }, { 0x03, 1 }, { 0x37, 2 }, { 0x21, 4 }
+    { 0x00, MEGABYTE / 4096 }, { 0x01, MEGABYTE / 2048 }, { 0x03, 1 }, { 0x37, 2 }, { 0x21, 4 }
   };
 
   begin_with_kernel (5);
