@@ -183,20 +183,10 @@ add_flows (Reader *reader, const ProfpipeIniEntry *list, GError **error)
 }
 
 static gboolean
-add_standard (Reader *reader, const ProfpipeIniEntry *key, gboolean hooks, GError **error)
+add_group (Reader *reader, const char *group, gboolean hooks, guint line, GError **error)
 {
-  g_autofree char *text = profpipe_ini_unquote (key != NULL ? key->raw : "false");
-  g_autoptr (GPtrArray) missing = NULL;
-  guint line = key != NULL ? key->line : 0;
-  gboolean wanted;
+  g_autoptr (GPtrArray) missing = profpipe_pipeline_list_missing (reader->pipeline, group, hooks);
 
-  reader->line = line;
-  if (!profpipe_parse_boolean (text, &wanted, error))
-    return FALSE;
-  if (!wanted)
-    return TRUE;
-
-  missing = profpipe_pipeline_list_missing (reader->pipeline, PROFPIPE_GROUP_STANDARD, hooks);
   for (guint i = 0; i < missing->len; i++) {
     ProfpipeEntry *entry;
 
@@ -209,6 +199,34 @@ add_standard (Reader *reader, const ProfpipeIniEntry *key, gboolean hooks, GErro
   return TRUE;
 }
 
+/* A parser brings those of the group that bears its name. */
+static gboolean
+add_companions (Reader *reader, GError **error)
+{
+  GPtrArray *entries = reader->pipeline->entries;
+
+  for (guint i = 0; i < entries->len; i++) {
+    const ProfpipeEntry *parser = entries->pdata[i];
+
+    if (!add_group (reader, parser->kind->name, FALSE, parser->line, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+add_standard (Reader *reader, const ProfpipeIniEntry *key, gboolean hooks, GError **error)
+{
+  g_autofree char *text = profpipe_ini_unquote (key != NULL ? key->raw : "false");
+  guint line = key != NULL ? key->line : 0;
+  gboolean wanted;
+
+  reader->line = line;
+  if (!profpipe_parse_boolean (text, &wanted, error))
+    return FALSE;
+  return !wanted || add_group (reader, PROFPIPE_GROUP_STANDARD, hooks, line, error);
+}
+
 static gboolean
 add_stages (Reader *reader, const ProfpipeIniSection *top, GError **error)
 {
@@ -217,7 +235,7 @@ add_stages (Reader *reader, const ProfpipeIniSection *top, GError **error)
   GPtrArray *entries = reader->pipeline->entries;
 
   if ((flows != NULL && !add_flows (reader, flows, error)) ||
-      !add_standard (reader, standard, FALSE, error))
+      !add_standard (reader, standard, FALSE, error) || !add_companions (reader, error))
     return FALSE;
   for (guint i = 0, n_parsers = entries->len; i < n_parsers; i++) {
     ProfpipeEntry *parser = entries->pdata[i];

@@ -42,7 +42,8 @@ G_DECLARE_FINAL_TYPE (ProfpipeDescription, profpipe_description, PROFPIPE, DESCR
  * @PROFPIPE_TRAIT_GROUP: a name under which `--hooks` selects it with others. The stages of the
  *   group `standard` serve every source, and `standard = true` adds them to a pipeline. A source
  *   of the group `self-contained` reads no file beside the one that it is given, so its cached
- *   results outlast changes to those
+ *   results outlast changes to those. A parser whose group is the name of another parser joins each
+ *   pipeline file that lists that one
  * @PROFPIPE_TRAIT_MIRRORS: what a vendor's viewer looks for in the folder of a job's rank. A name
  *   that ends in `/` is a folder, which gets a hard link to each result. Any other is a file of the
  *   capture to copy, where `*` stands for a part that varies; without one, no folder is made

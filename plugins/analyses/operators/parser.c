@@ -101,6 +101,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_TABLE_MODULE_STATS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_GRADIENT_LINKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");
+  profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "analysis");
 }
 
 static void

@@ -42,6 +42,26 @@ test_pipeline (void)
                  0);
 }
 
+/* A file that lists its parsers one by one knows of `analysis`, and not of `operators`. */
+static void
+test_listed_analysis (void)
+{
+  test_write ("op_summary.csv",
+              "Op Name,OP Type,Task Type,Task Start Time(us),Task Duration(us),aiv_scalar_ratio\n"
+              "loop,A,AI_VECTOR_CORE,1000000,60000,1\nindex,B,AI_CPU,1060000,10000,0\n",
+              -1);
+  test_write ("listed.ini",
+              "[pipeline]\nflows = device;derived\n[flow device]\nparsers = "
+              "msprof;relation;pipe-use\n[flow derived]\nparsers = step-filter;breakdown;analysis\n",
+              -1);
+  assert_status (test_profpipe ("--pipeline", "listed.ini", "op_summary.csv", "-o", "new"), 0);
+
+  const char *summary = test_read (test_path ("new"), "summary.json");
+  assert_contains (summary, "\"fallback_ns\": 10000000");
+  assert_contains (summary, "\"underused-hardware\"");
+  assert_contains (summary, "\"cpu-fallback\"");
+}
+
 static void
 test_summary (void)
 {
@@ -85,6 +105,7 @@ void
 commands_add_stored_tests (void)
 {
   commands_add_test ("/stored/pipeline", test_pipeline);
+  commands_add_test ("/stored/listed-analysis", test_listed_analysis);
   commands_add_test ("/stored/summary", test_summary);
 #ifdef HAVE_SQLITE
   commands_add_test ("/stored/database", test_database);
