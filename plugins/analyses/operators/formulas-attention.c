@@ -37,11 +37,22 @@ count_causal_pairs (double queries, double keys, gboolean start_together)
                                              : queries * keys - shorter * shorter / 2;
 }
 
-/* numbers: the queries, the flag of causality. */
+static gboolean
+is_flag (ProfpipeCall *call, int position)
+{
+  return g_strv_contains (
+      (const char *const[]){ "True", "False", NULL },
+      profpipe_call_get_part (call, PROFPIPE_FIELD_ARGUMENTS, (guint) position));
+}
+
+/* numbers: the queries, the flag of causality. Some releases have one more argument before it. */
 static void
 cost_batched (ProfpipeCall *call, const Formula *formula)
 {
   int query = formula->numbers[0], flag = formula->numbers[1];
+
+  flag += !is_flag (call, flag) && is_flag (call, flag + 1);
+
   gboolean heads_first = (formula->flags & FORMULA_HEADS_FIRST) != 0;
   double queries = dimension (query, heads_first ? -2 : -3);
   double keys = dimension (query + 1, heads_first ? -2 : -3);
@@ -146,10 +157,12 @@ const Formula attention_formulas[] = {
   { "aten::_flash_attention_forward", ATTENTION, cost_batched, { 0, 8 } },
   { "aten::_flash_attention_backward", ATTENTION, cost_batched, { 1, 11 }, BACKWARD },
   { "FlashAttnFunc", ATTENTION, cost_batched, { 0, 5 }, FORMULA_WRAPS },
-  { "flash_attn::_flash_attn_forward aiter::_flash_attn_forward",
+  { "flash_attn::_flash_attn_forward aiter::_flash_attn_forward aiter::mha_fwd aiter::fmha_v3_fwd",
     ATTENTION, cost_batched, { 0, 5 }, FORMULA_WINDOW },
   { "flash_attn::_flash_attn_backward", ATTENTION, cost_batched, { 1, 10 }, BACKWARD | FORMULA_WINDOW },
   { "aiter::mha_bwd", ATTENTION, cost_batched, { 1, 8 }, BACKWARD | FORMULA_WINDOW },
+  { "aiter::wrapper_fmha_v3_fwd", ATTENTION, cost_batched, { 1, 6 }, FORMULA_WINDOW },
+  { "aiter::wrapper_fmha_v3_bwd", ATTENTION, cost_batched, { 1, 9 }, BACKWARD | FORMULA_WINDOW },
   { "flash_attn::_flash_attn_varlen_forward", ATTENTION, cost_packed, { 0, 9, 5 } },
   { "flash_attn::_flash_attn_varlen_backward", ATTENTION, cost_packed, { 1, 15, 11 }, BACKWARD },
   { "aiter::mha_batch_prefill", ATTENTION, cost_packed, { 0, 12, 6 }, FORMULA_WHOLE_CACHE },

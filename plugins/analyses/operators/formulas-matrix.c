@@ -62,6 +62,40 @@ cost_grouped (ProfpipeCall *call, const Formula *formula)
       bytes (0) + bytes (1) + results * elements (0) / inner * columns * MAX (size (0), 2), FALSE);
 }
 
+/* A weight's gradient from [T, K] and [T, N]. Each group has a result, and a length among the
+ * arguments; without those, one result is counted. */
+static void
+cost_grouped_gradient (ProfpipeCall *call, const Formula *formula)
+{
+  double result = dimension (0, 1) * dimension (1, 1);
+
+  if (rank (0) == 2 && rank (1) == 2 && dimension (0, 0) == dimension (1, 0))
+    profpipe_call_set_cost (call, 2 * dimension (0, 0) * result,
+                            bytes (0) + bytes (1) + MAX (elements (2), 1) * result * size (0),
+                            !(elements (2) > 0));
+}
+
+/* The matrices stand before their scales, and each has a flag of transposition. */
+static void
+cost_flagged_product (ProfpipeCall *call, const Formula *formula)
+{
+  double inner = dimension (0, value (5, 0) == 1 ? 0 : 1);
+  double result = elements (0) / inner * elements (2) / inner;
+
+  profpipe_call_set_cost (call, 2 * result * inner, count_all_bytes (call) + 2 * result,
+                          isnan (value (5, 0)));
+}
+
+/* [M, K] by [N, K] in 8 bits. Whether or not the result is an argument, it counts once. */
+static void
+cost_quantised_linear (ProfpipeCall *call, const Formula *formula)
+{
+  double result = elements (0) / dimension (0, -1) * dimension (1, 0);
+
+  profpipe_call_set_cost (call, 2 * elements (0) * dimension (1, 0),
+                          bytes (0) + bytes (1) + 2 * result, FALSE);
+}
+
 /* Tokens [T, H], gate and up weights [E, 2I, H], down weights, and the choices [T, k]. Which
  * experts were hit is not recorded; with even routing each is missed with a known chance. */
 static void
@@ -176,7 +210,20 @@ const Formula matrix_formulas[] = {
   { "aten::_scaled_mm", PRODUCT, cost_scaled },
   { "aten::_int_mm", PRODUCT, cost_integer_product },
   { "aiter::gemm_a16w16 vllm::rocm_unquantized_gemm", PRODUCT, cost_linear, { 2 }, FORMULA_WRAPS },
-  { "aten::_grouped_mm primus_turbo::grouped_gemm", PRODUCT, cost_grouped },
+  { "aiter::gemm_a8w8_ck aiter::gemm_a8w8_bpreshuffle aiter::gemm_a8w8_bpreshuffle_ck "
+    "aiter::gemm_a8w8_blockscale_ck aiter::gemm_a8w8_blockscale_cktile "
+    "aiter::gemm_a8w8_blockscale_bpreshuffle_ck aiter::gemm_a8w8_blockscale_bpreshuffle_cktile "
+    "vllm::rocm_aiter_triton_gemm_a8w8_blockscale",
+    PRODUCT, cost_quantised_linear },
+  { "primus_turbo::hipblaslt_gemm_fp8 primus_turbo_cpp_extension::hipblaslt_gemm_fp8", PRODUCT,
+    cost_flagged_product },
+  { "aten::_grouped_mm primus_turbo::grouped_gemm primus_turbo::grouped_gemm_impl "
+    "primus_turbo_cpp_extension::grouped_gemm primus_turbo_cpp_extension::ck_grouped_gemm",
+    PRODUCT, cost_grouped },
+  { "primus_turbo::grouped_gemm_variable_k primus_turbo::grouped_gemm_variable_k_impl "
+    "primus_turbo_cpp_extension::grouped_gemm_variable_k "
+    "primus_turbo_cpp_extension::ck_grouped_gemm_variable_k",
+    PRODUCT, cost_grouped_gradient },
   { "aiter::fused_moe_ vllm::rocm_aiter_fused_moe vllm::inplace_fused_experts "
     "vllm::outplace_fused_experts",
     PRODUCT, cost_experts },

@@ -139,9 +139,10 @@ cost_by_category (ProfpipeCall *call, KernelClass category)
 const Formula streaming_formulas[] = {
   { "aten::native_layer_norm aten::native_group_norm aiter::_groupnorm_run",
     NORM, cost_passes, { 0, 5, 2 }, FORMULA_WITH_WEIGHTS },
-  { "aten::_fused_rms_norm", NORM, cost_passes, { 0, 4, 2 }, FORMULA_WITH_WEIGHTS },
+  { "aten::_fused_rms_norm aiter::rms_norm", NORM, cost_passes, { 0, 4, 2 }, FORMULA_WITH_WEIGHTS },
   { "_C::rms_norm aiter::rmsnorm", NORM, cost_passes, { 1, 4, 2 }, FORMULA_WITH_WEIGHTS },
-  { "_C::fused_add_rms_norm aiter::add_rmsnorm", NORM, cost_passes, { 0, 5, 4 }, FORMULA_WITH_WEIGHTS },
+  { "_C::fused_add_rms_norm aiter::add_rmsnorm aiter::rmsnorm2d_fwd_with_add_ck",
+    NORM, cost_passes, { 0, 5, 4 }, FORMULA_WITH_WEIGHTS },
   { "aten::native_batch_norm aten::miopen_batch_norm aten::cudnn_batch_norm", NORM, cost_batch_norm },
   { "aten::native_batch_norm_backward aten::miopen_batch_norm_backward "
     "aten::cudnn_batch_norm_backward aten::native_layer_norm_backward "
@@ -154,7 +155,8 @@ const Formula streaming_formulas[] = {
   { "aten::silu aten::silu_ aten::gelu aten::gelu_ aten::relu aten::relu_ aten::clamp aten::clamp_ "
     "aten::clamp_min aten::clamp_min_ aten::clamp_max aten::sigmoid aten::sigmoid_ aten::tanh "
     "aten::tanh_ aten::neg aten::rsqrt aten::sqrt aten::exp aten::log aten::abs aten::sin "
-    "aten::cos aten::erf aten::reciprocal aten::leaky_relu aten::hardswish aten::native_dropout",
+    "aten::cos aten::erf aten::reciprocal aten::leaky_relu aten::hardswish aten::native_dropout "
+    "aten::cumsum",
     ELEMENTWISE, cost_passes, { 0, 1, 2 } },
   { "aten::add aten::add_ aten::sub aten::sub_ aten::mul aten::mul_ aten::div aten::div_ aten::pow "
     "aten::maximum aten::minimum aten::masked_fill_ aten::lerp_ aten::threshold_backward "
