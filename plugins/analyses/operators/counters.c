@@ -67,6 +67,21 @@ find_use (const Kernel *kernel)
   return MAX ((ratios[UNIT_VECTOR] + load + ratios[UNIT_STORE]) / 0.9, busiest / 0.7);
 }
 
+/* The scalar unit issues the others' instructions. If it is busier than all of them together, they
+ * wait for it, however well they are used. */
+static double
+weigh_scalar (const Kernel *kernel, double use)
+{
+  const double *ratios = kernel->ratios;
+  double scalar = ratios[UNIT_SCALAR];
+  double excess = scalar - ratios[UNIT_MATRIX] - ratios[UNIT_VECTOR] -
+                  MAX (ratios[UNIT_LOAD], ratios[UNIT_CACHE]) - ratios[UNIT_STORE];
+
+  if (scalar >= 0.7 && use < 0.5)
+    return scalar * (1 - MAX (use, 0.05));
+  return scalar >= 0.85 && excess >= 0.1 ? excess : 0;
+}
+
 /* The share of a kernel's time that curing a fault would gain, and the ratio that shows it. */
 static double
 weigh (const Kernel *kernel, Fault fault, double *ratio)
@@ -82,7 +97,7 @@ weigh (const Kernel *kernel, Fault fault, double *ratio)
     return 0.9 * *ratio;
   case FAULT_SCALAR:
     *ratio = ratios[UNIT_SCALAR];
-    return *ratio >= 0.7 && use < 0.5 ? *ratio * (1 - MAX (use, 0.05)) : 0;
+    return weigh_scalar (kernel, use);
   case FAULT_CONFLICT:
     *ratio = ratios[UNIT_CONFLICT];
     return *ratio >= 0.3 ? *ratio / 2 : 0;

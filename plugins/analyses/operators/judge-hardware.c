@@ -22,9 +22,9 @@ static const struct {
                        "inputs to a narrower type, or replace it with an equivalent that they "
                        "have." },
   [FAULT_SCALAR] = { UNDERUSED, "scalar", 0.05, "is held back by the scalar unit",
-                     "The matrix and vector units wait while it works element by element. Use "
-                     "the library's operator, or move its loops to vector instructions on larger "
-                     "tiles." },
+                     "The matrix and vector units wait while it works through elements or small "
+                     "tiles. Use the library's operator, or move its loops to vector instructions "
+                     "on larger tiles." },
   [FAULT_CONFLICT] = { UNDERUSED, "bank-conflict", 0.05, "stalls on conflicts between memory banks",
                        "Pad or stagger its buffers in local memory, so that accesses at one time "
                        "fall into different banks." },

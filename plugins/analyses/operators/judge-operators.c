@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Operators far below their roofline, and conversions that take much of the compute. */
+#include <string.h>
+
 #include "counters.h"
 
 #define POOR 0.4
@@ -141,6 +143,48 @@ get_kind (ProfpipeEvent kernel)
   return *type != '\0' ? type : profpipe_event_get_name (kernel);
 }
 
+static const char *
+advise_on_layout (const Group *group, const char *kernel)
+{
+  g_auto (GStrv) types =
+      g_strsplit (group->texts[TEXT_TYPES] != NULL ? group->texts[TEXT_TYPES] : "", ";", 3);
+  gboolean is_copy = g_str_equal (group->name, "aten::copy_") && g_strv_length (types) >= 2;
+
+  if (strstr (kernel, "TransData") != NULL)
+    return "Let tensors stay in the device's internal formats (allow_internal_format in "
+           "torch_npu), and avoid reshaping them between the operators that want those.";
+  if (group->category == KERNEL_CLASS_CONVOLUTION ||
+      g_regex_match_simple ("nchwToNhwc|nhwcToNchw|batched_transpose", kernel, 0, 0))
+    return "The library turns the tensors of each convolution: keep the model and its input in the "
+           "channels-last layout.";
+  if (is_copy ? !g_str_equal (types[0], types[1]) : strstr (kernel, "Cast") != NULL)
+    return "It changes types: keep tensors in one type, or fuse the casts with their neighbours by "
+           "compiling the model or by using a fused norm.";
+  return is_copy ? "It copies tensors to make them contiguous: pass views to operators that take "
+                   "strides, or fuse the copies with their neighbours by compiling the model."
+                 : "Keep tensors in one type and in the order of axes that their next operator "
+                   "wants, or fuse the conversions with their neighbours by compiling the model.";
+}
+
+/* The group that has the longest run of a kind of kernel under an operator's name. */
+static const Group *
+find_converter (const Judge *self, const Loss *loss, const char *kernel, const char *cause)
+{
+  const Group *found = NULL;
+  gint64 longest = -1;
+
+  for (const guint32 *item = loss->items; item < loss->items + loss->length; item++) {
+    const Group *group = self->device->work[*item].group;
+
+    if (get_duration (self, *item) > longest && g_str_equal (group->name, cause) &&
+        g_str_equal (get_kind (self->device->events[*item]), kernel)) {
+      longest = get_duration (self, *item);
+      found = group;
+    }
+  }
+  return found;
+}
+
 void
 judge_layout (const Judge *self)
 {
@@ -171,9 +215,8 @@ judge_layout (const Judge *self)
   g_autofree char *subject = g_strdup_printf (
       "Casts and changes of layout take %.0f%% of the compute", 100 * loss.total / self->compute);
   g_autofree char *advice = g_strdup_printf (
-      "The largest part, %s, is %s%s. Keep tensors in one type and in the layout that the kernels "
-      "want: channels-last on a GPU, the internal formats (allow_internal_format) on Ascend.",
-      amount, has_operator ? "within " : "", name);
+      "The largest part, %s, is %s%s. %s", amount, has_operator ? "within " : "", name,
+      advise_on_layout (find_converter (self, &loss, kernel, cause), kernel));
   ProfpipeFinding *finding = loss_report (&loss, self, "layout-conversion", subject, advice);
 
   profpipe_finding_set_text (finding, "kernel", kernel);

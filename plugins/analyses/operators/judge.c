@@ -3,6 +3,7 @@
 
 #define LEAST_GAIN (500 * MICROSECOND)
 #define LEAST_SHARE_OF_SPAN 0.005
+#define NAMES_BEYOND_CHANCE 8
 
 void
 loss_clear (Loss *self)
@@ -90,6 +91,23 @@ measure_alone (const Device *device)
   return alone;
 }
 
+/* A profiler that only counts, such as CUPTI's of ranges, shares the capture's length out evenly. */
+static gboolean
+has_made_up_times (const Device *device)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new (NULL, NULL);
+
+  for (gsize i = 1; i < device->n_work; i++) {
+    ProfpipeEvent event = device->events[i], before = device->events[i - 1];
+
+    if (profpipe_event_get_duration (event) != profpipe_event_get_duration (before) ||
+        profpipe_event_get_start (event) != profpipe_event_get_end (before))
+      return FALSE;
+    g_hash_table_add (names, (gpointer) profpipe_event_get_name (event));
+  }
+  return g_hash_table_size (names) >= NAMES_BEYOND_CHANCE;
+}
+
 void
 judge_devices (Study *self)
 {
@@ -101,6 +119,16 @@ judge_devices (Study *self)
 
   for (guint number = 0; number < self->n_devices; number++) {
     const Device *device = &self->devices[number];
+
+    if (has_made_up_times (device)) {
+      profpipe_context_report_coded (
+          self->context, PROFPIPE_SEVERITY_GAP, "even-durations", NULL,
+          "device %d: all kernels are equally long, as when a profiler only counts, so their times "
+          "are not judged; record again without counters to measure them",
+          profpipe_device_get_number (device->object));
+      continue;
+    }
+
     profpipe_autostorage gint64 *alone = measure_alone (device);
     ProfpipeIntervals *compute =
         profpipe_device_get_intervals (device->object, PROFPIPE_ACTIVITY_COMPUTE);

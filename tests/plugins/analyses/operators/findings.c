@@ -114,6 +114,44 @@ test_no_attention (void)
 }
 
 static void
+test_layout_advice (void)
+{
+  static const struct {
+    const char *operator_name, *types, *kernel, *advice;
+  } cases[] = {
+    { "aten::convolution", BF16, "transpose_NCHW2CNHW", "channels-last" },
+    { "aten::copy_", "float;" BF16, "direct_copy", "changes types" },
+    { "aten::copy_", BF16, "direct_copy", "contiguous" },
+    { "npu::format_cast", BF16, "TransData", "allow_internal_format" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Workload) workload = workload_new ("'name':'Acme 9000'");
+
+    workload_enter_call (workload, cases[i].operator_name, "[[8,8],[8,8]]", cases[i].types, NULL);
+    workload_launch (workload, cases[i].kernel, 2000, "");
+    workload_leave (workload);
+    workload_launch (workload, "gemm", 4000, "");
+    assert_contains (show_member (workload_analyse (workload, NULL), "findings.0.advice"),
+                     cases[i].advice);
+  }
+}
+
+static void
+test_even_durations (void)
+{
+  for (int spread = 0; spread <= 1; spread++) {
+    g_autoptr (Workload) workload = workload_new (MI300X);
+
+    for (int i = 0; i < 12; i++)
+      workload_launch (workload, test_format ("%s%d", i < 4 ? "transpose" : "gemm", i),
+                       1000 + spread * i, "");
+    g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==,
+                     spread ? "layout-conversion" : "");
+  }
+}
+
+static void
 test_layout (void)
 {
   static const struct {
@@ -162,5 +200,7 @@ add_finding_tests (void)
   g_test_add_func ("/operators/findings/attention-by-name", test_attention_by_name);
   g_test_add_func ("/operators/findings/no-attention", test_no_attention);
   g_test_add_func ("/operators/findings/layout", test_layout);
+  g_test_add_func ("/operators/findings/layout-advice", test_layout_advice);
+  g_test_add_func ("/operators/findings/even-durations", test_even_durations);
   g_test_add_func ("/operators/findings/each-device", test_each_device);
 }

@@ -17,6 +17,7 @@ test_counters (void)
     { PIPES, KERNEL "0,0,0,1,0", "scalar", 9500, 1 },
     { PIPES, "k,K,AI_VECTOR_CORE,100,0,0,0,1,0", "scalar", 95, 1 },
     { PIPES, KERNEL "0,0,0.45,0.9,0.4", "", 0, 0.9 },
+    { PIPES, KERNEL "0,0,0.5,0.9,0.25", "scalar", 1500, 0.9 },
     { PIPES, KERNEL "0,0,0.1,0.1,0.93", "", 0, 0.93 },
     { PIPES, KERNEL "0.2,0.1,0,0,0", "none", 3750, 0.2 },
     { ARITHMETIC, KERNEL "0.1,0.05", "", 0, 0.15 },
