@@ -47,6 +47,8 @@ static const struct {
     { "Torch-Compiled Region*", "CompiledFunction*", "## Call CompiledFxGraph*", "RunGraph" } },
   /* These wait for the device whether or not the runtime's calls are recorded. */
   { RANGE, HOST_KIND_SYNCHRONISATION, { "aten::_local_scalar_dense" } },
+  /* The blocking copy of PyTorch's added backends, as when an operator falls back to the host. */
+  { RANGE, HOST_KIND_COPY, { "aten::_copy_from", "aten::_copy_from_and_resize" } },
   { RANGE, HOST_KIND_BACKWARD, { "autograd::engine::*", "Optimizer.step*", "*RunBackward*" } },
 
   { FRAME, HOST_KIND_GARBAGE, { "<built-in function collect>", "Python GC" } },

@@ -41,6 +41,38 @@ find_split (const Gap *gap)
   return CLAMP (delivered, gap->span.start, gap->span.end);
 }
 
+/* Returns the place of the first launched work from `place` on, and when it was launched. */
+static gsize
+find_launched (const Analysis *analysis, gsize place, gint64 *time)
+{
+  while (place < analysis->device->n_work &&
+         !profpipe_event_exists (profpipe_timeline_find_launch (
+             analysis->timeline, analysis->device->work[place], time)))
+    place++;
+  return place;
+}
+
+/* Some tracers link kernels to their launches, but not copies. Once launches are on record, an idle
+ * device had no such copy yet if the host had not come to the next kernel either. */
+static void
+date_copies (const Analysis *analysis, Gaps *self)
+{
+  gint64 time = 0;
+  gsize first = find_launched (analysis, 0, &time), next = first;
+
+  for (Gap *gap = self->all + 1; gap < self->all + self->length; gap++) {
+    if (gap->launched || gap->next < first || span_length (gap->span) < KERNEL_GAP ||
+        profpipe_event_get_role (analysis->device->work[gap->next]) != PROFPIPE_ROLE_COPY)
+      continue;
+    if (next < gap->next)
+      next = find_launched (analysis, gap->next, &time);
+    if (next == analysis->device->n_work || time - self->skew < gap->span.end)
+      continue;
+    gap->call = (Span){ gap->span.end + self->skew, gap->span.end + self->skew };
+    gap->launched = TRUE;
+  }
+}
+
 /* Where the first round's preparation began, on the host's clock. */
 static gint64
 find_beginning (const Analysis *analysis)
@@ -72,6 +104,7 @@ gaps_find (const Analysis *analysis)
   }
 
   self.skew = clocks_compare (analysis, &self);
+  date_copies (analysis, &self);
   self.all->span.start = MIN (find_beginning (analysis), device->start + self.skew) - self.skew;
   for (Gap *gap = self.all; gap < self.all + self.length; gap++) {
     gap->call = (Span){ gap->call.start - self.skew, gap->call.end - self.skew };

@@ -189,9 +189,13 @@ void
 host_follow (Host *self, ProfpipeEvent work, ProfpipeEvent previous)
 {
   ProfpipeEvent origin = profpipe_timeline_find_operator (self->timeline, work);
+  ProfpipeEvent launch = profpipe_timeline_find_launch (self->timeline, work, NULL);
 
-  self->launcher =
-      host_find_thread (self, profpipe_timeline_find_launch (self->timeline, work, NULL));
+  /* A copy without a link most likely comes from where the work before it did. */
+  if (!profpipe_event_exists (origin) && !profpipe_event_exists (launch) &&
+      profpipe_event_exists (previous))
+    launch = profpipe_timeline_find_launch (self->timeline, previous, NULL);
+  self->launcher = host_find_thread (self, launch);
   self->user = profpipe_event_exists (origin) ? host_find_thread (self, origin) : self->launcher;
   self->passed = profpipe_event_exists (origin) && self->user != self->launcher
                      ? profpipe_event_get_end (origin)

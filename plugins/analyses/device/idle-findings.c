@@ -55,12 +55,16 @@ host_matters (const Analysis *analysis, const Idle *idle, const Loss *loss)
   gboolean serves =
       rounds->marked && profpipe_steps_get_batch (analysis->steps, 0, NULL, NULL) != NULL;
   gboolean lags_throughout = loss->count / rounds->count >= MANY_GAPS;
+  /* In a loop of a few kernels the rounds say nothing, but a host that is ahead is seldom late. */
+  gboolean lags_in_loop = rounds->doubtful && loss->count >= MANY_GAPS &&
+                          loss->count >= (gint64) analysis->device->n_work / 4;
 
   return wait_matters (analysis, total, 0.03, TURNAROUND) ||
          wait_matters (analysis, total, 0.15, TURNAROUND / 2) ||
          (always_stalls && wait_matters (analysis, total, 0.001, 0)) ||
          (serves && wait_matters (analysis, total, 0.1, 0)) ||
-         (lags_throughout && wait_matters (analysis, total, 0.25, 0));
+         (lags_throughout && wait_matters (analysis, total, 0.25, 0)) ||
+         (lags_in_loop && wait_matters (analysis, loss->total, 0.15, 0));
 }
 
 static void

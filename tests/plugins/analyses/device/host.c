@@ -264,6 +264,41 @@ test_benchmark (void)
   }
 }
 
+/* One kernel of 8 us, which the host issues every 7 or 10 us. */
+static void
+test_slow_loop (void)
+{
+  for (gint64 period = 7 * US; period <= 10 * US; period += 3 * US) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    for (gint64 i = 0; i < 700; i++) {
+      gint64 start = i * MAX (period, 8 * US) + 10;
+
+      scene_launch (scene, "relu", i * period, start, start + 8 * US);
+    }
+    g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, period > 8 * US ? "host-bound" : "");
+  }
+}
+
+/* A copy has no launch. It came late unless the kernel after it had been launched already. */
+static void
+test_unlinked_copy (void)
+{
+  for (int is_ahead = 0; is_ahead <= 1; is_ahead++) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    scene_launch (scene, "first", 0, 10, 1 * MS);
+    ADD (scene, OPERATOR, thread, "on the host", 1 * MS, 9 * MS);
+    ADD (scene, COPY, stream, "copy", 9 * MS, 10 * MS);
+    scene_launch (scene, "second", is_ahead ? 20 : 10 * MS - 10, 10 * MS, 11 * MS);
+
+    JsonNode *summary = scene_analyse (scene);
+    assert_number (summary, is_ahead ? "idle.causes.unknown_ns" : "idle.causes.host_ns", 8 * MS);
+    if (!is_ahead)
+      assert_text (summary, "findings.0.evidence.operator", "on the host");
+  }
+}
+
 /* Steps of 1 ms that lose two fifths: at their turn alone, or before each of forty kernels. */
 static void
 test_short_steps (void)
@@ -331,5 +366,7 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/advice-fits", test_advice_fits);
   g_test_add_func ("/analysis/host/short-steps", test_short_steps);
   g_test_add_func ("/analysis/host/benchmark", test_benchmark);
+  g_test_add_func ("/analysis/host/slow-loop", test_slow_loop);
+  g_test_add_func ("/analysis/host/unlinked-copy", test_unlinked_copy);
   g_test_add_func ("/analysis/host/advice-on-collectives", test_advice_on_collectives);
 }
