@@ -10,7 +10,8 @@ void call_stack_append (ProfpipeSegment *segment, guint32 row, GString *text);
 /* Texts that mark a frame as a library's, parted by `;`. */
 #define LIBRARY_FRAMES                                                                             \
   "site-packages/;dist-packages/;lib/python;<frozen;/nn/;/ops/;/autograd/;/optim/;/utils/data/;"   \
-  "/dataset/engine/;/_tensor.py;torch/_;torch/cuda/;torch/distributed/;torch/fx/;torch/overrides.py;torch/functional.py;torch/amp/;torch/utils/;"    \
+  "/dataset/engine/;/_tensor.py;torch/_;torch/cuda/;torch/distributed/;torch/fx/;torch/"           \
+  "overrides.py;torch/functional.py;torch/amp/;torch/utils/;"                                      \
   "torch_npu/;triton/runtime/;threading.py;<string>"
 
 /* Whether a frame has a line number, and none of the texts in `library_frames`. */

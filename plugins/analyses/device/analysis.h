@@ -47,8 +47,8 @@ typedef struct {
   Span window;                /* the analysed time */
   Rounds rounds;              /* of the program's loop in it */
   gboolean loader_is_dry;     /* the input stages have a bottleneck, and deliver no batch early */
-  gint64 warm_up;             /* the part of the window that is no steady state */
-  gint64 steady_from;         /* if that is most of it, the end of its longest stall */
+  gint64 unsteady;            /* the part of the window that is warm-up or a benchmark's timing */
+  gint64 steady_from;         /* if warm-up is most of it, the end of its longest stall */
   ProfpipeIntervals *exposed; /* exposed communication that no finding explains yet */
 
   JsonObject *members;

@@ -47,7 +47,7 @@ is_toy (const Analysis *analysis)
 static gboolean
 matters (const Analysis *analysis, gint64 loss, double share, gint64 each, gint64 count)
 {
-  double whole = (double) (analysis_get_whole (analysis) - analysis->warm_up);
+  double whole = (double) (analysis_get_whole (analysis) - analysis->unsteady);
   double dominant = analysis->rounds.doubtful ? share + DOUBTFUL_MARGIN : DOMINANT_SHARE;
 
   if (loss <= 0 || is_toy (analysis) || (double) loss < share * whole)

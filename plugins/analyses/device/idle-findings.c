@@ -27,7 +27,7 @@ judge_warm_up (Analysis *analysis, const Idle *idle)
     finding_add (analysis, "warm-up", &(Loss){ 0 }, "The host records a graph for most of the time",
                  ADVICE_ON_CAPTURE);
   }
-  analysis->warm_up = loss.total;
+  analysis->unsteady = loss.total + idle->timing;
   analysis->steady_from =
       loss.total > analysis_get_whole (analysis) / 2 ? loss.place.end : G_MININT64;
 }

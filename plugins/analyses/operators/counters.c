@@ -238,7 +238,9 @@ counters_read (Study *study)
   g_autoptr (GPtrArray) kernels = table != NULL ? read_kernels (table, self->texts) : NULL;
   if (kernels == NULL || kernels->len == 0) {
     profpipe_findings_skip (study->findings, "hardware",
-                            "the capture has no counters of the device's units");
+                            "the capture has no counters of how busy the device's units are. On "
+                            "Ascend, record the group PipeUtilization at Level1; the groups of "
+                            "memory give only bandwidths");
     return self;
   }
   describe_kernels (study->context, kernels);

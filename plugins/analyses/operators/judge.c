@@ -91,7 +91,8 @@ measure_alone (const Device *device)
   return alone;
 }
 
-/* A profiler that only counts, such as CUPTI's of ranges, shares the capture's length out evenly. */
+/* A profiler that only counts, such as CUPTI's of ranges, shares the capture's length out evenly.
+ */
 static gboolean
 has_made_up_times (const Device *device)
 {

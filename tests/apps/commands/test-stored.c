@@ -50,10 +50,11 @@ test_listed_analysis (void)
               "Op Name,OP Type,Task Type,Task Start Time(us),Task Duration(us),aiv_scalar_ratio\n"
               "loop,A,AI_VECTOR_CORE,1000000,60000,1\nindex,B,AI_CPU,1060000,10000,0\n",
               -1);
-  test_write ("listed.ini",
-              "[pipeline]\nflows = device;derived\n[flow device]\nparsers = "
-              "msprof;relation;pipe-use\n[flow derived]\nparsers = step-filter;breakdown;analysis\n",
-              -1);
+  test_write (
+      "listed.ini",
+      "[pipeline]\nflows = device;derived\n[flow device]\nparsers = "
+      "msprof;relation;pipe-use\n[flow derived]\nparsers = step-filter;breakdown;analysis\n",
+      -1);
   assert_status (test_profpipe ("--pipeline", "listed.ini", "op_summary.csv", "-o", "new"), 0);
 
   const char *summary = test_read (test_path ("new"), "summary.json");

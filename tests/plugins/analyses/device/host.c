@@ -280,6 +280,20 @@ test_slow_loop (void)
   }
 }
 
+/* The pauses between a benchmark's batches do not dilute what it loses within them. */
+static void
+test_short_kernels_in_batches (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  for (gint64 start = 0; start < 20 * MS; start += 4 * MS) {
+    for (gint64 i = 0; i < 100; i++)
+      scene_launch (scene, "mul", start + i - 1, start + i * 7 * US, start + (i * 7 + 3) * US);
+    ADD (scene, WAIT, thread, "synchronise", start + 200, start + 700 * US);
+  }
+  g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, "short-kernels");
+}
+
 /* A copy has no launch. It came late unless the kernel after it had been launched already. */
 static void
 test_unlinked_copy (void)
@@ -367,6 +381,7 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/short-steps", test_short_steps);
   g_test_add_func ("/analysis/host/benchmark", test_benchmark);
   g_test_add_func ("/analysis/host/slow-loop", test_slow_loop);
+  g_test_add_func ("/analysis/host/short-kernels-in-batches", test_short_kernels_in_batches);
   g_test_add_func ("/analysis/host/unlinked-copy", test_unlinked_copy);
   g_test_add_func ("/analysis/host/advice-on-collectives", test_advice_on_collectives);
 }
