@@ -92,8 +92,8 @@ is_joined (const Events *self, guint32 source, guint32 target)
   guint patience = 16;
 
   for (guint32 end = self->first_end[target]; end != PROFPIPE_NONE && patience-- > 0;
-       end = g_array_index (self->next_end, guint32, end))
-    if (end % 2 == 1 && get_track (self, g_array_index (self->sources, guint32, end / 2)) ==
+       end = self->next_end[end])
+    if (end % 2 == 1 && get_track (self, self->sources[end / 2]) ==
                             get_track (self, source))
       return TRUE;
   return FALSE;
@@ -118,10 +118,10 @@ add_arrows (Events *self, ProfpipeLinks *links, gboolean only_new)
     if (ends[0] == PROFPIPE_NONE || ends[1] == PROFPIPE_NONE || ends[0] == ends[1] ||
         (only_new && is_joined (self, ends[0], ends[1])))
       continue;
-    g_array_append_val (self->sources, ends[0]);
+    profpipe_storage_append (self->sources, self->n_arrows, ends[0]);
     for (guint side = 0; side < 2; side++) {
-      g_array_append_val (self->next_end, self->first_end[ends[side]]);
-      self->first_end[ends[side]] = self->next_end->len - 1;
+      profpipe_storage_append (self->next_end, self->n_ends, self->first_end[ends[side]]);
+      self->first_end[ends[side]] = self->n_ends - 1;
     }
   }
 }
@@ -144,7 +144,7 @@ add_loaded_flows (Events *self, const Part *part)
   /* Each category costs a pass over the segment, and real traces have two or three. */
   guint patience = 16;
   const char *hidden = profpipe_segment_get_attribute (part->segment, "hidden-flows");
-  g_autofree guint8 *done = g_new0 (guint8, profpipe_segment_get_n_strings (part->segment));
+  profpipe_autostorage guint8 *done = profpipe_storage_new (guint8, profpipe_segment_get_n_strings (part->segment));
 
   for (guint32 row = 0; row < part->n_rows && patience > 0; row++) {
     if (part->columns->kinds[row] != PROFPIPE_KIND_FLOW_START || done[part->columns->names[row]])
@@ -198,8 +198,6 @@ events_init (Events *self, ProfpipeTimeline *timeline, GError **error)
   self->order = profpipe_storage_new (guint32, n_events + 1);
   self->first_end = profpipe_storage_new (guint32, n_events + 1);
   memset (self->first_end, 0xff, n_events * sizeof (guint32));
-  self->next_end = g_array_new (FALSE, FALSE, sizeof (guint32));
-  self->sources = g_array_new (FALSE, FALSE, sizeof (guint32));
   sort_events (self);
   find_arrows (self, profpipe_timeline_get_links (timeline));
   return TRUE;
@@ -217,6 +215,6 @@ events_clear (Events *self)
   profpipe_storage_free (self->starts);
   profpipe_storage_free (self->order);
   profpipe_storage_free (self->first_end);
-  g_clear_pointer (&self->sources, g_array_unref);
-  g_clear_pointer (&self->next_end, g_array_unref);
+  profpipe_storage_free (self->sources);
+  profpipe_storage_free (self->next_end);
 }

@@ -23,8 +23,9 @@ typedef struct {
 
   /* Arrow N has the ends 2N and 2N + 1. An event's ends are a list; PROFPIPE_NONE closes it. */
   guint32 *first_end; /* by number */
-  GArray *next_end;
-  GArray *sources; /* for each arrow, the event at which it begins */
+  guint32 *next_end;
+  guint32 *sources; /* for each arrow, the event at which it begins */
+  guint32 n_ends, n_arrows;
 } Events;
 
 gboolean events_init (Events *self, ProfpipeTimeline *timeline, GError **error);

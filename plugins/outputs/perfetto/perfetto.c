@@ -100,7 +100,7 @@ static void
 add_arrows (Writer *writer, Message *event, guint32 number)
 {
   for (guint32 end = writer->events->first_end[number]; end != PROFPIPE_NONE;
-       end = g_array_index (writer->events->next_end, guint32, end)) {
+       end = writer->events->next_end[end]) {
     message_add_fixed (event, writer->begun[end / 2] ? EVENT_TERMINATING_FLOW : EVENT_FLOW,
                        end / 2 + 1);
     writer->begun[end / 2] = TRUE;
@@ -193,7 +193,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
         self->file, -start);
 
   g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenSlice));
-  g_autofree guint8 *begun = g_new0 (guint8, events.next_end->len / 2 + 1);
+  profpipe_autostorage guint8 *begun = profpipe_storage_new (guint8, events.n_arrows);
   g_autoptr (GString) overlays = g_string_new (NULL);
   Writer writer = { .events = &events, .open = open, .begun = begun, .overlays = overlays };
   stream_init (&writer.stream, output, start, self->compress);
