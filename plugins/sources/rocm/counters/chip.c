@@ -51,8 +51,8 @@ infer_gfx90a_units (RocmCounters *counters)
   int active = rocm_counters_find (counters, "GRBM_GUI_ACTIVE");
   double most = 0;
 
-  for (guint i = 0; busy >= 0 && active >= 0 && i < counters->dispatches->len; i++) {
-    const RocmDispatch *dispatch = counters->dispatches->pdata[i];
+  for (guint i = 0; busy >= 0 && active >= 0 && i < counters->dispatches.length; i++) {
+    const RocmDispatch *dispatch = counters->dispatches.all[i];
 
     most = fmax (most, rocm_dispatch_get_value (dispatch, busy).sum /
                            rocm_dispatch_get_value (dispatch, active).peak);

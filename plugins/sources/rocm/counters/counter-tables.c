@@ -20,13 +20,14 @@ static const struct {
 typedef struct {
   guint32 name;
   gint64 duration; /* -1 if no dispatch is timed */
-  GPtrArray *dispatches;
+  const RocmDispatch **dispatches;
+  guint n_dispatches;
 } Kernel;
 
 static void
 kernel_free (Kernel *kernel)
 {
-  g_ptr_array_unref (kernel->dispatches);
+  profpipe_storage_free ((gpointer) kernel->dispatches);
   g_free (kernel);
 }
 
@@ -44,18 +45,18 @@ group_by_name (RocmCounters *counters)
   GPtrArray *kernels = g_ptr_array_new_with_free_func ((GDestroyNotify) kernel_free);
   g_autoptr (GHashTable) by_name = g_hash_table_new (NULL, NULL);
 
-  for (guint i = 0; i < counters->dispatches->len; i++) {
-    RocmDispatch *dispatch = counters->dispatches->pdata[i];
+  for (guint i = 0; i < counters->dispatches.length; i++) {
+    RocmDispatch *dispatch = counters->dispatches.all[i];
     Kernel *kernel = g_hash_table_lookup (by_name, GUINT_TO_POINTER (dispatch->kernel.name));
     gint64 duration = rocm_dispatch_get_duration (dispatch);
 
     if (kernel == NULL) {
       kernel =
-          g_memdup2 (&(Kernel){ dispatch->kernel.name, -1, g_ptr_array_new () }, sizeof *kernel);
+          g_memdup2 (&(Kernel){ dispatch->kernel.name, -1, NULL, 0 }, sizeof *kernel);
       g_hash_table_insert (by_name, GUINT_TO_POINTER (kernel->name), kernel);
       g_ptr_array_add (kernels, kernel);
     }
-    g_ptr_array_add (kernel->dispatches, dispatch);
+    profpipe_storage_append (kernel->dispatches, kernel->n_dispatches, dispatch);
     if (duration >= 0 &&
         __builtin_add_overflow (MAX (kernel->duration, 0), duration, &kernel->duration))
       kernel->duration = G_MAXINT64;
@@ -70,8 +71,8 @@ mean_of (const Kernel *kernel, guint counter, gboolean by_time)
 {
   double sum = 0, weights = 0;
 
-  for (guint i = 0; i < kernel->dispatches->len; i++) {
-    const RocmDispatch *dispatch = kernel->dispatches->pdata[i];
+  for (guint i = 0; i < kernel->n_dispatches; i++) {
+    const RocmDispatch *dispatch = kernel->dispatches[i];
     double value = rocm_dispatch_get_value (dispatch, counter).sum;
     double weight = by_time ? (double) MAX (rocm_dispatch_get_duration (dispatch), 1) : 1;
 
@@ -131,8 +132,8 @@ tabulate_dispatches (RocmRecording *recording, GArray *order)
                    counters, order);
   g_autoptr (GPtrArray) row = rocm_row_new ();
 
-  for (guint i = 0; i < counters->dispatches->len; i++) {
-    const RocmDispatch *dispatch = counters->dispatches->pdata[i];
+  for (guint i = 0; i < counters->dispatches.length; i++) {
+    const RocmDispatch *dispatch = counters->dispatches.all[i];
 
     rocm_row_put_text (row,
                        profpipe_segment_get_string (recording->segment, dispatch->kernel.name));
@@ -161,7 +162,7 @@ tabulate_kernels (RocmRecording *recording, GPtrArray *kernels, GArray *order)
     const Kernel *kernel = kernels->pdata[i];
 
     rocm_row_put_text (row, profpipe_segment_get_string (recording->segment, kernel->name));
-    rocm_row_put_count (row, kernel->dispatches->len);
+    rocm_row_put_count (row, kernel->n_dispatches);
     rocm_row_put_count (row, kernel->duration);
     for (guint j = 0; j < order->len; j++)
       rocm_row_put_real (row, mean_of (kernel, g_array_index (order, guint, j), FALSE));
@@ -196,7 +197,7 @@ tabulate_units (RocmRecording *recording, GPtrArray *kernels)
       profpipe_table_begin_row (table);
       profpipe_table_set_text (table, NAME,
                                profpipe_segment_get_string (recording->segment, kernel->name));
-      profpipe_table_set_integer (table, CALLS, kernel->dispatches->len);
+      profpipe_table_set_integer (table, CALLS, kernel->n_dispatches);
       profpipe_table_set_integer (table, DURATION, MAX (kernel->duration, 0));
       profpipe_table_set_text (table, UNIT, units[j].unit);
       profpipe_table_set_real (table, RATIO, CLAMP (percentage / 100, 0, 1));

@@ -7,8 +7,53 @@
 static void
 dispatch_free (RocmDispatch *dispatch)
 {
-  g_free (dispatch->values);
-  g_free (dispatch);
+  profpipe_storage_free (dispatch->values);
+  profpipe_storage_free (dispatch);
+}
+
+static guint32 *
+find_slot (const RocmDispatches *self, const RocmKey *key)
+{
+  gsize at = rocm_key_hash (key) & (self->n_slots - 1);
+
+  while (self->slots[at] != 0 && !rocm_key_equal (&self->all[self->slots[at] - 1]->key, key))
+    at = (at + 1) & (self->n_slots - 1);
+  return &self->slots[at];
+}
+
+static RocmDispatch *
+dispatches_find (const RocmDispatches *self, const RocmKey *key)
+{
+  guint32 place = self->length > 0 ? *find_slot (self, key) : 0;
+
+  return place > 0 ? self->all[place - 1] : NULL;
+}
+
+static void
+dispatches_add (RocmDispatches *self, RocmDispatch *dispatch, const RocmKey *key)
+{
+  guint first = self->length;
+
+  dispatch->key = *key;
+  profpipe_storage_append (self->all, self->length, dispatch);
+  if (self->length > self->n_slots / 2) {
+    profpipe_storage_free (self->slots);
+    self->n_slots = MAX (4 * self->n_slots, 64);
+    self->slots = profpipe_storage_new (guint32, self->n_slots);
+    first = 0;
+  }
+  for (guint i = first; i < self->length; i++)
+    *find_slot (self, &self->all[i]->key) = i + 1;
+}
+
+static void
+dispatches_clear (RocmDispatches *self)
+{
+  for (guint i = 0; i < self->length; i++)
+    g_clear_pointer (&self->all[i], dispatch_free);
+  profpipe_storage_free ((gpointer) self->all);
+  profpipe_storage_free (self->slots);
+  *self = (RocmDispatches){ 0 };
 }
 
 static guint
@@ -33,11 +78,7 @@ rocm_counters_new (void)
   RocmCounters *self = g_new0 (RocmCounters, 1);
 
   self->names = g_ptr_array_new_with_free_func (g_free);
-  self->dispatches = g_ptr_array_new_with_free_func ((GDestroyNotify) dispatch_free);
   self->numbers = g_hash_table_new (hash_name, names_equal);
-  self->pass = g_ptr_array_new_with_free_func ((GDestroyNotify) dispatch_free);
-  self->pass_by_id = rocm_key_table_new (NULL);
-  self->by_occurrence = rocm_key_table_new (NULL);
   return self;
 }
 
@@ -45,11 +86,9 @@ void
 rocm_counters_free (RocmCounters *self)
 {
   g_ptr_array_unref (self->names);
-  g_ptr_array_unref (self->dispatches);
+  dispatches_clear (&self->dispatches);
   g_hash_table_unref (self->numbers);
-  g_ptr_array_unref (self->pass);
-  g_hash_table_unref (self->pass_by_id);
-  g_hash_table_unref (self->by_occurrence);
+  dispatches_clear (&self->pass);
   g_free (self);
 }
 
@@ -81,14 +120,13 @@ rocm_counters_find_dispatch (RocmCounters *self, const RocmKernel *kernel, gbool
 {
   gint64 owner = kernel->span.scope << 24 ^ kernel->span.process;
   RocmKey key = { { owner, kernel->dispatch, (gint64) kernel->name << 24 ^ kernel->device } };
-  RocmDispatch *dispatch = g_hash_table_lookup (self->pass_by_id, &key);
+  RocmDispatch *dispatch = dispatches_find (&self->pass, &key);
 
   *is_new = dispatch == NULL;
   if (dispatch == NULL) {
-    dispatch = g_new0 (RocmDispatch, 1);
+    dispatch = profpipe_storage_new (RocmDispatch, 1);
     dispatch->kernel = *kernel;
-    g_ptr_array_add (self->pass, dispatch);
-    rocm_key_table_insert (self->pass_by_id, &key, dispatch);
+    dispatches_add (&self->pass, dispatch, &key);
   }
   return dispatch;
 }
@@ -102,13 +140,9 @@ rocm_dispatch_get_value (const RocmDispatch *dispatch, guint counter)
 static RocmValue *
 make_room (RocmDispatch *dispatch, guint counter)
 {
-  if (counter >= dispatch->n_values) {
-    guint length = MAX (counter + 1, dispatch->n_values + dispatch->n_values / 4);
-
-    dispatch->values = g_renew (RocmValue, dispatch->values, length);
-    while (dispatch->n_values < length)
-      dispatch->values[dispatch->n_values++] = (RocmValue){ NAN, NAN };
-  }
+  dispatch->values = profpipe_storage_reserve (dispatch->values, counter + 1, sizeof (RocmValue));
+  while (dispatch->n_values <= counter)
+    dispatch->values[dispatch->n_values++] = (RocmValue){ NAN, NAN };
   return &dispatch->values[counter];
 }
 
@@ -129,15 +163,6 @@ rocm_dispatch_get_duration (const RocmDispatch *dispatch)
   return span->start >= 0 && span->end >= span->start ? span->end - span->start : -1;
 }
 
-static int
-compare_dispatches (gconstpointer a, gconstpointer b)
-{
-  const RocmKernel *first = &(*(RocmDispatch *const *) a)->kernel;
-  const RocmKernel *second = &(*(RocmDispatch *const *) b)->kernel;
-
-  return (first->dispatch > second->dispatch) - (first->dispatch < second->dispatch);
-}
-
 /* Of a counter that several passes have, the first value stays. */
 static void
 merge (RocmCounters *self, RocmDispatch *known, RocmDispatch *later)
@@ -156,31 +181,36 @@ merge (RocmCounters *self, RocmDispatch *known, RocmDispatch *later)
 void
 rocm_counters_end_pass (RocmCounters *self)
 {
-  if (self->pass->len == 0)
+  if (self->pass.length == 0)
     return;
 
   g_autoptr (GHashTable) counts = rocm_key_table_new (NULL);
-  gsize n_known = self->dispatches->len, n_met = 0, length;
+  gsize n_known = self->dispatches.length, n_met = 0, length = self->pass.length;
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, length);
+  profpipe_autostorage gint64 *ids = profpipe_storage_new (gint64, length);
 
-  g_ptr_array_sort (self->pass, compare_dispatches);
-  g_autofree RocmDispatch **pass = (RocmDispatch **) g_ptr_array_steal (self->pass, &length);
+  for (guint32 i = 0; i < length; i++) {
+    order[i] = i;
+    ids[i] = self->pass.all[i]->kernel.dispatch;
+  }
+  profpipe_sort_rows (order, length, ids);
   for (gsize i = 0; i < length; i++) {
-    RocmKey key = { { pass[i]->kernel.name, pass[i]->kernel.device } };
+    RocmDispatch *later = g_steal_pointer (&self->pass.all[order[i]]);
+    RocmKey key = { { later->kernel.name, later->kernel.device } };
     guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, &key));
 
     rocm_key_table_insert (counts, &key, GUINT_TO_POINTER (count + 1));
     key.parts[2] = count;
 
-    RocmDispatch *known = g_hash_table_lookup (self->by_occurrence, &key);
+    RocmDispatch *known = dispatches_find (&self->dispatches, &key);
     if (known != NULL) {
-      merge (self, known, pass[i]);
+      merge (self, known, later);
       n_met++;
     } else {
-      rocm_key_table_insert (self->by_occurrence, &key, pass[i]);
-      g_ptr_array_add (self->dispatches, pass[i]);
+      dispatches_add (&self->dispatches, later, &key);
     }
   }
   if (self->n_passes++ > 0)
     self->n_mismatches += n_known + length - 2 * n_met;
-  g_hash_table_remove_all (self->pass_by_id);
+  dispatches_clear (&self->pass);
 }

@@ -173,8 +173,8 @@ describe_chips (RocmRecording *recording, guint compute_units)
   GHashTable *chips = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   RocmCounters *counters = recording->counters;
 
-  for (guint i = 0; i < counters->dispatches->len; i++) {
-    int device = ((RocmDispatch *) counters->dispatches->pdata[i])->kernel.device;
+  for (guint i = 0; i < counters->dispatches.length; i++) {
+    int device = counters->dispatches.all[i]->kernel.device;
     if (g_hash_table_contains (chips, GINT_TO_POINTER (device)))
       continue;
 
@@ -199,8 +199,8 @@ rocm_derive_metrics (RocmRecording *recording, guint compute_units)
   for (gsize i = 0; i < G_N_ELEMENTS (metrics); i++) {
     g_autoptr (RocmFormula) formula = rocm_formula_new (metrics[i].formula, resolve, counters);
 
-    for (guint j = 0; formula != NULL && j < counters->dispatches->len; j++) {
-      subject.dispatch = counters->dispatches->pdata[j];
+    for (guint j = 0; formula != NULL && j < counters->dispatches.length; j++) {
+      subject.dispatch = counters->dispatches.all[j];
       subject.chip = g_hash_table_lookup (chips, GINT_TO_POINTER (subject.dispatch->kernel.device));
       if ((subject.chip->family & metrics[i].families) == 0)
         continue;
