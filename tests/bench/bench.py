@@ -25,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=f"{', '.join(SCENARIOS)} (default: all)")
     parser.add_argument("--build", type=Path, required=True, help="a release build; generated input is kept there")
     parser.add_argument("--capture", type=Path, help="use this copy of the benchmark capture")
+    parser.add_argument("--earlier", type=Path, metavar="PROGRAM", help="also time this earlier profpipe")
     parser.add_argument("--part", action="append", choices=scale.PARTS, help="of `scale`, run only this part")
     parser.add_argument("--gigabytes", type=int, default=10, help="the size of the large trace of `scale` (10)")
     parser.add_argument("--rounds", type=int, default=3, help="timed runs of each command; the median counts (3)")
@@ -44,7 +45,9 @@ def main() -> int:
           f"Python {platform.python_version()}, warm cache, median of {arguments.rounds}")
     with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
         bench = Bench(build, Path(scratch), arguments.rounds, arguments.capture, arguments.part,
-                      arguments.gigabytes)
+                      arguments.gigabytes, arguments.earlier)
+        os.environ["XDG_CACHE_HOME"] = str(bench.scratch / "cache")
+        os.environ.pop("PROFPIPE_CACHE_SIZE", None)
         try:
             for name in arguments.scenarios or SCENARIOS:
                 importlib.import_module(f"scenarios.{name}").run(bench)

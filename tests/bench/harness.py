@@ -28,6 +28,7 @@ class Case:
     arguments: Sequence[str] = ()
     speedup: float | None = None  # It may take 1/speedup of the baseline's time.
     memory_mb: float | None = None
+    gain: float | None = None  # It may take 1/gain of the earlier program's time.
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Bench:
     given_capture: Path | None
     parts: Sequence[str] | None
     gigabytes: int
+    earlier: Path | None
     missed: list[str] = field(default_factory=list)
 
     @property
@@ -84,11 +86,14 @@ class Bench:
 
         baseline_times = []
         times: list[list[float]] = [[] for _ in cases]
+        earlier_times: list[list[float]] = [[] for _ in cases]
         floors: list[list[float]] = [[] for _ in cases]
         for _ in range(self.rounds):
             baseline_times.append(wall_time(baseline))
             for index, case in enumerate(cases):
                 times[index].append(wall_time(self.command(capture, case)))
+                if self.earlier:
+                    earlier_times[index].append(wall_time([self.earlier, *self.command(capture, case)[1:]]))
                 self.fresh_output()
                 floors[index].append(io_floor(capture, written[index], self.scratch))
 
@@ -102,7 +107,15 @@ class Bench:
                       f"{median(floors[index]):.2f} s")
             self.expect(case.speedup is None or speedup >= case.speedup, f"{case.name}: time")
             self.expect(case.memory_mb is None or memory[index] <= case.memory_mb, f"{case.name}: memory")
+            if self.earlier:
+                self.compare_with_earlier(case, median(times[index]), median(earlier_times[index]))
         return [median(seconds) for seconds in times]
+
+    def compare_with_earlier(self, case: Case, seconds: float, earlier_seconds: float) -> None:
+        gain = earlier_seconds / seconds
+        print_row("  the earlier program", f"{earlier_seconds:.2f} s", f"{gain:.2f} x",
+                  f"{case.gain} x" if case.gain else "")
+        self.expect(case.gain is None or gain >= case.gain, f"{case.name}: time beside the earlier program")
 
 
 def format_ratio(speedup: float) -> str:

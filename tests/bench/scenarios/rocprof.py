@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import Bench, Case
 
 KERNELS = 300_000
+CSV_GAIN = 1.5  # over a release that read it on one thread
 NAMES = [f"void library::kernel_{number}<{'float, ' * 20}int>(float*, int)" for number in range(100)]
 KERNEL_HEADER = ("Kind,Agent_Id,Queue_Id,Stream_Id,Thread_Id,Dispatch_Id,Kernel_Id,Kernel_Name,Correlation_Id,"
                  "Start_Timestamp,End_Timestamp,LDS_Block_Size,Scratch_Size,VGPR_Count,Accum_VGPR_Count,SGPR_Count,"
@@ -56,7 +57,8 @@ def write_run(json_path: Path, csv_folder: Path) -> None:
 def run(bench: Bench) -> None:
     json_path, csv_folder = bench.scratch / "7_results.json", bench.scratch / "rocprofv3-csv"
     write_run(json_path, csv_folder)
-    for capture in json_path, csv_folder:
-        bench.compare(capture, json_path, [Case("stock pipeline")])
+    bench.compare(json_path, json_path, [Case("stock pipeline")])
+    bench.compare(csv_folder, json_path, [Case("stock pipeline", gain=CSV_GAIN)])
     # A reader on one thread took 0.85 of this baseline's time; the target is 1.5 times as fast.
-    bench.compare(csv_folder, csv_folder, [Case("kernel-stats", ["--hooks", "kernel-stats"], speedup=1.8)], READ_CSV)
+    reading = Case("kernel-stats", ["--hooks", "kernel-stats"], speedup=1.8, gain=CSV_GAIN)
+    bench.compare(csv_folder, csv_folder, [reading], READ_CSV)

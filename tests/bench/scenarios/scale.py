@@ -2,6 +2,8 @@
 """Large input, which needs 30 GB of disk. `--part` chooses among:
 
 gzip      a gzipped trace of 1 GB, beside Python's gzip reading it, and within a budget of memory
+query     a first and a second query of that trace, and a diff
+stages    the time of each stage on that trace
 trace     that trace and one of `--gigabytes`, with every stock hook within a budget
 ascend    ten times the benchmark capture, without a budget and within one
 timeline  one timeline past 4 GiB
@@ -10,15 +12,18 @@ timeline  one timeline past 4 GiB
 import csv
 import gzip
 import json
+import os
 import re
 import subprocess
 import sys
+import time
+from collections import defaultdict
 from decimal import Decimal
 from pathlib import Path
 from statistics import median
 
 from harness import BENCHMARK_CAPTURE, MB, TOOLS, Bench, Case, print_row
-from measure import io_floor, peak_memory, total_size, wall_time
+from measure import Command, io_floor, peak_memory, total_size, wall_time
 from scenarios import kineto
 
 MIB = 2**20 / MB
@@ -28,6 +33,10 @@ CASE = Case("--hooks mindspore", ["--hooks", "mindspore"])
 TIMELINE_ONLY = Case("timeline", ["--hooks", "trace-view,step-trace-time"])
 MOST_GROWTH = 1.1  # of the time for each byte
 MOST_SLOWING = 1.5  # by a budget
+MOST_FOR_FIRST_QUERY = 1.3  # of the time for ANSWERS
+MOST_FOR_LATER = 0.2  # of the first query's time
+SUM_KERNELS = "SELECT name, sum(duration_ns) FROM events WHERE role = 'compute' GROUP BY name"
+EVERY_OUTPUT = "trace-view,report,kernel-stats,perfetto,sqlite"
 READ_GZIP = """import gzip, sys
 with gzip.open(sys.argv[1]) as source:
     while source.read(1 << 20):
@@ -73,6 +82,43 @@ def run_gzip(bench: Bench) -> None:
           f"with {'the same' if same else 'OTHER'} results.")
     bench.expect(bounded_time <= MOST_SLOWING * free_time, f"{bounded.name}: time")
     bench.expect(same, f"{bounded.name}: results")
+
+
+def run_query(bench: Bench) -> None:
+    trace = make_trace(bench, 1)
+    query: Command = [bench.program, "query", "--quiet", trace, SUM_KERNELS]
+    times: dict[str, list[float]] = defaultdict(list)
+    for _ in range(bench.rounds):
+        times["report,kernel-stats"].append(wall_time(bench.command(trace, Case("", ANSWERS))))
+        wall_time([bench.program, "query", "--clear-cache"])
+        times["first query"].append(wall_time(query))
+        times["second query"].append(wall_time(query))
+        times["diff"].append(wall_time([bench.program, "diff", "--quiet", trace, trace]))
+
+    print()
+    print_row(trace.name, "time", "ratio", "target")
+    print_row("report,kernel-stats", f"{median(times['report,kernel-stats']):.2f} s", "1")
+    for name, baseline, most in (("first query", "report,kernel-stats", MOST_FOR_FIRST_QUERY),
+                                 ("second query", "first query", MOST_FOR_LATER),
+                                 ("diff", "first query", MOST_FOR_LATER)):
+        ratio = median(times[name]) / median(times[baseline])
+        print_row(name, f"{median(times[name]):.2f} s", f"{ratio:.2f}", str(most), f"  of {baseline}")
+        bench.expect(ratio <= most, f"{name}: time")
+
+
+def run_stages(bench: Bench) -> None:
+    """Each output runs alone, since stages that overlap slow each other. A stage on two cores shows 2."""
+    trace = make_trace(bench, 1)
+    print()
+    print_row("--hooks", "time", "cores", "  the stages' shares of the time")
+    for hook in EVERY_OUTPUT.split(","):
+        command = [*bench.command(trace, Case("", ["--hooks", hook])), "--progress=json"]
+        start, used = time.perf_counter(), sum(os.times()[2:4])
+        lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+        seconds, used = time.perf_counter() - start, sum(os.times()[2:4]) - used
+        shares = [f"{event['stage']} {event['seconds'] / seconds:.0%}" for event in map(json.loads, lines)
+                  if "stage" in event and event.get("seconds", 0) >= seconds / 100]
+        print_row(hook, f"{seconds:.2f} s", f"{used / seconds:.1f}", "  " + ", ".join(shares))
 
 
 def compare_sizes(bench: Bench, captures: list[Path], factor: int, case: Case) -> None:
@@ -153,7 +199,8 @@ def run_past_4_gib(bench: Bench) -> None:
     huge.unlink()
 
 
-PARTS = {"gzip": run_gzip, "trace": run_large_trace, "ascend": run_tenfold, "timeline": run_past_4_gib}
+PARTS = {"gzip": run_gzip, "query": run_query, "stages": run_stages, "trace": run_large_trace,
+         "ascend": run_tenfold, "timeline": run_past_4_gib}
 
 
 def run(bench: Bench) -> None:
