@@ -4,7 +4,7 @@
  *
  * Blocks lie on the heap until they fill their part of the budget. Later ones lie in mapped scratch
  * files, whose pages the kernel writes out and takes back as it needs: a large block in a file of
- * its own, a small one in a slab. */
+ * its own, a small one in a slab. The heap's largest blocks are mapped too, in huge pages. */
 #include "model/storage-private.h"
 
 #include <errno.h>
@@ -27,11 +27,17 @@
 /* Small blocks come and go quickly, so they have a part of the heap that large ones cannot fill. */
 #define SMALL_ALLOWANCE ((gsize) 2 << 20)
 
+/* Faults on small pages would take a sixth of a run. Huge ones serve large blocks that
+ * grow, as those are filled from the start; others may be touched only here and there. */
+#define HUGE_PAGE ((gsize) 2 << 20)
+#define HUGE_BLOCK (4 * HUGE_PAGE)
+
 /* A block can grow in place only while its file is open. */
 #define MOST_OPEN_FILES 64
 
 typedef enum {
   PLACE_HEAP,
+  PLACE_PAGES,
   PLACE_SLAB,
   PLACE_FILE,
 } Place;
@@ -70,6 +76,15 @@ static gboolean
 is_small (gsize size)
 {
   return sizeof (Header) + size <= SMALL_BLOCK;
+}
+
+/* What a block takes if it lies on the heap. */
+static gsize
+get_heap_length (gsize size)
+{
+  gsize length = sizeof (Header) + size;
+
+  return size < HUGE_BLOCK ? length : (length + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
 }
 
 /* `extra` is what a block of `size` bytes adds to the heap. */
@@ -111,6 +126,16 @@ check_mapping (gpointer address, gsize length)
     profpipe_storage_give_up (g_strerror (errno));
   if (address == MAP_FAILED)
     g_error ("failed to allocate %zu bytes of address space", length);
+  return address;
+}
+
+static gpointer
+map_pages (gsize length)
+{
+  gpointer address = check_mapping (
+      mmap (NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), length);
+
+  madvise (address, length, MADV_HUGEPAGE);
   return address;
 }
 
@@ -178,8 +203,12 @@ make_block (gsize size, gboolean growing)
   Header made = { size, PLACE_HEAP, -1 };
   gsize length = sizeof made + size;
   Header *header = NULL;
+  gboolean is_on_heap = claim_heap (get_heap_length (size), size);
 
-  if (claim_heap (length, size)) {
+  if (is_on_heap && growing && size >= HUGE_BLOCK) {
+    made.place = PLACE_PAGES;
+    header = map_pages (get_heap_length (size));
+  } else if (is_on_heap) {
     header = growing ? g_malloc (length) : g_malloc0 (length);
   } else if (is_small (size)) {
     made.place = PLACE_SLAB;
@@ -201,9 +230,14 @@ grow_block (Header *header, gsize size)
 {
   gsize old_size = header->size;
   gsize length = sizeof *header + size, old_length = sizeof *header + old_size;
+  gsize extra = get_heap_length (size) - get_heap_length (old_size);
 
-  if (header->place == PLACE_HEAP && claim_heap (size - old_size, size)) {
+  if (header->place == PLACE_HEAP && size < HUGE_BLOCK && claim_heap (extra, size)) {
     header = g_realloc (header, length);
+  } else if (header->place == PLACE_PAGES && claim_heap (extra, size)) {
+    header = check_mapping (
+        mremap (header, get_heap_length (old_size), get_heap_length (size), MREMAP_MAYMOVE),
+        length);
   } else if (header->descriptor >= 0) {
     extend_file (header->descriptor, old_length, length);
     header = check_mapping (mremap (header, old_length, length, MREMAP_MAYMOVE), length);
@@ -257,8 +291,11 @@ profpipe_storage_free (gpointer block)
   } else if (header->place == PLACE_SLAB) {
     return_to_slab (header);
   } else {
-    __atomic_sub_fetch (&heap_size, length, __ATOMIC_RELAXED);
-    g_free (header);
+    __atomic_sub_fetch (&heap_size, get_heap_length (header->size), __ATOMIC_RELAXED);
+    if (header->place == PLACE_PAGES)
+      munmap (header, get_heap_length (header->size));
+    else
+      g_free (header);
   }
 }
 

@@ -56,6 +56,24 @@ test_moves_to_disk (void)
 }
 
 static void
+test_large_blocks (void)
+{
+  profpipe_autostorage guint8 *block = NULL;
+  gsize allowance = profpipe_storage_get_allowance (), filled = 0;
+
+  for (gsize size = MIB; size < 30 * MIB; size = 2 * size + 5) {
+    profpipe_autostorage guint8 *zeros = profpipe_storage_new (guint8, size);
+
+    g_assert_true (is_filled (zeros, size, 0));
+    block = profpipe_storage_reserve (block, size, 1);
+    g_assert_true (is_filled (block, filled, 7));
+    memset (block, 7, filled = size);
+  }
+  g_clear_pointer (&block, profpipe_storage_free);
+  g_assert_cmpuint (profpipe_storage_get_allowance (), ==, allowance);
+}
+
+static void
 test_any_blocks (void)
 {
   Block blocks[150] = { 0 };
@@ -119,6 +137,7 @@ void
 add_storage_tests (void)
 {
   g_test_add_func ("/storage/moves-to-disk", test_moves_to_disk);
+  g_test_add_func ("/storage/large-blocks", test_large_blocks);
   g_test_add_func ("/storage/any-blocks", test_any_blocks);
   g_test_add_func ("/storage/no-scratch", test_no_scratch);
   g_test_add_func ("/storage/arena", test_arena);
