@@ -131,9 +131,10 @@ ProfpipeExit
 cli_inspect_stage (ProfpipeRegistry *registry, const char *name)
 {
   static const char *const labels[] = {
-    [PROFPIPE_TRAIT_NEEDS] = "needs",  [PROFPIPE_TRAIT_WANTS] = "wants",
-    [PROFPIPE_TRAIT_GIVES] = "gives",  [PROFPIPE_TRAIT_WRITES] = "writes",
-    [PROFPIPE_TRAIT_GROUP] = "groups", [PROFPIPE_TRAIT_MIRRORS] = "copies",
+    [PROFPIPE_TRAIT_NEEDS] = "needs",    [PROFPIPE_TRAIT_WANTS] = "wants",
+    [PROFPIPE_TRAIT_GIVES] = "gives",    [PROFPIPE_TRAIT_WRITES] = "writes",
+    [PROFPIPE_TRAIT_GROUP] = "groups",   [PROFPIPE_TRAIT_MIRRORS] = "copies",
+    [PROFPIPE_TRAIT_IGNORES] = "beside",
   };
   g_autoptr (GError) error = NULL;
   GType type = G_TYPE_INVALID;

@@ -2,7 +2,7 @@
 #include "pipeline/stage-private.h"
 
 enum {
-  N_TRAITS = PROFPIPE_TRAIT_MIRRORS + 1,
+  N_TRAITS = PROFPIPE_TRAIT_IGNORES + 1,
 };
 
 struct _ProfpipeDescription {

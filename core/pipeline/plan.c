@@ -205,12 +205,23 @@ await (ProfpipeNode *node, ProfpipeNode *earlier)
     g_ptr_array_add (node->awaited, earlier);
 }
 
+static gboolean
+is_ignored (const ProfpipeNode *giver, const ProfpipeNode *reader)
+{
+  for (const char *const *product =
+           profpipe_description_list (reader->description, PROFPIPE_TRAIT_IGNORES);
+       *product != NULL; product++)
+    if (profpipe_description_has (giver->description, PROFPIPE_TRAIT_GIVES, *product))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 link_directly (GPtrArray *plan, ProfpipeNode *node)
 {
   for (guint i = 0; i < plan->len; i++) {
     ProfpipeNode *other = plan->pdata[i];
-    gboolean feeds = find_feed (other, node) != NULL;
+    gboolean feeds = find_feed (other, node) != NULL && !is_ignored (other, node);
     gboolean chained = i < node->position && node->entry->flow != NULL &&
                        g_strcmp0 (other->entry->flow, node->entry->flow) == 0;
 

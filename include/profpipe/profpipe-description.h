@@ -47,6 +47,8 @@ G_DECLARE_FINAL_TYPE (ProfpipeDescription, profpipe_description, PROFPIPE, DESCR
  * @PROFPIPE_TRAIT_MIRRORS: what a vendor's viewer looks for in the folder of a job's rank. A name
  *   that ends in `/` is a folder, which gets a hard link to each result. Any other is a file of the
  *   capture to copy, where `*` stands for a part that varies; without one, no folder is made
+ * @PROFPIPE_TRAIT_IGNORES: a product whose givers add nothing to what the stage reads, so that it
+ *   runs beside them rather than after them
  *
  * The lists in a description.
  */
@@ -57,6 +59,7 @@ typedef enum {
   PROFPIPE_TRAIT_WRITES,
   PROFPIPE_TRAIT_GROUP,
   PROFPIPE_TRAIT_MIRRORS,
+  PROFPIPE_TRAIT_IGNORES,
 } ProfpipeTrait;
 
 /**

@@ -55,6 +55,8 @@ describe (gpointer stage, ProfpipeDescription *description)
   const char *lists[] = { self->needs, self->wants, self->gives, self->writes, self->groups };
 
   profpipe_description_set_summary (description, self->mark);
+  if (g_str_equal (self->does, "ignore-x"))
+    profpipe_description_add (description, PROFPIPE_TRAIT_IGNORES, "x");
   for (ProfpipeTrait trait = 0; trait < G_N_ELEMENTS (lists); trait++) {
     g_auto (GStrv) names = g_strsplit (lists[trait], ";", -1);
 

@@ -31,6 +31,19 @@ test_order_and_sight (void)
 }
 
 static void
+test_ignored_giver (void)
+{
+  Outcome outcome = puppet_run ("[pipeline]\nflows = f;g\nhooks = all;some\n[flow f]\nparsers = "
+                                "a\n[flow g]\nparsers = b\n" PARSER ("a", "mark = a\ngives = x")
+                                    PARSER ("b", "mark = b\ngives = y") HOOK ("all", "wants = x;y")
+                                        HOOK ("some", "wants = x;y\ndoes = ignore-x"));
+
+  g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_OK);
+  g_assert_cmpstr (test_read (outcome.output, "all.txt"), ==, "a()");
+  g_assert_cmpstr (test_read (outcome.output, "some.txt"), ==, "");
+}
+
+static void
 test_side_by_side (void)
 {
   static const char text[] = FLOW ("source", "a;b") HOOK ("a", "does = meet\ntimeout = 30")
@@ -216,6 +229,7 @@ void
 add_run_tests (void)
 {
   g_test_add_func ("/run/order-and-sight", test_order_and_sight);
+  g_test_add_func ("/run/ignored-giver", test_ignored_giver);
   g_test_add_func ("/run/side-by-side", test_side_by_side);
   g_test_add_func ("/run/failure-is-contained", test_failure_is_contained);
   g_test_add_func ("/run/nothing-read", test_nothing_read);
