@@ -3,17 +3,6 @@
 
 #include <math.h>
 
-typedef struct {
-  enum {
-    NUMBER_NONE,
-    NUMBER_INTEGER,
-    NUMBER_DOUBLE,
-    NUMBER_TOO_LONG
-  } kind;
-  gint64 integer;
-  double real;
-} Number;
-
 static Number
 read_number (const char *text, gsize length)
 {
@@ -38,36 +27,43 @@ read_number (const char *text, gsize length)
   return number;
 }
 
+void
+annotations_read (Annotations *self, const char *object, gsize length)
+{
+  Annotation one = { 0 };
+
+  for (gsize at = 0; (one.value = profpipe_json_next (object, length, &at, &one.key,
+                                                      &one.key_length, &one.length));) {
+    one.number = read_number (one.value, one.length);
+    profpipe_storage_append (self->all, self->length, one);
+  }
+}
+
 /* Arrays, objects and integers past 64 bits keep their JSON text, which can be interned. */
 static void
-add_value (Stream *stream, Message *event, const char *value, gsize length)
+add_value (Stream *stream, Message *event, const Annotation *one)
 {
-  Number number = read_number (value, length);
-
-  if (number.kind == NUMBER_INTEGER)
-    message_add_number (event, ANNOTATION_INTEGER, number.integer);
-  else if (number.kind == NUMBER_DOUBLE)
-    message_add_double (event, ANNOTATION_DOUBLE, number.real);
-  else if (value[0] == 't' || value[0] == 'f')
-    message_add_number (event, ANNOTATION_BOOLEAN, value[0] == 't');
+  if (one->number.kind == NUMBER_INTEGER)
+    message_add_number (event, ANNOTATION_INTEGER, one->number.integer);
+  else if (one->number.kind == NUMBER_DOUBLE)
+    message_add_double (event, ANNOTATION_DOUBLE, one->number.real);
+  else if (one->value[0] == 't' || one->value[0] == 'f')
+    message_add_number (event, ANNOTATION_BOOLEAN, one->value[0] == 't');
   else
     message_add_number (event, ANNOTATION_STRING,
-                        stream_intern (stream, TABLE_VALUE, value, length));
+                        stream_intern (stream, TABLE_VALUE, one->value, one->length));
 }
 
 void
-annotations_add_object (Stream *stream, Message *event, const char *object, gsize length)
+annotations_add (const Annotations *self, gsize first, gsize end, Stream *stream, Message *event)
 {
-  const char *key = NULL;
-  const char *value = NULL;
-  gsize key_length = 0;
-  gsize size = 0;
-
-  for (gsize at = 0;
-       (value = profpipe_json_next (object, length, &at, &key, &key_length, &size));) {
+  for (gsize i = first; i < end; i++) {
+    const Annotation *one = &self->all[i];
     gsize mark = message_open (event, EVENT_ANNOTATION);
-    message_add_number (event, ANNOTATION_NAME, stream_intern (stream, TABLE_KEY, key, key_length));
-    add_value (stream, event, value, size);
+
+    message_add_number (event, ANNOTATION_NAME,
+                        stream_intern (stream, TABLE_KEY, one->key, one->key_length));
+    add_value (stream, event, one);
     message_close (event, mark);
   }
 }

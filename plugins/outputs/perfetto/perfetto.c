@@ -3,6 +3,7 @@
 #include "annotations.h"
 #include "events.h"
 #include "rewriting.h"
+#include "turns.h"
 
 /* The least that JSON takes for an event beside its texts, and for one end of an arrow. */
 #define JSON_EVENT_SIZE 64
@@ -21,6 +22,15 @@ typedef struct {
   guint32 lane;
 } OpenSlice;
 
+/* What any thread can find out about an event before its turn. */
+typedef struct {
+  const char *name;
+  gint64 start, duration;
+  guint32 category, track;
+  ProfpipeKind kind;
+  gsize json_size, first_annotation, end_annotation;
+} Prepared;
+
 typedef struct {
   const Events *events;
   Stream stream;
@@ -28,6 +38,8 @@ typedef struct {
   GArray *open;  /* a heap; the slice that ends first is at the top */
   guint8 *begun; /* for each arrow */
   GString *overlays;
+  Annotations overlaid;
+  Turns turns;
 } Writer;
 
 static void
@@ -90,7 +102,9 @@ add_overlays (Writer *writer, Message *event, const Part *part, guint32 row)
     g_string_append_c (json, ':');
     profpipe_append_json_string (json, text, -1);
     g_string_append_c (json, '}');
-    annotations_add_object (&writer->stream, event, json->str, json->len);
+    writer->overlaid.length = 0;
+    annotations_read (&writer->overlaid, json->str, json->len);
+    annotations_add (&writer->overlaid, 0, writer->overlaid.length, &writer->stream, event);
     writer->stream.json_size += json->len - 2;
   }
 }
@@ -118,56 +132,78 @@ begin_slice (Writer *writer, Track *track, gint64 start, gint64 end)
 }
 
 static void
-write_event (Writer *writer, guint32 number)
+write_event (Writer *writer, guint32 number, const Prepared *own, const Annotations *annotations)
 {
   Stream *stream = &writer->stream;
   const Part *part = events_get_part (writer->events, number);
   guint32 row = number - part->first;
-  gint64 start = writer->events->starts[number];
-  Track *track = tracks_get (writer->tracks, part->number, part->columns->tracks[row]);
-  const char *name = profpipe_segment_get_string (part->segment, part->columns->names[row]);
-  gsize length = 0;
-  gsize record_length = 0;
-  const char *arguments = profpipe_segment_get_arguments (part->segment, row, &length);
+  Track *track = tracks_get (writer->tracks, part->number, own->track);
 
-  stream->json_size += profpipe_segment_get_record (part->segment, row, &record_length) != NULL
-                           ? record_length
-                           : JSON_EVENT_SIZE + strlen (name) + length;
-  end_slices (writer, start);
-  if (part->columns->kinds[row] == PROFPIPE_KIND_COUNTER) {
-    annotations_write_samples (stream, writer->tracks, track, part->segment, row, name, start);
+  stream->json_size += own->json_size;
+  end_slices (writer, own->start);
+  if (own->kind == PROFPIPE_KIND_COUNTER) {
+    annotations_write_samples (stream, writer->tracks, track, part->segment, row, own->name,
+                               own->start);
     return;
   }
 
   Message *event =
-      part->columns->kinds[row] == PROFPIPE_KIND_SLICE
-          ? begin_slice (writer, track, start, start + part->columns->durations[row])
-          : stream_open_event (stream, start, tracks_get_first_lane (writer->tracks, track),
+      own->kind == PROFPIPE_KIND_SLICE
+          ? begin_slice (writer, track, own->start, own->start + own->duration)
+          : stream_open_event (stream, own->start, tracks_get_first_lane (writer->tracks, track),
                                TYPE_INSTANT);
-  add_text (stream, event, EVENT_NAME, TABLE_NAME, name);
+  add_text (stream, event, EVENT_NAME, TABLE_NAME, own->name);
   add_text (stream, event, EVENT_CATEGORY, TABLE_CATEGORY,
-            profpipe_segment_get_string (part->segment, part->columns->categories[row]));
-  annotations_add_object (stream, event, arguments, length);
+            profpipe_segment_get_string (part->segment, own->category));
+  annotations_add (annotations, own->first_annotation, own->end_annotation, stream, event);
   add_overlays (writer, event, part, row);
   add_arrows (writer, event, number);
   stream_close (stream);
 }
 
-static gboolean
-write_events (Writer *writer, ProfpipeContext *context, GCancellable *cancellable, GError **error)
+static Prepared
+prepare_event (const Events *events, guint32 number, Annotations *annotations)
 {
-  const Events *events = writer->events;
+  const Part *part = events_get_part (events, number);
+  guint32 row = number - part->first;
+  const ProfpipeColumns *columns = part->columns;
+  Prepared self = { .name = profpipe_segment_get_string (part->segment, columns->names[row]),
+                    .start = columns->starts[row],
+                    .duration = columns->durations[row],
+                    .category = columns->categories[row],
+                    .track = columns->tracks[row],
+                    .kind = columns->kinds[row],
+                    .first_annotation = annotations->length };
+  gsize length = 0;
+  const char *arguments = profpipe_segment_get_arguments (part->segment, row, &length);
 
-  for (gsize i = 0; i < events->n_drawn; i++) {
-    if (i % 16384 == 0) {
-      if (g_cancellable_set_error_if_cancelled (cancellable, error))
-        return FALSE;
-      profpipe_context_set_progress (context, (double) i / (double) events->n_drawn);
-    }
-    write_event (writer, events->order[i]);
-  }
-  end_slices (writer, G_MAXINT64);
-  return TRUE;
+  if (profpipe_segment_get_record (part->segment, row, &self.json_size) == NULL)
+    self.json_size = JSON_EVENT_SIZE + strlen (self.name) + length;
+  if (self.kind != PROFPIPE_KIND_COUNTER)
+    annotations_read (annotations, arguments, length);
+  self.end_annotation = annotations->length;
+  return self;
+}
+
+/* Lanes and interned texts depend on all events before, but reading the arguments does not. */
+static void
+format_events (GString *out, gsize first, gsize end, gpointer data)
+{
+  Writer *writer = data;
+  const guint32 *order = writer->events->order;
+  g_autofree Prepared *prepared = g_new (Prepared, end - first);
+  Annotations annotations = {
+    profpipe_storage_reserve (NULL, 8 * (end - first), sizeof (Annotation)), 0
+  };
+
+  for (gsize i = first; i < end; i++)
+    prepared[i - first] = prepare_event (writer->events, order[i], &annotations);
+  turns_take (&writer->turns, first);
+  writer->stream.out = out;
+  for (gsize i = first; i < end; i++)
+    write_event (writer, order[i], &prepared[i - first], &annotations);
+  turns_pass (&writer->turns, end);
+  profpipe_storage_free (annotations.all);
 }
 
 static gboolean
@@ -195,14 +231,21 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenSlice));
   profpipe_autostorage guint8 *begun = profpipe_storage_new (guint8, events.n_arrows);
   g_autoptr (GString) overlays = g_string_new (NULL);
-  Writer writer = { .events = &events, .open = open, .begun = begun, .overlays = overlays };
-  stream_init (&writer.stream, output, start, self->compress);
+  g_autoptr (GString) rest = g_string_new (NULL);
+  Writer writer = {
+    .events = &events, .open = open, .begun = begun, .overlays = overlays, .turns = TURNS_INIT
+  };
+  stream_init (&writer.stream, start, self->compress);
   writer.tracks = tracks_new (&writer.stream, profpipe_timeline_get_segments (timeline));
 
-  gboolean done = write_events (&writer, context, cancellable, error);
+  profpipe_output_write_items (output, events.n_drawn, format_events, &writer);
+  writer.stream.out = rest;
+  end_slices (&writer, G_MAXINT64);
+  profpipe_storage_free (writer.overlaid.all);
   tracks_free (writer.tracks);
   stream_finish (&writer.stream);
-  return done;
+  profpipe_output_write (output, rest->str, rest->len);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
 static void

@@ -33,9 +33,9 @@ open_packet (Stream *self)
 }
 
 void
-stream_init (Stream *self, ProfpipeOutput *output, gint64 start, gboolean always_compress)
+stream_init (Stream *self, gint64 start, gboolean always_compress)
 {
-  *self = (Stream){ .output = output, .always_compress = always_compress, .time = start };
+  *self = (Stream){ .always_compress = always_compress, .time = start };
 
   Message *out = open_packet (self);
   message_add_number (out, PACKET_SEQUENCE_FLAGS, FLAG_STATE_CLEARED);
@@ -79,7 +79,7 @@ flush (Stream *self)
   if (self->always_compress ||
       (self->n_written + packets->length) * 100 > self->json_size * MOST_PERCENT_OF_JSON)
     stream_compress_packets (packets);
-  profpipe_output_write (self->output, (const char *) packets->data, packets->length);
+  g_string_append_len (self->out, (const char *) packets->data, (gssize) packets->length);
   self->n_written += packets->length;
   packets->length = 0;
 }

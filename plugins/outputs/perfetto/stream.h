@@ -29,7 +29,7 @@ typedef struct {
 } Table;
 
 typedef struct {
-  ProfpipeOutput *output;
+  GString *out; /* takes the packets that are done; the caller sets it */
   gboolean always_compress;
   Message packets, interned;
   Table tables[N_TABLES];
@@ -40,7 +40,7 @@ typedef struct {
 } Stream;
 
 /* No event may be earlier than `start`. Perfetto has no negative times, so then it shows as 0. */
-void stream_init (Stream *self, ProfpipeOutput *output, gint64 start, gboolean always_compress);
+void stream_init (Stream *self, gint64 start, gboolean always_compress);
 void stream_finish (Stream *self);
 
 /* Each begins a packet, and returns the message for its further fields. Time never goes back. */

@@ -2,6 +2,8 @@
 /* Makes each table's rows on the run's threads, and hands them to the sink. */
 #include "database.h"
 
+#include "turns.h"
+
 typedef struct {
   Database *database;
   const Field *fields;
@@ -9,10 +11,7 @@ typedef struct {
   FillFunc fill;
   gconstpointer data;
   GAsyncQueue *spare_rows;
-
-  GMutex lock;
-  GCond turned;
-  gsize n_taken; /* items */
+  Turns turns;
 } Filling;
 
 gboolean
@@ -47,13 +46,9 @@ database_fill (Database *self)
 static void
 take_in_turn (Filling *self, const Rows *rows, gsize first, gsize end, GString *out)
 {
-  g_mutex_lock (&self->lock);
-  while (self->n_taken != first)
-    g_cond_wait (&self->turned, &self->lock);
+  turns_take (&self->turns, first);
   self->database->sink->take_rows (self->database, rows, out);
-  self->n_taken = end;
-  g_cond_broadcast (&self->turned);
-  g_mutex_unlock (&self->lock);
+  turns_pass (&self->turns, end);
 }
 
 static void
@@ -82,15 +77,11 @@ database_add_table (Database *self, const char *name, const Field *fields, guint
                     gsize n_items, FillFunc fill, gconstpointer data)
 {
   g_autoptr (GAsyncQueue) spare_rows = g_async_queue_new_full ((GDestroyNotify) rows_free);
-  Filling filling = { self, fields, n_fields, fill, data, .spare_rows = spare_rows };
+  Filling filling = { self, fields, n_fields, fill, data, spare_rows, TURNS_INIT };
 
   g_hash_table_add (self->names, g_ascii_strdown (name, -1));
   if (self->error != NULL || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
     return;
-  g_mutex_init (&filling.lock);
-  g_cond_init (&filling.turned);
   self->sink->begin_table (self, name, fields, n_fields);
   profpipe_output_write_items (self->output, n_items, format_rows, &filling);
-  g_cond_clear (&filling.turned);
-  g_mutex_clear (&filling.lock);
 }

@@ -16,7 +16,7 @@ endif
 plugin_specs += {
   'sqlite': {
     'sources': sqlite_sources,
-    'dependencies': [columns_format_dep, math_dep, sqlite_dep],
+    'dependencies': [columns_format_dep, common_dep, math_dep, sqlite_dep],
     'c_args': sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
   },
 }
