@@ -101,6 +101,25 @@ profpipe_find_stop (const char *at, const char *end, char wanted)
   return at;
 }
 
+/* On the few bytes of a key or an id, a call to memcmp() costs more than the comparison. */
+PROFPIPE_INLINE gboolean
+profpipe_bytes_equal (const char *first, const char *second, gsize length)
+{
+  guint64 difference = 0;
+
+  if (length > 32)
+    return memcmp (first, second, length) == 0;
+  for (gsize at = 0; length < 8 && at < length; at++)
+    difference |= (guint8) (first[at] ^ second[at]);
+  if (length < 8)
+    return difference == 0;
+  /* The four words may overlap. */
+  for (gsize at = 0; at < 32; at += 8)
+    difference |= profpipe_read_le (first + MIN (at, length - 8), 8) ^
+                  profpipe_read_le (second + MIN (at, length - 8), 8);
+  return difference == 0;
+}
+
 PROFPIPE_INLINE gboolean
 profpipe_is_digit (char byte)
 {

@@ -155,7 +155,7 @@ has_key (const ProfpipePattern *pattern, const Member *member, const char *key, 
   const char *own = pattern->text + member->key;
 
   if (G_LIKELY (!pattern->has_escapes))
-    return member->key_length == length && memcmp (own, key, length) == 0;
+    return member->key_length == length && profpipe_bytes_equal (own, key, length);
 
   g_autofree char *text = profpipe_json_dup_text (own - 1, member->key_length + 2);
   return strcmp (text, key) == 0;

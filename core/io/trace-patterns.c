@@ -74,7 +74,7 @@ match (ProfpipePatterns *self, guint32 id, const char *at, const char *end)
   for (guint32 i = 0;; i++) {
     gsize length = (i < known->n_holes ? self->holes[known->first_hole + i] : known->length) - done;
 
-    if (length > (gsize) (end - at) || memcmp (at, known->text + done, length) != 0)
+    if (length > (gsize) (end - at) || !profpipe_bytes_equal (at, known->text + done, length))
       return NULL;
     at += length;
     if (i == known->n_holes)

@@ -41,7 +41,7 @@ intern_recent (Scanner *self, Recent *recent, ProfpipeSpan value)
   if (value.length == 0)
     return 0;
   if (value.length != recent->text.length ||
-      memcmp (value.data, recent->text.data, value.length) != 0) {
+      !profpipe_bytes_equal (value.data, recent->text.data, value.length)) {
     recent->id = intern (self, value);
     recent->text.data = profpipe_strings_get (self->piece->pool, recent->id, &recent->text.length);
   }
