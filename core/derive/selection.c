@@ -297,8 +297,8 @@ narrow_marks (ProfpipeTimeline *timeline, Window window)
   ProfpipeStepMarks *kept = profpipe_step_marks_new (all->inferred, all->basis);
   g_autoptr (GHashTable) windows = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 
-  for (guint i = 0; i < all->marks->len; i++) {
-    ProfpipeStepMark mark = g_array_index (all->marks, ProfpipeStepMark, i);
+  for (guint i = 0; i < all->length; i++) {
+    ProfpipeStepMark mark = all->marks[i];
     ProfpipeSegment *segment = profpipe_timeline_find_current (timeline, mark.segment);
 
     if (segment == NULL)

@@ -97,23 +97,22 @@ add_mark (Owners *self, ProfpipeStepMark mark, const ProfpipeStepMarks *found)
 }
 
 /* By start; the outer of two first. */
-static int
-compare_marks (gconstpointer a, gconstpointer b)
-{
-  const ProfpipeStep *first = &((const ProfpipeStepMark *) a)->step;
-  const ProfpipeStep *second = &((const ProfpipeStepMark *) b)->step;
-
-  return first->host_start != second->host_start
-             ? PROFPIPE_COMPARE (first->host_start, second->host_start)
-             : PROFPIPE_COMPARE (second->host_end, first->host_end);
-}
-
 static void
-add_marks (Owners *self, GArray *marks, const ProfpipeStepMarks *found)
+add_marks (Owners *self, const ProfpipeStepMark *marks, guint32 length,
+           const ProfpipeStepMarks *found)
 {
-  g_array_sort (marks, compare_marks);
-  for (guint i = 0; i < marks->len; i++)
-    add_mark (self, g_array_index (marks, ProfpipeStepMark, i), found);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, length);
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, length);
+
+  for (guint32 i = 0; i < length; i++)
+    order[i] = i;
+  for (gboolean by_start = FALSE; by_start <= TRUE; by_start++) {
+    for (guint32 i = 0; i < length; i++)
+      keys[i] = by_start ? marks[i].step.host_start : ~marks[i].step.host_end;
+    profpipe_sort_rows (order, length, keys);
+  }
+  for (guint32 i = 0; i < length; i++)
+    add_mark (self, marks[order[i]], found);
 }
 
 static gint64
@@ -130,7 +129,8 @@ id_from_name (const char *name)
 static void
 add_slices (Owners *self, gboolean on_device)
 {
-  g_autoptr (GArray) marks = g_array_new (FALSE, FALSE, sizeof (ProfpipeStepMark));
+  profpipe_autostorage ProfpipeStepMark *marks = NULL;
+  guint32 length = 0;
 
   for (ProfpipeEvent range = { 0 }; profpipe_timeline_next (
            self->timeline, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_STEP), PROFPIPE_WALK_SLICES, &range);) {
@@ -141,9 +141,9 @@ add_slices (Owners *self, gboolean on_device)
                                 .host_end = profpipe_event_get_end (range) } };
 
     if ((profpipe_event_get_device (range) >= 0) == on_device)
-      g_array_append_val (marks, mark);
+      profpipe_storage_append (marks, length, mark);
   }
-  add_marks (self, marks, NULL);
+  add_marks (self, marks, length, NULL);
 }
 
 /* A runtime's calls may lie in another process than the framework's steps. */
@@ -179,7 +179,7 @@ extend_to_work (Owners *self, guint part)
                         ? profpipe_steps_find_on_host (owner->steps, issued)
                         : PROFPIPE_NONE;
     if (place != PROFPIPE_NONE) {
-      ProfpipeStep *step = &g_array_index (owner->steps->steps, ProfpipeStep, place);
+      ProfpipeStep *step = &owner->steps->all[place];
       step->end = MAX (step->end, profpipe_event_get_end (work));
     }
     if (place == 0 &&
@@ -194,7 +194,7 @@ extend_to_work (Owners *self, guint part)
 static void
 pass_unrecorded_batch (ProfpipeTimeline *timeline, Owner *owner)
 {
-  ProfpipeStep *step = &g_array_index (owner->steps->steps, ProfpipeStep, 0);
+  ProfpipeStep *step = owner->steps->all;
 
   if (step->phase == NULL || !profpipe_event_exists (owner->first_work))
     return;
@@ -242,7 +242,7 @@ note_activity (Owners *self, ProfpipeEvent event)
   guint32 place = profpipe_steps_find_on_host (
       owner->steps, owner->is_device ? profpipe_event_get_start (event) : time);
   owner->works_earlier |= place != PROFPIPE_NONE;
-  owner->works_last = place != PROFPIPE_NONE && place + 1 == owner->steps->steps->len;
+  owner->works_last = place != PROFPIPE_NONE && place + 1 == owner->steps->length;
   return owner->works_last;
 }
 
@@ -260,7 +260,7 @@ drop_stubs (Owners *self)
     Owner *owner = self->all->pdata[i];
 
     if (owner->works_earlier && !owner->works_last && !owner->is_device)
-      g_array_set_size (owner->steps->steps, owner->steps->steps->len - 1);
+      owner->steps->length--;
   }
 }
 
@@ -295,15 +295,14 @@ profpipe_timeline_derive_steps (ProfpipeTimeline *self)
   g_auto (Owners) owners = owners_make (self);
 
   if (self->step_marks != NULL) {
-    g_autoptr (GArray) marks = g_array_copy (self->step_marks->marks);
-
-    add_marks (&owners, marks, self->step_marks);
+    add_marks (&owners, self->step_marks->marks, self->step_marks->length, self->step_marks);
     find_windows (&owners);
   } else if (self->given_steps != NULL) {
-    const GArray *given = profpipe_timeline_get_source_steps (self)->steps;
+    const ProfpipeSteps *given = profpipe_timeline_get_source_steps (self);
+    ProfpipeSteps *own = given->length > 0 ? add_owner (&owners)->steps : NULL;
 
-    if (given->len > 0)
-      g_array_append_vals (add_owner (&owners)->steps->steps, given->data, given->len);
+    for (guint32 i = 0; i < given->length; i++)
+      profpipe_storage_append (own->all, own->length, given->all[i]);
   } else {
     add_source_steps (&owners);
   }

@@ -30,7 +30,7 @@ profpipe_steps_new_for_work (ProfpipeSteps *marked, ProfpipeLinks *issued)
 
   guint32 n_steps = profpipe_steps_get_length (marked);
   ProfpipeSteps *steps = profpipe_steps_new_like (marked);
-  g_autofree Work *works = g_new0 (Work, n_steps);
+  profpipe_autostorage Work *works = profpipe_storage_new (Work, n_steps);
   gint64 start = 0, end = 0;
 
   for (guint32 i = 0; i < n_steps; i++) {

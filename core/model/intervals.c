@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include <profpipe/profpipe.h>
 
+#include "model/search-private.h"
+
 struct _ProfpipeIntervals {
   GObject parent_instance;
 
@@ -8,6 +10,7 @@ struct _ProfpipeIntervals {
   gsize n_bounds, capacity;
   gboolean unsorted;
   gint64 *lengths_before; /* for each interval; made by the first measurement */
+  gsize recent;           /* where the last search ended */
 };
 
 G_DEFINE_FINAL_TYPE (ProfpipeIntervals, profpipe_intervals, G_TYPE_OBJECT)
@@ -128,17 +131,11 @@ profpipe_intervals_combine (ProfpipeIntervals *self, ProfpipeSetOperation operat
 }
 
 static gint64
-length_before (const ProfpipeIntervals *self, gint64 time)
+length_before (ProfpipeIntervals *self, gint64 time)
 {
-  gsize passed = 0;
+  gsize passed =
+      profpipe_count_until (self->bounds, sizeof time, self->n_bounds, time, &self->recent);
 
-  for (gsize high = self->n_bounds; passed < high;) {
-    gsize middle = passed + (high - passed) / 2;
-    if (self->bounds[middle] <= time)
-      passed = middle + 1;
-    else
-      high = middle;
-  }
   return self->lengths_before[passed / 2] + (passed % 2 == 1 ? time - self->bounds[passed - 1] : 0);
 }
 

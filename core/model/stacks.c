@@ -26,7 +26,8 @@ struct _ProfpipeStacks {
 
   ProfpipeStrings *frames;
   ProfpipeStrings *keys; /* the bytes of each Key; its id is the stack's number */
-  GArray *nodes;
+  Node *nodes;
+  guint32 n_nodes;
   gint64 sums[N_WEIGHTS];
   Outline *outline;
 };
@@ -36,7 +37,7 @@ G_DEFINE_FINAL_TYPE (ProfpipeStacks, profpipe_stacks, G_TYPE_OBJECT)
 static Node *
 node_of (const ProfpipeStacks *self, guint32 stack)
 {
-  return &g_array_index (self->nodes, Node, stack);
+  return &self->nodes[stack];
 }
 
 static const char *
@@ -50,9 +51,9 @@ drop_outline (ProfpipeStacks *self)
 {
   if (self->outline == NULL)
     return;
-  g_free (self->outline->totals);
-  g_free (self->outline->children);
-  g_free (self->outline->offsets);
+  profpipe_storage_free (self->outline->totals);
+  profpipe_storage_free (self->outline->children);
+  profpipe_storage_free (self->outline->offsets);
   g_clear_pointer (&self->outline, g_free);
 }
 
@@ -64,7 +65,7 @@ profpipe_stacks_finalize (GObject *object)
   drop_outline (self);
   profpipe_strings_unref (self->frames);
   profpipe_strings_unref (self->keys);
-  g_array_unref (self->nodes);
+  profpipe_storage_free (self->nodes);
   G_OBJECT_CLASS (profpipe_stacks_parent_class)->finalize (object);
 }
 
@@ -81,8 +82,7 @@ profpipe_stacks_init (ProfpipeStacks *self)
 
   self->frames = profpipe_strings_new ();
   self->keys = profpipe_strings_new ();
-  self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
-  g_array_append_val (self->nodes, root);
+  profpipe_storage_append (self->nodes, self->n_nodes, root);
 }
 
 ProfpipeStacks *
@@ -94,12 +94,12 @@ profpipe_stacks_new (void)
 guint32
 profpipe_stacks_push (ProfpipeStacks *self, guint32 stack, const char *frame, gssize length)
 {
-  g_return_val_if_fail (self != NULL && stack < self->nodes->len && frame != NULL, 0);
+  g_return_val_if_fail (self != NULL && stack < self->n_nodes && frame != NULL, 0);
 
   Node node = { .key = { stack, profpipe_strings_intern_valid (self->frames, frame, length) } };
   guint32 child = profpipe_strings_intern (self->keys, (const char *) &node.key, sizeof node.key);
-  if (child == self->nodes->len) {
-    g_array_append_val (self->nodes, node);
+  if (child == self->n_nodes) {
+    profpipe_storage_append (self->nodes, self->n_nodes, node);
     drop_outline (self);
   }
   return child;
@@ -108,7 +108,7 @@ profpipe_stacks_push (ProfpipeStacks *self, guint32 stack, const char *frame, gs
 gboolean
 profpipe_stacks_add (ProfpipeStacks *self, guint32 stack, ProfpipeWeight weight, gint64 amount)
 {
-  g_return_val_if_fail (self != NULL && stack < self->nodes->len, FALSE);
+  g_return_val_if_fail (self != NULL && stack < self->n_nodes, FALSE);
   g_return_val_if_fail (weight < N_WEIGHTS && amount >= 0, FALSE);
 
   if (amount > G_MAXINT64 - self->sums[weight])
@@ -124,13 +124,13 @@ profpipe_stacks_get_length (ProfpipeStacks *self)
 {
   g_return_val_if_fail (self != NULL, 0);
 
-  return self->nodes->len;
+  return self->n_nodes;
 }
 
 const char *
 profpipe_stacks_get_frame (ProfpipeStacks *self, guint32 stack, guint32 *parent)
 {
-  g_return_val_if_fail (self != NULL && stack < self->nodes->len, "");
+  g_return_val_if_fail (self != NULL && stack < self->n_nodes, "");
 
   if (parent != NULL)
     *parent = node_of (self, stack)->key.parent;
@@ -152,12 +152,12 @@ compare_stacks (gconstpointer a, gconstpointer b, gpointer data)
 static Outline *
 make_outline (ProfpipeStacks *self)
 {
-  guint32 length = self->nodes->len;
+  guint32 length = self->n_nodes;
   Outline *outline = g_new (Outline, 1);
 
-  outline->totals = g_malloc0_n (length, sizeof *outline->totals);
-  outline->children = g_new (guint32, length);
-  outline->offsets = g_new0 (guint32, (gsize) length + 1);
+  outline->totals = profpipe_storage_allocate (length, sizeof *outline->totals);
+  outline->children = profpipe_storage_new (guint32, length);
+  outline->offsets = profpipe_storage_new (guint32, (gsize) length + 1);
 
   /* A child's number is higher than its parent's, so its total is whole before it is passed on. */
   for (guint32 stack = length; stack-- > 0;) {
@@ -190,7 +190,7 @@ const guint32 *
 profpipe_stacks_get_children (ProfpipeStacks *self, guint32 stack, gsize *n_children)
 {
   *n_children = 0;
-  g_return_val_if_fail (self != NULL && stack < self->nodes->len, NULL);
+  g_return_val_if_fail (self != NULL && stack < self->n_nodes, NULL);
 
   const Outline *outline = get_outline (self);
   *n_children = outline->offsets[stack + 1] - outline->offsets[stack];
@@ -200,7 +200,7 @@ profpipe_stacks_get_children (ProfpipeStacks *self, guint32 stack, gsize *n_chil
 gint64
 profpipe_stacks_get_weight (ProfpipeStacks *self, guint32 stack, ProfpipeWeight weight, gint64 *own)
 {
-  g_return_val_if_fail (self != NULL && stack < self->nodes->len && weight < N_WEIGHTS, 0);
+  g_return_val_if_fail (self != NULL && stack < self->n_nodes && weight < N_WEIGHTS, 0);
 
   if (own != NULL)
     *own = node_of (self, stack)->own[weight];
@@ -244,7 +244,7 @@ static guint32 *
 match_frames (const ProfpipeStrings *frames, const char *const *patterns)
 {
   guint32 n_frames = profpipe_strings_get_length (frames);
-  guint32 *matches = g_new (guint32, n_frames);
+  guint32 *matches = profpipe_storage_new (guint32, n_frames);
 
   for (guint32 frame = 0; frame < n_frames; frame++) {
     matches[frame] = PROFPIPE_NONE;
@@ -258,10 +258,10 @@ match_frames (const ProfpipeStrings *frames, const char *const *patterns)
 static Fate *
 decide_fates (const ProfpipeStacks *self, const guint32 *matches)
 {
-  Fate *fates = g_new0 (Fate, self->nodes->len);
+  Fate *fates = profpipe_storage_new (Fate, self->n_nodes);
 
   fates[PROFPIPE_EMPTY_STACK].pattern = PROFPIPE_NONE;
-  for (guint32 stack = 1; stack < self->nodes->len; stack++) {
+  for (guint32 stack = 1; stack < self->n_nodes; stack++) {
     const Node *node = node_of (self, stack);
     const Fate *outer = &fates[node->key.parent];
     guint32 match = matches[node->key.frame];
@@ -274,7 +274,7 @@ decide_fates (const ProfpipeStacks *self, const guint32 *matches)
     for (guint weight = 0; weight < N_WEIGHTS; weight++)
       fates[fates[stack].cut].needed |= node->own[weight] > 0;
   }
-  for (guint32 stack = self->nodes->len; stack-- > 1;)
+  for (guint32 stack = self->n_nodes; stack-- > 1;)
     fates[node_of (self, stack)->key.parent].needed |= fates[stack].needed;
   return fates;
 }
@@ -285,11 +285,11 @@ profpipe_stacks_merge (ProfpipeStacks *self, ProfpipeStacks *other, const char *
   g_return_val_if_fail (PROFPIPE_IS_STACKS (self) && PROFPIPE_IS_STACKS (other), FALSE);
   g_return_val_if_fail (self != other, FALSE);
 
-  g_autofree guint32 *matches = match_frames (other->frames, patterns);
-  g_autofree Fate *fates = decide_fates (other, matches);
+  profpipe_autostorage guint32 *matches = match_frames (other->frames, patterns);
+  profpipe_autostorage Fate *fates = decide_fates (other, matches);
   gboolean fitted = TRUE;
 
-  for (guint32 stack = 0; stack < other->nodes->len; stack++) {
+  for (guint32 stack = 0; stack < other->n_nodes; stack++) {
     const Node *node = node_of (other, stack);
     Fate *fate = &fates[stack];
 

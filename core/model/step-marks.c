@@ -8,7 +8,7 @@ profpipe_step_marks_finalize (GObject *object)
 {
   ProfpipeStepMarks *self = PROFPIPE_STEP_MARKS (object);
 
-  g_array_unref (self->marks);
+  profpipe_storage_free (self->marks);
   g_ptr_array_unref (self->segments);
   G_OBJECT_CLASS (profpipe_step_marks_parent_class)->finalize (object);
 }
@@ -22,7 +22,6 @@ profpipe_step_marks_class_init (ProfpipeStepMarksClass *klass)
 static void
 profpipe_step_marks_init (ProfpipeStepMarks *self)
 {
-  self->marks = g_array_new (FALSE, FALSE, sizeof (ProfpipeStepMark));
   self->segments = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
@@ -41,7 +40,7 @@ profpipe_step_marks_append (ProfpipeStepMarks *self, const ProfpipeStepMark *mar
 {
   if (!g_ptr_array_find (self->segments, mark->segment, NULL))
     g_ptr_array_add (self->segments, g_object_ref (mark->segment));
-  g_array_append_vals (self->marks, mark, 1);
+  profpipe_storage_append (self->marks, self->length, *mark);
 }
 
 void
@@ -59,9 +58,9 @@ void
 profpipe_step_marks_set_batch (ProfpipeStepMarks *self, const char *phase, gint64 requests,
                                gint64 tokens)
 {
-  g_return_if_fail (PROFPIPE_IS_STEP_MARKS (self) && self->marks->len > 0);
+  g_return_if_fail (PROFPIPE_IS_STEP_MARKS (self) && self->length > 0);
 
-  ProfpipeStep *step = &g_array_index (self->marks, ProfpipeStepMark, self->marks->len - 1).step;
+  ProfpipeStep *step = &self->marks[self->length - 1].step;
   step->phase = g_intern_string (phase);
   step->requests = MAX (requests, 0);
   step->tokens = MAX (tokens, 0);

@@ -12,7 +12,9 @@ typedef struct {
 struct _ProfpipeSteps {
   GObject parent_instance;
 
-  GArray *steps;
+  ProfpipeStep *all;
+  guint32 length;
+  gsize recent; /* where the last search ended */
   gboolean inferred;
   const char *basis; /* interned, or NULL */
 };
@@ -27,7 +29,8 @@ typedef struct {
 struct _ProfpipeStepMarks {
   GObject parent_instance;
 
-  GArray *marks;
+  ProfpipeStepMark *marks;
+  guint32 length;
   GPtrArray *segments; /* keeps those of the marks alive */
   gboolean inferred;
   const char *basis;
@@ -36,7 +39,7 @@ struct _ProfpipeStepMarks {
 static inline const ProfpipeStep *
 profpipe_steps_at (const ProfpipeSteps *self, guint32 position)
 {
-  return &g_array_index (self->steps, ProfpipeStep, position);
+  return &self->all[position];
 }
 
 /* An empty list whose steps come from where another's do. */

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
+#include "model/search-private.h"
+#include "model/strings-private.h"
 #include "model/timeline-private.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeSteps, profpipe_steps, G_TYPE_OBJECT)
@@ -6,7 +8,7 @@ G_DEFINE_FINAL_TYPE (ProfpipeSteps, profpipe_steps, G_TYPE_OBJECT)
 static void
 profpipe_steps_finalize (GObject *object)
 {
-  g_array_unref (PROFPIPE_STEPS (object)->steps);
+  profpipe_storage_free (PROFPIPE_STEPS (object)->all);
   G_OBJECT_CLASS (profpipe_steps_parent_class)->finalize (object);
 }
 
@@ -19,7 +21,6 @@ profpipe_steps_class_init (ProfpipeStepsClass *klass)
 static void
 profpipe_steps_init (ProfpipeSteps *self)
 {
-  self->steps = g_array_new (FALSE, FALSE, sizeof (ProfpipeStep));
 }
 
 ProfpipeSteps *
@@ -43,12 +44,12 @@ profpipe_steps_append (ProfpipeSteps *self, const ProfpipeStep *step, gint64 sta
 {
   ProfpipeStep copy = *step;
 
-  if (self->steps->len > 0)
-    start = MAX (start, profpipe_steps_at (self, self->steps->len - 1)->start);
+  if (self->length > 0)
+    start = MAX (start, profpipe_steps_at (self, self->length - 1)->start);
   copy.host_end = MAX (copy.host_start, copy.host_end);
   copy.start = start;
   copy.end = MAX (start, end);
-  g_array_append_val (self->steps, copy);
+  profpipe_storage_append (self->all, self->length, copy);
 }
 
 void
@@ -66,16 +67,16 @@ profpipe_steps_get_length (ProfpipeSteps *self)
 {
   g_return_val_if_fail (PROFPIPE_IS_STEPS (self), 0);
 
-  return self->steps->len;
+  return self->length;
 }
 
 gint64
 profpipe_steps_get (ProfpipeSteps *self, guint32 position, gint64 *host_start, gint64 *host_end,
                     gint64 *start, gint64 *end)
 {
-  g_return_val_if_fail (self != NULL && position < self->steps->len, 0);
+  g_return_val_if_fail (self != NULL && position < self->length, 0);
 
-  const ProfpipeStep *step = &g_array_index (self->steps, ProfpipeStep, position);
+  const ProfpipeStep *step = profpipe_steps_at (self, position);
   if (host_start != NULL)
     *host_start = step->host_start;
   if (host_end != NULL)
@@ -90,7 +91,7 @@ profpipe_steps_get (ProfpipeSteps *self, guint32 position, gint64 *host_start, g
 const char *
 profpipe_steps_get_batch (ProfpipeSteps *self, guint32 position, gint64 *requests, gint64 *tokens)
 {
-  g_return_val_if_fail (self != NULL && position < self->steps->len, NULL);
+  g_return_val_if_fail (self != NULL && position < self->length, NULL);
 
   const ProfpipeStep *step = profpipe_steps_at (self, position);
   if (requests != NULL)
@@ -124,7 +125,7 @@ find_main_phase (ProfpipeSteps *self)
   const char *main_phase = NULL;
   gint64 most = -1;
 
-  for (guint32 i = 0; i < self->steps->len; i++) {
+  for (guint32 i = 0; i < self->length; i++) {
     const ProfpipeStep *step = profpipe_steps_at (self, i);
 
     if (step->phase != NULL)
@@ -146,12 +147,12 @@ profpipe_steps_find_median (ProfpipeSteps *self, const char *phase)
 {
   g_return_val_if_fail (PROFPIPE_IS_STEPS (self), PROFPIPE_NONE);
 
-  g_autofree gint64 *durations = g_new (gint64, self->steps->len);
-  g_autofree guint32 *order = g_new (guint32, self->steps->len);
+  profpipe_autostorage gint64 *durations = profpipe_storage_new (gint64, self->length);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->length);
   guint32 count = 0;
 
   phase = phase != NULL ? g_intern_string (phase) : find_main_phase (self);
-  for (guint32 i = 0; i < self->steps->len; i++) {
+  for (guint32 i = 0; i < self->length; i++) {
     const ProfpipeStep *step = profpipe_steps_at (self, i);
 
     durations[i] = step->end - step->start;
@@ -165,18 +166,15 @@ profpipe_steps_find_median (ProfpipeSteps *self, const char *phase)
 static inline guint32
 find (ProfpipeSteps *self, gint64 time, gboolean on_host)
 {
-  const ProfpipeStep *steps = (const ProfpipeStep *) self->steps->data;
-  guint32 low = 0;
+  const ProfpipeStep *steps = self->all;
 
-  for (guint32 high = self->steps->len; low < high;) {
-    guint32 middle = low + (high - low) / 2;
-    if ((on_host ? steps[middle].host_start : steps[middle].start) <= time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low > 0 && time <= (on_host ? steps[low - 1].host_end : steps[low - 1].end)
-             ? low - 1
+  if (self->length == 0)
+    return PROFPIPE_NONE;
+
+  gsize begun = profpipe_count_until (on_host ? &steps->host_start : &steps->start, sizeof *steps,
+                                      self->length, time, &self->recent);
+  return begun > 0 && time <= (on_host ? steps[begun - 1].host_end : steps[begun - 1].end)
+             ? (guint32) begun - 1
              : PROFPIPE_NONE;
 }
 
@@ -196,37 +194,37 @@ profpipe_steps_find_on_host (ProfpipeSteps *self, gint64 time)
   return find (self, time, TRUE);
 }
 
-static int
-compare_steps (gconstpointer a, gconstpointer b)
-{
-  return PROFPIPE_COMPARE (((const ProfpipeStep *) a)->host_start,
-                           ((const ProfpipeStep *) b)->host_start);
-}
-
 ProfpipeSteps *
 profpipe_steps_merge (ProfpipeSteps *const *lists, guint n_lists)
 {
   if (n_lists == 1)
     return g_object_ref (lists[0]);
 
-  g_autoptr (GHashTable) known = g_hash_table_new (g_int64_hash, g_int64_equal);
-  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (ProfpipeStep));
+  g_autoptr (ProfpipeStrings) known = profpipe_strings_new (); /* the bytes of ids */
+  profpipe_autostorage const ProfpipeStep **all = NULL;
   ProfpipeSteps *self = n_lists > 0 ? profpipe_steps_new_like (lists[0]) : profpipe_steps_new ();
+  guint32 length = 0;
 
   for (guint list = 0; list < n_lists; list++) {
-    ProfpipeStep *steps = (ProfpipeStep *) lists[list]->steps->data;
+    guint32 n_earlier = profpipe_strings_get_length (known);
 
     /* One list may repeat an id, as when each epoch counts from 1. */
-    for (guint i = 0; i < lists[list]->steps->len; i++)
-      if (!g_hash_table_contains (known, &steps[i].id))
-        g_array_append_val (all, steps[i]);
-    for (guint i = 0; i < lists[list]->steps->len; i++)
-      g_hash_table_add (known, &steps[i].id);
+    for (guint32 i = 0; i < lists[list]->length; i++) {
+      const ProfpipeStep *step = profpipe_steps_at (lists[list], i);
+
+      if (profpipe_strings_intern (known, (const char *) &step->id, sizeof step->id) >= n_earlier)
+        profpipe_storage_append (all, length, step);
+    }
   }
-  g_array_sort (all, compare_steps);
-  for (guint i = 0; i < all->len; i++) {
-    const ProfpipeStep *step = &g_array_index (all, ProfpipeStep, i);
-    profpipe_steps_append (self, step, step->start, step->end);
+
+  profpipe_autostorage gint64 *starts = profpipe_storage_new (gint64, length);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, length);
+  for (guint32 i = 0; i < length; i++) {
+    starts[i] = all[i]->host_start;
+    order[i] = i;
   }
+  profpipe_sort_rows (order, length, starts);
+  for (guint32 i = 0; i < length; i++)
+    profpipe_steps_append (self, all[order[i]], all[order[i]]->start, all[order[i]]->end);
   return self;
 }

@@ -38,7 +38,7 @@ void
 ledger_init (Ledger *self)
 {
   *self = (Ledger){ .by_place = g_hash_table_new (hash_place, places_equal),
-                    .entries = g_ptr_array_new_with_free_func (g_free) };
+                    .entries = g_ptr_array_new_with_free_func (profpipe_storage_free) };
 }
 
 void
@@ -57,7 +57,7 @@ ledger_charge (Ledger *self, const HostPlace *place, Span span, gconstpointer ga
   if (entry == NULL || !places_equal (&entry->place, place))
     entry = g_hash_table_lookup (self->by_place, place);
   if (entry == NULL) {
-    entry = g_new0 (Entry, 1);
+    entry = profpipe_storage_new (Entry, 1);
     entry->place = *place;
     g_ptr_array_add (self->entries, entry);
     g_hash_table_add (self->by_place, entry);

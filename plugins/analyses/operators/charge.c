@@ -101,7 +101,8 @@ obtain_group (Charger *self, const Group *key)
 
   if (group != NULL)
     return group;
-  group = g_memdup2 (key, sizeof *key);
+  group = profpipe_storage_new (Group, 1);
+  *group = *key;
   group->number = self->study->groups->len;
   if (group->formula == NULL && group->texts[TEXT_OUTPUT_SHAPES] != NULL) {
     group->formula = formulas_find (self->study->formulas, group->name);

@@ -73,7 +73,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   study.timeline = profpipe_devices_get_timeline (devices);
   study.classes = classes;
   study.formulas = formulas;
-  study.groups = g_ptr_array_new_with_free_func (g_free);
+  study.groups = g_ptr_array_new_with_free_func (profpipe_storage_free);
   study.summary = member_add_object (members, "efficiency");
   list_devices (&study, profpipe_devices_list (devices), peaks);
   scopes_init (&study.scopes, study.timeline, formulas);

@@ -243,7 +243,7 @@ note_origin (Scopes *self, const Part *part, GHashTable *origins, ProfpipeEvent 
   if (known != NULL && known->start <= origin.start)
     *known = origin;
   else if (known == NULL && origin.node != NULL)
-    g_hash_table_add (origins, g_memdup2 (&origin, sizeof origin));
+    g_hash_table_add (origins, memcpy (profpipe_storage_new (Origin, 1), &origin, sizeof origin));
 }
 
 static void
@@ -258,7 +258,7 @@ link_nodes (Scopes *self, const Part *part, ProfpipeSegment *segment, gsize firs
     if (node->node != i)
       continue;
     if (origins == NULL) {
-      origins = g_hash_table_new_full (hash_origin, is_same_origin, g_free, NULL);
+      origins = g_hash_table_new_full (hash_origin, is_same_origin, profpipe_storage_free, NULL);
       for (guint32 row = 0, end = profpipe_segment_get_n_events (segment); row < end; row++)
         if (columns->roles[row] == PROFPIPE_ROLE_OPERATOR)
           note_origin (self, part, origins, (ProfpipeEvent){ columns, row });

@@ -21,7 +21,7 @@ steps_collect (ProfpipeTimeline *timeline, guint32 roles, ProfpipeWalkFlags flag
     guint32 asked, passed; /* sets of roles */
   } Answers;
   GArray *events = g_array_new (FALSE, FALSE, sizeof (ProfpipeEvent));
-  g_autofree Answers *of_names = NULL;
+  profpipe_autostorage Answers *of_names = NULL;
   const ProfpipeColumns *columns = NULL;
 
   for (ProfpipeEvent event = { 0 }; profpipe_timeline_next (timeline, roles, flags, &event);) {
@@ -29,8 +29,8 @@ steps_collect (ProfpipeTimeline *timeline, guint32 roles, ProfpipeWalkFlags flag
 
     if (of_names == NULL || event.columns != columns) {
       columns = event.columns;
-      g_free (of_names);
-      of_names = g_new0 (Answers, profpipe_segment_get_n_strings (columns->segment));
+      profpipe_storage_free (of_names);
+      of_names = profpipe_storage_new (Answers, profpipe_segment_get_n_strings (columns->segment));
     }
 
     Answers *answers = &of_names[columns->names[event.row]];

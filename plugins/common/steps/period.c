@@ -117,7 +117,7 @@ close_round (Use *use)
 static guint32
 count_regular_names (const Sequence *self, const GArray *cuts)
 {
-  g_autofree Use *uses = g_new0 (Use, self->n_names);
+  profpipe_autostorage Use *uses = profpipe_storage_new (Use, self->n_names);
   guint32 round = 0, n_regular = 0, n_after_first = 0;
 
   for (gsize i = 0; i < self->length; i++) {
@@ -204,7 +204,7 @@ compare_trials (gconstpointer a, gconstpointer b)
 static GArray *
 list_trials (const Sequence *self)
 {
-  g_autofree guint32 *calls = g_new0 (guint32, self->n_names);
+  profpipe_autostorage guint32 *calls = profpipe_storage_new (guint32, self->n_names);
   GArray *trials = g_array_new (FALSE, FALSE, sizeof (Trial));
 
   for (gsize i = 0; i < self->length; i++)

@@ -12,8 +12,8 @@ choose_step (const Analysis *self)
   guint32 length = profpipe_steps_get_length (self->steps), count = 0;
   guint32 median = profpipe_steps_find_median (self->steps, NULL);
   const char *phase = profpipe_steps_get_batch (self->steps, median, NULL, NULL);
-  g_autofree gint64 *durations = g_new (gint64, length);
-  g_autofree guint32 *order = g_new (guint32, length);
+  profpipe_autostorage gint64 *durations = profpipe_storage_new (gint64, length);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, length);
 
   for (gboolean any_phase = FALSE; any_phase <= TRUE && count == 0; any_phase++) {
     for (guint32 i = 0; i < length; i++) {
