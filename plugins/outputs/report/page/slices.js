@@ -44,6 +44,11 @@ class Slices {
       const known = this.longestByName.get(this.nameOf(slice));
       if (!known || lengthOf(slice) > lengthOf(known)) this.longestByName.set(this.nameOf(slice), slice);
     }
+    // The summary names a call without its layer, as in AscendCL@aclrtCreateEvent.
+    for (const [name, slice] of [...this.longestByName]) {
+      const call = name.slice(name.indexOf('@') + 1);
+      if (!this.longestByName.has(call)) this.longestByName.set(call, slice);
+    }
   }
 
   add(row, start, length, code, count = 1, filled = 1) {

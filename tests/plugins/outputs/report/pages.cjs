@@ -125,6 +125,8 @@ const scenarios = {
       equal(await selected(page), '<x>');
       await page.back();
     }
+    await page.click('.finding button.chip');
+    equal(await selected(page), 'AscendCL@wait');
   },
 
   async huge(page, file) {
