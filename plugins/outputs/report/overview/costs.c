@@ -32,7 +32,7 @@ add_cost (Overview *self, Costs *costs, ProfpipeEvent named, ProfpipeEvent work)
     return;
 
   guint32 id = named.columns->names[named.row];
-  if (source->names[id].cost == 0) {
+  if (costs->all == NULL || source->names[id].cost == 0) {
     profpipe_storage_append (costs->all, costs->length, (Cost){ source, id, 0, 0, duration, work });
     source->names[id].cost = costs->length;
   }

@@ -258,7 +258,7 @@ overview_choose_grains (Overview *self, gsize most_items)
   gsize left = reserved;
   for (guint i = self->n_places; --i > 0;) {
     Place *place = &self->places[i];
-    gsize used = share_items (place, left / weights * place->weight);
+    gsize used = share_items (place, left / MAX (weights, 1) * place->weight);
 
     left -= MIN (used, left);
     weights -= place->weight;

@@ -279,7 +279,8 @@ make_titled (ProfpipeHarness *harness)
   profpipe_table_add_row (table, (const char *[]){ "<x>", "0", NULL });
   profpipe_table_add_row (hidden, (const char *[]){ "k", NULL });
   profpipe_segment_add_slice (segment, PROFPIPE_ROLE_COMPUTE, 0, "stream", "<x>", 1000, 10);
-  profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main", "AscendCL@wait", 900, 90);
+  profpipe_segment_add_slice (segment, PROFPIPE_ROLE_OPERATOR, -1, "main", "AscendCL@wait", 900,
+                              90);
   profpipe_finding_set_place (finding, 900, 1000);
   profpipe_finding_set_text (finding, "beside", "wait");
   profpipe_finding_set_text (finding, "next_kernel", "<x>");
