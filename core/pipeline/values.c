@@ -239,7 +239,9 @@ profpipe_parse_value (GParamSpec *spec, const char *text, GValue *value, GError 
     return parse_enum (text, G_PARAM_SPEC_ENUM (spec)->enum_class, value, error);
   if (G_IS_PARAM_SPEC_STRING (spec)) {
     g_value_set_string (value, text);
-    return TRUE;
+    return !g_param_value_validate (spec, value) ||
+           profpipe_refuse (error, "'%s' does not fit this option: %s", text,
+                            g_param_spec_get_blurb (spec));
   }
   if (!G_IS_PARAM_SPEC_BOOLEAN (spec))
     return profpipe_refuse (error, "a %s cannot be set from text", g_type_name (spec->value_type));

@@ -175,7 +175,7 @@ typedef enum {
  *
  * The known table of rooflines, with a row for each model of device and precision in use:
  * `device_model`, `precision`, `peak_tflops_per_second`, `reachable_tflops_per_second`,
- * `terabytes_per_second` and `source`.
+ * `terabytes_per_second`, `source` and, optionally, `link_gigabytes_per_second`.
  */
 #define PROFPIPE_TABLE_DEVICE_PEAKS "device_peaks"
 

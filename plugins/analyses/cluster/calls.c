@@ -198,6 +198,31 @@ obtain_shape (ProfpipeCluster *self, Shape key)
   return shape;
 }
 
+Shape *
+rank_obtain_shape (ProfpipeCluster *self, Rank *rank, const char *group, Kind kind, gint64 bytes)
+{
+  return obtain_shape (self, (Shape){ .group = rank_join_group (self, rank, group)->group,
+                                      .kind = kind,
+                                      .bytes = CLAMP (bytes, -1, MAX_AMOUNT) });
+}
+
+GHashTable *
+rests_new (void)
+{
+  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
+}
+
+void
+rests_add (GHashTable *rests, Shape *shape, gint64 calls, gint64 time)
+{
+  Rest *rest = g_hash_table_lookup (rests, shape);
+
+  if (rest == NULL)
+    g_hash_table_insert (rests, shape, rest = g_new0 (Rest, 1));
+  rest->calls = MIN (rest->calls + calls, MAX_AMOUNT);
+  rest->time = MIN (rest->time + time, MAX_AMOUNT);
+}
+
 static guint32
 obtain_meeting (ProfpipeCluster *self, const Rank *rank, Group *group, gint64 sequence)
 {

@@ -89,6 +89,14 @@ cluster_align_clocks (ProfpipeCluster *self)
 {
   g_autoptr (GPtrArray) queue = g_ptr_array_new ();
 
+  for (guint i = 0; i < self->groups->len; i++)
+    ((Group *) self->groups->pdata[i])->reached = FALSE;
+  for (guint i = 0; i < self->ranks->len; i++) {
+    Rank *rank = self->ranks->pdata[i];
+
+    rank->aligned = rank->mismatched = FALSE;
+    rank->offset = rank->error = rank->worst_error = 0;
+  }
   for (guint i = 0; i < self->ranks->len && queue->len == 0; i++) {
     Rank *rank = self->ranks->pdata[i];
 

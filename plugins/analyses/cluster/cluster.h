@@ -54,10 +54,13 @@ typedef struct {
   gboolean whole; /* neither damaged nor failed */
   gboolean has_device;
   gboolean has_own_steps; /* they are not the profiler's, and so not for a vendor's files */
-  gboolean summarised;    /* it has kept no timeline */
-  ProfpipeDevice *source; /* that it was measured on, or NULL */
+  gboolean has_inferred_steps;
+  gboolean has_host_calls; /* its collectives are the host's, as its device has none */
+  gboolean summarised;     /* it has kept no timeline */
+  ProfpipeDevice *source;  /* that it was measured on, or NULL */
   gint64 world_size, start, span, greatest_peer;
   gint64 omitted_steps, device_number;
+  double link_speed;     /* in GB/s to a device of its machine; 0 if unknown */
   gint64 recorded_waits; /* the time in which its tasks are known to wait for a peer */
   Round all;
   GArray *steps;                         /* Round, by id */
@@ -74,6 +77,7 @@ typedef struct {
   /* Its clock plus `offset` is the job's. */
   gboolean aligned;
   gboolean mismatched; /* its calls do not end with the others' of the same numbers */
+  gboolean rematched;  /* so they were paired by their ends instead */
   gint64 offset, error, worst_error;
 
   /* The exposed time that its calls wait for captured ranks, and the time that these wait for it.
@@ -103,6 +107,7 @@ struct _ProfpipeCluster {
   GPtrArray *left_out; /* Rank: the captures that gave nothing to compare */
   gboolean numbered; /* FALSE if no capture told its rank, so that the numbers are only places */
   gboolean by_steps; /* whether the ranks were compared step by step */
+  gboolean has_inferred_steps;
   gint64 world_size;
   guint n_captures;
   gboolean is_complete; /* the job states its size, and no rank is missing */
@@ -133,6 +138,12 @@ ProfpipeCluster *cluster_read (ProfpipeContext *context, GCancellable *cancellab
  * gains the name of each call. The caller adds the rank to the cluster. */
 Rank *rank_measure (ProfpipeCluster *cluster, ProfpipeContext *context, ProfpipeDevices *devices,
                     ProfpipeDevice *device, GPtrArray *names);
+
+/* host-collectives.c */
+
+/* Adds the collectives that the host carries out, and their times to `times`. */
+void rank_add_host_calls (ProfpipeCluster *cluster, Rank *rank, ProfpipeTimeline *timeline,
+                          ProfpipeDevice *device, ProfpipeIntervals *times, GPtrArray *names);
 
 /* summaries.c */
 

@@ -47,6 +47,10 @@ add_devices (ProfpipeCluster *self, ProfpipeContext *context, ProfpipeDevices *d
     previous = profpipe_device_get_rank (all->pdata[i]);
   }
   self->numbered = working->len > 1 && (stated || n_communicating == working->len);
+  if (working->len > 1 && !self->numbered)
+    self->obstacle = n_communicating > 0
+                         ? "the devices state no ranks of their own, and not all have collectives"
+                         : "the devices state no ranks of their own, and have no collectives";
   for (guint i = 0; i < working->len && (self->numbered || n_communicating > 0); i++) {
     Rank *rank = rank_measure (self, context, devices, working->pdata[i], NULL);
 
@@ -74,6 +78,14 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   } else if (devices != NULL) {
     add_devices (self, context, devices);
   }
+
+  const char *obstacle = self->obstacle;
+  if (obstacle != NULL)
+    profpipe_findings_skip (findings, "slow_rank", obstacle);
+  if (self->ranks->len == 0 && obstacle != NULL) {
+    profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);
+    return TRUE;
+  }
   if (self->ranks->len == 0) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "the capture has neither collectives nor several ranks");
@@ -87,7 +99,10 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     cluster_find_slow_ranks (self, &link, findings);
     cluster_claim_waits (self, findings);
     cluster_describe (self, members);
+    if (self->obstacle != NULL)
+      profpipe_findings_skip (findings, "slow_rank", self->obstacle);
   } else {
+    member_set_text (members, "not_compared", obstacle);
     cluster_describe_groups (self, members);
   }
   cluster_find_slow_collectives (self, ((CollectivesParser *) parser)->link_speed, findings);

@@ -63,6 +63,9 @@ typedef struct {
   GPtrArray *ranks;                         /* the captured Ranks that use it, by number */
   gboolean reached;                         /* by the alignment of the clocks */
 
+  double link_speed;      /* in GB/s */
+  gboolean is_in_machine; /* that speed is its devices' own */
+
   Parallelism parallelism;
   gboolean inferred;
   gint64 calls, transfer, waiting; /* the last is a sum over its ranks */
@@ -85,6 +88,7 @@ typedef struct {
   gint64 calls, transfer, fastest;
   gint64 n_complete;                  /* calls of which every rank's part was captured */
   gint64 waiting, exposed, durations; /* sums over the ranks */
+  gint64 rest_calls, rest_time; /* beyond those that are matched, on the rank that waits least */
 } Shape;
 
 typedef struct Call {
@@ -138,14 +142,27 @@ Membership *rank_join_group (ProfpipeCluster *self, Rank *rank, const char *name
 void rank_add_call (ProfpipeCluster *self, Rank *rank, Call call, const char *group, Kind kind,
                     gint64 bytes, gint64 sequence);
 
+/* The calls of a rank that are too many to match: a Rest for each of their shapes. */
+typedef struct {
+  gint64 calls, time;
+} Rest;
+
+GHashTable *rests_new (void);
+void rests_add (GHashTable *rests, Shape *shape, gint64 calls, gint64 time);
+Shape *rank_obtain_shape (ProfpipeCluster *self, Rank *rank, const char *group, Kind kind,
+                          gint64 bytes);
+
 /* The rank that a group of another knows by a number; NO_RANK unless that is certain. */
 gint64 cluster_find_member (const ProfpipeCluster *self, const Rank *rank, const char *group,
                             gint64 peer);
 
 /* meetings.c and clocks.c, in the order in which they run. */
 
+void cluster_list_users (ProfpipeCluster *self);
 void cluster_match_calls (ProfpipeCluster *self);
 void cluster_align_clocks (ProfpipeCluster *self);
+gboolean
+cluster_rematch_calls (ProfpipeCluster *self); /* rematching.c; TRUE if both must run again */
 void cluster_split_calls (ProfpipeCluster *self);
 
 /* What is left of a call without its wait for captured ranks. It is the call's last part. */
@@ -165,7 +182,7 @@ const char *parallelism_get_name (Parallelism parallelism);
 /* bandwidth.c */
 
 void add_link_speed_option (GObjectClass *klass, gsize offset);
-void cluster_find_slow_collectives (ProfpipeCluster *self, double link_speed,
+void cluster_find_slow_collectives (ProfpipeCluster *self, double given_speed,
                                     ProfpipeFindings *findings);
 
 /* Gigabytes a second; not finite if unknown. */

@@ -155,7 +155,7 @@ list_peers (const ProfpipeCluster *self)
       peer.kind = MAX (peer.kind, g_array_index (rank->steps, Round, j).kernels);
     if (self->stages->len > 0)
       peer.kind = rank->stage;
-    if (rank->has_device)
+    if (rank->has_device || rank->has_host_calls)
       g_array_append_val (peers, peer);
   }
   g_array_sort (peers, compare_kinds);

@@ -4,6 +4,7 @@
 #include "collectives.h"
 
 #define MAX_COLLECTIVES 5000
+#define MAX_REST_SHAPES 1000
 #define MAX_NAME_BYTES 80
 #define MAX_AWAITED 256
 
@@ -75,6 +76,35 @@ add_calls (JsonObject *root, const ProfpipeCluster *cluster, const Rank *rank, G
   json_object_set_int_member (root, "omitted_collectives", (gint64) rank->n_calls - count);
 }
 
+/* The calls that are too many to list, summed by shape. Past a limit, their sizes are left out. */
+static void
+add_rest (JsonObject *root, ProfpipeCluster *cluster, Rank *rank)
+{
+  g_autoptr (GHashTable) rests = rests_new ();
+  JsonArray *array = member_add_array (root, "other_collectives");
+
+  for (gsize i = MAX_COLLECTIVES; i < rank->n_calls; i++) {
+    Shape *shape = rank->calls[i].shape;
+
+    if (g_hash_table_size (rests) >= MAX_REST_SHAPES && !g_hash_table_contains (rests, shape))
+      shape = rank_obtain_shape (cluster, rank, shape->group->name, shape->kind, -1);
+    rests_add (rests, shape, 1, rank->calls[i].duration);
+  }
+  for (guint i = 0; i < cluster->shapes->len; i++) {
+    const Shape *shape = cluster->shapes->pdata[i];
+    const Rest *rest = g_hash_table_lookup (rests, shape);
+    JsonObject *entry = rest != NULL ? member_append_object (array) : NULL;
+
+    if (entry == NULL)
+      continue;
+    json_object_set_string_member (entry, "group", shape->group->name);
+    json_object_set_int_member (entry, "kind", shape->kind);
+    json_object_set_int_member (entry, "bytes", shape->bytes);
+    json_object_set_int_member (entry, "calls", rest->calls);
+    json_object_set_int_member (entry, "total_ns", rest->time);
+  }
+}
+
 static void
 add_groups (JsonArray *array, const Rank *rank)
 {
@@ -118,7 +148,7 @@ add_awaited (gpointer peer, gpointer number, gpointer array)
 }
 
 static void
-fill (JsonObject *root, const ProfpipeCluster *cluster, const Rank *rank, GPtrArray *names)
+fill (JsonObject *root, ProfpipeCluster *cluster, Rank *rank, GPtrArray *names)
 {
   JsonArray *steps = member_add_array (root, "steps");
 
@@ -126,8 +156,12 @@ fill (JsonObject *root, const ProfpipeCluster *cluster, const Rank *rank, GPtrAr
     describe_round (member_append_object (steps), &g_array_index (rank->steps, Round, i));
   json_object_set_int_member (root, "omitted_steps", rank->omitted_steps);
   json_object_set_int_member (root, "own_steps", rank->has_own_steps);
-  if (!rank->has_device)
+  json_object_set_int_member (root, "inferred_steps", rank->has_inferred_steps);
+  if (!rank->has_device && !rank->has_host_calls)
     return;
+  json_object_set_int_member (root, "host_calls", rank->has_host_calls);
+  json_object_set_int_member (root, "link_megabytes_per_second",
+                              (gint64) (rank->link_speed * 1000));
   json_object_set_int_member (root, "summarised", rank->summarised);
   json_object_set_int_member (root, "recorded_waits_ns", rank->recorded_waits);
   describe_round (member_add_object (root, "whole"), &rank->all);
@@ -141,6 +175,7 @@ fill (JsonObject *root, const ProfpipeCluster *cluster, const Rank *rank, GPtrAr
   add_links (member_add_array (root, "links"), rank);
   g_hash_table_foreach (rank->awaited, add_awaited, member_add_array (root, "awaited"));
   add_calls (root, cluster, rank, names);
+  add_rest (root, cluster, rank);
 }
 
 static void

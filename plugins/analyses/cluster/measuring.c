@@ -134,21 +134,21 @@ measure_round (const Meter *self, gint64 id, gint64 start, gint64 end)
 
   end = start + round.duration;
   round.metrics[METRIC_INPUT] = profpipe_intervals_measure (self->starved, start, end);
+  round.blocked = profpipe_intervals_measure (self->blocked, start, end);
+  for (gsize i = count_calls_before (rank, start); i < rank->n_calls && rank->calls[i].start < end;
+       i++, round.collectives++)
+    if (rank->calls[i].shape->kind == KIND_RECEIVE)
+      round.receiving = add_capped (round.receiving, rank->calls[i].duration);
   if (self->device != NULL) {
     gsize first = count_work_before (self, start), last = count_work_before (self, end);
 
     for (gsize i = first; i < last; i++)
       round.kernels += profpipe_event_get_role (self->work[i]) == PROFPIPE_ROLE_COMPUTE;
-    for (gsize i = count_calls_before (rank, start);
-         i < rank->n_calls && rank->calls[i].start < end; i++, round.collectives++)
-      if (rank->calls[i].shape->kind == KIND_RECEIVE)
-        round.receiving = add_capped (round.receiving, rank->calls[i].duration);
     round.compute = measure (self, PROFPIPE_ACTIVITY_COMPUTE, start, end);
     round.communication = measure (self, PROFPIPE_ACTIVITY_COMMUNICATION, start, end);
     round.exposed = measure (self, PROFPIPE_ACTIVITY_EXPOSED, start, end);
     round.copying =
         measure (self, PROFPIPE_ACTIVITY_BUSY, start, end) - round.compute - round.exposed;
-    round.blocked = profpipe_intervals_measure (self->blocked, start, end);
     round.exchanging = profpipe_intervals_measure (self->exchanging, start, end);
     round.preparing = first < last ? profpipe_event_get_start (self->work[first]) - start : 0;
   }
@@ -162,8 +162,7 @@ add_steps (const Meter *self)
 {
   ProfpipeSteps *steps = self->device != NULL ? profpipe_device_get_recorded_steps (self->device)
                                               : profpipe_timeline_get_steps (self->timeline);
-  /* Each rank infers its steps alone, so they need not be those of another. */
-  guint32 count = profpipe_steps_are_inferred (steps) ? 0 : profpipe_steps_get_length (steps);
+  guint32 count = profpipe_steps_get_length (steps);
   gint64 previous_id = 0, previous_end = 0;
 
   for (guint32 i = 0; i < MIN (count, MAX_STEPS); i++) {
@@ -178,7 +177,9 @@ add_steps (const Meter *self)
     previous_id = id;
     previous_end = end;
   }
-  self->rank->has_own_steps = profpipe_steps_get_basis (steps) != NULL;
+  self->rank->has_inferred_steps = count > 0 && profpipe_steps_are_inferred (steps);
+  self->rank->has_own_steps =
+      self->rank->has_inferred_steps || profpipe_steps_get_basis (steps) != NULL;
   self->rank->omitted_steps = count - self->rank->steps->len;
 }
 
@@ -272,6 +273,59 @@ add_waits (const Meter *self)
   rank->recorded_waits = profpipe_intervals_measure (times, G_MININT64, G_MAXINT64);
 }
 
+/* Waiting for the host's collectives is waiting for other ranks. Returns the new `blocked`. */
+static ProfpipeIntervals *
+add_host_calls (const Meter *self, GPtrArray *names)
+{
+  g_autoptr (ProfpipeIntervals) times = profpipe_intervals_new ();
+
+  if (self->rank->n_calls == 0)
+    rank_add_host_calls (self->cluster, self->rank, self->timeline, self->device, times, names);
+
+  g_autoptr (ProfpipeIntervals) idle =
+      self->device != NULL ? profpipe_intervals_combine (times, PROFPIPE_SET_DIFFERENCE,
+                                                         profpipe_device_get_intervals (
+                                                             self->device, PROFPIPE_ACTIVITY_BUSY))
+                           : g_steal_pointer (&times);
+  g_autoptr (ProfpipeIntervals) fed =
+      profpipe_intervals_combine (idle, PROFPIPE_SET_DIFFERENCE, self->starved);
+  return profpipe_intervals_combine (self->blocked, PROFPIPE_SET_UNION, fed);
+}
+
+static void
+measure_host (const Meter *self)
+{
+  Rank *rank = self->rank;
+  gint64 end = G_MININT64;
+
+  add_steps (self);
+  if (rank->n_calls == 0)
+    return;
+  for (gsize i = 0; i < rank->n_calls; i++)
+    end = MAX (end, rank->calls[i].start + rank->calls[i].duration);
+  rank->start = rank->calls[0].start;
+  rank->span = end - rank->start;
+  rank->all = measure_round (self, 0, rank->start, end);
+}
+
+/* Returns 0 unless all the capture's devices are of one model that has such a figure. */
+static double
+find_link_speed (ProfpipeContext *context)
+{
+  ProfpipeTable *table = profpipe_context_find_table (context, PROFPIPE_TABLE_DEVICE_PEAKS);
+  g_autoptr (ProfpipeCursor) cursor = table != NULL ? profpipe_cursor_new (table) : NULL;
+  double least = 0, speed = 0;
+
+  for (guint32 row = 0; cursor != NULL && profpipe_cursor_seek (cursor, row); row++) {
+    if (!profpipe_cursor_get_real (
+            cursor, profpipe_table_find_column (table, "link_gigabytes_per_second"), &speed) ||
+        (row > 0 && speed != least))
+      return 0;
+    least = speed;
+  }
+  return least;
+}
+
 Rank *
 rank_measure (ProfpipeCluster *cluster, ProfpipeContext *context, ProfpipeDevices *devices,
               ProfpipeDevice *device, GPtrArray *names)
@@ -282,21 +336,26 @@ rank_measure (ProfpipeCluster *cluster, ProfpipeContext *context, ProfpipeDevice
   g_autoptr (ProfpipeIntervals) waiting = find_idle_during (&self, PROFPIPE_ROLE_WAIT);
   g_autoptr (ProfpipeIntervals) blocked =
       profpipe_intervals_combine (waiting, PROFPIPE_SET_DIFFERENCE, starved);
+  g_autoptr (ProfpipeIntervals) with_host = NULL;
   gint64 end = 0;
 
   self.starved = starved;
   self.blocked = blocked;
   if (device == NULL) {
-    add_steps (&self);
+    with_host = self.blocked = add_host_calls (&self, names);
+    measure_host (&self);
     return rank;
   }
   self.work = profpipe_device_peek_work (device, &self.n_work);
   rank->source = device;
   rank->has_device = TRUE;
+  rank->device_number = profpipe_device_get_number (device);
+  rank->link_speed = find_link_speed (context);
   profpipe_device_get_span (device, &rank->start, &end);
   rank->span = end - rank->start;
   rank_declare_groups (cluster, rank, context);
   add_calls (&self, names);
+  with_host = self.blocked = add_host_calls (&self, names);
   add_steps (&self);
   rank->all = measure_round (&self, 0, rank->start, end);
   add_links (&self);

@@ -26,8 +26,8 @@ can_meet (const Call *call, const Call *other)
          MAX (shape->group->size, shape->group->ranks->len) == 2;
 }
 
-static void
-list_users (ProfpipeCluster *self)
+void
+cluster_list_users (ProfpipeCluster *self)
 {
   gint64 stated = 0;
 
@@ -51,7 +51,8 @@ list_users (ProfpipeCluster *self)
 void
 cluster_match_calls (ProfpipeCluster *self)
 {
-  list_users (self);
+  for (gsize i = 0; i < self->n_meetings; i++)
+    self->meetings[i] = (Meeting){ .sequence = self->meetings[i].sequence };
   for (guint i = 0; i < self->ranks->len; i++) {
     const Rank *rank = self->ranks->pdata[i];
 
@@ -131,6 +132,18 @@ count_collective (const ProfpipeCluster *self, const Call *call, guint32 n_parts
   shape->group->transfer = add_capped (shape->group->transfer, call->duration);
 }
 
+static void
+count_rest (Shape *shape)
+{
+  gint64 mean = shape->rest_time / shape->rest_calls;
+
+  shape->fastest = shape->calls > 0 ? MIN (shape->fastest, mean) : mean;
+  shape->calls += shape->rest_calls;
+  shape->transfer = add_capped (shape->transfer, shape->rest_time);
+  shape->group->calls = add_capped (shape->group->calls, shape->rest_calls);
+  shape->group->transfer = add_capped (shape->group->transfer, shape->rest_time);
+}
+
 /* `waits` gains the mean wait of those who came earlier to each meeting. */
 static void
 split_calls (ProfpipeCluster *self, Rank *rank, gint64 *waits)
@@ -185,4 +198,7 @@ cluster_split_calls (ProfpipeCluster *self)
     split_calls (self, self->ranks->pdata[i], waits);
   for (guint i = 0; i < self->ranks->len; i++)
     charge_last (self, self->ranks->pdata[i], waits);
+  for (guint i = 0; i < self->shapes->len; i++)
+    if (((Shape *) self->shapes->pdata[i])->rest_calls > 0)
+      count_rest (self->shapes->pdata[i]);
 }

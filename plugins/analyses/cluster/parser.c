@@ -127,12 +127,18 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return FALSE;
 
   cluster_analyse (self);
-  for (guint i = 0; i < self->ranks->len; i++)
-    if (((Rank *) self->ranks->pdata[i])->mismatched)
-      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP,
-                               ((Rank *) self->ranks->pdata[i])->name,
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+
+    if (rank->mismatched)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, rank->name,
                                "its collectives do not end with those of the other ranks, so they "
                                "are not matched, and its clock is not aligned");
+    else if (rank->rematched)
+      profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, rank->name,
+                               "it or another rank lacks some collectives, so only those that end "
+                               "together are matched");
+  }
   json_object_set_int_member (members, "captures", self->n_captures);
   if (self->numbered) {
     g_autofree char *missing = cluster_list_missing (self);
@@ -147,6 +153,9 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     profpipe_findings_skip (findings, "slowest_links",
                             "the captures record no transfers between ranks");
   describe_steps (self, member_add_array (members, "steps"));
+  if (json_array_get_length (json_object_get_array_member (members, "steps")) > 0)
+    json_object_set_string_member (members, "steps_from",
+                                   self->has_inferred_steps ? "inferred" : "marked");
   cluster_describe (self, members);
   describe_devices (self, members);
 

@@ -52,11 +52,35 @@ round_finish (Round *self)
       MAX (metrics[METRIC_OWN] - metrics[METRIC_COMPUTE] - metrics[METRIC_INPUT], 0);
 }
 
+/* Each rank infers its steps alone. They are the job's if all ranks found equally many. */
+static void
+settle_inferred_steps (ProfpipeCluster *self)
+{
+  const Rank *first = self->ranks->len > 0 ? self->ranks->pdata[0] : NULL;
+
+  self->has_inferred_steps = first != NULL;
+  for (guint i = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+
+    self->has_inferred_steps &= rank->has_inferred_steps && rank->steps->len == first->steps->len &&
+                                rank->omitted_steps == first->omitted_steps;
+  }
+  for (guint i = 0; i < self->ranks->len && !self->has_inferred_steps; i++)
+    if (((Rank *) self->ranks->pdata[i])->has_inferred_steps)
+      g_array_set_size (((Rank *) self->ranks->pdata[i])->steps, 0);
+}
+
 void
 cluster_analyse (ProfpipeCluster *self)
 {
+  settle_inferred_steps (self);
+  cluster_list_users (self);
   cluster_match_calls (self);
   cluster_align_clocks (self);
+  if (cluster_rematch_calls (self)) {
+    cluster_match_calls (self);
+    cluster_align_clocks (self);
+  }
   cluster_split_calls (self);
   cluster_find_parallelism (self);
   cluster_find_stages (self);

@@ -107,8 +107,17 @@ clamp_amount (Span value, gint64 least)
   return CLAMP (amount, least, MAX_AMOUNT);
 }
 
+static Kind
+get_kind (Span value)
+{
+  gint64 kind = span_get_integer (value, KIND_UNKNOWN);
+
+  return kind >= 0 && kind < N_KINDS ? (Kind) kind : KIND_UNKNOWN;
+}
+
+/* With `rests`, the call is only summed. */
 static void
-read_call (ProfpipeCluster *self, Rank *rank, Span row)
+read_call (ProfpipeCluster *self, Rank *rank, Span row, GHashTable *rests)
 {
   Span cells[N_CELLS] = { 0 };
   Member cell = members_of (*row.data == '[' ? row : (Span){ 0 });
@@ -122,10 +131,28 @@ read_call (ProfpipeCluster *self, Rank *rank, Span row)
   Call call = { .start = get_time (cells[CELL_START]),
                 .duration = clamp_amount (cells[CELL_DURATION], 0),
                 .exposed = clamp_amount (cells[CELL_EXPOSED], 0) };
-  gint64 kind = span_get_integer (cells[CELL_KIND], KIND_UNKNOWN);
-  rank_add_call (self, rank, call, intern (self, cells[CELL_GROUP]),
-                 kind >= 0 && kind < N_KINDS ? (Kind) kind : KIND_UNKNOWN,
-                 clamp_amount (cells[CELL_BYTES], -1), span_get_integer (cells[CELL_SEQUENCE], -1));
+  const char *group = intern (self, cells[CELL_GROUP]);
+  Kind kind = get_kind (cells[CELL_KIND]);
+  gint64 bytes = clamp_amount (cells[CELL_BYTES], -1);
+  if (rests != NULL)
+    rests_add (rests, rank_obtain_shape (self, rank, group, kind, bytes), 1, call.duration);
+  else
+    rank_add_call (self, rank, call, group, kind, bytes,
+                   span_get_integer (cells[CELL_SEQUENCE], -1));
+}
+
+/* Of the ranks that have most such calls, the one that spent least in them has waited least. */
+static void
+offer_rest (gpointer key, gpointer value, gpointer data)
+{
+  Shape *shape = key;
+  const Rest *rest = value;
+
+  if (rest->calls > shape->rest_calls ||
+      (rest->calls == shape->rest_calls && rest->time < shape->rest_time)) {
+    shape->rest_calls = rest->calls;
+    shape->rest_time = rest->time;
+  }
 }
 
 static void
@@ -133,6 +160,7 @@ read_collectives (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, S
 {
   gsize most = MAX (MAX_CALLS_OF_JOB / self->n_captures, LEAST_CALLS);
   gint64 omitted = get_amount (digest, "omitted_collectives");
+  g_autoptr (GHashTable) rests = rests_new ();
 
   for (Member group = elements_of (digest, "groups"); member_next (&group);)
     rank_declare_group (self, rank, intern (self, span_find (group.value, "name")),
@@ -140,16 +168,23 @@ read_collectives (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, S
                         intern (self, span_find (group.value, "purpose")),
                         intern (self, span_find (group.value, "members")));
   for (Member row = elements_of (digest, "collectives"); member_next (&row);) {
-    if (rank->n_calls < most)
-      read_call (self, rank, row.value);
-    else
-      omitted++;
+    omitted += rank->n_calls >= most;
+    read_call (self, rank, row.value, rank->n_calls < most ? NULL : rests);
   }
+  for (Member entry = elements_of (digest, "other_collectives"); member_next (&entry);)
+    rests_add (rests,
+               rank_obtain_shape (self, rank, intern (self, span_find (entry.value, "group")),
+                                  get_kind (span_find (entry.value, "kind")),
+                                  clamp_amount (span_find (entry.value, "bytes"), -1)),
+               get_amount (entry.value, "calls"), get_amount (entry.value, "total_ns"));
+  g_hash_table_foreach (rests, offer_rest, NULL);
   if (omitted > 0)
     profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, rank->name,
                              "only its first %" G_GSIZE_FORMAT " collectives are matched with the "
-                             "other ranks' and counted for the job; --steps chooses others",
-                             rank->n_calls);
+                             "other ranks'; the other %" G_GINT64_FORMAT " count in the job's "
+                             "calls and durations, but not in its waits, its findings on bandwidth "
+                             "or cluster_communication.json; --steps chooses others",
+                             rank->n_calls, omitted);
 }
 
 static char *
@@ -171,6 +206,10 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
   rank->findings = parse_member (digest, "findings", '[');
   rank->has_device = rank->device != NULL;
   rank->has_own_steps = get_amount (digest, "own_steps") > 0;
+  rank->has_inferred_steps = get_amount (digest, "inferred_steps") > 0;
+  rank->has_host_calls = get_amount (digest, "host_calls") > 0;
+  rank->device_number = get_rank (span_find (digest, "device"), "id");
+  rank->link_speed = (double) get_amount (digest, "link_megabytes_per_second") / 1000;
   rank->summarised = get_amount (digest, "summarised") > 0;
   rank->recorded_waits = get_amount (digest, "recorded_waits_ns");
 
@@ -182,6 +221,10 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
       span_get_integer (span_find (span_find (digest, "device"), "start_ns"), rank->activity.start);
   rank->span = get_amount (span_find (digest, "device"), "span_ns");
   rank->all = read_round (span_find (digest, "whole"));
+  if (!rank->has_device && rank->has_host_calls) {
+    rank->start = rank->all.start;
+    rank->span = rank->all.duration;
+  }
   for (Member step = elements_of (digest, "steps");
        member_next (&step) && rank->steps->len < MAX_STEPS;) {
     Round round = read_round (step.value);

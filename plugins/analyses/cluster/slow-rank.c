@@ -211,6 +211,9 @@ advise (const Rank *rank, Metric reason)
   if (rank->summarised)
     return g_strdup ("Only its summaries were kept, and they do not tell why. Keep its timeline in "
                      "the next capture, and that of one of its peers.");
+  if (!rank->has_device && reason == METRIC_HOST)
+    return g_strdup ("It comes late to the host's collectives. Compare its operators with another "
+                     "rank's, and look for other processes on its cores and at its NUMA binding.");
   if (reason == METRIC_COMPUTE || own == NULL)
     return g_strdup (reasons[reason].advice);
   return g_strconcat (reasons[reason].advice,

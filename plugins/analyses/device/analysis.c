@@ -10,6 +10,7 @@ typedef struct {
   GObject parent;
   guint path_step;
   char *library_frames;
+  gboolean in_job;
 } ProfpipeAnalysis;
 
 void
@@ -38,6 +39,13 @@ analysis_sees_peers (const Analysis *self)
             profpipe_device_get_intervals (list->pdata[i], PROFPIPE_ACTIVITY_COMMUNICATION)) > 0)
       return TRUE;
   return FALSE;
+}
+
+const char *
+analysis_point_to_job (const Analysis *self)
+{
+  return self->in_job ? "see the job's findings in cluster_analysis_output"
+                      : "analyse the captures of all ranks together";
 }
 
 gint64
@@ -145,6 +153,7 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
 
   analysis_init (&analysis, context, devices, device_init (&device, object), findings, indexes,
                  self->library_frames);
+  analysis.in_job = self->in_job;
   for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
@@ -203,6 +212,12 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 static void
 add_options (GObjectClass *object_class)
 {
+  profpipe_add_option (
+      object_class, G_STRUCT_OFFSET (ProfpipeAnalysis, in_job),
+      g_param_spec_boolean ("in-job", NULL,
+                            "The other ranks are analysed too, so advice points "
+                            "to the job's results; set for each of several captures",
+                            FALSE, G_PARAM_READWRITE));
   profpipe_add_option (
       object_class, G_STRUCT_OFFSET (ProfpipeAnalysis, path_step),
       g_param_spec_uint ("critical-path-step", NULL,

@@ -40,6 +40,7 @@ typedef struct {
   ProfpipeTimeline *timeline;
   const Device *device; /* the one that is judged; NULL without device work */
   gboolean is_busiest;  /* only then are its members kept */
+  gboolean in_job;      /* other ranks are analysed in the same command */
   ProfpipeSteps *steps; /* its own */
   Host *host;
   const HostFacts *facts;
@@ -56,6 +57,9 @@ typedef struct {
 } Analysis;
 
 Rounds rounds_count (const Analysis *analysis);
+
+/* The clause of an advice that leads to the other ranks. */
+const char *analysis_point_to_job (const Analysis *self);
 
 /* The analysed time, of which every loss is a share. */
 gint64 analysis_get_whole (const Analysis *self);

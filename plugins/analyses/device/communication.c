@@ -71,6 +71,8 @@ judge_peer (Analysis *self, const Peer *peer, guint n_peers)
 
   g_autofree char *subject =
       g_strdup_printf ("Collectives wait on rank %" G_GINT64_FORMAT, peer->rank);
+  g_autofree char *next =
+      g_strconcat (": ", analysis_point_to_job (self), " to find where the delay begins", NULL);
   g_autofree char *advice = g_strdup_printf (
       "Look at rank %" G_GINT64_FORMAT
       " (as numbered in the collective's group) for slow kernels, a "
@@ -78,9 +80,7 @@ judge_peer (Analysis *self, const Peer *peer, guint n_peers)
       peer->rank,
       n_peers == 1 ? "It is the only rank waited on, as on a ring, so it may just pass a delay on"
                    : "It may itself be waiting on another rank",
-      analysis_sees_peers (self)
-          ? ""
-          : ": analyse the captures of all ranks together to find where the delay begins");
+      analysis_sees_peers (self) ? "" : next);
   ProfpipeFinding *finding = finding_add (self, "waits-on-rank", &loss, subject, advice);
   profpipe_finding_set_integer (finding, "rank", peer->rank);
   profpipe_finding_set_integer (finding, "wait_ns", peer->total);

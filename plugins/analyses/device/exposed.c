@@ -161,22 +161,25 @@ advise (const Analysis *self, Kind kind, const Share *share, gint64 loss)
   g_autofree char *time = profpipe_format_duration (share->worst_exposed, 3);
   gboolean sees_peers = analysis_sees_peers (self);
 
-  if (stands_out (share, loss))
+  if (stands_out (share, loss)) {
+    g_autofree char *next =
+        sees_peers ? g_strdup ("look at the device that spends least time in it")
+        : records_peers (self)
+            ? g_strconcat (analysis_point_to_job (self), " to find that rank", NULL)
+            : g_strconcat ("this capture cannot name that rank; ", analysis_point_to_job (self),
+                           ", or on Ascend record at Level1", NULL);
+
     return g_strdup_printf (
         "One call, %s, is %s of this, and far longer than the others of its kind. So it probably "
         "waits for a rank that comes late, which no overlap cures: %s.",
-        name, time,
-        sees_peers ? "look at the device that spends least time in it"
-        : records_peers (self)
-            ? "analyse the captures of all ranks together to find that rank"
-            : "this capture cannot name that rank; analyse the captures of all ranks together, or "
-              "on Ascend record at Level1");
+        name, time, next);
+  }
+
+  g_autofree char *doubt = g_strdup_printf (
+      " Part of this may be waiting on a slower rank: %s to tell.", analysis_point_to_job (self));
   return g_strdup_printf ("The longest wait is in %s (%s). %s%s", name, time,
                           find_cure (self, kind, share),
-                          sees_peers || records_peers (self)
-                              ? ""
-                              : " Part of this may be waiting on a slower rank: analyse the "
-                                "captures of all ranks together to tell.");
+                          sees_peers || records_peers (self) ? "" : doubt);
 }
 
 void
@@ -233,9 +236,8 @@ judge_host_collectives (Analysis *self)
   g_autofree char *name = format_name (profpipe_event_get_name (longest));
   g_autofree char *advice = g_strdup_printf (
       "The longest is %s. Send less or less often, by accumulating gradients or using a narrower "
-      "type, and check the network. Part of this may be waiting on a slower rank: compare the "
-      "captures of the other ranks to tell.",
-      name);
+      "type, and check the network. Part of this may be waiting on a slower rank: %s to tell.",
+      name, analysis_point_to_job (self));
   loss.place = (Span){ profpipe_event_get_start (longest), profpipe_event_get_end (longest) };
   profpipe_finding_set_text (finding_add (self, "exposed-communication", &loss,
                                           "The host's collectives run with no operator beside them",

@@ -74,7 +74,7 @@ peak_table_free (PeakTable *self)
 static void
 forget_figures (Peaks *peaks)
 {
-  peaks->bytes = NAN;
+  peaks->bytes = peaks->link = NAN;
   for (int i = 0; i < N_PRECISIONS; i++)
     peaks->flops[i] = peaks->reachable[i] = NAN;
 }
@@ -114,6 +114,8 @@ read_key (Entry *entry, const char *key, char *value, GError **error)
                         error);
   if (g_str_equal (key, "terabytes"))
     return read_number (value, GIGA_PER_TERA, &entry->peaks.bytes, error);
+  if (g_str_equal (key, "link-gigabytes"))
+    return read_number (value, 1, &entry->peaks.link, error);
   if (g_str_equal (key, "units") || g_str_equal (key, "megahertz"))
     return read_number (value, 1, *key == 'u' ? &entry->units : &entry->megahertz, error);
   if (g_str_equal (key, "gibibytes") && second != NULL) {
@@ -292,6 +294,7 @@ peak_table_find (PeakTable *self, ProfpipeDevice *device)
       peaks->reachable[i] = share * entry->peaks.reachable[i];
     }
     peaks->bytes = share * entry->peaks.bytes;
+    peaks->link = share == 1 ? entry->peaks.link : NAN;
     peaks->source = g_strdup (entry->peaks.source);
   }
   peaks->model = entry == NULL ? g_strdup ("as given")

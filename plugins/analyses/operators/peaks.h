@@ -11,6 +11,7 @@ typedef struct {
   char *model, *source;
   double flops[N_PRECISIONS], reachable[N_PRECISIONS]; /* a nanosecond */
   double bytes;                                        /* a nanosecond */
+  double link; /* the bytes a nanosecond to one other device of its machine */
 } Peaks;
 
 typedef struct {

@@ -169,6 +169,7 @@ put_peaks (Row row, const Peaks *peaks, int precision)
   row_put_real (&row, peaks->reachable[precision] / GIGA_PER_TERA);
   row_put_real (&row, peaks->bytes / GIGA_PER_TERA);
   row_put_text (&row, peaks->source);
+  row_put_real (&row, peaks->link);
 }
 
 static void

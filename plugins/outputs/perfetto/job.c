@@ -33,11 +33,6 @@ choose (const JobPerfettoHook *self, ProfpipeContext *context, ProfpipeTable *ta
   g_autoptr (GArray) chosen = g_array_new (FALSE, FALSE, sizeof (Choice));
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
 
-  if (wanted == NULL) {
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
-                 "the option `ranks` is '%s', and no list such as 0,4-7", self->ranks);
-    return NULL;
-  }
   g_array_sort (wanted, compare_numbers);
 
   guint most = wanted->len > 0 ? MOST_RANKS : USUAL_RANKS;
@@ -144,14 +139,50 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((JobPerfettoHook *) hook)->file);
 }
 
+/* As GLib has it, this returns whether the value had to be changed. */
+static gboolean
+validate_ranks (GParamSpec *spec, GValue *value)
+{
+  const char *text = g_value_get_string (value);
+  g_autoptr (GArray) ranks = rank_list_parse (text != NULL ? text : "");
+
+  if (ranks == NULL)
+    g_value_set_string (value, NULL);
+  return ranks == NULL;
+}
+
+static void
+init_ranks_class (gpointer klass, gpointer data)
+{
+  G_PARAM_SPEC_CLASS (klass)->value_validate = validate_ranks;
+}
+
+/* A text option that only takes a list of ranks, so that a wrong one stops a run before it begins.
+ */
+static GType
+get_ranks_type (void)
+{
+  static gsize type;
+
+  if (g_once_init_enter (&type)) {
+    GTypeQuery parent;
+
+    g_type_query (G_TYPE_PARAM_STRING, &parent);
+    g_once_init_leave (&type, g_type_register_static_simple (
+                                  G_TYPE_PARAM_STRING, "PerfettoParamRanks", parent.class_size,
+                                  init_ranks_class, parent.instance_size, NULL, 0));
+  }
+  return type;
+}
+
 void
 add_ranks_option (GObjectClass *klass, gsize offset)
 {
   profpipe_add_option (klass, offset,
-                       g_param_spec_string ("ranks", NULL,
-                                            "The ranks in a job's trace, such as 0,4-7; without "
-                                            "it, the first " G_STRINGIFY (USUAL_RANKS),
-                                            NULL, G_PARAM_READWRITE));
+                       g_param_spec_internal (get_ranks_type (), "ranks", NULL,
+                                              "The ranks in a job's trace, such as 0,4-7; without "
+                                              "it, the first " G_STRINGIFY (USUAL_RANKS),
+                                              G_PARAM_READWRITE));
 }
 
 static void

@@ -121,6 +121,7 @@ main (int argc, char **argv)
   add_file_tests ();
   add_finding_tests ();
   add_group_tests ();
+  add_matching_tests ();
   add_run_tests ();
   add_stage_tests ();
   add_timeline_tests ();

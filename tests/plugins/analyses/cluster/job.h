@@ -35,5 +35,6 @@ void add_file_tests (void);
 void add_finding_tests (void);
 void add_run_tests (void);
 void add_group_tests (void);
+void add_matching_tests (void);
 void add_stage_tests (void);
 void add_timeline_tests (void);

@@ -6,6 +6,7 @@ test_specs += {
       'test-files.c',
       'test-findings.c',
       'test-groups.c',
+      'test-matching.c',
       'test-runs.c',
       'test-stages.c',
       'test-timeline.c',

@@ -58,12 +58,13 @@ test_clocks (void)
   assert_contains (test_read (test_path ("out/" CLUSTER), "report.html"), "\"origin_ns\":\"17");
 }
 
-/* Rank 1's trace has lost a call, so its later ones have the numbers of others. */
+/* Rank 1's trace has lost a call, so its later ones have the numbers of others, and its clock is
+ * off, so their ends do not pair them either. */
 static void
 test_mismatched (void)
 {
   static const Collective all = { "allreduce", "0", "default_pg", "[0, 1]", 2, 8 };
-  Traces traces = { .n_ranks = 2 };
+  Traces traces = { .n_ranks = 2, .clocks = { 0, 777 } };
 
   for (guint rank = 0; rank < 2; rank++)
     for (gint64 call = rank; call < 9; call++)
@@ -82,6 +83,12 @@ test_perfetto (void)
   Traces traces = { 0 };
 
   write_chain (&traces, 0);
+
+  TestResult wrong =
+      test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--set", "perfetto.ranks=3-1");
+  assert_status (wrong, 2);
+  assert_contains (wrong.err, "such as 0,4-7");
+  g_assert_false (test_exists (test_path ("."), "out"));
   assert_status (
       test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--set", "perfetto.ranks=9"), 1);
   assert_status (test_profpipe ("job", "-o", "out", "--hooks", "perfetto", "--steps", "2,3",
