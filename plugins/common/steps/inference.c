@@ -124,14 +124,26 @@ collect_series (Process *self)
       g_ptr_array_remove_index (self->series, i);
 }
 
+static gboolean
+lacks_launches (ProfpipeDevice *device)
+{
+  gint64 launchless = 0, count = profpipe_device_count_kernels (device, &launchless);
+
+  return count == launchless;
+}
+
 /* From the process's first operator, fetch or launch to its last. */
 static void
 find_activity (const Process *self, gint64 *start, gint64 *end)
 {
   const Sequence *sequence = &self->sequence;
+  gint64 first = 0;
 
   *start = sequence->length > 0 ? sequence->issues[0].time : G_MAXINT64;
   *end = sequence->length > 0 ? sequence->issues[sequence->length - 1].time + 1 : G_MININT64;
+  /* Without launches, nothing else brings the last kernels into a step. */
+  if (sequence->length > 0 && lacks_launches (self->device))
+    profpipe_device_get_span (self->device, &first, end);
   for (ProfpipeEvent event = { 0 }; profpipe_timeline_next (
            self->timeline, ROLE (OPERATOR) | ROLE (DATA), PROFPIPE_WALK_SLICES, &event);) {
     gboolean is_later = profpipe_event_get_role (event) == PROFPIPE_ROLE_OPERATOR &&
