@@ -125,6 +125,7 @@ startup (GApplication *application)
     { "window.close", "<Control>w" },         { "win.open-folder", "<Control>o" },
     { "win.open-file", "<Control><Shift>o" }, { "win.reload", "<Control>r", "F5" },
     { "win.open-report", "<Control>b" },      { "win.open-results", "<Control>l" },
+    { "win.back", "<Alt>Left", "Back" },
   };
   DesktopApplication *self = DESKTOP_APPLICATION (application);
 

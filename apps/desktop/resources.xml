@@ -4,12 +4,13 @@
     <file alias="style.css">ui/style.css</file>
     <file alias="gtk/help-overlay.ui">ui/help-overlay.ui</file>
     <file>ui/capture-item.ui</file>
+    <file>ui/choice-item.ui</file>
     <file>ui/health-page.ui</file>
-    <file>ui/kernels-page.ui</file>
     <file>ui/overview-page.ui</file>
     <file>ui/progress-page.ui</file>
     <file>ui/progress-row.ui</file>
     <file>ui/results-view.ui</file>
+    <file>ui/tables-page.ui</file>
     <file>ui/timeline-page.ui</file>
     <file>ui/window.ui</file>
   </gresource>

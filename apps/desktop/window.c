@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "window.h"
 
+#include "navigator.h"
 #include "pages/progress-page.h"
 #include "pages/rows.h"
 #include "recent.h"
@@ -16,7 +17,7 @@ struct _DesktopWindow {
   GtkStack *stack;
   GtkListBox *recent_list;
   GMenu *recent_menu;
-  GtkWidget *result_buttons, *capture_bar;
+  GtkWidget *back, *result_buttons, *capture_bar;
   GtkDropDown *captures;
   GtkTextBuffer *pipeline_text;
   GtkLabel *cause;
@@ -24,6 +25,7 @@ struct _DesktopWindow {
   DesktopResultsView *results;
 
   DesktopSession *session;
+  Navigator *navigator;
   GSettings *settings;
   GtkFileChooserNative *chooser;
 };
@@ -59,6 +61,8 @@ update_actions (DesktopWindow *self)
   enable (self, "reload", settled);
   enable (self, "open-report", state == SESSION_SHOWING && results->has_report);
   enable (self, "open-results", has_folder);
+  enable (self, "back", navigator_can_go_back (self->navigator));
+  gtk_widget_set_visible (self->back, navigator_can_go_back (self->navigator));
   gtk_widget_set_visible (self->result_buttons, has_folder);
 }
 
@@ -128,6 +132,9 @@ on_changed (DesktopWindow *self)
     gtk_text_buffer_set_text (self->pipeline_text, session->request->pipeline, -1);
   if (session->state == SESSION_FAILED)
     gtk_label_set_text (self->cause, session->cause);
+  if (gtk_widget_get_visible (self->capture_bar))
+    gtk_drop_down_set_selected (self->captures, session->choice);
+  navigator_update (self->navigator);
   update_title (self);
   update_actions (self);
   update_switchers (self);
@@ -136,8 +143,10 @@ on_changed (DesktopWindow *self)
 static void
 on_capture_chosen (DesktopWindow *self)
 {
-  if (gtk_widget_get_visible (self->capture_bar))
-    desktop_session_choose (self->session, gtk_drop_down_get_selected (self->captures));
+  guint capture = gtk_drop_down_get_selected (self->captures);
+
+  if (gtk_widget_get_visible (self->capture_bar) && capture != self->session->choice)
+    navigator_choose (self->navigator, capture);
 }
 
 static void
@@ -255,6 +264,21 @@ on_approve (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+on_show (GSimpleAction *action, GVariant *about, gpointer data)
+{
+  if (!navigator_follow (DESKTOP_WINDOW (data)->navigator, about))
+    toast (data, _ ("This has no place in the timeline"));
+  update_actions (data);
+}
+
+static void
+on_back (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  navigator_go_back (DESKTOP_WINDOW (data)->navigator);
+  update_actions (data);
+}
+
+static void
 on_launched (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (DesktopWindow) self = data;
@@ -317,6 +341,7 @@ desktop_window_new (GtkApplication *application, const char *program, GSettings 
   DesktopWindow *self = g_object_new (DESKTOP_TYPE_WINDOW, "application", application, NULL);
 
   self->session = desktop_session_new (program);
+  self->navigator = navigator_new (self->session, self->results);
   g_signal_connect_swapped (self->session, "changed", G_CALLBACK (on_changed), self);
   g_signal_connect_swapped (self->session, "ran", G_CALLBACK (on_ran), self);
   if (settings != NULL)
@@ -345,6 +370,7 @@ desktop_window_dispose (GObject *object)
 
   if (self->session != NULL)
     g_signal_handlers_disconnect_by_data (self->title, self);
+  g_clear_pointer (&self->navigator, navigator_free);
   g_clear_object (&self->session);
   g_clear_object (&self->settings);
   g_clear_object (&self->chooser);
@@ -367,6 +393,7 @@ desktop_window_class_init (DesktopWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DesktopWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, DesktopWindow, recent_list);
   gtk_widget_class_bind_template_child (widget_class, DesktopWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, DesktopWindow, back);
   gtk_widget_class_bind_template_child (widget_class, DesktopWindow, result_buttons);
   gtk_widget_class_bind_template_child (widget_class, DesktopWindow, capture_bar);
   gtk_widget_class_bind_template_child (widget_class, DesktopWindow, captures);
@@ -385,6 +412,8 @@ desktop_window_init (DesktopWindow *self)
     { .name = "open-folder", .activate = on_open },
     { .name = "open-path", .activate = on_open_path, .parameter_type = "ay" },
     { .name = "reload", .activate = on_open_path },
+    { .name = "show", .activate = on_show, .parameter_type = "a{sv}" },
+    { .name = "back", .activate = on_back },
     { .name = "cancel", .activate = on_cancel },
     { .name = "approve", .activate = on_approve },
     { .name = "open-report", .activate = on_launch },

@@ -42,6 +42,23 @@ keep_result (GObject *source, GAsyncResult *result, gpointer kept)
   *(GAsyncResult **) kept = g_object_ref (result);
 }
 
+static void
+use_table (const Results *results, const Table *table)
+{
+  for (guint i = 0; i < table_count_rows (table); i++) {
+    const DesktopRow *row = table_get_row (table, i);
+    g_autoptr (GVariant) about = g_variant_ref_sink (row_describe (row));
+
+    ranks_find_entry (results->summary, about);
+    for (guint j = 0; j < table->shown->len; j++) {
+      const Column *column = &g_array_index (table->shown, Column, j);
+      g_autofree char *text = cell_format (row_get (row, column->key), column->kind, 1);
+
+      g_assert_true (g_utf8_validate (text, -1, NULL));
+    }
+  }
+}
+
 gboolean
 fuzz_load_on_desktop (const char *folder)
 {
@@ -54,8 +71,17 @@ fuzz_load_on_desktop (const char *folder)
   g_autoptr (Results) results = results_load_finish (result, NULL);
   if (results == NULL)
     return FALSE;
-  g_assert_true ((results->kernels == NULL) == (results->no_kernels_reason != NULL));
   g_assert_true ((results->store == NULL) == (results->no_store_reason != NULL));
   results_count_problems (results, "damage");
-  return results->kernels != NULL;
+  for (guint i = 0; i < results->tables->len; i++)
+    use_table (results, results->tables->pdata[i]);
+  for (guint i = 0; results->ranks != NULL && i < results->ranks->ranks->len; i++)
+    rank_measure (&g_array_index (results->ranks->ranks, Rank, i), 0, results->ranks->span);
+  return results->table_faults->len == 0;
+}
+
+gboolean
+fuzz_read_tables (ProfpipeRegistry *registry, ProfpipeContext *context, const char *path)
+{
+  return fuzz_load_on_desktop (".");
 }

@@ -19,9 +19,17 @@ endif
 fuzz_desktop_model = '../../apps/desktop/model'
 fuzz_desktop = static_library(
   'fuzz-desktop',
-  fuzz_desktop_model / 'kernel.c',
+  fuzz_desktop_model / 'about.c',
+  fuzz_desktop_model / 'catalogue.c',
+  fuzz_desktop_model / 'format.c',
+  fuzz_desktop_model / 'modules.c',
+  fuzz_desktop_model / 'place.c',
+  fuzz_desktop_model / 'ranks.c',
   fuzz_desktop_model / 'results.c',
-  dependencies: [profpipe_dep, app_members_dep],
+  fuzz_desktop_model / 'slices.c',
+  fuzz_desktop_model / 'table-files.c',
+  fuzz_desktop_model / 'table.c',
+  dependencies: [profpipe_dep, app_members_dep, math_dep],
 )
 fuzz_commands = static_library(
   'fuzz-commands',

@@ -199,6 +199,7 @@ const FuzzTarget fuzz_targets[] = {
     "0/communication_matrix.json 0/profiler_metadata.json",
     "cluster +cluster-communication +cluster-report", "cluster", NULL },
   { "timeline-store", "input", "", NULL, fuzz_read_store },
+  { "table-store", "summary.json tables.store job_timeline.json", "", NULL, fuzz_read_tables },
   { "results", "new/summary.json new/kernel_stats.csv new/.profpipe-journal new/.profpipe-stamp",
     "", "results", fuzz_read_results },
   { "messages", "options events", "", "messages", fuzz_read_messages },

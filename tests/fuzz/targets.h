@@ -44,5 +44,5 @@ void fuzz_write_file (const char *path, const char *data, gsize size);
 void fuzz_remove_folder (const char *path);
 
 FuzzReadFunc fuzz_read_archive, fuzz_read_columns, fuzz_read_messages, fuzz_read_pieces,
-    fuzz_read_results, fuzz_read_store;
+    fuzz_read_results, fuzz_read_store, fuzz_read_tables;
 gboolean fuzz_load_on_desktop (const char *folder);

@@ -51,6 +51,12 @@ format_count (double count)
 }
 
 char *
+format_figure (double figure)
+{
+  return g_strdup_printf (fabs (figure) >= 100 ? "%'.0f" : "%.3g", figure);
+}
+
+char *
 format_shortened (const char *text, glong max_characters)
 {
   const char *end = text;
@@ -58,4 +64,11 @@ format_shortened (const char *text, glong max_characters)
   for (glong i = 0; i < max_characters && *end != '\0'; i++)
     end = g_utf8_next_char (end);
   return g_strdup_printf ("%.*s%s", (int) (end - text), text, *end != '\0' ? "…" : "");
+}
+
+char *
+format_device (int device, int rank)
+{
+  return rank >= 0 ? g_strdup_printf (_ ("Rank %d, Device %d"), rank, device)
+                   : g_strdup_printf (_ ("Device %d"), device);
 }

@@ -13,6 +13,10 @@ char *format_time (gint64 nanoseconds, gint64 precision);
 
 char *format_share (double part, double whole);
 char *format_count (double count);
+char *format_figure (double figure); /* with at least three digits */
 
 /* Cuts a name that is too long to be laid out quickly. */
 char *format_shortened (const char *text, glong max_characters);
+
+/* `rank` is -1 if it is not known. */
+char *format_device (int device, int rank);

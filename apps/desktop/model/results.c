@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "results.h"
 
+#include "catalogue.h"
 #include "members.h"
+#include "place.h"
+#include "table-files.h"
 
 #include <glib/gi18n.h>
 
@@ -9,9 +12,12 @@ void
 results_free (Results *self)
 {
   g_clear_pointer (&self->summary, json_object_unref);
-  g_clear_object (&self->kernels);
+  g_clear_pointer (&self->tables, g_ptr_array_unref);
+  g_clear_pointer (&self->ranks, ranks_free);
+  g_clear_pointer (&self->effects, effects_free);
   g_clear_pointer (&self->store, profpipe_store_free);
-  g_free (self->no_kernels_reason);
+  g_clear_pointer (&self->placed, g_hash_table_unref);
+  g_string_free (self->table_faults, TRUE);
   g_free (self->no_store_reason);
   g_free (self->folder);
   g_free (self);
@@ -36,7 +42,7 @@ find_file (const Results *self, const char *name, const char *hook, GError **err
 
   if (find_named (self, "files", name) != NULL)
     return g_build_filename (self->folder, name, NULL);
-  if (json_object_has_member (self->summary, "ranks"))
+  if (self->is_job)
     message = _ ("Choose one capture from the list above.");
   g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, message);
   return NULL;
@@ -51,16 +57,56 @@ explain (const GError *error, const char *name)
 }
 
 static void
+note_fault (Results *self, const GError *error, const char *name)
+{
+  if (error != NULL && !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT))
+    g_string_append_printf (self->table_faults, "%s%s: %s", self->table_faults->len > 0 ? "\n" : "",
+                            name, error->message);
+}
+
+static void
 load_kernels (Results *self)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *path = find_file (self, "kernel_stats.csv", "kernel-stats", &error);
   g_autofree char *text = NULL;
+  Table *table = path != NULL && g_file_get_contents (path, &text, NULL, &error)
+                     ? table_parse_kernels (text, &error)
+                     : NULL;
 
-  if (path != NULL && g_file_get_contents (path, &text, NULL, &error))
-    self->kernels = desktop_kernels_parse (text, &error);
-  if (error != NULL)
-    self->no_kernels_reason = explain (error, "kernel_stats.csv");
+  if (table != NULL)
+    g_ptr_array_add (self->tables, table);
+  note_fault (self, error, "kernel_stats.csv");
+}
+
+static void
+load_tables (Results *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = find_file (self, "tables.store", "table-store", &error);
+  g_autofree char *text = NULL;
+  gsize length = 0;
+
+  if (path != NULL && g_file_get_contents (path, &text, &length, &error))
+    table_parse_store (text, length, self->tables, &error);
+  note_fault (self, error, "tables.store");
+}
+
+static void
+load_ranks (Results *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = find_file (self, "job_timeline.json", "job-timeline", &error);
+  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
+  JsonNode *root = path != NULL && json_parser_load_from_file (parser, path, &error)
+                       ? json_parser_get_root (parser)
+                       : NULL;
+
+  self->ranks =
+      ranks_new (self->summary,
+                 root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL,
+                 catalogue_find (self->tables, "rank_steps"));
+  note_fault (self, error, "job_timeline.json");
 }
 
 static void
@@ -71,6 +117,8 @@ load_store (Results *self)
 
   if (path != NULL)
     self->store = profpipe_store_open (path, &error);
+  if (self->store != NULL)
+    self->effects = effects_new (self->store);
   if (error != NULL)
     self->no_store_reason = explain (error, PROFPIPE_STORE_FILE_NAME);
 }
@@ -94,20 +142,43 @@ load_summary (const char *folder, GError **error)
 }
 
 static void
+join_store (Results *self)
+{
+  g_autoptr (GPtrArray) findings = member_list_objects (self->summary, "findings");
+
+  self->placed = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; i < findings->len; i++) {
+    g_autoptr (GVariant) about = g_variant_ref_sink (about_new_finding (findings->pdata[i]));
+
+    if (place_find (self, about, &(Place){ 0 }))
+      g_hash_table_add (self->placed, findings->pdata[i]);
+  }
+  for (guint i = 0; i < self->tables->len && self->store != NULL; i++)
+    ((Table *) self->tables->pdata[i])->origin = self->store->start;
+}
+
+static void
 load (GTask *task, gpointer source, gpointer folder, GCancellable *cancellable)
 {
   g_autoptr (Results) self = g_new0 (Results, 1);
   GError *error = NULL;
 
   self->folder = g_strdup (folder);
+  self->table_faults = g_string_new (NULL);
+  self->tables = g_ptr_array_new_with_free_func ((GDestroyNotify) table_free);
   self->summary = load_summary (folder, &error);
   if (self->summary == NULL) {
     g_task_return_error (task, error);
     return;
   }
   self->has_report = find_named (self, "files", REPORT_FILE_NAME) != NULL;
+  self->is_job = json_object_has_member (self->summary, "captures");
   load_kernels (self);
+  load_tables (self);
+  catalogue_complete (self->tables, self->summary);
+  load_ranks (self);
   load_store (self);
+  join_store (self);
   g_task_return_pointer (task, g_steal_pointer (&self), (GDestroyNotify) results_free);
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include "kernel.h"
-#include <profpipe/profpipe.h>
+#include "ranks.h"
+#include "slices.h"
 
 #define REPORT_FILE_NAME "report.html"
 
@@ -11,10 +11,14 @@ typedef struct {
   char *folder;
   JsonObject *summary;
   gboolean has_report;
-  GListModel *kernels; /* NULL with a reason */
-  char *no_kernels_reason;
-  ProfpipeStore *store; /* likewise */
+  gboolean is_job;       /* it compares captures, each of which has results of its own */
+  GPtrArray *tables;     /* in the order in which they are shown */
+  GString *table_faults; /* why some are missing, a line each */
+  ProfpipeStore *store;  /* NULL with a reason */
   char *no_store_reason;
+  Effects *effects;   /* of the store */
+  GHashTable *placed; /* the findings that have a place in it */
+  Ranks *ranks;       /* NULL without several */
 } Results;
 
 /* Loads on a thread. Only a missing or unreadable summary is an error. */

@@ -2,8 +2,10 @@
 #include "overview-page.h"
 
 #include "bar.h"
+#include "charts/charts.h"
 #include "members.h"
 #include "model/format.h"
+#include "model/place.h"
 #include "rows.h"
 
 #include <glib/gi18n.h>
@@ -15,7 +17,7 @@
 struct _DesktopOverviewPage {
   AdwBin parent_instance;
 
-  GtkListBox *findings, *devices, *steps;
+  GtkListBox *findings, *ranks, *devices, *steps;
   GtkWidget *more_steps;
   GtkSizeGroup *step_names, *step_times;
   const Results *results;
@@ -42,13 +44,49 @@ add_card (GtkListBox *list, GtkOrientation orientation, const char *style)
   return box;
 }
 
+static gboolean
+leads_on (DesktopOverviewPage *self)
+{
+  return self->results->store != NULL ||
+         (self->results->is_job && member_length (self->results->summary, "ranks") > 0);
+}
+
+static void
+link_card (GtkWidget *card, const char *name, GVariant *about)
+{
+  GtkWidget *row = gtk_widget_get_parent (card);
+
+  gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (row), TRUE);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  link_to (row, about);
+}
+
+static void
+add_arrow (GtkWidget *box)
+{
+  add (box, g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "accessible-role",
+                          GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+}
+
+static void
+link_finding (DesktopOverviewPage *self, GtkWidget *footer, JsonObject *finding)
+{
+  const Results *results = self->results;
+  g_autoptr (GVariant) about = g_variant_ref_sink (about_new_finding (finding));
+  JsonObject *rank = results->is_job ? ranks_find_entry (results->summary, about) : NULL;
+  g_autofree char *label =
+      rank != NULL ? g_strdup_printf (_ ("Show on Rank %lld"),
+                                      (long long) profpipe_member_get_integer (rank, "rank", 0))
+                   : g_strdup (_ ("Show in Timeline"));
+
+  if (rank != NULL || g_hash_table_contains (results->placed, finding))
+    link_to (add (footer, gtk_button_new_with_label (label)), about);
+}
+
 static void
 add_finding (DesktopOverviewPage *self, JsonObject *finding)
 {
   GtkWidget *card = add_card (self->findings, GTK_ORIENTATION_VERTICAL, "card-content");
-  JsonObject *evidence = profpipe_member_get_object (finding, "evidence");
-  gint64 start = profpipe_member_get_integer (evidence, "start_ns", 0),
-         end = profpipe_member_get_integer (evidence, "end_ns", 0);
   double recoverable = profpipe_member_get_real (finding, "recoverable_ns", 0);
   g_autofree char *time = format_duration (recoverable);
   g_autofree char *gain = g_strdup_printf (_ ("Up to %s to gain"), time);
@@ -58,9 +96,27 @@ add_finding (DesktopOverviewPage *self, JsonObject *finding)
 
   GtkWidget *footer = add (card, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
   gtk_widget_set_hexpand (add (footer, label_new (recoverable > 0 ? gain : "", "gain")), TRUE);
-  if (self->results->store != NULL && start < end)
-    link_to_range (add (footer, gtk_button_new_with_label (_ ("Show in Timeline"))), start, end,
-                   profpipe_member_get_integer (evidence, "device", -1));
+  link_finding (self, footer, finding);
+}
+
+/* Returns whether it had anything to say. */
+static gboolean
+tell_not_compared (DesktopOverviewPage *self)
+{
+  JsonObject *summary = self->results->summary;
+  const char *obstacle = profpipe_member_get_text (summary, "not_compared");
+  gboolean is_empty = member_length (summary, "ranks") == 0;
+
+  if (!self->results->is_job || (*obstacle == '\0' && !is_empty))
+    return FALSE;
+
+  g_autofree char *text =
+      g_strdup_printf (_ ("The cause: %s. Each capture has its own results in the list above."),
+                       is_empty ? _ ("no capture has a timeline of device work") : obstacle);
+  AdwActionRow *row = row_new (_ ("Nothing was compared"), text);
+  row_add_icon (row, "dialog-warning-symbolic", "warning", _ ("Warning"));
+  list_append (self->findings, row);
+  return TRUE;
 }
 
 static void
@@ -68,11 +124,12 @@ show_findings (DesktopOverviewPage *self)
 {
   g_autoptr (GPtrArray) findings = member_list_objects (self->results->summary, "findings");
   g_autoptr (GPtrArray) devices = member_list_objects (self->results->summary, "devices");
+  gboolean has_told = tell_not_compared (self);
   AdwActionRow *row = NULL;
 
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, findings->pdata[i]);
-  if (findings->len > 0)
+  if (findings->len > 0 || has_told)
     return;
 
   if (!json_object_has_member (self->results->summary, "findings"))
@@ -117,8 +174,7 @@ add_device (DesktopOverviewPage *self, JsonObject *device)
   g_autofree char *time = format_duration (span), *count = format_count ((double) n_kernels);
   int id = (int) profpipe_member_get_integer (device, "id", 0),
       rank = (int) profpipe_member_get_integer (device, "rank", -1);
-  g_autofree char *number = rank >= 0 ? g_strdup_printf (_ ("Rank %d, Device %d"), rank, id)
-                                      : g_strdup_printf (_ ("Device %d"), id);
+  g_autofree char *number = format_device (id, rank);
   g_autofree char *title = g_strconcat (number, *model != '\0' ? " · " : NULL, model, NULL);
   g_autofree char *work =
       g_strdup_printf (ngettext ("%s kernel in %s", "%s kernels in %s", n_kernels), count, time);
@@ -128,16 +184,26 @@ add_device (DesktopOverviewPage *self, JsonObject *device)
   add (heading, label_new (work, "dim-label"));
   gtk_widget_set_size_request (add (card, desktop_bar_new (device, span, span)), -1, 24);
   add (card, make_legend (device, span));
+  if (!leads_on (self))
+    return;
+
+  g_auto (GVariantDict) about = G_VARIANT_DICT_INIT (NULL);
+  g_variant_dict_insert (&about, "device", "x", (gint64) id);
+  g_variant_dict_insert (&about, "device_rank", "x", (gint64) rank);
+  g_variant_dict_insert_value (&about, "node",
+                               g_variant_new_take_string (g_utf8_make_valid (
+                                   profpipe_member_get_text (device, "node"), -1)));
+  add_arrow (heading);
+  link_card (card, title, g_variant_dict_end (&about));
 }
 
 static void
 add_step (DesktopOverviewPage *self, JsonObject *step, double longest)
 {
   GtkWidget *card = add_card (self->steps, GTK_ORIENTATION_HORIZONTAL, "step-content");
-  gint64 start = profpipe_member_get_integer (step, "start_ns", 0), end = 0;
+  gint64 id = profpipe_member_get_integer (step, "id", 0);
   gint64 duration = profpipe_member_get_integer (step, "duration_ns", 0);
-  g_autofree char *name =
-      g_strdup_printf (_ ("Step %lld"), (long long) profpipe_member_get_integer (step, "id", 0));
+  g_autofree char *name = g_strdup_printf (_ ("Step %lld"), (long long) id);
   g_autofree char *time = format_duration ((double) duration);
 
   gtk_size_group_add_widget (
@@ -147,15 +213,12 @@ add_step (DesktopOverviewPage *self, JsonObject *step, double longest)
   gtk_size_group_add_widget (
       self->step_times,
       add (card, g_object_new (GTK_TYPE_LABEL, "label", time, "xalign", 1.0, NULL)));
-  if (self->results->store == NULL || __builtin_add_overflow (start, duration, &end))
+  if (!leads_on (self))
     return;
-
-  GtkWidget *row = gtk_widget_get_parent (card);
-  add (card, g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "accessible-role",
-                           GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
-  gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (row), TRUE);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
-  link_to_range (row, start, end, -1);
+  add_arrow (card);
+  link_card (card, name,
+             about_new ("step", id, "slowest_rank",
+                        profpipe_member_get_integer (step, "slowest_rank", G_MININT64), NULL));
 }
 
 /* A capture may have thousands of steps, and a row for each would stall the window. */
@@ -173,12 +236,21 @@ show_more_steps (DesktopOverviewPage *self)
   gtk_widget_set_visible (self->more_steps, self->n_steps_shown < steps->len);
 }
 
+static void
+add_chart (DesktopOverviewPage *self, GtkWidget *chart)
+{
+  if (chart != NULL)
+    list_append (self->ranks, g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", chart, "activatable",
+                                            FALSE, "focusable", FALSE, NULL));
+}
+
 void
 desktop_overview_page_show (DesktopOverviewPage *self, const Results *results)
 {
   self->results = results;
   self->n_steps_shown = 0;
   list_clear (self->findings);
+  list_clear (self->ranks);
   list_clear (self->devices);
   list_clear (self->steps);
   if (results == NULL)
@@ -186,6 +258,8 @@ desktop_overview_page_show (DesktopOverviewPage *self, const Results *results)
 
   g_autoptr (GPtrArray) devices = member_list_objects (results->summary, "devices");
   show_findings (self);
+  add_chart (self, job_timeline_new (results));
+  add_chart (self, heat_map_new (results));
   for (guint i = 0; i < MIN (devices->len, MAX_DEVICES); i++)
     add_device (self, devices->pdata[i]);
   if (devices->len > MAX_DEVICES)
@@ -202,6 +276,7 @@ desktop_overview_page_class_init (DesktopOverviewPageClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class, UI_RESOURCE ("overview-page"));
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, findings);
+  gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, ranks);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, devices);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, steps);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, more_steps);

@@ -2,9 +2,9 @@
 #include "results-view.h"
 
 #include "health-page.h"
-#include "kernels-page.h"
 #include "overview-page.h"
 #include "rows.h"
+#include "tables-page.h"
 #include "timeline-page.h"
 
 #include <glib/gi18n.h>
@@ -16,7 +16,7 @@ struct _DesktopResultsView {
   GtkInfoBar *warning;
   GtkLabel *warning_text;
   DesktopOverviewPage *overview;
-  DesktopKernelsPage *kernels;
+  DesktopTablesPage *tables;
   DesktopTimelinePage *timeline;
   DesktopHealthPage *health;
   Results *results;
@@ -43,7 +43,7 @@ void
 desktop_results_view_set (DesktopResultsView *self, Results *results)
 {
   desktop_overview_page_show (self->overview, results);
-  desktop_kernels_page_show (self->kernels, results);
+  desktop_tables_page_show (self->tables, results);
   desktop_timeline_page_show (self->timeline, results);
   desktop_health_page_show (self->health, results);
   show_problems (self, results);
@@ -80,42 +80,47 @@ on_show_page (GtkWidget *widget, const char *action, GVariant *name)
 static void
 on_search (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  show_page (DESKTOP_RESULTS_VIEW (widget), "kernels");
-  desktop_kernels_page_begin_search (DESKTOP_RESULTS_VIEW (widget)->kernels);
-}
-
-/* Returns NULL if there is nothing to jump to; the page then says why. */
-static DesktopTimelineView *
-go_to_timeline (DesktopResultsView *self)
-{
-  show_page (self, "timeline");
-  return self->results != NULL && self->results->store != NULL
-             ? desktop_timeline_page_get_view (self->timeline)
-             : NULL;
-}
-
-static void
-on_show_range (GtkWidget *widget, const char *action, GVariant *range)
-{
-  DesktopTimelineView *view = go_to_timeline (DESKTOP_RESULTS_VIEW (widget));
-  gint64 start = 0, end = 0, device = 0;
-
-  g_variant_get (range, "(xxx)", &start, &end, &device);
-  if (view != NULL)
-    desktop_timeline_view_mark (view, start, end, device);
-}
-
-static void
-on_show_kernel (GtkWidget *widget, const char *action, GVariant *name)
-{
   DesktopResultsView *self = DESKTOP_RESULTS_VIEW (widget);
-  DesktopTimelineView *view = go_to_timeline (self);
 
-  if (view == NULL)
+  if (adw_view_stack_get_visible_child (self->stack) == GTK_WIDGET (self->timeline) &&
+      self->results != NULL && self->results->store != NULL) {
+    desktop_timeline_page_begin_search (self->timeline);
     return;
-  desktop_timeline_view_select (view, profpipe_store_find_longest_kernel (
-                                          self->results->store, g_variant_get_string (name, NULL)));
-  desktop_timeline_view_zoom_to_selection (view);
+  }
+  show_page (self, "tables");
+  desktop_tables_page_begin_search (self->tables);
+}
+
+gboolean
+desktop_results_view_go (DesktopResultsView *self, GVariant *about)
+{
+  Place place = { 0 };
+
+  if (!place_find (self->results, about, &place))
+    return FALSE;
+  desktop_timeline_page_go (self->timeline, &place);
+  show_page (self, "timeline");
+  return TRUE;
+}
+
+GVariant *
+desktop_results_view_save (DesktopResultsView *self)
+{
+  return g_variant_new ("(ssv)", adw_view_stack_get_visible_child_name (self->stack),
+                        desktop_tables_page_get_choice (self->tables),
+                        desktop_timeline_page_save (self->timeline));
+}
+
+void
+desktop_results_view_restore (DesktopResultsView *self, GVariant *state)
+{
+  const char *page = NULL, *table = NULL;
+  g_autoptr (GVariant) timeline = NULL;
+
+  g_variant_get (state, "(&s&sv)", &page, &table, &timeline);
+  desktop_tables_page_choose (self->tables, table);
+  desktop_timeline_page_restore (self->timeline, timeline);
+  show_page (self, page);
 }
 
 static void
@@ -139,7 +144,7 @@ desktop_results_view_class_init (DesktopResultsViewClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = desktop_results_view_finalize;
   g_type_ensure (DESKTOP_TYPE_OVERVIEW_PAGE);
-  g_type_ensure (DESKTOP_TYPE_KERNELS_PAGE);
+  g_type_ensure (DESKTOP_TYPE_TABLES_PAGE);
   g_type_ensure (DESKTOP_TYPE_TIMELINE_PAGE);
   g_type_ensure (DESKTOP_TYPE_HEALTH_PAGE);
   gtk_widget_class_set_template_from_resource (widget_class, UI_RESOURCE ("results-view"));
@@ -147,14 +152,12 @@ desktop_results_view_class_init (DesktopResultsViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, warning);
   gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, warning_text);
   gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, overview);
-  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, kernels);
+  gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, tables);
   gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, timeline);
   gtk_widget_class_bind_template_child (widget_class, DesktopResultsView, health);
   gtk_widget_class_bind_template_callback (widget_class, on_warning_answered);
   gtk_widget_class_install_action (widget_class, "results.show-page", "s", on_show_page);
   gtk_widget_class_install_action (widget_class, "results.search", NULL, on_search);
-  gtk_widget_class_install_action (widget_class, "results.show-range", "(xxx)", on_show_range);
-  gtk_widget_class_install_action (widget_class, "results.show-kernel", "s", on_show_kernel);
 }
 
 static void

@@ -13,3 +13,10 @@ G_DECLARE_FINAL_TYPE (DesktopResultsView, desktop_results_view, DESKTOP, RESULTS
 void desktop_results_view_set (DesktopResultsView *self, Results *results);
 const Results *desktop_results_view_get (DesktopResultsView *self);
 AdwViewStack *desktop_results_view_get_stack (DesktopResultsView *self);
+
+/* Shows what place_find() makes of `about`. Returns FALSE if that is nothing. */
+gboolean desktop_results_view_go (DesktopResultsView *self, GVariant *about);
+
+/* The page and what it shows, as a floating value. */
+GVariant *desktop_results_view_save (DesktopResultsView *self);
+void desktop_results_view_restore (DesktopResultsView *self, GVariant *state);

@@ -47,10 +47,18 @@ label_new (const char *text, const char *style)
 }
 
 void
-link_to_range (gpointer actionable, gint64 start, gint64 end, gint64 device)
+link_to (gpointer actionable, GVariant *about)
 {
-  gtk_actionable_set_action_target (actionable, "(xxx)", start, end, device);
-  gtk_actionable_set_action_name (actionable, "results.show-range");
+  gtk_actionable_set_action_target_value (actionable, about);
+  gtk_actionable_set_action_name (actionable, "win.show");
+}
+
+void
+link_follow (gpointer widget, GVariant *about)
+{
+  g_autoptr (GVariant) kept = g_variant_ref_sink (about);
+
+  gtk_widget_activate_action_variant (widget, "win.show", kept);
 }
 
 static void

@@ -11,8 +11,9 @@ AdwActionRow *row_new (const char *title, const char *subtitle);
 void row_add_icon (AdwActionRow *row, const char *icon, const char *style, const char *meaning);
 GtkWidget *label_new (const char *text, const char *style);
 
-/* Makes a row or a button show a time in the timeline. */
-void link_to_range (gpointer actionable, gint64 start, gint64 end, gint64 device);
+/* Makes a row or a button lead to what place_find() makes of `about`; or goes there now. */
+void link_to (gpointer actionable, GVariant *about);
+void link_follow (gpointer widget, GVariant *about);
 
 /* Removes all rows, and hides the list's group. Appending a row shows the group again. */
 void list_clear (GtkListBox *list);

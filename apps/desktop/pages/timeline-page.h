@@ -12,3 +12,9 @@ G_DECLARE_FINAL_TYPE (DesktopTimelinePage, desktop_timeline_page, DESKTOP, TIMEL
 
 void desktop_timeline_page_show (DesktopTimelinePage *self, const Results *results);
 DesktopTimelineView *desktop_timeline_page_get_view (DesktopTimelinePage *self);
+void desktop_timeline_page_begin_search (DesktopTimelinePage *self);
+void desktop_timeline_page_go (DesktopTimelinePage *self, const Place *place);
+
+/* What is in view, selected and searched for, as a floating value. */
+GVariant *desktop_timeline_page_save (DesktopTimelinePage *self);
+void desktop_timeline_page_restore (DesktopTimelinePage *self, GVariant *state);

@@ -101,7 +101,10 @@ on_released (GtkGestureClick *gesture, int n_presses, double x, double y, Input 
     return;
 
   guint32 lane = scene_pick_lane (self->scene, y);
-  if (x < self->scene->gutter && lane != PROFPIPE_NONE) {
+  if (scene_picks_band (self->scene, y)) {
+    scene_skip_none (self->scene);
+    desktop_timeline_view_update (self->view);
+  } else if (x < self->scene->gutter && lane != PROFPIPE_NONE) {
     scene_toggle_lane (self->scene, lane);
     desktop_timeline_view_update (self->view);
   } else if (n_presses == 2) {
@@ -157,6 +160,16 @@ use_plain_key (Input *self, guint key)
   case GDK_KEY_f:
     desktop_timeline_view_zoom_to_selection (self->view);
     return GDK_EVENT_STOP;
+  case GDK_KEY_l:
+  case GDK_KEY_k:
+    return gtk_widget_activate_action (
+        GTK_WIDGET (self->view),
+        key == GDK_KEY_l ? "timeline.select-cause" : "timeline.select-work", NULL);
+  case GDK_KEY_u:
+    if (self->scene->selected != PROFPIPE_NONE)
+      scene_toggle_lane (self->scene, store_find_lane (self->scene->store, self->scene->selected));
+    desktop_timeline_view_select (self->view, self->scene->selected);
+    return GDK_EVENT_STOP;
   case GDK_KEY_Page_Up:
   case GDK_KEY_Page_Down:
     scroll_by (self, (key == GDK_KEY_Page_Up ? -1 : 1) *
@@ -164,6 +177,7 @@ use_plain_key (Input *self, guint key)
     return GDK_EVENT_STOP;
   case GDK_KEY_Escape:
     self->scene->mark_end = self->scene->mark_start - 1;
+    scene_skip_none (self->scene);
     desktop_timeline_view_select (self->view, PROFPIPE_NONE);
     return GDK_EVENT_STOP;
   default:

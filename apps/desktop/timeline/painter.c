@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "painter.h"
 
+#include "arrows.h"
 #include "model/format.h"
 #include "raster.h"
 
@@ -170,13 +171,13 @@ paint_lanes (Painter *self)
 
   for (guint32 i = 0; i < scene->store->n_lanes; i++) {
     const ProfpipeStoreLane *lane = &scene->store->lanes[i];
-    int top = scene_get_row_top (scene, lane->first_row);
+    int top = scene_get_lane_top (scene, i);
     int height = (int) scene->places[i].n_rows * ROW_HEIGHT;
     int heading = top - LANE_PADDING - GROUP_HEIGHT;
 
-    if (top + height < 0 || heading > scene->height)
+    if (height == 0 || top + height < 0 || heading > scene->height)
       continue;
-    if (scene_begins_group (scene, i)) {
+    if (scene->places[i].has_heading) {
       fill (self, fade (self->ink, 0.07), 0, heading, scene->width, GROUP_HEIGHT);
       write_text (self,
                   get_name_layout (self, lane->group_name, scene->width - 2 * NAME_INSET, TRUE),
@@ -186,6 +187,18 @@ paint_lanes (Painter *self)
     }
     paint_lane_name (self, i, top, height);
   }
+}
+
+static void
+paint_band (Painter *self)
+{
+  const Scene *scene = self->scene;
+  int top = scene_get_lane_top (scene, scene->first_skipped);
+  g_autoptr (PangoLayout) layout =
+      lay_out (self, _ ("Show the lanes between"), scene->width - 2 * NAME_INSET, FALSE);
+
+  fill (self, fade (self->accent, 0.1), 0, top, scene->width, ROW_HEIGHT - 1);
+  write_text (self, layout, self->accent, NAME_INSET, top, ROW_HEIGHT);
 }
 
 static void
@@ -244,12 +257,11 @@ paint_selection (Painter *self)
   const Scene *scene = self->scene;
   const ProfpipeStoreSlice *slice = &scene->store->slices[scene->selected];
   guint32 row = profpipe_store_find_row (scene->store, scene->selected);
-  guint32 lane = scene->store->rows[row].lane;
   GdkRGBA ink = self->ink;
   double left = 0, width = 0;
   GskRoundedRect outline;
 
-  if (row - scene->store->lanes[lane].first_row >= scene->places[lane].n_rows ||
+  if (!scene_shows_row (scene, row) ||
       !place_range (scene, slice->start, slice->end, &left, &width))
     return;
   gsk_rounded_rect_init_from_rect (&outline,
@@ -280,9 +292,13 @@ painter_paint (Painter *self, const Scene *scene, GtkSnapshot *snapshot)
   gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, RULER_HEIGHT, (float) scene->width,
                                                          (float) scene->height - RULER_HEIGHT));
   paint_lanes (self);
+  if (scene->n_skipped > 0)
+    paint_band (self);
   paint_slices (self);
-  if (scene->selected != PROFPIPE_NONE)
+  if (scene->selected != PROFPIPE_NONE) {
     paint_selection (self);
+    arrows_paint (scene, snapshot, &self->ink);
+  }
   gtk_snapshot_pop (snapshot);
   paint_mark (self);
 }

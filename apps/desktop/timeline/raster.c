@@ -11,11 +11,14 @@
 /* The shortest slice still shows. */
 #define LEAST_OPACITY 0.45
 
+/* Of what a search does not match. */
+#define FADED_OPACITY 0.2
+
 /* One pixel of a row. Its colour is that of what covers most of it. */
 typedef struct {
   float cover, largest;
   guint32 slice, role;
-  gboolean used;
+  gboolean used, matches;
 } Column;
 
 typedef struct {
@@ -76,8 +79,11 @@ colour_column (const Raster *self, const Column *column)
   guint32 colour = palette_get_colour (column->role, self->dark);
   guint32 tint = (self->scene->store->slices[column->slice].name * 0x9e3779b1U) >> 30;
   guint32 alpha = (guint32) (255 * (LEAST_OPACITY + (1 - LEAST_OPACITY) * MIN (column->cover, 1)));
-  guint32 pixel = alpha << 24;
 
+  if (self->scene->matches != NULL)
+    alpha = column->matches ? 255 : (guint32) (255 * FADED_OPACITY);
+
+  guint32 pixel = alpha << 24;
   for (int shift = 0; shift < 24; shift += 8) {
     guint32 channel = (colour >> shift) & 0xff;
 
@@ -85,6 +91,48 @@ colour_column (const Raster *self, const Column *column)
     pixel |= (channel * alpha / 255) << shift;
   }
   return pixel;
+}
+
+/* The first match that is in a later row, or in this one and ends at or after `time`. */
+static guint
+find_match (const Scene *scene, const ProfpipeStoreRow *row, guint low, gint64 time)
+{
+  for (guint high = scene->matches->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    guint32 slice = g_array_index (scene->matches, guint32, middle);
+
+    if (slice < row->first_slice ||
+        (slice - row->first_slice < row->n_slices && scene->store->slices[slice].end < time))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* A match shows even where longer slices share its pixel. */
+static void
+show_matches (Raster *self, const ProfpipeStoreRow *row)
+{
+  const Scene *scene = self->scene;
+
+  for (guint i = find_match (scene, row, 0, scene->start); i < scene->matches->len;) {
+    guint32 number = g_array_index (scene->matches, guint32, i);
+    const ProfpipeStoreSlice *slice = &scene->store->slices[number];
+
+    if (number - row->first_slice >= row->n_slices || slice->start > scene->start + scene->length)
+      return;
+
+    double left = (double) (slice->start - scene->start) * self->pixels_per_ns;
+    double right = (double) (slice->end - scene->start) * self->pixels_per_ns;
+    int first = (int) lround (CLAMP (left, 0, self->width - 1));
+    int end = (int) lround (CLAMP (right - 1, first + 1, self->width));
+    for (int x = first; x < end; x++)
+      self->columns[x] = (Column){ 1, 1, number, slice->role, TRUE, TRUE };
+    i = find_match (scene, row, i + 1,
+                    scene->start +
+                        (gint64) MIN (end / self->pixels_per_ns, (double) scene->length));
+  }
 }
 
 static void
@@ -99,16 +147,18 @@ draw_row (Raster *self, guint32 row)
   memset (self->columns, 0, self->width * sizeof *self->columns);
   profpipe_store_walk (scene->store, row, scene->start, scene->start + scene->length,
                        scene->length / self->width, add_block, self);
+  if (scene->matches != NULL)
+    show_matches (self, &scene->store->rows[row]);
 
   guint32 *line = self->pixels + (gsize) first * self->width;
   for (int x = 0; x < self->width; x++) {
     const Column *column = &self->columns[x];
 
     if (column->used)
-      line[x] =
-          x > 0 && column->cover >= 1 && column[-1].cover >= 1 && column->slice == column[-1].slice
-              ? line[x - 1]
-              : colour_column (self, column);
+      line[x] = x > 0 && column->cover >= 1 && column[-1].cover >= 1 &&
+                        column->slice == column[-1].slice && column->matches == column[-1].matches
+                    ? line[x - 1]
+                    : colour_column (self, column);
   }
   for (int y = 1; y < end - first; y++)
     memcpy (line + (gsize) y * self->width, line, self->width * sizeof *line);
@@ -134,7 +184,7 @@ raster_draw (const Scene *scene, int scale, gboolean dark, GArray *labels)
 
   for (guint32 lane = 0; lane < scene->store->n_lanes; lane++) {
     for (guint32 depth = 0; depth < scene->places[lane].n_rows; depth++) {
-      guint32 row = scene->store->lanes[lane].first_row + depth;
+      guint32 row = scene->store->lanes[lane].first_row + scene->places[lane].depth + depth;
 
       raster.row_top = scene_get_row_top (scene, row);
       draw_row (&raster, row);

@@ -5,21 +5,44 @@
 
 #define PICK_REACH_PIXELS 3
 
-gboolean
-scene_begins_group (const Scene *self, guint32 lane)
+static gboolean
+is_skipped (const Scene *self, guint32 lane)
 {
-  return lane == 0 || self->store->lanes[lane].group != self->store->lanes[lane - 1].group;
+  return lane >= self->first_skipped && lane - self->first_skipped < self->n_skipped;
+}
+
+static guint32
+count_rows (const Scene *self, guint32 lane)
+{
+  guint32 all = self->store->lanes[lane].n_rows;
+
+  if (is_skipped (self, lane) || !store_device_has_lane (self->store, self->device, lane))
+    return 0;
+  return self->places[lane].is_unfolded ? all : MIN (all, FOLDED_ROWS);
 }
 
 static void
 place_lanes (Scene *self)
 {
+  const ProfpipeStoreLane *previous = NULL;
   gint64 top = 0;
 
   for (guint32 i = 0; i < self->store->n_lanes; i++) {
-    top += (scene_begins_group (self, i) ? GROUP_HEIGHT : 0) + LANE_PADDING;
-    self->places[i].top = (int) top;
-    top += (gint64) self->places[i].n_rows * ROW_HEIGHT + LANE_PADDING;
+    const ProfpipeStoreLane *lane = &self->store->lanes[i];
+    LanePlace *place = &self->places[i];
+
+    place->n_rows = count_rows (self, i);
+    place->depth = MIN (place->depth, lane->n_rows - place->n_rows);
+    place->has_heading = previous == NULL || previous->group != lane->group;
+    place->top = (int) top;
+    if (place->n_rows > 0) {
+      top += (place->has_heading ? GROUP_HEIGHT : 0) + LANE_PADDING;
+      place->top = (int) top;
+      top += (gint64) place->n_rows * ROW_HEIGHT + LANE_PADDING;
+      previous = lane;
+    } else if (self->n_skipped > 0 && i == self->first_skipped) {
+      top += ROW_HEIGHT;
+    }
     top = MIN (top, G_MAXINT / 2);
   }
   self->content_height = (int) top;
@@ -30,7 +53,9 @@ scene_set_store (Scene *self, const ProfpipeStore *store)
 {
   g_clear_pointer (&self->places, g_free);
   self->store = store;
-  self->selected = PROFPIPE_NONE;
+  self->selected = self->device = PROFPIPE_NONE;
+  self->n_skipped = 0;
+  self->matches = self->work = NULL;
   self->mark_start = 0;
   self->mark_end = -1;
   self->content_height = 0;
@@ -38,8 +63,6 @@ scene_set_store (Scene *self, const ProfpipeStore *store)
     return;
 
   self->places = g_new0 (LanePlace, store->n_lanes);
-  for (gsize i = 0; i < store->n_lanes; i++)
-    self->places[i].n_rows = MIN (store->lanes[i].n_rows, FOLDED_ROWS);
   place_lanes (self);
   scene_show (self, store->start, G_MAXINT64);
 }
@@ -53,21 +76,82 @@ scene_set_size (Scene *self, int width, int height)
 }
 
 void
+scene_skip_none (Scene *self)
+{
+  self->n_skipped = 0;
+  place_lanes (self);
+}
+
+void
+scene_set_device (Scene *self, guint32 device)
+{
+  self->device = device;
+  scene_skip_none (self);
+}
+
+void
 scene_toggle_lane (Scene *self, guint32 lane)
 {
-  guint32 all = self->store->lanes[lane].n_rows;
-
-  self->places[lane].n_rows = self->places[lane].n_rows < all ? all : MIN (all, FOLDED_ROWS);
+  self->places[lane].is_unfolded = !self->places[lane].is_unfolded;
   place_lanes (self);
+}
+
+gboolean
+scene_shows_row (const Scene *self, guint32 row)
+{
+  guint32 lane = self->store->rows[row].lane, depth = row - self->store->lanes[lane].first_row;
+  const LanePlace *place = &self->places[lane];
+
+  return depth >= place->depth && depth < place->depth + place->n_rows;
+}
+
+void
+scene_uncover (Scene *self, guint32 slice)
+{
+  guint32 row = profpipe_store_find_row (self->store, slice), lane = self->store->rows[row].lane;
+  guint32 depth = row - self->store->lanes[lane].first_row;
+
+  if (!store_device_has_lane (self->store, self->device, lane))
+    scene_set_device (self, PROFPIPE_NONE);
+  if (is_skipped (self, lane))
+    scene_skip_none (self);
+  if (!scene_shows_row (self, row))
+    self->places[lane].depth = depth - MIN (depth, FOLDED_ROWS / 2);
+  place_lanes (self);
+}
+
+void
+scene_bring_together (Scene *self, guint32 slice, guint32 other)
+{
+  guint32 one = store_find_lane (self->store, slice), two = store_find_lane (self->store, other);
+  guint32 upper = MIN (one, two), lower = MAX (one, two);
+
+  scene_skip_none (self);
+
+  int bottom = self->places[lower].top + (int) self->places[lower].n_rows * ROW_HEIGHT;
+  if (lower - upper < 2 ||
+      bottom - self->places[upper].top + GROUP_HEIGHT + ROW_HEIGHT <= self->height - RULER_HEIGHT)
+    return;
+  self->first_skipped = upper + 1;
+  self->n_skipped = lower - upper - 1;
+  place_lanes (self);
+}
+
+int
+scene_get_lane_top (const Scene *self, guint32 lane)
+{
+  return RULER_HEIGHT - self->scroll + self->places[lane].top;
 }
 
 int
 scene_get_row_top (const Scene *self, guint32 row)
 {
   guint32 lane = self->store->rows[row].lane;
+  const LanePlace *place = &self->places[lane];
+  int below = (int) (row - self->store->lanes[lane].first_row) - (int) place->depth;
 
-  return RULER_HEIGHT - self->scroll + self->places[lane].top +
-         (int) (row - self->store->lanes[lane].first_row) * ROW_HEIGHT;
+  return scene_get_lane_top (self, lane) +
+         CLAMP (below, 0, MAX ((int) place->n_rows - 1, 0)) * ROW_HEIGHT;
 }
 
 static double
@@ -102,6 +186,14 @@ scene_pick_lane (const Scene *self, double y)
   return PROFPIPE_NONE;
 }
 
+gboolean
+scene_picks_band (const Scene *self, double y)
+{
+  double below = self->n_skipped > 0 ? y - scene_get_lane_top (self, self->first_skipped) : -1;
+
+  return y >= RULER_HEIGHT && below >= 0 && below < ROW_HEIGHT;
+}
+
 guint32
 scene_pick_slice (const Scene *self, double x, double y)
 {
@@ -110,7 +202,7 @@ scene_pick_slice (const Scene *self, double x, double y)
   if (lane == PROFPIPE_NONE || x < self->gutter)
     return PROFPIPE_NONE;
 
-  guint32 first = self->store->lanes[lane].first_row;
+  guint32 first = self->store->lanes[lane].first_row + self->places[lane].depth;
   guint32 depth = (guint32) ((y - scene_get_row_top (self, first)) / ROW_HEIGHT);
   double reach = MIN (PICK_REACH_PIXELS * get_pixel_length (self), (double) self->length);
   return profpipe_store_find_nearest (self->store, first + depth, scene_x_to_time (self, x),
@@ -162,6 +254,27 @@ scene_pan (Scene *self, gint64 from, double pixels)
   scene_show (self, from + llround (shift), self->length);
 }
 
+/* Of the part that is in view, so that going up or down through a long slice keeps the place. */
+static gint64
+find_middle (const Scene *self, const ProfpipeStoreSlice *slice)
+{
+  gint64 start = CLAMP (self->start, slice->start, slice->end);
+  gint64 end = CLAMP (self->start + self->length, slice->start, slice->end);
+
+  return start + (end - start) / 2;
+}
+
+/* The next row of the chosen device, or `row` if there is none. */
+static guint32
+step_row (const Scene *self, guint32 row, int step)
+{
+  for (gint64 next = (gint64) row + step; next >= 0 && next < (gint64) self->store->n_rows;
+       next += step)
+    if (self->places[self->store->rows[next].lane].n_rows > 0)
+      return (guint32) next;
+  return row;
+}
+
 guint32
 scene_find_neighbour (const Scene *self, int slices, int rows)
 {
@@ -170,7 +283,8 @@ scene_find_neighbour (const Scene *self, int slices, int rows)
   if (self->selected == PROFPIPE_NONE) {
     guint32 row = 0;
 
-    while (row + 1 < store->n_rows && scene_get_row_top (self, row) < RULER_HEIGHT)
+    while (row + 1 < store->n_rows &&
+           (!scene_shows_row (self, row) || scene_get_row_top (self, row) < RULER_HEIGHT))
       row++;
     return profpipe_store_find_nearest (store, row, self->start + self->length / 2, G_MAXINT64);
   }
@@ -178,9 +292,8 @@ scene_find_neighbour (const Scene *self, int slices, int rows)
   const ProfpipeStoreSlice *slice = &store->slices[self->selected];
   gint64 row = profpipe_store_find_row (store, self->selected);
   if (rows != 0)
-    return profpipe_store_find_nearest (store,
-                                        (guint32) CLAMP (row + rows, 0, (gint64) store->n_rows - 1),
-                                        slice->start + (slice->end - slice->start) / 2, G_MAXINT64);
+    return profpipe_store_find_nearest (store, step_row (self, (guint32) row, rows > 0 ? 1 : -1),
+                                        find_middle (self, slice), G_MAXINT64);
 
   gint64 first = store->rows[row].first_slice;
   return (guint32) CLAMP ((gint64) self->selected + slices, first,

@@ -11,7 +11,7 @@ struct _DesktopTimelineView {
   Scene scene;
   Painter *painter;
   GtkAdjustment *adjustment;
-  gboolean reveal_selection; /* at the next allocation, when the height is known */
+  guint32 wanted[2]; /* slices to scroll to at the next allocation, when the height is known */
 };
 
 G_DEFINE_FINAL_TYPE (DesktopTimelineView, desktop_timeline_view, GTK_TYPE_WIDGET)
@@ -54,6 +54,7 @@ desktop_timeline_view_set_store (DesktopTimelineView *self, const ProfpipeStore 
 {
   g_clear_pointer (&self->painter, painter_free);
   scene_set_store (&self->scene, store);
+  self->wanted[0] = self->wanted[1] = PROFPIPE_NONE;
   gtk_adjustment_set_value (self->adjustment, 0);
   desktop_timeline_view_update (self);
   g_signal_emit (self, selected_signal, 0);
@@ -64,14 +65,12 @@ reveal (DesktopTimelineView *self, guint32 number)
 {
   Scene *scene = &self->scene;
   const ProfpipeStoreSlice *slice = &scene->store->slices[number];
-  guint32 row = profpipe_store_find_row (scene->store, number);
-  guint32 lane = scene->store->rows[row].lane;
 
-  if (row - scene->store->lanes[lane].first_row >= scene->places[lane].n_rows)
-    scene_toggle_lane (scene, lane);
+  scene_uncover (scene, number);
   if (slice->end < scene->start || slice->start > scene->start + scene->length)
     scene_show (scene, slice->start - scene->length / 2, scene->length);
-  self->reveal_selection = TRUE;
+  self->wanted[0] = number;
+  self->wanted[1] = PROFPIPE_NONE;
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
@@ -86,21 +85,20 @@ desktop_timeline_view_select (DesktopTimelineView *self, guint32 slice)
 }
 
 void
-desktop_timeline_view_mark (DesktopTimelineView *self, gint64 start, gint64 end, gint64 device)
+desktop_timeline_view_go (DesktopTimelineView *self, const Place *place)
 {
   Scene *scene = &self->scene;
 
-  scene->mark_start = CLAMP (start, scene->store->start, scene->store->end);
-  scene->mark_end = CLAMP (end, scene->mark_start, scene->store->end);
-  scene_frame (scene, start, end);
-  for (guint32 lane = 0; lane < scene->store->n_lanes && device >= 0; lane++) {
-    if (scene->store->lanes[lane].device == device) {
-      gtk_adjustment_set_value (self->adjustment,
-                                scene->places[lane].top - LANE_PADDING - GROUP_HEIGHT);
-      break;
-    }
-  }
-  desktop_timeline_view_select (self, PROFPIPE_NONE);
+  scene->mark_start = place->start;
+  scene->mark_end = place->is_marked ? place->end : place->start - 1;
+  scene_set_device (scene, place->device);
+  scene_frame (scene, place->start, place->end);
+  gtk_adjustment_set_value (self->adjustment, 0);
+  if (place->companion != PROFPIPE_NONE)
+    scene_uncover (scene, place->companion);
+  desktop_timeline_view_select (self, place->slice);
+  self->wanted[1] = place->companion;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
 void
@@ -146,6 +144,25 @@ on_scrolled (DesktopTimelineView *self)
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
+/* Shows its lane with the heading if there is room, and in any case its row. */
+static void
+scroll_to (DesktopTimelineView *self, guint32 slice)
+{
+  const Scene *scene = &self->scene;
+
+  if (slice == PROFPIPE_NONE)
+    return;
+
+  guint32 row = profpipe_store_find_row (scene->store, slice);
+  const LanePlace *place = &scene->places[scene->store->rows[row].lane];
+  int top = scene_get_row_top (scene, row) + scene->scroll - RULER_HEIGHT;
+  if (place->n_rows <= FOLDED_ROWS)
+    gtk_adjustment_clamp_page (self->adjustment,
+                               place->top - LANE_PADDING - (place->has_heading ? GROUP_HEIGHT : 0),
+                               place->top + (int) place->n_rows * ROW_HEIGHT + LANE_PADDING);
+  gtk_adjustment_clamp_page (self->adjustment, top - LANE_PADDING, top + ROW_HEIGHT + LANE_PADDING);
+}
+
 static void
 size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
@@ -153,15 +170,12 @@ size_allocate (GtkWidget *widget, int width, int height, int baseline)
   Scene *scene = &self->scene;
 
   scene_set_size (scene, width, height);
+  if (self->wanted[0] != PROFPIPE_NONE && self->wanted[1] != PROFPIPE_NONE)
+    scene_bring_together (scene, self->wanted[0], self->wanted[1]);
   configure_adjustment (self);
-  if (self->reveal_selection && scene->selected != PROFPIPE_NONE) {
-    int top = scene_get_row_top (scene, profpipe_store_find_row (scene->store, scene->selected)) +
-              scene->scroll - RULER_HEIGHT;
-
-    gtk_adjustment_clamp_page (self->adjustment, top - LANE_PADDING,
-                               top + ROW_HEIGHT + LANE_PADDING);
-  }
-  self->reveal_selection = FALSE;
+  scroll_to (self, self->wanted[1]);
+  scroll_to (self, self->wanted[0]);
+  self->wanted[0] = self->wanted[1] = PROFPIPE_NONE;
 }
 
 static void
@@ -238,6 +252,7 @@ desktop_timeline_view_init (DesktopTimelineView *self)
   GtkWidget *widget = GTK_WIDGET (self);
 
   scene_set_store (&self->scene, NULL);
+  self->wanted[0] = self->wanted[1] = PROFPIPE_NONE;
   self->adjustment = g_object_ref_sink (gtk_adjustment_new (0, 0, 0, 0, 0, 0));
   g_signal_connect_object (self->adjustment, "value-changed", G_CALLBACK (on_scrolled), self,
                            G_CONNECT_SWAPPED);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
+#include "model/place.h"
 #include "scene.h"
 
 #include <adwaita.h>
@@ -21,9 +22,8 @@ void desktop_timeline_view_update (DesktopTimelineView *self);
 /* Selects a slice, or PROFPIPE_NONE, and brings it into view without zooming. */
 void desktop_timeline_view_select (DesktopTimelineView *self, guint32 slice);
 
-/* Highlights a time, zooms to it, and scrolls to the lanes of a device unless that is -1. */
-void desktop_timeline_view_mark (DesktopTimelineView *self, gint64 start, gint64 end,
-                                 gint64 device);
+/* Zooms to a place, and brings its slices' lanes into view. */
+void desktop_timeline_view_go (DesktopTimelineView *self, const Place *place);
 
 /* Zooms about the selection, or else the middle. */
 void desktop_timeline_view_zoom (DesktopTimelineView *self, double factor);

@@ -155,6 +155,56 @@ find_controller (gpointer widget, GType type)
   g_error ("no %s", g_type_name (type));
 }
 
+const Results *
+get_results (DesktopWindow *window)
+{
+  return desktop_results_view_get (desktop_window_get_results (window));
+}
+
+DesktopWindow *
+open_until (const char *path, SessionState state)
+{
+  DesktopWindow *window = open_path (path);
+
+  wait_for_state (window, state);
+  return window;
+}
+
+void
+type_key (gpointer view, guint key, GdkModifierType state)
+{
+  gboolean handled = FALSE;
+
+  g_signal_emit_by_name (find_controller (view, GTK_TYPE_EVENT_CONTROLLER_KEY), "key-pressed", key,
+                         0, state, &handled);
+  g_assert_true (handled);
+}
+
+void
+choose (gpointer root, const char *text)
+{
+  GtkDropDown *list = find_widget (root, GTK_TYPE_DROP_DOWN, NULL);
+  GListModel *model = gtk_drop_down_get_model (list);
+
+  for (guint i = 0; i < g_list_model_get_n_items (model); i++) {
+    if (g_str_equal (gtk_string_list_get_string (GTK_STRING_LIST (model), i), text)) {
+      gtk_drop_down_set_selected (list, i);
+      return;
+    }
+  }
+  g_error ("'%s' cannot be chosen", text);
+}
+
+GtkColumnView *
+choose_table (DesktopWindow *window, const char *title)
+{
+  GtkWidget *page = show_page (window, "tables");
+
+  choose (page, title);
+  wait_for_frame (window);
+  return find_widget (page, GTK_TYPE_COLUMN_VIEW, NULL);
+}
+
 const char *
 get_bus_address (void)
 {
@@ -264,6 +314,7 @@ main (int argc, char **argv)
   start_bus ();
   start_application ();
   add_window_tests ();
+  add_link_tests ();
   add_integration_tests ();
   return g_test_run ();
 }

@@ -17,6 +17,8 @@ void wait_for_state (DesktopWindow *window, SessionState state);
 
 /* Opens a path as an argument would, and returns the window that took it. */
 DesktopWindow *open_path (const char *path);
+DesktopWindow *open_until (const char *path, SessionState state);
+const Results *get_results (DesktopWindow *window);
 
 /* The texts that a user would see in a widget, a line each. */
 const char *read_screen (gpointer widget);
@@ -25,6 +27,11 @@ const char *read_screen (gpointer widget);
 gpointer find_widget (gpointer root, GType type, const char *text);
 void press (DesktopWindow *window, const char *label);
 GtkWidget *show_page (DesktopWindow *window, const char *name);
+void type_key (gpointer view, guint key, GdkModifierType state);
+
+/* Chooses from the first drop-down list. */
+void choose (gpointer root, const char *text);
+GtkColumnView *choose_table (DesktopWindow *window, const char *title);
 
 gpointer find_controller (gpointer widget, GType type);
 
@@ -33,4 +40,5 @@ const char *get_bus_address (void);
 const char *get_service_folder (void);
 
 void add_window_tests (void);
+void add_link_tests (void);
 void add_integration_tests (void);

@@ -1,7 +1,10 @@
 test_specs += {
-  'desktop-model': {'sources': files('test-model.c'), 'dependencies': desktop_dep},
+  'desktop-model': {
+    'sources': files('test-joins.c', 'test-model.c', 'traces.c'),
+    'dependencies': desktop_dep,
+  },
   'desktop': {
-    'sources': files('driver.c', 'test-integration.c', 'test-window.c'),
+    'sources': files('driver.c', 'test-integration.c', 'test-links.c', 'test-window.c', 'traces.c'),
     'c_args': [
       '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
       '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),

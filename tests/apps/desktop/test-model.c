@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What needs no display: the timeline store from its hook to its pixels, kernels, the cache. */
+/* What needs no display: the timeline store from its hook to its pixels, and the cache. */
 #include "model/cache.h"
-#include "model/kernel.h"
-#include "support.h"
 #include "timeline/raster.h"
+#include "traces.h"
 
 #include <utime.h>
 
@@ -251,21 +250,6 @@ test_damaged_store (void)
 }
 
 static void
-test_kernel_table (void)
-{
-  const char *text = "Name,Calls,TotalDurationNs,AverageNs,Percentage,MinNs,MaxNs,StdDev\n"
-                     "\"f<a, \"\"b\"\">\n\",2,30,15.000000,100.00,10,20,7.071068\n";
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GListModel) kernels = desktop_kernels_parse (text, NULL);
-  g_autoptr (DesktopKernel) kernel = g_list_model_get_item (kernels, 0);
-
-  g_assert_cmpstr (kernel->name, ==, "f<a, \"b\">\n");
-  g_assert_cmpfloat (kernel->figures[KERNEL_LONGEST], ==, 20);
-  g_assert_null (desktop_kernels_parse (test_format ("%sg,1,2", text), &error));
-  assert_contains (error->message, "Row 3");
-}
-
-static void
 test_cache (void)
 {
   const char *folders[CACHE_KEPT_FOLDERS + 2];
@@ -299,7 +283,7 @@ main (int argc, char **argv)
   g_test_add_func ("/store/pixels", test_pixels);
   g_test_add_func ("/store/extreme-times", test_extreme_times);
   g_test_add_func ("/store/damaged", test_damaged_store);
-  g_test_add_func ("/kernels/table", test_kernel_table);
+  add_join_tests ();
   g_test_add_func ("/cache/prune", test_cache);
   return g_test_run ();
 }

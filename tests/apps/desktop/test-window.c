@@ -6,21 +6,6 @@
 
 #define NOTES_PIPELINE "[pipeline]\ninput = capture\nflows = f\n%s\n[flow f]\nparsers = notes\n"
 
-static const Results *
-get_results (DesktopWindow *window)
-{
-  return desktop_results_view_get (desktop_window_get_results (window));
-}
-
-static DesktopWindow *
-open_until (const char *path, SessionState state)
-{
-  DesktopWindow *window = open_path (path);
-
-  wait_for_state (window, state);
-  return window;
-}
-
 static void
 close_window (DesktopWindow *window)
 {
@@ -52,63 +37,52 @@ check_overview (DesktopWindow *window)
   g_assert_cmpint (scene->length, <=, 2 * (scene->mark_end - scene->mark_start));
 }
 
-static DesktopKernel *
-get_kernel (GListModel *rows, guint position)
+static const Cell *
+get_cell (GListModel *rows, guint position, const char *key)
 {
-  g_autoptr (DesktopKernel) kernel = g_list_model_get_item (rows, position);
+  g_autoptr (DesktopRow) row = g_list_model_get_item (rows, position);
 
-  return kernel;
+  return row_get (row, key);
 }
 
 static void
 check_kernels (DesktopWindow *window)
 {
-  GtkWidget *page = show_page (window, "kernels");
+  GtkWidget *page = show_page (window, "tables");
   GtkColumnView *table = find_widget (page, GTK_TYPE_COLUMN_VIEW, NULL);
   GListModel *rows = G_LIST_MODEL (gtk_column_view_get_model (table));
   const char *csv = test_read (get_results (window)->folder, "kernel_stats.csv");
   guint count = g_list_model_get_n_items (rows);
 
   g_assert_cmpuint (count, ==, test_count (csv, "\n") - 1);
-  assert_contains (csv, test_format ("StdDev\n%s,", get_kernel (rows, 0)->name));
-  assert_contains (read_screen (page), get_kernel (rows, 0)->name);
+  assert_contains (csv, test_format ("StdDev\n%s,", get_cell (rows, 0, "name")->text));
+  assert_contains (read_screen (page), get_cell (rows, 0, "name")->text);
 
   g_autoptr (GtkColumnViewColumn) calls =
       g_list_model_get_item (gtk_column_view_get_columns (table), 3);
   gtk_column_view_sort_by_column (table, calls, GTK_SORT_ASCENDING);
   for (guint i = 1; i < count; i++)
-    g_assert_cmpfloat (get_kernel (rows, i - 1)->figures[KERNEL_CALLS], <=,
-                       get_kernel (rows, i)->figures[KERNEL_CALLS]);
+    g_assert_cmpfloat (get_cell (rows, i - 1, "calls")->real, <=,
+                       get_cell (rows, i, "calls")->real);
 
   gtk_editable_set_text (find_widget (page, GTK_TYPE_SEARCH_ENTRY, NULL), "MATMUL");
   wait_until (g_list_model_get_n_items (rows) < count);
   g_assert_cmpuint (g_list_model_get_n_items (rows), >, 0);
   for (guint i = 0; i < g_list_model_get_n_items (rows); i++)
-    assert_contains (get_kernel (rows, i)->name, "MatMul");
+    assert_contains (get_cell (rows, i, "name")->text, "MatMul");
 
   g_signal_emit_by_name (table, "activate", 0);
   wait_for_frame (window);
   const Scene *scene =
       desktop_timeline_view_get_scene (find_widget (window, DESKTOP_TYPE_TIMELINE_VIEW, NULL));
   const ProfpipeStoreSlice *slice = &scene->store->slices[scene->selected];
-  g_assert_cmpfloat ((double) (slice->end - slice->start), ==,
-                     get_kernel (rows, 0)->figures[KERNEL_LONGEST]);
-  assert_contains (read_screen (window), get_kernel (rows, 0)->name);
+  g_assert_cmpfloat ((double) (slice->end - slice->start), ==, get_cell (rows, 0, "max_ns")->real);
+  assert_contains (read_screen (window), get_cell (rows, 0, "name")->text);
   assert_contains (read_screen (window), "\nKind\nCompute\n");
   assert_contains (read_screen (window), "\nLaunched by\n");
 }
 
-static void
-type_key (DesktopTimelineView *view, guint key, GdkModifierType state)
-{
-  gboolean handled = FALSE;
-
-  g_signal_emit_by_name (find_controller (view, GTK_TYPE_EVENT_CONTROLLER_KEY), "key-pressed", key,
-                         0, state, &handled);
-  g_assert_true (handled);
-}
-
-/* A kernel is selected, and fills most of the view. */
+/* A kernel is selected. */
 static void
 check_timeline (DesktopWindow *window)
 {
@@ -122,7 +96,7 @@ check_timeline (DesktopWindow *window)
   type_key (view, GDK_KEY_Escape, 0);
   assert_lacks (read_screen (window), "Launched by");
   g_signal_emit_by_name (find_controller (view, GTK_TYPE_GESTURE_CLICK), "released", 1,
-                         (scene->gutter + scene->width) / 2.0, y);
+                         scene_time_to_x (scene, scene->store->slices[kernel].start) + 1, y);
   g_assert_cmpuint (scene->selected, ==, kernel);
 
   g_signal_emit_by_name (drag, "drag-begin", 500.0, y);
@@ -142,7 +116,7 @@ check_timeline (DesktopWindow *window)
 static void
 check_narrow (DesktopWindow *window)
 {
-  static const char *const pages[] = { "overview", "kernels", "timeline", "health" };
+  static const char *const pages[] = { "overview", "tables", "timeline", "health" };
   int least = 0;
 
   gtk_window_set_default_size (GTK_WINDOW (window), 360, 640);
@@ -154,7 +128,7 @@ check_narrow (DesktopWindow *window)
   }
   g_assert_true (
       adw_view_switcher_bar_get_reveal (find_widget (window, ADW_TYPE_VIEW_SWITCHER_BAR, NULL)));
-  assert_lacks (read_screen (show_page (window, "kernels")), "Deviation");
+  assert_lacks (read_screen (show_page (window, "tables")), "Deviation");
   gtk_window_set_default_size (GTK_WINDOW (window), 1100, 760);
 }
 
@@ -210,7 +184,7 @@ test_approval (void)
   wait_for_state (window, SESSION_SHOWING);
   g_assert_cmpstr (test_read (test_path ("two"), "copy.txt"), ==, "a note\n");
   assert_contains (read_screen (show_page (window, "timeline")), "No Timeline");
-  assert_contains (read_screen (show_page (window, "kernels")), "No Kernels");
+  assert_contains (read_screen (show_page (window, "tables")), "No Tables");
 
   write_pipeline ("hoks = copy-notes");
   g_action_group_activate_action (G_ACTION_GROUP (window), "reload", NULL);
@@ -262,7 +236,7 @@ test_broken_capture (void)
   assert_contains (read_screen (window), "is damaged");
   press (window, "Details");
   assert_contains (read_screen (window), "kineto · <b>&.bin");
-  assert_contains (read_screen (show_page (window, "kernels")), "\n=f<b>&, \"x\"\n");
+  assert_contains (read_screen (show_page (window, "tables")), "\n=f<b>&, \"x\"\n");
   g_signal_emit_by_name (find_widget (window, GTK_TYPE_COLUMN_VIEW, NULL), "activate", 0);
   wait_for_frame (window);
   assert_contains (read_screen (window), "\n<i>\n&amp;\n");
@@ -292,7 +266,7 @@ test_drop_several_captures (void)
   assert_contains (read_screen (captures), "\nAll Ranks\n");
   gtk_drop_down_set_selected (captures, 1);
   wait_for_state (window, SESSION_SHOWING);
-  assert_contains (read_screen (show_page (window, "kernels")), "\nsecond\n");
+  assert_contains (read_screen (show_page (window, "tables")), "\nsecond\n");
   gtk_drop_down_set_selected (captures, 2);
   wait_for_state (window, SESSION_SHOWING);
   assert_contains (read_screen (window), "\nrank10.json\n");
@@ -329,6 +303,7 @@ test_findings_of_plugins (void)
   const char *screen = read_screen (window);
   assert_contains (screen, "The <driver> is old");
   assert_contains (strstr (screen, "The <driver> is old"), "Device 1: Work starts late by 2.00 ms");
+  assert_contains (read_screen (choose_table (window, "Drivers in use")), "\nversion\n7\n");
   close_window (window);
   g_setenv ("PROFPIPE_PLUGIN_PATH", usual, TRUE);
 }

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#pragma once
+
+#include "model/results.h"
+
+#include <adwaita.h>
+
+/* One table of the results at a time, with a search. The operators' has their roofline. */
+#define DESKTOP_TYPE_TABLES_PAGE (desktop_tables_page_get_type ())
+G_DECLARE_FINAL_TYPE (DesktopTablesPage, desktop_tables_page, DESKTOP, TABLES_PAGE, AdwBin)
+
+/* It keeps to the table of the same name, if these results have one. */
+void desktop_tables_page_show (DesktopTablesPage *self, const Results *results);
+void desktop_tables_page_begin_search (DesktopTablesPage *self);
+
+const char *desktop_tables_page_get_choice (DesktopTablesPage *self); /* a name, or "" */
+void desktop_tables_page_choose (DesktopTablesPage *self, const char *name);
