@@ -9,6 +9,7 @@
 #include <glib/gi18n.h>
 
 #define LEFT 52
+#define RIGHT 104 /* for the roofs' names */
 #define TOP 20
 #define BOTTOM 36
 #define MARK_DISTANCE 36
@@ -53,7 +54,7 @@ get_ridge (const DesktopRow *roof)
 static double
 place_x (const Roofline *self, const Canvas *canvas, double power)
 {
-  return LEFT + (canvas->width - LEFT) * (power - self->across.low) /
+  return LEFT + (canvas->width - LEFT - RIGHT) * (power - self->across.low) /
                     (self->across.high - self->across.low);
 }
 
@@ -91,7 +92,7 @@ draw_marks (const Roofline *self, const Canvas *canvas, gboolean upright)
 
     canvas_use_ink (canvas, 0.12);
     if (upright)
-      cairo_rectangle (canvas->cr, LEFT, at, canvas->width, 1);
+      cairo_rectangle (canvas->cr, LEFT, at, canvas->width - LEFT - RIGHT, 1);
     else
       cairo_rectangle (canvas->cr, at, TOP, 1, bottom - TOP);
     cairo_fill (canvas->cr);
@@ -113,9 +114,9 @@ draw_roof (const Roofline *self, const Canvas *canvas, const DesktopRow *roof)
   cairo_move_to (canvas->cr, place_x (self, canvas, first),
                  place_y (self, canvas, top - (ridge - first)));
   cairo_line_to (canvas->cr, place_x (self, canvas, ridge), y);
-  cairo_line_to (canvas->cr, canvas->width, y);
+  cairo_line_to (canvas->cr, canvas->width - RIGHT, y);
   cairo_stroke (canvas->cr);
-  canvas_write (canvas, label, canvas->width, y - 8, 1);
+  canvas_write (canvas, label, canvas->width - RIGHT + 4, y, 0);
 }
 
 static void
@@ -126,8 +127,8 @@ draw (gpointer data, const Canvas *canvas)
   draw_marks (self, canvas, TRUE);
   draw_marks (self, canvas, FALSE);
   canvas_write (canvas, _ ("TFLOP/s"), 0, 6, 0);
-  canvas_write (canvas, _ ("FLOPs for each byte"), (LEFT + canvas->width) / 2, canvas->height - 9,
-                0.5);
+  canvas_write (canvas, _ ("FLOPs for each byte"), (LEFT + canvas->width - RIGHT) / 2,
+                canvas->height - 9, 0.5);
   for (guint i = 0; i < self->roofs->len; i++)
     draw_roof (self, canvas, self->roofs->pdata[i]);
   for (guint i = 0; i < self->points->len; i++) {

@@ -150,6 +150,32 @@ find_work_at (Finder *self, gint64 start)
                     MIN (self->store->end, start + G_TIME_SPAN_SECOND * 1000));
 }
 
+/* The first device work that starts at or after a time. */
+static guint32
+find_work_from (const Finder *self, gint64 time)
+{
+  const ProfpipeStore *store = self->store;
+  guint32 found = PROFPIPE_NONE;
+
+  for (guint32 i = 0; i < store->n_rows; i++) {
+    const ProfpipeStoreRow *row = &store->rows[i];
+    guint32 end = row->first_slice + row->n_slices;
+
+    if (store->lanes[row->lane].device < 0 ||
+        !store_device_has_lane (store, self->device, row->lane))
+      continue;
+
+    guint32 next = profpipe_store_find_nearest (store, i, time, G_MAXINT64);
+    while (next < end &&
+           (store->slices[next].start < time || !slice_is_work (&store->slices[next])))
+      next++;
+    if (next < end &&
+        (found == PROFPIPE_NONE || store->slices[next].start < store->slices[found].start))
+      found = next;
+  }
+  return found;
+}
+
 static gboolean
 is_within (const ProfpipeStore *store, gint64 time)
 {
@@ -231,7 +257,7 @@ take_subject (Finder *self, GVariant *about, Place *place)
     return TRUE;
 
   /* The time is a gap. If the host is not to blame, it is about the work that ends it. */
-  place->companion = find_work_at (self, place->end);
+  place->companion = find_work_from (self, place->end);
   if (!names_host && about_get_text (about, "next_kernel") != NULL &&
       place->companion != PROFPIPE_NONE)
     place->slice = place->companion;

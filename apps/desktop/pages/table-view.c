@@ -98,6 +98,8 @@ fit_columns (GtkWidget *view, GdkFrameClock *clock, gpointer data)
 {
   GListModel *columns = gtk_column_view_get_columns (GTK_COLUMN_VIEW (view));
 
+  if (gtk_widget_get_width (view) == 0)
+    return gtk_widget_get_mapped (view);
   for (guint i = 0; i < g_list_model_get_n_items (columns); i++) {
     g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
     const Binding *binding = g_object_get_data (G_OBJECT (column), "binding");
@@ -116,11 +118,11 @@ on_resized (GtkWidget *view)
 }
 
 static void
-on_scroller_set (GtkScrollable *view)
+on_realized (GtkWidget *view)
 {
-  if (gtk_scrollable_get_hadjustment (view) != NULL)
-    g_signal_connect_object (gtk_scrollable_get_hadjustment (view), "changed",
-                             G_CALLBACK (on_resized), view, G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (view)),
+                           "notify::page-size", G_CALLBACK (on_resized), view, G_CONNECT_SWAPPED);
+  on_resized (view);
 }
 
 static void
@@ -238,8 +240,7 @@ table_view_new (const Table *table, GListModel *rows)
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   table->title, -1);
   g_signal_connect (view, "activate", G_CALLBACK (on_activate), NULL);
-  g_signal_connect (view, "notify::hadjustment", G_CALLBACK (on_scroller_set), NULL);
-  g_signal_connect (view, "map", G_CALLBACK (on_resized), NULL);
+  g_signal_connect (view, "realize", G_CALLBACK (on_realized), NULL);
   add_keys (GTK_WIDGET (view));
   return GTK_WIDGET (view);
 }

@@ -69,6 +69,20 @@ write_tables (ProfpipeContext *context, GPtrArray *tables, GError **error)
   return TRUE;
 }
 
+/* The comparison of ranks keeps these with its own products. */
+static void
+add_comparisons (ProfpipeContext *context, GPtrArray *tables)
+{
+  static const char *const names[] = { "collective_stats", "rank_steps" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    ProfpipeTable *table = profpipe_context_find_table (context, names[i]);
+
+    if (table != NULL && !g_ptr_array_find (tables, table, NULL))
+      g_ptr_array_add (tables, table);
+  }
+}
+
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
@@ -79,9 +93,9 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   gboolean takes_all = profpipe_timeline_get_segments (timeline)->len == 0;
 
   for (guint i = 0; i < tables->len; i++)
-    if (takes_all || profpipe_table_get_title (tables->pdata[i]) != NULL ||
-        g_str_equal (profpipe_table_get_name (tables->pdata[i]), "rank_steps"))
+    if (takes_all || profpipe_table_get_title (tables->pdata[i]) != NULL)
       g_ptr_array_add (kept, tables->pdata[i]);
+  add_comparisons (context, kept);
   return write_tables (context, kept, error);
 }
 
@@ -101,15 +115,9 @@ static gboolean
 run_for_job (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable,
              GError **error)
 {
-  static const char *const names[] = { "collective_stats", "rank_steps" };
   g_autoptr (GPtrArray) tables = g_ptr_array_new ();
 
-  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
-    ProfpipeTable *table = profpipe_context_find_table (context, names[i]);
-
-    if (table != NULL)
-      g_ptr_array_add (tables, table);
-  }
+  add_comparisons (context, tables);
   return write_tables (context, tables, error);
 }
 
@@ -117,7 +125,7 @@ static void
 describe_for_job (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Keeps a job's tables for profpipe-desktop");
-  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_JOB_RANKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, "cluster");
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FILE_NAME);
 }
 

@@ -207,7 +207,7 @@ add_lane (Writer *self, const Lane *lane, guint32 group)
   stored.group_name = writer_add_name (self, group_name);
   stored.device = profpipe_segment_get_track_device (lane->segment, lane->track);
   stored.rank = profpipe_segment_get_track_origin (lane->segment, lane->track, &node);
-  stored.node = node != NULL ? writer_add_name (self, node) : 0;
+  stored.node = *node != '\0' ? writer_add_name (self, node) : 0;
   for (guint i = 0; i < rows.n_rows; i++)
     add_row (self, lane, rows.events + rows.firsts[i], rows.firsts[i + 1] - rows.firsts[i]);
   profpipe_storage_free (rows.events);

@@ -103,7 +103,9 @@ check_finding (const Results *results)
   g_autoptr (GArray) arrows = arrows_list (&scene);
   const Arrow *arrow = &g_array_index (arrows, Arrow, 0);
   g_assert_cmpuint (arrows->len, ==, 1);
-  g_assert_cmpint (ABS (scene_x_to_time (&scene, arrow->from_x) - (place.end - 5000)), <=, 1);
+  g_assert_cmpint (ABS (scene_x_to_time (&scene, arrow->from_x) -
+                        (results->store->slices[place.companion].start - 5000)),
+                   <=, 1);
   g_assert_cmpuint (scene_pick_slice (&scene, arrow->to_x + 1, arrow->to_y), ==, place.companion);
   scene_set_store (&scene, NULL);
 }
