@@ -34,7 +34,8 @@ add_fact (GtkFlowBox *facts, const char *key, const char *value)
   GtkWidget *label = label_new (value, NULL);
   gtk_label_set_selectable (GTK_LABEL (label), TRUE);
   gtk_label_set_max_width_chars (GTK_LABEL (label), WIDTH_IN_CHARACTERS);
-  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_MIDDLE);
+  /* A module's path and a source line tell most at their ends. */
+  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_START);
   gtk_label_set_lines (GTK_LABEL (label), 3);
   gtk_widget_set_tooltip_text (label, gtk_label_get_text (GTK_LABEL (label)));
   add_widget (facts, key, label);
@@ -75,7 +76,10 @@ add_arguments (GtkFlowBox *facts, const char *json)
 
     g_autofree char *name = profpipe_json_dup_text (key, key_length);
     g_autofree char *text = profpipe_json_dup_text (value, value_length);
-    add_fact (facts, name, text);
+    g_auto (GStrv) lines = g_regex_split_simple ("\\s*\\n\\s*", text, G_REGEX_RAW, 0);
+    /* PyTorch gives each number of a list a line. */
+    g_autofree char *joined = g_strjoinv (*value == '"' ? "\n" : "", lines);
+    add_fact (facts, name, joined);
   }
 }
 
