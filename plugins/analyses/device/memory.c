@@ -15,14 +15,26 @@ typedef struct {
 
 typedef struct {
   gint64 device;
-  GArray *samples; /* by time */
+  Sample *samples; /* by time */
+  guint length;
   const Sample *peak;
 } Memory;
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
+static void
+sort_samples (Memory *self)
 {
-  return COMPARE (((const Sample *) a)->time, ((const Sample *) b)->time);
+  profpipe_autostorage Sample *unsorted = self->samples;
+  profpipe_autostorage gint64 *times = profpipe_storage_new (gint64, self->length);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->length);
+
+  for (guint32 i = 0; i < self->length; i++) {
+    times[i] = unsorted[i].time;
+    order[i] = i;
+  }
+  profpipe_sort_rows (order, self->length, times);
+  self->samples = profpipe_storage_new (Sample, self->length);
+  for (guint32 i = 0; i < self->length; i++)
+    self->samples[i] = unsorted[order[i]];
 }
 
 static gint64
@@ -60,20 +72,20 @@ read_samples (const Analysis *analysis, Memory *self)
       continue;
     if (!analysis->is_busiest && device != analysis->device->id)
       continue;
-    if (self->samples->len > 0 && device != self->device) {
+    if (self->length > 0 && device != self->device) {
       if (analysis->device == NULL || device != analysis->device->id)
         continue;
-      g_array_set_size (self->samples, 0);
+      self->length = 0;
     }
     if (!rows_get_integer (&rows, RESERVED, &sample.reserved))
       sample.reserved = -1;
     self->device = device;
     sorted &= sample.time >= previous;
     previous = sample.time;
-    g_array_append_val (self->samples, sample);
+    profpipe_storage_append (self->samples, self->length, sample);
   }
   if (!sorted)
-    g_array_sort (self->samples, compare_times);
+    sort_samples (self);
 }
 
 static const Sample *
@@ -91,8 +103,8 @@ find_greatest (const Sample *first, const Sample *end)
 static void
 describe_curve (const Memory *self, JsonArray *curve)
 {
-  const Sample *samples = (Sample *) self->samples->data;
-  guint64 length = self->samples->len, n_points = MIN (length, N_POINTS);
+  const Sample *samples = self->samples;
+  guint64 length = self->length, n_points = MIN (length, N_POINTS);
 
   for (guint64 i = 0; i < n_points; i++) {
     const Sample *sample =
@@ -152,14 +164,14 @@ static GArray *
 collect_step_ends (const Memory *self, ProfpipeSteps *steps)
 {
   GArray *ends = g_array_new (FALSE, FALSE, sizeof (Sample));
-  const Sample *samples = (Sample *) self->samples->data;
+  const Sample *samples = self->samples;
   guint next = 0;
 
   for (guint32 i = 0; i < profpipe_steps_get_length (steps); i++) {
     gint64 start = 0, end = 0;
 
     profpipe_steps_get (steps, i, &start, &end, NULL, NULL);
-    while (next < self->samples->len && samples[next].time <= end)
+    while (next < self->length && samples[next].time <= end)
       next++;
     if (next > 0 && samples[next - 1].time >= start)
       g_array_append_val (ends, samples[next - 1]);
@@ -199,15 +211,16 @@ judge_growth (Analysis *analysis, const Memory *self, JsonObject *object)
 void
 analyse_memory (Analysis *self)
 {
-  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (Sample));
-  Memory memory = { .samples = samples };
+  Memory memory = { 0 };
 
   read_samples (self, &memory);
-  if (samples->len == 0) {
+
+  profpipe_autostorage Sample *samples = memory.samples;
+  if (memory.length == 0) {
     analysis_skip (self, "memory", "the capture records no device memory");
     return;
   }
-  memory.peak = find_greatest ((Sample *) samples->data, (Sample *) samples->data + samples->len);
+  memory.peak = find_greatest (samples, samples + memory.length);
 
   JsonObject *object = member_add_object (self->members, "memory");
   json_object_set_int_member (object, "device", memory.device);

@@ -92,7 +92,7 @@ static gsize
 index_stacked (Feed *feed, Source *source)
 {
   guint32 n_events = profpipe_segment_get_n_events (source->segment);
-  g_autofree guint32 *rows = g_new (guint32, n_events);
+  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, n_events);
   gsize n_rows = 0;
 
   for (guint32 row = 0; row < n_events; row++) {
@@ -245,8 +245,8 @@ source_init (Source *source, ProfpipeSegment *segment)
 {
   *source = (Source){
     .segment = segment,
-    .stacks = g_new0 (guint32, profpipe_segment_get_n_events (segment)),
-    .frames = g_new0 (char *, profpipe_segment_get_n_strings (segment)),
+    .stacks = profpipe_storage_new (guint32, profpipe_segment_get_n_events (segment)),
+    .frames = profpipe_storage_new (char *, profpipe_segment_get_n_strings (segment)),
     .kinds = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_KIND),
     .roles = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_ROLE),
     .tracks = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_TRACK),
@@ -261,8 +261,8 @@ source_clear (Source *source)
 {
   for (guint32 name = profpipe_segment_get_n_strings (source->segment); name-- > 0;)
     g_free (source->frames[name]);
-  g_free (source->frames);
-  g_free (source->stacks);
+  profpipe_storage_free ((gpointer) source->frames);
+  profpipe_storage_free (source->stacks);
   g_clear_object (&source->stacked);
   g_clear_object (&source->handed);
 }

@@ -156,7 +156,8 @@ void
 msprof_weigh_evidence (ProfpipeContext *context, AscendTasks *tasks, const GArray *doubtful,
                        ProfpipeSeverity severity)
 {
-  g_autofree guint8 *listed = g_new0 (guint8, profpipe_segment_get_n_events (tasks->segment));
+  profpipe_autostorage guint8 *listed =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_events (tasks->segment));
   gint64 last = tasks->table != NULL ? apply_table (context, tasks, listed) : 0;
 
   if (doubtful->len > 0)

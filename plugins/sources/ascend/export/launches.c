@@ -69,7 +69,7 @@ static gsize
 link_by_connection (ProfpipeSegment *segment, ProfpipeLinks *links)
 {
   AscendEvents events = ascend_peek_events (segment);
-  g_autofree guint8 *linked = g_new0 (guint8, events.length);
+  profpipe_autostorage guint8 *linked = profpipe_storage_new (guint8, events.length);
   g_autoptr (GArray) calls = NULL;
   guint32 n_drawn = profpipe_links_get_length (links);
 

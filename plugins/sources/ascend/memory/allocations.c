@@ -36,8 +36,8 @@ memory_pair_records (MemoryProfile *self, const GPtrArray *records)
       Allocation allocation = { .records = { value }, .name = "" };
       if (!self->for_torch)
         allocation.name = memory_get_owner (value, &allocation.name_length);
-      g_array_append_val (self->allocations, allocation);
-      g_hash_table_insert (latest, make_key (&record), GUINT_TO_POINTER (self->allocations->len));
+      profpipe_storage_append (self->allocations, self->n_allocations, allocation);
+      g_hash_table_insert (latest, make_key (&record), GUINT_TO_POINTER (self->n_allocations));
       continue;
     }
 
@@ -45,7 +45,7 @@ memory_pair_records (MemoryProfile *self, const GPtrArray *records)
     guint place = GPOINTER_TO_UINT (g_hash_table_lookup (latest, make_key (&record)));
     if (place == 0)
       continue;
-    Allocation *allocation = &g_array_index (self->allocations, Allocation, place - 1);
+    Allocation *allocation = &self->allocations[place - 1];
     if (allocation->records[record.kind] == NULL)
       allocation->records[record.kind] = value;
     else

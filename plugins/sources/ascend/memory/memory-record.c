@@ -76,8 +76,7 @@ format_samples (GString *out, gsize first, gsize end, gpointer user_data)
   Writer writer = { .profile = user_data, .out = out };
 
   for (gsize i = first; i < end; i++) {
-    const Sample *sample =
-        memory_get_sample (writer.profile, g_array_index (writer.profile->order, guint32, i));
+    const Sample *sample = memory_get_sample (writer.profile, writer.profile->order[i]);
     char *to = put_own_row (&writer, row_begin (out, CELLS_IN_TWO_ROWS), sample);
 
     row_end (out, sample_is_pooled (sample) ? put_sum_row (&writer, to, sample) : to);
@@ -89,12 +88,12 @@ write_samples (const AscendCapture *capture, ProfpipeContext *context, GError **
 {
   g_autoptr (MemoryProfile) profile = memory_profile_obtain (capture, context);
 
-  if (profile->order->len == 0)
+  if (profile->n_samples == 0)
     return ascend_skip (error, "the capture has no memory totals");
   return ascend_report_write_rows (context, MEMORY_RECORD_FILE,
                                    profile->for_torch ? TORCH_MEMORY_RECORD_HEADER
                                                       : MEMORY_RECORD_START "Device Type",
-                                   profile->order->len, format_samples, profile, error);
+                                   profile->n_samples, format_samples, profile, error);
 }
 
 static gboolean

@@ -85,9 +85,10 @@ struct _MemoryProfile {
   ProfpipeClock *clock;  /* for torch_npu's */
   ProfpipeSegment *host; /* owns the names of torch_npu's allocations */
 
-  GArray *samples;                   /* of Sample, as read */
-  GArray *order;                     /* their places, as memory_record.csv lists them */
-  GArray *allocations;               /* of Allocation, by time */
+  Sample *samples;         /* as read */
+  guint32 *order;          /* their places, as memory_record.csv lists them */
+  Allocation *allocations; /* by time */
+  guint n_samples, n_allocations;
   ProfpipeTable *engine_allocations; /* msprof's operator_memory; NULL if it is not reported */
 };
 
@@ -125,7 +126,7 @@ void memory_read_samples (MemoryProfile *self, const AscendCapture *capture,
 static inline const Sample *
 memory_get_sample (const MemoryProfile *self, guint32 place)
 {
-  return place != PROFPIPE_NONE ? &g_array_index (self->samples, Sample, place) : NULL;
+  return place != PROFPIPE_NONE ? &self->samples[place] : NULL;
 }
 
 /* Whether a sample also stands for the sum of the two pools. */

@@ -56,8 +56,8 @@ add_allocation (Builder *self, int device, gint64 bytes, gint64 start, gint64 en
 static void
 add_raw_samples (Builder *self, const MemoryProfile *profile)
 {
-  for (guint i = 0; i < profile->order->len; i++) {
-    const Sample *sample = memory_get_sample (profile, g_array_index (profile->order, guint32, i));
+  for (guint i = 0; i < profile->n_samples; i++) {
+    const Sample *sample = memory_get_sample (profile, profile->order[i]);
 
     if (sample_is_pooled (sample))
       add_sample (self, sample->device, sample->time, memory_sum_pools (profile, sample, ALLOCATED),
@@ -68,8 +68,8 @@ add_raw_samples (Builder *self, const MemoryProfile *profile)
 static void
 add_raw_allocations (Builder *self, const MemoryProfile *profile)
 {
-  for (guint i = 0; i < profile->allocations->len; i++) {
-    const Allocation *allocation = &g_array_index (profile->allocations, Allocation, i);
+  for (guint i = 0; i < profile->n_allocations; i++) {
+    const Allocation *allocation = &profile->allocations[i];
     const char *release = allocation->records[RECORD_FREE] != NULL
                               ? allocation->records[RECORD_FREE]
                               : allocation->records[RECORD_BLOCK_FREE];

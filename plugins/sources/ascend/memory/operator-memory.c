@@ -130,19 +130,19 @@ static void
 format_allocations (GString *out, gsize first, gsize end, gpointer user_data)
 {
   Writer writer = { .profile = user_data, .out = out };
-  const GArray *own = writer.profile->allocations;
+  gsize n_own = writer.profile->n_allocations;
 
-  for (; first < MIN (end, own->len); first++)
-    append_allocation (&writer, &g_array_index (own, Allocation, first));
+  for (; first < MIN (end, n_own); first++)
+    append_allocation (&writer, &writer.profile->allocations[first]);
   if (first < end)
-    append_engine_rows (out, writer.profile->engine_allocations, first - own->len, end - own->len);
+    append_engine_rows (out, writer.profile->engine_allocations, first - n_own, end - n_own);
 }
 
 static gboolean
 write_allocations (const AscendCapture *capture, ProfpipeContext *context, GError **error)
 {
   g_autoptr (MemoryProfile) profile = memory_profile_obtain (capture, context);
-  gsize n_rows = profile->allocations->len;
+  gsize n_rows = profile->n_allocations;
 
   if (profile->engine_allocations != NULL)
     n_rows += profpipe_table_get_n_rows (profile->engine_allocations);

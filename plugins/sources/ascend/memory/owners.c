@@ -121,8 +121,8 @@ memory_name_allocations (MemoryProfile *self)
   Owners owners;
 
   owners_init (&owners, self->host);
-  for (guint i = 0; i < self->allocations->len; i++) {
-    Allocation *allocation = &g_array_index (self->allocations, Allocation, i);
+  for (guint i = 0; i < self->n_allocations; i++) {
+    Allocation *allocation = &self->allocations[i];
     Record record;
 
     memory_decode (self, allocation->records[RECORD_ALLOCATE], &record);

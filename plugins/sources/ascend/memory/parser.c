@@ -18,9 +18,9 @@ memory_profile_finalize (GObject *object)
   g_clear_object (&self->clock);
   g_clear_object (&self->host);
   g_clear_object (&self->engine_allocations);
-  g_array_unref (self->samples);
-  g_array_unref (self->order);
-  g_array_unref (self->allocations);
+  profpipe_storage_free (self->samples);
+  profpipe_storage_free (self->order);
+  profpipe_storage_free (self->allocations);
   G_OBJECT_CLASS (memory_profile_parent_class)->finalize (object);
 }
 
@@ -33,9 +33,6 @@ memory_profile_class_init (MemoryProfileClass *klass)
 static void
 memory_profile_init (MemoryProfile *self)
 {
-  self->samples = g_array_new (FALSE, FALSE, sizeof (Sample));
-  self->order = g_array_new (FALSE, FALSE, sizeof (guint32));
-  self->allocations = g_array_new (FALSE, FALSE, sizeof (Allocation));
 }
 
 gboolean
@@ -84,7 +81,7 @@ read_allocations (MemoryProfile *self, const AscendCapture *capture, ProfpipeCon
   if (!self->for_torch)
     return;
   self->engine_allocations = load_engine_allocations (capture, context);
-  if (hosts->len > 0 && self->allocations->len > 0) {
+  if (hosts->len > 0 && self->n_allocations > 0) {
     self->host = g_object_ref (hosts->pdata[0]);
     memory_name_allocations (self);
   }
@@ -152,7 +149,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (AscendCapture) capture = ascend_capture_obtain (context);
   g_autoptr (MemoryProfile) profile = read_profile (capture, context);
 
-  if (profile->input == NULL && profile->samples->len == 0 && profile->engine_allocations == NULL)
+  if (profile->input == NULL && profile->n_samples == 0 && profile->engine_allocations == NULL)
     return ascend_skip (error, "the capture has no memory records");
   profpipe_context_add (context, MEMORY_PRODUCT, profile);
   return TRUE;

@@ -41,7 +41,7 @@ read_number (const char *at, const char *end, gboolean is_last, gint64 *number)
 /* The file has a row for every allocation and every release, so the form in which MindSpore writes
  * it has a reader of its own. Returns FALSE at anything else. */
 static gboolean
-read_as_written (ProfpipeInput *input, GArray *samples, Sample sample)
+read_as_written (MemoryProfile *self, ProfpipeInput *input, Sample sample)
 {
   gsize size = 0, offset = 0, length = 0;
   const char *data = profpipe_input_get_data (input, &size);
@@ -58,13 +58,13 @@ read_as_written (ProfpipeInput *input, GArray *samples, Sample sample)
     }
     if (at == NULL)
       return FALSE;
-    g_array_append_val (samples, sample);
+    profpipe_storage_append (self->samples, self->n_samples, sample);
   }
   return TRUE;
 }
 
 static void
-read_as_table (ProfpipeContext *context, const char *path, GArray *samples, Sample sample)
+read_as_table (MemoryProfile *self, ProfpipeContext *context, const char *path, Sample sample)
 {
   g_auto (GStrv) names = g_strsplit (HEADER, ",", -1);
   g_autoptr (ProfpipeTable) table =
@@ -88,7 +88,7 @@ read_as_table (ProfpipeContext *context, const char *path, GArray *samples, Samp
       sample.amounts[amount] = (double) bytes;
     }
     if (whole)
-      g_array_append_val (samples, sample);
+      profpipe_storage_append (self->samples, self->n_samples, sample);
     else
       report_lost_row (context, &error);
   }
@@ -102,7 +102,7 @@ memory_read_pool (MemoryProfile *self, const AscendCapture *capture, ProfpipeCon
   g_autofree char *path =
       ascend_capture_find_file (capture, context, capture->framework_folder, pattern);
   Sample blank = { .device = (gint16) device, .component = COMPONENT_FRAMEWORK };
-  guint n_before = self->samples->len;
+  guint n_before = self->n_samples;
 
   if (path == NULL)
     path = ascend_capture_find_file (capture, context, capture->root, pattern);
@@ -111,6 +111,8 @@ memory_read_pool (MemoryProfile *self, const AscendCapture *capture, ProfpipeCon
 
   g_autoptr (ProfpipeInput) input =
       profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, NULL);
-  if (input == NULL || !read_as_written (input, self->samples, blank))
-    read_as_table (context, path, g_array_set_size (self->samples, n_before), blank);
+  if (input == NULL || !read_as_written (self, input, blank)) {
+    self->n_samples = n_before;
+    read_as_table (self, context, path, blank);
+  }
 }

@@ -121,8 +121,8 @@ open_records (MemoryProfile *self, const AscendCapture *capture, ProfpipeContext
 static void
 sort_by_time (const MemoryProfile *self, GPtrArray *values)
 {
-  g_autofree gint64 *times = g_new (gint64, values->len);
-  g_autofree guint32 *order = g_new (guint32, values->len);
+  profpipe_autostorage gint64 *times = profpipe_storage_new (gint64, values->len);
+  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, values->len);
   g_autofree gpointer *unsorted = g_memdup2 (values->pdata, values->len * sizeof (gpointer));
 
   for (guint32 i = 0; i < values->len; i++) {

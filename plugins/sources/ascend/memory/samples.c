@@ -25,7 +25,7 @@ read_torch_pool (const Reader *self, const GPtrArray *records)
       .component = record.is_workspace ? COMPONENT_WORKSPACE : COMPONENT_FRAMEWORK,
       .has_stream = record.has_stream,
     };
-    g_array_append_val (self->profile->samples, sample);
+    profpipe_storage_append (self->profile->samples, self->profile->n_samples, sample);
   }
 }
 
@@ -72,7 +72,7 @@ read_source (const Reader *self, const Source *source)
     if (cell_get_time (cursor, time, &sample.time, &error) &&
         cell_get_bytes (cursor, allocated, KILOBYTE, &sample.amounts[ALLOCATED], &error) &&
         cell_get_bytes (cursor, reserved, KILOBYTE, &sample.amounts[RESERVED], &error))
-      g_array_append_val (self->profile->samples, sample);
+      profpipe_storage_append (self->profile->samples, self->profile->n_samples, sample);
     else
       report_lost_row (self->context, &error);
   }
@@ -86,7 +86,7 @@ find_mindspore_device (const Reader *self, const GPtrArray *records)
 
   if (self->capture->device >= 0)
     return self->capture->device;
-  if (self->profile->samples->len > 0)
+  if (self->profile->n_samples > 0)
     return memory_get_sample (self->profile, 0)->device;
   if (records->len > 0)
     memory_decode (self->profile, records->pdata[0], &record);
@@ -97,11 +97,9 @@ find_mindspore_device (const Reader *self, const GPtrArray *records)
 static guint
 list_places (MemoryProfile *self, guint next, gboolean of_process)
 {
-  guint32 *order = (guint32 *) self->order->data;
-
-  for (guint32 place = 0; place < self->samples->len; place++)
+  for (guint32 place = 0; place < self->n_samples; place++)
     if ((memory_get_sample (self, place)->component == COMPONENT_PROCESS) == of_process)
-      order[next++] = place;
+      self->order[next++] = place;
   return next;
 }
 
@@ -109,17 +107,17 @@ list_places (MemoryProfile *self, guint next, gboolean of_process)
 static void
 put_in_order (MemoryProfile *self)
 {
-  g_autofree gint64 *times = g_new (gint64, self->samples->len);
+  profpipe_autostorage gint64 *times = profpipe_storage_new (gint64, self->n_samples);
 
-  g_array_set_size (self->order, self->samples->len);
+  self->order = profpipe_storage_new (guint32, self->n_samples);
   guint first = self->for_torch ? list_places (self, 0, TRUE) : 0;
   guint end = list_places (self, first, FALSE);
   if (!self->for_torch)
     list_places (self, end, TRUE);
-  for (guint32 place = 0; place < self->samples->len; place++)
+  for (guint32 place = 0; place < self->n_samples; place++)
     times[place] = memory_get_sample (self, place)->time;
   if (end > first)
-    profpipe_sort_rows (&g_array_index (self->order, guint32, first), end - first, times);
+    profpipe_sort_rows (&self->order[first], end - first, times);
 }
 
 /* The framework and msprof can number one device differently, so devices are told apart only if a
@@ -129,7 +127,7 @@ has_several_devices (const MemoryProfile *self)
 {
   int devices[] = { [COMPONENT_FRAMEWORK] = -1, [COMPONENT_ENGINE] = -1 };
 
-  for (guint32 place = 0; place < self->samples->len; place++) {
+  for (guint32 place = 0; place < self->n_samples; place++) {
     const Sample *sample = memory_get_sample (self, place);
     if (!sample_is_pooled (sample))
       continue;
@@ -147,9 +145,9 @@ link_pools (MemoryProfile *self)
   gboolean apart = has_several_devices (self);
 
   memset (latest, 0xff, sizeof latest);
-  for (guint i = 0; i < self->order->len; i++) {
-    guint32 place = g_array_index (self->order, guint32, i);
-    Sample *sample = &g_array_index (self->samples, Sample, place);
+  for (guint i = 0; i < self->n_samples; i++) {
+    guint32 place = self->order[i];
+    Sample *sample = &self->samples[place];
     guint32 *pools = latest[apart ? (guint8) sample->device : 0];
 
     sample->other = PROFPIPE_NONE;

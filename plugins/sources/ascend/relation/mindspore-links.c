@@ -14,7 +14,7 @@ relation_link_mindspore_threads (const Relation *relation)
   const guint32 *rows = NULL;
   const gint64 *ids = NULL;
   gsize n_rows = profpipe_segment_peek_field (host, PROFPIPE_FIELD_CORRELATION, &rows, &ids);
-  g_autofree guint32 *places = g_new (guint32, n_rows);
+  profpipe_autostorage guint32 *places = profpipe_storage_new (guint32, n_rows);
 
   for (gsize i = 0; i < n_rows; i++)
     places[i] = i;
@@ -53,8 +53,9 @@ index_by_name (const Relation *relation, const char *word, const char *other_wor
   const guint32 *tracks = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_TRACK);
   const guint8 *kinds = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_KIND);
   guint32 n_events = profpipe_segment_get_n_events (host);
-  g_autofree guint8 *answers = g_new0 (guint8, profpipe_segment_get_n_strings (host));
-  g_autofree guint32 *rows = g_new (guint32, n_events);
+  profpipe_autostorage guint8 *answers =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_strings (host));
+  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, n_events);
   gsize n_rows = 0;
 
   for (guint32 row = 0; row < n_events; row++) {

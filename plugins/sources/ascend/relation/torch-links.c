@@ -9,7 +9,7 @@ index_by_category (ProfpipeSegment *host, const char *category)
   const guint8 *kinds = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_KIND);
   guint32 n_events = profpipe_segment_get_n_events (host);
   guint32 n_strings = profpipe_segment_get_n_strings (host);
-  g_autofree guint32 *rows = g_new (guint32, n_events);
+  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, n_events);
   gsize n_rows = 0;
   guint32 id = 0;
 

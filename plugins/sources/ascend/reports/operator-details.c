@@ -205,7 +205,8 @@ write_operator_times (ProfpipeContext *context, GError **error)
     return ascend_skip (error, "the capture has no records of the framework");
 
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autofree guint32 *places = g_new (guint32, profpipe_segment_get_n_events (segment));
+  profpipe_autostorage guint32 *places =
+      profpipe_storage_new (guint32, profpipe_segment_get_n_events (segment));
   Operators operators = {
     .segment = segment,
     .starts = profpipe_segment_peek_column (segment, PROFPIPE_COLUMN_START),
@@ -217,7 +218,7 @@ write_operator_times (ProfpipeContext *context, GError **error)
   if (rows->len == 0)
     return ascend_skip (error, "the capture has no operators");
 
-  g_autofree Times *times = g_new0 (Times, rows->len);
+  profpipe_autostorage Times *times = profpipe_storage_new (Times, rows->len);
   operators.times = times;
   for (guint i = 0; i < links->len; i++)
     add_tasks (&operators, links->pdata[i]);
