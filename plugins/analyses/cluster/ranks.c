@@ -58,7 +58,9 @@ settle_inferred_steps (ProfpipeCluster *self)
 {
   const Rank *first = self->ranks->len > 0 ? self->ranks->pdata[0] : NULL;
 
-  self->has_inferred_steps = first != NULL;
+  if (first == NULL)
+    return;
+  self->has_inferred_steps = TRUE;
   for (guint i = 0; i < self->ranks->len; i++) {
     const Rank *rank = self->ranks->pdata[i];
 
