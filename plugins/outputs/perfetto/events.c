@@ -93,8 +93,7 @@ is_joined (const Events *self, guint32 source, guint32 target)
 
   for (guint32 end = self->first_end[target]; end != PROFPIPE_NONE && patience-- > 0;
        end = self->next_end[end])
-    if (end % 2 == 1 && get_track (self, self->sources[end / 2]) ==
-                            get_track (self, source))
+    if (end % 2 == 1 && get_track (self, self->sources[end / 2]) == get_track (self, source))
       return TRUE;
   return FALSE;
 }
@@ -144,7 +143,8 @@ add_loaded_flows (Events *self, const Part *part)
   /* Each category costs a pass over the segment, and real traces have two or three. */
   guint patience = 16;
   const char *hidden = profpipe_segment_get_attribute (part->segment, "hidden-flows");
-  profpipe_autostorage guint8 *done = profpipe_storage_new (guint8, profpipe_segment_get_n_strings (part->segment));
+  profpipe_autostorage guint8 *done =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_strings (part->segment));
 
   for (guint32 row = 0; row < part->n_rows && patience > 0; row++) {
     if (part->columns->kinds[row] != PROFPIPE_KIND_FLOW_START || done[part->columns->names[row]])

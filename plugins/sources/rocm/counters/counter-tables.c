@@ -51,8 +51,7 @@ group_by_name (RocmCounters *counters)
     gint64 duration = rocm_dispatch_get_duration (dispatch);
 
     if (kernel == NULL) {
-      kernel =
-          g_memdup2 (&(Kernel){ dispatch->kernel.name, -1, NULL, 0 }, sizeof *kernel);
+      kernel = g_memdup2 (&(Kernel){ dispatch->kernel.name, -1, NULL, 0 }, sizeof *kernel);
       g_hash_table_insert (by_name, GUINT_TO_POINTER (kernel->name), kernel);
       g_ptr_array_add (kernels, kernel);
     }
