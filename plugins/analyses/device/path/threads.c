@@ -93,26 +93,6 @@ add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, Span 
     self->moments[self->n_moments - 1].awaited = g_array_append_val (self->awaited, awaited)->len;
 }
 
-/* Follows each cycle of the order, since a second copy would be the peak of the whole run. */
-static void
-rearrange (Moment *moments, guint32 *order, gsize length)
-{
-  for (gsize first = 0; first < length; first++) {
-    Moment held = moments[first];
-    gsize place = first;
-
-    while (order[place] != first) {
-      gsize from = order[place];
-
-      moments[place] = moments[from];
-      order[place] = place;
-      place = from;
-    }
-    moments[place] = held;
-    order[place] = place;
-  }
-}
-
 static void
 sort_moments (Threads *self)
 {
@@ -129,9 +109,12 @@ sort_moments (Threads *self)
     profpipe_sort_rows (order, self->n_moments, keys);
   }
   g_clear_pointer (&keys, profpipe_storage_free);
-  rearrange (self->moments, order, self->n_moments);
+
+  /* The copy takes no more memory than the sort has. */
+  profpipe_autostorage Moment *unsorted = self->moments;
+  self->moments = profpipe_storage_reserve (NULL, self->n_moments, sizeof (Moment));
   for (gsize i = 0; i < self->n_moments; i++) {
-    Moment moment = self->moments[i];
+    Moment moment = unsorted[order[i]];
 
     moment.previous = latest[moment.thread] > 0 ? latest[moment.thread] - 1 : PROFPIPE_NONE;
     if (moment.previous != PROFPIPE_NONE && self->moments[moment.previous].time == moment.time) {

@@ -30,7 +30,7 @@ typedef struct {
 /* The counters of each dispatch. Only a few fit into one run of the program, so it is run once for
  * each pass, and the passes are merged. */
 typedef struct {
-  GPtrArray *names;      /* by counter number */
+  GPtrArray *names;          /* by counter number */
   RocmDispatches dispatches; /* merged; by name, device and occurrence */
   guint n_passes;
   gsize n_mismatches; /* dispatches that a later pass lacks, adds, or has with another grid */
