@@ -156,7 +156,7 @@ make_query (const Pair *self)
                         name, where);
   case 2:
     return test_format (
-        "SELECT %s, count(*) n, %s FROM %s a WHERE %s GROUP BY 1 ORDER BY n %s LIMIT 9", column,
+        "SELECT %s, count(*) n, %s FROM %s a WHERE %s GROUP BY 1 ORDER BY n %s, 1 LIMIT 9", column,
         pick_column (table), name, where, PICK (directions));
   case 3:
     return test_format ("SELECT rowid FROM %s a WHERE %s ORDER BY rowid %s LIMIT 9", name, where,
