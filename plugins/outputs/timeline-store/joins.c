@@ -95,11 +95,26 @@ join (Joiner *self, ProfpipeEvent event, ProfpipeEvent cause, ProfpipeLinkKind k
     return;
   if (kind == PROFPIPE_LINK_LAUNCH)
     slice->launch = (guint32) (source - self->writer->slices);
-  if (slice->cause != PROFPIPE_NONE)
+  if (slice->cause == PROFPIPE_NONE)
+    slice->cause = (guint32) (source - self->writer->slices);
+}
+
+/* A link may only lead to the task of a framework's queue, which the user never wrote. */
+static void
+join_work (Joiner *self, ProfpipeEvent work)
+{
+  Writer *writer = self->writer;
+  ProfpipeStoreSlice *slice = find_slice (writer, work);
+  ProfpipeEvent cause = profpipe_timeline_find_operator (writer->timeline, work);
+  const ProfpipeStoreSlice *source = find_slice (writer, cause);
+
+  if (slice == NULL)
     return;
-  slice->cause = (guint32) (source - self->writer->slices);
-  if (DEVICE_ROLES & PROFPIPE_ROLE_BIT (slice->role))
-    slice->origin = place_origin (self, event, cause);
+  if (source != NULL)
+    slice->cause = (guint32) (source - writer->slices);
+  else
+    cause = profpipe_timeline_find_launch (writer->timeline, work, NULL);
+  slice->origin = place_origin (self, work, cause);
 }
 
 static void
@@ -139,11 +154,6 @@ writer_join_slices (Writer *self)
   join_links (&joiner, PROFPIPE_LINK_OPERATOR);
   join_links (&joiner, PROFPIPE_LINK_LAUNCH);
   join_links (&joiner, PROFPIPE_LINK_HANDOVER);
-  for (ProfpipeEvent work = { 0 };
-       profpipe_timeline_next (self->timeline, DEVICE_ROLES, 0, &work);) {
-    ProfpipeStoreSlice *slice = find_slice (self, work);
-
-    if (slice != NULL && slice->cause == PROFPIPE_NONE)
-      slice->origin = place_origin (&joiner, work, (ProfpipeEvent){ 0 });
-  }
+  for (ProfpipeEvent work = { 0 }; profpipe_timeline_next (self->timeline, DEVICE_ROLES, 0, &work);)
+    join_work (&joiner, work);
 }

@@ -80,6 +80,8 @@ check_kernels (DesktopWindow *window)
   assert_contains (read_screen (window), get_cell (rows, 0, "name")->text);
   assert_contains (read_screen (window), "\nKind\nCompute\n");
   assert_contains (read_screen (window), "\nLaunched by\n");
+  /* The line is only known to the operator, which is on another thread than the launch. */
+  assert_contains (read_screen (window), "\nSource line\ntrain.py(");
 }
 
 /* A kernel is selected. */
