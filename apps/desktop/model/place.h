@@ -28,7 +28,7 @@ typedef struct {
 gboolean place_find (const Results *results, GVariant *about, Place *place);
 
 /* The place that shows a slice, with the other ends of its arrows if they are near. */
-Place place_around (const Results *results, guint32 slice);
+Place place_around (const Results *results, guint32 number);
 
 /* These make an `about`, which is floating. The pairs are a key and a gint64; the last key is NULL.
  * A pair whose value is G_MININT64 is left out. */

@@ -6,5 +6,5 @@
 #include <gtk/gtk.h>
 
 /* Lists what is known of a slice, with links to what issued it and to its `work`. */
-void facts_show (GtkFlowBox *facts, const ProfpipeStore *store, guint32 slice, GArray *work);
+void facts_show (GtkFlowBox *facts, const ProfpipeStore *store, guint32 number, GArray *work);
 void facts_clear (GtkFlowBox *facts);

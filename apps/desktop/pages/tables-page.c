@@ -164,6 +164,8 @@ desktop_tables_page_show (DesktopTablesPage *self, const Results *results)
   }
   status_set_text (self->empty, results != NULL ? results->table_faults->str : NULL);
   gtk_drop_down_set_model (self->choice, G_LIST_MODEL (titles));
+  if (results == NULL)
+    return;
   desktop_tables_page_choose (self, chosen);
   on_chosen (self);
 }
