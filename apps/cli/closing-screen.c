@@ -226,6 +226,7 @@ show_breakdown (JsonObject *summary)
       app_print ("The capture holds no device work.");
     return;
   }
+  guint n_others = MAX (devices->len, 1) - 1;
   show_device (summary, busiest, is_alone);
   for (guint n_lines = 0; findings->len > 0 && n_lines < MAX_FINDINGS; n_lines++) {
     JsonObject *first = g_ptr_array_remove_index (findings, 0);
@@ -234,9 +235,12 @@ show_breakdown (JsonObject *summary)
     for (guint i = 0; i < devices->len && !is_about (first, busiest); i++)
       if (is_about (first, devices->pdata[i])) {
         show_device (summary, g_ptr_array_remove_index (devices, i), is_alone);
+        n_others--;
         break;
       }
   }
+  if (n_others > 0)
+    app_print ("and %u more device%s in summary.json", n_others, n_others == 1 ? "" : "s");
 }
 
 /* Findings of one kind on several devices share a line. Only the first advice fits the screen. */

@@ -108,15 +108,24 @@ append_problem (GString *out, const char *stage, const char *severity, const cha
   g_string_append_c (out, '}');
 }
 
+/* Several stages may read one file, and meet the same fault in it. */
+static gboolean
+is_new (GHashTable *told, const ProfpipeReport *report)
+{
+  return report->path == NULL || *report->path == '\0' ||
+         g_hash_table_add (
+             told, g_strdup_printf ("%d %s\n%s", report->severity, report->path, report->text));
+}
+
 static void
-append_health (GString *out, ProfpipeRecord *record, const Places *places)
+append_health (GString *out, ProfpipeRecord *record, GHashTable *told, const Places *places)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&record->lock);
 
   for (guint i = 0; i < record->reports->len; i++) {
     const ProfpipeReport *report = &g_array_index (record->reports, ProfpipeReport, i);
 
-    if (report->severity >= PROFPIPE_SEVERITY_GAP)
+    if (report->severity >= PROFPIPE_SEVERITY_GAP && is_new (told, report))
       append_problem (out, record->name, profpipe_severity_name (report->severity), report->code,
                       report->path, report->text, places);
   }
@@ -170,6 +179,7 @@ static void
 append_own_members (GString *out, GPtrArray *records, const char *capture, ProfpipeFolder *folder)
 {
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
+  g_autoptr (GHashTable) told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Places places = { capture, folder != NULL ? profpipe_folder_get_path (folder) : NULL };
 
   g_ptr_array_extend (sorted, records, NULL, NULL);
@@ -177,7 +187,7 @@ append_own_members (GString *out, GPtrArray *records, const char *capture, Profp
   profpipe_summary_append_findings (out, sorted);
   g_string_append (out, ",\"health\":[");
   for (guint i = 0; i < sorted->len; i++)
-    append_health (out, sorted->pdata[i], &places);
+    append_health (out, sorted->pdata[i], told, &places);
   g_string_append (out, "],\"stages\":[");
   for (guint i = 0; i < sorted->len; i++)
     append_stage (out, sorted->pdata[i], &places);

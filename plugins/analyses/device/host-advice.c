@@ -210,8 +210,8 @@ advise_on_host (const Analysis *analysis, const Idle *idle, Culprit *culprit)
   else if (idle->synchronisation <= ledger->total / 2)
     say (advice, "%s", find_cure_for_slow_issue (analysis, account));
   if (account->passed > ledger->total / 2)
-    say (advice, "The framework's own threads are behind, not yours: pin them to free cores near "
-                 "the device.");
+    say (advice, "It is the framework's launching threads that lag, so also pin them to free cores "
+                 "near the device.");
   if (!waits && lesser != HOST_KIND_PLAIN) {
     Culprit call = ledger_find_culprit (ledger, lesser);
 

@@ -70,6 +70,9 @@ probe (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   RocmFormat format = leader_of (layout)->format;
   if (g_file_test (capture, G_FILE_TEST_IS_DIR))
     return format == ROCM_FORMAT_RING ? PROFPIPE_CONFIDENCE_FALLBACK : PROFPIPE_CONFIDENCE_LIKELY;
+  if (layout->rival != NULL && !layout->is_alone &&
+      rocm_files_are_of_two_runs (layout->rival, leader_of (layout)))
+    return PROFPIPE_CONFIDENCE_CERTAIN;
   /* A log without packets is an excerpt, or the output of a run whose results lie beside it. */
   if (layout->is_part || format == ROCM_FORMAT_LOG_WITHOUT_PACKETS)
     return PROFPIPE_CONFIDENCE_PART;

@@ -112,6 +112,8 @@ static void
 narrow_to (Search *search, GPtrArray *run, RocmFile *named)
 {
   search->layout->is_part = leader_of (run) != named;
+  if (search->layout->is_part && rocm_format_holds_whole_run (leader_of (run)->format))
+    search->layout->rival = g_ptr_array_steal_index (run, 0);
   while (leader_of (run) != named && rocm_format_holds_whole_run (leader_of (run)->format))
     g_ptr_array_remove_index (run, 0);
   search->layout->is_alone = leader_of (run) != named;
@@ -353,5 +355,6 @@ rocm_layout_free (RocmLayout *layout)
 {
   g_ptr_array_unref (layout->runs);
   g_ptr_array_unref (layout->broken);
+  g_clear_pointer (&layout->rival, rocm_file_free);
   g_free (layout);
 }

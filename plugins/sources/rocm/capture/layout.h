@@ -8,6 +8,7 @@ typedef struct {
   GPtrArray *runs;     /* of GPtrArray of RocmFile, the leader first */
   GPtrArray *broken;   /* the paths of files that should have held records */
   gboolean is_part;    /* it is one file of a run that another file leads */
+  RocmFile *rival;     /* that file, if it is the whole run in another form */
   gboolean is_alone;   /* and it brings no other records */
   gboolean is_guessed; /* its files are taken as one run although their names do not say so */
   guint n_other_files; /* in the folder, that are not ROCm's */

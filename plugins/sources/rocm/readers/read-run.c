@@ -134,22 +134,38 @@ read_file (Reader *reader, const RocmFile *file, GError **error)
   return read_table (reader, file, input, error);
 }
 
-/* Reads the first records of a file that is not needed, on the side: its faults cost nothing. */
+/* Reads a file, or its first records, on the side: its faults cost nothing. */
 static void
-sample_file (const RocmRecording *recording, const RocmFile *file, RocmFootprint *footprint)
+find_footprint (const KernelClasses *classes, const RocmFile *file, gboolean is_sample,
+                RocmFootprint *footprint)
 {
   g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (file->path);
   g_autoptr (GCancellable) enough = g_cancellable_new ();
-  g_autoptr (RocmRecording) sample = rocm_recording_new (context, recording->classes, enough);
+  g_autoptr (RocmRecording) sample = rocm_recording_new (context, classes, enough);
   g_autoptr (ProfpipeInput) input = open_file (context, file, NULL);
   g_autoptr (ProfpipeTable) table = profpipe_table_new ("rows", NULL);
 
-  sample->is_sample = TRUE;
+  sample->is_sample = is_sample;
   if (input != NULL && readers[file->format].read != NULL)
     readers[file->format].read (sample, input, NULL);
   else if (input != NULL && profpipe_table_load_csv (table, input, file->known_column, NULL))
     rocm_sample_table (table, &sample->footprint);
   *footprint = sample->footprint;
+}
+
+gboolean
+rocm_files_are_of_two_runs (const RocmFile *whole, const RocmFile *other)
+{
+  g_autoptr (KernelClasses) classes = kernel_classes_new ();
+  RocmFootprint ours, theirs;
+
+  find_footprint (classes, whole, TRUE, &ours);
+  find_footprint (classes, other, TRUE, &theirs);
+  if (rocm_footprint_find_rift (&ours, &theirs, FALSE) == 0)
+    return FALSE;
+  /* Samples of two kinds of record can lie far apart in one run. */
+  find_footprint (classes, whole, FALSE, &ours);
+  return rocm_footprint_find_rift (&ours, &theirs, TRUE) != 0;
 }
 
 static void
@@ -159,7 +175,7 @@ pass_over (Reader *reader, const RocmFile *file)
 
   if (!needs_proof (reader, file))
     return;
-  sample_file (reader->recording, file, &footprint);
+  find_footprint (reader->recording->classes, file, TRUE, &footprint);
   if (is_of_other_run (reader, file, &footprint))
     return;
   if (file->format == reader->first->format)

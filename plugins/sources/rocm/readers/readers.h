@@ -27,6 +27,9 @@ gboolean rocm_read_log (RocmRecording *recording, ProfpipeInput *input, GError *
 gboolean rocm_read_ring (RocmRecording *recording, ProfpipeInput *input, GError **error);
 gboolean rocm_read_kernel_names (RocmRecording *recording, ProfpipeInput *input, GError **error);
 
+/* Whether @other lies outside the run that @whole holds, although both have one prefix. */
+gboolean rocm_files_are_of_two_runs (const RocmFile *whole, const RocmFile *other);
+
 /* Reads the runs of a RocmLayout. A bad file costs only its own records; this fails if all are bad.
  */
 gboolean rocm_read_runs (RocmRecording *recording, GPtrArray *runs, GError **error);

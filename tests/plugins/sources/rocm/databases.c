@@ -189,6 +189,12 @@ test_database_of_another_run (void)
   stage_fails (both, "rocm", NULL, PROFPIPE_ERROR_FORMAT, "of another run than out_results.db");
   assert_contains (stage_health (one), "out_kernel_trace.csv\",\"problem\":\"it is of another run");
   g_assert_cmpstr (rocm_events_of (new), ==, "compute new 9107199254740993+2 @1\n");
+
+  /* A search among several processes finds both runs, but one run's forms only once. */
+  g_assert_cmpint (stage_probe ("rocm", new), ==, PROFPIPE_CONFIDENCE_CERTAIN);
+  test_write ("run/out_kernel_trace.csv",
+              KERNEL_HEADER "K,1,1,1,old,1,9007199254740993,9007199254740995,1\n", -1);
+  g_assert_cmpint (stage_probe ("rocm", new), ==, PROFPIPE_CONFIDENCE_PART);
 }
 
 static void
