@@ -156,6 +156,8 @@ on_sort_key (GtkWidget *view, GVariant *position, gpointer data)
 
   if (column == NULL)
     return FALSE;
+  /* Else the heading that was sorted by before keeps its arrow. */
+  gtk_column_view_sort_by_column (GTK_COLUMN_VIEW (view), NULL, GTK_SORT_ASCENDING);
   g_object_set_data (G_OBJECT (view), "descending", is_again ? NULL : column);
   gtk_column_view_sort_by_column (GTK_COLUMN_VIEW (view), column,
                                   is_again ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING);

@@ -12,6 +12,8 @@
 #define NAME_INSET 12
 #define MIN_TICK_DISTANCE 110
 #define TWO_ENDS_WIDTH 88
+#define SHORT_NAME_WIDTH 120
+#define THREAD "thread "
 #define MAX_KEPT_LAYOUTS 4096
 
 /* Names are laid out for widths in steps, so that a zoom can reuse most of them. */
@@ -149,10 +151,15 @@ paint_lane_name (Painter *self, guint32 number, int top, int height)
   const ProfpipeStoreLane *lane = &scene->store->lanes[number];
   guint32 hidden = lane->n_rows - scene->places[number].n_rows;
   int width = scene->gutter - NAME_INSET - TEXT_INSET;
+  guint32 name = lane->name;
 
+  /* In a narrow window, all threads would read alike. */
+  if (width < SHORT_NAME_WIDTH &&
+      g_ascii_strncasecmp (scene->store->names + name, THREAD, strlen (THREAD)) == 0)
+    name += strlen (THREAD);
   /* The name of a tall lane stays in view. */
   top = CLAMP (RULER_HEIGHT, top, top + MAX (height - 2 * ROW_HEIGHT, 0));
-  write_text (self, get_name_layout (self, lane->name, width, FALSE), self->ink, NAME_INSET, top,
+  write_text (self, get_name_layout (self, name, width, FALSE), self->ink, NAME_INSET, top,
               ROW_HEIGHT);
   if (lane->n_rows <= FOLDED_ROWS)
     return;
