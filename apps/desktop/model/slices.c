@@ -45,16 +45,21 @@ struct Effects {
   guint32 *work;
 };
 
-/* Fills in the different slices that issued a piece of work, and counts them. */
+#define MAX_ISSUERS 3
+
+/* Fills in a piece of work's operator, its launch and the task that made that, and counts them. */
 static guint
-list_issuers (const ProfpipeStoreSlice *slice, guint32 issuers[2])
+list_issuers (const ProfpipeStore *store, gsize number, guint32 issuers[MAX_ISSUERS])
 {
+  const ProfpipeStoreSlice *slice = &store->slices[number];
+  guint32 task =
+      slice->launch != PROFPIPE_NONE ? store->slices[slice->launch].cause : PROFPIPE_NONE;
+  const guint32 all[MAX_ISSUERS] = { slice->cause, slice->launch, task };
   guint count = 0;
 
-  if (slice_is_work (slice) && slice->cause != PROFPIPE_NONE)
-    issuers[count++] = slice->cause;
-  if (slice_is_work (slice) && slice->launch != PROFPIPE_NONE && slice->launch != slice->cause)
-    issuers[count++] = slice->launch;
+  for (guint i = 0; i < MAX_ISSUERS && slice_is_work (slice); i++)
+    if (all[i] != PROFPIPE_NONE)
+      issuers[count++] = all[i];
   return count;
 }
 
@@ -62,17 +67,17 @@ Effects *
 effects_new (const ProfpipeStore *store)
 {
   Effects *self = g_new (Effects, 1);
-  guint32 issuers[2];
+  guint32 issuers[MAX_ISSUERS];
 
   *self = (Effects){ store, profpipe_storage_new (guint32, store->n_slices + 1), NULL };
   for (gsize i = 0; i < store->n_slices; i++)
-    for (guint j = list_issuers (&store->slices[i], issuers); j-- > 0;)
+    for (guint j = list_issuers (store, i, issuers); j-- > 0;)
       self->firsts[issuers[j]]++;
   for (gsize i = 0; i < store->n_slices; i++)
     self->firsts[i + 1] += self->firsts[i];
   self->work = profpipe_storage_new (guint32, (gsize) self->firsts[store->n_slices] + 1);
   for (gsize i = 0; i < store->n_slices; i++)
-    for (guint j = list_issuers (&store->slices[i], issuers); j-- > 0;)
+    for (guint j = list_issuers (store, i, issuers); j-- > 0;)
       self->work[--self->firsts[issuers[j]]] = (guint32) i;
   return self;
 }
@@ -127,7 +132,7 @@ effects_list (const Effects *self, guint32 slice)
     add_work_within (self, work, row, &store->slices[slice]);
   g_array_sort_with_data (work, compare_elements, (gpointer) store);
 
-  /* Work is met twice: by its operator and by its launch. */
+  /* Work is met by each of its issuers. */
   guint32 *numbers = (guint32 *) work->data;
   for (guint i = 0; i < work->len; i++)
     if (n_kept == 0 || numbers[i] != numbers[n_kept - 1])

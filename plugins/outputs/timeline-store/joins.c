@@ -110,6 +110,11 @@ join_work (Joiner *self, ProfpipeEvent work)
 
   if (slice == NULL)
     return;
+  /* The task stays joined to the work, by way of the call that it made. */
+  if (source != NULL && slice->launch != PROFPIPE_NONE && slice->launch != slice->cause &&
+      slice->cause != source - writer->slices &&
+      writer->slices[slice->launch].cause == PROFPIPE_NONE)
+    writer->slices[slice->launch].cause = slice->cause;
   if (source != NULL)
     slice->cause = (guint32) (source - writer->slices);
   else

@@ -35,6 +35,8 @@ check_overview (DesktopWindow *window)
   g_assert_cmpint (scene->start, <=, scene->mark_start);
   g_assert_cmpint (scene->start + scene->length, >=, scene->mark_end);
   g_assert_cmpint (scene->length, <=, 2 * (scene->mark_end - scene->mark_start));
+  /* The finding names a task of the framework's queue. */
+  assert_contains (read_screen (window), "\nDevice work\n1 kernel in ");
 }
 
 static const Cell *
