@@ -206,6 +206,12 @@ test_health_codes (void)
   profpipe_context_report_coded_literal (context, PROFPIPE_SEVERITY_GAP, "once", NULL, "rare");
   g_assert_cmpuint (test_count (stage_health (harness), "\"code\":\"often\""), ==, 10);
   g_assert_true (profpipe_context_has_health (context, "once"));
+
+  /* The same fault of one file is listed once. */
+  for (int i = 0; i < 3; i++)
+    profpipe_context_report_coded_literal (context, PROFPIPE_SEVERITY_DAMAGE, "met",
+                                           i < 2 ? "a.db" : "b.db", "cut");
+  g_assert_cmpuint (test_count (stage_health (harness), "\"code\":\"met\""), ==, 2);
 }
 
 void
