@@ -1,7 +1,7 @@
 project(
   'profpipe',
   'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'Apache-2.0',
   meson_version: '>= 1.0',
   default_options: [

@@ -31,6 +31,16 @@ build() {
   configure "$@" && ninja -C "$1"
 }
 
+# run_tests FOLDER ARGUMENT...: runs `meson test`, and adds each case to the tally.
+run_tests() {
+  local log=$1/meson-logs/testlog.json status=0
+
+  rm -f "$log"
+  meson test -C "$@" || status=$?
+  "$(system_python)" "$root/.ci/tally.py" "$log" >>"$TALLY"
+  return $status
+}
+
 # list_files FIND-TEST...: the project's own files, a line each. It needs no git.
 list_files() {
   find . -type d \( -path './build*' -o -name .git -o -name '.*cache' -o -name '*.profpipe' \

@@ -7,9 +7,4 @@ source .ci/common.sh
 export ASAN_OPTIONS=halt_on_error=1:detect_leaks=1:exitcode=99
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:exitcode=99
 
-log=$sanitized_build/meson-logs/testlog.json
-status=0
-rm -f "$log"
-meson test -C "$sanitized_build" || status=$?
-"$(system_python)" .ci/tally.py "$log" >>"$TALLY"
-exit $status
+run_tests "$sanitized_build"

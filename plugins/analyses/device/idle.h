@@ -46,4 +46,4 @@ char *advise_on_host (const Analysis *analysis, const Idle *idle, Culprit *culpr
 char *advise_on_warm_up (const Analysis *analysis, const Idle *idle, Culprit *culprit);
 
 /* `ledger` is NULL without a device. */
-void judge_input (Analysis *analysis, const Loss *loss, const Ledger *ledger);
+void judge_input (Analysis *self, const Loss *loss, const Ledger *ledger);

@@ -74,7 +74,7 @@ begin_table (Database *database, const char *name, const Field *fields, guint n_
         columns_get_type_name (fields[i].type),
         fields[i].type == COLUMNS_KEY ? " PRIMARY KEY" : "");
   execute (self, g_string_append_c (sql, ')')->str);
-  self->n_many = MAX (BATCH_VALUES / n_fields, 1);
+  self->n_many = MAX (BATCH_VALUES / MAX (n_fields, 1), 1);
   prepare (self, &self->one, name, n_fields, 1);
   prepare (self, &self->many, name, n_fields, self->n_many);
 }

@@ -114,11 +114,11 @@ test_job (void)
                                  1),
                 -1);
   for (int round = 0; round < 2; round++) {
-    TestResult result = test_profpipe (
-        "query", "job",
+    const char *sql =
         "SELECT e.rank, e.name, sum(e.duration_ns) ns, count(*) n FROM events e JOIN tracks t ON "
         "t.id = track_id AND t.rank = e.rank JOIN steps s ON s.id = step AND s.rank = e.rank "
-        "WHERE role = 'compute' GROUP BY e.rank");
+        "WHERE role = 'compute' GROUP BY e.rank";
+    TestResult result = test_profpipe ("query", "job", sql);
 
     assert_status (result, 0);
     g_assert_cmpstr (result.out, ==,
