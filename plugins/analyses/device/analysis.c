@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The `analysis` parser: runs every analysis on every device. */
 #include "call-stack.h"
+#include "details.h"
 #include "findings.h"
 #include "stages.h"
-
-#define SET_UP_KERNELS 20
 
 typedef struct {
   GObject parent;
@@ -140,7 +139,7 @@ find_devices (ProfpipeContext *context, GError **error)
 static gboolean
 judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
               ProfpipeDevice *object, ProfpipeFindings *findings, GPtrArray *indexes,
-              GCancellable *cancellable, GError **error)
+              Details *details, GCancellable *cancellable, GError **error)
 {
   /* Idle time comes early, as it settles the analysed time. Of the analyses that explain
    * communication, the most specific claims its time first. */
@@ -154,15 +153,18 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
   analysis_init (&analysis, context, devices, device_init (&device, object), findings, indexes,
                  self->library_frames);
   analysis.in_job = self->in_job;
+  analysis.is_described = analysis.is_busiest || details_has (details, object);
   for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     analyses[i](&analysis);
   }
-  if (analysis.is_busiest) {
+  if (analysis.is_described)
     analyse_critical_path (&analysis, self->path_step);
+  if (analysis.is_busiest)
     member_publish_all (context, analysis.members);
-  }
+  else if (analysis.is_described)
+    details_add (details, object, analysis.members);
   return TRUE;
 }
 
@@ -179,18 +181,20 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   ProfpipeDevice *busiest = profpipe_devices_get_busiest (devices);
   GPtrArray *list = profpipe_devices_list (devices);
   g_autoptr (GPtrArray) indexes = host_index_events (profpipe_devices_get_timeline (devices));
-  if (!judge_device (self, context, devices, busiest, findings, indexes, cancellable, error))
+  g_auto (Details) details = { 0 };
+
+  details_init (&details, devices);
+  if (!judge_device (self, context, devices, busiest, findings, indexes, &details, cancellable,
+                     error))
     return FALSE;
   for (guint i = 0; i < list->len; i++) {
-    /* A device that is only copied to, or only set up, waits for nothing. */
-    if (list->pdata[i] == busiest ||
-        profpipe_device_count_kernels (list->pdata[i], NULL) <=
-            MIN (profpipe_device_count_kernels (busiest, NULL) / 100, SET_UP_KERNELS))
+    if (list->pdata[i] == busiest || !device_is_in_use (devices, list->pdata[i]))
       continue;
-    if (!judge_device (self, context, devices, list->pdata[i], findings, indexes, cancellable,
-                       error))
+    if (!judge_device (self, context, devices, list->pdata[i], findings, indexes, &details,
+                       cancellable, error))
       return FALSE;
   }
+  details_publish (&details, context);
   profpipe_context_add (context, PROFPIPE_PRODUCT_FINDINGS, findings);
   return TRUE;
 }

@@ -38,10 +38,11 @@ typedef struct {
   ProfpipeContext *context;
   ProfpipeDevices *devices;
   ProfpipeTimeline *timeline;
-  const Device *device; /* the one that is judged; NULL without device work */
-  gboolean is_busiest;  /* only then are its members kept */
-  gboolean in_job;      /* other ranks are analysed in the same command */
-  ProfpipeSteps *steps; /* its own */
+  const Device *device;  /* the one that is judged; NULL without device work */
+  gboolean is_busiest;   /* its members are those of the summary itself */
+  gboolean is_described; /* its members are kept, there or in `device_details` */
+  gboolean in_job;       /* other ranks are analysed in the same command */
+  ProfpipeSteps *steps;  /* its own */
   Host *host;
   const HostFacts *facts;
 

@@ -309,10 +309,10 @@ analyse_idle (Analysis *self)
     add_gap (&sweep, &idle->gaps.all[i]);
   for (Account *account = idle->accounts; account < idle->accounts + N_ACCOUNTS; account++)
     profpipe_intervals_add (account->times, account->open.start, account->open.end);
-  if (self->is_busiest) {
+  if (self->is_described)
     sweep_describe (&sweep, member_add_object (self->members, "idle"));
+  if (self->is_busiest)
     sweep_offer_stacks (&sweep);
-  }
   judge_idle (self, idle);
 
   for (Account *account = idle->accounts; account < idle->accounts + N_ACCOUNTS; account++) {

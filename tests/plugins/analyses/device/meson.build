@@ -4,6 +4,7 @@ test_specs += {
       'breakdown.c',
       'captures.c',
       'communication.c',
+      'details.c',
       'host.c',
       'idle.c',
       'path.c',

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "scene.h"
 
-static guint32
-add_track (Scene *self, const char *id, int device)
+guint32
+scene_add_track (Scene *self, const char *id, int device)
 {
   guint32 process = profpipe_segment_add_process (self->segment, "1", "job");
   guint32 track = profpipe_segment_add_track (self->segment, process, id, NULL);
@@ -21,11 +21,11 @@ scene_new (void)
   self->launches = profpipe_links_new (PROFPIPE_LINK_LAUNCH, self->segment, self->segment);
   self->operators = profpipe_links_new (PROFPIPE_LINK_OPERATOR, self->segment, self->segment);
   self->handovers = profpipe_links_new (PROFPIPE_LINK_HANDOVER, self->segment, self->segment);
-  self->thread = add_track (self, "10", -1);
-  self->helper = add_track (self, "11", -1);
-  self->stream = add_track (self, "1", 0);
-  self->side = add_track (self, "2", 0);
-  self->remote = add_track (self, "3", 1);
+  self->thread = scene_add_track (self, "10", -1);
+  self->helper = scene_add_track (self, "11", -1);
+  self->stream = scene_add_track (self, "1", 0);
+  self->side = scene_add_track (self, "2", 0);
+  self->remote = scene_add_track (self, "3", 1);
   return self;
 }
 
@@ -231,7 +231,9 @@ assert_invariants (JsonNode *summary)
   if (find (summary, "device") == NULL)
     return;
   assert_sums (summary);
-  g_assert_cmpint (claimed, <=, number (summary, "device.span_ns") + lead_in);
+  for (guint i = 0; i < length (summary, "devices"); i++)
+    claimed -= number (element (summary, "devices", i), "span_ns");
+  g_assert_cmpint (claimed, <=, lead_in);
 }
 
 int
@@ -239,6 +241,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   add_breakdown_tests ();
+  add_detail_tests ();
   add_idle_tests ();
   add_host_tests ();
   add_communication_tests ();

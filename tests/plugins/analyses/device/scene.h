@@ -22,6 +22,7 @@ Scene *scene_new (void);
 void scene_free (Scene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Scene, scene_free)
 
+guint32 scene_add_track (Scene *self, const char *thread, int device);
 guint32 scene_add (Scene *self, ProfpipeRole role, guint32 track, const char *name, gint64 start,
                    gint64 end);
 #define ADD(scene, role, track, ...)                                                               \
@@ -54,6 +55,7 @@ const char *finding_ids (JsonNode *summary);
 void assert_invariants (JsonNode *summary);
 
 void add_breakdown_tests (void);
+void add_detail_tests (void);
 void add_idle_tests (void);
 void add_host_tests (void);
 void add_communication_tests (void);
