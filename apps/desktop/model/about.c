@@ -63,3 +63,27 @@ about_get_text (GVariant *about, const char *key)
   g_variant_lookup (about, key, "&s", &text);
   return text;
 }
+
+GVariant *
+about_add_device (GVariant *about, JsonObject *device)
+{
+  if (device == NULL)
+    return about;
+
+  g_autoptr (GVariant) taken = g_variant_ref_sink (about);
+  g_autofree char *node = g_utf8_make_valid (profpipe_member_get_text (device, "node"), -1);
+  GVariantBuilder all = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
+
+  /* A dictionary would lose the order, in which the texts are tried as names. */
+  for (gsize i = 0; i < g_variant_n_children (taken); i++) {
+    g_autoptr (GVariant) entry = g_variant_get_child_value (taken, i);
+
+    g_variant_builder_add_value (&all, entry);
+  }
+  g_variant_builder_add (&all, "{sv}", "device",
+                         g_variant_new_int64 (profpipe_member_get_integer (device, "id", -1)));
+  g_variant_builder_add (&all, "{sv}", "device_rank",
+                         g_variant_new_int64 (profpipe_member_get_integer (device, "rank", -1)));
+  g_variant_builder_add (&all, "{sv}", "node", g_variant_new_string (node));
+  return g_variant_builder_end (&all);
+}

@@ -13,7 +13,7 @@
 typedef struct {
   const char *name, *title, *note, *order;
   const char *parent, *member; /* of its list in the summary, if it is there */
-  gboolean of_busiest;
+  gboolean of_device;          /* each device has its own */
   Column columns[MAX_SHOWN + 1];
 } Form;
 
@@ -139,11 +139,11 @@ static const Form forms[] = {
   {
     .name = "top_gaps",
     .title = N_ ("Idle Gaps"),
-    .note = N_ ("The longest pauses of the busiest device."),
+    .note = N_ ("The longest pauses of the device."),
     .parent = "idle",
     .member = "top_gaps",
     .order = "duration_ns",
-    .of_busiest = TRUE,
+    .of_device = TRUE,
     .columns = {
       { "start_ns", N_ ("Start"), CELL_MOMENT, 460 },
       { "duration_ns", N_ ("Length"), CELL_DURATION, 0 },
@@ -156,11 +156,11 @@ static const Form forms[] = {
   {
     .name = "top_places",
     .title = N_ ("Idle Time by Place"),
-    .note = N_ ("What the host ran while the busiest device waited for it."),
+    .note = N_ ("What the host ran while the device waited for it."),
     .parent = "idle",
     .member = "top_places",
     .order = "total_ns",
-    .of_busiest = TRUE,
+    .of_device = TRUE,
     .columns = {
       { "operator", N_ ("Operator"), CELL_TEXT, 0 },
       { "call", N_ ("Call"), CELL_TEXT, 700 },
@@ -176,7 +176,7 @@ static const Form forms[] = {
     .parent = "critical_path",
     .member = "top",
     .order = "total_ns",
-    .of_busiest = TRUE,
+    .of_device = TRUE,
     .columns = {
       { "name", N_ ("Name"), CELL_TEXT, 0 },
       { "total_ns", N_ ("Total"), CELL_DURATION, 0 },
@@ -189,7 +189,7 @@ static const Form forms[] = {
     .title = N_ ("Waits for Ranks"),
     .member = "waits",
     .order = "total_ns",
-    .of_busiest = TRUE,
+    .of_device = TRUE,
     .columns = {
       { "rank", N_ ("Peer"), CELL_NUMBER, 0 },
       { "waits", N_ ("Waits"), CELL_COUNT, 0 },
@@ -203,7 +203,7 @@ static const Form forms[] = {
     .parent = "links",
     .member = "top",
     .order = "total_ns",
-    .of_busiest = TRUE,
+    .of_device = TRUE,
     .columns = {
       { "peer", N_ ("Peer"), CELL_NUMBER, 0 },
       { "transport", N_ ("Transport"), CELL_TEXT, 0 },
@@ -288,7 +288,6 @@ apply_form (Table *table, const Form *form)
   table->title = _ (form->title);
   table->note = form->note != NULL ? _ (form->note) : NULL;
   table->order = form->order;
-  table->of_busiest = form->of_busiest;
   for (const Column *column = form->columns; column->key != NULL; column++) {
     Column shown = { column->key, _ (column->title), column->kind, column->least_width };
 
@@ -298,15 +297,34 @@ apply_form (Table *table, const Form *form)
 }
 
 static Table *
-add_list (GPtrArray *tables, JsonObject *summary, const Form *form)
+make_list (JsonObject *members, const Form *form)
 {
   g_autoptr (GPtrArray) objects = member_list_objects (
-      form->parent != NULL ? profpipe_member_get_object (summary, form->parent) : summary,
+      form->parent != NULL ? profpipe_member_get_object (members, form->parent) : members,
       form->member);
   Table *table = table_new_from_objects (form->name, objects);
 
-  g_ptr_array_add (tables, table);
+  apply_form (table, form);
   return table;
+}
+
+/* Returns the place after them. */
+static guint
+insert_lists (GPtrArray *tables, guint place, JsonObject *summary, const Form *form)
+{
+  g_autoptr (GPtrArray) others = member_list_objects (summary, "device_details");
+  Table *table = make_list (summary, form);
+
+  g_ptr_array_insert (tables, (int) place++, table);
+  if (!form->of_device)
+    return place;
+  table->device = profpipe_member_get_object (summary, "device");
+  for (guint i = 0; i < others->len; i++) {
+    table = make_list (others->pdata[i], form);
+    table->device = others->pdata[i];
+    g_ptr_array_insert (tables, (int) place++, table);
+  }
+  return place;
 }
 
 void
@@ -318,9 +336,10 @@ catalogue_complete (GPtrArray *tables, JsonObject *summary)
   if (modules != NULL)
     g_ptr_array_insert (tables, 0, modules_make_tree (modules));
   for (const Form *form = forms; form < forms + G_N_ELEMENTS (forms); form++) {
-    Table *table =
-        form->member != NULL ? add_list (tables, summary, form) : find (tables, form->name);
+    Table *table = form->member == NULL ? find (tables, form->name) : NULL;
 
+    if (form->member != NULL)
+      n_known = insert_lists (tables, n_known, summary, form);
     if (table == NULL || !g_ptr_array_find (tables, table, &place))
       continue;
     apply_form (table, form);

@@ -343,9 +343,9 @@ take_category (Finder *self, Place *place)
 }
 
 static gboolean
-take_step (Finder *self, Place *place)
+take_step (Finder *self, JsonObject *members, Place *place)
 {
-  g_autoptr (GPtrArray) steps = member_list_objects (self->results->summary, "steps");
+  g_autoptr (GPtrArray) steps = member_list_objects (members, "steps");
   gint64 id = about_get (self->about, "step", about_get (self->about, "worst_step", ABSENT));
   const char *phase = about_get_text (self->about, "phase");
 
@@ -373,13 +373,9 @@ take_device (Finder *self, Place *place)
 static guint32
 find_device (const Results *results, GVariant *about)
 {
-  JsonObject *busiest = about_get (about, "of_busiest", 0)
-                            ? profpipe_member_get_object (results->summary, "device")
-                            : NULL;
-  gint64 number = about_get (about, "device", profpipe_member_get_integer (busiest, "id", -1));
-  gint64 rank = profpipe_member_get_integer (
-      busiest, "rank", about_get (about, "device_rank", about_get (about, "rank", -1)));
-  const char *node = about_get_text (about, "node") ?: profpipe_member_get_text (busiest, "node");
+  gint64 number = about_get (about, "device", -1);
+  gint64 rank = about_get (about, "device_rank", about_get (about, "rank", -1));
+  const char *node = about_get_text (about, "node") ?: "";
   guint32 found = PROFPIPE_NONE;
   int best_fit = -1;
 
@@ -413,8 +409,9 @@ place_find (const Results *results, GVariant *about, Place *place)
        take_slice (self, find_work_at (self, example), place)) ||
       take_subject (self, about, place) || take_finding (self, place) ||
       take_range (self, time, time, place) || take_communication (self, place) ||
-      take_name (self, place) || take_category (self, place) || take_step (self, place) ||
-      take_device (self, place);
+      take_name (self, place) || take_category (self, place) ||
+      take_step (self, results_find_device (results, self->device), place) ||
+      take_step (self, results->summary, place) || take_device (self, place);
 
   place->device = self->device;
   return found;

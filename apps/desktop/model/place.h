@@ -35,5 +35,8 @@ Place place_around (const Results *results, guint32 number);
 GVariant *about_new (const char *first_key, ...) G_GNUC_NULL_TERMINATED;
 GVariant *about_new_finding (JsonObject *finding);
 
+/* Takes a floating one, and narrows it to a device of the summary unless that is NULL. */
+GVariant *about_add_device (GVariant *about, JsonObject *device);
+
 gint64 about_get (GVariant *about, const char *key, gint64 fallback);
 const char *about_get_text (GVariant *about, const char *key); /* or NULL */

@@ -198,6 +198,28 @@ results_load_finish (GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
+static gboolean
+has_lane (JsonObject *device, const ProfpipeStore *store, const ProfpipeStoreLane *lane)
+{
+  return profpipe_member_get_integer (device, "id", -1) == lane->device &&
+         profpipe_member_get_integer (device, "rank", -1) == lane->rank &&
+         g_str_equal (profpipe_member_get_text (device, "node"), store->names + lane->node);
+}
+
+JsonObject *
+results_find_device (const Results *self, guint32 device)
+{
+  g_autoptr (GPtrArray) others = member_list_objects (self->summary, "device_details");
+  JsonObject *busiest = profpipe_member_get_object (self->summary, "device");
+
+  if (device == PROFPIPE_NONE || has_lane (busiest, self->store, &self->store->lanes[device]))
+    return busiest;
+  for (guint i = 0; i < others->len; i++)
+    if (has_lane (others->pdata[i], self->store, &self->store->lanes[device]))
+      return others->pdata[i];
+  return NULL;
+}
+
 guint
 results_count_problems (const Results *self, const char *severity)
 {

@@ -29,5 +29,9 @@ void results_free (Results *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Results, results_free)
 
+/* What the summary has on a device of the store: `device` for the busiest and for PROFPIPE_NONE,
+ * else an entry of `device_details`, or NULL. */
+JsonObject *results_find_device (const Results *self, guint32 device);
+
 /* Counts the entries of `health` that have a severity. */
 guint results_count_problems (const Results *self, const char *severity);

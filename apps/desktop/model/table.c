@@ -2,6 +2,7 @@
 #include "table.h"
 
 #include "format.h"
+#include "place.h"
 
 #include <profpipe/profpipe.h>
 
@@ -283,7 +284,5 @@ row_describe (const DesktopRow *self)
     else if (cell_has_number (cell) && column->kind != CELL_REAL)
       g_variant_builder_add (&about, "{sv}", column->key, g_variant_new_int64 (cell->integer));
   }
-  if (self->table->of_busiest)
-    g_variant_builder_add (&about, "{sv}", "of_busiest", g_variant_new_int64 (1));
-  return g_variant_builder_end (&about);
+  return about_add_device (g_variant_builder_end (&about), self->table->device);
 }

@@ -40,10 +40,10 @@ typedef struct {
   GArray *shown;     /* those to be shown, as they are to be */
   const char *order; /* the key by which the largest come first, or NULL */
   GListStore *rows;
-  GListStore *roots;   /* of a tree, or NULL */
-  guint length;        /* the rows at its source, if those are more */
-  gboolean of_busiest; /* it describes only the busiest device */
-  gint64 origin;       /* from which moments count */
+  GListStore *roots;  /* of a tree, or NULL */
+  guint length;       /* the rows at its source, if those are more */
+  JsonObject *device; /* the summary's entry for the only one that it describes, or NULL */
+  gint64 origin;      /* from which moments count */
   GStringChunk *texts;
 } Table;
 

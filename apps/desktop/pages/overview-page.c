@@ -18,9 +18,12 @@ struct _DesktopOverviewPage {
   AdwBin parent_instance;
 
   GtkListBox *findings, *ranks, *devices, *steps;
+  AdwPreferencesGroup *step_group;
   GtkWidget *more_steps;
   GtkSizeGroup *step_names, *step_times;
   const Results *results;
+  JsonObject *chosen;     /* the summary's entry for the chosen device, or NULL */
+  JsonObject *step_owner; /* the summary, or that entry */
   guint n_steps_shown;
 };
 
@@ -187,14 +190,8 @@ add_device (DesktopOverviewPage *self, JsonObject *device)
   if (!leads_on (self))
     return;
 
-  g_auto (GVariantDict) about = G_VARIANT_DICT_INIT (NULL);
-  g_variant_dict_insert (&about, "device", "x", (gint64) id);
-  g_variant_dict_insert (&about, "device_rank", "x", (gint64) rank);
-  g_variant_dict_insert_value (&about, "node",
-                               g_variant_new_take_string (g_utf8_make_valid (
-                                   profpipe_member_get_text (device, "node"), -1)));
   add_arrow (heading);
-  link_card (card, title, g_variant_dict_end (&about));
+  link_card (card, title, about_add_device (g_variant_new ("a{sv}", NULL), device));
 }
 
 static void
@@ -217,15 +214,17 @@ add_step (DesktopOverviewPage *self, JsonObject *step, double longest)
     return;
   add_arrow (card);
   link_card (card, name,
-             about_new ("step", id, "slowest_rank",
-                        profpipe_member_get_integer (step, "slowest_rank", G_MININT64), NULL));
+             about_add_device (
+                 about_new ("step", id, "slowest_rank",
+                            profpipe_member_get_integer (step, "slowest_rank", G_MININT64), NULL),
+                 self->chosen));
 }
 
 /* A capture may have thousands of steps, and a row for each would stall the window. */
 static void
 show_more_steps (DesktopOverviewPage *self)
 {
-  g_autoptr (GPtrArray) steps = member_list_objects (self->results->summary, "steps");
+  g_autoptr (GPtrArray) steps = member_list_objects (self->step_owner, "steps");
   guint end = self->n_steps_shown > 0 ? self->n_steps_shown + MORE_STEPS : FIRST_STEPS;
   double longest = 0;
 
@@ -234,6 +233,34 @@ show_more_steps (DesktopOverviewPage *self)
   while (self->n_steps_shown < MIN (end, steps->len))
     add_step (self, steps->pdata[self->n_steps_shown++], longest);
   gtk_widget_set_visible (self->more_steps, self->n_steps_shown < steps->len);
+}
+
+void
+desktop_overview_page_show_device (DesktopOverviewPage *self, guint32 device)
+{
+  JsonObject *summary = self->results->summary;
+  JsonObject *entry = results_find_device (self->results, device);
+  gboolean is_busiest = entry == profpipe_member_get_object (summary, "device");
+  gint64 stride = profpipe_member_get_integer (entry, "step_stride", 1);
+  g_autofree char *thinned = g_strdup_printf (_ ("The longest of every %lld."), (long long) stride);
+  const char *note = stride > 1 ? thinned : NULL;
+
+  self->chosen = device != PROFPIPE_NONE ? entry : NULL;
+  self->step_owner = is_busiest ? summary : entry;
+  self->n_steps_shown = 0;
+  if (device == PROFPIPE_NONE && member_length (summary, "device_details") > 0)
+    note = _ ("On the busiest device.");
+  adw_preferences_group_set_description (self->step_group, note);
+  list_clear (self->steps);
+  show_more_steps (self);
+  if (self->n_steps_shown == 0 && member_length (summary, "steps") > 0)
+    list_append (self->steps, row_new (_ ("No steps"), _ ("None is listed for this device.")));
+}
+
+void
+desktop_overview_page_set_device_list (DesktopOverviewPage *self, GtkWidget *list)
+{
+  adw_preferences_group_set_header_suffix (self->step_group, list);
 }
 
 static void
@@ -248,7 +275,6 @@ void
 desktop_overview_page_show (DesktopOverviewPage *self, const Results *results)
 {
   self->results = results;
-  self->n_steps_shown = 0;
   list_clear (self->findings);
   list_clear (self->ranks);
   list_clear (self->devices);
@@ -266,7 +292,7 @@ desktop_overview_page_show (DesktopOverviewPage *self, const Results *results)
     list_append (
         self->devices,
         row_new (_ ("More devices"), _ ("The HTML report and summary.json cover all of them.")));
-  show_more_steps (self);
+  desktop_overview_page_show_device (self, PROFPIPE_NONE);
 }
 
 static void
@@ -279,6 +305,7 @@ desktop_overview_page_class_init (DesktopOverviewPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, ranks);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, devices);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, steps);
+  gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, step_group);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, more_steps);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, step_names);
   gtk_widget_class_bind_template_child (widget_class, DesktopOverviewPage, step_times);

@@ -10,3 +10,7 @@
 G_DECLARE_FINAL_TYPE (DesktopOverviewPage, desktop_overview_page, DESKTOP, OVERVIEW_PAGE, AdwBin)
 
 void desktop_overview_page_show (DesktopOverviewPage *self, const Results *results);
+
+/* The page takes a list that chooses a device of the store, and is told of the choice. */
+void desktop_overview_page_set_device_list (DesktopOverviewPage *self, GtkWidget *list);
+void desktop_overview_page_show_device (DesktopOverviewPage *self, guint32 device);

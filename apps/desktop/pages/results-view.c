@@ -20,6 +20,7 @@ struct _DesktopResultsView {
   DesktopTimelinePage *timeline;
   DesktopHealthPage *health;
   Results *results;
+  guint32 device; /* that the pages follow */
 };
 
 G_DEFINE_FINAL_TYPE (DesktopResultsView, desktop_results_view, ADW_TYPE_BIN)
@@ -39,15 +40,29 @@ show_problems (DesktopResultsView *self, const Results *results)
   gtk_widget_set_visible (GTK_WIDGET (self->warning), n_failures + n_damages > 0);
 }
 
+static void
+on_device_chosen (DesktopResultsView *self)
+{
+  guint32 device = desktop_timeline_page_get_device (self->timeline);
+
+  if (self->results == NULL || device == self->device)
+    return;
+  self->device = device;
+  desktop_overview_page_show_device (self->overview, device);
+  desktop_tables_page_show_device (self->tables, device);
+}
+
 void
 desktop_results_view_set (DesktopResultsView *self, Results *results)
 {
+  g_autoptr (Results) earlier = g_steal_pointer (&self->results);
+
+  self->device = PROFPIPE_NONE;
+  desktop_timeline_page_show (self->timeline, results);
   desktop_overview_page_show (self->overview, results);
   desktop_tables_page_show (self->tables, results);
-  desktop_timeline_page_show (self->timeline, results);
   desktop_health_page_show (self->health, results);
   show_problems (self, results);
-  g_clear_pointer (&self->results, results_free);
   self->results = results;
 }
 
@@ -118,8 +133,8 @@ desktop_results_view_restore (DesktopResultsView *self, GVariant *state)
   g_autoptr (GVariant) timeline = NULL;
 
   g_variant_get (state, "(&s&sv)", &page, &table, &timeline);
-  desktop_tables_page_choose (self->tables, table);
   desktop_timeline_page_restore (self->timeline, timeline);
+  desktop_tables_page_choose (self->tables, table);
   show_page (self, page);
 }
 
@@ -164,4 +179,10 @@ static void
 desktop_results_view_init (DesktopResultsView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+
+  GtkDropDown *list = desktop_timeline_page_get_device_list (self->timeline);
+  desktop_overview_page_set_device_list (self->overview, choice_new_twin (list, _ ("Device")));
+  desktop_tables_page_set_device_list (self->tables, choice_new_twin (list, _ ("Device")));
+  g_signal_connect_object (list, "notify::selected", G_CALLBACK (on_device_chosen), self,
+                           G_CONNECT_SWAPPED);
 }

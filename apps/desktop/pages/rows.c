@@ -84,6 +84,19 @@ list_append (GtkListBox *list, gpointer row)
   show_group (list, TRUE);
 }
 
+GtkWidget *
+choice_new_twin (GtkDropDown *original, const char *label)
+{
+  static const char *const shared[] = { "factory", "list-factory", "model", "visible" };
+  GtkWidget *twin = g_object_new (GTK_TYPE_DROP_DOWN, "valign", GTK_ALIGN_CENTER, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (shared); i++)
+    g_object_bind_property (original, shared[i], twin, shared[i], G_BINDING_SYNC_CREATE);
+  g_object_bind_property (original, "selected", twin, "selected", G_BINDING_BIDIRECTIONAL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (twin), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  return twin;
+}
+
 void
 status_set_text (AdwStatusPage *page, const char *text)
 {

@@ -19,4 +19,7 @@ void link_follow (gpointer widget, GVariant *about);
 void list_clear (GtkListBox *list);
 void list_append (GtkListBox *list, gpointer row);
 
+/* Another drop-down list for the same choice. */
+GtkWidget *choice_new_twin (GtkDropDown *original, const char *label);
+
 void status_set_text (AdwStatusPage *page, const char *text);

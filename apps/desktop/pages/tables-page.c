@@ -2,6 +2,7 @@
 #include "tables-page.h"
 
 #include "charts/charts.h"
+#include "model/catalogue.h"
 #include "model/format.h"
 #include "rows.h"
 #include "table-view.h"
@@ -14,14 +15,17 @@ struct _DesktopTablesPage {
   GtkStack *stack, *matches;
   AdwStatusPage *empty;
   GtkDropDown *choice;
+  AdwBin *device_list;
   GtkEditable *search;
   GtkLabel *count, *note;
   GtkPaned *panes;
   GtkScrolledWindow *scroller;
 
   const Results *results;
-  GPtrArray *tables;  /* those that can be chosen */
-  const Table *table; /* or NULL */
+  guint32 device;
+  GPtrArray *tables;           /* those that can be chosen */
+  const Table *listed, *table; /* the chosen one, and the one in view; or NULL */
+  Table *nothing;              /* for a device on which the summary is silent */
   GtkFilterListModel *filtered;
   char **words; /* of the search */
   gboolean shows_tree;
@@ -46,7 +50,7 @@ count_matches (DesktopTablesPage *self)
                               : g_strdup_printf (_ ("%s of %s"), some, all);
 
   gtk_label_set_text (self->count, text);
-  gtk_stack_set_visible_child_name (self->matches, shown > 0 ? "some" : "none");
+  gtk_stack_set_visible_child_name (self->matches, shown > 0 || total == 0 ? "some" : "none");
 }
 
 /* A tree is searched as a list, as a match may lie in a branch that is closed. */
@@ -65,12 +69,23 @@ show_rows (DesktopTablesPage *self)
       table_view_new (self->table, self->shows_tree ? NULL : G_LIST_MODEL (self->filtered)));
 }
 
+static gboolean
+has_devices (DesktopTablesPage *self)
+{
+  return gtk_widget_get_visible (adw_bin_get_child (self->device_list));
+}
+
 static void
 show_note (DesktopTablesPage *self)
 {
   const Table *table = self->table;
   g_autoptr (GString) text = g_string_new (table->note);
 
+  if (table->device != NULL && self->device == PROFPIPE_NONE && has_devices (self))
+    g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "",
+                            _ ("This is the busiest device."));
+  if (table->device != NULL && table_count_rows (table) == 0)
+    g_string_assign (text, _ ("Nothing is listed for this device."));
   if (table->length > table_count_rows (table))
     g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "",
                             _ ("Only the first rows are here; profpipe query reads all."));
@@ -81,10 +96,33 @@ show_note (DesktopTablesPage *self)
   gtk_widget_set_visible (GTK_WIDGET (self->note), text->len > 0);
 }
 
-static void
-show_table (DesktopTablesPage *self, const Table *table)
+/* A table that each device has is listed once, and is shown as the chosen device has it. */
+static const Table *
+find_own (DesktopTablesPage *self, const Table *listed)
 {
+  if (listed == NULL || listed->device == NULL)
+    return listed;
+
+  JsonObject *device = results_find_device (self->results, self->device);
+  for (guint i = 0; i < self->results->tables->len; i++) {
+    const Table *table = self->results->tables->pdata[i];
+
+    if (device != NULL && table->device == device && g_str_equal (table->name, listed->name))
+      return table;
+  }
+  self->nothing->device = listed->device;
+  return self->nothing;
+}
+
+static void
+show_table (DesktopTablesPage *self, const Table *listed)
+{
+  const Table *table = find_own (self, listed);
+
+  self->listed = listed;
   self->table = table;
+  gtk_widget_set_visible (GTK_WIDGET (self->device_list),
+                          table != NULL && table->device != NULL && has_devices (self));
   gtk_scrolled_window_set_child (self->scroller, NULL);
   gtk_paned_set_start_child (self->panes, NULL);
   gtk_filter_list_model_set_model (self->filtered,
@@ -124,7 +162,7 @@ on_chosen (DesktopTablesPage *self)
 {
   guint position = gtk_drop_down_get_selected (self->choice);
 
-  if (position >= self->tables->len || self->tables->pdata[position] == self->table)
+  if (position >= self->tables->len || self->tables->pdata[position] == self->listed)
     return;
   if (self->table != NULL)
     on_stop_search (self);
@@ -134,7 +172,7 @@ on_chosen (DesktopTablesPage *self)
 const char *
 desktop_tables_page_get_choice (DesktopTablesPage *self)
 {
-  return self->table != NULL ? self->table->name : "";
+  return self->listed != NULL ? self->listed->name : "";
 }
 
 void
@@ -153,11 +191,13 @@ desktop_tables_page_show (DesktopTablesPage *self, const Results *results)
 
   show_table (self, NULL);
   self->results = results;
+  self->device = PROFPIPE_NONE;
   g_ptr_array_set_size (self->tables, 0);
   for (guint i = 0; results != NULL && i < results->tables->len; i++) {
     Table *table = results->tables->pdata[i];
 
-    if (table->shown->len == 0 || table_count_rows (table) == 0)
+    if (table->shown->len == 0 || table_count_rows (table) == 0 ||
+        (table->device != NULL && catalogue_find (self->tables, table->name) != NULL))
       continue;
     g_ptr_array_add (self->tables, table);
     gtk_string_list_take (titles, format_shortened (table->title, 200));
@@ -168,6 +208,22 @@ desktop_tables_page_show (DesktopTablesPage *self, const Results *results)
     return;
   desktop_tables_page_choose (self, chosen);
   on_chosen (self);
+}
+
+void
+desktop_tables_page_show_device (DesktopTablesPage *self, guint32 device)
+{
+  self->device = device;
+  if (find_own (self, self->listed) != self->table)
+    show_table (self, self->listed);
+  else if (self->table != NULL)
+    show_note (self);
+}
+
+void
+desktop_tables_page_set_device_list (DesktopTablesPage *self, GtkWidget *list)
+{
+  adw_bin_set_child (self->device_list, list);
 }
 
 void
@@ -183,6 +239,7 @@ desktop_tables_page_finalize (GObject *object)
 
   g_object_unref (self->filtered);
   g_ptr_array_unref (self->tables);
+  table_free (self->nothing);
   g_strfreev (self->words);
   G_OBJECT_CLASS (desktop_tables_page_parent_class)->finalize (object);
 }
@@ -198,6 +255,7 @@ desktop_tables_page_class_init (DesktopTablesPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, matches);
   gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, empty);
   gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, choice);
+  gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, device_list);
   gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, search);
   gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, count);
   gtk_widget_class_bind_template_child (widget_class, DesktopTablesPage, note);
@@ -212,6 +270,7 @@ static void
 desktop_tables_page_init (DesktopTablesPage *self)
 {
   self->tables = g_ptr_array_new ();
+  self->nothing = table_new ("", "");
   self->words = search_split ("");
   self->filtered =
       gtk_filter_list_model_new (NULL, GTK_FILTER (gtk_custom_filter_new (has_words, self, NULL)));

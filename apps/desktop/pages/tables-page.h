@@ -15,3 +15,7 @@ void desktop_tables_page_begin_search (DesktopTablesPage *self);
 
 const char *desktop_tables_page_get_choice (DesktopTablesPage *self); /* a name, or "" */
 void desktop_tables_page_choose (DesktopTablesPage *self, const char *name);
+
+/* The page takes a list that chooses a device of the store, and is told of the choice. */
+void desktop_tables_page_set_device_list (DesktopTablesPage *self, GtkWidget *list);
+void desktop_tables_page_show_device (DesktopTablesPage *self, guint32 device);

@@ -334,6 +334,18 @@ desktop_timeline_page_show (DesktopTimelinePage *self, const Results *results)
                                                                : "empty");
 }
 
+GtkDropDown *
+desktop_timeline_page_get_device_list (DesktopTimelinePage *self)
+{
+  return self->device_list;
+}
+
+guint32
+desktop_timeline_page_get_device (DesktopTimelinePage *self)
+{
+  return self->devices != NULL ? get_scene (self)->device : PROFPIPE_NONE;
+}
+
 DesktopTimelineView *
 desktop_timeline_page_get_view (DesktopTimelinePage *self)
 {

@@ -12,6 +12,8 @@ G_DECLARE_FINAL_TYPE (DesktopTimelinePage, desktop_timeline_page, DESKTOP, TIMEL
 
 void desktop_timeline_page_show (DesktopTimelinePage *self, const Results *results);
 DesktopTimelineView *desktop_timeline_page_get_view (DesktopTimelinePage *self);
+GtkDropDown *desktop_timeline_page_get_device_list (DesktopTimelinePage *self);
+guint32 desktop_timeline_page_get_device (DesktopTimelinePage *self); /* or PROFPIPE_NONE */
 void desktop_timeline_page_begin_search (DesktopTimelinePage *self);
 void desktop_timeline_page_go (DesktopTimelinePage *self, const Place *place);
 

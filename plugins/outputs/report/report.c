@@ -9,6 +9,7 @@
 /* Of the 5 MB, the rest is for the scripts, and for what the last entry of each part runs over. */
 #define MOST_DATA_BYTES 4750000
 #define MOST_FOCUSED_FINDINGS 16
+#define MOST_FOCUSED_GAPS 20
 #define FINDING_WEIGHT 4
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
 } ReportHook;
 
 /* The members of the summary that the page shows, and the kilobytes that each may take. With the
- * tables and the flame graph they leave the overview 2 MB at least, and as a rule twice that. */
+ * tables and the flame graph they leave the overview 1.4 MB at least, and as a rule 4 MB. */
 static const struct {
   const char *name;
   gsize kilobytes;
@@ -27,7 +28,7 @@ static const struct {
   { "devices", 80 },       { "idle", 80 },       { "links", 60 },       { "input", 40 },
   { "hardware", 60 },      { "waits", 20 },      { "overlap", 2 },      { "not_analysed", 20 },
   { "critical_path", 20 }, { "device", 5 },      { "rank", 1 },         { "world_size", 1 },
-  { "steps_from", 1 },     { "steps_basis", 1 }, { "median_steps", 1 },
+  { "steps_from", 1 },     { "steps_basis", 1 }, { "median_steps", 1 }, { "device_details", 800 },
 };
 
 static gboolean
@@ -39,20 +40,32 @@ get_time (JsonNode *node, const char *key, gint64 *value)
   return time != G_MININT64;
 }
 
-/* The places to which the findings and the list of gaps lead. */
+static void
+focus_gap (Overview *overview, JsonNode *details, guint place)
+{
+  JsonNode *gaps = node_get_member (node_get_member (details, "idle"), "top_gaps");
+  JsonNode *gap = node_get_element (gaps, place);
+  gint64 start = 0, end = 0;
+
+  if (get_time (gap, "start_ns", &start) && get_time (gap, "end_ns", &end))
+    overview_focus (overview, start, end, 1);
+}
+
+/* The places to which the findings and the lists of gaps lead. The first have the best claim. */
 static void
 focus_places (Overview *overview, GPtrArray *findings, JsonNode *summary)
 {
-  JsonNode *gaps = node_get_member (node_get_member (summary, "idle"), "top_gaps");
+  JsonNode *others = node_get_member (summary, "device_details");
   gint64 start = 0, end = 0;
 
   for (guint i = 0; i < MIN (findings->len, MOST_FOCUSED_FINDINGS); i++)
     if (profpipe_finding_get_place (findings->pdata[i], &start, &end))
       overview_focus (overview, start, end, FINDING_WEIGHT);
-  for (guint i = 0; i < node_get_length (gaps); i++)
-    if (get_time (node_get_element (gaps, i), "start_ns", &start) &&
-        get_time (node_get_element (gaps, i), "end_ns", &end))
-      overview_focus (overview, start, end, 1);
+  for (guint place = 0; place < MOST_FOCUSED_GAPS; place++) {
+    focus_gap (overview, summary, place);
+    for (guint i = 0; i < node_get_length (others); i++)
+      focus_gap (overview, node_get_element (others, i), place);
+  }
 }
 
 static guint
@@ -122,7 +135,7 @@ append_summary (GString *out, ProfpipeContext *context, JsonNode *summary, gint6
     report_page_append_node (g_string_append (out, "\"coverage\":"), coverage, origin, 1000);
     g_string_append_c (out, ',');
   }
-  g_string_append_printf (out, "\"step_count\":%u,\"steps_per_bar\":%u,\"lists_cut\":%s", n_steps,
+  g_string_append_printf (out, "\"step_count\":%u,\"step_stride\":%u,\"lists_cut\":%s", n_steps,
                           group, whole ? "false" : "true");
 }
 

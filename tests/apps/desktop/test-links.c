@@ -112,6 +112,10 @@ check_search (DesktopWindow *window)
   choose (window, "Device 1");
   assert_contains (read_screen (window), "\nNo matches\n");
   g_assert_cmpuint (get_scene (window)->places[0].n_rows, ==, 0);
+  choose (show_page (window, "tables"), "Idle Gaps");
+  assert_contains (read_screen (window), "\nNothing is listed for this device.\n");
+  assert_lacks (read_screen (window), "different search");
+  choose (show_page (window, "timeline"), "All Devices");
 }
 
 static void
@@ -195,6 +199,32 @@ test_job (void)
 }
 
 static void
+test_devices (void)
+{
+  DesktopWindow *window = open_until (write_starved_trace (), SESSION_SHOWING);
+  GtkWidget *overview = show_page (window, "overview");
+
+  assert_contains (read_screen (overview), "\nOn the busiest device.\n");
+  assert_contains (read_screen (choose_table (window, "Critical Path")), "\nlong\n");
+  choose (show_page (window, "overview"), "Device 1");
+  assert_lacks (read_screen (overview), "On the busiest device.");
+  gtk_widget_activate (find_widget (overview, GTK_TYPE_LIST_BOX_ROW, "\nStep 2\n"));
+  g_assert_cmpuint (get_scene (window)->device, !=, PROFPIPE_NONE);
+
+  const char *path = read_screen (choose_table (window, "Critical Path"));
+  assert_contains (path, "\nlate\n");
+  assert_lacks (path, "\nlong\n");
+
+  GtkColumnView *gaps = choose_table (window, "Idle Gaps");
+  assert_contains (read_screen (gaps), "\nhost\n" SLOW_OPERATOR "\n");
+  g_signal_emit_by_name (gaps, "activate", 0);
+  assert_selected (window, SLOW_OPERATOR);
+  choose (window, "Device 0");
+  assert_lacks (read_screen (choose_table (window, "Idle Gaps")), "\nlate\n");
+  gtk_window_close (GTK_WINDOW (window));
+}
+
+static void
 test_nothing_compared (void)
 {
   test_write ("job/a.folded", "main;work 3\n", -1);
@@ -210,6 +240,7 @@ void
 add_link_tests (void)
 {
   g_test_add_func ("/links/capture", test_capture);
+  g_test_add_func ("/links/devices", test_devices);
   g_test_add_func ("/links/job", test_job);
   g_test_add_func ("/links/nothing-compared", test_nothing_compared);
 }

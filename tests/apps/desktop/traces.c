@@ -79,6 +79,33 @@ write_trace (void)
   return test_write ("trace.json", g_string_append (out, "]}")->str, -1);
 }
 
+static void
+add_on_device (GString *out, int device, const char *name, gint64 start, gint64 duration)
+{
+  const char *id = test_format ("\"correlation\":%" G_GINT64_FORMAT, start);
+
+  add (out, "cuda_runtime", "cudaLaunchKernel", HOST, 1, start - 5, 4, id);
+  add (out, "kernel", name, device, 7, start, duration,
+       test_format ("%s,\"device\":%d,\"stream\":7", id, device));
+}
+
+const char *
+write_starved_trace (void)
+{
+  g_autoptr (GString) out = begin (-1);
+
+  for (int step = 1; step <= N_STEPS; step++) {
+    gint64 start = (gint64) step * STEP_US;
+
+    add_step (out, step, start);
+    add_on_device (out, 0, "long", start + 10, STEP_US - 10);
+    add_on_device (out, 1, "early", start + 20, 100);
+    add (out, "cpu_op", SLOW_OPERATOR, HOST, 1, start + 30, 1850, "");
+    add_on_device (out, 1, "late", start + 1900, 100);
+  }
+  return test_write ("starved.json", g_string_append (out, "]}")->str, -1);
+}
+
 const char *
 write_job (void)
 {

@@ -16,6 +16,9 @@ const char *get_long_name (void);
  * SLOW_OPERATOR. Many streams lie between the kernels and the host, and device 1 has one kernel. */
 const char *write_trace (void);
 
+/* Device 0 always runs "long". Device 1 waits for SLOW_OPERATOR between "early" and "late". */
+const char *write_starved_trace (void);
+
 /* A folder of two ranks. Rank 1's clock is RANK_CLOCK_NS ahead, and it computes longer. */
 #define RANK_CLOCK_NS G_GINT64_CONSTANT (7000000000)
 const char *write_job (void);

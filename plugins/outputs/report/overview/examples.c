@@ -26,7 +26,8 @@ overview_keep_work (Overview *self, gint64 start)
   g_array_append_val (self->moments, start);
 }
 
-ProfpipeEvent
+/* The device's work that starts at a moment or next after it, or no event. */
+static ProfpipeEvent
 find_work_from (ProfpipeDevice *device, gint64 start)
 {
   gsize n_work = 0, low = 0;

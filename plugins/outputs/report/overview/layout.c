@@ -200,7 +200,6 @@ overview_lay_out (Overview *self, gint64 *origin)
   for (guint i = 0; i < self->n_sources; i++)
     add_tracks (self, &self->sources[i]);
   g_array_sort (self->tracks, compare_sizes);
-  overview_focus_gaps (self);
   cut_zones (self);
   self->origin = self->end = self->anchor = find_anchor (self);
   for (guint n_rows = 0;

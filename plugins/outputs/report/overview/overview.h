@@ -157,8 +157,6 @@ void overview_link_rest (Overview *self);
 
 /* examples.c */
 
-/* The device's work that starts at a moment or next after it, or no event. */
-ProfpipeEvent find_work_from (ProfpipeDevice *device, gint64 start);
 void overview_append_examples (Overview *self, gsize end);
 
 /* costs.c */
@@ -168,5 +166,4 @@ void overview_append_costs (Overview *self, ProfpipeDevice **devices, guint n_de
 
 /* devices.c */
 
-void overview_focus_gaps (Overview *self);
 void overview_append_devices (Overview *self, gsize end);

@@ -8,36 +8,21 @@ const nameDevice = ({ id, rank, node }) => {
   return [varies('node') && node, varies('rank') && rank != null && `rank ${rank}`, `device ${id}`].filter(Boolean).join(', ');
 };
 
-// overview/devices.c describes these.
-function readDevice({ steps, step_count: stepCount, steps_per_bar: stepsPerBar, gaps }) {
-  const batches = new Map(DATA.steps.map(({ id, phase, requests, tokens }) => [id, { phase, requests, tokens }]));
-  const name = (slice) => slice && SLICES.nameOf(slice);
-  return {
-    stepCount, stepsPerBar,
-    steps: records(steps, 6, (id, start, length, compute, communication, copy) => ({
-      ...batches.get(id), id, start_ns: start, duration_ns: length,
-      compute_ns: compute, exposed_communication_ns: communication, exposed_copy_ns: copy, idle_ns: length - compute - communication - copy,
-    })),
-    gaps: records(gaps, 3, (start, length, next) => ({
-      start_ns: start, end_ns: start + length, duration_ns: length, next_kernel: name(SLICES.all[next]), launcher: name(SLICES.all[next]?.origin?.operator),
-    })),
-  };
-}
-
-// What the sections show for a choice. The summary details the busiest device alone, so the `of` texts say whose figures follow.
+// What the sections show for a choice. Without one, `details` are those of the busiest device. The `of` texts say whose figures follow.
 function makeScope(chosen) {
   const device = chosen == null ? DATA.device : DATA.devices[chosen];
   const own = DATA.timeline?.devices?.[chosen];
   const isOneOfMany = DATA.devices?.length > 1;
   const isBusiest = chosen == null || chosen === BUSIEST;
+  const details = isBusiest ? DATA : DATA.device_details?.find(({ id, rank, node }) => findDevice(id, rank, node) === chosen) ?? { steps: [], isMissing: true };
   const { kernels, operators } = own ?? DATA.timeline ?? {};
   return {
-    chosen, device, isBusiest, isOneOfMany, kernels, operators,
+    chosen, device, details, isBusiest, isOneOfMany, kernels, operators,
     name: device && nameDevice(device),
     ofAll: isOneOfMany && 'All devices together.',
     ofCosts: isOneOfMany && !own && 'All devices together.',
     ofBusiest: isOneOfMany && chosen == null && `It is the busiest of ${DATA.devices.length}; choose another at the top.`,
-    ...(isBusiest ? { steps: DATA.steps, stepCount: DATA.step_count, stepsPerBar: DATA.steps_per_bar } : own ? readDevice(own) : { steps: [] }),
+    ofDevice: isOneOfMany && device && `Of ${nameDevice(device)}${isBusiest ? ', the busiest' : ''}.`,
   };
 }
 
@@ -55,7 +40,7 @@ function addSections(scope) {
   findings(scope);
   timeSection(scope);
   stepsSection(scope);
-  explorer?.addSection(tracksOf(scope.chosen), scope.steps);
+  explorer?.addSection(tracksOf(scope.chosen), scope.details.steps);
   for (const add of [kernelsSection, operatorsSection, modulesSection, idleSection, communicationSection, inputSection, memorySection]) add(scope);
   flameSection(DATA.flame);
   tablesSection();

@@ -32,22 +32,24 @@ function withLeadIn(device) {
   return { ...device, lead_in_ns: leadIn, span_ns: Number(device.span_ns) + leadIn, idle_ns: Number(device.idle_ns) + leadIn };
 }
 
-function timeSection({ device: measured, name, isBusiest, ofBusiest }) {
+function timeSection({ device: measured, details, name, isBusiest, ofBusiest }) {
   if (!measured) return;
   const device = withLeadIn(measured);
-  const { devices, idle, critical_path: path, median_steps: medians = [] } = DATA;
+  const { idle, critical_path: path, median_steps: medians = [] } = details;
+  const { devices } = DATA;
   const bucketColumn = ({ key, label }) => ratioColumn(label, (row) => row[key] / row.span_ns);
   const lead = sentences(`Where the time of ${name} went, from ${device.lead_in_ns > 0 ? 'the start of the first step to its last work' : 'its first work to its last'}.`,
-    device.unrecorded_ns > 0 && `It leaves out ${formatTime(device.unrecorded_ns)} that the capture lacks.`, ofBusiest);
+    device.unrecorded_ns > 0 && `It leaves out ${formatTime(device.unrecorded_ns)} that the capture lacks.`, ofBusiest,
+    !isBusiest && DATA.idle && !idle && (details.isMissing ? 'With so many devices, only the least busy have their steps and gaps listed.' : 'It runs almost no kernels, so its idle time is not explained.'));
   section('time', 'Time', lead,
     card(null,
       tiles(['Span', formatTime(device.span_ns)],
-        ...(isBusiest ? medians.map(medianTile) : []),
+        ...medians.map(medianTile),
         ['Computing', formatShare(device.compute_ns / device.span_ns)],
         ['Idle', formatShare(device.idle_ns / device.span_ns)],
         ['Kernels', formatCount(device.kernels)]),
       stackedBar(device, BUCKETS)),
-    isBusiest && columns(
+    columns(
       idle?.total_ns > 0 && card(`Why it was idle (${counted(idle.gaps, 'gap')})`, stackedBar({ ...idle.causes, lead_in_ns: device.lead_in_ns }, IDLE_CAUSES),
         ways('See the gaps', idle.top_gaps?.length > 0 && (() => address.go('idle')))),
       path?.total_ns > 0 && card(`Critical path${path.step == null ? '' : ` of step ${path.step}`}`, stackedBar(path, PATH_PARTS),
@@ -58,15 +60,16 @@ function timeSection({ device: measured, name, isBusiest, ofBusiest }) {
     ], { key: 'time', lead: (row) => () => address.go('time', { device: row.place }) }));
 }
 
-function stepsSection({ device, steps, stepCount, stepsPerBar, name, isOneOfMany }) {
+function stepsSection({ device, details, name, isOneOfMany }) {
+  const { steps, step_count: stepCount, step_stride: stepsPerBar, median_steps: medians } = details;
   const phases = takeTable('phase_rates');
   if (!steps.length) return;
   const rates = new Map(takeTable('step_rates').filter((row) => row.device === device?.id && row.rank === (device.rank ?? row.rank)).map((row) => [row.step, row]));
   const rate = (key) => (step) => rates.get(step.id)?.[key];
   const lead = sentences(
     stepCount === 1 ? `The one ${stepKind(steps[0])}, number ${steps[0].id}, took ${formatTime(steps[0].duration_ns)}.` : `${counted(stepCount, 'step')}${isOneOfMany ? ` on ${name}` : ''}.`,
-    DATA.steps_from === 'inferred' && `None is marked; they are inferred from ${DATA.steps_basis}.`,
-    stepCount > 1 && DATA.median_steps?.[0].phase && `By phase: ${DATA.median_steps.map((step) => `${formatCount(step.steps)} ${step.phase}`).join(', ')}.`,
+    details.steps_from === 'inferred' && `None is marked; they are inferred from ${details.steps_basis}.`,
+    stepCount > 1 && medians?.[0].phase && `By phase: ${medians.map((step) => `${formatCount(step.steps)} ${step.phase}`).join(', ')}.`,
     stepsPerBar > 1 && `Each bar is the longest of ${stepsPerBar}.`,
     stepCount > 1 && SLICES && 'Choose one to see it on the timeline.');
   const list = table(steps, [
@@ -78,35 +81,32 @@ function stepsSection({ device, steps, stepCount, stepsPerBar, name, isOneOfMany
     card(null, stepCount > 1 ? stepChart(steps) : steps[0].idle_ns != null && stackedBar(steps[0], BUCKETS), list, stepCount === 1 && ways('Show on the timeline', toStep(steps[0]))),
     tableCard('By phase', phases, [
       { label: 'Phase', value: 'phase' }, countColumn('Steps', 'steps'), countColumn('Tokens', 'tokens'), timeColumn('Total', 'duration_ns'), figureColumn('Tokens a second', 'tokens_per_second'),
-    ], { lead: ({ phase }) => toStep(steps.find(({ id }) => id === DATA.median_steps.find((step) => step.phase === phase)?.id) ?? steps.find((step) => step.phase === phase)) }));
+    ], { lead: ({ phase }) => toStep(steps.find(({ id }) => id === medians.find((step) => step.phase === phase)?.id) ?? steps.find((step) => step.phase === phase)) }));
 }
 
-const gapColumns = [nameColumn('Next kernel', 'next_kernel'), { label: 'At', value: 'start_ns', format: formatMoment }, timeColumn('Length', 'duration_ns')];
-
-function idleSection({ name, isBusiest, isOneOfMany, gaps }) {
-  const { idle } = DATA;
-  if (!isBusiest && gaps?.length) {
-    section('idle', 'Idle', `The longest gaps of ${name}. Causes are listed only for the busiest device; the findings give this one’s.`,
-      tableCard(null, gaps, [nameColumn('Launched by', 'launcher'), ...gapColumns], { sorted: 'Length', first: 5, lead: (gap) => toRange(gap.start_ns, gap.end_ns) }));
-  }
-  if (!isBusiest || !idle?.top_gaps?.length) return;
+function idleSection({ chosen, details: { idle }, ofDevice }) {
+  if (!idle?.top_gaps?.length) return;
+  const owner = chosen ?? BUSIEST;
+  const tracks = new Set(SLICES ? tracksOf(owner) : []);
   const cause = (gap) => IDLE_CAUSES.find(({ key }) => key === `${gap.cause}_ns`)?.label ?? gap.cause;
   const place = (row) => [row.call, row.operator, row.source].filter(Boolean).join('  at  ') || null;
-  const toGap = (gap) => gap && toRange(gap.start_ns, gap.end_ns, gap, BUSIEST);
+  const toGap = (gap) => gap && toRange(gap.start_ns, gap.end_ns, gap, owner);
+  const toOwn = (name) => toName(name, greatest(SLICES?.singles.filter((slice) => tracks.has(slice.row.track) && SLICES.nameOf(slice) === name) ?? [], lengthOf));
   const toPlace = (row) => toGap(idle.top_gaps.find((gap) => place(gap) === place(row))) ||
-    toSlice(row.operator && row.source && SLICES?.linked.find(({ origin }) => origin.source === row.source && origin.operator && SLICES.nameOf(origin.operator) === row.operator)?.origin.operator) ||
-    toName(row.operator) || toName(row.source) || toName(row.call);
-  section('idle', 'Idle', isOneOfMany && `Of ${name}, the busiest.`,
+    toSlice(row.operator && row.source && SLICES?.linked.find(({ origin, row: { track } }) => tracks.has(track) && origin.source === row.source && origin.operator && SLICES.nameOf(origin.operator) === row.operator)?.origin.operator) ||
+    toOwn(row.operator) || toOwn(row.source) || toOwn(row.call);
+  section('idle', 'Idle', ofDevice,
     tableCard('What the host ran while the device waited', idle.top_places, [
       nameColumn('Place', place), countColumn('Gaps', 'gaps'), timeColumn('Idle', 'total_ns'), shareColumn('total_ns', idle.total_ns, () => 'operator'),
     ], { sorted: 'Idle', first: 5, key: 'idle.places', lead: toPlace }),
-    tableCard('Longest gaps', idle.top_gaps, [{ label: 'Cause', value: cause }, nameColumn('On the host', place), ...gapColumns],
-      { sorted: 'Length', first: 5, key: 'idle.gaps', lead: toGap }));
+    tableCard('Longest gaps', idle.top_gaps, [
+      { label: 'Cause', value: cause }, nameColumn('On the host', place), nameColumn('Next kernel', 'next_kernel'),
+      { label: 'At', value: 'start_ns', format: formatMoment }, timeColumn('Length', 'duration_ns'),
+    ], { sorted: 'Length', first: 5, key: 'idle.gaps', lead: toGap }));
 }
 
-function communicationSection({ device, name, isBusiest, isOneOfMany }) {
+function communicationSection({ device, details: { waits, links }, name, isBusiest, isOneOfMany }) {
   const collectives = takeTable('collective_stats');
-  const { waits, links } = isBusiest ? DATA : {};
   const overlap = device ? { hidden_ns: device.communication_ns - device.exposed_communication_ns, exposed_ns: device.exposed_communication_ns } : DATA.overlap;
   const communicates = overlap?.hidden_ns + overlap?.exposed_ns > 0;
   if (!communicates && !waits?.length && !links?.top.length && !collectives.length) return;
@@ -124,18 +124,20 @@ function communicationSection({ device, name, isBusiest, isOneOfMany }) {
     columns(
       tableCard('Waits for other ranks', waits, [
         { label: 'Peer', value: (row) => `Rank ${row.rank}` }, countColumn('Waits', 'waits'), timeColumn('Total', 'total_ns'), timeColumn('Exposed', 'exposed_ns'),
-      ], { sorted: 'Total', first: 8, key: 'communication.waits', lead: (row) => toExample(`wait ${row.rank}`) }),
+      ], { sorted: 'Total', first: 8, key: 'communication.waits', lead: (row) => isBusiest && toExample(`wait ${row.rank}`) }),
       tableCard('Links', links?.top, [
         { label: 'Link', value: (row) => `To rank ${row.peer}` }, { label: 'Transport', value: 'transport' },
         bytesColumn('Size', 'bytes'), timeColumn('Time', 'total_ns'), figureColumn('GB/s', 'gigabytes_per_second'),
-      ], { sorted: 'Time', first: 8, key: 'communication.links', lead: (row) => toExample(`transfer ${row.peer}`) })));
+      ], { sorted: 'Time', first: 8, key: 'communication.links', lead: (row) => isBusiest && toExample(`transfer ${row.peer}`) })));
 }
 
-function inputSection({ name, isBusiest, isOneOfMany }) {
-  const { input, idle } = DATA;
-  if (!isBusiest || !(input?.fetches > 0 || input?.stages?.length)) return;
-  const toFetch = toLongest((slice) => slice.role === ROLE.data);
-  section('input', 'Input', isOneOfMany && `Of ${name}, the busiest.`, card(null,
+function inputSection({ chosen, details, ofDevice }) {
+  const { idle } = details;
+  const input = { ...details.input, stages: DATA.input?.stages };
+  if (!(input.fetches > 0 || input.stages?.length)) return;
+  const tracks = new Set(SLICES ? tracksOf(chosen ?? BUSIEST) : []);
+  const toFetch = toLongest((slice) => slice.role === ROLE.data && tracks.has(slice.row.track));
+  section('input', 'Input', ofDevice, card(null,
     input.fetches > 0 && tiles(['Batches fetched', formatCount(input.fetches)], ['Time fetching', formatTime(input.fetch_ns)],
       ['Longest fetch', formatTime(input.longest_fetch_ns)],
       idle && ['Device idle for it', formatTime(idle.causes.input_ns)]),

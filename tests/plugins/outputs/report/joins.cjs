@@ -154,7 +154,7 @@ module.exports = {
     await page.open(file);
     equal(await page.texts('#device option'), ['All devices', 'Device 0', 'Device 1']);
     match(await first(page, '#time > .note'), /device 0.*busiest of 2/);
-    const [tiles, steps] = [await page.texts('#time dd'), await page.texts('#steps td')];
+    const [tiles, steps, explanations] = [await page.texts('#time dd'), await page.texts('#steps td'), await page.texts('#time .columns .card')];
     equal((await page.texts('#kernels td.name')).length, 3);
 
     await choose(1);
@@ -163,6 +163,10 @@ module.exports = {
     equal(await devicesDrawn(), [1]);
     equal((await page.texts('#kernels td.name'))[1], 'gradient_1');
     ok((await page.texts('.finding h3')).every((title) => title.startsWith('Device 1')));
+    equal(await first(page, '#idle > .note'), 'Of device 1.');
+    equal((await page.texts('#idle .card:last-child tbody td')).slice(0, 3), ['Host too slow', 'aten::nonzero  at  train.py(25): level', 'gradient_1']);
+    const explained = await page.texts('#time .columns .card');
+    ok(explained.length === 2 && explained.every((text, i) => text !== explanations[i]), explained.join());
     await page.click('#idle tbody td');
     equal(await selected(page), 'aten::nonzero');
     match(await status(page), /857611/);
