@@ -58,6 +58,7 @@ test_many_devices (void)
     ADD (scene, STEP, thread, test_format ("Step#%d", step + 1), step * MS,
          (step + 1) * MS - step % 2);
   ADD (scene, COMPUTE, stream, "busiest", 0, 20 * MS);
+  scene_launch (scene, "last", 19 * MS + 1, 20 * MS - 3, 20 * MS - 2);
   for (int device = 2; device < 142; device++) {
     guint32 stream = scene_add_track (scene, test_format ("%d", 100 + device), device);
 

@@ -22,7 +22,7 @@ Scene *scene_new (void);
 void scene_free (Scene *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Scene, scene_free)
 
-guint32 scene_add_track (Scene *self, const char *thread, int device);
+guint32 scene_add_track (Scene *self, const char *id, int device);
 guint32 scene_add (Scene *self, ProfpipeRole role, guint32 track, const char *name, gint64 start,
                    gint64 end);
 #define ADD(scene, role, track, ...)                                                               \
