@@ -57,6 +57,8 @@ endforeach
 bin_rpath = bin_rpath / get_option('libdir')
 
 subdir('include/profpipe')
+# The layout of the file that the hook `columns` writes for `query`.
+columns_format_dep = declare_dependency(include_directories: 'include/private')
 subdir('core')
 subdir('plugins')
 subdir('apps')

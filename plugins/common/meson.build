@@ -28,9 +28,6 @@ common_dep = declare_dependency(
   include_directories: '.',
 )
 
-# The layout of the file that the hook `columns` writes for `query`.
-columns_format_dep = declare_dependency(include_directories: 'columns')
-
 # The modules find these in this folder beside them, here as in an installation.
 foreach name : ['devices.peaks', 'kernels.classes']
   configure_file(
