@@ -63,6 +63,20 @@ typedef struct {
   gint64 times[N_PARALLELISMS];
 } Votes;
 
+/* Ranks that run equally many kernels and share large tensors are replicas or shards, however long
+ * they also send and receive. */
+static gboolean
+joins_peers (const Group *group, const Votes *cast)
+{
+  const Rank *const *ranks = (const Rank *const *) group->ranks->pdata;
+
+  for (guint i = 1; i < group->ranks->len; i++)
+    if (ranks[i]->all.kernels != ranks[0]->all.kernels)
+      return FALSE;
+  return group->ranks->len > 1 &&
+         (cast->times[PARALLELISM_DATA] > 0 || cast->times[PARALLELISM_TENSOR] > 0);
+}
+
 void
 cluster_find_parallelism (ProfpipeCluster *self)
 {
@@ -79,11 +93,13 @@ cluster_find_parallelism (ProfpipeCluster *self)
   }
   for (guint i = 0; i < self->groups->len; i++) {
     Group *group = self->groups->pdata[i];
-    const Votes *cast = g_hash_table_lookup (votes, group);
+    Votes *cast = g_hash_table_lookup (votes, group);
 
     group->parallelism = read_purpose (group->purpose);
     if (group->parallelism != PARALLELISM_UNKNOWN)
       continue;
+    if (joins_peers (group, cast))
+      cast->times[PARALLELISM_PIPELINE] = 0;
     for (Parallelism kind = PARALLELISM_DATA; kind < N_PARALLELISMS; kind++)
       if (cast->times[kind] > cast->times[group->parallelism])
         group->parallelism = kind;

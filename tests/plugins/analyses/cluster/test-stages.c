@@ -57,6 +57,27 @@ test_pipeline (gconstpointer purpose)
 }
 
 static void
+test_replicas_that_send (void)
+{
+  Traces traces = { .n_ranks = 4 };
+  Collective send = gradients;
+
+  send.kind = "send";
+  for (guint rank = 0; rank < 4; rank++) {
+    gint64 done = rank == 2 ? 16000 : 10000;
+
+    traces_step (&traces, rank, 1, 0, 27000);
+    traces_compute (&traces, rank, 0, done);
+    traces_communicate (&traces, rank, &send, done, 26000);
+    traces_communicate (&traces, rank, &gradients, 26000, 27000);
+  }
+  traces_write (&traces, "job");
+  job_analyse ("job");
+  assert_contains (job_get ("out", "findings"), "\"slow-rank\",\"recoverable_ns\":6000000");
+  assert_lacks (job_get ("out", "findings"), "pipeline-imbalance");
+}
+
+static void
 test_summaries (void)
 {
   for (guint rank = 0; rank < 2; rank++) {
@@ -112,6 +133,7 @@ add_stage_tests (void)
   g_test_add_data_func ("/cluster/stages/pipeline/declared", "PIPELINE_MODEL_PARALLEL_GROUP",
                         test_pipeline);
   g_test_add_data_func ("/cluster/stages/pipeline/inferred", "undefined", test_pipeline);
+  g_test_add_func ("/cluster/stages/replicas-that-send", test_replicas_that_send);
   g_test_add_func ("/cluster/stages/summaries", test_summaries);
   g_test_add_func ("/cluster/stages/real-pipeline", test_real_pipeline);
 }
