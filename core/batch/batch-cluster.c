@@ -10,9 +10,6 @@
 #include "pipeline/pipeline-private.h"
 #include "pipeline/values-private.h"
 
-#define RANK_PARSER "collectives"
-#define CLUSTER_PARSER "cluster"
-#define JOB_HOOK_PREFIX "job-"
 #define CLUSTER_PIPELINE "[pipeline]\nflows = ranks\n[flow ranks]\nparsers = " CLUSTER_PARSER "\n"
 #define CLUSTER_HOOK_GROUP "cluster-files"
 

@@ -3,6 +3,12 @@
 
 #include "pipeline/registry-private.h"
 
+/* A job's cluster step has no pipeline of the user's. Its parser takes the options of the ranks'
+ * parser, and its hook `job-NAME` those of their hook NAME. */
+#define RANK_PARSER "collectives"
+#define CLUSTER_PARSER "cluster"
+#define JOB_HOOK_PREFIX "job-"
+
 /* One stage of a pipeline, as the user asked for it. */
 typedef struct ProfpipeEntry ProfpipeEntry;
 

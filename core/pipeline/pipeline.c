@@ -206,6 +206,11 @@ profpipe_pipeline_set_option (ProfpipePipeline *self, const char *stage, const c
   if (strcmp (stage, "pipeline") == 0)
     return profpipe_pipeline_set_key (self, key, value, NULL, error);
   entry = profpipe_pipeline_find (self, stage);
+  if (entry == NULL && g_str_equal (stage, CLUSTER_PARSER))
+    entry = profpipe_pipeline_find (self, RANK_PARSER);
+  if (entry == NULL && g_str_has_prefix (stage, JOB_HOOK_PREFIX) &&
+      profpipe_registry_find_kind (self->registry, stage, NULL) != NULL)
+    entry = profpipe_pipeline_find (self, stage + strlen (JOB_HOOK_PREFIX));
   if (entry == NULL)
     return refuse_stage (self, stage, error);
   return profpipe_entry_set (entry, key, value, NULL, error);

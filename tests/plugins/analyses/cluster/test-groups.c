@@ -133,6 +133,9 @@ test_slow_collective (void)
   g_assert_cmpstr (job_get ("out", "findings/0/id"), ==, "exposed-communication");
   assert_contains (job_get ("out", "findings/0/advice"), "data-parallel");
   assert_lacks (job_get ("out", "findings"), "all ranks");
+
+  assert_status (test_profpipe ("job", "-o", "same", "--set", "cluster.link-bandwidth=4"), 0);
+  g_assert_cmpstr (job_get ("same", "findings"), ==, job_get ("out", "findings"));
 }
 
 /* One fast call shows that the others wait, and here for a rank that is missing. */
