@@ -19,6 +19,7 @@ app_task_new (const char *capture)
 
   self->capture = g_strdup (capture);
   self->stages = g_ptr_array_new_with_free_func (stage_free);
+  self->told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
@@ -30,6 +31,7 @@ app_task_free (AppTask *self)
   g_free (self->pipeline);
   g_clear_object (&self->planned);
   g_ptr_array_unref (self->stages);
+  g_hash_table_unref (self->told);
   g_free (self->message);
   g_free (self);
 }

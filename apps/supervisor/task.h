@@ -31,6 +31,7 @@ typedef struct {
   ProfpipeExit exit;
   char *message; /* a fault of the whole task, or NULL */
   double seconds;
+  GHashTable *told; /* the troubles that the user has been told of */
 } AppTask;
 
 AppTask *app_task_new (const char *capture);

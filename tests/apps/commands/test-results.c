@@ -175,6 +175,18 @@ test_lookalikes (void)
   assert_status (test_profpipe ("job", "-o", "out"), 3);
 }
 
+static void
+test_fault_is_told_once (void)
+{
+  test_write ("profiler/profiler_info_0.json", "{}", -1);
+  test_write ("profiler/profiler_info_1.json", "{}", -1);
+  test_write ("profiler/FRAMEWORK/op_range_0", "", -1);
+
+  TestResult result = test_profpipe ("profiler", "-o", "out");
+  assert_status (result, 1);
+  g_assert_cmpuint (test_count (result.err, "ranks share this folder"), ==, 1);
+}
+
 #ifdef HAVE_SQLITE
 static void
 test_query (void)
@@ -229,6 +241,7 @@ commands_add_result_tests (void)
   commands_add_test ("/commands/results/result-as-input", test_result_as_input);
   commands_add_test ("/commands/results/option-file", test_option_file);
   commands_add_test ("/commands/results/lookalikes", test_lookalikes);
+  commands_add_test ("/commands/results/fault-is-told-once", test_fault_is_told_once);
   commands_add_test ("/commands/results/batch-in-process", test_batch_in_process);
 #ifdef HAVE_SQLITE
   commands_add_test ("/commands/results/query", test_query);
