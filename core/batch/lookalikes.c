@@ -43,9 +43,10 @@ append_pattern (GString *out, const char *whole, gboolean by_ending)
   g_string_append (out, "(\\.gz)?");
 }
 
-/* A killed profiler leaves nothing, or a part. A whole document or text is some other file. */
+/* A killed profiler leaves nothing, or a part. A whole document is some other file, unless it is a
+ * trace without events. So is a whole text, if its name is only roughly like a capture's. */
 static gboolean
-is_whole (const char *path)
+is_other_file (const char *path, gboolean by_ending)
 {
   g_autoptr (GBytes) bytes = profpipe_peek_file (path, PROFPIPE_INPUT_TEXT, LONGEST_LOOK);
   gsize size = 0, used = 0;
@@ -54,7 +55,9 @@ is_whole (const char *path)
   if (size == 0 || strlen (text) < size || strspn (text, " \t\r\n") == size)
     return FALSE;
   if (*text != '{' && *text != '[')
-    return text[size - 1] == '\n' || size == LONGEST_LOOK;
+    return by_ending && (text[size - 1] == '\n' || size == LONGEST_LOOK);
+  if (!by_ending && (size == LONGEST_LOOK || strstr (text, "\"traceEvents\"") != NULL))
+    return FALSE;
   /* A cut document spoils its first value. In JSON Lines, more values follow. */
   return profpipe_json_check (text, size, &used, NULL) ? used > strlen ("{}")
                                                        : size == LONGEST_LOOK;
@@ -67,7 +70,7 @@ add (Search *search, const char *path)
   g_autofree char *summary = g_build_filename (path, "summary.json", NULL);
 
   if (real != NULL && !g_file_test (summary, G_FILE_TEST_EXISTS) &&
-      g_hash_table_add (search->known, g_strdup (real)) && !(search->by_ending && is_whole (real)))
+      g_hash_table_add (search->known, g_strdup (real)) && !is_other_file (real, search->by_ending))
     g_strv_builder_add (search->found, real);
 }
 
@@ -129,7 +132,7 @@ profpipe_list_lookalikes (const char *folder, const char *const *captures)
 
   for (const char *const *capture = captures; *capture != NULL; capture++)
     g_hash_table_add (known, g_strdup (*capture));
-  /* The closer likeness comes first, as it needs no look at the content. */
+  /* The closer likeness comes first, as it is the stronger sign. */
   for (guint pass = 0; pass < 2; pass++, search.by_ending = TRUE) {
     for (const char *const *capture = captures; *capture != NULL; capture++) {
       if (g_str_equal (*capture, folder) || !profpipe_path_lies_in (*capture, folder))

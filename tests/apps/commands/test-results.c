@@ -170,6 +170,7 @@ test_lookalikes (void)
   write_trace ("job/rank0_results.json", "gemm");
   write_trace ("job/rank1_results.json", "gemm");
   test_write ("job/eval_results.json", "{\"accuracy\": 0.9}", -1);
+  test_write ("job/rank7_results.json", "{\"accuracy\": 0.9}", -1);
   assert_status (test_profpipe ("job", "-o", "out"), 0);
   test_write ("job/rank2_results.json", "{\"schemaV", -1);
   assert_status (test_profpipe ("job", "-o", "out"), 3);
