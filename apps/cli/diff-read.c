@@ -80,7 +80,7 @@ read_times (DiffRun *self, JsonObject *summary, GError **error)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "%s: there is no device time to compare%s", self->name,
                  !json_object_has_member (summary, "devices")
-                     ? ": the run that made these results did not include the parser `breakdown`"
+                     ? ": the parser `breakdown` did not finish in the run that made them"
                      : "");
   else if (!has_whole_steps)
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,

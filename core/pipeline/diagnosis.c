@@ -9,6 +9,7 @@
 
 /* This much of a gzip file takes it past the limit for unpacking, if its ratio is too high. */
 #define LONGEST_LOOK ((gsize) 1 << 20)
+#define SQLITE_MAGIC "SQLite format 3"
 
 static const char *
 name_packing (const char *data, gsize size)
@@ -47,6 +48,9 @@ diagnose_content (GBytes *content, const char *loss)
     return g_strdup (loss != NULL ? loss : "the file is empty");
   if (packing != NULL)
     return g_strdup_printf ("it is packed with %s; unpack it first", packing);
+  if (size >= sizeof SQLITE_MAGIC && memcmp (data, SQLITE_MAGIC, sizeof SQLITE_MAGIC) == 0)
+    return g_strdup ("it is an SQLite database whose list of tables is damaged, or has none that a "
+                     "source knows");
   if (!profpipe_json_check (data, size, &used, &error) && error->code == PROFPIPE_ERROR_LIMIT)
     return g_strdup_printf ("byte %zu: %s", used, error->message);
   if (size > 3 && (data[0] == 0 && data[2] == 0) != (data[1] == 0 && data[3] == 0))

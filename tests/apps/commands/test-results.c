@@ -177,6 +177,16 @@ test_lookalikes (void)
 }
 
 static void
+test_unreadable_database (void)
+{
+  test_write ("renamed.bin", "SQLite format 3\0\x10\0\1\1\xff\xff", 22);
+
+  TestResult result = test_profpipe ("renamed.bin", "-o", "out");
+  assert_status (result, 1);
+  assert_contains (result.err, "list of tables is damaged");
+}
+
+static void
 test_fault_is_told_once (void)
 {
   test_write ("profiler/profiler_info_0.json", "{}", -1);
@@ -243,6 +253,7 @@ commands_add_result_tests (void)
   commands_add_test ("/commands/results/option-file", test_option_file);
   commands_add_test ("/commands/results/lookalikes", test_lookalikes);
   commands_add_test ("/commands/results/fault-is-told-once", test_fault_is_told_once);
+  commands_add_test ("/commands/results/unreadable-database", test_unreadable_database);
   commands_add_test ("/commands/results/batch-in-process", test_batch_in_process);
 #ifdef HAVE_SQLITE
   commands_add_test ("/commands/results/query", test_query);
