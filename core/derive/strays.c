@@ -115,21 +115,24 @@ mark_lost (ProfpipeTimeline *self)
   }
 }
 
+/* Work may well queue for minutes, but not begin before its launch. */
 static inline gboolean
-precedes_launch (const ProfpipeLinks *links, const ProfpipeLink *link)
+is_displaced (const ProfpipeLinks *links, const ProfpipeLink *link)
 {
-  return links->to->starts[link->target] < link->time - SECOND;
+  gint64 start = links->to->starts[link->target];
+
+  return start < link->time - SECOND || start > link->time + HOUR;
 }
 
-/* If most of a device's work precedes its launch, it is the clock that differs. */
+/* If most of a device's work is far from its launch, it is the clock that differs. */
 static void
-mark_early (ProfpipeTimeline *self, const ProfpipeLinks *links)
+mark_displaced (ProfpipeTimeline *self, const ProfpipeLinks *links)
 {
   ProfpipeSegment *segment = links->to;
   ProfpipePart *part = &self->parts[profpipe_timeline_find_part (self, segment)];
   gsize first = 0;
 
-  while (first < links->length && !(precedes_launch (links, &links->items[first]) &&
+  while (first < links->length && !(is_displaced (links, &links->items[first]) &&
                                     is_sound_work (part, segment, links->items[first].target)))
     first++;
   if (first == links->length)
@@ -142,15 +145,21 @@ mark_early (ProfpipeTimeline *self, const ProfpipeLinks *links)
     if (!is_sound_work (part, segment, link->target))
       continue;
     majorities[places[segment->tracks[link->target]].device] +=
-        precedes_launch (links, link) ? -1 : 1;
-    if (!precedes_launch (links, link))
+        is_displaced (links, link) ? -1 : 1;
+    if (!is_displaced (links, link))
       extend (&rest, segment, link->target);
   }
-  for (const ProfpipeLink *link = links->items; link < links->items + links->length; link++)
-    if (precedes_launch (links, link) && is_sound_work (part, segment, link->target) &&
-        majorities[places[segment->tracks[link->target]].device] > 0 &&
-        rest.start - segment->starts[link->target] > MAX (rest.end - rest.start, SECOND))
+  for (const ProfpipeLink *link = links->items; link < links->items + links->length; link++) {
+    gint64 start = segment->starts[link->target];
+
+    if (!is_displaced (links, link) || !is_sound_work (part, segment, link->target) ||
+        majorities[places[segment->tracks[link->target]].device] <= 0)
+      continue;
+    if (start < link->time && rest.start - start > MAX (rest.end - rest.start, SECOND))
       mark (part, segment, link->target, PROFPIPE_STRAY_EARLY);
+    else if (start > link->time && start - rest.end > MAX (rest.end - rest.start, HOUR))
+      mark (part, segment, link->target, PROFPIPE_STRAY_LATE);
+  }
 }
 
 /* Long work, which may be an overrun. A collective may wait for its peers for any time. */
@@ -274,7 +283,7 @@ mark_all (ProfpipeTimeline *self)
   for (guint i = 0; i < self->links->len; i++) {
     const ProfpipeLinks *links = self->links->pdata[i];
     if (links->kind == PROFPIPE_LINK_LAUNCH || links->kind == PROFPIPE_LINK_OPERATOR)
-      mark_early (self, links);
+      mark_displaced (self, links);
   }
   for (guint i = 0; i < self->segments->len; i++)
     mark_overruns (&self->parts[i], self->segments->pdata[i]);

@@ -18,7 +18,7 @@ struct _ProfpipeDevice {
   gint64 kernels, launchless;
   GHashTable *drivers;               /* the numbers of the processes that launch on it */
   GHashTable *all_drivers;           /* of those that launch on any device */
-  GArray *overruns, *early_launches; /* the times of its strays */
+  GArray *overruns, *stray_launches; /* the times of its strays */
 
   /* From profpipe_device_finish(). */
   gint64 start, end;

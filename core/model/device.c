@@ -14,7 +14,7 @@ profpipe_device_finalize (GObject *object)
   g_hash_table_unref (self->drivers);
   g_clear_pointer (&self->all_drivers, g_hash_table_unref);
   g_array_unref (self->overruns);
-  g_array_unref (self->early_launches);
+  g_array_unref (self->stray_launches);
   for (gsize i = 0; i < PROFPIPE_N_ACTIVITIES; i++)
     g_clear_object (&self->activities[i]);
   g_clear_object (&self->recorded_steps);
@@ -35,7 +35,7 @@ profpipe_device_init (ProfpipeDevice *self)
 {
   self->drivers = g_hash_table_new (NULL, NULL);
   self->overruns = g_array_new (FALSE, FALSE, sizeof (gint64));
-  self->early_launches = g_array_new (FALSE, FALSE, sizeof (gint64));
+  self->stray_launches = g_array_new (FALSE, FALSE, sizeof (gint64));
 }
 
 /* Work that starts together keeps its order. */
@@ -82,15 +82,15 @@ find_doubtful (ProfpipeDevice *self)
   guint overrun = 0, early = 0;
 
   g_array_sort (self->overruns, compare_times);
-  g_array_sort (self->early_launches, compare_times);
+  g_array_sort (self->stray_launches, compare_times);
   for (gsize i = 0;
-       i < self->n_work && (overrun < self->overruns->len || early < self->early_launches->len);
+       i < self->n_work && (overrun < self->overruns->len || early < self->stray_launches->len);
        i++) {
     gint64 start = profpipe_event_get_start (self->work[i]), launched = G_MININT64;
     gboolean follows = pass_times (self->overruns, &overrun, start);
 
     profpipe_timeline_find_launch (self->timeline, self->work[i], &launched);
-    if (pass_times (self->early_launches, &early, launched) || follows)
+    if (pass_times (self->stray_launches, &early, launched) || follows)
       profpipe_intervals_add (doubtful, busy_until, start);
     busy_until = MAX (busy_until, profpipe_event_get_end (self->work[i]));
   }

@@ -109,9 +109,9 @@ add_work (Sorter *sorter, ProfpipeEvent work)
     profpipe_storage_append (device->work, device->n_work, work);
   } else if (stray == PROFPIPE_STRAY_OVERRUN) {
     g_array_append_val (device->overruns, time);
-  } else if (stray == PROFPIPE_STRAY_EARLY) {
+  } else if (stray == PROFPIPE_STRAY_EARLY || stray == PROFPIPE_STRAY_LATE) {
     profpipe_timeline_find_launch (sorter->timeline, work, &time);
-    g_array_append_val (device->early_launches, time);
+    g_array_append_val (device->stray_launches, time);
   }
 }
 

@@ -137,6 +137,7 @@ PROFPIPE_API const char *profpipe_timeline_get_attribute (ProfpipeTimeline *self
  * @PROFPIPE_STRAY_LOST: its recorder wrote zeros for times that it had lost
  * @PROFPIPE_STRAY_EARLY: work that starts long before its launch and before all other work
  * @PROFPIPE_STRAY_OVERRUN: work that lasts far too long while its own queue goes on
+ * @PROFPIPE_STRAY_LATE: work that starts hours after its launch and after all other work
  *
  * Why an event's times cannot be true. Such a stray makes no span, step or finding.
  */
@@ -145,6 +146,7 @@ typedef enum {
   PROFPIPE_STRAY_LOST,
   PROFPIPE_STRAY_EARLY,
   PROFPIPE_STRAY_OVERRUN,
+  PROFPIPE_STRAY_LATE,
 } ProfpipeStray;
 
 /**

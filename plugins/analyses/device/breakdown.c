@@ -92,6 +92,7 @@ report_strays (ProfpipeContext *context, ProfpipeTimeline *timeline)
     [PROFPIPE_STRAY_LOST] = "lack a start or a duration, and lie far from all others",
     [PROFPIPE_STRAY_EARLY] = "start impossibly long before their launch",
     [PROFPIPE_STRAY_OVERRUN] = "have an impossible duration, as their queue goes on meanwhile",
+    [PROFPIPE_STRAY_LATE] = "start impossibly long after their launch",
   };
   gint64 counts[G_N_ELEMENTS (faults)] = { 0 }, n_steps = 0;
 

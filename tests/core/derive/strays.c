@@ -42,6 +42,7 @@ test_impossible (void)
   for (gint64 count = 1; count <= 2; count++) {
     check (count, -2 * EPOCH, 0, PROFPIPE_STRAY_LOST, 19900000);
     check (count, -2 * HOUR, 900000, PROFPIPE_STRAY_EARLY, 19900000);
+    check (count, 2 * HOUR, 900000, PROFPIPE_STRAY_LATE, 19900000);
     check (count, 0, 1600 * MILLISECOND, PROFPIPE_STRAY_OVERRUN, 19900000);
   }
   check (1, -2 * HOUR, 2 * HOUR + 900000, PROFPIPE_STRAY_EARLY, 19900000);
