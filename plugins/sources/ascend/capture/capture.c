@@ -249,6 +249,7 @@ ascend_capture_finalize (GObject *object)
   g_strfreev (self->profiles);
   g_strfreev (self->copies);
   g_free (self->results);
+  g_free (self->analysed);
   g_free (self->single_file);
   g_free (self->info_path);
   g_strfreev (self->other_infos);

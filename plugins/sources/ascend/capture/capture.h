@@ -67,6 +67,7 @@ struct _AscendCapture {
   GStrv profiles;         /* the PROF_* folders, or the bare export folder; never NULL */
   GStrv copies;           /* further PROF_* folders that only repeat one of those; never NULL */
   char *results;     /* a vendor's results, if they are all that is left of the device's side */
+  char *analysed;    /* a vendor's results beside the data, whichever of the two is read */
   char *single_file; /* the capture itself, if it is one timeline or table */
   gboolean summaries_only; /* the results have no events, only the totals of the steps */
   gboolean is_session;     /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */

@@ -208,6 +208,8 @@ ascend_capture_find_sources (AscendCapture *self, ProfpipeContext *context, Asce
       !(has_data && written_by_profpipe (context, results)))
     usable = results;
 
+  if (holds_text_summaries (results) && !written_by_profpipe (context, results))
+    self->analysed = g_strdup (results);
   self->source_is_chosen = wanted != ASCEND_SOURCE_AUTO;
   self->source = self->source_is_chosen ? wanted : choose_source (self, &databases, usable);
   if (self->source == ASCEND_SOURCE_RESULTS && self->results == NULL)

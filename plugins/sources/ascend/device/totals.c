@@ -63,6 +63,18 @@ load_witness (const AscendCapture *capture, const char *kind)
              : ascend_csv_load_kind (capture, quiet, kind, NULL);
 }
 
+static ProfpipeTable *
+load_steps (const AscendCapture *capture, ProfpipeContext *context)
+{
+  g_autoptr (ProfpipeContext) quiet = profpipe_context_new_for_reading (capture->root);
+  g_auto (GStrv) paths = profpipe_list_folder (capture->analysed, "step_trace_time\\.csv(\\.gz)?");
+
+  if (capture->source == ASCEND_SOURCE_DATABASE && (capture->summaries != NULL || *paths == NULL))
+    return ascend_database_load_steps (context, capture->summaries);
+  return *paths != NULL ? ascend_csv_load (quiet, "step_trace_time", (const char *[]){ *paths, NULL }, NULL)
+                        : load_witness (capture, "step_trace_time");
+}
+
 /* Returns -1 without the column. Of a table of operators, only the kernels count. */
 static gint64
 sum_column (ProfpipeTable *table, const char *header)
@@ -158,9 +170,7 @@ msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
 {
   g_autoptr (AscendLanes) lanes = ascend_lanes_new (tasks->segment);
   g_autoptr (ProfpipeTable) statistic = load_witness (capture, "op_statistic");
-  g_autoptr (ProfpipeTable) steps = capture->source == ASCEND_SOURCE_DATABASE
-                                        ? ascend_database_load_steps (context, capture->summaries)
-                                        : load_witness (capture, "step_trace_time");
+  g_autoptr (ProfpipeTable) steps = load_steps (capture, context);
   gint64 compute =
       check_lane (context, lanes, "compute", ASCEND_LANE_KERNELS, ASCEND_LANE_COMPUTING);
   gint64 communication = check_lane (context, lanes, "communication", ASCEND_LANE_COLLECTIVES,
