@@ -227,9 +227,34 @@ test_lost_rank (void)
   }
 }
 
+static void
+test_zeroed_samples (void)
+{
+  const char *capture = test_make_capture ("--forms raw --world 1 --kernels-per-step 20 --memory");
+  TestResult result = inputs_shell (test_format (
+      "cp -r '%s' in; truncate -s +96 in/PROF*/device_0/data/npu_mem.app.0.slice_0; \"$0\" in -o out", capture));
+
+  assert_status (result, 3);
+  assert_contains (result.err, "zero bytes, as after a crash");
+}
+
+static void
+test_steps_beside_any_source (void)
+{
+  const char *capture = test_make_capture ("--forms export,raw --world 1 --kernels-per-step 20");
+
+  assert_status (inputs_shell (test_format ("cp -r '%s' in", capture)), 0);
+  test_write ("in/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", "Step,Computing\n1,900000\n", -1);
+  for (int i = 0; i < 2; i++)
+    assert_contains (test_profpipe ("in", "-o", "out", "--set", i == 0 ? "msprof.source=export" : "msprof.source=raw").err,
+                     "900.000 ms in the vendor's step_trace_time");
+}
+
 void
 inputs_add_damage_tests (void)
 {
+  g_test_add_func ("/inputs/damage/zeroed-samples", test_zeroed_samples);
+  g_test_add_func ("/inputs/damage/steps-beside-any-source", test_steps_beside_any_source);
   g_test_add_func ("/inputs/damage/cut", test_cut);
   g_test_add_func ("/inputs/damage/no-last-line-end", test_no_last_line_end);
   g_test_add_data_func ("/inputs/damage/zero-hole", "", test_zeros);

@@ -222,10 +222,28 @@ shows_magic (const Scanner *self, const Slice *first)
   return FALSE;
 }
 
+/* Without a magic number, the zeros that a crash leaves at a file's end would pass for records. */
+static void
+drop_zeroed_records (Scanner *self, const Slice *last)
+{
+  RawRecords *records = self->records;
+  gsize zeros = 0;
+
+  while (zeros < last->size && last->data[last->size - 1 - zeros] == 0)
+    zeros++;
+  if (zeros < self->size || last->is_short)
+    return;
+  records->length -= MIN (records->length, zeros / self->size);
+  profpipe_input_report_damage (last->input, last->size - zeros,
+                                "the slice ends in %" G_GSIZE_FORMAT
+                                " zero bytes, as after a crash; they are left out", zeros);
+}
+
 static void
 load_series (Scanner self, const char *age, const char *kind, gboolean magic_is_optional)
 {
   g_autoptr (GArray) slices = open_series (self.folder, age, kind);
+  gboolean is_bare = self.magic_offset < 0;
   gsize offset = 0;
 
   for (guint i = 0; i < slices->len; i++) {
@@ -241,6 +259,8 @@ load_series (Scanner self, const char *age, const char *kind, gboolean magic_is_
                                     "the slice ends within a record, whose %" G_GSIZE_FORMAT
                                     " bytes are left out; the whole records are kept",
                                     slice->size - rest);
+    else if (is_bare && rest == slice->size)
+      drop_zeroed_records (&self, slice);
   }
 }
 
