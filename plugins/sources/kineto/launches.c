@@ -158,6 +158,37 @@ report_unanswered (const Linker *linker)
                                    n_unanswered, n_launches);
 }
 
+/* A merger that is given a trace twice, or a tracer that flushes a buffer twice, repeats work. */
+static void
+report_repeats (const Linker *linker)
+{
+  const KinetoTrace *trace = linker->trace;
+  const gint64 *durations = profpipe_segment_peek_column (trace->segment, PROFPIPE_COLUMN_DURATION);
+  const guint32 *tracks = profpipe_segment_peek_column (trace->segment, PROFPIPE_COLUMN_TRACK);
+  profpipe_autostorage guint32 *firsts = NULL; /* by call: the row of its first work, plus 1 */
+  guint n_repeats = 0;
+
+  for (guint i = 0; i < trace->work->len; i++) {
+    guint32 row = kineto_row (trace->work, i), call = linker->calls[i];
+
+    if (call == PROFPIPE_NONE || linker->claims[call] < 2)
+      continue;
+    if (firsts == NULL)
+      firsts = profpipe_storage_new (guint32, profpipe_segment_get_n_events (trace->segment));
+    if (firsts[call] == 0)
+      firsts[call] = row + 1;
+
+    guint32 first = firsts[call] - 1;
+    n_repeats += first != row && durations[row] > 0 && trace->starts[first] == trace->starts[row] &&
+                 durations[first] == durations[row] && tracks[first] == tracks[row] &&
+                 strcmp (kineto_name (trace, first), kineto_name (trace, row)) == 0;
+  }
+  if (n_repeats > 0)
+    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
+                             "%u device events repeat another's launch, name, stream and times; "
+                             "they count once in the device's time, and twice in the tables of kernels", n_repeats);
+}
+
 void
 kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless)
 {
@@ -183,5 +214,6 @@ kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless)
                              n_false);
   report_launchless (trace, n_launchless, ignore_launchless);
   report_unanswered (&linker);
+  report_repeats (&linker);
   g_clear_object (&linker.operators);
 }

@@ -56,6 +56,18 @@ test_false_claim (void)
   assert_contains (stage_health (trace.harness), "launched another kernel");
 }
 
+static void
+test_repeated_work (void)
+{
+  g_auto (Trace) trace = load (
+      CALL ("cudaGraphLaunch", 2, 1)
+      WORK ("kernel", "gemm", 10, 1, "")
+      WORK ("kernel", "gemm", 20, 1, "")
+      WORK ("kernel", "gemm", 10, 1, ""), NULL);
+
+  assert_contains (stage_health (trace.harness), "1 device events repeat");
+}
+
 static const char *
 make_rank (const char *host, const char *device, int start, const char *more)
 {
@@ -164,6 +176,7 @@ kineto_add_evidence_tests (void)
   g_test_add_func ("/kineto/collective-arguments", test_collective_arguments);
   g_test_add_func ("/kineto/xla", test_xla);
   g_test_add_func ("/kineto/false-claim", test_false_claim);
+  g_test_add_func ("/kineto/repeated-work", test_repeated_work);
   g_test_add_func ("/kineto/merged-ranks", test_merged_ranks);
   g_test_add_func ("/kineto/fields", test_fields);
   g_test_add_func ("/kineto/device-facts", test_device_facts);
