@@ -1,4 +1,5 @@
 core_sources += files(
+  'checksum.c',
   'content-decode.c',
   'content-map.c',
   'csv-header.c',

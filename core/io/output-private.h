@@ -17,6 +17,9 @@ const char *profpipe_output_get_name (ProfpipeOutput *self);
 /* Ends the writing, and tells the first write error or else the size. It may be called again. */
 gboolean profpipe_output_finish (ProfpipeOutput *self, guint64 *size, GError **error);
 
+/* Of a file that is finished and not yet committed. NULL if it cannot be read. */
+char *profpipe_output_dup_checksum (ProfpipeOutput *self);
+
 /* Finishes the file and gives it its final name. Without this call it is discarded. */
 gboolean profpipe_output_commit (ProfpipeOutput *self, GError **error);
 

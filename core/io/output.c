@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/checksum-private.h"
+
 enum {
   BUFFER_SIZE = 64 * 1024,
   /* A batch of trace events then stays in the cache between formatting and writing. */
@@ -28,6 +30,8 @@ struct _ProfpipeOutput {
   int failure; /* atomic: the first errno */
   gboolean finished;
   guint64 size;
+  ProfpipeChecksum checksum;
+  gboolean is_shared; /* its path is known, so it may be written past the checksum */
 
   GMutex naming;
   char *temporary;  /* NULL while the file has no name at all */
@@ -146,6 +150,7 @@ write_through (ProfpipeOutput *self, const char *data, gsize size)
     gssize written = write (self->fd, data, size);
 
     if (written > 0) {
+      profpipe_checksum_add (&self->checksum, data, written);
       data += written;
       size -= written;
       self->size += written;
@@ -277,7 +282,15 @@ profpipe_output_get_temporary_path (ProfpipeOutput *self, GError **error)
   g_return_val_if_fail (PROFPIPE_IS_OUTPUT (self), NULL);
 
   ensure_temporary_name (self);
+  self->is_shared |= !self->finished;
   return check (self, error) ? self->temporary : NULL;
+}
+
+char *
+profpipe_output_dup_checksum (ProfpipeOutput *self)
+{
+  return self->is_shared ? profpipe_checksum_file (self->temporary)
+                         : profpipe_checksum_dup_text (&self->checksum);
 }
 
 gboolean

@@ -27,7 +27,7 @@ find_obstacle (const ProfpipeManifest *manifest, const char *path, const char *n
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return "is a folder";
   if (profpipe_manifest_lists (manifest, name))
-    return "has changed since profpipe wrote it, or was copied without its time";
+    return "has changed since profpipe wrote it";
   return "is not known as a file of profpipe's";
 }
 

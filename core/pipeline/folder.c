@@ -295,11 +295,13 @@ profpipe_folder_create (ProfpipeFolder *self, const char *stage, const char *nam
 }
 
 static void
-note (ProfpipeFolder *self, const char *name, const char *path)
+note (ProfpipeFolder *self, ProfpipeOutput *output)
 {
+  g_autofree char *sum = profpipe_output_dup_checksum (output);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  profpipe_manifest_note (self->manifest, name, path);
+  profpipe_manifest_note (self->manifest, profpipe_output_get_name (output),
+                          profpipe_output_get_temporary_path (output, NULL), sum);
 }
 
 gboolean
@@ -317,7 +319,7 @@ profpipe_folder_commit (ProfpipeFolder *self, GPtrArray *outputs, GArray *files,
     if (!profpipe_output_finish (outputs->pdata[i], &size, error))
       return FALSE;
     if (strcmp (name, PROFPIPE_LOG_NAME) != 0)
-      note (self, name, profpipe_output_get_temporary_path (outputs->pdata[i], NULL));
+      note (self, outputs->pdata[i]);
     if (!profpipe_output_commit (outputs->pdata[i], error))
       return FALSE;
     if (files != NULL)
@@ -353,11 +355,11 @@ profpipe_folder_write_log (ProfpipeFolder *self, GString *log, GError **error)
 gboolean
 profpipe_folder_link (ProfpipeFolder *self, const char *name, const char *inner, GError **error)
 {
-  g_autofree char *path = g_build_filename (self->path, name, NULL);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autofree char *second = g_build_filename (inner, name, NULL);
 
   mkdirat (self->fd, inner, FOLDER_MODE);
-  note (self, second, path);
+  profpipe_manifest_note_link (self->manifest, second, name);
   if (linkat (self->fd, name, self->fd, second, 0) == 0)
     return TRUE;
   g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_IO, "%s: cannot make a hard link: %s", second,

@@ -9,8 +9,8 @@
 #define PROFPIPE_HIDDEN_PREFIX ".profpipe-"
 
 /* The files that runs wrote into a folder. The log ends with their list, and until a run has
- * written that it keeps a hidden journal. A small file is known by its checksum. A large one is
- * known by its size and by bearing the log's time, which keeps the log reproducible. */
+ * written that it keeps a hidden journal. A file is known by its size and checksum. A large one
+ * that bears the log's time, or the time in the journal, is not read again. */
 typedef struct ProfpipeManifest ProfpipeManifest;
 
 ProfpipeManifest *profpipe_manifest_read (const char *folder);
@@ -34,7 +34,10 @@ gboolean profpipe_manifest_owns_all (const ProfpipeManifest *self);
 GStrv profpipe_manifest_list_owned (const ProfpipeManifest *self);
 
 /* Notes that the file at `path` is about to be `name`. So it holds for a kill at any moment. */
-void profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *path);
+void profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *path, const char *sum);
+
+/* The same for a second name of the noted file `first`. */
+void profpipe_manifest_note_link (ProfpipeManifest *self, const char *name, const char *first);
 
 /* Ends the log's text with the list, and returns its names for profpipe_manifest_seal(). */
 GStrv profpipe_manifest_append_list (const ProfpipeManifest *self, GString *log);

@@ -6,25 +6,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/checksum-private.h"
 #include "pipeline/values-private.h"
 
 #define JOURNAL_NAME PROFPIPE_HIDDEN_PREFIX "journal"
 #define LIST_HEADING "\nprofpipe may replace these files while they are unchanged:\n"
-#define LOG_TIME "-"   /* the mark of a large file in the log */
 #define SIZE_ALONE "?" /* the mark of a file from a release that kept no checksums */
 #define ANY_MARK "*"
 #define SECOND G_GINT64_CONSTANT (1000000000)
 
 enum {
   LARGEST_LIST = 256 * 1024 * 1024,
-  LARGEST_SUMMED = 1024 * 1024,
+  LARGEST_REREAD = 1024 * 1024,
   CHECKSUM_LENGTH = 32,
 };
 
 struct ProfpipeManifest {
   char *folder;
   char *journal;
-  GHashTable *lines; /* "SIZE/MARK NAME", as in the log and the journal */
+  /* The log has lines "SIZE/SUM NAME", and the journal "SIZE/SUM@TIME NAME". This goes from
+   * "SIZE/MARK NAME" to the sum, for each mark that a file is known by: its sum, and its time. */
+  GHashTable *lines;
   GTree *names;
   gboolean exists, owns_log;
   gint64 log_time;
@@ -58,14 +60,9 @@ make_line (guint64 size, const char *mark, const char *name)
 }
 
 static char *
-make_mark (const char *path, const struct stat *status)
+make_time_mark (gint64 time)
 {
-  g_autofree char *data = NULL;
-  gsize size = 0;
-
-  if (status->st_size > LARGEST_SUMMED || !g_file_get_contents (path, &data, &size, NULL))
-    return g_strdup_printf ("@%" G_GINT64_FORMAT, get_time (status));
-  return g_compute_checksum_for_data (G_CHECKSUM_MD5, (const guchar *) data, size);
+  return g_strdup_printf ("@%" G_GINT64_FORMAT, time);
 }
 
 /* A name is that of a visible file in the folder, or in a folder in it. */
@@ -80,11 +77,20 @@ add_line (ProfpipeManifest *self, const char *line)
 
   guint64 size = g_ascii_strtoull (line, NULL, 10);
   g_tree_insert (self->names, g_strdup (blank + 1), NULL);
-  g_hash_table_add (self->lines, make_line (size, ANY_MARK, blank + 1));
-  if (line[strspn (line, "0123456789")] == '/')
-    g_hash_table_add (self->lines, g_strdup (line));
-  else
-    g_hash_table_add (self->lines, make_line (size, SIZE_ALONE, blank + 1));
+  g_hash_table_insert (self->lines, make_line (size, ANY_MARK, blank + 1), g_strdup (""));
+
+  const char *slash = line + strspn (line, "0123456789");
+  if (*slash != '/') {
+    g_hash_table_insert (self->lines, make_line (size, SIZE_ALONE, blank + 1), g_strdup (""));
+    return;
+  }
+
+  char *sum = g_strndup (slash + 1, strcspn (slash + 1, "@ "));
+  const char *rest = slash + 1 + strlen (sum);
+  g_autofree char *time =
+      make_time_mark (*rest == '@' ? g_ascii_strtoll (rest + 1, NULL, 10) : self->log_time);
+  g_hash_table_insert (self->lines, make_line (size, time, blank + 1), g_strdup (sum));
+  g_hash_table_insert (self->lines, make_line (size, sum, blank + 1), sum);
 }
 
 static void
@@ -152,7 +158,7 @@ read_summary (ProfpipeManifest *self, const char *log)
   if (g_strcmp0 (generator, "profpipe") != 0)
     return;
 
-  g_autofree char *line = make_line (size, SIZE_ALONE, PROFPIPE_SUMMARY_NAME);
+  g_autofree char *line = g_strdup_printf ("%" G_GSIZE_FORMAT " %s", size, PROFPIPE_SUMMARY_NAME);
   self->exists = TRUE;
   /* A copy gives its files new times, in any order. */
   gboolean has_true_times =
@@ -182,7 +188,7 @@ profpipe_manifest_read (const char *folder)
 
   self->folder = g_strdup (folder);
   self->journal = g_build_filename (folder, JOURNAL_NAME, NULL);
-  self->lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->names = profpipe_text_tree_new ();
 
   /* A run under way drops its journal after writing the log, so this order misses nothing. */
@@ -225,12 +231,12 @@ profpipe_manifest_lists (const ProfpipeManifest *self, const char *name)
   return g_tree_lookup_node (self->names, name) != NULL;
 }
 
-static gboolean
-has_line (const ProfpipeManifest *self, guint64 size, const char *mark, const char *name)
+static const char *
+find_line (const ProfpipeManifest *self, guint64 size, const char *mark, const char *name)
 {
   g_autofree char *line = make_line (size, mark, name);
 
-  return g_hash_table_contains (self->lines, line);
+  return g_hash_table_lookup (self->lines, line);
 }
 
 gboolean
@@ -241,27 +247,32 @@ profpipe_manifest_resembles (const ProfpipeManifest *self, const char *name)
 
   return strcmp (name, PROFPIPE_LOG_NAME) == 0 ||
          (profpipe_manifest_lists (self, name) && stat (path, &status) == 0 &&
-          has_line (self, status.st_size, ANY_MARK, name));
+          find_line (self, status.st_size, ANY_MARK, name) != NULL);
 }
 
-/* Returns the file's line for a new log, or NULL if it is not as profpipe wrote it. */
+/* Returns the file's sum, or NULL if it is not as profpipe wrote it. */
 static char *
-recognise (const ProfpipeManifest *self, const char *name)
+recognise (const ProfpipeManifest *self, const char *name, guint64 *size)
 {
   g_autofree char *path = g_build_filename (self->folder, name, NULL);
   g_autofree char *parent = g_path_get_dirname (path);
   struct stat status;
 
-  if (!profpipe_manifest_lists (self, name) || lstat (path, &status) < 0 ||
-      !S_ISREG (status.st_mode) ||
+  if (lstat (path, &status) < 0 || !S_ISREG (status.st_mode) ||
+      find_line (self, status.st_size, ANY_MARK, name) == NULL ||
       (strchr (name, '/') != NULL && g_file_test (parent, G_FILE_TEST_IS_SYMLINK)))
     return NULL;
+  *size = status.st_size;
 
-  g_autofree char *mark = make_mark (path, &status);
-  if (has_line (self, status.st_size, mark, name) ||
-      (get_time (&status) == self->log_time && has_line (self, status.st_size, LOG_TIME, name)) ||
-      (get_time (&status) <= self->deadline && has_line (self, status.st_size, SIZE_ALONE, name)))
-    return make_line (status.st_size, *mark == '@' ? LOG_TIME : mark, name);
+  g_autofree char *time = make_time_mark (get_time (&status));
+  const char *known = find_line (self, *size, time, name);
+  if (known != NULL && *size > LARGEST_REREAD)
+    return g_strdup (known);
+
+  g_autofree char *sum = profpipe_checksum_file (path);
+  if (sum != NULL && (find_line (self, *size, sum, name) != NULL ||
+      (get_time (&status) <= self->deadline && find_line (self, *size, SIZE_ALONE, name) != NULL)))
+    return g_steal_pointer (&sum);
   return NULL;
 }
 
@@ -271,8 +282,9 @@ profpipe_manifest_owns (const ProfpipeManifest *self, const char *name)
   if (strcmp (name, PROFPIPE_LOG_NAME) == 0)
     return self->owns_log;
 
-  g_autofree char *line = recognise (self, name);
-  return line != NULL || g_str_has_prefix (name, PROFPIPE_HIDDEN_PREFIX);
+  guint64 size = 0;
+  g_autofree char *sum = recognise (self, name, &size);
+  return sum != NULL || g_str_has_prefix (name, PROFPIPE_HIDDEN_PREFIX);
 }
 
 gboolean
@@ -305,14 +317,14 @@ profpipe_manifest_list_owned (const ProfpipeManifest *self)
 
 /* A journal that cannot be written costs only the recognition of a killed run's files. */
 void
-profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *path)
+profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *path, const char *sum)
 {
   struct stat status;
 
-  if (stat (path, &status) < 0)
+  if (sum == NULL || stat (path, &status) < 0)
     return;
 
-  g_autofree char *mark = make_mark (path, &status);
+  g_autofree char *mark = g_strdup_printf ("%s@%" G_GINT64_FORMAT, sum, get_time (&status));
   g_autofree char *line = make_line (status.st_size, mark, name);
   g_autofree char *text = g_strconcat (line, "\n", NULL);
   int fd = open (self->journal, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
@@ -325,6 +337,16 @@ profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *pa
     close (fd);
 }
 
+void
+profpipe_manifest_note_link (ProfpipeManifest *self, const char *name, const char *first)
+{
+  g_autofree char *path = g_build_filename (self->folder, first, NULL);
+  guint64 size = 0;
+  g_autofree char *sum = recognise (self, first, &size);
+
+  profpipe_manifest_note (self, name, path, sum);
+}
+
 GStrv
 profpipe_manifest_append_list (const ProfpipeManifest *self, GString *log)
 {
@@ -332,12 +354,15 @@ profpipe_manifest_append_list (const ProfpipeManifest *self, GString *log)
 
   g_string_append (log, LIST_HEADING);
   for (GTreeNode *node = g_tree_node_first (self->names); node; node = g_tree_node_next (node)) {
-    g_autofree char *line = recognise (self, g_tree_node_key (node));
+    guint64 size = 0;
+    g_autofree char *sum = recognise (self, g_tree_node_key (node), &size);
 
-    if (line == NULL)
+    if (sum == NULL)
       continue;
+
+    g_autofree char *line = make_line (size, sum, g_tree_node_key (node));
     g_string_append_printf (log, "%s\n", line);
-    if (g_str_has_prefix (strchr (line, '/') + 1, LOG_TIME))
+    if (size > LARGEST_REREAD)
       g_strv_builder_add (large, g_tree_node_key (node));
   }
 

@@ -59,7 +59,7 @@ test_foreign_files (void)
   assert_status (test_profpipe ("job", "-o", "job"), 2);
 }
 
-/* The long name makes trace_view.json too large for a checksum. */
+/* The long name makes trace_view.json so large that its time vouches for it. */
 static void
 test_edits_of_the_same_size (void)
 {
@@ -78,7 +78,9 @@ test_edits_of_the_same_size (void)
 static void
 test_copied_folder (void)
 {
-  write_trace ("t.json", "gemm");
+  g_autofree char *name = g_strnfill (g_test_rand_int_range (600000, 600100), 'k');
+
+  write_trace ("t.json", name);
   shell ("\"$0\" t.json -o first; cp -r first out; \"$0\" diff first out; \"$0\" t.json -o out");
   shell ("\"$0\" t.json -o out");
 }

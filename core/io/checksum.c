@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+#include "io/checksum-private.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BLOCK_SIZE sizeof (((ProfpipeChecksum *) NULL)->rest)
+#define N_LANES (BLOCK_SIZE / sizeof (guint64))
+#define READ_SIZE ((gsize) 256 * 1024)
+
+/* Each step can be undone, so a change within one word always changes the sum. */
+static inline guint64
+mix (guint64 state, guint64 word)
+{
+  state = (state ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  return state << 29 | state >> 35;
+}
+
+static void
+add_blocks (ProfpipeChecksum *self, const char *data, gsize count)
+{
+  guint64 lanes[N_LANES], word;
+
+  memcpy (lanes, self->lanes, sizeof lanes);
+  for (; count > 0; count--, data += BLOCK_SIZE) {
+#pragma GCC unroll 8
+    for (gsize i = 0; i < N_LANES; i++) {
+      memcpy (&word, data + i * sizeof word, sizeof word);
+      lanes[i] = mix (lanes[i], GUINT64_FROM_LE (word));
+    }
+  }
+  memcpy (self->lanes, lanes, sizeof lanes);
+}
+
+void
+profpipe_checksum_add (ProfpipeChecksum *self, const char *data, gsize size)
+{
+  gsize held = self->size % BLOCK_SIZE, taken = MIN (size, BLOCK_SIZE - held);
+
+  self->size += size;
+  memcpy ((char *) self->rest + held, data, taken);
+  if (held + taken < BLOCK_SIZE)
+    return;
+  add_blocks (self, (const char *) self->rest, 1);
+  data += taken;
+  size -= taken;
+  add_blocks (self, data, size / BLOCK_SIZE);
+  memset (self->rest, 0, BLOCK_SIZE);
+  memcpy (self->rest, data + size - size % BLOCK_SIZE, size % BLOCK_SIZE);
+}
+
+char *
+profpipe_checksum_dup_text (const ProfpipeChecksum *self)
+{
+  guint64 sum = self->size;
+
+  for (gsize i = 0; i < N_LANES; i++)
+    sum = mix (mix (sum, self->lanes[i]), GUINT64_FROM_LE (self->rest[i]));
+  return g_strdup_printf ("%016" G_GINT64_MODIFIER "x", sum);
+}
+
+char *
+profpipe_checksum_file (const char *path)
+{
+  g_autofree char *buffer = g_malloc (READ_SIZE);
+  ProfpipeChecksum checksum = { 0 };
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  gssize size = -1;
+
+  if (fd < 0)
+    return NULL;
+  while ((size = read (fd, buffer, READ_SIZE)) > 0)
+    profpipe_checksum_add (&checksum, buffer, size);
+  close (fd);
+  return size == 0 ? profpipe_checksum_dup_text (&checksum) : NULL;
+}
