@@ -96,10 +96,11 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
 {
   g_autoptr (GString) prefix = g_string_new (label);
   const char *file = profpipe_member_get_text (event, "file");
+  const char *place = *file != '\0' ? text : strstr (text, task->capture);
 
   /* Each stage that reads a file meets its faults. A stage's own crash names no file. */
-  if ((*file != '\0' || strstr (text, task->capture) != NULL) &&
-      !g_hash_table_add (task->told, g_strjoin ("\n", label, file, text, NULL)))
+  if (place != NULL &&
+      !g_hash_table_add (task->told, g_strjoin ("\n", label, file, place, NULL)))
     return;
   /* Among several captures, a message must show whose it is, but once is enough. */
   if (task == self->cluster)
