@@ -221,7 +221,14 @@ cli_source_new (const char *path, CliSourceWishes wishes,
     return g_steal_pointer (&self);
   }
 
-  return cli_source_renew (self, wishes, error) ? g_steal_pointer (&self) : NULL;
+  if (cli_source_renew (self, wishes, error))
+    return g_steal_pointer (&self);
+  if (self->plan != NULL && is_result_folder (cluster)) {
+    g_clear_error (error);
+    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
+                 "%s holds a job's results; query the job itself, or one rank's profpipe.db", path);
+  }
+  return NULL;
 }
 
 typedef struct {

@@ -214,6 +214,10 @@ test_query (void)
 
   shell ("\"$0\" t.json -o out && test ! -e out/profpipe.db && cp kept.db out/profpipe.db");
   assert_status (test_profpipe ("query", "out", "SELECT 1"), 1);
+
+  write_job (2);
+  shell ("\"$0\" job -o ranks");
+  assert_contains (test_profpipe ("query", "ranks", "SELECT 1").err, "query the job itself");
 }
 #endif
 
