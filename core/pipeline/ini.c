@@ -136,6 +136,22 @@ profpipe_ini_find (const ProfpipeIniSection *section, const char *key)
   return NULL;
 }
 
+/* As g_strstrip(), for text that is pasted from a page or typed with an input method too. */
+static void
+strip (char *text)
+{
+  const char *start = text;
+  char *end = text + strlen (text), *last;
+
+  while (g_unichar_isspace (g_utf8_get_char_validated (start, -1)))
+    start = g_utf8_next_char (start);
+  while ((last = g_utf8_find_prev_char (start, end)) != NULL && g_utf8_next_char (last) == end &&
+         g_unichar_isspace (g_utf8_get_char_validated (last, -1)))
+    end = last;
+  *end = '\0';
+  memmove (text, start, end - start + 1);
+}
+
 static gboolean
 add_section (GPtrArray *sections, char *text, guint line, GError **error)
 {
@@ -196,7 +212,7 @@ add_entry (GPtrArray *sections, const char *origin, char *text, guint line, GErr
   if (value == NULL || value == text)
     return profpipe_refuse (error, "expected 'key = value' or a [section], not '%.80s'", text);
   *value++ = '\0';
-  g_strchomp (text);
+  strip (text);
   if (sections->len == 0)
     return profpipe_refuse (error, "the key '%s' stands before any section, such as [pipeline]",
                             text);
@@ -207,7 +223,7 @@ add_entry (GPtrArray *sections, const char *origin, char *text, guint line, GErr
     return profpipe_refuse (error, "the key '%s' is repeated; the first is on line %u", text,
                             other->line);
   cut_comment (value);
-  g_strstrip (value);
+  strip (value);
   if (is_quote (value[0]) && find_closing_quote (value) == NULL)
     return profpipe_refuse (error, "the quote in the value of '%s' is never closed", text);
   if (!g_utf8_validate (value, -1, NULL) && !is_readable_value (origin, value))
@@ -230,7 +246,7 @@ add_line (GPtrArray *sections, const char *origin, const char *data, gsize lengt
 {
   g_autofree char *text = g_strndup (data, length);
 
-  g_strstrip (text);
+  strip (text);
   if (text[0] == '\0' || text[0] == '#' || text[0] == ';')
     return TRUE;
   if (text[0] == '[')

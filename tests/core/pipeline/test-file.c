@@ -30,7 +30,7 @@ test_as_people_save_it (void)
       "[parser parser]\nflag = ON\nitem-count = 3\ndoes = a#b\ntimeout = 0.5\n";
   static const char typed[] =
       "\xef\xbb\xbf; note\r\n [ pipeline ]  # note\r\ninput=\"数据\" # it's here\r\n"
-      "\toutput = 'C:\\new'\r\nflows = f;\r\n\r\n# note\r\n[flow  f]\r\n"
+      "\u3000output\u00a0=\u00a0'C:\\new'\r\nflows = f;\r\n\r\n# note\r\n[flow  f]\r\n"
       "parsers = \"source\" , parser \r\n[parser parser]\r\nflag = ON\r\n"
       "item_count = \"3\"\r\ndoes = a#b\r\ntimeout = .50";
   gsize size;
