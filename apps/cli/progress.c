@@ -96,17 +96,17 @@ tell (const CliProgress *self, const AppTask *task, JsonObject *event, const cha
 {
   g_autoptr (GString) prefix = g_string_new (label);
   const char *file = profpipe_member_get_text (event, "file");
-  const char *place = *file != '\0' ? text : strstr (text, task->capture);
+  const char *place = strstr (text, task->capture);
 
   /* Each stage that reads a file meets its faults. A stage's own crash names no file. */
-  if (place != NULL &&
-      !g_hash_table_add (task->told, g_strjoin ("\n", label, file, place, NULL)))
+  if ((*file != '\0' || place != NULL) &&
+      !g_hash_table_add (task->told,
+                         g_strjoin ("\n", label, file, *file != '\0' ? text : place, NULL)))
     return;
   /* Among several captures, a message must show whose it is, but once is enough. */
   if (task == self->cluster)
     append_prefix (prefix, "cluster step", text);
-  else if (self->tasks->len > 1 && !g_str_has_prefix (file, task->capture) &&
-           strstr (text, task->capture) == NULL)
+  else if (self->tasks->len > 1 && !g_str_has_prefix (file, task->capture) && place == NULL)
     append_prefix (prefix, task->capture, text);
   append_prefix (prefix, profpipe_member_get_text (event, "stage"), text);
   append_prefix (prefix, file, text);

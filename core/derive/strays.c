@@ -144,8 +144,7 @@ mark_displaced (ProfpipeTimeline *self, const ProfpipeLinks *links)
   for (const ProfpipeLink *link = links->items; link < links->items + links->length; link++) {
     if (!is_sound_work (part, segment, link->target))
       continue;
-    majorities[places[segment->tracks[link->target]].device] +=
-        is_displaced (links, link) ? -1 : 1;
+    majorities[places[segment->tracks[link->target]].device] += is_displaced (links, link) ? -1 : 1;
     if (!is_displaced (links, link))
       extend (&rest, segment, link->target);
   }

@@ -34,7 +34,8 @@ gboolean profpipe_manifest_owns_all (const ProfpipeManifest *self);
 GStrv profpipe_manifest_list_owned (const ProfpipeManifest *self);
 
 /* Notes that the file at `path` is about to be `name`. So it holds for a kill at any moment. */
-void profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *path, const char *sum);
+void profpipe_manifest_note (ProfpipeManifest *self, const char *name, const char *path,
+                             const char *sum);
 
 /* The same for a second name of the noted file `first`. */
 void profpipe_manifest_note_link (ProfpipeManifest *self, const char *name, const char *first);

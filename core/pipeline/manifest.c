@@ -270,8 +270,9 @@ recognise (const ProfpipeManifest *self, const char *name, guint64 *size)
     return g_strdup (known);
 
   g_autofree char *sum = profpipe_checksum_file (path);
-  if (sum != NULL && (find_line (self, *size, sum, name) != NULL ||
-      (get_time (&status) <= self->deadline && find_line (self, *size, SIZE_ALONE, name) != NULL)))
+  if (sum != NULL &&
+      (find_line (self, *size, sum, name) != NULL ||
+       (get_time (&status) <= self->deadline && find_line (self, *size, SIZE_ALONE, name) != NULL)))
     return g_steal_pointer (&sum);
   return NULL;
 }

@@ -184,9 +184,11 @@ report_repeats (const Linker *linker)
                  strcmp (kineto_name (trace, first), kineto_name (trace, row)) == 0;
   }
   if (n_repeats > 0)
-    profpipe_context_report (trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
-                             "%u device events repeat another's launch, name, stream and times; "
-                             "they count once in the device's time, and twice in the tables of kernels", n_repeats);
+    profpipe_context_report (
+        trace->context, PROFPIPE_SEVERITY_GAP, trace->path,
+        "%u device events repeat another's launch, name, stream and times; "
+        "they count once in the device's time, and twice in the tables of kernels",
+        n_repeats);
 }
 
 void

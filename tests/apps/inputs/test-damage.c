@@ -231,8 +231,10 @@ static void
 test_zeroed_samples (void)
 {
   const char *capture = test_make_capture ("--forms raw --world 1 --kernels-per-step 20 --memory");
-  TestResult result = inputs_shell (test_format (
-      "cp -r '%s' in; truncate -s +96 in/PROF*/device_0/data/npu_mem.app.0.slice_0; \"$0\" in -o out", capture));
+  TestResult result =
+      inputs_shell (test_format ("cp -r '%s' in; truncate -s +96 "
+                                 "in/PROF*/device_0/data/npu_mem.app.0.slice_0; \"$0\" in -o out",
+                                 capture));
 
   assert_status (result, 3);
   assert_contains (result.err, "zero bytes, as after a crash");
@@ -246,7 +248,9 @@ test_steps_beside_any_source (void)
   assert_status (inputs_shell (test_format ("cp -r '%s' in", capture)), 0);
   test_write ("in/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", "Step,Computing\n1,900000\n", -1);
   for (int i = 0; i < 2; i++)
-    assert_contains (test_profpipe ("in", "-o", "out", "--set", i == 0 ? "msprof.source=export" : "msprof.source=raw").err,
+    assert_contains (test_profpipe ("in", "-o", "out", "--set",
+                                    i == 0 ? "msprof.source=export" : "msprof.source=raw")
+                         .err,
                      "900.000 ms in the vendor's step_trace_time");
 }
 

@@ -71,8 +71,9 @@ load_steps (const AscendCapture *capture, ProfpipeContext *context)
 
   if (capture->source == ASCEND_SOURCE_DATABASE && (capture->summaries != NULL || *paths == NULL))
     return ascend_database_load_steps (context, capture->summaries);
-  return *paths != NULL ? ascend_csv_load (quiet, "step_trace_time", (const char *[]){ *paths, NULL }, NULL)
-                        : load_witness (capture, "step_trace_time");
+  return *paths != NULL
+             ? ascend_csv_load (quiet, "step_trace_time", (const char *[]){ *paths, NULL }, NULL)
+             : load_witness (capture, "step_trace_time");
 }
 
 /* Returns -1 without the column. Of a table of operators, only the kernels count. */

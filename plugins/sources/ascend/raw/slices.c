@@ -231,12 +231,13 @@ drop_zeroed_records (Scanner *self, const Slice *last)
 
   while (zeros < last->size && last->data[last->size - 1 - zeros] == 0)
     zeros++;
-  if (zeros < self->size || last->is_short)
+  if (self->size == 0 || zeros < self->size || last->is_short)
     return;
   records->length -= MIN (records->length, zeros / self->size);
   profpipe_input_report_damage (last->input, last->size - zeros,
                                 "the slice ends in %" G_GSIZE_FORMAT
-                                " zero bytes, as after a crash; they are left out", zeros);
+                                " zero bytes, as after a crash; they are left out",
+                                zeros);
 }
 
 static void

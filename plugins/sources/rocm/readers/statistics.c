@@ -160,7 +160,9 @@ check_file (RocmRecording *recording, const char *path, const Kind *kind, gboole
       is_lost               ? "the others are lost"
       : ours.all.calls == 0 ? "their trace is missing, or this file is of another run"
                             : "this file may be of another run");
-  profpipe_context_report_coded_literal (recording->context, is_lost ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_TOTALS_DIFFER, path, text);
+  profpipe_context_report_coded_literal (recording->context,
+                                         is_lost ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP,
+                                         PROFPIPE_HEALTH_TOTALS_DIFFER, path, text);
   if (!is_lost)
     profpipe_context_report_literal (recording->context, PROFPIPE_SEVERITY_NOTICE, path, text);
 }
