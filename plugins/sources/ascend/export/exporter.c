@@ -115,10 +115,11 @@ wait_for (Command *command, double timeout, GCancellable *cancellable)
   g_main_context_pop_thread_default (loop);
 }
 
-/* msprof also exits 0 when it has failed. `complaint` gets its words if they tell of an error. */
+/* msprof also exits 0 when it has failed. `complaint` gets its words if they tell of an error,
+ * and `last_words`, if not NULL, whatever it said last. */
 static gboolean
-run_command (const char *const *argv, char **complaint, double timeout, GCancellable *cancellable,
-             GError **error)
+run_command (const char *const *argv, char **complaint, char **last_words, double timeout,
+             GCancellable *cancellable, GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
@@ -143,6 +144,8 @@ run_command (const char *const *argv, char **complaint, double timeout, GCancell
                    argv[1], timeout);
       return FALSE;
     }
+    if (last_words != NULL)
+      *last_words = g_strstrip (g_utf8_make_valid (output->str, (gssize) output->len));
     if (g_spawn_check_wait_status (g_subprocess_get_status (process), &failure) && errors->len == 0)
       return TRUE;
     if (failure == NULL) {
@@ -187,6 +190,7 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
   g_autofree char *output = g_strconcat ("--output=", profile, NULL);
   g_autoptr (GError) failure = NULL;
   g_autofree char *complaint = NULL;
+  g_autofree char *last_words = NULL;
   guint64 mebibytes = measure_folder (profile, "host|device_\\d+", 0) >> 20;
 
   if (program == NULL)
@@ -205,8 +209,8 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
     profpipe_context_report (context, PROFPIPE_SEVERITY_NOTICE, profile,
                              "the capture came out of an archive, so this export will not be kept; "
                              "to keep it, unpack the archive yourself");
-  if (!run_command ((const char *[]){ program, "--export=on", output, NULL }, &complaint, timeout,
-                    cancellable, &failure)) {
+  if (!run_command ((const char *[]){ program, "--export=on", output, NULL }, &complaint,
+                    &last_words, timeout, cancellable, &failure)) {
     g_set_error (error, failure->domain, failure->code, "%s: %s%s", profile, failure->message,
                  ascend_export_exists (profile)
                      ? ". It left an unfinished export; remove that before the next run"
@@ -214,10 +218,12 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
     return FALSE;
   }
   if (!ascend_export_exists (profile)) {
+    const char *words = complaint != NULL ? complaint : last_words;
+
     g_set_error (
         error, PROFPIPE_ERROR, PROFPIPE_ERROR_TOOL,
         "%s: msprof ended normally but exported no timeline; see its mindstudio_profiler_log/%s%s",
-        profile, complaint != NULL ? ". It said: " : "", complaint != NULL ? complaint : "");
+        profile, words != NULL && *words != '\0' ? ". It said: " : "", words != NULL ? words : "");
     return FALSE;
   }
   if (complaint != NULL)
@@ -229,7 +235,7 @@ msprof_export (const AscendCapture *capture, ProfpipeContext *context, const cha
                                     "--rule=communication,communication_matrix", output, NULL };
   const char *const plain[] = { program, "--analyze=on", output, NULL };
   if (!run_command (capture->framework == ASCEND_FRAMEWORK_TORCH ? plain : with_rule, &complaint,
-                    timeout, cancellable, &failure))
+                    NULL, timeout, cancellable, &failure))
     profpipe_context_report (context, PROFPIPE_SEVERITY_DAMAGE, profile,
                              "the communication reports are lost: %s", failure->message);
 

@@ -70,6 +70,10 @@ test_failure_with_status_0 (void)
 
   g_assert_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_TOOL);
   assert_contains (error->message, "It said: [ERROR] no sqlite3");
+
+  g_clear_error (&error);
+  g_autoptr (ProfpipeHarness) other = run_with ("echo 'OSError: disk full' >&2\n", NULL, &error);
+  assert_contains (error->message, "It said: OSError: disk full");
 }
 
 static void
