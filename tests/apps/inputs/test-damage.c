@@ -254,9 +254,23 @@ test_steps_beside_any_source (void)
                      "900.000 ms in the vendor's step_trace_time");
 }
 
+static void
+test_partial_export_of_graphs (void)
+{
+  TestResult result =
+      test_profpipe (test_make_capture ("--mode graph-o2 --forms export,database --world 1 "
+                                        "--steps 3 --export-steps 2 --kernels-per-step 20"),
+                     "-o", "out");
+
+  assert_status (result, 3);
+  assert_contains (result.err, "in 2 of 3 steps");
+  assert_contains (result.err, "msprof.source=database");
+}
+
 void
 inputs_add_damage_tests (void)
 {
+  g_test_add_func ("/inputs/damage/partial-export-of-graphs", test_partial_export_of_graphs);
   g_test_add_func ("/inputs/damage/zeroed-samples", test_zeroed_samples);
   g_test_add_func ("/inputs/damage/steps-beside-any-source", test_steps_beside_any_source);
   g_test_add_func ("/inputs/damage/cut", test_cut);

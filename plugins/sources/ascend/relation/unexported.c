@@ -3,13 +3,16 @@
  * so they must not count as idle. */
 #include "relation.h"
 
+#include "raw/raw.h"
+
 #include <string.h>
 
 static gboolean
 tells_of_launch (const char *name)
 {
   return g_str_has_prefix (name, "Dequeue@") || strstr (name, "KernelLaunch") != NULL ||
-         strstr (name, "LaunchKernel") != NULL || strstr (name, "LaunchTask") != NULL;
+         strstr (name, "LaunchKernel") != NULL || strstr (name, "LaunchTask") != NULL ||
+         strstr (name, "GraphLaunch") != NULL;
 }
 
 /* Marks the steps in which a CANN call or a device task starts. Returns whether all are. */
@@ -33,6 +36,18 @@ mark_exported (ProfpipeSteps *steps, ProfpipeSegment *device, guint8 *exported)
     }
   }
   return n_left == 0;
+}
+
+static const char *
+suggest_source (const AscendCapture *capture)
+{
+  if (capture->source != ASCEND_SOURCE_EXPORT)
+    return "";
+  if (capture->databases[0] != NULL)
+    return ", or try `--set msprof.source=database`";
+  return capture->profiles[0] != NULL && ascend_raw_exists (capture->profiles[0])
+             ? ", or try `--set msprof.source=raw`"
+             : "";
 }
 
 ProfpipeSteps *
@@ -80,7 +95,7 @@ relation_keep_exported_steps (const AscendCapture *capture, ProfpipeContext *con
                            "the framework launched kernels in %u of %u steps of which the export "
                            "has nothing, first in step %" G_GINT64_FORMAT
                            "; these steps are left out, and their time is not counted as idle. "
-                           "Export the whole capture again",
-                           n_lost, n_steps, first_lost);
+                           "Export the whole capture again%s",
+                           n_lost, n_steps, first_lost, suggest_source (capture));
   return kept;
 }
