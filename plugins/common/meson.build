@@ -8,6 +8,7 @@ common_dep = declare_dependency(
       'communication-totals.c',
       'data-files.c',
       'document.c',
+      'hardware.c',
       'host-calls.c',
       'kernel-classes.c',
       'members.c',

@@ -2,6 +2,7 @@
 /* The few facts taken from a trace's header. The rest can identify people and machines. */
 #include <string.h>
 
+#include "hardware.h"
 #include "kineto.h"
 
 static void
@@ -69,15 +70,6 @@ find_entry (const char *properties, gsize length, int device)
 }
 
 static void
-set_count (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, gint64 count)
-{
-  g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, count);
-
-  if (count > 0)
-    profpipe_segment_set_device_fact (segment, NULL, device, fact, text);
-}
-
-static void
 describe_device (ProfpipeSegment *segment, int device, Entry entry)
 {
   g_autofree char *name = dup_member (entry, "name");
@@ -85,8 +77,9 @@ describe_device (ProfpipeSegment *segment, int device, Entry entry)
 
   if (name != NULL && name[0] != '\0')
     profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_NAME, name);
-  set_count (segment, device, PROFPIPE_DEVICE_FACT_UNITS, get_member (entry, "numSms"));
-  set_count (segment, device, PROFPIPE_DEVICE_FACT_MEMORY, get_member (entry, "totalGlobalMem"));
+  hardware_set_count (segment, device, PROFPIPE_DEVICE_FACT_UNITS, get_member (entry, "numSms"));
+  hardware_set_count (segment, device, PROFPIPE_DEVICE_FACT_MEMORY,
+                      get_member (entry, "totalGlobalMem"));
   if (major < 0 || minor < 0)
     return;
 

@@ -6,6 +6,7 @@
 #include "capture/layout.h"
 #include "capture/names.h"
 #include "counters/metrics.h"
+#include "hardware.h"
 #include "readers/readers.h"
 #include "readers/statistics.h"
 #include "stages.h"
@@ -142,15 +143,6 @@ set_rank (ProfpipeSegment *segment, const char *path)
 }
 
 static void
-set_count (ProfpipeSegment *segment, int device, ProfpipeDeviceFact fact, gint64 count)
-{
-  g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, count);
-
-  if (count > 0)
-    profpipe_segment_set_device_fact (segment, NULL, device, fact, text);
-}
-
-static void
 describe_devices (RocmParser *self, RocmRecording *recording)
 {
   ProfpipeSegment *segment = recording->segment;
@@ -164,9 +156,9 @@ describe_devices (RocmParser *self, RocmRecording *recording)
     const char *model = agent->product != NULL ? agent->product : agent->isa;
     guint32 process;
 
-    set_count (segment, device, PROFPIPE_DEVICE_FACT_UNITS,
-               self->compute_units > 0 ? self->compute_units : agent->compute_units);
-    set_count (segment, device, PROFPIPE_DEVICE_FACT_CLOCK, agent->megahertz * 1000000);
+    hardware_set_count (segment, device, PROFPIPE_DEVICE_FACT_UNITS,
+                        self->compute_units > 0 ? self->compute_units : agent->compute_units);
+    hardware_set_count (segment, device, PROFPIPE_DEVICE_FACT_CLOCK, agent->megahertz * 1000000);
     if (agent->isa != NULL)
       profpipe_segment_set_device_fact (segment, NULL, device, PROFPIPE_DEVICE_FACT_ARCHITECTURE,
                                         agent->isa);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "export/export.h"
+#include "hardware.h"
 #include "tasks.h"
 
 typedef struct {
@@ -136,29 +137,22 @@ add_cache_counts (const AscendTasks *tasks, Sums *const *by_kernel)
 static void
 add_units (ProfpipeTable *table, const Sums *sums)
 {
-  enum {
-    NAME,
-    SHAPES,
-    CALLS,
-    DURATION,
-    UNIT,
-    RATIO
-  };
-
   for (gsize unit = 0; unit < N_UNITS; unit++) {
     double ratio = unit == CACHE_MISS ? sums->misses / (sums->hits + sums->misses)
                                       : sums->busy[unit] / (double) sums->duration;
 
     if (!(ratio > 0))
       continue;
-    profpipe_table_begin_row (table);
-    profpipe_table_set_text (table, NAME, sums->kernel->name);
-    profpipe_table_set_text (table, SHAPES, sums->kernel->inputs.shapes);
-    profpipe_table_set_integer (table, CALLS, sums->calls);
-    profpipe_table_set_integer (table, DURATION, sums->duration);
-    profpipe_table_set_text (table, UNIT, units[unit].name);
-    profpipe_table_set_real (
-        table, RATIO, (double) (gint64) (ratio * ASCEND_RATIO_SCALE + 0.5) / ASCEND_RATIO_SCALE);
+    hardware_add_unit_use (
+        table,
+        &(UnitUse){
+            .name = sums->kernel->name,
+            .shapes = sums->kernel->inputs.shapes,
+            .unit = units[unit].name,
+            .calls = sums->calls,
+            .duration = sums->duration,
+            .ratio = (double) (gint64) (ratio * ASCEND_RATIO_SCALE + 0.5) / ASCEND_RATIO_SCALE,
+        });
   }
 }
 

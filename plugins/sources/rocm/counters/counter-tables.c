@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Counters and metrics as tables: by dispatch, by kernel, and as the use of each hardware unit. */
+#include "hardware.h"
 #include "metrics.h"
 #include "readers/row.h"
 
@@ -173,14 +174,6 @@ tabulate_kernels (RocmRecording *recording, GPtrArray *kernels, GArray *order)
 static ProfpipeTable *
 tabulate_units (RocmRecording *recording, GPtrArray *kernels)
 {
-  enum {
-    NAME,
-    SHAPES,
-    CALLS,
-    DURATION,
-    UNIT,
-    RATIO
-  };
   ProfpipeTable *table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
 
   for (guint i = 0; i < kernels->len; i++)
@@ -193,13 +186,14 @@ tabulate_units (RocmRecording *recording, GPtrArray *kernels)
         continue;
       if (units[j].is_rest)
         percentage = 100 - percentage;
-      profpipe_table_begin_row (table);
-      profpipe_table_set_text (table, NAME,
-                               profpipe_segment_get_string (recording->segment, kernel->name));
-      profpipe_table_set_integer (table, CALLS, kernel->n_dispatches);
-      profpipe_table_set_integer (table, DURATION, MAX (kernel->duration, 0));
-      profpipe_table_set_text (table, UNIT, units[j].unit);
-      profpipe_table_set_real (table, RATIO, CLAMP (percentage / 100, 0, 1));
+      hardware_add_unit_use (
+          table, &(UnitUse){
+                     .name = profpipe_segment_get_string (recording->segment, kernel->name),
+                     .unit = units[j].unit,
+                     .calls = kernel->n_dispatches,
+                     .duration = MAX (kernel->duration, 0),
+                     .ratio = CLAMP (percentage / 100, 0, 1),
+                 });
     }
   return table;
 }
