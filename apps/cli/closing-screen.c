@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define LINE_WIDTH 80
+#define MAX_CATEGORIES 3
 #define MAX_FINDINGS 3
 #define MAX_HEALTH_LINES 3
 #define MAX_CAPTURE_LINES 16
@@ -243,6 +244,43 @@ show_breakdown (JsonObject *summary)
     app_print ("and %u more device%s in summary.json", n_others, n_others == 1 ? "" : "s");
 }
 
+/* Why idle time that the headline shows is no finding. */
+static void
+show_excuse (JsonObject *summary)
+{
+  g_autoptr (GPtrArray) skipped = member_list_objects (summary, "not_analysed");
+
+  for (guint i = 0; i < skipped->len; i++) {
+    if (!g_str_equal (profpipe_member_get_text (skipped->pdata[i], "analysis"), "host-bound"))
+      continue;
+
+    g_autofree char *text =
+        g_strconcat (profpipe_member_get_text (skipped->pdata[i], "reason"), ".", NULL);
+    text[0] = g_ascii_toupper (text[0]);
+    show_advice (text);
+    return;
+  }
+}
+
+/* Where nothing is wrong, what the device does is all there is to tune. */
+static void
+show_categories (JsonObject *summary)
+{
+  JsonObject *efficiency = profpipe_member_get_object (summary, "efficiency");
+
+  if (efficiency == NULL)
+    return;
+
+  g_autoptr (GPtrArray) categories = member_list_objects (efficiency, "categories");
+  g_autoptr (GString) line = g_string_new (NULL);
+  for (guint i = 0; i < MIN (categories->len, MAX_CATEGORIES); i++)
+    g_string_append_printf (line, "%s%s %.0f%%", i > 0 ? ", " : "",
+                            profpipe_member_get_text (categories->pdata[i], "category"),
+                            100 * profpipe_member_get_real (categories->pdata[i], "share", 0));
+  if (categories->len > 1)
+    app_print ("Kernel time: %s", line->str);
+}
+
 /* Findings of one kind on several devices share a line. Only the first advice fits the screen. */
 static void
 show_findings (JsonObject *summary)
@@ -258,6 +296,10 @@ show_findings (JsonObject *summary)
       return;
   }
   app_print ("Findings:%s", findings->len == 0 ? " none" : "");
+  if (findings->len == 0) {
+    show_excuse (summary);
+    show_categories (summary);
+  }
   while (findings->len > 0 && n_lines < MAX_FINDINGS) {
     JsonObject *first = g_ptr_array_remove_index (findings, 0);
     guint n_alike = remove_alike (findings, first);

@@ -162,7 +162,7 @@ typedef enum {
  * @PROFPIPE_FIELD_OUTPUT_SHAPES: a text in the form of the shapes: those of the results
  * @PROFPIPE_FIELD_OUTPUT_TYPES: a text in the form of the data types: those of the results
  * @PROFPIPE_FIELD_PRECISION: a text: the shorter type in which a kernel multiplies `float32`, such
- *   as `tfloat32`
+ *   as `tfloat32`; or `float32`, if it leaves matrix units unused that have such a type
  * @PROFPIPE_FIELD_BLOCKS: a text: the number of blocks into which a kernel's work is cut
  * @PROFPIPE_FIELD_GRADIENT_NODE: a text that a range of the backward pass shares with the last
  *   operator of its process to have it, for which it finds the gradient
@@ -229,6 +229,7 @@ PROFPIPE_API const char *profpipe_segment_get_name (ProfpipeSegment *self);
  * - `rank`, `world-size`: the process's place in its job, as integers
  * - `node`: the machine that it ran on
  * - `device-name.N`: the model of device N; see [method@Profpipe.Segment.set_device_fact]
+ * - `thinned`: if set, most events were taken out, so the pauses between the rest mean nothing
  * - `quoted-times`: if set, `trace_view.json` has start times as strings, which no reader rounds
  * - `hidden-process`, `hidden-flows`: a process's name and a category of flows that it leaves out
  */

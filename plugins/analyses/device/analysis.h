@@ -55,6 +55,7 @@ typedef struct {
 
   JsonObject *members;
   ProfpipeFindings *findings; /* of all devices */
+  guint n_findings;           /* of this one */
 } Analysis;
 
 Rounds rounds_count (const Analysis *analysis);

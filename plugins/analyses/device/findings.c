@@ -36,8 +36,8 @@ loss_from_intervals (ProfpipeIntervals *intervals)
   return loss;
 }
 
-static gboolean
-is_toy (const Analysis *analysis)
+gboolean
+analysis_is_toy (const Analysis *analysis)
 {
   return analysis->device != NULL && analysis->device->n_work < TOY_WORK &&
          analysis_get_whole (analysis) < TOY_TIME;
@@ -50,7 +50,7 @@ matters (const Analysis *analysis, gint64 loss, double share, gint64 each, gint6
   double whole = (double) (analysis_get_whole (analysis) - analysis->unsteady);
   double dominant = analysis->rounds.doubtful ? share + DOUBTFUL_MARGIN : DOMINANT_SHARE;
 
-  if (loss <= 0 || is_toy (analysis) || (double) loss < share * whole)
+  if (loss <= 0 || analysis_is_toy (analysis) || (double) loss < share * whole)
     return FALSE;
   return loss / count >= each || (double) loss >= dominant * whole;
 }
@@ -114,5 +114,6 @@ finding_add (Analysis *analysis, const char *id, const Loss *loss, const char *s
   if (loss->times != NULL)
     profpipe_finding_claim (finding, loss->times);
   profpipe_findings_add (analysis->findings, finding);
+  analysis->n_findings++;
   return finding;
 }

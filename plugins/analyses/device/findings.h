@@ -27,3 +27,6 @@ ProfpipeFinding *finding_add (Analysis *analysis, const char *id, const Loss *lo
 
 /* A name from the capture, short enough to stand in a sentence. */
 char *format_name (const char *name);
+
+/* Whether the capture has too little work for any loss to matter. */
+gboolean analysis_is_toy (const Analysis *analysis);

@@ -204,11 +204,15 @@ advise_on_host (const Analysis *analysis, const Idle *idle, Culprit *culprit)
   gboolean waits = blame_waits (advice, idle);
   HostKind lesser = ledger_find_kind (ledger, 0.2);
 
-  if (pauses_for_long (account))
+  if (pauses_for_long (account)) {
     say (advice, "The host pauses for long at a time: make that code faster, move it out of the "
                  "step, or let another thread or process do it while the device works.");
-  else if (idle->synchronisation <= ledger->total / 2)
+    if (culprit->total > ledger->total / 2 && culprit->place.operator_name != NULL &&
+        culprit->place.call == NULL)
+      say (advice, "If that operator works on tensors of the host, make them on the device.");
+  } else if (idle->synchronisation <= ledger->total / 2) {
     say (advice, "%s", find_cure_for_slow_issue (analysis, account));
+  }
   if (account->passed > ledger->total / 2)
     say (advice, "It is the framework's launching threads that lag, so also pin them to free cores "
                  "near the device.");

@@ -58,12 +58,16 @@ host_matters (const Analysis *analysis, const Idle *idle, const Loss *loss)
   /* In a loop of a few kernels the rounds say nothing, but a host that is ahead is seldom late. */
   gboolean lags_in_loop = rounds->doubtful && loss->count >= MANY_GAPS &&
                           loss->count >= (gint64) analysis->device->n_work / 4;
+  /* However short the steps, a healthy turn delays only their first kernels. */
+  gboolean lags_mostly =
+      loss->count >= MANY_GAPS / 2 && loss->count > (gint64) analysis->device->n_work / 2;
 
   return wait_matters (analysis, total, 0.03, TURNAROUND) ||
          wait_matters (analysis, total, 0.15, TURNAROUND / 2) ||
          (always_stalls && wait_matters (analysis, total, 0.001, 0)) ||
          (serves && wait_matters (analysis, total, 0.1, 0)) ||
          (lags_throughout && wait_matters (analysis, total, 0.25, 0)) ||
+         (lags_mostly && wait_matters (analysis, total, 0.4, 0)) ||
          (lags_in_loop && wait_matters (analysis, loss->total, 0.15, 0));
 }
 
@@ -194,11 +198,62 @@ judge_account (Analysis *analysis, const Idle *idle, AccountId account, const ch
                              profpipe_event_get_name (analysis->device->work[gap->next]));
 }
 
+/* Any of the pauses may have been filled by work that was taken out. */
+static void
+judge_thinned (Analysis *analysis, const Idle *idle)
+{
+  g_autoptr (ProfpipeIntervals) pauses = profpipe_intervals_new ();
+
+  for (const Gap *gap = idle->gaps.all + 1; gap < idle->gaps.all + idle->gaps.length; gap++)
+    profpipe_intervals_add (pauses, gap->span.start, gap->span.end);
+
+  Loss loss = loss_from_intervals (pauses);
+  if (loss_matters (analysis, loss.total, 0.1, 0))
+    profpipe_finding_set_integer (
+        finding_add (analysis, "device-idle", &loss, "The trace was thinned, and shows no work",
+                     "Most events were taken out after the recording, so the device may have been "
+                     "busy then, and communication may have overlapped compute. Analyse the whole "
+                     "trace; to make one smaller, record fewer steps."),
+        "gaps", loss.count);
+}
+
+/* Says why much idle time got no finding. */
+static void
+excuse_idle (Analysis *analysis, const Idle *idle, gboolean has_findings)
+{
+  gint64 whole = analysis_get_whole (analysis);
+  gint64 lost = whole - intervals_total (analysis->device->busy);
+  g_autofree char *each = profpipe_format_duration (lost / analysis->rounds.count, 3);
+  g_autofree char *timing = profpipe_format_duration (idle->timing, 3);
+  g_autofree char *reason = NULL;
+
+  if (idle->timing > whole / 10)
+    reason = g_strdup_printf ("a loop of a few kernels is taken for a benchmark, so the %s of "
+                              "pauses after its own synchronisation are no loss",
+                              timing);
+  else if (has_findings || lost <= whole / 5)
+    return;
+  else if (analysis_is_toy (analysis))
+    reason = g_strdup ("the capture has too little work to judge its idle time; record several "
+                       "whole steps");
+  else
+    reason = g_strdup_printf ("the device idles for only %s in each round of the program's loop, "
+                              "and no one cause takes more than a healthy round loses; give each "
+                              "round more work to make that count less",
+                              each);
+  analysis_skip (analysis, "host-bound", reason);
+}
+
 void
 judge_idle (Analysis *analysis, const Idle *idle)
 {
   Loss input = loss_from_intervals (idle->accounts[ACCOUNT_INPUT].times);
+  guint n_before = analysis->n_findings;
 
+  if (profpipe_timeline_get_attribute (analysis->timeline, "thinned") != NULL) {
+    judge_thinned (analysis, idle);
+    return;
+  }
   judge_warm_up (analysis, idle);
   judge_host (analysis, idle);
   judge_input (analysis, &input, &idle->accounts[ACCOUNT_INPUT].ledger);
@@ -208,8 +263,29 @@ judge_idle (Analysis *analysis, const Idle *idle)
                  "Work that was already launched is held up", advise_on_held_work);
   judge_account (analysis, idle, ACCOUNT_UNKNOWN, "device-idle",
                  "The device is idle with no recorded cause", advise_on_unknown);
-  if (idle->timing > analysis_get_whole (analysis) / 10)
-    analysis_skip (analysis, "host-bound",
-                   "a loop of a few kernels is taken for a benchmark, so the pauses after its own "
-                   "synchronisation are no loss");
+  excuse_idle (analysis, idle, analysis->n_findings > n_before);
+}
+
+void
+describe_lone_host (Analysis *analysis)
+{
+  g_autoptr (ProfpipeTally) operators = profpipe_tally_new ();
+
+  for (ProfpipeEvent event = { 0 };
+       device_next (NULL, analysis->timeline, ROLE (OPERATOR), &event);)
+    profpipe_tally_add_interned (operators, profpipe_event_get_name (event), NULL,
+                                 profpipe_event_get_duration (event));
+  if (profpipe_tally_get_length (operators) == 0)
+    return;
+
+  const char *longest = NULL;
+  g_autofree char *time =
+      profpipe_format_duration (profpipe_tally_get (operators, 0, &longest, NULL, NULL), 3);
+  g_autofree char *name = format_name (longest);
+  g_autofree char *reason = g_strdup_printf (
+      "only the host was recorded, where %s takes most time (%s); %s", name, time,
+      profpipe_context_has_health (analysis->context, PROFPIPE_HEALTH_NO_KERNEL)
+          ? "it launches kernels, so check that the profiler may trace the device"
+          : "if a device should do that work, put the model on it and record its activity too");
+  analysis_skip (analysis, "host-bound", reason);
 }

@@ -276,6 +276,7 @@ analyse_idle (Analysis *self)
     Loss fetches = loss_from_intervals (self->facts->fetches);
 
     judge_input (self, &fetches, NULL);
+    describe_lone_host (self);
     return;
   }
 

@@ -37,6 +37,9 @@ typedef struct {
 /* Adds the findings on all causes. */
 void judge_idle (Analysis *analysis, const Idle *idle);
 
+/* Without a device, says where the host's time goes and what to record. */
+void describe_lone_host (Analysis *analysis);
+
 #define ADVICE_ON_CAPTURE                                                                          \
   "A graph is being captured, so launches run no kernels, by design. That is no bottleneck: "      \
   "record the steps that replay the graph."

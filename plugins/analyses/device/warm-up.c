@@ -74,6 +74,28 @@ mark_early_stalls (const Analysis *analysis, Gaps *gaps)
                  gap_get_early (gap) > usual;
 }
 
+static gint64
+measure_beside_fetches (const Analysis *analysis, const Gaps *gaps, const Gap *gap)
+{
+  return gap_get_early (gap) - profpipe_intervals_measure (analysis->facts->fetches,
+                                                           gap->span.start + gaps->skew,
+                                                           gap->split + gaps->skew);
+}
+
+/* Long waits for a loader must not hide a start that is slow for another reason. */
+static void
+mark_stalls_beside_input (const Analysis *analysis, Gaps *gaps)
+{
+  gint64 usual = 0;
+
+  for (const Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++)
+    if (gap_get_early (gap) > usual && !is_early (analysis, gap))
+      usual = MAX (usual, measure_beside_fetches (analysis, gaps, gap));
+  for (Gap *gap = gaps->all + 1; gap < gaps->all + gaps->length; gap++)
+    gap->once |= gap->first_run && gap_get_early (gap) >= STALL && is_early (analysis, gap) &&
+                 measure_beside_fetches (analysis, gaps, gap) >= MAX (STALL, STANDS_OUT * usual);
+}
+
 static void
 mark_lone_stall (Gaps *gaps)
 {
@@ -155,6 +177,8 @@ warm_up_mark (const Analysis *analysis, Gaps *gaps)
     mark_first_launches (gaps);
     if (loops)
       mark_early_stalls (analysis, gaps);
+    if (loops && intervals_total (analysis->facts->fetches) > 0)
+      mark_stalls_beside_input (analysis, gaps);
     if (loops && rounds->count > 2)
       mark_lone_stall (gaps);
   }

@@ -10,6 +10,8 @@
 #define LEAST_NARROW_KERNEL (100 * MICROSECOND)
 #define MOST_NARROW_SHARE 0.25
 #define LEAST_FALLBACK_PER_STEP (3 * MILLISECOND)
+/* The matrix units are two to sixteen times as fast. */
+#define SHORTER_TYPE_GAIN 0.5
 #define THROTTLED 0.95
 
 static const struct {
@@ -107,6 +109,50 @@ void
 judge_idle_units (const Judge *self)
 {
   judge_fault (self, FAULT_IDLE_UNITS);
+}
+
+/* A source gives a kernel the precision float32 if it passes the matrix units over. That needs no
+ * shapes, so it also holds for the kernels of a graph. */
+void
+judge_precision (const Judge *self)
+{
+  g_auto (Loss) loss = { 0 };
+  g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
+  g_autoptr (GHashTable) precisions = g_hash_table_new (NULL, NULL); /* by the kernel's name */
+
+  for (gsize i = 0; i < self->device->n_work; i++) {
+    ProfpipeEvent kernel = self->device->events[i];
+    const char *name = profpipe_event_get_name (kernel);
+
+    if (self->device->work[i].category != KERNEL_CLASS_PRODUCT || !is_open (self, i) ||
+        get_duration (self, i) < 5 * SHORT_CALL)
+      continue;
+
+    const char *precision = g_hash_table_lookup (precisions, name);
+    if (precision == NULL) {
+      precision = profpipe_event_get_text (kernel, PROFPIPE_FIELD_PRECISION);
+      g_hash_table_insert (precisions, (gpointer) name, (gpointer) precision);
+    }
+    if (!g_str_equal (precision, "float32"))
+      continue;
+    loss_add (&loss, self, i, SHORTER_TYPE_GAIN);
+    profpipe_tally_add_interned (kernels, name, NULL, self->alone[i]);
+  }
+  if (!gain_matters (self, loss.gain, 0.15))
+    return;
+
+  const char *worst = NULL;
+  g_autofree char *subject =
+      g_strdup_printf ("Products in float32 take %.0f%% of the compute and use no tensor cores",
+                       MIN (100 * loss.total / self->compute, 100));
+  ProfpipeFinding *finding =
+      loss_report (&loss, self, UNDERUSED, subject,
+                   "If the model bears less precision, run it in bfloat16 (torch.autocast), or "
+                   "allow TF32 with torch.set_float32_matmul_precision(\"high\").");
+  profpipe_tally_get (kernels, 0, &worst, NULL, NULL);
+  profpipe_finding_set_text (finding, "kernel", worst);
+  profpipe_finding_set_text (finding, "unit", "precision");
+  profpipe_finding_set_real (finding, "ratio", loss.total / self->compute);
 }
 
 static double

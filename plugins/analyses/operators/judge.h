@@ -64,5 +64,6 @@ void judge_wrong_units (const Judge *self);
 void judge_layout (const Judge *self);
 void judge_blocks (const Judge *self);
 void judge_roofline (const Judge *self);
+void judge_precision (const Judge *self);
 void judge_idle_units (const Judge *self);
 void judge_clock (const Judge *self);

@@ -7,6 +7,8 @@
 #define MOST_TRIALS 12
 /* So many names that recur are more than a layer has, whatever set-up came before them. */
 #define NAMES_OF_A_MODEL 30
+/* Kernels that were queued follow each other in less, in nanoseconds. */
+#define PAUSE 30000
 
 static ProfpipeEvent
 find_issuer (ProfpipeTimeline *timeline, ProfpipeEvent kernel, gint64 *time)
@@ -245,6 +247,35 @@ is_better (guint32 n_regular, guint n_rounds, guint32 rival_regular, guint rival
   return n_regular * 0.95 > rival_regular;
 }
 
+static gboolean
+follows_at_once (const Sequence *self, gsize place)
+{
+  ProfpipeEvent before = self->issues[place - 1].issuer;
+
+  return profpipe_event_get_role (before) == PROFPIPE_ROLE_COMPUTE &&
+         self->issues[place].time - profpipe_event_get_end (before) < PAUSE;
+}
+
+/* Where only kernels were recorded, one pass through a model is known by its head: no pause parts
+ * the rounds, and a new kernel follows the last just as closely. */
+static gboolean
+are_layers (const Sequence *self, const GArray *cuts)
+{
+  const gsize *at = (const gsize *) cuts->data;
+  guint32 last_name = 0;
+
+  for (guint i = 1; i < cuts->len; i++)
+    if (!follows_at_once (self, at[i]))
+      return FALSE;
+  /* Names are numbered as they first appear. */
+  for (gsize i = 0; i < at[cuts->len - 1]; i++)
+    last_name = MAX (last_name, self->issues[i].name);
+  for (gsize i = at[cuts->len - 1]; i < self->length && follows_at_once (self, i); i++)
+    if (self->issues[i].name > last_name)
+      return TRUE;
+  return FALSE;
+}
+
 GArray *
 sequence_find_rounds (const Sequence *self)
 {
@@ -268,7 +299,10 @@ sequence_find_rounds (const Sequence *self)
   if (best != NULL) {
     gsize end = find_end (self, best);
 
-    g_array_append_val (best, end);
+    if (are_layers (self, best))
+      g_clear_pointer (&best, g_array_unref);
+    else
+      g_array_append_val (best, end);
   }
   return best;
 }

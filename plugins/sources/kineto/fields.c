@@ -98,6 +98,19 @@ uses_tfloat32 (const char *kernel)
   return FALSE;
 }
 
+/* NVIDIA's products for the plain float32 units, of the generations whose tensor cores have TF32. */
+static gboolean
+avoids_tensor_cores (const char *kernel)
+{
+  static const char *const marks[] = { "ampere_sgemm_", "cutlass_80_simt_sgemm_",
+                                       "_xmma_gemm_f32f32_f32f32_" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (strstr (kernel, marks[i]) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 read_text (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
 {
@@ -112,6 +125,8 @@ read_text (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *
     append_blocks (text, segment, row);
   else if (field == PROFPIPE_FIELD_PRECISION && uses_tfloat32 (profpipe_event_get_name (event)))
     g_string_append (text, "tfloat32");
+  else if (field == PROFPIPE_FIELD_PRECISION && avoids_tensor_cores (profpipe_event_get_name (event)))
+    g_string_append (text, "float32");
 }
 
 void

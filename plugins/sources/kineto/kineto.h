@@ -57,6 +57,7 @@ void kineto_find_origins (KinetoTrace *trace);
 void kineto_fill_fields (KinetoTrace *trace);
 void kineto_read_header (KinetoTrace *trace, const char *header);
 void kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless);
+void kineto_detect_thinning (const KinetoTrace *trace);
 void kineto_describe_collectives (KinetoTrace *trace, const char *header);
 void kineto_tabulate_memory (KinetoTrace *trace);
 

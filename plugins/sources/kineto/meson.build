@@ -12,6 +12,7 @@ plugin_specs += {
       'parser.c',
       'plugin.c',
       'roles.c',
+      'thinning.c',
       'unknown.c',
     ),
     'dependencies': common_dep,

@@ -138,6 +138,7 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   trace.operators = operators;
   trace.launch_times = launch_times;
   kineto_link_launches (&trace, self->launchless == LAUNCHLESS_IGNORE);
+  kineto_detect_thinning (&trace);
   kineto_describe_collectives (&trace, header);
   kineto_tabulate_memory (&trace);
 

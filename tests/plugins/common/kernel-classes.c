@@ -21,6 +21,8 @@ test_bundled (void)
     { "copy", "MEMORY_COPY_HOST_TO_DEVICE" },
     { "product", "Cijk_Alik_Bljk_BBS_BH_MT256x192x64_MI16x16x1" },
     { "product", "ampere_sgemm_128x64_nn" },
+    { "product", "void mul_mat_q<(ggml_type)12, 128, false>(char const*)" },
+    { "norm", "_ZN7ck_tile6kentryILi1ENS_12Rmsnorm2dFwdILNS_23Rmsnorm2dFusedQuantEnumE0EEEEEv" },
     { "convolution", "sm90_xmma_fprop_implicit_gemm_bf16" },
     { "attention", "void pytorch_flash::flash_fwd_kernel<cutlass::bfloat16_t>(Params)" },
     { "norm", "void at::native::(anonymous namespace)::vectorized_layer_norm_kernel<float>(int)" },

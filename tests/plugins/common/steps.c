@@ -358,10 +358,26 @@ test_kernel_names (void)
   }
 }
 
+/* Eight rounds back to back, and then a new kernel: at once it is a model's head. */
+static void
+test_layers (void)
+{
+  for (int pause = 0; pause <= 500; pause += 500) {
+    Trace trace = trace_make ();
+
+    for (int i = 0; i < 48; i++)
+      add_event (&trace, "kernel", test_format ("inner%d", i % 6), 100 * i, 98);
+    add_event (&trace, "kernel", "head", 4800 + pause, 98);
+    g_assert_cmpint (test_count (list_steps (trace_write (&trace, "trace.json"), NULL, NULL), ":"),
+                     ==, pause > 0 ? 8 : 0);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
+  g_test_add_func ("/steps/layers", test_layers);
   g_test_add_func ("/steps/serving/names", test_serving_names);
   g_test_add_func ("/steps/serving/nested-markers", test_serving);
   g_test_add_func ("/steps/serving/in-profiler-steps", test_serving_in_profiler_steps);

@@ -20,6 +20,16 @@ get_advice (JsonNode *summary)
   return text (summary, "findings.0.advice");
 }
 
+/* What the closing screen says under "Findings: none". */
+static const char *
+get_excuse (JsonNode *summary)
+{
+  for (guint i = 0; i < length (summary, "not_analysed"); i++)
+    if (g_str_equal (text (summary, test_format ("not_analysed.%u.analysis", i)), "host-bound"))
+      return text (summary, test_format ("not_analysed.%u.reason", i));
+  return "";
+}
+
 static void
 test_blocking_calls (void)
 {
@@ -260,8 +270,78 @@ test_benchmark (void)
       if (with_steps)
         ADD (scene, STEP, thread, "step", start, start + 5 * MS);
     }
-    g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, with_steps ? "host-bound" : "");
+    JsonNode *summary = scene_analyse (scene);
+    g_assert_cmpstr (finding_ids (summary), ==, with_steps ? "host-bound" : "");
+    if (!with_steps)
+      assert_contains (get_excuse (summary), "taken for a benchmark");
   }
+}
+
+/* Steps of 400 us, half of it idle: before each of ten kernels, or all at the turn. */
+static void
+test_tiny_steps (void)
+{
+  for (int at_turn = 0; at_turn <= 1; at_turn++) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    for (gint64 step = 0; step < 4; step++) {
+      gint64 start = step * 400 * US;
+
+      ADD (scene, STEP, thread, "step", start, start + 400 * US);
+      for (gint64 i = 0; i < 10; i++) {
+        gint64 time = start + (at_turn ? 200 + i * 20 : 20 + i * 40) * US;
+
+        scene_launch (scene, "add", time - 1, time, time + 20 * US);
+      }
+    }
+    JsonNode *summary = scene_analyse (scene);
+    g_assert_cmpstr (finding_ids (summary), ==, at_turn ? "" : "host-bound");
+    if (at_turn)
+      assert_contains (get_excuse (summary), "only 150 µs in each round");
+    else
+      g_assert_cmpstr (get_excuse (summary), ==, "");
+  }
+}
+
+static void
+test_lone_host (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  ADD (scene, OPERATOR, thread, "relu", 0, MS);
+  ADD (scene, OPERATOR, thread, "conv", MS, 4 * MS);
+  ADD (scene, OPERATOR, thread, "relu", 4 * MS, 5 * MS);
+  assert_contains (get_excuse (scene_analyse (scene)), "conv takes most time (3.00 ms)");
+}
+
+/* Each fetch takes 50 ms, and the first convolution 100 ms more. */
+static void
+test_cold_start_with_slow_loader (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+  gint64 now = 0;
+
+  for (int step = 0; step < 8; step++) {
+    gint64 fetched = now + 50 * MS, ready = fetched + MS + (step == 0 ? 100 * MS : 0);
+
+    ADD (scene, DATA, thread, "fetch", now, fetched);
+    scene_launch (scene, "cast", fetched - 1, fetched, fetched + MS);
+    scene_launch (scene, "conv", ready - 1, ready, ready + 10 * MS);
+    now = ready + 10 * MS;
+  }
+  g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, "input-bound warm-up");
+}
+
+static void
+test_work_on_host (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  for (gint64 start = 0; start < 3 * PERIOD; start += PERIOD) {
+    add_slow_step (scene, start);
+    ADD (scene, OPERATOR, thread, "aten::normal_", start, start + 14 * MS);
+  }
+  assert_contains (get_advice (scene_analyse (scene)), "make them on the device");
 }
 
 /* One kernel of 8 us, which the host issues every 7 or 10 us. */
@@ -380,6 +460,10 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/advice-fits", test_advice_fits);
   g_test_add_func ("/analysis/host/short-steps", test_short_steps);
   g_test_add_func ("/analysis/host/benchmark", test_benchmark);
+  g_test_add_func ("/analysis/host/tiny-steps", test_tiny_steps);
+  g_test_add_func ("/analysis/host/lone-host", test_lone_host);
+  g_test_add_func ("/analysis/host/cold-start-with-slow-loader", test_cold_start_with_slow_loader);
+  g_test_add_func ("/analysis/host/work-on-host", test_work_on_host);
   g_test_add_func ("/analysis/host/slow-loop", test_slow_loop);
   g_test_add_func ("/analysis/host/short-kernels-in-batches", test_short_kernels_in_batches);
   g_test_add_func ("/analysis/host/unlinked-copy", test_unlinked_copy);

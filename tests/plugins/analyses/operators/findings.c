@@ -52,6 +52,58 @@ test_shared_device (void)
   }
 }
 
+/* No operator is needed, so the kernels of a graph are judged too. */
+static void
+test_full_precision (void)
+{
+  static const struct {
+    const char *kernel;
+    gint64 duration, rest;
+    const char *ids;
+  } cases[] = {
+    { "ampere_sgemm_128x64_tn", 600, 400, "underused-hardware" },
+    { "ampere_sgemm_128x64_tn", 200, 800, "" },
+    { "ampere_sgemm_128x64_tn", 30, 1, "" },
+    { "cutlass_80_tensorop_s1688gemm", 600, 400, "" },
+    { "maxwell_sgemm_128x64_tn", 600, 400, "" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Workload) workload = workload_new ("'name':'Acme 9000'");
+
+    for (int call = 0; call < 100; call++) {
+      workload_launch (workload, cases[i].kernel, cases[i].duration, "");
+      workload_launch (workload, "rest", cases[i].rest, "");
+    }
+    g_assert_cmpstr (show_findings (workload_analyse (workload, NULL)), ==, cases[i].ids);
+    if (i > 0)
+      continue;
+    assert_member (workload->harness, "findings.0.evidence.unit", "precision");
+    assert_gain (workload->harness, 29999, 30001);
+  }
+}
+
+/* Only holes in the numbers of both operators and launches show that work was taken out. */
+static void
+test_thinned (void)
+{
+  for (int holes = 0; holes < 4; holes++) {
+    g_autoptr (Workload) workload = workload_new (MI300X);
+
+    for (int call = 0; call < 200; call++) {
+      workload_enter (workload, "cpu_op", "aten::add",
+                      test_format ("'Ev Idx':%d", call * (holes & 1 ? 100 : 1)));
+      workload->n_launches += holes & 2 ? 100 : 0;
+      workload_launch (workload, "add", 100, "");
+      workload_leave (workload);
+      workload->device_time += 5000;
+    }
+    stage_run (workload_read (workload), "analysis", NULL);
+    g_assert_cmpstr (show_findings (workload->harness), ==,
+                     holes == 3 ? "device-idle" : "device-stalls");
+  }
+}
+
 static void
 add_attention (Workload *workload, const char *softmax, int keys)
 {
@@ -196,6 +248,8 @@ add_finding_tests (void)
 {
   g_test_add_func ("/operators/findings/inefficient", test_inefficient);
   g_test_add_func ("/operators/findings/shared-device", test_shared_device);
+  g_test_add_func ("/operators/findings/full-precision", test_full_precision);
+  g_test_add_func ("/operators/findings/thinned", test_thinned);
   g_test_add_func ("/operators/findings/attention", test_attention);
   g_test_add_func ("/operators/findings/attention-by-name", test_attention_by_name);
   g_test_add_func ("/operators/findings/no-attention", test_no_attention);
