@@ -261,6 +261,12 @@ advise (const ProfpipeCluster *self, const Rank *rank, const Traffic *traffic)
     g_string_append (advice,
                      "The collectives run on the host, and are not matched between ranks. Use the "
                      "device's own library for tensors that lie on it, or send less often.");
+  else if (self->explained == 0 && rank->waited > traffic->total / 4 * 3 &&
+           heaviest != PARALLELISM_PIPELINE && heaviest != PARALLELISM_EXPERT)
+    g_string_append (advice,
+                     "The ranks reach the collectives at different times, so sending less gains "
+                     "little. Even out their hosts and their input, and record several steps, as "
+                     "ranks begin a recording at different moments.");
   else if (traffic->by_kind[KIND_BROADCAST] > traffic->total / 2)
     g_string_append (advice,
                      "Most of it is broadcasts. Send what does not change only once, and the "

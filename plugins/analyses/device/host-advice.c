@@ -5,6 +5,7 @@
 
 /* About what a tracer adds to each Python call. */
 #define FRAME_COST (2 * MICROSECOND)
+#define MANY_OPERATORS 8
 
 static const char *const cures[N_BLOCKING_KINDS] = {
   [HOST_KIND_ALLOCATION] =
@@ -127,6 +128,28 @@ pauses_for_long (const Account *account)
   return in_stalls > account->ledger.total / 2;
 }
 
+/* Stalls within many different operators, of which none stands out, are not those operators' own. */
+static gboolean
+stalls_anywhere (const Account *account)
+{
+  g_autoptr (GHashTable) operators = g_hash_table_new (NULL, NULL);
+  gint64 in_stalls = 0;
+
+  for (guint i = 0; i < account->ledger.entries->len; i++) {
+    const Entry *entry = account->ledger.entries->pdata[i];
+    gint64 longest = span_length (entry->longest);
+
+    if (entry->place.kind != HOST_KIND_PLAIN || entry->place.operator_name == NULL ||
+        longest < STALL)
+      continue;
+    g_hash_table_add (operators, (gpointer) entry->place.operator_name);
+    in_stalls += entry->total;
+    if (entry->total > account->ledger.total / 3)
+      return FALSE;
+  }
+  return g_hash_table_size (operators) >= MANY_OPERATORS && in_stalls > account->ledger.total / 2;
+}
+
 /* Where most of the time passed in nothing that was recorded, says how to see it. */
 static void
 say_what_to_record (GString *advice, const Analysis *analysis, const Account *account)
@@ -204,7 +227,11 @@ advise_on_host (const Analysis *analysis, const Idle *idle, Culprit *culprit)
   gboolean waits = blame_waits (advice, idle);
   HostKind lesser = ledger_find_kind (ledger, 0.2);
 
-  if (pauses_for_long (account)) {
+  if (pauses_for_long (account) && stalls_anywhere (account)) {
+    say (advice, "The host stalls for milliseconds within many different operators. Unless these "
+                 "run for the first time or on the host, the thread is losing its core: give each "
+                 "process cores of its own, and look for a CPU quota or too many threads.");
+  } else if (pauses_for_long (account)) {
     say (advice, "The host pauses for long at a time: make that code faster, move it out of the "
                  "step, or let another thread or process do it while the device works.");
     if (culprit->total > ledger->total / 2 && culprit->place.operator_name != NULL &&

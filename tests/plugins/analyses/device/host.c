@@ -344,6 +344,22 @@ test_work_on_host (void)
   assert_contains (get_advice (scene_analyse (scene)), "make them on the device");
 }
 
+static void
+test_stalls_anywhere (void)
+{
+  for (int n_names = 2; n_names <= 12; n_names += 10) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    for (int step = 0; step < 12; step++) {
+      add_slow_step (scene, step * PERIOD);
+      ADD (scene, OPERATOR, thread, test_format ("view%d", step % n_names), step * PERIOD,
+           step * PERIOD + 14 * MS);
+    }
+    assert_contains (get_advice (scene_analyse (scene)),
+                     n_names > 2 ? "losing its core" : "make that code faster");
+  }
+}
+
 /* One kernel of 8 us, which the host issues every 7 or 10 us. */
 static void
 test_slow_loop (void)
@@ -464,6 +480,7 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/lone-host", test_lone_host);
   g_test_add_func ("/analysis/host/cold-start-with-slow-loader", test_cold_start_with_slow_loader);
   g_test_add_func ("/analysis/host/work-on-host", test_work_on_host);
+  g_test_add_func ("/analysis/host/stalls-anywhere", test_stalls_anywhere);
   g_test_add_func ("/analysis/host/slow-loop", test_slow_loop);
   g_test_add_func ("/analysis/host/short-kernels-in-batches", test_short_kernels_in_batches);
   g_test_add_func ("/analysis/host/unlinked-copy", test_unlinked_copy);
