@@ -128,7 +128,8 @@ pauses_for_long (const Account *account)
   return in_stalls > account->ledger.total / 2;
 }
 
-/* Stalls within many different operators, of which none stands out, are not those operators' own. */
+/* Stalls within many different operators, of which none stands out, are not those operators' own.
+ */
 static gboolean
 stalls_anywhere (const Account *account)
 {

@@ -113,8 +113,8 @@ void
 judge_devices (Study *self)
 {
   static void (*const rules[]) (const Judge *) = {
-    judge_attention, judge_wrong_units, judge_layout, judge_blocks,
-    judge_roofline,  judge_precision, judge_idle_units,  judge_clock,
+    judge_attention, judge_wrong_units, judge_layout,     judge_blocks,
+    judge_roofline,  judge_precision,   judge_idle_units, judge_clock,
   };
   Counters *counters = counters_read (self);
 

@@ -98,7 +98,8 @@ uses_tfloat32 (const char *kernel)
   return FALSE;
 }
 
-/* NVIDIA's products for the plain float32 units, of the generations whose tensor cores have TF32. */
+/* NVIDIA's products for the plain float32 units, of the generations whose tensor cores have TF32.
+ */
 static gboolean
 avoids_tensor_cores (const char *kernel)
 {
@@ -125,7 +126,8 @@ read_text (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *
     append_blocks (text, segment, row);
   else if (field == PROFPIPE_FIELD_PRECISION && uses_tfloat32 (profpipe_event_get_name (event)))
     g_string_append (text, "tfloat32");
-  else if (field == PROFPIPE_FIELD_PRECISION && avoids_tensor_cores (profpipe_event_get_name (event)))
+  else if (field == PROFPIPE_FIELD_PRECISION &&
+           avoids_tensor_cores (profpipe_event_get_name (event)))
     g_string_append (text, "float32");
 }
 

@@ -231,6 +231,40 @@ test_real_bandwidth (void)
   assert_lacks (test_read (test_path ("out"), "summary.json"), "slow-collective");
 }
 
+/* In each of eight steps another rank is 8 ms late for an all-reduce of 0.2 ms. */
+static void
+test_late_by_turns (void)
+{
+  Traces traces = { .n_ranks = 4 };
+
+  for (guint rank = 0; rank < 4; rank++) {
+    for (gint64 step = 0, start = 0; step < 8; step++, start += 18200) {
+      gint64 ready = start + (step % 4 == rank ? 18000 : 10000);
+
+      traces_step (&traces, rank, (int) step + 1, start, start + 18200);
+      traces_compute (&traces, rank, start, ready);
+      traces_communicate (&traces, rank, &gradients, ready, start + 18200);
+    }
+  }
+  traces_write (&traces, "job");
+  job_analyse ("job");
+  assert_contains (job_get ("out", "findings/0/advice"), "at different times");
+}
+
+/* Without a finding, the screen says why the device may idle, and what it runs. */
+static void
+test_silence_explained (void)
+{
+  Traces traces = { .n_ranks = 1 };
+
+  traces_add (&traces, 0, "kernel", "gemm", 0, 75, "\"correlation\":1");
+  traces_add (&traces, 0, "kernel", "softmax", 275, 300, "\"correlation\":2");
+  traces_write (&traces, "job");
+  assert_contains (test_profpipe ("job/rank0.json", "-o", "out").out,
+                   "Findings: none\n     The capture has too little work to judge its idle time; "
+                   "record several\n     whole steps.\nKernel time: product 75%, softmax 25%\n");
+}
+
 static void
 test_nothing_compared (void)
 {
@@ -273,6 +307,8 @@ add_group_tests (void)
   g_test_add_func ("/cluster/groups/parallelism", test_parallelism);
   g_test_add_func ("/cluster/groups/older-trace", test_older_trace);
   g_test_add_func ("/cluster/groups/real-bandwidth", test_real_bandwidth);
+  g_test_add_func ("/cluster/groups/late-by-turns", test_late_by_turns);
+  g_test_add_func ("/cluster/groups/silence-explained", test_silence_explained);
   g_test_add_func ("/cluster/groups/nothing-compared", test_nothing_compared);
   g_test_add_func ("/cluster/groups/no-waiting-alone", test_no_waiting_alone);
 }
