@@ -63,7 +63,7 @@ prepare_task (ProfpipeBatch *self, ProfpipeTask *task, ProfpipePipeline *pipelin
   /* Without that hook, the cluster step says that the digests are missing. */
   if (self->tasks->len > 1) {
     profpipe_pipeline_add_hook (pipeline, "rank-digest", NULL);
-    profpipe_pipeline_set_option (pipeline, "analysis", "in-job", "true", NULL);
+    profpipe_pipeline_set_option (pipeline, NULL, "in-job", "true", NULL);
   }
 
   g_auto (GStrv) named = profpipe_pipeline_list_option_paths (pipeline);

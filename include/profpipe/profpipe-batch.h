@@ -10,8 +10,8 @@ G_BEGIN_DECLS
  *
  * The product of the cluster step that holds a [class@Profpipe.Table] with a row for each rank:
  * `rank`; `results`, its result folder, escaped as in a URI and fit for
- * [method@Profpipe.Context.open_input]; `offset_ns`, which brings its times on the job's clock; and
- * `start_ns`, when its device begins on that clock.
+ * [method@Profpipe.Context.open_input]; `offset_ns`, which brings its times on the job's clock;
+ * `aligned`, 0 if that is unknown; and `start_ns`, when its device begins on that clock.
  *
  * If the ranks run a hook `NAME` and a hook `job-NAME` is installed that needs this product, the
  * cluster step runs the latter, with those of the former's options that it has too.

@@ -7,6 +7,10 @@
 #define MAX_RANK 9999999
 #define MAX_LISTED_RANKS (1 << 17)
 
+/* A table with a row for each rank of a merged capture: `rank`; `device`, its place in the list of
+ * the product `breakdown`; and `offset_ns` and `aligned`, as in PROFPIPE_PRODUCT_JOB_RANKS. */
+#define PRODUCT_MERGED_RANKS "merged-ranks"
+
 /* `ranks` holds gint64. Their order is kept. */
 char *rank_list_format (const GArray *ranks);
 

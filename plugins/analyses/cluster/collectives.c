@@ -3,6 +3,8 @@
  * comparison that a folder of ranks gets. */
 #include "collectives.h"
 
+#include "rank-lists.h"
+
 typedef struct {
   GObject parent;
   double link_speed;
@@ -28,11 +30,11 @@ name_device (ProfpipeDevice *device)
 }
 
 /* Devices are ranks if each has its own. Devices that state none are so if they all communicate,
- * and are numbered in order. */
+ * and are numbered in order. `working` gets the device of each rank. */
 static void
-add_devices (ProfpipeCluster *self, ProfpipeContext *context, ProfpipeDevices *devices)
+add_devices (ProfpipeCluster *self, ProfpipeContext *context, ProfpipeDevices *devices,
+             GPtrArray *working)
 {
-  g_autoptr (GPtrArray) working = g_ptr_array_new ();
   GPtrArray *all = profpipe_devices_list (devices);
   gboolean stated = TRUE;
   guint n_communicating = 0;
@@ -63,6 +65,30 @@ add_devices (ProfpipeCluster *self, ProfpipeContext *context, ProfpipeDevices *d
   }
 }
 
+static void
+offer_ranks (const ProfpipeCluster *self, ProfpipeContext *context, GPtrArray *working)
+{
+  GPtrArray *all = profpipe_devices_list (profpipe_context_get_devices (context));
+  g_autoptr (ProfpipeTable) table = profpipe_table_new_typed (PRODUCT_MERGED_RANKS, NULL);
+  int number = profpipe_table_add_column (table, "rank", PROFPIPE_COLUMN_INTEGER);
+  int device = profpipe_table_add_column (table, "device", PROFPIPE_COLUMN_INTEGER);
+  int offset = profpipe_table_add_column (table, "offset_ns", PROFPIPE_COLUMN_NANOSECONDS);
+  int aligned = profpipe_table_add_column (table, "aligned", PROFPIPE_COLUMN_INTEGER);
+
+  for (guint i = 0, place = 0; i < self->ranks->len; i++) {
+    const Rank *rank = self->ranks->pdata[i];
+
+    while (all->pdata[place] != working->pdata[i])
+      place++;
+    profpipe_table_begin_row (table);
+    profpipe_table_set_integer (table, number, rank->number);
+    profpipe_table_set_integer (table, device, place);
+    profpipe_table_set_integer (table, offset, rank->offset);
+    profpipe_table_set_integer (table, aligned, rank->aligned);
+  }
+  profpipe_context_add (context, PRODUCT_MERGED_RANKS, table);
+}
+
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
@@ -70,13 +96,14 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   g_autoptr (ProfpipeCluster) self = g_object_new (PROFPIPE_TYPE_CLUSTER, NULL);
   g_autoptr (ProfpipeFindings) findings = profpipe_findings_new ();
   g_autoptr (JsonObject) members = json_object_new ();
+  g_autoptr (GPtrArray) working = g_ptr_array_new ();
   Rank *summarised = devices == NULL ? rank_summarise (self, context, NULL) : NULL;
 
   if (summarised != NULL) {
     g_ptr_array_add (self->ranks, summarised);
     rank_report_summaries (summarised, members, findings);
   } else if (devices != NULL) {
-    add_devices (self, context, devices);
+    add_devices (self, context, devices, working);
   }
 
   const char *obstacle = self->obstacle;
@@ -99,6 +126,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     cluster_find_slow_ranks (self, &link, findings);
     cluster_claim_waits (self, findings);
     cluster_describe (self, members);
+    offer_ranks (self, context, working);
     if (self->obstacle != NULL)
       profpipe_findings_skip (findings, "slow_rank", self->obstacle);
   } else {
@@ -125,6 +153,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_COLLECTIVES);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PRODUCT_MERGED_RANKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_FINDINGS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");

@@ -101,6 +101,7 @@ tabulate_ranks (const ProfpipeCluster *self)
   int number = profpipe_table_add_column (table, "rank", PROFPIPE_COLUMN_INTEGER);
   int results = profpipe_table_add_column (table, "results", PROFPIPE_COLUMN_TEXT);
   int offset = profpipe_table_add_column (table, "offset_ns", PROFPIPE_COLUMN_NANOSECONDS);
+  int aligned = profpipe_table_add_column (table, "aligned", PROFPIPE_COLUMN_INTEGER);
   int start = profpipe_table_add_column (table, "start_ns", PROFPIPE_COLUMN_NANOSECONDS);
 
   for (guint i = 0; i < self->ranks->len; i++) {
@@ -111,6 +112,7 @@ tabulate_ranks (const ProfpipeCluster *self)
     profpipe_table_set_integer (table, number, rank->number);
     profpipe_table_set_text (table, results, escaped);
     profpipe_table_set_integer (table, offset, rank->offset);
+    profpipe_table_set_integer (table, aligned, rank->aligned);
     profpipe_table_set_integer (table, start, add_capped (rank->start, rank->offset));
   }
   return table;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "events.h"
 
+#include "members.h"
+
 #include <string.h>
 
 static void
@@ -12,6 +14,7 @@ init_part (Part *part, ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   part->columns = profpipe_segment_peek_columns (segment);
   part->n_rows = profpipe_segment_get_n_events (segment);
   part->hidden = g_new (guint8, n_tracks);
+  part->shifts = g_new0 (gint64, n_tracks);
   for (guint32 track = 0; track < n_tracks; track++)
     part->hidden[track] = profpipe_segment_is_track_hidden (segment, track);
   part->overlays = g_ptr_array_ref (profpipe_timeline_get_overlays (timeline, segment));
@@ -36,6 +39,10 @@ sort_events (Events *self)
   for (const Part *part = self->parts; part < self->parts + self->n_parts; part++) {
     for (guint32 row = 0; row < part->n_rows; row++) {
       self->starts[part->first + row] = part->columns->starts[row];
+      if (part->shifts[part->columns->tracks[row]] != 0)
+        self->starts[part->first + row] = CLAMP (
+            add_capped (part->columns->starts[row], part->shifts[part->columns->tracks[row]]),
+            -PROFPIPE_TIME_LIMIT, PROFPIPE_TIME_LIMIT);
       if (part->columns->kinds[row] <= PROFPIPE_KIND_COUNTER &&
           !part->hidden[part->columns->tracks[row]])
         self->order[self->n_drawn++] = part->first + row;
@@ -63,7 +70,7 @@ find_part (Events *self, ProfpipeSegment *segment)
 
 /* An arrow joins slices or instants. From any other moment it moves to the slice around that. */
 static guint32
-find_arrow_end (const Events *self, Part *part, guint32 row)
+find_arrow_end (Part *part, guint32 row)
 {
   if (part->hidden[part->columns->tracks[row]])
     return PROFPIPE_NONE;
@@ -71,7 +78,7 @@ find_arrow_end (const Events *self, Part *part, guint32 row)
     if (part->slices == NULL)
       part->slices = profpipe_index_new_for_roles (part->segment, G_MAXUINT32);
     row = profpipe_index_find_innermost (part->slices, part->columns->tracks[row],
-                                         self->starts[part->first + row]);
+                                         part->columns->starts[row]);
   }
   return row != PROFPIPE_NONE ? part->first + row : PROFPIPE_NONE;
 }
@@ -113,7 +120,7 @@ add_arrows (Events *self, ProfpipeLinks *links, gboolean only_new)
     guint32 ends[2];
     profpipe_links_get (links, i, &ends[0], &ends[1]);
     for (guint side = 0; side < 2; side++)
-      ends[side] = find_arrow_end (self, parts[side], ends[side]);
+      ends[side] = find_arrow_end (parts[side], ends[side]);
     if (ends[0] == PROFPIPE_NONE || ends[1] == PROFPIPE_NONE || ends[0] == ends[1] ||
         (only_new && is_joined (self, ends[0], ends[1])))
       continue;
@@ -198,9 +205,39 @@ events_init (Events *self, ProfpipeTimeline *timeline, GError **error)
   self->order = profpipe_storage_new (guint32, n_events + 1);
   self->first_end = profpipe_storage_new (guint32, n_events + 1);
   memset (self->first_end, 0xff, n_events * sizeof (guint32));
+  return TRUE;
+}
+
+static void
+set_device (Events *self, ProfpipeDevice *device, gboolean hidden, gint64 shift)
+{
+  for (Part *part = self->parts; part < self->parts + self->n_parts; part++) {
+    for (guint32 track = 0; track < profpipe_segment_get_n_tracks (part->segment); track++) {
+      if (!profpipe_device_has_track (device, part->segment, track))
+        continue;
+      part->hidden[track] = hidden || profpipe_segment_is_track_hidden (part->segment, track);
+      part->shifts[track] = shift;
+    }
+  }
+}
+
+void
+events_hide_device (Events *self, ProfpipeDevice *device)
+{
+  set_device (self, device, TRUE, 0);
+}
+
+void
+events_show_device (Events *self, ProfpipeDevice *device, gint64 shift)
+{
+  set_device (self, device, FALSE, shift);
+}
+
+void
+events_arrange (Events *self, ProfpipeTimeline *timeline)
+{
   sort_events (self);
   find_arrows (self, profpipe_timeline_get_links (timeline));
-  return TRUE;
 }
 
 void
@@ -208,6 +245,7 @@ events_clear (Events *self)
 {
   for (guint i = 0; i < self->n_parts; i++) {
     g_free (self->parts[i].hidden);
+    g_free (self->parts[i].shifts);
     g_ptr_array_unref (self->parts[i].overlays);
     g_clear_object (&self->parts[i].slices);
   }

@@ -10,6 +10,7 @@ typedef struct {
   guint32 first, n_rows; /* an event's number is `first` plus its row */
   const ProfpipeColumns *columns;
   guint8 *hidden; /* for each track */
+  gint64 *shifts; /* for each track; is added to its times */
   GPtrArray *overlays;
   ProfpipeIndex *slices; /* made on demand */
 } Part;
@@ -29,6 +30,14 @@ typedef struct {
 } Events;
 
 gboolean events_init (Events *self, ProfpipeTimeline *timeline, GError **error);
+
+/* These take the tracks of a device and of the host's threads that bear on it. */
+void events_hide_device (Events *self, ProfpipeDevice *device);
+void events_show_device (Events *self, ProfpipeDevice *device, gint64 shift);
+
+/* Call it once, after those. It finds the order and the arrows. */
+void events_arrange (Events *self, ProfpipeTimeline *timeline);
+
 void events_clear (Events *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Events, events_clear)
 

@@ -2,6 +2,7 @@ plugin_specs += {
   'perfetto': {
     'sources': files(
       'annotations.c',
+      'choice.c',
       'events.c',
       'job.c',
       'perfetto.c',

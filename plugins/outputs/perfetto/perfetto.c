@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Writes the events in order of time, so that each packet holds only the time since the last. */
 #include "annotations.h"
+#include "choice.h"
 #include "events.h"
+#include "rank-lists.h"
 #include "rewriting.h"
 #include "turns.h"
 
@@ -13,8 +15,8 @@ typedef struct {
   GObject parent_instance;
 
   char *file;
-  char *ranks; /* for `job-perfetto` */
-  gboolean compress;
+  char *ranks;
+  gboolean compress, in_job;
 } PerfettoHook;
 
 typedef struct {
@@ -168,7 +170,7 @@ prepare_event (const Events *events, guint32 number, Annotations *annotations)
   guint32 row = number - part->first;
   const ProfpipeColumns *columns = part->columns;
   Prepared self = { .name = profpipe_segment_get_string (part->segment, columns->names[row]),
-                    .start = columns->starts[row],
+                    .start = events->starts[number],
                     .duration = columns->durations[row],
                     .category = columns->categories[row],
                     .track = columns->tracks[row],
@@ -206,6 +208,45 @@ format_events (GString *out, gsize first, gsize end, gpointer data)
   profpipe_storage_free (annotations.all);
 }
 
+/* In a job the option is left to `job-perfetto`. */
+static gboolean
+chooses_ranks (const PerfettoHook *self)
+{
+  return !self->in_job && self->ranks != NULL && *self->ranks != '\0';
+}
+
+/* Leaves out the tracks that only other ranks have, and brings the rest on one clock. */
+static gboolean
+narrow (const PerfettoHook *self, ProfpipeContext *context, Events *events, GError **error)
+{
+  g_autoptr (GPtrArray) tables = profpipe_context_list (context, PRODUCT_MERGED_RANKS);
+
+  if (tables->len == 0) {
+    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, self->file,
+                             "it holds the whole capture, which has no ranks to choose among");
+    return TRUE;
+  }
+
+  ProfpipeTable *table = tables->pdata[0];
+  g_autoptr (GArray) chosen = choose_ranks (context, self->ranks, self->file, table, error);
+  if (chosen == NULL)
+    return FALSE;
+
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  GPtrArray *devices = profpipe_devices_list (profpipe_context_get_devices (context));
+  for (guint i = 0; i < devices->len; i++)
+    events_hide_device (events, devices->pdata[i]);
+  for (guint i = chosen->len; i-- > 0;) {
+    const Choice *choice = &g_array_index (chosen, Choice, i);
+    gint64 place = 0;
+
+    profpipe_cursor_seek (cursor, choice->row);
+    profpipe_cursor_get_integer (cursor, profpipe_table_find_column (table, "device"), &place);
+    events_show_device (events, devices->pdata[place], choice->offset);
+  }
+  return TRUE;
+}
+
 static gboolean
 run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
@@ -213,8 +254,10 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   g_auto (Events) events = { 0 };
 
-  if (!events_init (&events, timeline, error))
+  if (!events_init (&events, timeline, error) ||
+      (chooses_ranks (self) && !narrow (self, context, &events, error)))
     return FALSE;
+  events_arrange (&events, timeline);
 
   ProfpipeOutput *output = profpipe_context_create_output (context, self->file, error);
   if (output == NULL)
@@ -255,6 +298,10 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
                                     "Writes the merged timeline in Perfetto's compact format");
   profpipe_description_set_size_ratio (description, 0.1);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
+  if (chooses_ranks ((PerfettoHook *) hook)) {
+    profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);
+    profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PRODUCT_MERGED_RANKS);
+  }
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((PerfettoHook *) hook)->file);
 }
 
@@ -269,6 +316,12 @@ add_options (GObjectClass *klass)
       g_param_spec_boolean ("compress", NULL,
                             "Deflate all of the file, and not only as much as keeps it under a "
                             "third of the JSON's size",
+                            FALSE, G_PARAM_READWRITE));
+  profpipe_add_option (
+      klass, G_STRUCT_OFFSET (PerfettoHook, in_job),
+      g_param_spec_boolean ("in-job", NULL,
+                            "The ranks are chosen among captures, and not in this one; set for "
+                            "each of several captures",
                             FALSE, G_PARAM_READWRITE));
   add_ranks_option (klass, G_STRUCT_OFFSET (PerfettoHook, ranks));
 }

@@ -15,6 +15,3 @@ typedef struct {
 gboolean job_part_append (JobPart *self, const char *data, gsize size, ProfpipeOutput *output);
 
 GType job_perfetto_hook_get_type (void);
-
-/* Gives a hook the option `ranks`, a `char *` at `offset`. */
-void add_ranks_option (GObjectClass *klass, gsize offset);

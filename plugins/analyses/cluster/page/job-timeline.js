@@ -153,6 +153,16 @@ function tellClocks({ aligned_ranks: aligned, unaligned_ranks: others, reference
     DATA.rows_left_out > 0 && `The last ${counted(DATA.rows_left_out, 'rank')} are only in job_timeline.json.`);
 }
 
+// The example takes the rank of the first finding that blames one, with another to compare.
+function perfettoCard(rows) {
+  const blamed = DATA.findings.map(({ evidence }) => evidence?.rank).find((rank) => rows.some((row) => row.rank === rank));
+  const ranks = [...new Set([blamed ?? rows[0].rank, ...rows.map(({ rank }) => rank)])].slice(0, 2).sort((a, b) => a - b);
+  const flags = `--hooks +perfetto --set perfetto.ranks=${ranks}${DATA.steps.length > 2 ? ' --steps 2-3' : ''}`;
+  return DATA.numbered && rows.some((row) => row.compute) && card('Every slice of these ranks, in Perfetto',
+    element('p', { class: 'flags' }, 'Run profpipe again with ', element('code', {}, flags), ' and open cluster_analysis_output/trace.pftrace at ui.perfetto.dev.'),
+    note(`Without ranks it takes the first 16.${DATA.steps.length > 2 ? ' Steps count from 1 and narrow all results, so name another folder with -o to keep these.' : ''}`));
+}
+
 function timelineSection() {
   const timeline = new JobTimeline(placeRows(DATA.timeline.rows));
   const entries = [
@@ -163,5 +173,5 @@ function timelineSection() {
   section('timeline', 'Timeline', tellClocks(DATA.clocks, timeline.rows), element('div', { class: 'card viewer' },
     element('div', { class: 'toolbar' }, timeline.zoomButtons(), timeline.range), timeline.box,
     legend(entries), timeline.status,
-    element('p', { class: 'note keys' }, 'A straggler computes or idles while the others wait. For every slice on this clock, run with --hooks perfetto and open trace.pftrace from this folder.')));
+    element('p', { class: 'note keys' }, 'A straggler computes or idles while the others wait.')), perfettoCard(timeline.rows));
 }

@@ -9,7 +9,7 @@
 
 /* Only pairs of neighbours share a group, so the offsets must be handed on from rank to rank. */
 static void
-write_chain (Traces *traces, int jitter)
+add_chain (Traces *traces, int jitter)
 {
   traces->n_ranks = N_RANKS;
   for (guint rank = 0; rank < N_RANKS; rank++) {
@@ -28,6 +28,12 @@ write_chain (Traces *traces, int jitter)
       }
     }
   }
+}
+
+static void
+write_chain (Traces *traces, int jitter)
+{
+  add_chain (traces, jitter);
   traces_write (traces, "job");
 }
 
@@ -77,6 +83,30 @@ test_mismatched (void)
   assert_contains (job_get ("out", "health"), "its clock is not aligned");
 }
 
+/* Ranks 1 to 3 must be there with two steps, on one clock. */
+static void
+assert_three_ranks (const char *path, const char *names)
+{
+  g_autofree char *node = g_find_program_in_path ("node");
+  if (node == NULL || g_getenv ("PERFETTO_DIST") == NULL) {
+    g_test_skip ("needs node, and Perfetto's engine in PERFETTO_DIST");
+    return;
+  }
+
+  const char *kernels =
+      "select count(*) || ' kernels at ' || count(distinct ts) || ' times on ' || "
+      "count(distinct track_id) || ' tracks' found from slice where name = 'gemm' and dur = 500000";
+  TestResult result = test_spawn ((const char *[]){
+      "node", g_test_get_filename (G_TEST_DIST, "tools/perfetto_query.cjs", NULL), path, kernels,
+      "select group_concat(distinct substr(name, 1, 6)) ranks from process where name like 'Rank%'",
+      "select count(*) || ' errors' errors from stats where value > 0 and severity != 'info'",
+      NULL });
+  assert_status (result, 0);
+  assert_contains (result.out, "6 kernels at 2 times on 3 tracks");
+  assert_contains (result.out, names);
+  assert_contains (result.out, "0 errors");
+}
+
 static void
 test_perfetto (void)
 {
@@ -95,26 +125,35 @@ test_perfetto (void)
                                 "--set", "perfetto.ranks=1-3", "--set", "perfetto.compress=true"),
                  0);
   g_assert_true (test_exists (test_path ("out/" CLUSTER), "trace.pftrace"));
+  assert_three_ranks ("out/" CLUSTER "/trace.pftrace", "Rank 1,Rank 2,Rank 3");
+}
 
-  g_autofree char *node = g_find_program_in_path ("node");
-  if (node == NULL || g_getenv ("PERFETTO_DIST") == NULL) {
-    g_test_skip ("needs node, and Perfetto's engine in PERFETTO_DIST");
-    return;
-  }
+static void
+test_merged_perfetto (void)
+{
+  Traces traces = { 0 };
 
-  TestResult result = test_spawn ((const char *[]){
-      "node", g_test_get_filename (G_TEST_DIST, "tools/perfetto_query.cjs", NULL),
-      "out/" CLUSTER "/trace.pftrace",
-      "select count(*) || ' kernels at ' || count(distinct ts) || ' times on ' || count(distinct "
-      "track_id) "
-      "|| ' tracks' found from slice where name = 'gemm' and dur = 500000",
-      "select group_concat(distinct substr(name, 1, 6)) ranks from process where name like 'Rank%'",
-      "select count(*) || ' errors' errors from stats where value > 0 and severity != 'info'",
-      NULL });
-  assert_status (result, 0);
-  assert_contains (result.out, "6 kernels at 2 times on 3 tracks");
-  assert_contains (result.out, "Rank 1,Rank 2,Rank 3");
-  assert_contains (result.out, "0 errors");
+  add_chain (&traces, 0);
+  traces_write_merged (&traces, "merged.json");
+  assert_status (test_profpipe ("merged.json", "-o", "out", "--hooks", "perfetto", "--set",
+                                "perfetto.ranks=9"),
+                 1);
+  assert_status (test_profpipe ("merged.json", "-o", "out", "--hooks", "perfetto", "--steps", "2,3",
+                                "--set", "perfetto.ranks=1-3"),
+                 0);
+  assert_three_ranks ("out/trace.pftrace", "");
+}
+
+static void
+test_unaligned_perfetto (void)
+{
+  Traces traces = { .n_ranks = 2 };
+
+  for (guint rank = 0; rank < traces.n_ranks; rank++)
+    traces_compute (&traces, rank, 100, 600);
+  traces_write (&traces, "job");
+  assert_status (test_profpipe ("job", "-o", "out", "--hooks", "perfetto"), 0);
+  assert_contains (job_get ("out", "health/0/problem"), "keep their own clocks: 0,1");
 }
 
 void
@@ -123,4 +162,6 @@ add_timeline_tests (void)
   g_test_add_func ("/cluster/timeline/clocks", test_clocks);
   g_test_add_func ("/cluster/timeline/mismatched", test_mismatched);
   g_test_add_func ("/cluster/timeline/perfetto", test_perfetto);
+  g_test_add_func ("/cluster/timeline/merged-perfetto", test_merged_perfetto);
+  g_test_add_func ("/cluster/timeline/unaligned-perfetto", test_unaligned_perfetto);
 }

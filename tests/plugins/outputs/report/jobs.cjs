@@ -11,6 +11,7 @@ module.exports = {
   async job(page, file) {
     await page.open(file);
     match(await first(page, '#timeline > .note'), /aligned to rank 0’s.*error is \d/);
+    match(await first(page, '.flags code'), /^--hooks \+perfetto --set perfetto.ranks=0,2\b/);
     const computing = await page.evaluate(`{
       const { width, height } = document.querySelector('canvas');
       const pen = document.querySelector('canvas').getContext('2d');
