@@ -11,8 +11,33 @@
 #define MAX_SHOWN 10
 
 typedef struct {
+  const char *key, *title;
+} Part;
+
+static const Part idle_causes[] = {
+  { "host_ns", N_ ("Host too slow") },
+  { "input_ns", N_ ("Waiting for input") },
+  { "synchronisation_ns", N_ ("Synchronisation") },
+  { "kernel_gap_ns", N_ ("Between kernels") },
+  { "other_ns", N_ ("Held up after launch") },
+  { "unknown_ns", N_ ("Unknown") },
+  { NULL, NULL },
+};
+
+static const Part path_parts[] = {
+  { "compute_ns", N_ ("Compute") },
+  { "communication_ns", N_ ("Communication") },
+  { "copy_ns", N_ ("Copy") },
+  { "host_ns", N_ ("Host") },
+  { "launch_delay_ns", N_ ("Launch delay") },
+  { "kernel_gap_ns", N_ ("Between kernels") },
+  { NULL, NULL },
+};
+
+typedef struct {
   const char *name, *title, *note, *order;
   const char *parent, *member; /* of its list in the summary, if it is there */
+  const Part *parts;           /* if that is no list, but an object with the parts of a time */
   gboolean of_device;          /* each device has its own */
   Column columns[MAX_SHOWN + 1];
 } Form;
@@ -137,6 +162,20 @@ static const Form forms[] = {
     },
   },
   {
+    .name = "idle_causes",
+    .title = N_ ("Idle Time by Cause"),
+    .parent = "idle",
+    .member = "causes",
+    .parts = idle_causes,
+    .order = "total_ns",
+    .of_device = TRUE,
+    .columns = {
+      { "part", N_ ("Cause"), CELL_TEXT, 0 },
+      { "total_ns", N_ ("Total"), CELL_DURATION, 0 },
+      { "share", N_ ("Share"), CELL_SHARE, 0 },
+    },
+  },
+  {
     .name = "top_gaps",
     .title = N_ ("Idle Gaps"),
     .note = N_ ("The longest pauses of the device."),
@@ -170,9 +209,22 @@ static const Form forms[] = {
     },
   },
   {
-    .name = "critical_path",
+    .name = "path_parts",
     .title = N_ ("Critical Path"),
     .note = N_ ("The chain of work that makes the median step as long as it is."),
+    .member = "critical_path",
+    .parts = path_parts,
+    .order = "total_ns",
+    .of_device = TRUE,
+    .columns = {
+      { "part", N_ ("Part"), CELL_TEXT, 0 },
+      { "total_ns", N_ ("Total"), CELL_DURATION, 0 },
+      { "share", N_ ("Share"), CELL_SHARE, 0 },
+    },
+  },
+  {
+    .name = "critical_path",
+    .title = N_ ("Kernels on the Critical Path"),
     .parent = "critical_path",
     .member = "top",
     .order = "total_ns",
@@ -296,12 +348,38 @@ apply_form (Table *table, const Form *form)
   }
 }
 
+static GPtrArray *
+list_parts (JsonObject *times, const Part *parts)
+{
+  GPtrArray *rows = g_ptr_array_new_with_free_func ((GDestroyNotify) json_object_unref);
+  double whole = 0;
+
+  for (const Part *part = parts; part->key != NULL; part++)
+    whole += MAX (profpipe_member_get_real (times, part->key, 0), 0);
+  for (const Part *part = parts; part->key != NULL; part++) {
+    gint64 time = profpipe_member_get_integer (times, part->key, 0);
+
+    if (time <= 0)
+      continue;
+
+    JsonObject *row = json_object_new ();
+    json_object_set_string_member (row, "part", _ (part->title));
+    json_object_set_int_member (row, "total_ns", time);
+    json_object_set_double_member (row, "share", (double) time / whole);
+    g_ptr_array_add (rows, row);
+  }
+  return rows;
+}
+
 static Table *
 make_list (JsonObject *members, const Form *form)
 {
-  g_autoptr (GPtrArray) objects = member_list_objects (
-      form->parent != NULL ? profpipe_member_get_object (members, form->parent) : members,
-      form->member);
+  JsonObject *parent =
+      form->parent != NULL ? profpipe_member_get_object (members, form->parent) : members;
+  g_autoptr (GPtrArray) objects =
+      form->parts != NULL
+          ? list_parts (profpipe_member_get_object (parent, form->member), form->parts)
+          : member_list_objects (parent, form->member);
   Table *table = table_new_from_objects (form->name, objects);
 
   apply_form (table, form);

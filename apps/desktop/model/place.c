@@ -315,7 +315,7 @@ take_name (Finder *self, Place *place)
   g_variant_iter_init (&members, self->about);
   while (g_variant_iter_next (&members, "{&sv}", &key, NULL)) {
     self->text = about_get_text (self->about, key);
-    if (self->text != NULL && !g_str_equal (key, "finding") &&
+    if (self->text != NULL && !g_str_equal (key, "finding") && !g_str_equal (key, "part") &&
         take_slice (self, find_named (self), place)) {
       place->name = self->store->names + self->store->slices[place->slice].name;
       return TRUE;

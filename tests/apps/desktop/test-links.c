@@ -205,15 +205,19 @@ test_devices (void)
   GtkWidget *overview = show_page (window, "overview");
 
   assert_contains (read_screen (overview), "\nOn the busiest device.\n");
-  assert_contains (read_screen (choose_table (window, "Critical Path")), "\nlong\n");
+  assert_contains (read_screen (choose_table (window, "Kernels on the Critical Path")), "\nlong\n");
   choose (show_page (window, "overview"), "Device 1");
   assert_lacks (read_screen (overview), "On the busiest device.");
   gtk_widget_activate (find_widget (overview, GTK_TYPE_LIST_BOX_ROW, "\nStep 2\n"));
   g_assert_cmpuint (get_scene (window)->device, !=, PROFPIPE_NONE);
 
-  const char *path = read_screen (choose_table (window, "Critical Path"));
+  const char *path = read_screen (choose_table (window, "Kernels on the Critical Path"));
   assert_contains (path, "\nlate\n");
   assert_lacks (path, "\nlong\n");
+
+  assert_contains (read_screen (choose_table (window, "Critical Path")), "\nHost\n1.9");
+  assert_contains (read_screen (choose_table (window, "Idle Time by Cause")),
+                   "\nHost too slow\n7.1");
 
   GtkColumnView *gaps = choose_table (window, "Idle Gaps");
   assert_contains (read_screen (gaps), "\nhost\n" SLOW_OPERATOR "\n");
