@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 // The findings and the health of a capture or a job.
 
+// The keys of evidence that do not speak for themselves.
+const EVIDENCE_LABELS = new Map(Object.entries({
+  kernel_ns: 'kernel time', named_ns: 'time there', ceded_ns: 'counted elsewhere', ceded_to: 'counted under', device_rank: 'on rank',
+  came_last: 'collectives joined last', recorded_frames: 'recorded Python calls',
+}));
+
 function evidenceChip(key, value, onclick) {
   const units = [[/_ns$/, formatTime], [/^bytes$|_bytes$/, formatBytes], [/_percent$/, (percent) => `${percent}%`]];
   const [suffix, format] = units.find(([pattern]) => pattern.test(key)) ?? [];
@@ -8,13 +14,13 @@ function evidenceChip(key, value, onclick) {
   if (format) text = format(value);
   else if (typeof value === 'number' && /(^|_)(share|ratio|efficiency)(_|$)/.test(key) && value <= 1) text = formatShare(value);
   else if (typeof value === 'number' && !Number.isInteger(value)) text = String(Number(value.toPrecision(4)));
-  const label = key.replace(/^kernel_ns$/, 'kernel time').replace(suffix ?? '', '').replaceAll('_', ' ') || 'size';
+  const label = EVIDENCE_LABELS.get(key) ?? (key.replace(suffix ?? '', '').replaceAll('_', ' ') || 'size');
   const content = [`${label} `, element('b', {}, text)];
   return onclick ? button(content, onclick, { class: 'chip', title: text }) : element('span', { class: 'chip', title: text }, content);
 }
 
-function findingCard(finding, { links, follow }) {
-  const evidence = Object.entries(finding.evidence ?? {}).filter(([key, value]) => value != null && key !== 'start_ns' && key !== 'end_ns');
+function findingCard(finding, { links, follow, isSaid }) {
+  const evidence = Object.entries(finding.evidence ?? {}).filter(([key, value]) => value != null && key !== 'start_ns' && key !== 'end_ns' && !isSaid?.(key, finding));
   const gain = element('div', { class: 'gain' }, finding.recoverable_ns > 0
     ? [element('strong', {}, formatTime(finding.recoverable_ns)), element('div', {}, 'recoverable'),
       finding.share != null && element('div', {}, `${formatShare(finding.share)} of the time`)]
@@ -26,7 +32,8 @@ function findingCard(finding, { links, follow }) {
       element('div', { class: 'ways' }, links(finding))));
 }
 
-// `ways.links(finding)` gives the links under a finding; `ways.follow(key, value)` may give a piece of evidence an action.
+// `ways.links(finding)` gives the links under a finding; `ways.follow(key, value)` may give a piece of evidence an action,
+// and `ways.isSaid(key, finding)` may leave one out.
 function findingsSection(findings, ways) {
   if (findings.length)
     return section('findings', 'Findings', 'Ranked by the time that a fix could win back. No time is counted twice.',

@@ -19,13 +19,13 @@ typedef struct {
 } ReportHook;
 
 /* The members of the summary that the page shows, and the kilobytes that each may take. With the
- * tables and the flame graph they leave the overview 1.4 MB at least, and as a rule 4 MB. */
+ * tables and the flame graph they leave the overview 1.1 MB at least, and as a rule 4 MB. */
 static const struct {
   const char *name;
   gsize kilobytes;
 } members[] = {
   { "findings", 200 },     { "steps", 400 },     { "memory", 90 },      { "health", 100 },
-  { "devices", 80 },       { "idle", 80 },       { "links", 60 },       { "input", 40 },
+  { "devices", 360 },      { "idle", 80 },       { "links", 60 },       { "input", 40 },
   { "hardware", 60 },      { "waits", 20 },      { "overlap", 2 },      { "not_analysed", 20 },
   { "critical_path", 20 }, { "device", 5 },      { "rank", 1 },         { "world_size", 1 },
   { "steps_from", 1 },     { "steps_basis", 1 }, { "median_steps", 1 }, { "device_details", 800 },

@@ -84,7 +84,8 @@ function othersSection(reports) {
 function collectivesSection(groups = [], shapes = []) {
   if (!groups.length) return;
   const toGroup = (group) => [group?.last_rank, firstRank(group?.members), group?.members == null ? DATA.ranks[0].rank : null].map((rank) => toReport(rank, 'communication')).find(Boolean);
-  section('collectives', 'Collectives', 'The last rank to arrive waits for nobody, so its time is the transfer. The rest of any other rank’s is waiting.',
+  section('collectives', 'Collectives', sentences('The last rank to arrive waits for nobody, so its time is the transfer. The rest of any other rank’s is waiting.',
+    DATA.missing_ranks && 'Waits for the missing ranks count as transfer here.'),
     card('Groups', table(groups, [
       nameColumn('Group'), { label: 'Parallelism', value: (row) => row.parallelism && row.parallelism + (row.inferred ? ' (inferred)' : '') },
       plainColumn('Ranks', (row) => row.members ?? row.size), countColumn('Captured', 'captured'),

@@ -160,7 +160,7 @@ function perfettoCard(rows) {
   const flags = `--hooks +perfetto --set perfetto.ranks=${ranks}${DATA.steps.length > 2 ? ' --steps 2-3' : ''}`;
   return DATA.numbered && rows.some((row) => row.compute) && card('Every slice of these ranks, in Perfetto',
     element('p', { class: 'flags' }, 'Run profpipe again with ', element('code', {}, flags), ' and open cluster_analysis_output/trace.pftrace at ui.perfetto.dev.'),
-    note(`Without ranks it takes the first 16.${DATA.steps.length > 2 ? ' Steps count from 1 and narrow all results, so name another folder with -o to keep these.' : ''}`));
+    note(`Without perfetto.ranks it takes the first 16.${DATA.steps.length > 2 ? ' Steps count from 1 and narrow all results, so name another folder with -o to keep these.' : ''}`));
 }
 
 function timelineSection() {

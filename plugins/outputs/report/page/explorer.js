@@ -83,7 +83,7 @@ class Explorer {
     timeline.setTracks(tracks);
     this.unfolder.hidden = tracks.every((track) => track.rows.length <= foldedDepth(track));
     const lead = sentences(
-      `${counted(slices, 'slice')}.`,
+      `${counted(slices, 'slice')}${tracks.length < SLICES.tracks.length ? ' in all; only this device’s are shown' : ''}.`,
       grains.length > 0 && `Those under ${grains.join(' or ')} may be merged, less so around findings and long gaps.`,
       leftOut > 0 && `${formatCount(leftOut)} are left out${quiet ? `, as are the ${counted(quiet, 'quietest track')}` : ' for lying too deep or too far off in time'}.`,
       (grains.length > 0 || leftOut > 0) && 'trace_view.json has them all.');

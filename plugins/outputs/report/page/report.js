@@ -27,7 +27,7 @@ function makeScope(chosen) {
 }
 
 function findings({ chosen, name }) {
-  const shown = DATA.findings?.filter((finding) => chosen == null || (deviceOf(finding) ?? chosen) === chosen);
+  const shown = DATA.findings?.filter((finding) => chosen == null || finding.evidence?.device == null || deviceOf(finding) === chosen);
   const others = DATA.findings?.length - shown?.length;
   const rest = others > 0 && element('p', { class: 'note rest' }, `Other devices have ${counted(others, 'finding')}. `, link('Show all devices', () => address.go('findings', { device: null })));
   if (shown?.length || (shown && DATA.idle && !rest)) return fill(findingsSection(shown, findingWays), {}, [rest]);
@@ -67,7 +67,7 @@ address.watch(() => {
 setFacts(
   DATA.device?.name,
   DATA.devices?.length > 1 && counted(DATA.devices.length, 'device'),
-  DATA.rank != null && `Rank ${DATA.rank}${DATA.world_size ? ` of ${DATA.world_size}` : ''}`,
+  DATA.rank != null && DATA.world_size !== 1 && `Rank ${DATA.rank}${DATA.world_size ? ` of ${DATA.world_size}` : ''}`,
   DATA.step_count > 0 && counted(DATA.step_count, DATA.steps_from === 'inferred' ? 'inferred step' : 'step'),
   DATA.timeline && `${formatTime(DATA.timeline.span)} recorded`,
   DATA.health?.length > 0 && `${counted(DATA.health.length, 'note')} under Health`,

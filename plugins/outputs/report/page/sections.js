@@ -7,7 +7,7 @@ const IDLE_CAUSES = [
   { key: 'input_ns', label: 'Waiting for input', colour: 'data' },
   { key: 'synchronisation_ns', label: 'Synchronisation', colour: 'wait' },
   { key: 'kernel_gap_ns', label: 'Between kernels', colour: 'runtime' },
-  { key: 'other_ns', label: 'Other', colour: 'annotation' },
+  { key: 'other_ns', label: 'Held up after launch', colour: 'annotation' },
   { key: 'unknown_ns', label: 'Unknown', colour: 'idle' },
 ];
 const PATH_PARTS = [
@@ -32,14 +32,15 @@ function withLeadIn(device) {
   return { ...device, lead_in_ns: leadIn, span_ns: Number(device.span_ns) + leadIn, idle_ns: Number(device.idle_ns) + leadIn };
 }
 
-function timeSection({ device: measured, details, name, isBusiest, ofBusiest }) {
+function timeSection({ chosen, device: measured, details, name, isBusiest, ofBusiest }) {
   if (!measured) return;
   const device = withLeadIn(measured);
   const { idle, critical_path: path, median_steps: medians = [] } = details;
   const { devices } = DATA;
   const bucketColumn = ({ key, label }) => ratioColumn(label, (row) => row[key] / row.span_ns);
   const lead = sentences(`Where the time of ${name} went, from ${device.lead_in_ns > 0 ? 'the start of the first step to its last work' : 'its first work to its last'}.`,
-    device.unrecorded_ns > 0 && `It leaves out ${formatTime(device.unrecorded_ns)} that the capture lacks.`, ofBusiest,
+    device.unrecorded_ns > 0 && `It leaves out ${formatTime(device.unrecorded_ns)} that the capture lacks.`,
+    medians[0]?.duration_ns > device.span_ns * 1.01 && 'The step is longer, as it also has the host’s time around that work.', ofBusiest,
     !isBusiest && DATA.idle && !idle && (details.isMissing ? 'With so many devices, only the least busy have their steps and gaps listed.' : 'It runs almost no kernels, so its idle time is not explained.'));
   section('time', 'Time', lead,
     card(null,
@@ -55,7 +56,7 @@ function timeSection({ device: measured, details, name, isBusiest, ofBusiest }) 
       path?.total_ns > 0 && card(`Critical path${path.step == null ? '' : ` of step ${path.step}`}`, stackedBar(path, PATH_PARTS),
         ways('See its window', toStep({ start_ns: path.start_ns, duration_ns: path.end_ns - path.start_ns })))),
     devices?.length > 1 && tableCard('All devices', devices.map((each, place) => ({ ...withLeadIn(each), place })), [
-      { label: 'Device', value: (row) => dotted(nameDevice(row), row.name) },
+      { label: 'Device', value: (row) => dotted(nameDevice(row), row.name, row.place === (chosen ?? BUSIEST) && 'shown above') },
       timeColumn('Span', 'span_ns'), ...BUCKETS.map(bucketColumn), countColumn('Kernels', 'kernels'),
     ], { key: 'time', lead: (row) => () => address.go('time', { device: row.place }) }));
 }
@@ -110,6 +111,7 @@ function communicationSection({ device, details: { waits, links }, name, isBusie
   const overlap = device ? { hidden_ns: device.communication_ns - device.exposed_communication_ns, exposed_ns: device.exposed_communication_ns } : DATA.overlap;
   const communicates = overlap?.hidden_ns + overlap?.exposed_ns > 0;
   if (!communicates && !waits?.length && !links?.top.length && !collectives.length) return;
+  const total = collectives.every(({ basis }) => basis === 'transfer') ? 'Transfer' : 'Total';
   const toCollective = (row) => toExample(`group ${row.group} ${row.bytes}`, `group ${row.group}`) || toLongest((slice) => slice.role === ROLE.communication);
   section('communication', 'Communication', isOneOfMany && `Of ${name}; the collectives are those of all devices.`,
     communicates && card(null, stackedBar(overlap, [
@@ -118,9 +120,9 @@ function communicationSection({ device, details: { waits, links }, name, isBusie
     ])),
     tableCard('Collectives by kind and size', collectives, [
       { label: 'Collective', value: 'collective' }, { ...nameColumn('Group', 'group'), kind: 'name short code' }, { label: 'Parallelism', value: 'parallelism' },
-      countColumn('Ranks', 'ranks'), bytesColumn('Size', 'bytes'), countColumn('Calls', 'calls'), timeColumn('Total', 'total_duration_ns'), timeColumn('Waiting', 'waiting_ns'),
+      countColumn('Ranks', 'ranks'), bytesColumn('Size', 'bytes'), countColumn('Calls', 'calls'), timeColumn(total, 'total_duration_ns'), timeColumn('Waiting', 'waiting_ns'),
       { label: 'Bus GB/s', value: 'bus_gigabytes_per_second', format: (speed, row) => (speed != null && row.basis !== 'transfer' ? '≥ ' : '') + formatFigure(speed) },
-    ], { sorted: 'Total', first: 5, key: 'communication', lead: SLICES && toCollective }),
+    ], { sorted: total, first: 5, key: 'communication', lead: SLICES && toCollective }),
     columns(
       tableCard('Waits for other ranks', waits, [
         { label: 'Peer', value: (row) => `Rank ${row.rank}` }, countColumn('Waits', 'waits'), timeColumn('Total', 'total_ns'), timeColumn('Exposed', 'exposed_ns'),

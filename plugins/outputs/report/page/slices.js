@@ -59,7 +59,7 @@ class Slices {
   }
 
   decodeTrack({ rows, frames, ...facts }, number) {
-    const track = { ...facts, number, title: facts.name.trim() || facts.id, roles: new Set(), slicesDeep: rows.length };
+    const track = { ...facts, number, title: (facts.name.trim() || String(facts.id)).replace(/^\d+$/, `${facts.device < 0 ? 'Thread' : 'Stream'} $&`), roles: new Set(), slicesDeep: rows.length };
     track.rows = [...rows, ...frames].map((numbers, depth) => {
       const row = { track, depth, items: [], extras: [] };
       for (let at = 0, start = 0; at < numbers.length; ) {

@@ -68,6 +68,12 @@ function toName(name, slice = SLICES?.longestByName.get(name)) {
   return slice && (() => showSlice(slice, { find: `"${SLICES.nameOf(slice)}"` }));
 }
 
+// A kernel's type is a part of its name.
+function toKind(kind) {
+  const slice = greatest(SLICES?.singles.filter((each) => isWork(each) && SLICES.nameOf(each).includes(kind)) ?? [], lengthOf);
+  return slice && (() => showSlice(slice, { find: kind }));
+}
+
 function toLongest(test) {
   return toSlice(greatest(SLICES?.singles.filter(test) ?? [], lengthOf));
 }
@@ -83,5 +89,7 @@ const findingWays = {
     const way = toRange(finding.evidence?.start_ns, finding.evidence?.end_ns, finding.evidence, deviceOf(finding));
     return way && link('Show on the timeline', way);
   },
-  follow: (key, value) => typeof value === 'string' && key !== 'node' && toName(value),
+  follow: (key, value) => typeof value === 'string' && key !== 'node' && (toName(value) || (key === 'kernel' && toKind(value))),
+  // The title or the head of the page names the device.
+  isSaid: (key, finding) => ['device', 'device_rank', 'capture'].includes(key) && DATA.device != null && (DATA.devices?.length === 1 || deviceOf(finding) != null),
 };

@@ -164,6 +164,10 @@ module.exports = {
     equal((await page.texts('#kernels td.name'))[1], 'gradient_1');
     ok((await page.texts('.finding h3')).every((title) => title.startsWith('Device 1')));
     equal(await first(page, '#idle > .note'), 'Of device 1.');
+    match((await page.texts('#time tbody tr'))[1], /^device 1.*shown above/);
+    ok((await page.texts('.finding .chip')).every((text) => !/^(device|named) /.test(text)));
+    equal((await page.evaluate('explorer.timeline.tracks.map(({ title }) => title)')).sort(), ['Stream 7', 'Thread 857611', 'Thread 857711']);
+    ok(await page.evaluate('Boolean(findingWays.follow("kernel", "gradient") && !findingWays.follow("kernel", "nonzero"))'));
     equal((await page.texts('#idle .card:last-child tbody td')).slice(0, 3), ['Host too slow', 'aten::nonzero  at  train.py(25): level', 'gradient_1']);
     const explained = await page.texts('#time .columns .card');
     ok(explained.length === 2 && explained.every((text, i) => text !== explanations[i]), explained.join());
@@ -173,6 +177,11 @@ module.exports = {
     await page.back();
     await page.back();
     equal((await devicesDrawn()).sort(), [0, 1]);
+
+    // A finding on a device that the page has no room for is not the chosen one's.
+    await page.evaluate('DATA.findings.push({ id: "other", title: "Device 2000", evidence: { device: 2000 } })');
+    await choose(1);
+    ok((await page.texts('.finding h3')).every((title) => title.startsWith('Device 1')));
   },
 
   // A capture too large to be drawn whole.
