@@ -327,6 +327,8 @@ desktop_timeline_page_show (DesktopTimelinePage *self, const Results *results)
   desktop_timeline_view_set_store (self->view, store);
   if (store != NULL)
     list_devices (self, store);
+  else
+    gtk_widget_hide (GTK_WIDGET (self->device_list));
   adw_bin_set_child (self->job, job);
   status_set_text (self->empty, results != NULL ? results->no_store_reason : NULL);
   gtk_stack_set_visible_child_name (self->stack, store != NULL ? "timeline"

@@ -178,6 +178,9 @@ test_job (void)
 {
   DesktopWindow *window = open_until (write_job (), SESSION_SHOWING);
 
+  GtkWidget *steps = find_widget (window, ADW_TYPE_PREFERENCES_GROUP, "\nStep 2\n");
+  g_assert_false (gtk_widget_get_visible (
+      adw_preferences_group_get_header_suffix (ADW_PREFERENCES_GROUP (steps))));
   assert_contains (read_screen (window), "the remaining error is about 0 ns");
   press (window, "Show on Rank 1");
   assert_rank_1 (window);
