@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include <profpipe/profpipe.h>
 
+/* So many rows are quicker tried one by one than searched in a tree. */
+#define NEAR_ROWS 8
+
 /* A row in which slices nest. */
 typedef struct {
   gint64 *ends; /* of the open slices, innermost last */
@@ -13,6 +16,7 @@ struct _ProfpipeLayout {
   guint32 most_rows, most_depth;
   guint32 n_nests;
   Nest *nests;
+  gint64 near_free_from[NEAR_ROWS]; /* of the rows that follow those */
 
   /* The other rows are the leaves of a tree in which node N has the children 2N and 2N + 1, and
    * holds the earliest time at which a row under it is free. */
@@ -43,6 +47,8 @@ profpipe_layout_class_init (ProfpipeLayoutClass *klass)
 static void
 profpipe_layout_init (ProfpipeLayout *self)
 {
+  for (guint32 row = 0; row < NEAR_ROWS; row++)
+    self->near_free_from[row] = G_MININT64;
 }
 
 ProfpipeLayout *
@@ -90,6 +96,14 @@ profpipe_layout_place (ProfpipeLayout *self, gint64 start, gint64 end)
   for (guint32 row = 0; row < self->n_nests; row++)
     if (enter_nest (self, &self->nests[row], start, end))
       return row;
+  for (guint32 row = 0; row < NEAR_ROWS; row++) {
+    if (self->near_free_from[row] > start)
+      continue;
+    if (row >= self->most_rows - self->n_nests)
+      return PROFPIPE_NONE;
+    self->near_free_from[row] = end;
+    return self->n_nests + row;
+  }
   if (self->n_leaves == 0 || self->free_from[1] > start)
     add_leaves (self);
 
@@ -98,7 +112,7 @@ profpipe_layout_place (ProfpipeLayout *self, gint64 start, gint64 end)
   while (node < self->n_leaves)
     node = 2 * node + (tree[2 * node] > start);
 
-  gsize row = self->n_nests + node - self->n_leaves;
+  gsize row = (gsize) self->n_nests + NEAR_ROWS + node - self->n_leaves;
   if (row >= self->most_rows)
     return PROFPIPE_NONE;
   tree[node] = end;

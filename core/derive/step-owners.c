@@ -246,12 +246,29 @@ note_activity (Owners *self, ProfpipeEvent event)
   return owner->works_last;
 }
 
+/* The end of a capture mostly shows a lone owner's last step at work, which spares the rest. */
+static gboolean
+works_at_end (Owners *self, guint32 roles)
+{
+  for (guint part = 0; self->all->len == 1 && part < self->timeline->segments->len; part++) {
+    const ProfpipeSegment *segment = self->timeline->segments->pdata[part];
+    ProfpipeEvent event = { &segment->columns, segment->n_events - segment->n_events / 32 - 1 };
+
+    while (segment->n_events > 0 &&
+           profpipe_timeline_next (self->timeline, roles, PROFPIPE_WALK_SLICES, &event) &&
+           event.columns == &segment->columns)
+      if (note_activity (self, event))
+        return TRUE;
+  }
+  return FALSE;
+}
+
 /* A profiler opens one more step as it stops. No operator runs in it, and nothing is launched. */
 static void
 drop_stubs (Owners *self)
 {
   guint32 roles = PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR) | PROFPIPE_WORK_ROLES;
-  guint n_left = self->all->len;
+  guint n_left = works_at_end (self, roles) ? 0 : self->all->len;
 
   for (ProfpipeEvent event = { 0 };
        n_left > 0 && profpipe_timeline_next (self->timeline, roles, PROFPIPE_WALK_SLICES, &event);)

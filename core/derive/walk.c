@@ -28,7 +28,10 @@ find_role (const ProfpipeSegment *segment, guint32 roles, guint32 row)
     return found != NULL ? (guint32) (found - segment->roles) : segment->n_events;
   }
   while (row < segment->n_events && (roles & PROFPIPE_ROLE_BIT (segment->roles[row])) == 0)
-    row++;
+    for (row++; row % PROFPIPE_ROLE_BLOCK == 0 && row < segment->n_events &&
+                segment->block_roles != NULL &&
+                (roles & segment->block_roles[row / PROFPIPE_ROLE_BLOCK]) == 0;)
+      row += MIN (PROFPIPE_ROLE_BLOCK, segment->n_events - row);
   return row;
 }
 

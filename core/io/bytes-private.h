@@ -69,6 +69,23 @@ profpipe_block_mask (const char *block, char wanted)
 #endif
 }
 
+/* The same for the zeros in a block whose other bytes are 0xff. */
+PROFPIPE_INLINE guint64
+profpipe_block_mask_clear (const char *block)
+{
+#if defined(PROFPIPE_SSE2)
+  return (guint) _mm_movemask_epi8 (_mm_loadu_si128 ((const __m128i *) block)) ^ 0xffffU;
+#elif defined(PROFPIPE_NEON)
+  uint16x8_t pairs = vreinterpretq_u16_u8 (vld1q_u8 ((const uint8_t *) block));
+  return ~vget_lane_u64 (vreinterpret_u64_u8 (vshrn_n_u16 (pairs, 4)), 0) & 0x1111111111111111ULL;
+#else
+  guint64 mask = 0;
+  for (guint place = 0; place < PROFPIPE_BLOCK; place++)
+    mask |= (guint64) (block[place] == 0) << place;
+  return mask;
+#endif
+}
+
 /* Returns the place of the first stop in a mask that has one. */
 PROFPIPE_INLINE gsize
 profpipe_mask_first (guint64 mask)
@@ -133,6 +150,34 @@ profpipe_count_digits (const char *word)
   guint64 values = profpipe_read_le (word, 8) ^ 0x3030303030303030ULL;
   guint64 others = (values | (values + 0x7676767676767676ULL)) & 0x8080808080808080ULL;
   return others == 0 ? 8 : (guint) __builtin_ctzll (others) / 8;
+}
+
+/* The number that the first `count` of eight bytes spell, which are digits. */
+PROFPIPE_INLINE guint64
+profpipe_join_digits (const char *word, guint count)
+{
+  /* Two shifts, as one of 64 is undefined. Then neighbours merge into pairs, fours and the eight. */
+  guint shift = 32 - 4 * count;
+  guint64 value = (profpipe_read_le (word, 8) & 0x0f0f0f0f0f0f0f0fULL) << shift << shift;
+
+  value = (value * 10 + (value >> 8)) & 0x00ff00ff00ff00ffULL;
+  value = (value * 100 + (value >> 16)) & 0x0000ffff0000ffffULL;
+  return (value * 10000 + (value >> 32)) & 0xffffffffULL;
+}
+
+/* Reads up to 16 digits of padded text, and returns how many they are. */
+PROFPIPE_INLINE gsize
+profpipe_read_digits (const char *at, guint64 *value)
+{
+  static const guint32 scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000 };
+  guint count = profpipe_count_digits (at);
+
+  *value = profpipe_join_digits (at, count);
+  if (count < 8)
+    return count;
+  count = profpipe_count_digits (at + 8);
+  *value = *value * scales[count] + profpipe_join_digits (at + 8, count);
+  return 8 + count;
 }
 
 PROFPIPE_INLINE const char *

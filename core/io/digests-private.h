@@ -13,6 +13,11 @@
 /* Any further ones stay in the pattern. */
 #define PROFPIPE_MOST_NUMBERS 24
 
+typedef struct {
+  ProfpipeSpan all[PROFPIPE_MOST_NUMBERS];
+  gsize length;
+} ProfpipeNumbers;
+
 #define PROFPIPE_TYPE_DIGESTS (profpipe_digests_get_type ())
 G_DECLARE_FINAL_TYPE (ProfpipeDigests, profpipe_digests, PROFPIPE, DIGESTS, GObject)
 

@@ -28,6 +28,7 @@ core_sources += files(
   'trace-array.c',
   'trace-marks.c',
   'trace-patterns.c',
+  'trace-stencils.c',
   'trace-piece.c',
   'trace-record.c',
   'trace-store.c',

@@ -98,13 +98,8 @@ profpipe_is_decimal (const char *text, gsize length)
 PROFPIPE_INLINE guint64
 add_digits (guint64 value, const char *digits, gint64 count)
 {
-  for (; count >= 8; count -= 8, digits += 8) {
-    /* Neighbours merge three times: into pairs, fours and the eight. */
-    guint64 word = profpipe_read_le (digits, 8) & 0x0f0f0f0f0f0f0f0fULL;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffULL;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffULL;
-    value = value * 100000000 + ((word * 10000 + (word >> 32)) & 0xffffffffULL);
-  }
+  for (; count >= 8; count -= 8, digits += 8)
+    value = value * 100000000 + profpipe_join_digits (digits, 8);
   for (; count > 0; count--)
     value = value * 10 + (guint64) (*digits++ - '0');
   return value;

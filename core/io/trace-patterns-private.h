@@ -22,9 +22,10 @@ gboolean profpipe_patterns_are_full (const ProfpipePatterns *self);
 const char *profpipe_patterns_scan (ProfpipePatterns *self, ProfpipeJsonScan *scan, const char *at,
                                     ProfpipeSpan name);
 
-/* Returns the id of the `arguments` that were scanned last, which must not be lax, and appends
- * their numbers to `out`. No pattern has the id 0, which stands for no arguments. */
-guint32 profpipe_patterns_take (ProfpipePatterns *self, ProfpipeSpan arguments, GString *out);
+/* Returns the id of the `arguments` that were scanned last, which must not be lax. No pattern has
+ * the id 0, which stands for no arguments. */
+guint32 profpipe_patterns_take (ProfpipePatterns *self, ProfpipeSpan arguments);
+const ProfpipeNumbers *profpipe_patterns_get_numbers (const ProfpipePatterns *self);
 
 /* Returns the lasting form of a pattern. `digests` must be the same each time. */
 const ProfpipePattern *profpipe_patterns_store (ProfpipePatterns *self, guint32 id,

@@ -26,8 +26,7 @@ struct ProfpipePatterns {
   guint32 id;        /* 0 if no guess was right */
   guint64 history;   /* the last four ids */
   guint16 *asked[3]; /* the guesses from those, from the last one, and from the name alone */
-  ProfpipeSpan numbers[PROFPIPE_MOST_NUMBERS];
-  guint n_numbers;
+  ProfpipeNumbers numbers;
 };
 
 ProfpipePatterns *
@@ -84,18 +83,19 @@ match (ProfpipePatterns *self, guint32 id, const char *at, const char *end)
     if (!begins_number (*at) || (at = profpipe_json_scan_scalar (&scan, at, TRUE)) == NULL ||
         scan.lax)
       return NULL;
-    self->numbers[i] = (ProfpipeSpan){ number, (gsize) (at - number) };
+    self->numbers.all[i] = (ProfpipeSpan){ number, (gsize) (at - number) };
     done += (guint32) length + 1;
   }
   self->id = id;
-  self->n_numbers = known->n_holes;
+  self->numbers.length = known->n_holes;
   return at;
 }
 
 static const char *
 scan_object (ProfpipePatterns *self, ProfpipeJsonScan *scan, const char *at)
 {
-  self->id = self->n_numbers = 0;
+  self->id = 0;
+  self->numbers.length = 0;
   at = profpipe_json_skip_space (scan, at + 1, TRUE);
   if (*at == '}')
     return at + 1;
@@ -110,8 +110,8 @@ scan_object (ProfpipePatterns *self, ProfpipeJsonScan *scan, const char *at)
                                         : profpipe_json_scan_scalar (scan, value, TRUE);
     if (G_UNLIKELY (at == NULL))
       return NULL;
-    if (begins_number (*value) && self->n_numbers < PROFPIPE_MOST_NUMBERS)
-      self->numbers[self->n_numbers++] = (ProfpipeSpan){ value, (gsize) (at - value) };
+    if (begins_number (*value) && self->numbers.length < PROFPIPE_MOST_NUMBERS)
+      self->numbers.all[self->numbers.length++] = (ProfpipeSpan){ value, (gsize) (at - value) };
 
     at = profpipe_json_skip_space (scan, at, TRUE);
     if (*at != ',')
@@ -154,11 +154,11 @@ learn (ProfpipePatterns *self, ProfpipeSpan arguments)
   const char *from = arguments.data;
   guint32 first_hole = self->n_holes;
 
-  for (guint i = 0; i < self->n_numbers; i++) {
-    to = mempcpy (to, from, (gsize) (self->numbers[i].data - from));
+  for (guint i = 0; i < self->numbers.length; i++) {
+    to = mempcpy (to, from, (gsize) (self->numbers.all[i].data - from));
     profpipe_storage_append (self->holes, self->n_holes, (guint32) (to - text));
     *to++ = '0';
-    from = self->numbers[i].data + self->numbers[i].length;
+    from = self->numbers.all[i].data + self->numbers.all[i].length;
   }
   to = mempcpy (to, from, (gsize) (arguments.data + arguments.length - from));
 
@@ -169,30 +169,24 @@ learn (ProfpipePatterns *self, ProfpipeSpan arguments)
   }
   profpipe_storage_append (self->known, self->n_known,
                            (Known){ profpipe_strings_get (self->texts, id, NULL), NULL, length,
-                                    first_hole, self->n_numbers });
+                                    first_hole, (guint32) self->numbers.length });
   self->text_size += length;
   return id;
 }
 
 guint32
-profpipe_patterns_take (ProfpipePatterns *self, ProfpipeSpan arguments, GString *out)
+profpipe_patterns_take (ProfpipePatterns *self, ProfpipeSpan arguments)
 {
-  char *to = profpipe_reserve (out, arguments.length + PROFPIPE_BLOCK);
-
   if (self->id == 0)
     self->id = learn (self, arguments);
   *self->asked[0] = *self->asked[1] = *self->asked[2] = self->id <= G_MAXUINT16 ? self->id : 0;
-  for (guint i = 0; i < self->n_numbers; i++) {
-    const ProfpipeSpan *number = &self->numbers[i];
-
-    /* The padding on both sides has room for a whole block. */
-    for (gsize done = 0; done < number->length; done += PROFPIPE_BLOCK)
-      memcpy (to + done, number->data + done, PROFPIPE_BLOCK);
-    to += number->length;
-    *to++ = ',';
-  }
-  profpipe_commit (out, to);
   return self->id;
+}
+
+const ProfpipeNumbers *
+profpipe_patterns_get_numbers (const ProfpipePatterns *self)
+{
+  return &self->numbers;
 }
 
 const ProfpipePattern *

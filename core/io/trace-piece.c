@@ -3,9 +3,11 @@
 /* Scans a stretch of a trace's array into rows. It touches nothing but the piece. */
 
 #include "io/json-private.h"
-#include "io/trace-private.h"
+#include "io/trace-stencils-private.h"
 
 #define MAX_EVENT_SIZE ((gssize) PROFPIPE_MAX_EVENT_MIB << 20)
+#define POOL_BYTES_PER_TEXT 32
+#define MOST_POOLED ((gsize) 512 << 10)
 
 /* Neighbouring events mostly share their process, thread and category. */
 typedef struct {
@@ -31,8 +33,14 @@ add_note (Scanner *self, ProfpipeNoteKind kind, const char *at, gsize lost)
 PROFPIPE_INLINE guint32
 intern (Scanner *self, ProfpipeSpan value)
 {
-  return value.length == 0 ? 0
-                           : profpipe_strings_intern (self->piece->pool, value.data, value.length);
+  if (value.length == 0)
+    return 0;
+
+  guint32 n_known = profpipe_strings_get_length (self->piece->pool);
+  guint32 id = profpipe_strings_intern (self->piece->pool, value.data, value.length);
+  if (id == n_known)
+    self->piece->pool_size += value.length + POOL_BYTES_PER_TEXT;
+  return id;
 }
 
 PROFPIPE_INLINE guint32
@@ -72,10 +80,26 @@ get_kind (char phase)
   }
 }
 
+/* The value lies in padded text. Most are plain microseconds with three decimals or none. */
+PROFPIPE_INLINE gboolean
+read_nanoseconds (ProfpipeSpan value, gint64 *time)
+{
+  guint64 whole = 0, fraction = 0;
+  gsize n_whole = value.length > 0 ? profpipe_read_digits (value.data, &whole) : 0;
+
+  if (n_whole == 0 || whole > G_MAXINT64 / 1000 - 1 ||
+      (n_whole != value.length &&
+       (n_whole + 4 != value.length || value.data[n_whole] != '.' ||
+        profpipe_read_digits (value.data + n_whole + 1, &fraction) != 3)))
+    return profpipe_json_get_decimal (value.data, value.length, 3, time);
+  *time = (gint64) (whole * 1000 + fraction);
+  return TRUE;
+}
+
 PROFPIPE_INLINE gboolean
 read_time (ProfpipeSpan value, gint64 *time)
 {
-  return profpipe_json_get_decimal (value.data, value.length, 3, time) &&
+  return read_nanoseconds (value, time) &&
          *time >= -PROFPIPE_TIME_LIMIT && *time <= PROFPIPE_TIME_LIMIT;
 }
 
@@ -94,14 +118,14 @@ zero_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
   row->duration = 0;
 }
 
-static gboolean
+PROFPIPE_INLINE gboolean
 read_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
 {
   if (value.data == NULL) {
     add_note (self, PROFPIPE_NOTE_NO_DURATION, self->event, 0);
     return TRUE;
   }
-  if (!profpipe_json_get_decimal (value.data, value.length, 3, &row->duration))
+  if (!read_nanoseconds (value, &row->duration))
     return FALSE;
   if (row->duration < 0) {
     add_note (self, PROFPIPE_NOTE_NEGATIVE_DURATION, self->event, 0);
@@ -110,11 +134,11 @@ read_duration (Scanner *self, ProfpipeSpan value, ProfpipePieceRow *row)
   return row->duration <= PROFPIPE_TIME_LIMIT - MAX (row->start, 0);
 }
 
-static void
-read_times (Scanner *self, const ProfpipeRecord *record, ProfpipePieceRow *row)
+PROFPIPE_INLINE void
+read_times (Scanner *self, ProfpipeSpan start, ProfpipeSpan duration, ProfpipePieceRow *row)
 {
-  if (G_LIKELY (read_time (record->start, &row->start) &&
-                (row->phase != 'X' || read_duration (self, record->duration, row))))
+  if (G_LIKELY (read_time (start, &row->start) &&
+                (row->phase != 'X' || read_duration (self, duration, row))))
     return;
 
   if (row->kind != PROFPIPE_KIND_OTHER || row->phase == 'E')
@@ -132,24 +156,31 @@ read_id (Scanner *self, ProfpipeSpan value)
   const char *digits = value.data + quote;
   const char *end = value.data + value.length - quote;
   gint64 id = 0;
+  guint64 plain = 0;
 
+  if (profpipe_read_digits (value.data, &plain) == value.length)
+    return (gint64) plain;
   if (profpipe_skip_digits (digits, end) == end && (*digits != '0' || end - digits == 1) &&
       profpipe_parse_decimal (digits, end - digits, 0, &id))
     return id;
   return -(gint64) intern (self, value);
 }
 
-static ProfpipePieceRow *
-add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
+PROFPIPE_INLINE ProfpipePieceRow *
+append_row (ProfpipePiece *piece)
 {
-  ProfpipePiece *piece = self->piece;
-
   if (piece->n_rows == piece->capacity) {
     piece->capacity = MAX (256, piece->capacity * 2);
     piece->rows = g_renew (ProfpipePieceRow, piece->rows, piece->capacity);
   }
+  return &piece->rows[piece->n_rows++];
+}
 
-  ProfpipePieceRow *row = &piece->rows[piece->n_rows++];
+static ProfpipePieceRow *
+add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
+{
+  ProfpipePieceRow *row = append_row (self->piece);
+
   *row = (ProfpipePieceRow){
     .data = data,
     .length = (guint32) (end - data),
@@ -171,24 +202,82 @@ add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord 
   if (row->has_id)
     row->id = read_id (self, record->id);
   if (row->kind != PROFPIPE_KIND_METADATA)
-    read_times (self, record, row);
+    read_times (self, record->start, record->duration, row);
   return row;
+}
+
+/* Returns where the digest's numbers go. */
+PROFPIPE_INLINE char *
+begin_digest (ProfpipePiece *piece, ProfpipePieceRow *row)
+{
+  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin) };
+  char *to = profpipe_reserve (piece->digested, sizeof digest + row->length + PROFPIPE_BLOCK);
+
+  row->digest = (guint32) piece->digested->len;
+  memcpy (to, &digest, sizeof digest);
+  return to + sizeof digest;
+}
+
+/* The padding on both sides has room for a whole block. */
+PROFPIPE_INLINE char *
+put_number (char *to, const char *number, gsize length)
+{
+  memcpy (to, number, PROFPIPE_BLOCK);
+  if (G_UNLIKELY (length > PROFPIPE_BLOCK))
+    memcpy (to, number, length);
+  to[length] = ',';
+  return to + length + 1;
 }
 
 static void
 add_whole_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
 {
+  static const ProfpipeNumbers none;
   ProfpipePiece *piece = self->piece;
   ProfpipePieceRow *row = add_row (self, data, end, record);
+  const ProfpipeNumbers *numbers = &none;
 
   if (piece->digests == NULL || row->repaired)
     return;
+  if (row->arguments != PROFPIPE_NONE) {
+    row->pattern = profpipe_patterns_take (piece->patterns, record->arguments);
+    numbers = profpipe_patterns_get_numbers (piece->patterns);
+  }
 
-  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (data - piece->begin) };
-  row->digest = (guint32) piece->digested->len;
-  profpipe_append_range (piece->digested, (const char *) &digest, (const char *) (&digest + 1));
-  if (row->arguments != PROFPIPE_NONE)
-    row->pattern = profpipe_patterns_take (piece->patterns, record->arguments, piece->digested);
+  char *to = begin_digest (piece, row);
+  for (gsize i = 0; i < numbers->length; i++)
+    to = put_number (to, numbers->all[i].data, numbers->all[i].length);
+  profpipe_commit (piece->digested, to);
+  /* A row whose times are bad has lost its phase. */
+  if (row->phase != '\0' && row->kind != PROFPIPE_KIND_METADATA)
+    profpipe_stencils_learn (piece->stencils, row, record, numbers);
+}
+
+/* Returns the end of the event at `at`, or NULL if it fits no stencil. */
+PROFPIPE_INLINE const char *
+add_foretold_row (Scanner *self, const char *at)
+{
+  ProfpipePiece *piece = self->piece;
+  const ProfpipeStencil *stencil = profpipe_stencils_match (piece->stencils, at);
+
+  if (stencil == NULL)
+    return NULL;
+
+  ProfpipePieceRow *row = append_row (piece);
+  *row = stencil->row;
+  row->data = self->event = at;
+  if (row->has_id)
+    row->id = read_id (self, profpipe_hole_read (stencil->id, at));
+  read_times (self, profpipe_hole_read (stencil->start, at),
+              profpipe_hole_read (stencil->duration, at), row);
+  if (!row->repaired) {
+    char *to = begin_digest (piece, row);
+
+    for (guint32 i = 0; i < stencil->n_numbers; i++)
+      to = put_number (to, at + stencil->numbers[i].offset, stencil->numbers[i].length);
+    profpipe_commit (piece->digested, to);
+  }
+  return at + row->length;
 }
 
 static void
@@ -316,6 +405,33 @@ closes_array (Scanner *self, const char *bracket)
          profpipe_record_find (bracket + 1, end, end, &self->patience) == NULL;
 }
 
+static void
+forget (ProfpipePiece *self)
+{
+  g_clear_pointer (&self->pool, profpipe_strings_unref);
+  g_clear_pointer (&self->string_ids, g_array_unref);
+  g_clear_pointer (&self->patterns, profpipe_patterns_free);
+  g_clear_pointer (&self->stencils, profpipe_stencils_free);
+  self->pool_size = 0;
+}
+
+static void
+prepare_memory (ProfpipePiece *self)
+{
+  if (self->pool_size > MOST_POOLED ||
+      (self->patterns != NULL && (profpipe_patterns_are_full (self->patterns) ||
+                                  profpipe_stencils_are_full (self->stencils))))
+    forget (self);
+  if (self->pool != NULL)
+    return;
+  self->pool = profpipe_strings_new ();
+  self->string_ids = g_array_new (FALSE, TRUE, sizeof (guint32));
+  if (self->digests != NULL) {
+    self->patterns = profpipe_patterns_new ();
+    self->stencils = profpipe_stencils_new ();
+  }
+}
+
 void
 profpipe_piece_scan (ProfpipePiece *self)
 {
@@ -326,21 +442,15 @@ profpipe_piece_scan (ProfpipePiece *self)
   };
   const char *at = self->begin;
 
-  g_clear_pointer (&self->pool, profpipe_strings_unref);
+  prepare_memory (self);
   g_clear_pointer (&self->notes, g_array_unref);
-  self->pool = profpipe_strings_new ();
   self->notes = g_array_new (FALSE, FALSE, sizeof (ProfpipeNote));
   self->n_rows = 0;
   self->state = PROFPIPE_ARRAY_OPEN;
   self->met_end = FALSE;
-  if (self->digests != NULL) {
-    if (self->patterns != NULL && profpipe_patterns_are_full (self->patterns))
-      g_clear_pointer (&self->patterns, profpipe_patterns_free);
-    if (self->patterns == NULL)
-      self->patterns = profpipe_patterns_new ();
+  if (self->digests != NULL)
     self->digested =
         self->digested != NULL ? g_string_truncate (self->digested, 0) : g_string_new (NULL);
-  }
 
   for (;;) {
     /* A comma too many or too few loses nothing. */
@@ -353,7 +463,9 @@ profpipe_piece_scan (ProfpipePiece *self)
       at++;
       break;
     }
-    at = scan_event (&scanner, at);
+
+    const char *after = self->stencils != NULL ? add_foretold_row (&scanner, at) : NULL;
+    at = after != NULL ? after : scan_event (&scanner, at);
   }
   self->next = at;
 }
@@ -363,8 +475,7 @@ profpipe_piece_clear (ProfpipePiece *self)
 {
   if (self->digested != NULL)
     g_string_free (g_steal_pointer (&self->digested), TRUE);
-  g_clear_pointer (&self->patterns, profpipe_patterns_free);
+  forget (self);
   g_clear_pointer (&self->rows, g_free);
-  g_clear_pointer (&self->pool, profpipe_strings_unref);
   g_clear_pointer (&self->notes, g_array_unref);
 }

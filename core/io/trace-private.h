@@ -79,6 +79,8 @@ typedef enum {
   PROFPIPE_ARRAY_BROKEN, /* the rest of the file is lost, and a note says so */
 } ProfpipeArrayState;
 
+typedef struct ProfpipeStencils ProfpipeStencils;
+
 /* The events that begin in [begin, limit). */
 typedef struct {
   const char *begin, *limit, *end;
@@ -90,11 +92,16 @@ typedef struct {
   ProfpipeArrayState state;
   ProfpipePieceRow *rows;
   gsize n_rows, capacity;
-  ProfpipeStrings *pool;
   GArray *notes;
   gboolean met_end;           /* an event was cut by `end` */
-  ProfpipePatterns *patterns; /* they outlast a scan */
   GString *digested;          /* the rows' digests, still without their patterns */
+
+  /* These outlast a scan, and begin anew together. */
+  ProfpipeStrings *pool;
+  gsize pool_size;
+  GArray *string_ids; /* for the store: from the pool's ids to the segment's, plus 1 */
+  ProfpipePatterns *patterns;
+  ProfpipeStencils *stencils;
 } ProfpipePiece;
 
 /* Replaces the results, which are zeros at first. */

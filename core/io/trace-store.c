@@ -240,8 +240,9 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
     return profpipe_input_fail (input, PROFPIPE_ERROR_LIMIT, piece->begin, error,
                                 "the trace is past the limit of %u events", PROFPIPE_NONE - 1);
 
-  g_autofree guint32 *string_ids = g_new0 (guint32, profpipe_strings_get_length (piece->pool));
-  Store store = { segment, get_history (segment), piece->pool, .string_ids = string_ids,
+  g_array_set_size (piece->string_ids, profpipe_strings_get_length (piece->pool));
+  Store store = { segment, get_history (segment), piece->pool,
+                  .string_ids = &g_array_index (piece->string_ids, guint32, 0),
                   .piece = piece };
   if (piece->digests != NULL)
     store.digests =

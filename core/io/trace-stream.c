@@ -23,6 +23,8 @@ typedef struct {
   gsize used; /* of the gzip data, up to its end */
   ProfpipePiece piece;
   int failure; /* of writing it to the scratch file */
+  GThread *user; /* the last */
+  int is_taken;
 } Window;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
   ProfpipeDigests *digests;
   int descriptor; /* of the file that keeps the text, or -1 */
   Window windows[PROFPIPE_RELAY_SLOTS];
+  Window *slots[PROFPIPE_RELAY_SLOTS]; /* those of the pieces that are under way */
   gsize n_windows;
 
   /* For the thread that is inflating. */
@@ -68,12 +71,30 @@ find_cut (GString *text)
   }
 }
 
+/* A thread keeps to one window if it can, whose stencils know most and lie in its core's cache. */
+static Window *
+take_window (Load *self)
+{
+  Window *window = self->windows;
+
+  /* There are as many as slots, so one is free. */
+  while (g_atomic_int_get (&window->is_taken))
+    window++;
+  for (Window *other = window; other < self->windows + self->n_windows; other++)
+    if (other->user == g_thread_self () && !g_atomic_int_get (&other->is_taken)) {
+      window = other;
+      break;
+    }
+  window->user = g_thread_self ();
+  g_atomic_int_set (&window->is_taken, TRUE);
+  return window;
+}
+
 static gboolean
 inflate_window (gpointer data, gsize number)
 {
   Load *self = data;
   ProfpipeInflater *inflater = self->source->inflater;
-  Window *window = &self->windows[number % self->n_windows];
   GString *text = self->rest;
   gsize cut = 0;
 
@@ -86,6 +107,7 @@ inflate_window (gpointer data, gsize number)
     cut = find_cut (text);
   }
 
+  Window *window = self->slots[number % self->n_windows] = take_window (self);
   self->rest = window->text != NULL ? g_string_truncate (window->text, 0) : g_string_new (NULL);
   g_string_append_len (self->rest, text->str + cut - 1, (gssize) (text->len - cut + 1));
   window->text = g_string_truncate (text, cut);
@@ -100,7 +122,7 @@ static void
 scan_window (gpointer data, gsize number)
 {
   Load *self = data;
-  Window *window = &self->windows[number % self->n_windows];
+  Window *window = self->slots[number % self->n_windows];
   ProfpipePiece *piece = &window->piece;
   GString *text = window->text;
 
@@ -138,7 +160,7 @@ static gboolean
 store_window (gpointer data, gsize number)
 {
   Load *self = data;
-  const Window *window = &self->windows[number % self->n_windows];
+  Window *window = self->slots[number % self->n_windows];
   ProfpipeReporter *reporter = self->source->reporter;
 
   if (window->failure != 0)
@@ -156,6 +178,7 @@ store_window (gpointer data, gsize number)
   self->line += window->n_line_ends;
   profpipe_reporter_set_bytes (reporter, window->used,
                                profpipe_inflater_get_stored_size (self->source->inflater));
+  g_atomic_int_set (&window->is_taken, FALSE);
   return TRUE;
 }
 
@@ -182,7 +205,7 @@ unpack_rest (Load *self)
 
   profpipe_spill_init (&spill);
   for (gsize i = self->n_stored; is_written && i < self->n_taken; i++) {
-    const GString *text = self->windows[i % self->n_windows].text;
+    const GString *text = self->slots[i % self->n_windows]->text;
 
     is_written = profpipe_spill_write (&spill, text->str, text->len - 1, &self->error);
   }
@@ -220,7 +243,7 @@ profpipe_trace_load_stream (ProfpipeSegment *segment, const ProfpipeStream *sour
     profpipe_relay_run (&relay, &load, load.n_windows);
 
   ProfpipeInput *rest = load.error == NULL ? unpack_rest (&load) : NULL;
-  for (gsize i = 0; i < MIN (load.n_windows, load.n_taken); i++) {
+  for (gsize i = 0; i < load.n_windows && load.windows[i].text != NULL; i++) {
     profpipe_piece_clear (&load.windows[i].piece);
     g_string_free (load.windows[i].text, TRUE);
   }

@@ -3,6 +3,7 @@
 #include "model/segment-private.h"
 
 #define ROWS_PER_THREAD 100000 /* fewer are not worth one */
+#define LEAST_SHARED 1000
 
 struct _ProfpipeIndex {
   GObject parent_instance;
@@ -147,16 +148,23 @@ pick (const ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize 
              : PROFPIPE_NONE;
 }
 
-static inline ProfpipeIndex *
-make_index (ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize n_candidates)
+static ProfpipeIndex *
+new_empty (ProfpipeSegment *segment)
 {
   ProfpipeIndex *self = g_object_new (PROFPIPE_TYPE_INDEX, NULL);
-  guint32 row = 0;
 
   self->segment = g_object_ref (segment);
   self->n_tracks = segment->track_list->len;
   self->offsets = profpipe_storage_new (guint32, (gsize) self->n_tracks + 2);
   self->recent = profpipe_storage_new (guint32, self->n_tracks);
+  return self;
+}
+
+static inline ProfpipeIndex *
+make_index (ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize n_candidates)
+{
+  ProfpipeIndex *self = new_empty (segment);
+  guint32 row = 0;
 
   /* A counting sort by track. Filling moves each offset from one place too far up to its own. */
   for (gsize i = 0; i < n_candidates; i++)
@@ -172,14 +180,61 @@ make_index (ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize 
   return self;
 }
 
+/* Several stages index large parts of one segment. All its slices are sorted once for them. */
+static gboolean
+is_worth_sharing (const ProfpipeSegment *segment, gsize n_rows)
+{
+  return segment->frozen && n_rows >= LEAST_SHARED && n_rows >= segment->n_events / 8;
+}
+
+static void
+order_slices (ProfpipeSegment *segment)
+{
+  if (g_once_init_enter (&segment->slice_offsets)) {
+    g_autoptr (ProfpipeIndex) all = make_index (segment, NULL, G_MAXUINT32, segment->n_events);
+
+    segment->slice_rows = g_steal_pointer (&all->rows);
+    g_once_init_leave (&segment->slice_offsets, g_steal_pointer (&all->offsets));
+  }
+}
+
+/* Keeps the `n_rows` slices for which `bits` has the bit that their entry of `keys` names. */
+static ProfpipeIndex *
+filter_slices (ProfpipeSegment *segment, const guint8 *keys, guint32 bits, gsize n_rows)
+{
+  ProfpipeIndex *self = new_empty (segment);
+  guint32 *rows = self->rows = profpipe_storage_reserve (NULL, n_rows + 1, sizeof *rows);
+  guint32 length = 0;
+
+  order_slices (segment);
+  for (guint32 track = 0, at = 0; track < self->n_tracks; track++) {
+    for (guint32 end = segment->slice_offsets[track + 1]; at < end; at++) {
+      guint32 row = rows[length] = segment->slice_rows[at];
+
+      length += bits >> keys[row] & 1;
+    }
+    self->offsets[track + 1] = length;
+  }
+  return self;
+}
+
 ProfpipeIndex *
 profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
-  for (gsize i = 0; i < n_rows; i++)
-    g_return_val_if_fail (rows[i] < segment->n_events, NULL);
 
-  return make_index (segment, rows, 0, n_rows);
+  gboolean shares = is_worth_sharing (segment, n_rows);
+  for (gsize i = 0; i < n_rows; i++) {
+    g_return_val_if_fail (rows[i] < segment->n_events, NULL);
+    shares &= segment->kinds[rows[i]] == PROFPIPE_KIND_SLICE && (i == 0 || rows[i - 1] < rows[i]);
+  }
+  if (!shares)
+    return make_index (segment, rows, 0, n_rows);
+
+  profpipe_autostorage guint8 *is_listed = profpipe_storage_new (guint8, segment->n_events);
+  for (gsize i = 0; i < n_rows; i++)
+    is_listed[rows[i]] = TRUE;
+  return filter_slices (segment, is_listed, 1U << TRUE, n_rows);
 }
 
 ProfpipeIndex *
@@ -187,7 +242,11 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
 
-  return make_index (segment, NULL, roles, segment->n_events);
+  gsize n_rows = 0;
+  for (gsize row = 0; segment->frozen && row < segment->n_events; row++)
+    n_rows += (segment->kinds[row] == PROFPIPE_KIND_SLICE) & roles >> segment->roles[row];
+  return is_worth_sharing (segment, n_rows) ? filter_slices (segment, segment->roles, roles, n_rows)
+                                            : make_index (segment, NULL, roles, segment->n_events);
 }
 
 static inline gint64

@@ -8,6 +8,11 @@ typedef struct {
   gint64 time;
 } ProfpipeLink;
 
+/* Which of 32 rows are targets, and how many earlier rows are. */
+typedef struct {
+  guint32 rows, n_before;
+} ProfpipeTargets;
+
 struct _ProfpipeLinks {
   GObject parent_instance;
 
@@ -16,7 +21,9 @@ struct _ProfpipeLinks {
   char *flow_name, *flow_category;
   ProfpipeLink *items;
   gsize length;
-  guint32 *by_target; /* made on first use: the place of each row's first link, plus 1 */
+  /* These two are made by the first search. */
+  ProfpipeTargets *by_target;
+  guint32 *first_links; /* for each target, in the order of their rows */
 };
 
 /* The first link to a row, or NULL. Thread-safe once no more links are added. */

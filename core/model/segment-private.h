@@ -39,6 +39,8 @@ typedef struct {
   guint32 arguments;
 } ProfpipeEventText;
 
+#define PROFPIPE_ROLE_BLOCK 64
+
 struct _ProfpipeSegment {
   GObject parent_instance;
 
@@ -55,6 +57,10 @@ struct _ProfpipeSegment {
   ProfpipeEventText *texts;
   ProfpipeSparseColumn fields[PROFPIPE_N_FIELDS];
   ProfpipeColumns columns; /* the public view of the above */
+
+  /* Of a frozen segment. */
+  guint32 *block_roles;      /* those among each PROFPIPE_ROLE_BLOCK rows */
+  guint32 *slice_offsets, *slice_rows; /* as in an index of all slices; made for a large one */
 
   ProfpipeTextReader text_reader;
   GMutex read_lock;

@@ -10,7 +10,7 @@ profpipe_segment_finalize (GObject *object)
 {
   ProfpipeSegment *self = PROFPIPE_SEGMENT (object);
   gpointer blocks[] = { self->starts, self->durations, self->names, self->categories, self->tracks,
-                        self->kinds,  self->roles,     self->texts, self->new_rows };
+                        self->kinds,  self->roles,     self->texts, self->new_rows, self->block_roles, self->slice_offsets, self->slice_rows };
 
   for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
     profpipe_storage_free (blocks[i]);
@@ -117,6 +117,15 @@ profpipe_segment_freeze (ProfpipeSegment *self)
   if (self->frozen)
     return;
   profpipe_segment_sort_fields (self);
+  self->block_roles = profpipe_storage_new (guint32, self->n_events / PROFPIPE_ROLE_BLOCK + 1);
+  for (gsize row = 0; row < self->n_events;) {
+    gsize block = row / PROFPIPE_ROLE_BLOCK;
+    guint32 roles = 0;
+
+    for (gsize end = MIN (row + PROFPIPE_ROLE_BLOCK, self->n_events); row < end; row++)
+      roles |= PROFPIPE_ROLE_BIT (self->roles[row]);
+    self->block_roles[block] = roles;
+  }
   self->frozen = TRUE;
 }
 

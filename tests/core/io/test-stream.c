@@ -57,9 +57,12 @@ static void
 dump_row (GString *dump, ProfpipeSegment *segment, guint32 row)
 {
   gsize length = 0;
+  gint64 id = 0;
 
-  g_string_append_printf (dump, "\n%u %u %" G_GINT64_FORMAT, segment->names[row],
-                          segment->tracks[row], segment->durations[row]);
+  profpipe_segment_get_field (segment, row, PROFPIPE_FIELD_CORRELATION, &id);
+  g_string_append_printf (dump, "\n%u %u %u %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+                          segment->names[row], segment->tracks[row], segment->kinds[row],
+                          segment->starts[row], segment->durations[row], id);
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
     const char *value = profpipe_segment_find_argument (segment, row, keys[i], &length);
     g_string_append_len (g_string_append_c (dump, '|'), value, (gssize) length);
@@ -128,6 +131,49 @@ test_any_windows (void)
   g_assert_cmpuint (n_streamed, >, 60 * 150 / 3);
 }
 
+/* Few forms, whose digits change, and now and then a byte that makes a number another thing. */
+static GString *
+draw_repeating_trace (void)
+{
+  static const char *const forms[] = {
+    "{\"ph\":\"X\",\"name\":\"k\",\"ts\":1###.###,\"dur\":1#,\"args\":{\"a\":#,\"b\":-1#e#}}",
+    "{\"args\":{\"b\":[#],\"a\":1####################},\"ph\":\"X\",\"ts\":\"##.#\",\"dur\":-#}",
+    "{\"ph\":\"s\",\"id\":1#,\"tid\":#,\"ts\":4611686018427###}",
+    "{\"ph\":\"f\",\"id\":\"##\",\"ts\":#,\"name\":\"\\ud#00\"}",
+    "{\"ph\":\"f\",\"id2\":{\"local\":#},\"ts\":#}",
+    "{\"ph\":\"X\",\"ts\":#,\"args\":{\"a\":#},\"args\":{\"b\":#}}",
+  };
+  GString *text = g_string_new ("[");
+
+  for (guint i = 0; i < 400; i++)
+    for (const char *at = g_test_rand_bit () ? forms[0] : DRAW (forms); at != NULL;
+         at = *at != '\0' ? at + 1 : NULL) {
+      char byte = *at == '#' ? (char) g_test_rand_int_range ('0', '9' + 1) : *at;
+
+      if (i > 20 && g_ascii_isdigit (byte) && g_test_rand_int_range (0, 200) == 0)
+        byte = DRAW ("0/:-. \x01");
+      g_string_append_c (text, *at != '\0' ? byte : ',');
+    }
+  return g_string_append_c (text, ']');
+}
+
+static void
+test_repeats (void)
+{
+  guint n_whole = 0, n_streamed = 0;
+
+  for (guint i = 0; i < 10; i++) {
+    g_autoptr (GString) text = draw_repeating_trace ();
+    g_autoptr (GString) packed = g_string_new (NULL);
+
+    append_gzip (packed, text->str, text->len);
+    g_autofree char *whole = load_and_dump (packed, text->len, &n_whole);
+    g_autofree char *streamed = load_and_dump (packed, 500, &n_streamed);
+    g_assert_cmpstr (streamed, ==, whole);
+  }
+  g_assert_cmpuint (n_streamed, >, 10 * 400 / 3);
+}
+
 /* BGZF has an extra field in each member, and an empty member at its end. */
 static void
 test_member_headers (void)
@@ -174,6 +220,7 @@ void
 add_stream_tests (void)
 {
   g_test_add_func ("/stream/any-windows", test_any_windows);
+  g_test_add_func ("/stream/repeats", test_repeats);
   g_test_add_func ("/stream/member-headers", test_member_headers);
   g_test_add_func ("/stream/room", test_room);
 }
