@@ -22,6 +22,7 @@ typedef struct {
   const char *data; /* with its quotes */
   gsize length;
   guint flags;
+  gboolean is_verbatim; /* it is quoted, and its text is what lies between the quotes */
 } ProfpipeCell;
 
 PROFPIPE_INLINE gboolean

@@ -11,7 +11,7 @@ ends_cell (const char *at, const char *end, char separator)
 static const char *
 scan_doubled (ProfpipeCell *cell, const char *end, char separator)
 {
-  gboolean needs_quotes = FALSE;
+  gboolean needs_quotes = FALSE, is_verbatim = TRUE;
 
   for (const char *at = cell->data + 1;
        (at = profpipe_find_stop (at, end, needs_quotes ? '"' : ',')) < end; at++) {
@@ -20,8 +20,10 @@ scan_doubled (ProfpipeCell *cell, const char *end, char separator)
         cell->flags |= PROFPIPE_CELL_IRREGULAR;
       if (!ends_cell (at + 1, end, separator))
         cell->flags |= PROFPIPE_CELL_BROKEN;
+      cell->is_verbatim = is_verbatim;
       return at + 1;
     }
+    is_verbatim &= *at == ',';
     if (*at == '"' || *at == ',')
       needs_quotes = TRUE;
     else
@@ -69,7 +71,7 @@ scan_padded (ProfpipeCell *cell, const char *at, const char *end, char separator
 {
   if (end - at < 2 || at[0] != ' ' || at[1] != '"')
     return NULL;
-  *cell = (ProfpipeCell){ at + 1, 0, PROFPIPE_CELL_QUOTED | PROFPIPE_CELL_IRREGULAR };
+  *cell = (ProfpipeCell){ at + 1, 0, PROFPIPE_CELL_QUOTED | PROFPIPE_CELL_IRREGULAR, FALSE };
   at = scan_doubled (cell, end, separator);
   cell->length = (gsize) (at - cell->data);
   return (cell->flags & PROFPIPE_CELL_BROKEN) == 0 ? at : NULL;
@@ -85,6 +87,7 @@ profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char se
   if (after != NULL)
     return after;
   cell->data = at;
+  cell->is_verbatim = FALSE;
   cell->flags = at < end && *at == '"' ? PROFPIPE_CELL_QUOTED : 0;
   if (cell->flags == 0)
     at = scan_unquoted (cell, end, separator);
@@ -106,7 +109,7 @@ scan_plain (ProfpipeCell *cell, const ProfpipeCell *last, const char **at, const
       const char *stop = block + profpipe_mask_first (mask);
       if (cell == last || *stop != separator)
         return cell;
-      *cell++ = (ProfpipeCell){ *at, (gsize) (stop - *at), 0 };
+      *cell++ = (ProfpipeCell){ *at, (gsize) (stop - *at), 0, FALSE };
       *at = stop + 1;
     }
   return cell;
@@ -140,7 +143,7 @@ profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *
   }
   profpipe_commit (out, out->str);
   while (at < end) {
-    const char *stop = cell->flags == 0 ? end : profpipe_find_stop (at, end, '"');
+    const char *stop = cell->flags == 0 || cell->is_verbatim ? end : profpipe_find_stop (at, end, '"');
     profpipe_append_range (out, at, stop);
     if (stop == end)
       break;

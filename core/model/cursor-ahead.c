@@ -37,32 +37,25 @@ struct ProfpipeAhead {
 static gint64
 read_integer (const ProfpipeCell *cell)
 {
-  gint64 value = 0;
+  guint64 value = 0;
+  gsize count = profpipe_read_digits (cell->data, &value);
 
-  if (cell->length == 0 || cell->length > MOST_DIGITS)
-    return PROFPIPE_NO_INTEGER;
-  if (cell->length > 8 &&
-      profpipe_skip_digits (cell->data, cell->data + cell->length) == cell->data + cell->length)
-    return profpipe_parse_decimal (cell->data, (gssize) cell->length, 0, &value)
-               ? value
-               : PROFPIPE_NO_INTEGER;
-  for (gsize i = 0; i < cell->length; i++) {
-    if (!profpipe_is_digit (cell->data[i]))
-      return PROFPIPE_NO_INTEGER;
-    value = value * 10 + (cell->data[i] - '0');
-  }
-  return value;
+  for (; count < MIN (cell->length, MOST_DIGITS) && profpipe_is_digit (cell->data[count]); count++)
+    value = value * 10 + (guint64) (cell->data[count] - '0');
+  return count == cell->length && count > 0 ? (gint64) value : PROFPIPE_NO_INTEGER;
 }
 
 static void
 fill (const ProfpipeAhead *self, Batch *batch, guint32 first)
 {
-  gsize width = self->source->n_places;
+  gsize width = self->source->n_places, size = 0;
+  /* A row ends at its line end, and whole blocks are scanned faster than a row's last bytes. */
+  const char *text = profpipe_input_get_data (self->source->input, &size);
 
   for (gsize i = 0; i < MIN (self->batch_rows, self->table->n_rows - first); i++) {
     const ProfpipeTableRow *row = &self->table->rows[first + i];
     ProfpipeCell *cells = batch->cells + i * width;
-    gsize count = profpipe_cells_scan (cells, width, row->data, row->data + row->length,
+    gsize count = profpipe_cells_scan (cells, width, row->data, text + size,
                                        self->source->separator, row->quotes);
 
     batch->counts[i] = (guint) count;

@@ -204,7 +204,7 @@ format_value (ProfpipeCursor *self, int column)
 static const char *
 tidy (GString *text, const ProfpipeCell *cell)
 {
-  if ((cell->flags & PROFPIPE_CELL_IRREGULAR) != 0 &&
+  if ((cell->flags & PROFPIPE_CELL_IRREGULAR) != 0 && !cell->is_verbatim &&
       memchr (text->str, *NO_BREAK, text->len) != NULL)
     g_string_replace (text, NO_BREAK, " ", 0);
   while (text->len > 0 && text->str[text->len - 1] == ' ')

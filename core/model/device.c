@@ -42,6 +42,14 @@ profpipe_device_init (ProfpipeDevice *self)
 static void
 sort_work (ProfpipeDevice *self)
 {
+  gsize n_sorted = 1;
+
+  while (n_sorted < self->n_work && profpipe_event_get_start (self->work[n_sorted - 1]) <=
+                                        profpipe_event_get_start (self->work[n_sorted]))
+    n_sorted++;
+  if (n_sorted >= self->n_work)
+    return;
+
   profpipe_autostorage ProfpipeEvent *unsorted = self->work;
   profpipe_autostorage gint64 *starts = profpipe_storage_new (gint64, self->n_work);
   profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->n_work);
@@ -133,15 +141,23 @@ profpipe_device_finish (ProfpipeDevice *self)
   ProfpipeIntervals *compute = sets[PROFPIPE_ACTIVITY_COMPUTE] = profpipe_intervals_new ();
   ProfpipeIntervals *communication = sets[PROFPIPE_ACTIVITY_COMMUNICATION] =
       profpipe_intervals_new ();
-  ProfpipeIntervals *busy = sets[PROFPIPE_ACTIVITY_BUSY] = profpipe_intervals_new ();
+  guint32 roles = 0;
 
+  for (const ProfpipeEvent *work = self->work; work < self->work + self->n_work; work++)
+    roles |= PROFPIPE_ROLE_BIT (profpipe_event_get_role (*work));
+
+  /* Sets that are equal are one. */
+  ProfpipeIntervals *busy = sets[PROFPIPE_ACTIVITY_BUSY] =
+      roles == PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMPUTE) ? g_object_ref (compute)
+                                                         : profpipe_intervals_new ();
   sort_work (self);
   self->start = self->end = profpipe_event_get_start (self->work[0]);
   for (const ProfpipeEvent *work = self->work; work < self->work + self->n_work; work++) {
     gint64 start = profpipe_event_get_start (*work), end = profpipe_event_get_end (*work);
 
     self->end = MAX (self->end, end);
-    profpipe_intervals_add (busy, start, end);
+    if (busy != compute)
+      profpipe_intervals_add (busy, start, end);
     if (profpipe_event_get_role (*work) == PROFPIPE_ROLE_COMPUTE)
       profpipe_intervals_add (compute, start, end);
     else if (profpipe_event_get_role (*work) == PROFPIPE_ROLE_COMMUNICATION)
@@ -150,7 +166,9 @@ profpipe_device_finish (ProfpipeDevice *self)
   sets[PROFPIPE_ACTIVITY_EXPOSED] =
       profpipe_intervals_combine (communication, PROFPIPE_SET_DIFFERENCE, compute);
   sets[PROFPIPE_ACTIVITY_RUNNING] =
-      profpipe_intervals_combine (communication, PROFPIPE_SET_UNION, compute);
+      roles & PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMMUNICATION)
+          ? profpipe_intervals_combine (communication, PROFPIPE_SET_UNION, compute)
+          : g_object_ref (compute);
   sets[PROFPIPE_ACTIVITY_DOUBTFUL] = find_doubtful (self);
   sets[PROFPIPE_ACTIVITY_UNRECORDED] = find_unrecorded (self);
 }

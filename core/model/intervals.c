@@ -118,7 +118,8 @@ profpipe_intervals_combine (ProfpipeIntervals *self, ProfpipeSetOperation operat
   normalise (self);
   normalise (other);
   /* A moment is inside a set when an odd number of its bounds have passed. */
-  for (gsize i = 0, j = 0; i < self->n_bounds || j < other->n_bounds;) {
+  for (gsize i = 0, j = 0;
+       i < self->n_bounds || (j < other->n_bounds && operation == PROFPIPE_SET_UNION);) {
     gint64 mine = i < self->n_bounds ? self->bounds[i] : G_MAXINT64;
     gint64 theirs = j < other->n_bounds ? other->bounds[j] : G_MAXINT64;
     if (is_in_result (operation, i % 2 == 1, j % 2 == 1))

@@ -51,6 +51,13 @@ add_kernels (Sequence *self, ProfpipeTimeline *timeline, ProfpipeDevice *device,
 static void
 sort_issues (Sequence *self)
 {
+  gsize n_sorted = 1;
+
+  while (n_sorted < self->length && self->issues[n_sorted - 1].time <= self->issues[n_sorted].time)
+    n_sorted++;
+  if (n_sorted >= self->length)
+    return;
+
   profpipe_autostorage Issue *unsorted = self->issues;
   profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->length);
   profpipe_autostorage gint64 *times = profpipe_storage_new (gint64, self->length);
@@ -120,18 +127,22 @@ static guint32
 count_regular_names (const Sequence *self, const GArray *cuts)
 {
   profpipe_autostorage Use *uses = profpipe_storage_new (Use, self->n_names);
-  guint32 round = 0, n_regular = 0, n_after_first = 0;
+  guint32 n_regular = 0, n_after_first = 0;
 
-  for (gsize i = 0; i < self->length; i++) {
-    Use *use = &uses[self->issues[i].name];
+  for (guint32 round = 1; round <= cuts->len; round++) {
+    gsize end = round < cuts->len ? g_array_index (cuts, gsize, round) : self->length;
 
-    while (round < cuts->len && g_array_index (cuts, gsize, round) <= i)
-      round++;
-    if (use->round != round) {
-      close_round (use);
-      *use = (Use){ round, 0, use->round + 1 == round ? use->calls : 0, use->agreements };
+    /* Whether a call is its round's first is often chance, so this has no branch. */
+    for (gsize i = g_array_index (cuts, gsize, round - 1); i < MIN (end, self->length); i++) {
+      Use *use = &uses[self->issues[i].name];
+      guint32 again = -(guint32) (use->round == round);
+      guint32 next = -(guint32) (use->round + 1 == round);
+
+      use->agreements += ~again & (use->calls > 0) & (use->calls == use->earlier_calls);
+      use->earlier_calls = (use->earlier_calls & again) | (use->calls & next);
+      use->calls = (use->calls & again) + 1;
+      use->round = round;
     }
-    use->calls += round > 0;
   }
   for (guint32 name = 0; name < self->n_names; name++) {
     close_round (&uses[name]);

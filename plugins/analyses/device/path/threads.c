@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "threads.h"
 
+#include "search.h"
+
+#define THREAD_ROLES (ROLE (OPERATOR) | ROLE (DATA) | ROLE (RUNTIME) | ROLE (WAIT))
+
 static void
 thread_clear (gpointer data)
 {
@@ -73,14 +77,10 @@ threads_add_moment (Threads *self, guint32 thread, gint64 time)
 }
 
 static void
-add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, Span span)
+add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, guint32 number, Span span)
 {
-  guint32 number = find_thread (self, event, FALSE);
-
-  if (number == PROFPIPE_NONE)
-    return;
-
   const Thread *thread = &g_array_index (self->threads, Thread, number);
+
   profpipe_intervals_add (thread->running, span.start, span.end);
   threads_add_moment (self, number, span.start);
   threads_add_moment (self, number, span.end);
@@ -93,13 +93,20 @@ add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, Span 
     self->moments[self->n_moments - 1].awaited = g_array_append_val (self->awaited, awaited)->len;
 }
 
+static gboolean
+are_sorted (const Threads *self)
+{
+  for (const Moment *next = self->moments + 1; next < self->moments + self->n_moments; next++)
+    if (next[-1].time > next->time || (next[-1].time == next->time && next[-1].thread > next->thread))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 sort_moments (Threads *self)
 {
   profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->n_moments);
   profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->n_moments);
-  g_autofree guint32 *latest = g_new0 (guint32, self->threads->len); /* counted from 1 */
-  gsize n_kept = 0;
 
   for (gsize i = 0; i < self->n_moments; i++)
     order[i] = i;
@@ -113,8 +120,19 @@ sort_moments (Threads *self)
   /* The copy takes no more memory than the sort has. */
   profpipe_autostorage Moment *unsorted = self->moments;
   self->moments = profpipe_storage_reserve (NULL, self->n_moments, sizeof (Moment));
+  for (gsize i = 0; i < self->n_moments; i++)
+    self->moments[i] = unsorted[order[i]];
+}
+
+/* Keeps each moment once, and leads it to its thread's moment before. */
+static void
+chain_moments (Threads *self)
+{
+  g_autofree guint32 *latest = g_new0 (guint32, self->threads->len); /* counted from 1 */
+  gsize n_kept = 0;
+
   for (gsize i = 0; i < self->n_moments; i++) {
-    Moment moment = unsorted[order[i]];
+    Moment moment = self->moments[i];
 
     moment.previous = latest[moment.thread] > 0 ? latest[moment.thread] - 1 : PROFPIPE_NONE;
     if (moment.previous != PROFPIPE_NONE && self->moments[moment.previous].time == moment.time) {
@@ -128,22 +146,44 @@ sort_moments (Threads *self)
   self->n_moments = n_kept;
 }
 
+static gboolean
+is_on_host (const Analysis *analysis, ProfpipeEvent event)
+{
+  return profpipe_event_get_device (event) < 0 && device_has_event (analysis->device, event);
+}
+
+gboolean
+threads_will_end (const Analysis *analysis, Span window, ProfpipeEvent event, gint64 time)
+{
+  return time == profpipe_event_get_end (event) && time >= window.start && time <= window.end &&
+         event.columns->kinds[event.row] == PROFPIPE_KIND_SLICE &&
+         (PROFPIPE_ROLE_BIT (profpipe_event_get_role (event)) & THREAD_ROLES) != 0 &&
+         is_on_host (analysis, event);
+}
+
 void
 threads_read (Threads *self, const Analysis *analysis, Span window)
 {
-  guint32 roles = ROLE (OPERATOR) | ROLE (DATA) | ROLE (RUNTIME) | ROLE (WAIT);
+  ProfpipeEvent last = { 0 };
+  guint32 number = PROFPIPE_NONE;
 
   for (ProfpipeEvent event = { 0 };
-       profpipe_timeline_next (analysis->timeline, roles, PROFPIPE_WALK_SLICES, &event);) {
+       profpipe_timeline_next (analysis->timeline, THREAD_ROLES, PROFPIPE_WALK_SLICES, &event);) {
     Span span = { MAX (profpipe_event_get_start (event), window.start),
                   MIN (profpipe_event_get_end (event), window.end) };
 
-    if (span.start <= span.end && profpipe_event_get_device (event) < 0 &&
-        device_has_event (analysis->device, event))
-      add_event (self, analysis->timeline, event, span);
+    if (span.start > span.end)
+      continue;
+    if (event.columns != last.columns ||
+        profpipe_event_get_track (event) != profpipe_event_get_track (last))
+      number = is_on_host (analysis, event) ? find_thread (self, event, FALSE) : PROFPIPE_NONE;
+    last = event;
+    if (number != PROFPIPE_NONE)
+      add_event (self, analysis->timeline, event, number, span);
   }
-  if (self->n_moments > 0)
+  if (self->n_moments > 0 && !are_sorted (self))
     sort_moments (self);
+  chain_moments (self);
 }
 
 void
@@ -157,18 +197,16 @@ threads_extend (Threads *self, gint64 end)
 }
 
 guint32
-threads_search (const Threads *self, gint64 time, guint32 thread)
+threads_search (Threads *self, gint64 time, guint32 thread)
 {
-  gsize low = 0;
+  Search search = search_near (self->n_moments, self->recent);
 
-  for (gsize high = self->n_moments; low < high;) {
-    gsize middle = low + (high - low) / 2;
-    const Moment *moment = &self->moments[middle];
+  while (search_goes_on (&search)) {
+    const Moment *moment = &self->moments[search.probe];
 
-    if (moment->time < time || (moment->time == time && moment->thread <= thread))
-      low = middle + 1;
-    else
-      high = middle;
+    search_narrow (&search,
+                   moment->time < time || (moment->time == time && moment->thread <= thread));
   }
-  return low > 0 ? (guint32) low - 1 : PROFPIPE_NONE;
+  self->recent = search.low - 1;
+  return search.low > 0 ? (guint32) search.low - 1 : PROFPIPE_NONE;
 }

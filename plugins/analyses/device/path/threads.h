@@ -5,7 +5,7 @@
 
 #include "../analysis.h"
 
-typedef struct {
+typedef struct __attribute__ ((packed, aligned (4))) {
   gint64 time;
   guint32 thread;
   guint32 previous; /* the thread's moment before, or PROFPIPE_NONE */
@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   Moment *moments; /* once they are sorted: by time, then by thread, and each once */
   gsize n_moments;
+  gsize recent; /* where the last search ended */
   GArray *threads; /* of Thread */
   GArray *awaited; /* of ProfpipeEvent */
   GHashTable *by_segment, *by_id;
@@ -33,6 +34,9 @@ guint32 threads_include (Threads *self, ProfpipeEvent event);
 
 void threads_add_moment (Threads *self, guint32 thread, gint64 time);
 
+/* Whether threads_read() will add a moment as the end of an event that is no stray. */
+gboolean threads_will_end (const Analysis *analysis, Span window, ProfpipeEvent event, gint64 time);
+
 /* Adds the moments that the included threads have in a window, and sorts all. */
 void threads_read (Threads *self, const Analysis *analysis, Span window);
 
@@ -41,4 +45,4 @@ void threads_extend (Threads *self, gint64 end);
 
 /* The place of the last moment that is not after a thread's time in their order, or
  * PROFPIPE_NONE. */
-guint32 threads_search (const Threads *self, gint64 time, guint32 thread);
+guint32 threads_search (Threads *self, gint64 time, guint32 thread);

@@ -3,6 +3,7 @@
  * earlier work or to an earlier moment of the host. */
 #include "walk.h"
 
+#include "search.h"
 #include "threads.h"
 
 /* Work starts within these times of its launch and of the work before it, unless it is held up. */
@@ -16,9 +17,9 @@
 #define MAX_KERNEL_GAP (1500 * MICROSECOND)
 
 typedef struct {
-  ProfpipeEvent event, launch;
   gint64 launched, ready; /* when the launch began, and when it was done or the work started */
-  guint32 thread;         /* of the launch */
+  guint32 work;           /* its place among the device's */
+  guint32 thread;         /* of the launch, or PROFPIPE_NONE without one */
   guint32 previous;       /* on its stream */
   guint32 outlasting;     /* of all tasks before it, the last to end */
 } Task;
@@ -38,13 +39,26 @@ typedef struct {
   guint32 limit;        /* it has passed the tasks from this on */
 } Walk;
 
-static void
-add_task (Walk *self, ProfpipeEvent work, GHashTable *streams)
+static ProfpipeEvent
+work_of (const Walk *self, const Task *task)
 {
+  return self->analysis->device->work[task->work];
+}
+
+static gboolean
+is_launched (const Task *task)
+{
+  return task->thread != PROFPIPE_NONE;
+}
+
+static void
+add_task (Walk *self, guint32 place, GHashTable *streams)
+{
+  ProfpipeEvent work = self->analysis->device->work[place];
   ProfpipeTimeline *timeline = self->analysis->timeline;
   ProfpipeSegment *segment = profpipe_event_get_segment (work);
   guint32 *latest = g_hash_table_lookup (streams, segment); /* for each track, counted from 1 */
-  Task task = { .event = work };
+  Task task = { .work = place, .thread = PROFPIPE_NONE };
 
   if (latest == NULL) {
     latest = g_new0 (guint32, profpipe_segment_get_n_tracks (segment));
@@ -54,15 +68,16 @@ add_task (Walk *self, ProfpipeEvent work, GHashTable *streams)
   task.previous = *latest > 0 ? *latest - 1 : PROFPIPE_NONE;
   *latest = self->n_tasks + 1;
 
-  task.launch = profpipe_timeline_find_launch (timeline, work, &task.launched);
-  if (profpipe_event_exists (task.launch)) {
+  ProfpipeEvent launch = profpipe_timeline_find_launch (timeline, work, &task.launched);
+  if (profpipe_event_exists (launch)) {
     ProfpipeEvent cause = profpipe_timeline_find_operator (timeline, work);
-    gboolean blocks = profpipe_event_get_role (task.launch) == PROFPIPE_ROLE_WAIT;
+    gboolean blocks = profpipe_event_get_role (launch) == PROFPIPE_ROLE_WAIT;
 
-    task.ready = MIN (blocks ? task.launched : profpipe_event_get_end (task.launch),
+    task.ready = MIN (blocks ? task.launched : profpipe_event_get_end (launch),
                       profpipe_event_get_start (work));
-    task.thread = threads_include (self->threads, task.launch);
-    threads_add_moment (self->threads, task.thread, MAX (task.ready, self->window.start));
+    task.thread = threads_include (self->threads, launch);
+    if (!threads_will_end (self->analysis, self->window, launch, task.ready))
+      threads_add_moment (self->threads, task.thread, MAX (task.ready, self->window.start));
     if (profpipe_event_exists (cause))
       threads_include (self->threads, cause);
   }
@@ -87,11 +102,11 @@ collect_tasks (Walk *self)
 
   for (gsize i = 0; i < device->n_work; i++)
     if (lies_in (device->work[i], self->window))
-      add_task (self, device->work[i], streams);
+      add_task (self, i, streams);
   self->ends = profpipe_storage_new (gint64, self->n_tasks);
   self->by_end = profpipe_storage_new (guint32, self->n_tasks);
   for (gsize i = 0; i < self->n_tasks; i++) {
-    self->ends[i] = profpipe_event_get_end (self->tasks[i].event);
+    self->ends[i] = profpipe_event_get_end (work_of (self, &self->tasks[i]));
     self->by_end[i] = i;
     self->tasks[i].outlasting = outlasting;
     if (outlasting == PROFPIPE_NONE || self->ends[i] > self->ends[outlasting])
@@ -111,18 +126,15 @@ end_of (const Walk *self, guint32 task)
 static gsize
 count_ended (const Walk *self, gint64 time)
 {
-  gsize low = 0;
+  Search search = search_near (self->n_tasks, self->limit);
 
-  for (gsize high = self->n_tasks; low < high;) {
-    gsize middle = low + (high - low) / 2;
-    guint32 task = self->by_end[middle];
+  while (search_goes_on (&search)) {
+    guint32 task = self->by_end[search.probe];
 
-    if (self->ends[task] < time || (self->ends[task] == time && task < self->limit))
-      low = middle + 1;
-    else
-      high = middle;
+    search_narrow (&search,
+                   self->ends[task] < time || (self->ends[task] == time && task < self->limit));
   }
-  return low;
+  return search.low;
 }
 
 /* Of the tasks that the walk has not passed, the last to end by a time. */
@@ -130,7 +142,7 @@ static guint32
 find_last_ended (const Walk *self, gint64 time)
 {
   if (self->limit < self->n_tasks)
-    time = MIN (time, profpipe_event_get_start (self->tasks[self->limit].event));
+    time = MIN (time, profpipe_event_get_start (work_of (self, &self->tasks[self->limit])));
 
   gsize count = count_ended (self, time);
   return count > 0 ? self->by_end[count - 1] : PROFPIPE_NONE;
@@ -164,16 +176,26 @@ go_to (Walk *self, guint32 task, guint32 moment)
   self->moment = moment;
 }
 
+static gboolean
+share_launch (const Walk *self, const Task *first, const Task *second)
+{
+  ProfpipeTimeline *timeline = self->analysis->timeline;
+  ProfpipeEvent launch = profpipe_timeline_find_launch (timeline, work_of (self, first), NULL);
+  ProfpipeEvent other = profpipe_timeline_find_launch (timeline, work_of (self, second), NULL);
+
+  return launch.columns == other.columns && launch.row == other.row;
+}
+
 /* The work that a task waited for, if it was not waiting for its launch. Most waits between
  * streams leave no record, but then the task starts late, and just after the other stream's. */
 static guint32
 find_predecessor (const Walk *self, const Task *task)
 {
-  gint64 start = profpipe_event_get_start (task->event);
+  gint64 start = profpipe_event_get_start (work_of (self, task));
   ProfpipeEvent awaited =
-      profpipe_timeline_follow (self->analysis->timeline, PROFPIPE_LINK_AWAITED, task->event, NULL);
+      profpipe_timeline_follow (self->analysis->timeline, PROFPIPE_LINK_AWAITED, work_of (self, task), NULL);
   guint32 found = task->previous, last = find_last_ended (self, start);
-  gboolean has_launch = profpipe_event_exists (task->launch);
+  gboolean has_launch = is_launched (task);
 
   if (profpipe_event_exists (awaited) && profpipe_event_get_end (awaited) > end_of (self, found) &&
       find_awaited (self, awaited) != PROFPIPE_NONE)
@@ -185,18 +207,16 @@ find_predecessor (const Walk *self, const Task *task)
   if (end_of (self, last) <= end_of (self, found))
     return found;
 
-  const ProfpipeEvent *other = &self->tasks[last].launch;
-  gboolean in_one_graph =
-      has_launch && other->columns == task->launch.columns && other->row == task->launch.row;
+  gboolean in_one_graph = has_launch && share_launch (self, task, &self->tasks[last]);
   gboolean is_held_up = end_of (self, found) < start - QUEUE_LATENCY &&
                         (!has_launch || task->launched < start - LAUNCH_LATENCY);
   return in_one_graph || is_held_up ? last : found;
 }
 
 static gboolean
-follows_launch (const Task *task, gint64 earlier_end)
+follows_launch (const Walk *self, const Task *task, gint64 earlier_end)
 {
-  gint64 start = profpipe_event_get_start (task->event);
+  gint64 start = profpipe_event_get_start (work_of (self, task));
 
   /* A call that outlasts the start of its work says little of when it issued it. */
   if (task->ready == start && earlier_end > task->launched)
@@ -217,21 +237,21 @@ cross_task (Walk *self)
 {
   const Task *task = &self->tasks[self->limit = self->task];
   gint64 *parts = self->path->parts;
-  gint64 ran = rewind_to (self, profpipe_event_get_start (task->event));
+  gint64 ran = rewind_to (self, profpipe_event_get_start (work_of (self, task)));
   guint32 earlier = find_predecessor (self, task);
 
-  parts[part_of (task->event)] += ran;
+  parts[part_of (work_of (self, task))] += ran;
   if (ran > 0)
-    profpipe_tally_add_interned (self->path->kernels, profpipe_event_get_name (task->event), NULL,
+    profpipe_tally_add_interned (self->path->kernels, profpipe_event_get_name (work_of (self, task)), NULL,
                                  ran);
-  if (profpipe_event_exists (task->launch) && follows_launch (task, end_of (self, earlier))) {
+  if (is_launched (task) && follows_launch (self, task, end_of (self, earlier))) {
     parts[PATH_LAUNCH_DELAY] += rewind_to (self, task->ready);
     go_to (self, PROFPIPE_NONE, threads_search (self->threads, task->ready, task->thread));
     return;
   }
 
   gint64 gap = rewind_to (self, end_of (self, earlier));
-  if (profpipe_event_exists (task->launch) || gap < MAX_KERNEL_GAP)
+  if (is_launched (task) || gap < MAX_KERNEL_GAP)
     parts[PATH_KERNEL_GAP] += gap;
   go_to (self, earlier, PROFPIPE_NONE);
 }
@@ -300,7 +320,7 @@ find_end (Walk *self, const Span *range)
   for (guint32 i = 0; i < self->n_tasks; i++) {
     const Task *task = &self->tasks[i];
     gboolean is_of_later_step =
-        range != NULL && profpipe_event_exists (task->launch) && task->launched > range->end;
+        range != NULL && is_launched (task) && task->launched > range->end;
 
     if (!is_of_later_step && self->ends[i] >= end_of (self, last))
       last = i;

@@ -33,6 +33,7 @@ typedef struct {
 
   /* private */
   guint32 api_domain; /* the last that was no marker's */
+  guint32 kernel_category; /* 0 before the first kernel */
   GByteArray *kernel_roles, *call_roles;
   RocmArguments *arguments;
   gint64 host_process;
