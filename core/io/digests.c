@@ -14,6 +14,7 @@ typedef struct {
 struct ProfpipePattern {
   ProfpipeDigests *owner;
   const char *text;
+  guint64 key_marks; /* most questions are for keys that it lacks */
   guint32 n_members;
   gboolean has_escapes; /* in some key */
   Member members[];
@@ -71,6 +72,12 @@ profpipe_digests_new (GBytes *stored)
   return self;
 }
 
+static inline guint64
+mark_key (const char *key, gsize length)
+{
+  return (guint64) 1 << (length > 0 ? length * 5 + (guchar) key[0] : 0) % 64;
+}
+
 static ProfpipePattern *
 make_pattern (ProfpipeDigests *self, guint32 id)
 {
@@ -94,6 +101,7 @@ make_pattern (ProfpipeDigests *self, guint32 id)
       .value = is_number ? n_numbers++ : (guint32) (value.data - text),
       .value_length = is_number ? 0 : (guint32) value.length,
     };
+    pattern->key_marks |= mark_key (key.data + 1, key.length - 2);
     pattern->has_escapes |= memchr (key.data, '\\', key.length) != NULL;
   }
   return pattern;
@@ -176,8 +184,9 @@ profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key, gs
 {
   const ProfpipePattern *pattern = digest->pattern;
   gsize key_length = strlen (key);
+  gboolean may_have = pattern->has_escapes || (pattern->key_marks & mark_key (key, key_length));
 
-  for (guint32 i = 0; i < pattern->n_members; i++) {
+  for (guint32 i = 0; may_have && i < pattern->n_members; i++) {
     const Member *member = &pattern->members[i];
 
     if (!has_key (pattern, member, key, key_length))

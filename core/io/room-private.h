@@ -20,3 +20,7 @@ typedef struct {
 /* `stored` is the file as it is on the disk. The error leaves its name to the caller. */
 gboolean profpipe_room_check (GBytes *stored, const ProfpipeDemand *demand,
                               ProfpipeReporter *reporter, GError **error);
+
+/* The same for an input whose events can be counted. */
+gboolean profpipe_room_check_events (guint64 n_events, const ProfpipeResults *results,
+                                     GError **error);

@@ -14,9 +14,13 @@
 /* A segment's columns take 46 bytes. Fields, links and indices come on top. */
 #define BYTES_PER_EVENT 64
 
+/* The text of an event with a short name, a track, its times and no arguments. */
+#define TEXT_PER_EVENT 100
+
 typedef struct {
   gboolean is_packed;
   double size, events_per_byte; /* of the text */
+  guint64 n_events;             /* if there is no text, and its size is reckoned from them */
 } Estimate;
 
 typedef struct {
@@ -75,7 +79,10 @@ describe_lack (const Estimate *text, const ProfpipeDemand *demand)
     return NULL;
 
   GString *out = g_string_new ("there is no room to analyse");
-  append_size (out, " its ", text->size, " of text: ");
+  if (text->n_events > 0)
+    g_string_append_printf (out, " its %" G_GUINT64_FORMAT " events or more: ", text->n_events);
+  else
+    append_size (out, " its ", text->size, " of text: ");
   if (results > 0) {
     append_size (out, "the results need at least ", results, " in ");
     g_string_append (out, output.folder);
@@ -118,7 +125,7 @@ profpipe_room_check (GBytes *stored, const ProfpipeDemand *demand, ProfpipeRepor
 {
   gsize size = 0;
   const char *sample = g_bytes_get_data (stored, &size);
-  Estimate text = { profpipe_is_gzip (stored), (double) size, 0 };
+  Estimate text = { profpipe_is_gzip (stored), (double) size, 0, 0 };
   g_autoptr (ProfpipeInflater) inflater = text.is_packed ? profpipe_inflater_new (stored) : NULL;
   g_autoptr (GString) buffer = g_string_new (NULL);
 
@@ -141,6 +148,19 @@ profpipe_room_check (GBytes *stored, const ProfpipeDemand *demand, ProfpipeRepor
     g_free (lack);
     lack = describe_lack (&text, demand);
   }
+  if (lack != NULL)
+    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM, lack);
+  return lack == NULL;
+}
+
+gboolean
+profpipe_room_check_events (guint64 n_events, const ProfpipeResults *results, GError **error)
+{
+  Estimate text = { FALSE, (double) n_events * TEXT_PER_EVENT, 1.0 / TEXT_PER_EVENT, n_events };
+  g_autofree char *lack = text.size >= SAMPLE_SIZE
+                              ? describe_lack (&text, &(ProfpipeDemand){ .results = *results })
+                              : NULL;
+
   if (lack != NULL)
     g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM, lack);
   return lack == NULL;

@@ -39,6 +39,29 @@ profpipe_context_open_input (ProfpipeContext *self, const char *path, ProfpipeIn
   return profpipe_input_new (full, mode, self->record->reporter, error);
 }
 
+static ProfpipeResults
+get_results (ProfpipeContext *self)
+{
+  if (self->folder == NULL)
+    return (ProfpipeResults){ 0 };
+  /* Nothing tells yet how large a part the chosen steps are. */
+  return (ProfpipeResults){ profpipe_folder_get_path (self->folder), self->copiers,
+                            self->first_step == 0 ? self->size_ratio : 0 };
+}
+
+gboolean
+profpipe_context_check_room (ProfpipeContext *self, const char *path, guint64 n_events,
+                             GError **error)
+{
+  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self) && path != NULL, FALSE);
+
+  ProfpipeResults results = get_results (self);
+  if (profpipe_room_check_events (n_events, &results, error))
+    return TRUE;
+  profpipe_prefix_path (error, path);
+  return FALSE;
+}
+
 gboolean
 profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, const char *path,
                              char **header, GError **error)
@@ -48,16 +71,12 @@ profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, co
 
   g_autofree char *full = resolve (self, path);
   ProfpipeReporter *reporter = self->record->reporter;
-  ProfpipeDemand demand = { .is_trace = TRUE, .keeps_text = self->copiers != NULL };
+  ProfpipeDemand demand = { TRUE, self->copiers != NULL, get_results (self) };
 
   if (header != NULL)
     *header = NULL;
-  if (self->folder != NULL) {
+  if (self->folder != NULL)
     profpipe_folder_protect (self->folder, full);
-    /* Nothing tells yet how large a part the chosen steps are. */
-    demand.results = (ProfpipeResults){ profpipe_folder_get_path (self->folder), self->copiers,
-                                        self->first_step == 0 ? self->size_ratio : 0 };
-  }
 
   g_autoptr (GBytes) stored = profpipe_content_map_path (full, error);
   if (stored != NULL && profpipe_room_check (stored, &demand, reporter, error))

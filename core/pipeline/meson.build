@@ -1,6 +1,7 @@
 core_sources += files(
   'captures.c',
   'context-files.c',
+  'context-parts.c',
   'context-products.c',
   'context-reports.c',
   'context.c',

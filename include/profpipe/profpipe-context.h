@@ -287,4 +287,26 @@ PROFPIPE_API void profpipe_context_report (ProfpipeContext *self, ProfpipeSeveri
 PROFPIPE_API void profpipe_context_report_literal (ProfpipeContext *self, ProfpipeSeverity severity,
                                                    const char *path, const char *text);
 
+/**
+ * ProfpipePartFunc:
+ * @part: the number of a part, from 0
+ * @user_data: what the parts share
+ *
+ * Does one part of some work. It is called from several threads at once.
+ */
+typedef void (*ProfpipePartFunc) (gsize part, gpointer user_data);
+
+/**
+ * profpipe_context_run_parts:
+ * @self: a context
+ * @n_parts: how many parts the work has
+ * @work: (scope call): does a part
+ * @user_data: passed to @work
+ *
+ * Does the parts of some work side by side, on as many threads as the run allows, and returns when
+ * all are done.
+ */
+PROFPIPE_API void profpipe_context_run_parts (ProfpipeContext *self, gsize n_parts,
+                                              ProfpipePartFunc work, gpointer user_data);
+
 G_END_DECLS

@@ -61,4 +61,18 @@ PROFPIPE_API const char *profpipe_segment_find_rare_text (ProfpipeSegment *self,
 PROFPIPE_API gboolean profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment,
                                                    const char *path, char **header, GError **error);
 
+/**
+ * profpipe_context_check_room:
+ * @self: a context
+ * @path: (type filename): the input, for the message
+ * @n_events: the least number of events that the source is about to make
+ * @error: tells the sizes, and what to leave out
+ *
+ * Lets a source that reads no Chrome trace fail at its start if the disks have no room for the run.
+ *
+ * Returns: whether the events' scratch files and results may fit
+ */
+PROFPIPE_API gboolean profpipe_context_check_room (ProfpipeContext *self, const char *path,
+                                                   guint64 n_events, GError **error);
+
 G_END_DECLS

@@ -209,3 +209,14 @@ sqlite_image_prepare (const SqliteImage *self, const char *sql)
   sqlite3_prepare_v2 (self->database, sql, -1, &statement, NULL);
   return statement;
 }
+
+guint64
+sqlite_image_count_rows (const SqliteImage *self, const char *table)
+{
+  g_autofree char *sql = g_strconcat ("SELECT count(*) FROM ", table, NULL);
+  g_autoptr (sqlite3_stmt) statement = sqlite_image_prepare (self, sql);
+
+  return statement != NULL && sqlite3_step (statement) == SQLITE_ROW
+             ? (guint64) sqlite3_column_int64 (statement, 0)
+             : 0;
+}

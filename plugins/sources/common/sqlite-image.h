@@ -25,3 +25,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SqliteImage, sqlite_image_clear)
 
 /* Returns NULL if the schema does not allow the statement. */
 sqlite3_stmt *sqlite_image_prepare (const SqliteImage *self, const char *sql);
+
+/* Returns 0 for a table that is absent or damaged. `table` is a literal. */
+guint64 sqlite_image_count_rows (const SqliteImage *self, const char *table);

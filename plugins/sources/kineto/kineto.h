@@ -42,7 +42,7 @@ typedef struct {
   KinetoRows *memory; /* [memory] events */
   KinetoRows *parts;  /* where the second and later of some traces begin that were put in a row */
 
-  ProfpipeIndex *operators;
+  ProfpipeIndex *operators;         /* made with the launches */
   ProfpipeLinks *launches, *causes; /* to the work, from calls and from operators */
   gint64 *launch_times;             /* for each row of `work`; KINETO_NO_LAUNCH without one */
 } KinetoTrace;

@@ -57,6 +57,22 @@ find_calls (Linker *linker)
   }
 }
 
+static void
+prepare (gsize part, gpointer data)
+{
+  Linker *linker = data;
+  KinetoTrace *trace = linker->trace;
+
+  if (part == 0) {
+    find_calls (linker);
+    return;
+  }
+  trace->operators =
+      profpipe_index_new_for_roles (trace->segment, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR));
+  /* The first search works out how they nest. */
+  profpipe_index_find_innermost (trace->operators, 0, 0);
+}
+
 /* For a launch that is missing, or that names its thread otherwise than the operators do. */
 static guint32
 find_operator_by_id (Linker *linker, guint32 row)
@@ -143,11 +159,20 @@ report_unanswered (const Linker *linker)
 {
   const KinetoTrace *trace = linker->trace;
   guint n_launches = 0, n_unanswered = 0;
+  /* By name: 1 more than whether it launches a kernel, once that is known. */
+  profpipe_autostorage guint8 *verdicts =
+      profpipe_storage_new (guint8, profpipe_segment_get_n_strings (trace->segment));
 
   for (guint i = 0; i < trace->calls->len; i++) {
     guint32 row = kineto_row (trace->calls, i);
-    const char *name = kineto_name (trace, row);
-    if (strstr (name, "Launch") == NULL || strstr (name, "HostFunc") != NULL)
+    guint8 *verdict = &verdicts[trace->names[row]];
+
+    if (*verdict == 0) {
+      const char *name = kineto_name (trace, row);
+
+      *verdict = 1 + (strstr (name, "Launch") != NULL && strstr (name, "HostFunc") == NULL);
+    }
+    if (*verdict == 1)
       continue;
     n_launches++;
     n_unanswered += linker->claims[row] == 0;
@@ -200,7 +225,7 @@ kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless)
   Linker linker = { .trace = trace, .calls = calls, .claims = claims };
   guint n_launchless = 0, n_false = 0;
 
-  find_calls (&linker);
+  profpipe_context_run_parts (trace->context, 2, prepare, &linker);
   for (guint i = 0; i < trace->work->len; i++) {
     guint32 row = kineto_row (trace->work, i);
     gboolean is_false = claims_falsely (&linker, row, calls[i]);

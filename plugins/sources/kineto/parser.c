@@ -132,10 +132,7 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   kineto_fill_fields (&trace);
   kineto_read_header (&trace, header);
 
-  g_autoptr (ProfpipeIndex) operators =
-      profpipe_index_new_for_roles (segment, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR));
   profpipe_autostorage gint64 *launch_times = profpipe_storage_new (gint64, work->len);
-  trace.operators = operators;
   trace.launch_times = launch_times;
   kineto_link_launches (&trace, self->launchless == LAUNCHLESS_IGNORE);
   kineto_detect_thinning (&trace);
@@ -148,6 +145,7 @@ interpret (ProfpipeKineto *self, ProfpipeContext *context, ProfpipeSegment *segm
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, causes);
   if (awaited != NULL)
     profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, awaited);
+  g_object_unref (trace.operators);
 }
 
 static gboolean

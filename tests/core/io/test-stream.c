@@ -214,6 +214,12 @@ test_room (void)
   g_assert_false (profpipe_room_check (stored, &demand, listener->reporter, &error));
   assert_contains (error->message, "its 3.0 MB of text: the results need at least 3.0 EB in ");
   assert_contains (error->message, "leave out big and bigger");
+  g_clear_error (&error);
+
+  g_assert_false (profpipe_room_check_events (20000, &demand.results, &error));
+  assert_contains (error->message, "its 20000 events or more: the results need at least 2.0 EB");
+  demand.results.ratio = 1;
+  g_assert_true (profpipe_room_check_events (20000, &demand.results, NULL));
 }
 
 void

@@ -118,6 +118,12 @@ database_has_table (const Database *self, const char *table)
   return has_column (self, table, NULL);
 }
 
+guint64
+database_count_rows (const Database *self, const char *table)
+{
+  return sqlite_image_count_rows (&self->image, table);
+}
+
 void
 database_report_rows (const Database *self, const char *table, gsize count, const char *fault)
 {

@@ -25,6 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Database, database_free)
 gboolean database_is_whole (const Database *self);
 const char *database_get_path (const Database *self);
 gboolean database_has_table (const Database *self, const char *table);
+guint64 database_count_rows (const Database *self, const char *table);
 
 /* Calls `take` for each row of a table that may be absent. `columns` are parted by blanks, and each
  * is a mark and a name:

@@ -34,6 +34,12 @@ database_has_table (const Database *self, const char *table)
   g_return_val_if_reached (FALSE);
 }
 
+guint64
+database_count_rows (const Database *self, const char *table)
+{
+  g_return_val_if_reached (0);
+}
+
 void
 database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
                gpointer data)

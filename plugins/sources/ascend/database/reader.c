@@ -200,6 +200,7 @@ open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers,
           GCancellable *cancellable, GError **error)
 {
   const AscendCapture *capture = reading->capture;
+  guint64 n_events = 0;
 
   for (char **path = capture->databases; *path != NULL; path++) {
     g_autoptr (GError) failure = NULL;
@@ -218,6 +219,9 @@ open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers,
     *reader = (Reader){ capture, database, find_profile (capture, *path), .headers = headers,
                         .counters = g_array_new (FALSE, TRUE, sizeof (Counter)) };
     g_ptr_array_add (readers, reader);
+    n_events += database_count_rows (database, "TASK") + database_count_rows (database, "CANN_API");
+    if (!profpipe_context_check_room (reading->context, *path, n_events, error))
+      return FALSE;
     database_load_tasks (reader);
     database_load_counters (reader);
   }

@@ -146,6 +146,20 @@ has_slices (ProfpipeSegment *segment)
 }
 
 static gboolean
+check_room (const AscendReading *reading, const GPtrArray *profiles, GError **error)
+{
+  guint64 n_events = 0;
+
+  for (guint i = 0; i < profiles->len; i++) {
+    const Profile *profile = profiles->pdata[i];
+
+    for (guint j = 0; profile->obstacle == NULL && j < profile->folders->len; j++)
+      n_events += raw_survey_count_events (profile->folders->pdata[j]);
+  }
+  return profpipe_context_check_room (reading->context, reading->capture->root, n_events, error);
+}
+
+static gboolean
 decode_all (AscendReading *reading, const GPtrArray *profiles, GCancellable *cancellable,
             GError **error)
 {
@@ -226,5 +240,6 @@ ascend_read_raw (AscendReading *reading, GCancellable *cancellable, GError **err
     return ascend_read_export (reading, cancellable, error);
   if (hindered != NULL && (!can_decode || can_run_msprof (reading)))
     return leave_to_msprof (reading, hindered, cancellable, error);
-  return decode_all (reading, profiles, cancellable, error);
+  return check_room (reading, profiles, error) &&
+         decode_all (reading, profiles, cancellable, error);
 }

@@ -4,6 +4,7 @@
 #include "device.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* Patterns for kinds, which are the slices' names without their age and their numbers. */
 #define DECODED                                                                                    \
@@ -41,6 +42,25 @@ raw_survey_has_slices (const char *folder)
   g_auto (GStrv) paths = list_slices (folder);
 
   return paths[0] != NULL;
+}
+
+guint64
+raw_survey_count_events (const RawFolder *folder)
+{
+  /* An event takes at most a record for its start and one for its end. */
+  static const struct {
+    const char *kind;
+    gsize record_size;
+  } kinds[] = { { "api_event.data", 40 }, { "stars_soc.data", 64 }, { "hwts.data", 64 } };
+  g_auto (GStrv) paths = list_slices (folder->path);
+  guint64 count = 0;
+  struct stat status;
+
+  for (char **path = paths; *path != NULL; path++)
+    for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+      if (strstr (strrchr (*path, '/'), kinds[i].kind) != NULL && stat (*path, &status) == 0)
+        count += (guint64) status.st_size / (2 * kinds[i].record_size);
+  return count;
 }
 
 /* The folder's kinds that match one pattern and not another, parted by commas; or NULL. */

@@ -12,3 +12,6 @@ char *raw_survey_find_obstacle (const RawFolder *folder);
 void raw_survey_report_skipped (const RawFolder *folder);
 
 gboolean raw_survey_has_slices (const char *folder);
+
+/* The least number of events that the sizes of the slices promise. */
+guint64 raw_survey_count_events (const RawFolder *folder);

@@ -94,7 +94,7 @@ run_query (RocmRecording *recording, const char *path, const SqliteImage *image,
 
 gboolean
 rocm_read_database (RocmRecording *recording, ProfpipeInput *input, const RocmQuery *queries,
-                    gsize n_queries, GError **error)
+                    gsize n_queries, const char *const *event_tables, GError **error)
 {
   const char *path = profpipe_input_get_path (input);
   g_auto (SqliteImage) image = { 0 };
@@ -108,6 +108,12 @@ rocm_read_database (RocmRecording *recording, ProfpipeInput *input, const RocmQu
     rocm_refuse (error, path, "%s", failure->message);
     return FALSE;
   }
+
+  guint64 n_events = 0;
+  for (; !counters_only && *event_tables != NULL; event_tables++)
+    n_events += sqlite_image_count_rows (&image, *event_tables);
+  if (!rocm_recording_check_room (recording, path, n_events, error))
+    return FALSE;
   for (gsize i = 0; i < n_queries; i++) {
     if (counters_only && !queries[i].has_counters)
       continue;
@@ -122,7 +128,7 @@ rocm_read_database (RocmRecording *recording, ProfpipeInput *input, const RocmQu
 
 gboolean
 rocm_read_database (RocmRecording *recording, ProfpipeInput *input, const RocmQuery *queries,
-                    gsize n_queries, GError **error)
+                    gsize n_queries, const char *const *event_tables, GError **error)
 {
   return rocm_fail (error, PROFPIPE_ERROR_FORMAT, ROCM_STATUS_NOT_SUPPORTED,
                     profpipe_input_get_path (input),

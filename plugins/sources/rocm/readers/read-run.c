@@ -38,7 +38,7 @@ typedef struct {
   GArray *failures;
   gboolean has_read_records; /* some file of records was readable, if perhaps empty */
   const RocmFile *first;     /* of the current run, that gave anything */
-  GError *mixture;           /* why a folder is refused */
+  GError *refusal;           /* why the whole capture is not read */
 } Reader;
 
 static void
@@ -75,8 +75,8 @@ is_of_other_run (Reader *reader, const RocmFile *file, const RocmFootprint *foot
     for (ProfpipeSeverity to = PROFPIPE_SEVERITY_NOTICE; to <= PROFPIPE_SEVERITY_GAP; to++)
       profpipe_context_report_coded (recording->context, to, PROFPIPE_HEALTH_NOT_READ, file->path,
                                      "%s; it is not read, so name it to analyse that run", text);
-  } else if (reader->mixture == NULL) {
-    g_set_error (&reader->mixture, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
+  } else if (reader->refusal == NULL) {
+    g_set_error (&reader->refusal, PROFPIPE_ERROR, PROFPIPE_ERROR_FORMAT,
                  "%s: %s. Name one of the two files in place of the folder", file->path, text);
   }
   return TRUE;
@@ -90,6 +90,15 @@ needs_proof (const Reader *reader, const RocmFile *file)
 
   return reader->first != NULL && rocm_format_has_records (file->format) &&
          strcmp (run, ROCM_WORKLOAD) != 0;
+}
+
+/* Whether each row is an event. One dispatch may have many rows of counters. */
+static gboolean
+is_timeline_table (const Reader *reader, RocmFormat format)
+{
+  return format == ROCM_FORMAT_KERNELS
+             ? !reader->recording->counters_only
+             : format == ROCM_FORMAT_CALLS || format == ROCM_FORMAT_COPIES;
 }
 
 static gboolean
@@ -108,6 +117,10 @@ read_table (Reader *reader, const RocmFile *file, ProfpipeInput *input, GError *
     if (is_of_other_run (reader, file, &footprint))
       return TRUE;
   }
+  if (is_timeline_table (reader, file->format) &&
+      !rocm_recording_check_room (reader->recording, file->path, profpipe_table_get_n_rows (table),
+                                  error))
+    return FALSE;
   return rocm_read_table (reader->recording, file->path, table, readers[file->format].read_rows,
                           error);
 }
@@ -198,6 +211,9 @@ try_file (Reader *reader, const RocmFile *file)
 
   if (read_file (reader, file, &failure.error))
     reader->has_read_records |= rocm_format_has_records (file->format);
+  else if (g_error_matches (failure.error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM) &&
+           reader->refusal == NULL)
+    reader->refusal = failure.error;
   else
     g_array_append_val (reader->failures, failure);
   rocm_counters_end_pass (recording->counters);
@@ -231,7 +247,7 @@ read_run (Reader *reader, GPtrArray *files)
       try_file (reader, file);
   }
 
-  for (guint i = 0; i < files->len; i++) {
+  for (guint i = 0; i < files->len && reader->refusal == NULL; i++) {
     const RocmFile *file = files->pdata[i];
     const RocmFile *first = reader->first;
     gboolean has_counters = recording->counters->n_passes > n_passes;
@@ -265,8 +281,8 @@ rocm_read_runs (RocmRecording *recording, GPtrArray *runs, GError **error)
   g_array_set_clear_func (failures, (GDestroyNotify) failure_clear);
   for (guint i = 0; i < runs->len; i++) {
     read_run (&reader, runs->pdata[i]);
-    if (reader.mixture != NULL) {
-      g_propagate_error (error, reader.mixture);
+    if (reader.refusal != NULL) {
+      g_propagate_error (error, reader.refusal);
       return FALSE;
     }
     if (g_cancellable_set_error_if_cancelled (recording->cancellable, error))

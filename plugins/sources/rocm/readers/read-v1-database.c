@@ -34,5 +34,7 @@ static const RocmQuery queries[] = {
 gboolean
 rocm_read_v1_database (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
-  return rocm_read_database (recording, input, queries, G_N_ELEMENTS (queries), error);
+  static const char *const tables[] = { "HIP", "HSA", "OPS", "COPY", NULL };
+
+  return rocm_read_database (recording, input, queries, G_N_ELEMENTS (queries), tables, error);
 }

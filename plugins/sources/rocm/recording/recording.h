@@ -50,6 +50,14 @@ rocm_recording_intern (RocmRecording *self, const char *text)
   return profpipe_segment_intern (self->segment, text, -1);
 }
 
+/* Fails if the disks have no room for so many events more. */
+static inline gboolean
+rocm_recording_check_room (RocmRecording *self, const char *path, guint64 n_events, GError **error)
+{
+  return profpipe_context_check_room (
+      self->context, path, profpipe_segment_get_n_events (self->segment) + n_events, error);
+}
+
 /* These return FALSE, and add nothing, if the record's times are impossible. */
 gboolean rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel);
 gboolean rocm_recording_add_copy (RocmRecording *self, const RocmCopy *copy);
