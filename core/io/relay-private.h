@@ -22,3 +22,7 @@ typedef struct {
 /* The slots that `jobs` threads can keep busy; at most PROFPIPE_RELAY_SLOTS. */
 gsize profpipe_relay_count_slots (gsize jobs);
 void profpipe_relay_run (const ProfpipeRelay *relay, gpointer data, gsize n_slots);
+
+/* For slots that are costly. There may be up to PROFPIPE_RELAY_THREADS threads. */
+void profpipe_relay_run_on (const ProfpipeRelay *relay, gpointer data, gsize n_slots,
+                            gsize n_threads);

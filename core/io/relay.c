@@ -81,9 +81,14 @@ profpipe_relay_count_slots (gsize jobs)
 void
 profpipe_relay_run (const ProfpipeRelay *relay, gpointer data, gsize n_slots)
 {
+  profpipe_relay_run_on (relay, data, n_slots, n_slots / SLOTS_PER_THREAD);
+}
+
+void
+profpipe_relay_run_on (const ProfpipeRelay *relay, gpointer data, gsize n_slots, gsize n_threads)
+{
   Race race = { .relay = relay, .data = data, .n_slots = n_slots };
   GThread *threads[PROFPIPE_RELAY_THREADS] = { NULL };
-  gsize n_threads = n_slots / SLOTS_PER_THREAD;
 
   pthread_mutex_init (&race.lock, NULL);
   pthread_cond_init (&race.changed, NULL);

@@ -16,6 +16,9 @@
 #include "io/trace-private.h"
 #include "model/segment-private.h"
 
+/* Inflating is serial, and more would only wait for it. */
+#define MOST_THREADS 6
+
 typedef struct {
   /* It begins with the last byte of the one before, since a scan looks back over blanks. */
   GString *text;
@@ -32,8 +35,8 @@ typedef struct {
   ProfpipeSegment *segment;
   ProfpipeDigests *digests;
   int descriptor; /* of the file that keeps the text, or -1 */
-  Window windows[PROFPIPE_RELAY_SLOTS];
-  Window *slots[PROFPIPE_RELAY_SLOTS]; /* those of the pieces that are under way */
+  Window windows[MOST_THREADS + 1];
+  Window *slots[MOST_THREADS + 1]; /* those of the pieces that are under way */
   gsize n_windows;
 
   /* For the thread that is inflating. */
@@ -224,6 +227,7 @@ profpipe_trace_load_stream (ProfpipeSegment *segment, const ProfpipeStream *sour
                             const GString *head, gsize bracket, GError **error)
 {
   static const ProfpipeRelay relay = { inflate_window, store_window, scan_window };
+  gsize n_threads = CLAMP (profpipe_reporter_get_jobs (source->reporter), 1, MOST_THREADS);
   Load load = {
     .source = source,
     .segment = segment,
@@ -235,12 +239,13 @@ profpipe_trace_load_stream (ProfpipeSegment *segment, const ProfpipeStream *sour
 
   if (source->keeps_text && load.descriptor < 0)
     fail_to_keep (&load, errno);
-  load.n_windows = profpipe_relay_count_slots (profpipe_reporter_get_jobs (source->reporter));
+  /* Each window learns its stencils for itself, so there is just one to spare. */
+  load.n_windows = n_threads + 1;
   load.rest = g_string_new_len (head->str + bracket, (gssize) (head->len - bracket));
   load.line = 1 + profpipe_count_line_ends (head->str, bracket);
   g_ptr_array_add (segment->owners, load.digests);
   if (load.error == NULL)
-    profpipe_relay_run (&relay, &load, load.n_windows);
+    profpipe_relay_run_on (&relay, &load, load.n_windows, n_threads);
 
   ProfpipeInput *rest = load.error == NULL ? unpack_rest (&load) : NULL;
   for (gsize i = 0; i < load.n_windows && load.windows[i].text != NULL; i++) {
