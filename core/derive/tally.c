@@ -148,7 +148,8 @@ profpipe_tally_add_interned (ProfpipeTally *self, const char *name, const char *
 {
   g_return_if_fail (self != NULL);
 
-  Recent *recent = &self->recent[(((guintptr) name + (guintptr) detail) * 0x9e3779b97f4a7c15U >> 32) % N_RECENT];
+  Recent *recent =
+      &self->recent[(((guintptr) name + (guintptr) detail) * 0x9e3779b97f4a7c15U >> 32) % N_RECENT];
 
   if (recent->entry == 0 || recent->name != name || recent->detail != detail)
     *recent = (Recent){ name, detail, find_entry (self, name, detail, FALSE) + 1 };

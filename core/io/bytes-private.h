@@ -156,7 +156,8 @@ profpipe_count_digits (const char *word)
 PROFPIPE_INLINE guint64
 profpipe_join_digits (const char *word, guint count)
 {
-  /* Two shifts, as one of 64 is undefined. Then neighbours merge into pairs, fours and the eight. */
+  /* Two shifts, as one of 64 is undefined. Then neighbours merge into pairs, fours and the eight.
+   */
   guint shift = 32 - 4 * count;
   guint64 value = (profpipe_read_le (word, 8) & 0x0f0f0f0f0f0f0f0fULL) << shift << shift;
 

@@ -143,7 +143,8 @@ profpipe_cell_decode (const ProfpipeCell *cell, ProfpipeQuotes quotes, GString *
   }
   profpipe_commit (out, out->str);
   while (at < end) {
-    const char *stop = cell->flags == 0 || cell->is_verbatim ? end : profpipe_find_stop (at, end, '"');
+    const char *stop =
+        cell->flags == 0 || cell->is_verbatim ? end : profpipe_find_stop (at, end, '"');
     profpipe_append_range (out, at, stop);
     if (stop == end)
       break;

@@ -99,8 +99,8 @@ read_nanoseconds (ProfpipeSpan value, gint64 *time)
 PROFPIPE_INLINE gboolean
 read_time (ProfpipeSpan value, gint64 *time)
 {
-  return read_nanoseconds (value, time) &&
-         *time >= -PROFPIPE_TIME_LIMIT && *time <= PROFPIPE_TIME_LIMIT;
+  return read_nanoseconds (value, time) && *time >= -PROFPIPE_TIME_LIMIT &&
+         *time <= PROFPIPE_TIME_LIMIT;
 }
 
 /* Viewers drop a slice of negative length. The text keeps its length, and so its offsets. */

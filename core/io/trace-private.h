@@ -93,8 +93,8 @@ typedef struct {
   ProfpipePieceRow *rows;
   gsize n_rows, capacity;
   GArray *notes;
-  gboolean met_end;           /* an event was cut by `end` */
-  GString *digested;          /* the rows' digests, still without their patterns */
+  gboolean met_end;  /* an event was cut by `end` */
+  GString *digested; /* the rows' digests, still without their patterns */
 
   /* These outlast a scan, and begin anew together. */
   ProfpipeStrings *pool;

@@ -242,8 +242,7 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
 
   g_array_set_size (piece->string_ids, profpipe_strings_get_length (piece->pool));
   Store store = { segment, get_history (segment), piece->pool,
-                  .string_ids = &g_array_index (piece->string_ids, guint32, 0),
-                  .piece = piece };
+                  .string_ids = &g_array_index (piece->string_ids, guint32, 0), .piece = piece };
   if (piece->digests != NULL)
     store.digests =
         profpipe_digests_keep (piece->digests, piece->digested->str, piece->digested->len);

@@ -25,7 +25,7 @@ typedef struct {
   gsize offset, n_line_ends;
   gsize used; /* of the gzip data, up to its end */
   ProfpipePiece piece;
-  int failure; /* of writing it to the scratch file */
+  int failure;   /* of writing it to the scratch file */
   GThread *user; /* the last */
   int is_taken;
 } Window;

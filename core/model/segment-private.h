@@ -59,7 +59,7 @@ struct _ProfpipeSegment {
   ProfpipeColumns columns; /* the public view of the above */
 
   /* Of a frozen segment. */
-  guint32 *block_roles;      /* those among each PROFPIPE_ROLE_BLOCK rows */
+  guint32 *block_roles;                /* those among each PROFPIPE_ROLE_BLOCK rows */
   guint32 *slice_offsets, *slice_rows; /* as in an index of all slices; made for a large one */
 
   ProfpipeTextReader text_reader;

@@ -9,8 +9,9 @@ static void
 profpipe_segment_finalize (GObject *object)
 {
   ProfpipeSegment *self = PROFPIPE_SEGMENT (object);
-  gpointer blocks[] = { self->starts, self->durations, self->names, self->categories, self->tracks,
-                        self->kinds,  self->roles,     self->texts, self->new_rows, self->block_roles, self->slice_offsets, self->slice_rows };
+  gpointer blocks[] = { self->starts,   self->durations,   self->names,         self->categories,
+                        self->tracks,   self->kinds,       self->roles,         self->texts,
+                        self->new_rows, self->block_roles, self->slice_offsets, self->slice_rows };
 
   for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
     profpipe_storage_free (blocks[i]);

@@ -60,7 +60,8 @@ dump_row (GString *dump, ProfpipeSegment *segment, guint32 row)
   gint64 id = 0;
 
   profpipe_segment_get_field (segment, row, PROFPIPE_FIELD_CORRELATION, &id);
-  g_string_append_printf (dump, "\n%u %u %u %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+  g_string_append_printf (dump,
+                          "\n%u %u %u %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
                           segment->names[row], segment->tracks[row], segment->kinds[row],
                           segment->starts[row], segment->durations[row], id);
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Finds how many of some sorted items pass a test. The walk takes short steps, so the search spreads
- * out from a guess before it halves. */
+/* Finds how many of some sorted items pass a test. The walk takes short steps, so the search
+ * spreads out from a guess before it halves. */
 #pragma once
 
 #include <glib.h>

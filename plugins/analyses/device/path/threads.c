@@ -77,7 +77,8 @@ threads_add_moment (Threads *self, guint32 thread, gint64 time)
 }
 
 static void
-add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, guint32 number, Span span)
+add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, guint32 number,
+           Span span)
 {
   const Thread *thread = &g_array_index (self->threads, Thread, number);
 
@@ -97,7 +98,8 @@ static gboolean
 are_sorted (const Threads *self)
 {
   for (const Moment *next = self->moments + 1; next < self->moments + self->n_moments; next++)
-    if (next[-1].time > next->time || (next[-1].time == next->time && next[-1].thread > next->thread))
+    if (next[-1].time > next->time ||
+        (next[-1].time == next->time && next[-1].thread > next->thread))
       return FALSE;
   return TRUE;
 }

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   Moment *moments; /* once they are sorted: by time, then by thread, and each once */
   gsize n_moments;
-  gsize recent; /* where the last search ended */
+  gsize recent;    /* where the last search ended */
   GArray *threads; /* of Thread */
   GArray *awaited; /* of ProfpipeEvent */
   GHashTable *by_segment, *by_id;

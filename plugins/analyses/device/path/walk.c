@@ -192,8 +192,8 @@ static guint32
 find_predecessor (const Walk *self, const Task *task)
 {
   gint64 start = profpipe_event_get_start (work_of (self, task));
-  ProfpipeEvent awaited =
-      profpipe_timeline_follow (self->analysis->timeline, PROFPIPE_LINK_AWAITED, work_of (self, task), NULL);
+  ProfpipeEvent awaited = profpipe_timeline_follow (self->analysis->timeline, PROFPIPE_LINK_AWAITED,
+                                                    work_of (self, task), NULL);
   guint32 found = task->previous, last = find_last_ended (self, start);
   gboolean has_launch = is_launched (task);
 
@@ -242,8 +242,8 @@ cross_task (Walk *self)
 
   parts[part_of (work_of (self, task))] += ran;
   if (ran > 0)
-    profpipe_tally_add_interned (self->path->kernels, profpipe_event_get_name (work_of (self, task)), NULL,
-                                 ran);
+    profpipe_tally_add_interned (self->path->kernels,
+                                 profpipe_event_get_name (work_of (self, task)), NULL, ran);
   if (is_launched (task) && follows_launch (self, task, end_of (self, earlier))) {
     parts[PATH_LAUNCH_DELAY] += rewind_to (self, task->ready);
     go_to (self, PROFPIPE_NONE, threads_search (self->threads, task->ready, task->thread));
@@ -319,8 +319,7 @@ find_end (Walk *self, const Span *range)
 
   for (guint32 i = 0; i < self->n_tasks; i++) {
     const Task *task = &self->tasks[i];
-    gboolean is_of_later_step =
-        range != NULL && is_launched (task) && task->launched > range->end;
+    gboolean is_of_later_step = range != NULL && is_launched (task) && task->launched > range->end;
 
     if (!is_of_later_step && self->ends[i] >= end_of (self, last))
       last = i;

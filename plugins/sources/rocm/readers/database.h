@@ -11,7 +11,8 @@ typedef struct {
   const char *statements[5]; /* the first that the schema allows is used */
 } RocmQuery;
 
-/* Reads a SQLite database from its mapped bytes, so the file is never locked or written. Each row of
- * the `event_tables` is an event. */
+/* Reads a SQLite database from its mapped bytes, so the file is never locked or written. Each row
+ * of the `event_tables` is an event. */
 gboolean rocm_read_database (RocmRecording *recording, ProfpipeInput *input,
-                             const RocmQuery *queries, gsize n_queries, const char *const *event_tables, GError **error);
+                             const RocmQuery *queries, gsize n_queries,
+                             const char *const *event_tables, GError **error);

@@ -117,7 +117,8 @@ static const RocmQuery queries[] = {
 gboolean
 rocm_read_rocpd (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
-  static const char *const tables[] = { "rocpd_region", "rocpd_kernel_dispatch", "rocpd_memory_copy", NULL };
+  static const char *const tables[] = { "rocpd_region", "rocpd_kernel_dispatch",
+                                        "rocpd_memory_copy", NULL };
 
   return rocm_read_database (recording, input, queries, G_N_ELEMENTS (queries), tables, error);
 }

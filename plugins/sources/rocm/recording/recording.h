@@ -32,7 +32,7 @@ typedef struct {
   char *first_loss, *first_loss_path;
 
   /* private */
-  guint32 api_domain; /* the last that was no marker's */
+  guint32 api_domain;      /* the last that was no marker's */
   guint32 kernel_category; /* 0 before the first kernel */
   GByteArray *kernel_roles, *call_roles;
   RocmArguments *arguments;
