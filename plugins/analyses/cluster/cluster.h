@@ -103,10 +103,10 @@ G_DECLARE_FINAL_TYPE (ProfpipeCluster, profpipe_cluster, PROFPIPE, CLUSTER, GObj
 struct _ProfpipeCluster {
   GObject parent;
 
-  GPtrArray *ranks;  /* Rank, by number; one for each */
+  GPtrArray *ranks;    /* Rank, by number; one for each */
   GPtrArray *left_out; /* Rank: the captures that gave nothing to compare */
-  gboolean numbered; /* FALSE if no capture told its rank, so that the numbers are only places */
-  gboolean by_steps; /* whether the ranks were compared step by step */
+  gboolean numbered;   /* FALSE if no capture told its rank, so that the numbers are only places */
+  gboolean by_steps;   /* whether the ranks were compared step by step */
   gboolean has_inferred_steps;
   gint64 world_size;
   guint n_captures;

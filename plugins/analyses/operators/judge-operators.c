@@ -212,10 +212,12 @@ judge_layout (const Judge *self)
   gboolean has_operator = !g_str_equal (kernel, cause);
   g_autofree char *name = format_name (has_operator ? cause : kernel);
   g_autofree char *amount = profpipe_format_duration (time, 3);
+  g_autofree char *total = profpipe_format_duration ((gint64) loss.total, 3);
   g_autofree char *subject = g_strdup_printf (
       "Casts and changes of layout take %.0f%% of the compute", 100 * loss.total / self->compute);
   g_autofree char *advice = g_strdup_printf (
-      "The largest part, %s, is %s%s. %s", amount, has_operator ? "within " : "", name,
+      "They run for %s, of which about %.0f%% can go. The largest part, %s, is %s%s. %s", total,
+      100 * REMOVABLE_LAYOUT, amount, has_operator ? "within " : "", name,
       advise_on_layout (find_converter (self, &loss, kernel, cause), kernel));
   ProfpipeFinding *finding = loss_report (&loss, self, "layout-conversion", subject, advice);
 
