@@ -100,6 +100,13 @@ number_origins (ProfpipeJoin *self)
   }
 }
 
+static inline gboolean
+have_one_id (const Entry *first, const Entry *second)
+{
+  return first->id == second->id && first->scope == second->scope &&
+         first->origin == second->origin;
+}
+
 static void
 sort_entries (ProfpipeJoin *self)
 {
@@ -109,13 +116,23 @@ sort_entries (ProfpipeJoin *self)
 
   for (gsize i = 0; i < self->length; i++)
     order[i] = i;
-  for (guint pass = 0; pass < 4; pass++) {
+  for (guint pass = 0; pass < 3; pass++) {
     for (gsize i = 0; i < self->length; i++) {
       const Entry *entry = &unsorted[i];
-      gint64 all[] = { self->segment->starts[entry->row], entry->id, entry->scope, entry->origin };
+      gint64 all[] = { entry->id, entry->scope, entry->origin };
       keys[i] = all[pass];
     }
     profpipe_sort_rows (order, self->length, keys);
+  }
+  /* Few entries share their id, so only those are put in order of time. */
+  for (gsize first = 0, end = 1; first < self->length; first = end++) {
+    while (end < self->length && have_one_id (&unsorted[order[first]], &unsorted[order[end]]))
+      end++;
+    if (end - first == 1)
+      continue;
+    for (gsize i = first; i < end; i++)
+      keys[order[i]] = self->segment->starts[unsorted[order[i]].row];
+    profpipe_sort_rows (order + first, end - first, keys);
   }
   g_clear_pointer (&keys, profpipe_storage_free);
   self->entries = profpipe_storage_new (Entry, self->length);
@@ -184,7 +201,7 @@ profpipe_join_find (ProfpipeJoin *self, guint32 row, gint64 scope, gint64 id)
   for (gsize at = later > 0 ? later - 1 : 0; at <= later && at < self->length; at++) {
     const Entry *entry = &self->entries[at];
 
-    if (entry->id == id && entry->scope == scope && entry->origin == work.origin)
+    if (have_one_id (entry, &work))
       return entry->row;
   }
   return PROFPIPE_NONE;

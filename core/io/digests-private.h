@@ -41,7 +41,9 @@ char *profpipe_digests_keep (ProfpipeDigests *self, const char *data, gsize size
 /* The records lie in the first `size` bytes of the text. `text`, which is taken, may be NULL. */
 void profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size);
 
-/* These two are thread-safe. */
+/* These are thread-safe. */
 const char *profpipe_digest_get_record (const ProfpipeDigest *digest);
+/* FALSE if the argument is surely absent, empty or no string. */
+gboolean profpipe_digest_may_hold_text (const ProfpipeDigest *digest, const char *key);
 const char *profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key,
                                            gsize *length);

@@ -14,7 +14,8 @@ typedef struct {
 struct ProfpipePattern {
   ProfpipeDigests *owner;
   const char *text;
-  guint64 key_marks; /* most questions are for keys that it lacks */
+  guint64 key_marks;  /* most questions are for keys that it lacks */
+  guint64 text_marks; /* of the keys whose values are strings, and not empty */
   guint32 n_members;
   gboolean has_escapes; /* in some key */
   Member members[];
@@ -102,6 +103,8 @@ make_pattern (ProfpipeDigests *self, guint32 id)
       .value_length = is_number ? 0 : (guint32) value.length,
     };
     pattern->key_marks |= mark_key (key.data + 1, key.length - 2);
+    if (*value.data == '"' && value.length > 2)
+      pattern->text_marks |= mark_key (key.data + 1, key.length - 2);
     pattern->has_escapes |= memchr (key.data, '\\', key.length) != NULL;
   }
   return pattern;
@@ -177,6 +180,13 @@ find_number (const char *numbers, guint32 place, gsize *length)
   for (*length = 0; numbers[*length] != ',';)
     ++*length;
   return numbers;
+}
+
+gboolean
+profpipe_digest_may_hold_text (const ProfpipeDigest *digest, const char *key)
+{
+  return digest->pattern->has_escapes ||
+         (digest->pattern->text_marks & mark_key (key, strlen (key))) != 0;
 }
 
 const char *

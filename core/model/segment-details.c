@@ -89,6 +89,30 @@ profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *lengt
   return arguments;
 }
 
+/* Most questions are for keys that an event lacks. A key that it has shows by its first byte and
+ * its closing quote, unless it is escaped. */
+static gboolean
+may_have_key (const char *json, gsize length, const char *key)
+{
+  typedef char Block __attribute__ ((vector_size (PROFPIPE_BLOCK)));
+  gsize key_length = strlen (key);
+
+  if (key_length == 0 || length < key_length + PROFPIPE_BLOCK)
+    return TRUE;
+  for (gsize at = 0, last = length - key_length - PROFPIPE_BLOCK; at < last + PROFPIPE_BLOCK;
+       at += PROFPIPE_BLOCK) {
+    Block firsts, ends;
+
+    memcpy (&firsts, json + MIN (at, last), sizeof firsts);
+    memcpy (&ends, json + MIN (at, last) + key_length, sizeof ends);
+
+    Block misses = (Block) (((firsts != *key) | (ends != '"')) & (firsts != '\\') & (ends != '\\'));
+    if (profpipe_block_mask_clear ((const char *) &misses) != 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 const char *
 profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *key, gsize *length)
 {
@@ -100,7 +124,8 @@ profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *
 
   /* The search stops at the object's own closing brace, so its end need not be known. */
   const char *arguments = find_arguments (self, row, length);
-  return profpipe_json_find (arguments, *length, key, length);
+  return profpipe_json_find (may_have_key (arguments, *length, key) ? arguments : NULL, *length,
+                             key, length);
 }
 
 /* This is much quicker than reading the JSON, and on such short texts also than memmem(). */
@@ -126,7 +151,10 @@ profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row, const char 
   const ProfpipeEventText *text = &self->texts[row];
   const char *value = NULL;
 
-  if (text->is_digest || (text->data != NULL && may_hold_text (text->data, text->length, key)))
+  const char *arguments = text->is_digest ? NULL : find_arguments (self, row, length);
+  if (text->is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text->data, key)
+                      : arguments != NULL && may_have_key (arguments, *length, key) &&
+                            may_hold_text (arguments, *length, key))
     value = profpipe_segment_find_argument (self, row, key, length);
   if (value != NULL && *value == '"' && *length > 2)
     return value;

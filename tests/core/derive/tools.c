@@ -118,6 +118,42 @@ test_deep_nest (void)
 }
 
 static void
+assert_same_order (ProfpipeIndex *first, ProfpipeIndex *second, guint32 track)
+{
+  gsize n_rows = 0, n_others = 0;
+  const guint32 *rows = profpipe_index_get_rows (first, track, G_MININT64, &n_rows);
+  const guint32 *others = profpipe_index_get_rows (second, track, G_MININT64, &n_others);
+
+  g_assert_cmpmem (rows, n_rows * sizeof *rows, others, n_others * sizeof *others);
+}
+
+/* The large indices of a frozen segment are cut from one order. */
+static void
+test_shared_order (void)
+{
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("test");
+  Driver drivers[] = { add_driver (segment, 0, NULL, 0), add_driver (segment, 1, NULL, 0) };
+  guint32 rows[4000], n_rows = 0, roles = PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
+    ProfpipeRole role = g_test_rand_bit () ? PROFPIPE_ROLE_OPERATOR : PROFPIPE_ROLE_FRAME;
+
+    rows[n_rows] = add_slice (segment, role, drivers[g_test_rand_bit ()].thread, "slice",
+                              g_test_rand_int_range (0, 300), g_test_rand_int_range (0, 4));
+    n_rows += role == PROFPIPE_ROLE_OPERATOR;
+  }
+
+  g_autoptr (ProfpipeIndex) sorted = profpipe_index_new_for_roles (segment, roles);
+  profpipe_product_freeze (G_OBJECT (segment));
+  g_autoptr (ProfpipeIndex) by_roles = profpipe_index_new_for_roles (segment, roles);
+  g_autoptr (ProfpipeIndex) by_rows = profpipe_index_new (segment, rows, n_rows);
+  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segment); track++) {
+    assert_same_order (sorted, by_roles, track);
+    assert_same_order (sorted, by_rows, track);
+  }
+}
+
+static void
 test_storage (void)
 {
   gsize before = profpipe_storage_get_size (), length = 0;
@@ -139,5 +175,6 @@ add_tool_tests (void)
   g_test_add_func ("/tally/sums", test_tally);
   g_test_add_func ("/fields/from-the-operator", test_fields);
   g_test_add_func ("/index/deep-nest", test_deep_nest);
+  g_test_add_func ("/index/shared-order", test_shared_order);
   g_test_add_func ("/storage/grows-and-counts", test_storage);
 }
