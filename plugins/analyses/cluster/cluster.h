@@ -56,6 +56,7 @@ typedef struct {
   gboolean has_own_steps; /* they are not the profiler's, and so not for a vendor's files */
   gboolean has_inferred_steps;
   gboolean has_host_calls; /* its collectives are the host's, as its device has none */
+  gboolean thinned;        /* most of its events were taken out */
   gboolean summarised;     /* it has kept no timeline */
   ProfpipeDevice *source;  /* that it was measured on, or NULL */
   gint64 world_size, start, span, greatest_peer;

@@ -113,8 +113,13 @@ add_common (const ProfpipeCluster *self, const char *id, const Sufferers *suffer
   g_autofree char *title = g_strconcat (
       place, ": ", node_get_text (own, "title"),
       chosen->loss < finding_get_loss (own) ? ", of which {time} is not its delay" : NULL, NULL);
-  g_autoptr (ProfpipeFinding) finding =
-      profpipe_finding_new (id, chosen->loss, title, node_get_text (own, "advice"));
+  /* A rank's own advice on communication points to the job's. */
+  const char *advice =
+      finding_is_of_communication (id)
+          ? "The captures record no ranks, so the cause was not sought among them. "
+            "If they are one job, name them rank0, rank1 and so on."
+          : node_get_text (own, "advice");
+  g_autoptr (ProfpipeFinding) finding = profpipe_finding_new (id, chosen->loss, title, advice);
   JsonObject *evidence = node_as_object (node_get_member (own, "evidence"));
   double whole = (double) finding_get_loss (own) / node_get_real (own, "share", 0);
 
@@ -151,7 +156,8 @@ collect (const ProfpipeCluster *self, const Rank *rank, GPtrArray *ids, Sufferer
 
     blamed -= told;
     if (*id == '\0' || strpbrk (id, " \t\r\n") != NULL || (told > 0 && loss - told < loss / 5) ||
-        finding_is_of_communication (id) || (self->has_slow_link && g_str_equal (id, "slow-link")))
+        (self->numbered && finding_is_of_communication (id)) ||
+        (self->has_slow_link && g_str_equal (id, "slow-link")))
       continue;
     if (!g_ptr_array_find_with_equal_func (ids, id, g_str_equal, &kind)) {
       if (ids->len == MAX_KINDS)

@@ -85,7 +85,7 @@ compare_round (const ProfpipeCluster *self, const Peer *peers, guint n_peers, gi
   Usual usual;
 
   for (guint i = 0; i < n_peers; i++) {
-    const Round *round = find_round (self, peers[i].rank, id);
+    const Round *round = peers[i].rank->thinned ? NULL : find_round (self, peers[i].rank, id);
 
     n_present += round != NULL;
     if (round != NULL && peers[i].rank->whole)
@@ -97,7 +97,7 @@ compare_round (const ProfpipeCluster *self, const Peer *peers, guint n_peers, gi
   for (guint i = 0; i < n_peers; i++) {
     const Round *round = find_round (self, peers[i].rank, id);
 
-    if (round != NULL && peers[i].judged)
+    if (round != NULL && peers[i].judged && !peers[i].rank->thinned)
       add_excess (self, peers[i].rank, round, &usual);
   }
   return TRUE;
@@ -204,5 +204,6 @@ cluster_compare (ProfpipeCluster *self)
     return NULL;
   /* A stage of one rank has no peers, but is held against the other stages. */
   self->by_steps = cluster_count_stages (self) > 1;
-  return self->by_steps ? NULL : "fewer than two ranks have device work, or all are damaged";
+  return self->by_steps ? NULL
+                        : "fewer than two ranks have device work, or all are damaged or thinned";
 }

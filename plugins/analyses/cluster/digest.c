@@ -162,6 +162,7 @@ fill (JsonObject *root, ProfpipeCluster *cluster, Rank *rank, GPtrArray *names)
   json_object_set_int_member (root, "host_calls", rank->has_host_calls);
   json_object_set_int_member (root, "link_megabytes_per_second",
                               (gint64) (rank->link_speed * 1000));
+  json_object_set_int_member (root, "thinned", rank->thinned);
   json_object_set_int_member (root, "summarised", rank->summarised);
   json_object_set_int_member (root, "recorded_waits_ns", rank->recorded_waits);
   describe_round (member_add_object (root, "whole"), &rank->all);

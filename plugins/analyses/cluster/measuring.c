@@ -332,6 +332,7 @@ rank_measure (ProfpipeCluster *cluster, ProfpipeContext *context, ProfpipeDevice
 {
   Rank *rank = rank_new ();
   Meter self = { cluster, rank, profpipe_devices_get_timeline (devices), .device = device };
+  rank->thinned = profpipe_timeline_get_attribute (self.timeline, "thinned") != NULL;
   g_autoptr (ProfpipeIntervals) starved = find_idle_during (&self, PROFPIPE_ROLE_DATA);
   g_autoptr (ProfpipeIntervals) waiting = find_idle_during (&self, PROFPIPE_ROLE_WAIT);
   g_autoptr (ProfpipeIntervals) blocked =

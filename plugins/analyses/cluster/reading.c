@@ -210,6 +210,7 @@ read_digest (ProfpipeCluster *self, ProfpipeContext *context, Rank *rank, Span d
   rank->has_host_calls = get_amount (digest, "host_calls") > 0;
   rank->device_number = get_rank (span_find (digest, "device"), "id");
   rank->link_speed = (double) get_amount (digest, "link_megabytes_per_second") / 1000;
+  rank->thinned = get_amount (digest, "thinned") > 0;
   rank->summarised = get_amount (digest, "summarised") > 0;
   rank->recorded_waits = get_amount (digest, "recorded_waits_ns");
 

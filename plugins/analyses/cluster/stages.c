@@ -133,7 +133,7 @@ measure_stages (ProfpipeCluster *self)
     while (self->stages->len <= rank->stage)
       g_array_append_vals (self->stages,
                            &(Stage){ .ranks = g_array_new (FALSE, FALSE, sizeof (gint64)) }, 1);
-    if (!rank->whole || !rank->has_device)
+    if (!rank->whole || rank->thinned || !rank->has_device)
       continue;
     g_array_append_val (g_array_index (self->stages, Stage, rank->stage).ranks, rank->number);
     n_steps = MIN (n_steps, rank->steps->len);

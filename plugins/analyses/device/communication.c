@@ -190,5 +190,7 @@ analyse_overlap (Analysis *self)
   json_object_set_int_member (object, "hidden_ns", total - exposed);
   json_object_set_int_member (object, "exposed_ns", exposed);
   member_set_ratio (object, "ratio", (double) (total - exposed), (double) total);
-  judge_exposed (self);
+  /* The compute beside it may be among what was taken out. */
+  if (profpipe_timeline_get_attribute (self->timeline, "thinned") == NULL)
+    judge_exposed (self);
 }

@@ -282,8 +282,7 @@ advise_on_warm_up (const Analysis *analysis, const Idle *idle, Culprit *culprit)
   if (kind == HOST_KIND_CAPTURE)
     say (advice, "%s", ADVICE_ON_CAPTURE);
   else if (kind == HOST_KIND_COMPILATION)
-    say (advice, "Code is compiled on first use. Leave that out of measurements by warming up "
-                 "before you record, and keep the compiler's cache to shorten the start.");
+    say (advice, "%s", ADVICE_ON_COMPILATION);
   else if (comes_early (analysis, account))
     say (advice,
          "This is set-up or first use, and nothing like it comes later. Leave it out of "

@@ -8,6 +8,7 @@
 /* More gaps than this in a round are not its turn alone. */
 #define MANY_GAPS 20
 #define WARM_UP_SHARE 0.05
+#define RECORDS_GRAPH "The host records a graph for most of the time"
 
 static void
 judge_warm_up (Analysis *analysis, const Idle *idle)
@@ -24,8 +25,7 @@ judge_warm_up (Analysis *analysis, const Idle *idle)
                                        "A stall that does not recur idles the device", advice));
   } else if (intervals_total (analysis->facts->capturing) > analysis_get_whole (analysis)) {
     /* With no work after it, the capture of a graph leaves no gap. */
-    finding_add (analysis, "warm-up", &(Loss){ 0 }, "The host records a graph for most of the time",
-                 ADVICE_ON_CAPTURE);
+    finding_add (analysis, "warm-up", &(Loss){ 0 }, RECORDS_GRAPH, ADVICE_ON_CAPTURE);
   }
   analysis->unsteady = loss.total + idle->timing;
   analysis->steady_from =
@@ -116,6 +116,29 @@ find_gap (const Idle *idle, gint64 time)
   return gap;
 }
 
+/* The part of a loss that lies before the work of graphs. */
+static gint64
+measure_before_replays (const Analysis *analysis, const Idle *idle, const Loss *loss)
+{
+  gint64 total = 0;
+
+  for (const Gap *gap = idle->gaps.all + 1; gap < idle->gaps.all + idle->gaps.length; gap++) {
+    gint64 part = profpipe_intervals_measure (loss->times, gap->span.start, gap->span.end),
+           time = 0;
+
+    if (part == 0)
+      continue;
+
+    ProfpipeEvent call = profpipe_timeline_find_launch (analysis->timeline,
+                                                        analysis->device->work[gap->next], &time);
+    if (profpipe_event_exists (call) &&
+        host_kind_find (profpipe_event_get_role (call), profpipe_event_get_name (call)) ==
+            HOST_KIND_REPLAY)
+      total += part;
+  }
+  return total;
+}
+
 static char *
 advise_on_held_work (const Analysis *analysis, const Idle *idle, const Loss *loss)
 {
@@ -134,6 +157,9 @@ advise_on_held_work (const Analysis *analysis, const Idle *idle, const Loss *los
       time,
       profpipe_intervals_measure (waits, loss->place.start, loss->place.end) > loss->worst / 2
           ? "A stream was waiting then: look at the event or the other stream that it waits for."
+      : measure_before_replays (analysis, idle, loss) > loss->total / 2
+          ? "Most of it lies before work that a graph replays. Profilers can miss a graph's "
+            "kernels, so the device may have been busy: record once without graphs to tell."
           : "Work that the capture lacks may have run then, if it was cut or sampled or another "
             "process shares the device; or an event of another stream held it back. Record "
             "whole steps, on a device that nothing else uses.");
@@ -266,11 +292,31 @@ judge_idle (Analysis *analysis, const Idle *idle)
   excuse_idle (analysis, idle, analysis->n_findings > n_before);
 }
 
+/* A compiler traces the model without running it, and a graph's capture runs no kernel either. */
+static gboolean
+judge_preparation (Analysis *analysis)
+{
+  const HostFacts *facts = analysis->facts;
+  gint64 half = analysis_get_whole (analysis) / 2;
+
+  if (intervals_total (facts->capturing) > half)
+    finding_add (analysis, "warm-up", &(Loss){ 0 }, RECORDS_GRAPH, ADVICE_ON_CAPTURE);
+  else if (intervals_total (facts->compiling) > half &&
+           !warm_up_recurs (analysis, facts->compiling))
+    finding_add (analysis, "warm-up", &(Loss){ 0 }, "The host compiles for most of the time",
+                 ADVICE_ON_COMPILATION);
+  else
+    return FALSE;
+  return TRUE;
+}
+
 void
 describe_lone_host (Analysis *analysis)
 {
   g_autoptr (ProfpipeTally) operators = profpipe_tally_new ();
 
+  if (judge_preparation (analysis))
+    return;
   for (ProfpipeEvent event = { 0 };
        device_next (NULL, analysis->timeline, ROLE (OPERATOR), &event);)
     profpipe_tally_add_interned (operators, profpipe_event_get_name (event), NULL,

@@ -40,6 +40,9 @@ void judge_idle (Analysis *analysis, const Idle *idle);
 /* Without a device, says where the host's time goes and what to record. */
 void describe_lone_host (Analysis *analysis);
 
+#define ADVICE_ON_COMPILATION                                                                      \
+  "Code is compiled on first use. Leave that out of measurements by warming up before you "        \
+  "record, and keep the compiler's cache to shorten the start."
 #define ADVICE_ON_CAPTURE                                                                          \
   "A graph is being captured, so launches run no kernels, by design. That is no bottleneck: "      \
   "record the steps that replay the graph."

@@ -5,6 +5,8 @@
 
 /* How many times longer than any of the steady state a stall must be. */
 #define STANDS_OUT 4
+/* The same for an operator's first call, as its later ones may have other shapes. */
+#define DWARFS 20
 
 /* Returns how many of the device's works ran before under the same name. */
 static gsize
@@ -160,6 +162,61 @@ mark_first_launches (Gaps *gaps)
     gap->once |= first_launch_blocks (gap) && gap_get_early (gap) / STANDS_OUT > usual;
 }
 
+/* The calls of one operator. */
+typedef struct {
+  Span first;
+  gint64 longest_later;
+  guint count;
+} Calls;
+
+/* The first calls of operators, where they are stalls and dwarf two or more later ones. */
+static ProfpipeIntervals *
+find_cold_calls (const Analysis *analysis)
+{
+  g_autoptr (GHashTable) operators = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  ProfpipeIntervals *cold = profpipe_intervals_new ();
+  GHashTableIter iterator;
+  Calls *calls = NULL;
+
+  for (ProfpipeEvent event = { 0 };
+       device_next (NULL, analysis->timeline, ROLE (OPERATOR), &event);) {
+    Span span = { profpipe_event_get_start (event), profpipe_event_get_end (event) };
+    gpointer name = (gpointer) profpipe_event_get_name (event);
+
+    if ((calls = g_hash_table_lookup (operators, name)) == NULL)
+      g_hash_table_insert (operators, name, calls = g_new0 (Calls, 1));
+    gboolean is_first = calls->count++ == 0 || span.start < calls->first.start;
+    calls->longest_later = MAX (calls->longest_later, span_length (is_first ? calls->first : span));
+    calls->first = is_first ? span : calls->first;
+  }
+  g_hash_table_iter_init (&iterator, operators);
+  while (g_hash_table_iter_next (&iterator, NULL, (gpointer *) &calls))
+    if (calls->count > 2 && span_length (calls->first) >= STALL &&
+        span_length (calls->first) / DWARFS > calls->longest_later)
+      profpipe_intervals_add (cold, calls->first.start, calls->first.end);
+  return cold;
+}
+
+/* An operator sets up its library in its first call, before it launches. That shows within one
+ * step too. */
+static void
+mark_first_calls (const Analysis *analysis, Gaps *gaps)
+{
+  g_autoptr (ProfpipeIntervals) cold = find_cold_calls (analysis);
+
+  for (Gap *gap = gaps->all; gap < gaps->all + gaps->length; gap++) {
+    ProfpipeEvent work = analysis->device->work[gap->next];
+    gint64 start = gap->span.start + gaps->skew, early = gap_get_early (gap), issued = 0;
+
+    gap->once |= gap->first_run && early >= STALL &&
+                 profpipe_event_get_role (work) == PROFPIPE_ROLE_COMPUTE &&
+                 profpipe_event_exists (profpipe_timeline_follow (
+                     analysis->timeline, PROFPIPE_LINK_OPERATOR, work, &issued)) &&
+                 profpipe_intervals_measure (cold, issued, issued + 1) > 0 &&
+                 profpipe_intervals_measure (cold, start, start + early) > early / 2;
+  }
+}
+
 void
 warm_up_mark (const Analysis *analysis, Gaps *gaps)
 {
@@ -177,6 +234,8 @@ warm_up_mark (const Analysis *analysis, Gaps *gaps)
     mark_first_launches (gaps);
     if (loops)
       mark_early_stalls (analysis, gaps);
+    else
+      mark_first_calls (analysis, gaps);
     if (loops && intervals_total (analysis->facts->fetches) > 0)
       mark_stalls_beside_input (analysis, gaps);
     if (loops && rounds->count > 2)

@@ -77,8 +77,43 @@ test_unrelated (void)
 {
   job_write (&(Job){ .n_ranks = 2, .extra_compute = 9000, .without_ranks = TRUE }, "job");
   analyse ("job", "out");
-  g_assert_cmpstr (job_get ("out", "findings"), ==, "[]");
+  g_assert_cmpstr (job_get ("out", "findings/0/id"), ==, "exposed-communication");
+  assert_contains (job_get ("out", "findings/0/advice"), "name them rank0");
+  g_assert_null (job_get ("out", "findings/1"));
   assert_contains (job_get ("out", "health"), "no capture records a rank");
+}
+
+/* Rank 1 keeps twice the compute of rank 0. That tells nothing if most events were taken out. */
+static void
+test_thinned (void)
+{
+  for (int stride = 1; stride <= 100; stride *= 100) {
+    Traces traces = { .n_ranks = 2 };
+    const char *folder = test_format ("job-%d", stride);
+
+    for (guint rank = 0; rank < 2; rank++) {
+      gint64 length = rank == 0 ? 200 : 400;
+
+      traces_step (&traces, rank, 1, 0, 100000);
+      for (gint64 i = 0; i < 200; i++) {
+        const char *numbers = test_format ("\"Ev Idx\":%d,\"correlation\":%d", (int) i * stride,
+                                           (int) i * stride + 1);
+
+        traces_add (&traces, rank, "cpu_op", "aten::mm", i * 10, i * 10 + 5, numbers);
+        traces_add (&traces, rank, "cuda_runtime", "cudaLaunchKernel", i * 10 + 1, i * 10 + 2,
+                    numbers);
+        traces_add (&traces, rank, "kernel", "gemm", 10 + i * length, 10 + (i + 1) * length,
+                    numbers);
+      }
+      traces_communicate (&traces, rank, &gradients, 10 + 200 * length, 100000);
+    }
+    traces_write (&traces, folder);
+    analyse (folder, "out");
+    if (stride == 1)
+      assert_blamed ("out", 1, "compute");
+    else
+      g_assert_cmpstr (job_get ("out", "findings"), ==, "[]");
+  }
 }
 
 /* The tests below hand the cluster step digests of one step of 100 ms. */
@@ -268,6 +303,7 @@ add_finding_tests (void)
   g_test_add_func ("/cluster/findings/healthy", test_healthy);
   g_test_add_func ("/cluster/findings/reasons", test_reasons);
   g_test_add_func ("/cluster/findings/unrelated", test_unrelated);
+  g_test_add_func ("/cluster/findings/thinned", test_thinned);
   g_test_add_func ("/cluster/findings/noise", test_noise);
   g_test_add_func ("/cluster/findings/stages", test_stages);
   g_test_add_func ("/cluster/findings/damage-is-no-delay", test_damage_is_no_delay);

@@ -314,6 +314,56 @@ test_lone_host (void)
   assert_contains (get_excuse (scene_analyse (scene)), "conv takes most time (3.00 ms)");
 }
 
+static void
+test_lone_compilation (void)
+{
+  for (gint64 compiled = 4 * MS; compiled <= 6 * MS; compiled += 2 * MS) {
+    g_autoptr (Scene) scene = scene_new ();
+
+    ADD (scene, STEP, thread, "step", 0, 10 * MS);
+    ADD (scene, OPERATOR, thread, "_compile.compile_inner (dynamo_timed)", 0, compiled);
+    g_assert_cmpstr (finding_ids (scene_analyse (scene)), ==, compiled > 5 * MS ? "warm-up" : "");
+  }
+}
+
+/* In the only step, the first of three calls takes 100 ms, and the others 1 ms or as long. */
+static void
+test_first_call (void)
+{
+  for (gint64 later = MS; later <= 100 * MS; later *= 100) {
+    g_autoptr (Scene) scene = scene_new ();
+    gint64 now = 0;
+
+    for (int call = 0; call < 3; call++) {
+      gint64 end = now + (call == 0 ? 100 * MS : later);
+      guint32 user = ADD (scene, OPERATOR, thread, "add", now, end);
+
+      profpipe_links_add (scene->operators, user,
+                          scene_launch (scene, "add", end - 2, end, end + US), end - 2);
+      now = end;
+    }
+    ADD (scene, STEP, thread, "step", 0, now);
+    assert_text (scene_analyse (scene), "findings.0.id", later == MS ? "warm-up" : "host-bound");
+  }
+}
+
+/* One call gives two kernels, with 50 ms between them. */
+static void
+test_hole_in_replay (void)
+{
+  for (int is_graph = 0; is_graph < 2; is_graph++) {
+    g_autoptr (Scene) scene = scene_new ();
+    guint32 call = ADD (scene, RUNTIME, thread, is_graph ? "cudaGraphLaunch" : "launch", 0, US);
+
+    for (gint64 start = US; start < 60 * MS; start += 51 * MS)
+      profpipe_links_add (scene->launches, call,
+                          ADD (scene, COMPUTE, stream, "gemm", start, start + MS), 0);
+    JsonNode *summary = scene_analyse (scene);
+    g_assert_cmpstr (finding_ids (summary), ==, "device-stalls");
+    assert_contains (get_advice (summary), is_graph ? "without graphs" : "nothing else uses");
+  }
+}
+
 /* Each fetch takes 50 ms, and the first convolution 100 ms more. */
 static void
 test_cold_start_with_slow_loader (void)
@@ -479,6 +529,9 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/tiny-steps", test_tiny_steps);
   g_test_add_func ("/analysis/host/lone-host", test_lone_host);
   g_test_add_func ("/analysis/host/cold-start-with-slow-loader", test_cold_start_with_slow_loader);
+  g_test_add_func ("/analysis/host/lone-compilation", test_lone_compilation);
+  g_test_add_func ("/analysis/host/first-call", test_first_call);
+  g_test_add_func ("/analysis/host/hole-in-replay", test_hole_in_replay);
   g_test_add_func ("/analysis/host/work-on-host", test_work_on_host);
   g_test_add_func ("/analysis/host/stalls-anywhere", test_stalls_anywhere);
   g_test_add_func ("/analysis/host/slow-loop", test_slow_loop);
