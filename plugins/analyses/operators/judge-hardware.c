@@ -248,7 +248,7 @@ judge_clock (const Judge *self)
   g_autoptr (GArray) samples = read_samples (self, &highest);
   g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
   g_auto (Loss) loss = { 0 };
-  guint passed = 0;
+  guint passed = 0, n_slowed = 0;
 
   for (gsize i = 0; samples->len > 1 && i < self->device->n_work; i++) {
     ProfpipeEvent kernel = self->device->events[i];
@@ -263,12 +263,14 @@ judge_clock (const Judge *self)
     if ((double) hertz > THROTTLED * (double) highest)
       continue;
     lowest = MIN (lowest, hertz);
+    n_slowed++;
     loss_add (&loss, self, i,
               (is_matrix_work (self->device->work[i].category) ? 1 : SCALING) *
                   (1 - (double) hertz / (double) highest));
     profpipe_tally_add_interned (kernels, profpipe_event_get_name (kernel), NULL, self->alone[i]);
   }
-  if (!gain_matters (self, loss.gain, 0.025))
+  /* The cores also slow down to rest, as beside one task that runs elsewhere on the device. */
+  if (n_slowed < 2 || !gain_matters (self, loss.gain, 0.025))
     return;
 
   const char *worst = NULL;

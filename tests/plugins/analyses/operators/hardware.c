@@ -125,6 +125,11 @@ test_clock (void)
   add_table (workload, PROFPIPE_TABLE_CLOCK_SAMPLES,
              "0,0,800000000\n0,1001000000,1800000000\n0,1011000000,800000000\n1,5,100");
   g_assert_cmpstr (show_findings (workload->harness), ==, "");
+
+  /* Nor is one whose clock is low for a single kernel. */
+  add_table (workload, PROFPIPE_TABLE_CLOCK_SAMPLES,
+             "0,0,1800000000\n0,1006000000,800000000\n0,1007000000,1800000000");
+  g_assert_cmpstr (show_findings (workload->harness), ==, "");
 }
 
 void
