@@ -279,6 +279,9 @@ advise_on_warm_up (const Analysis *analysis, const Idle *idle, Culprit *culprit)
     *culprit = ledger_find_call (&account->ledger);
 
   GString *advice = begin_advice (&account->ledger, culprit);
+  /* The call that was named may be a speck of the stall. */
+  if (culprit->total > 0 && culprit->total < account->ledger.total / 10)
+    say_what_to_record (advice, analysis, account);
   if (kind == HOST_KIND_CAPTURE)
     say (advice, "%s", ADVICE_ON_CAPTURE);
   else if (kind == HOST_KIND_COMPILATION)

@@ -347,6 +347,20 @@ test_first_call (void)
   }
 }
 
+static void
+test_unrecorded_stall (void)
+{
+  g_autoptr (Scene) scene = scene_new ();
+
+  scene_launch (scene, "fill", 0, 10, MS);
+  ADD (scene, RUNTIME, thread, "cudaMalloc", MS, 2 * MS);
+  for (gint64 start = 50 * MS; start < 60 * MS; start += MS)
+    scene_launch (scene, "gemm", 50 * MS - 1, start, start + MS);
+  JsonNode *summary = scene_analyse (scene);
+  g_assert_cmpstr (finding_ids (summary), ==, "warm-up");
+  assert_contains (get_advice (summary), "Most of this time passes between the runtime's calls");
+}
+
 /* One call gives two kernels, with 50 ms between them. */
 static void
 test_hole_in_replay (void)
@@ -531,6 +545,7 @@ add_host_tests (void)
   g_test_add_func ("/analysis/host/cold-start-with-slow-loader", test_cold_start_with_slow_loader);
   g_test_add_func ("/analysis/host/lone-compilation", test_lone_compilation);
   g_test_add_func ("/analysis/host/first-call", test_first_call);
+  g_test_add_func ("/analysis/host/unrecorded-stall", test_unrecorded_stall);
   g_test_add_func ("/analysis/host/hole-in-replay", test_hole_in_replay);
   g_test_add_func ("/analysis/host/work-on-host", test_work_on_host);
   g_test_add_func ("/analysis/host/stalls-anywhere", test_stalls_anywhere);
