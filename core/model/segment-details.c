@@ -113,6 +113,25 @@ may_have_key (const char *json, gsize length, const char *key)
   return FALSE;
 }
 
+/* Callers go through the events of one role in turn, whose texts lie too far apart for the
+ * processor to fetch them by itself. */
+static inline void
+fetch_later_arguments (const ProfpipeSegment *self, guint32 row)
+{
+  const gsize nearest = 24, furthest = 32;
+
+  for (gsize later = row + nearest; later < MIN (row + furthest, self->n_events); later++) {
+    const ProfpipeEventText *text = &self->texts[later];
+
+    if (self->roles[later] == self->roles[row] && text->data != NULL &&
+        text->arguments != PROFPIPE_NONE) {
+      __builtin_prefetch (text->data + text->arguments);
+      __builtin_prefetch (text->data + text->length - 1);
+      return;
+    }
+  }
+}
+
 const char *
 profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *key, gsize *length)
 {
@@ -122,6 +141,7 @@ profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *
     return profpipe_digest_find_argument ((const ProfpipeDigest *) self->texts[row].data, key,
                                           length);
 
+  fetch_later_arguments (self, row);
   /* The search stops at the object's own closing brace, so its end need not be known. */
   const char *arguments = find_arguments (self, row, length);
   return profpipe_json_find (may_have_key (arguments, *length, key) ? arguments : NULL, *length,
@@ -150,8 +170,10 @@ profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row, const char 
 
   const ProfpipeEventText *text = &self->texts[row];
   const char *value = NULL;
-
   const char *arguments = text->is_digest ? NULL : find_arguments (self, row, length);
+
+  if (arguments != NULL)
+    fetch_later_arguments (self, row);
   if (text->is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text->data, key)
                       : arguments != NULL && may_have_key (arguments, *length, key) &&
                             may_hold_text (arguments, *length, key))

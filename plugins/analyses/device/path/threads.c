@@ -8,7 +8,6 @@
 static void
 thread_clear (gpointer data)
 {
-  g_object_unref (((Thread *) data)->running);
   g_object_unref (((Thread *) data)->waiting);
 }
 
@@ -56,7 +55,7 @@ find_thread (Threads *self, ProfpipeEvent event, gboolean include)
     *number = GPOINTER_TO_UINT (g_hash_table_lookup (self->by_id, id));
   }
   if (*number == 0 && include) {
-    Thread thread = { profpipe_intervals_new (), profpipe_intervals_new () };
+    Thread thread = { profpipe_intervals_new () };
 
     *number = g_array_append_val (self->threads, thread)->len;
     g_hash_table_insert (self->by_id, (gpointer) id, GUINT_TO_POINTER (*number));
@@ -73,7 +72,8 @@ threads_include (Threads *self, ProfpipeEvent event)
 void
 threads_add_moment (Threads *self, guint32 thread, gint64 time)
 {
-  profpipe_storage_append (self->moments, self->n_moments, (Moment){ time, thread, 0, 0 });
+  profpipe_storage_append (self->moments, self->n_moments,
+                           (Moment){ .time = time, .thread = thread });
 }
 
 static void
@@ -82,9 +82,10 @@ add_event (Threads *self, ProfpipeTimeline *timeline, ProfpipeEvent event, guint
 {
   const Thread *thread = &g_array_index (self->threads, Thread, number);
 
-  profpipe_intervals_add (thread->running, span.start, span.end);
   threads_add_moment (self, number, span.start);
   threads_add_moment (self, number, span.end);
+  self->moments[self->n_moments - 2].change = 1;
+  self->moments[self->n_moments - 1].change = -1;
   if (profpipe_event_get_role (event) != PROFPIPE_ROLE_WAIT)
     return;
   profpipe_intervals_add (thread->waiting, span.start, span.end);
@@ -131,11 +132,14 @@ static void
 chain_moments (Threads *self)
 {
   g_autofree guint32 *latest = g_new0 (guint32, self->threads->len); /* counted from 1 */
+  g_autofree gint64 *n_running = g_new0 (gint64, self->threads->len);
   gsize n_kept = 0;
 
   for (gsize i = 0; i < self->n_moments; i++) {
     Moment moment = self->moments[i];
 
+    moment.was_running = n_running[moment.thread] > 0;
+    n_running[moment.thread] += moment.change;
     moment.previous = latest[moment.thread] > 0 ? latest[moment.thread] - 1 : PROFPIPE_NONE;
     if (moment.previous != PROFPIPE_NONE && self->moments[moment.previous].time == moment.time) {
       if (moment.awaited > 0)
@@ -192,7 +196,7 @@ void
 threads_extend (Threads *self, gint64 end)
 {
   Moment latest = self->moments[self->n_moments - 1];
-  Moment closing = { end, latest.thread, self->n_moments - 1, 0 };
+  Moment closing = { .time = end, .thread = latest.thread, .previous = self->n_moments - 1 };
 
   if (latest.time < end)
     profpipe_storage_append (self->moments, self->n_moments, closing);

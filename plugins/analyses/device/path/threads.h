@@ -8,12 +8,14 @@
 typedef struct __attribute__ ((packed, aligned (4))) {
   gint64 time;
   guint32 thread;
-  guint32 previous; /* the thread's moment before, or PROFPIPE_NONE */
-  guint32 awaited;  /* counted from 1 in Threads.awaited, if a recorded wait ends here */
+  guint32 previous;        /* the thread's moment before, or PROFPIPE_NONE */
+  guint32 awaited : 29;    /* counted from 1 in Threads.awaited, if a recorded wait ends here */
+  gint32 change : 2;       /* in the number of the thread's running events, until they are sorted */
+  guint32 was_running : 1; /* since the moment before */
 } Moment;
 
 typedef struct {
-  ProfpipeIntervals *running, *waiting;
+  ProfpipeIntervals *waiting;
 } Thread;
 
 typedef struct {

@@ -17,11 +17,11 @@
 #define MAX_KERNEL_GAP (1500 * MICROSECOND)
 
 typedef struct {
-  gint64 launched, ready; /* when the launch began, and when it was done or the work started */
-  guint32 work;           /* its place among the device's */
-  guint32 thread;         /* of the launch, or PROFPIPE_NONE without one */
-  guint32 previous;       /* on its stream */
-  guint32 outlasting;     /* of all tasks before it, the last to end */
+  gint64 ready;       /* when the launch was done, or the work started */
+  guint32 work;       /* its place among the device's */
+  guint32 thread;     /* of the launch, or PROFPIPE_NONE without one */
+  guint32 previous;   /* on its stream */
+  guint32 outlasting; /* of all tasks before it, the last to end */
 } Task;
 
 typedef struct {
@@ -51,6 +51,16 @@ is_launched (const Task *task)
   return task->thread != PROFPIPE_NONE;
 }
 
+/* When a task's launch began. */
+static gint64
+date_launch (const Walk *self, const Task *task)
+{
+  gint64 time = 0;
+
+  profpipe_timeline_find_launch (self->analysis->timeline, work_of (self, task), &time);
+  return time;
+}
+
 static void
 add_task (Walk *self, guint32 place, GHashTable *streams)
 {
@@ -68,13 +78,14 @@ add_task (Walk *self, guint32 place, GHashTable *streams)
   task.previous = *latest > 0 ? *latest - 1 : PROFPIPE_NONE;
   *latest = self->n_tasks + 1;
 
-  ProfpipeEvent launch = profpipe_timeline_find_launch (timeline, work, &task.launched);
+  gint64 launched = 0;
+  ProfpipeEvent launch = profpipe_timeline_find_launch (timeline, work, &launched);
   if (profpipe_event_exists (launch)) {
     ProfpipeEvent cause = profpipe_timeline_find_operator (timeline, work);
     gboolean blocks = profpipe_event_get_role (launch) == PROFPIPE_ROLE_WAIT;
 
-    task.ready = MIN (blocks ? task.launched : profpipe_event_get_end (launch),
-                      profpipe_event_get_start (work));
+    task.ready =
+        MIN (blocks ? launched : profpipe_event_get_end (launch), profpipe_event_get_start (work));
     task.thread = threads_include (self->threads, launch);
     if (!threads_will_end (self->analysis, self->window, launch, task.ready))
       threads_add_moment (self->threads, task.thread, MAX (task.ready, self->window.start));
@@ -209,7 +220,7 @@ find_predecessor (const Walk *self, const Task *task)
 
   gboolean in_one_graph = has_launch && share_launch (self, task, &self->tasks[last]);
   gboolean is_held_up = end_of (self, found) < start - QUEUE_LATENCY &&
-                        (!has_launch || task->launched < start - LAUNCH_LATENCY);
+                        (!has_launch || date_launch (self, task) < start - LAUNCH_LATENCY);
   return in_one_graph || is_held_up ? last : found;
 }
 
@@ -219,7 +230,7 @@ follows_launch (const Walk *self, const Task *task, gint64 earlier_end)
   gint64 start = profpipe_event_get_start (work_of (self, task));
 
   /* A call that outlasts the start of its work says little of when it issued it. */
-  if (task->ready == start && earlier_end > task->launched)
+  if (task->ready == start && earlier_end > date_launch (self, task))
     return earlier_end < start - LAUNCH_LATENCY;
   return task->ready >= earlier_end;
 }
@@ -306,9 +317,8 @@ cross_silence (Walk *self)
   gint64 spent = rewind_to (self, time);
   /* The rest of such a wait was for something that the capture lacks. */
   self->path->parts[PATH_HOST] += waits ? MIN (spent, WAKE_UP) : spent;
-  if (!waits)
-    self->path->between_operators +=
-        spent - profpipe_intervals_measure (thread->running, self->now, silence.end);
+  if (!waits && !moment->was_running)
+    self->path->between_operators += spent;
 }
 
 /* A window ends with the last work of its step, or else on the thread that was active last. */
@@ -319,7 +329,8 @@ find_end (Walk *self, const Span *range)
 
   for (guint32 i = 0; i < self->n_tasks; i++) {
     const Task *task = &self->tasks[i];
-    gboolean is_of_later_step = range != NULL && is_launched (task) && task->launched > range->end;
+    gboolean is_of_later_step =
+        range != NULL && is_launched (task) && date_launch (self, task) > range->end;
 
     if (!is_of_later_step && self->ends[i] >= end_of (self, last))
       last = i;
