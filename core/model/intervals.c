@@ -62,7 +62,7 @@ profpipe_intervals_add (ProfpipeIntervals *self, gint64 start, gint64 end)
     self->unsorted |= start < last[0];
   }
   if (self->n_bounds == self->capacity) {
-    self->capacity = MAX (32, self->capacity * 2);
+    self->capacity = self->capacity + CLAMP (self->capacity, 32, 1024);
     self->bounds = profpipe_storage_reserve (self->bounds, self->capacity, sizeof start);
   }
   self->bounds[self->n_bounds++] = start;

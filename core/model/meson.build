@@ -16,6 +16,7 @@ core_sources += files(
   'intervals.c',
   'links.c',
   'overlay.c',
+  'pool.c',
   'segment-details.c',
   'segment-rows.c',
   'segment.c',

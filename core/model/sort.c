@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-typedef struct {
+typedef struct __attribute__ ((packed)) {
   gint64 key;
   guint32 row;
 } Item;
@@ -22,7 +22,7 @@ insertion_sort (Item *items, gsize n_items)
 
 /* Merges two sorted neighbours. Only the part in which they overlap is moved. */
 static void
-merge (Item *items, gsize middle, gsize end, Item *spare)
+merge (Item *items, gsize middle, gsize end, Item **room)
 {
   gsize to = middle;
 
@@ -30,6 +30,7 @@ merge (Item *items, gsize middle, gsize end, Item *spare)
     to--;
 
   gsize n_left = middle - to;
+  Item *spare = *room = profpipe_storage_reserve (*room, n_left, sizeof *spare);
   memcpy (spare, items + to, n_left * sizeof *items);
   for (gsize left = 0, right = middle; left < n_left; to++)
     items[to] = right < end && items[right].key < spare[left].key ? items[right++] : spare[left++];
@@ -74,14 +75,14 @@ profpipe_sort_rows (guint32 *rows, gsize n_rows, const gint64 *keys)
     return;
 
   profpipe_autostorage Item *items = profpipe_storage_new (Item, n_rows);
-  profpipe_autostorage Item *spare = profpipe_storage_new (Item, n_rows);
+  profpipe_autostorage Item *spare = NULL;
   for (gsize i = 0; i < n_rows; i++)
     items[i] = (Item){ keys[rows[i]], rows[i] };
   for (gsize at = 0; at < n_rows; at += run)
     insertion_sort (items + at, MIN (run, n_rows - at));
   for (gsize width = run; width < n_rows; width *= 2)
     for (gsize at = 0; at + width < n_rows; at += 2 * width)
-      merge (items + at, width, MIN (2 * width, n_rows - at), spare);
+      merge (items + at, width, MIN (2 * width, n_rows - at), &spare);
   for (gsize i = 0; i < n_rows; i++)
     rows[i] = items[i].row;
 }

@@ -6,6 +6,9 @@
 /* How many more bytes the allocator may take from the heap before it moves to scratch files. */
 gsize profpipe_storage_get_allowance (void);
 
+/* Gives back the room that a block has beyond its items. The block stays where it is. */
+void profpipe_storage_trim (gpointer block, gsize n_items, gsize item_size);
+
 /* Ends the process for want of scratch space, as g_malloc() does for want of memory. */
 G_GNUC_NORETURN void profpipe_storage_give_up (const char *cause);
 

@@ -4,7 +4,8 @@
  *
  * Blocks lie on the heap until they fill their part of the budget. Later ones lie in mapped scratch
  * files, whose pages the kernel writes out and takes back as it needs: a large block in a file of
- * its own, a small one in a slab. The heap's largest blocks are mapped too, in huge pages. */
+ * its own, a small one in a slab. All but the heap's smallest blocks are mapped too, in huge pages.
+ */
 #include "model/storage-private.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 #include "io/scratch-file-private.h"
+#include "model/pool-private.h"
 
 /* Half of the budget and this much more are left to all that is no block: the program, the buffers
  * of readers and writers, and what plugins allocate for themselves. */
@@ -27,16 +29,25 @@
 /* Small blocks come and go quickly, so they have a part of the heap that large ones cannot fill. */
 #define SMALL_ALLOWANCE ((gsize) 2 << 20)
 
-/* Faults on small pages would take a sixth of a run. Huge ones serve large blocks that
- * grow, as those are filled from the start; others may be touched only here and there. */
-#define HUGE_PAGE ((gsize) 2 << 20)
-#define HUGE_BLOCK (4 * HUGE_PAGE)
+/* Faults on small pages would take a quarter of a run. A block of this size has huge pages of its
+ * own, and smaller ones share those of the pool. */
+#define HUGE_BLOCK (2 * PROFPIPE_HUGE_PAGE)
+#define POOLED_BLOCK (2 * PROFPIPE_POOL_UNIT)
+
+/* The gaps in the pool are not counted, so a tight budget does without it. AddressSanitizer guards
+ * only what malloc() gives. */
+#ifdef __SANITIZE_ADDRESS__
+#define LEAST_LIMIT_FOR_POOL G_MAXSIZE
+#else
+#define LEAST_LIMIT_FOR_POOL ((gsize) 384 << 20)
+#endif
 
 /* A block can grow in place only while its file is open. */
 #define MOST_OPEN_FILES 64
 
 typedef enum {
   PLACE_HEAP,
+  PLACE_POOL,
   PLACE_PAGES,
   PLACE_SLAB,
   PLACE_FILE,
@@ -84,7 +95,19 @@ get_heap_length (gsize size)
 {
   gsize length = sizeof (Header) + size;
 
-  return size < HUGE_BLOCK ? length : (length + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+  return size < HUGE_BLOCK ? length : (length + PROFPIPE_HUGE_PAGE - 1) & ~(PROFPIPE_HUGE_PAGE - 1);
+}
+
+static gboolean
+has_pool (void)
+{
+  return __atomic_load_n (&heap_limit, __ATOMIC_RELAXED) >= LEAST_LIMIT_FOR_POOL;
+}
+
+static gboolean
+suits_pool (gsize size)
+{
+  return size >= POOLED_BLOCK && size < HUGE_BLOCK && has_pool ();
 }
 
 /* `extra` is what a block of `size` bytes adds to the heap. */
@@ -205,9 +228,12 @@ make_block (gsize size, gboolean growing)
   Header *header = NULL;
   gboolean is_on_heap = claim_heap (get_heap_length (size), size);
 
-  if (is_on_heap && growing && size >= HUGE_BLOCK) {
+  if (is_on_heap && size >= HUGE_BLOCK && (growing || has_pool ())) {
     made.place = PLACE_PAGES;
     header = map_pages (get_heap_length (size));
+  } else if (is_on_heap && suits_pool (size) && (header = profpipe_pool_take (length)) != NULL) {
+    made.place = PLACE_POOL;
+    memset (header, 0, growing ? 0 : length);
   } else if (is_on_heap) {
     header = growing ? g_malloc (length) : g_malloc0 (length);
   } else if (is_small (size)) {
@@ -225,6 +251,19 @@ make_block (gsize size, gboolean growing)
   return header + 1;
 }
 
+static gboolean
+extend_in_pool (Header *header, gsize size)
+{
+  gsize extra = size - header->size;
+
+  if (!suits_pool (size) || !claim_heap (extra, size))
+    return FALSE;
+  if (profpipe_pool_extend (header, sizeof *header + header->size, sizeof *header + size))
+    return TRUE;
+  __atomic_sub_fetch (&heap_size, extra, __ATOMIC_RELAXED);
+  return FALSE;
+}
+
 G_GNUC_NO_INLINE static gpointer
 grow_block (Header *header, gsize size)
 {
@@ -232,7 +271,8 @@ grow_block (Header *header, gsize size)
   gsize length = sizeof *header + size, old_length = sizeof *header + old_size;
   gsize extra = get_heap_length (size) - get_heap_length (old_size);
 
-  if (header->place == PLACE_HEAP && size < HUGE_BLOCK && claim_heap (extra, size)) {
+  if (header->place == PLACE_HEAP && size < HUGE_BLOCK && !suits_pool (size) &&
+      claim_heap (extra, size)) {
     header = g_realloc (header, length);
   } else if (header->place == PLACE_PAGES && claim_heap (extra, size)) {
     header = check_mapping (
@@ -241,7 +281,7 @@ grow_block (Header *header, gsize size)
   } else if (header->descriptor >= 0) {
     extend_file (header->descriptor, old_length, length);
     header = check_mapping (mremap (header, old_length, length, MREMAP_MAYMOVE), length);
-  } else {
+  } else if (header->place != PLACE_POOL || !extend_in_pool (header, size)) {
     gpointer moved = memcpy (make_block (size, TRUE), header + 1, old_size);
 
     profpipe_storage_free (header + 1);
@@ -266,10 +306,35 @@ profpipe_storage_reserve (gpointer block, gsize n_items, gsize item_size)
   if (G_UNLIKELY (block == NULL))
     return make_block (size, TRUE);
 
-  /* Pages that no item has touched cost nothing, and large blocks grow without a copy. */
   Header *header = (Header *) block - 1;
-  return G_LIKELY (size <= header->size) ? block
-                                         : grow_block (header, MAX (size, 2 * header->size));
+  if (G_LIKELY (size <= header->size))
+    return block;
+
+  /* Room to spare costs memory only in the pool. Elsewhere its pages are not touched. */
+  gsize step = header->place == PLACE_POOL && header->size > HUGE_BLOCK / 4 ? header->size / 3
+                                                                            : header->size;
+  return grow_block (header, MAX (size, header->size + step));
+}
+
+void
+profpipe_storage_trim (gpointer block, gsize n_items, gsize item_size)
+{
+  Header *header = block != NULL ? (Header *) block - 1 : NULL;
+  gsize size = measure (n_items, item_size);
+
+  if (header == NULL || size >= header->size)
+    return;
+  if (header->place == PLACE_POOL) {
+    profpipe_pool_return (header, sizeof *header + header->size, sizeof *header + size);
+    __atomic_sub_fetch (&heap_size, header->size - size, __ATOMIC_RELAXED);
+    __atomic_sub_fetch (&total_size, header->size - size, __ATOMIC_RELAXED);
+    header->size = size;
+  } else if (header->place == PLACE_PAGES) {
+    gsize kept = sizeof *header + size;
+
+    kept += (0 - kept) % (gsize) sysconf (_SC_PAGESIZE);
+    madvise ((char *) header + kept, get_heap_length (header->size) - kept, MADV_DONTNEED);
+  }
 }
 
 void
@@ -294,6 +359,8 @@ profpipe_storage_free (gpointer block)
     __atomic_sub_fetch (&heap_size, get_heap_length (header->size), __ATOMIC_RELAXED);
     if (header->place == PLACE_PAGES)
       munmap (header, get_heap_length (header->size));
+    else if (header->place == PLACE_POOL)
+      profpipe_pool_return (header, length, 0);
     else
       g_free (header);
   }

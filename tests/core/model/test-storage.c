@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "model.h"
+#include "model/pool-private.h"
 #include "model/storage-private.h"
 
 #define MIB ((gsize) 1 << 20)
@@ -68,18 +69,19 @@ test_large_blocks (void)
     block = profpipe_storage_reserve (block, size, 1);
     g_assert_true (is_filled (block, filled, 7));
     memset (block, 7, filled = size);
+    profpipe_storage_trim (block, filled -= 5000, 1);
   }
   g_clear_pointer (&block, profpipe_storage_free);
   g_assert_cmpuint (profpipe_storage_get_allowance (), ==, allowance);
 }
 
 static void
-test_any_blocks (void)
+test_any_blocks (gconstpointer budget)
 {
   Block blocks[150] = { 0 };
   gsize before = profpipe_storage_get_size ();
 
-  profpipe_storage_set_budget (50 * MIB);
+  profpipe_storage_set_budget (GPOINTER_TO_SIZE (budget));
   for (guint turn = 0; turn < 1500; turn++) {
     Block *block = &blocks[g_test_rand_int_range (0, G_N_ELEMENTS (blocks))];
     gsize size = (gsize) g_test_rand_int_range (0, 1 << g_test_rand_int_range (8, 21));
@@ -97,11 +99,42 @@ test_any_blocks (void)
     block->size = size;
     block->fill = (guint8) (turn | 1);
     memset (block->data, block->fill, size);
+    if (g_test_rand_bit ())
+      profpipe_storage_trim (block->data, block->size /= 2, 1);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
     profpipe_storage_free (blocks[i].data);
   g_assert_cmpuint (profpipe_storage_get_size (), ==, before);
   profpipe_storage_set_budget (0);
+}
+
+/* The allocator leaves the pool out under AddressSanitizer. */
+static void
+test_pool (void)
+{
+  Block pieces[40] = { 0 };
+
+  g_assert_null (profpipe_pool_take (1024 * MIB));
+  for (guint turn = 0; turn < 400; turn++) {
+    Block *piece = &pieces[g_test_rand_int_range (0, G_N_ELEMENTS (pieces))];
+    gsize size = (gsize) g_test_rand_int_range (1, MIB);
+
+    g_assert_true (is_filled (piece->data, piece->size, piece->fill));
+    if (piece->data == NULL) {
+      piece->data = profpipe_pool_take (size);
+    } else if (size < piece->size) {
+      profpipe_pool_return (piece->data, piece->size, size);
+    } else if (!profpipe_pool_extend (piece->data, piece->size, size)) {
+      profpipe_pool_return (piece->data, piece->size, 0);
+      piece->data = profpipe_pool_take (size);
+    }
+    g_assert_nonnull (piece->data);
+    piece->fill = (guint8) (turn | 1);
+    memset (piece->data, piece->fill, piece->size = size);
+  }
+  for (Block *piece = pieces; piece < pieces + G_N_ELEMENTS (pieces); piece++)
+    if (piece->data != NULL)
+      profpipe_pool_return (piece->data, piece->size, 0);
 }
 
 static void
@@ -138,7 +171,9 @@ add_storage_tests (void)
 {
   g_test_add_func ("/storage/moves-to-disk", test_moves_to_disk);
   g_test_add_func ("/storage/large-blocks", test_large_blocks);
-  g_test_add_func ("/storage/any-blocks", test_any_blocks);
+  g_test_add_data_func ("/storage/any-blocks", GSIZE_TO_POINTER (50 * MIB), test_any_blocks);
+  g_test_add_data_func ("/storage/any-blocks-without-budget", NULL, test_any_blocks);
+  g_test_add_func ("/storage/pool", test_pool);
   g_test_add_func ("/storage/no-scratch", test_no_scratch);
   g_test_add_func ("/storage/arena", test_arena);
 }
