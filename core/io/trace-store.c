@@ -171,7 +171,7 @@ store_row (Store *self, const ProfpipePieceRow *row)
   segment->kinds[number] = row->kind;
   segment->roles[number] =
       row->kind == PROFPIPE_KIND_COUNTER ? PROFPIPE_ROLE_COUNTER : PROFPIPE_ROLE_OTHER;
-  segment->texts[number] = store_text (self, row);
+  profpipe_segment_store_text (segment, number, store_text (self, row));
 
   if (row->has_id)
     profpipe_segment_set_field (segment, number, PROFPIPE_FIELD_CORRELATION,

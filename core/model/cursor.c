@@ -258,6 +258,13 @@ refuse_cell (ProfpipeCursor *self, int column, int shift, GError **error)
 G_GNUC_NO_INLINE static gboolean
 parse_cell (ProfpipeCursor *self, int column, int shift, gint64 *value, GError **error)
 {
+  ProfpipeValue typed = { 0 };
+  if (shift == 0 && is_integral (find_value (self, column, &typed)) &&
+      typed.integer != PROFPIPE_NO_INTEGER) {
+    *value = typed.integer;
+    return TRUE;
+  }
+
   const ProfpipeCell *cell = find_cell (self, column);
   if (cell == NULL)
     return profpipe_parse_decimal (format_value (self, column), -1, shift, value) ||

@@ -32,9 +32,11 @@ profpipe_segment_set_text_reader (ProfpipeSegment *self, ProfpipeTextReader read
 }
 
 static void
-free_text (gpointer text)
+free_spare (gpointer data)
 {
-  g_string_free (text, TRUE);
+  if (*(GString **) data != NULL)
+    g_string_free (*(GString **) data, TRUE);
+  g_free (data);
 }
 
 static const char *
@@ -53,15 +55,21 @@ keep_text (ProfpipeSegment *self, const GString *text)
 static const char *
 read_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
 {
-  static GPrivate spare = G_PRIVATE_INIT (free_text);
-  GString *text = g_private_get (&spare);
+  static GPrivate of_thread = G_PRIVATE_INIT (free_spare);
+  GString **spare = g_private_get (&of_thread);
 
-  g_private_set (&spare, NULL);
-  text = text != NULL ? g_string_truncate (text, 0) : g_string_new (NULL);
+  if (spare == NULL)
+    g_private_set (&of_thread, (gpointer) (spare = g_new0 (GString *, 1)));
+
+  GString *text = g_steal_pointer (spare);
+  text = text != NULL ? text : g_string_new (NULL);
+  text->str[text->len = 0] = '\0';
   self->text_reader (self, row, field, text);
 
   const char *kept = text->len > 0 ? keep_text (self, text) : NULL;
-  g_private_replace (&spare, text);
+  if (*spare != NULL)
+    g_string_free (*spare, TRUE);
+  *spare = text;
   return kept;
 }
 

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define NEAR_ROWS 4
+
 static guint32
 intern_object (ProfpipeStrings *pool, const char *json, gsize length)
 {
@@ -28,7 +30,7 @@ profpipe_segment_set_arguments (ProfpipeSegment *self, guint32 row, const char *
 
   if (row >= self->n_events)
     return TRUE;
-  g_return_val_if_fail (self->texts[row].arguments == 0, FALSE);
+  g_return_val_if_fail (profpipe_segment_load_text (self, row).arguments == 0, FALSE);
 
   gsize size = length < 0 ? strlen (json) : (gsize) length;
   guint32 id = profpipe_strings_find (self->jsons, json, size);
@@ -38,7 +40,7 @@ profpipe_segment_set_arguments (ProfpipeSegment *self, guint32 row, const char *
     return FALSE;
 
   const char *text = profpipe_strings_get (self->jsons, id, &size);
-  self->texts[row] = (ProfpipeEventText){ .data = text, .length = size };
+  profpipe_segment_store_text (self, row, (ProfpipeEventText){ .data = text, .length = size });
   return TRUE;
 }
 
@@ -51,11 +53,10 @@ profpipe_segment_set_built_arguments (ProfpipeSegment *self, guint32 row, const 
 
   if (row >= self->n_events)
     return;
-  g_return_if_fail (self->texts[row].arguments == 0);
-  self->texts[row] = (ProfpipeEventText){
-    .data = profpipe_strings_copy (self->jsons, json, length),
-    .length = length,
-  };
+  g_return_if_fail (profpipe_segment_load_text (self, row).arguments == 0);
+
+  const char *copy = profpipe_strings_copy (self->jsons, json, length);
+  profpipe_segment_store_text (self, row, (ProfpipeEventText){ .data = copy, .length = length });
 }
 
 static const char *
@@ -67,10 +68,8 @@ get_data (const ProfpipeEventText *text)
 
 /* Returns the text from the start of the arguments to the end of whatever holds them. */
 static const char *
-find_arguments (const ProfpipeSegment *self, guint32 row, gsize *length)
+find_arguments (const ProfpipeEventText *text, gsize *length)
 {
-  const ProfpipeEventText *text = &self->texts[row];
-
   *length = 0;
   if (text->data == NULL || text->arguments == PROFPIPE_NONE)
     return NULL;
@@ -83,8 +82,9 @@ profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *lengt
 {
   g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
 
-  const char *arguments = find_arguments (self, row, length);
-  if (arguments != NULL && self->texts[row].arguments != 0)
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  const char *arguments = find_arguments (&text, length);
+  if (arguments != NULL && text.arguments != 0)
     profpipe_json_check (arguments, *length, length, NULL);
   return arguments;
 }
@@ -121,12 +121,12 @@ fetch_later_arguments (const ProfpipeSegment *self, guint32 row)
   const gsize nearest = 24, furthest = 32;
 
   for (gsize later = row + nearest; later < MIN (row + furthest, self->n_events); later++) {
-    const ProfpipeEventText *text = &self->texts[later];
+    ProfpipeEventText text = profpipe_segment_load_text (self, later);
 
-    if (self->roles[later] == self->roles[row] && text->data != NULL &&
-        text->arguments != PROFPIPE_NONE) {
-      __builtin_prefetch (text->data + text->arguments);
-      __builtin_prefetch (text->data + text->length - 1);
+    if (self->roles[later] == self->roles[row] && text.data != NULL &&
+        text.arguments != PROFPIPE_NONE) {
+      __builtin_prefetch (text.data + text.arguments);
+      __builtin_prefetch (text.data + text.length - 1);
       return;
     }
   }
@@ -137,13 +137,13 @@ profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *
 {
   g_return_val_if_fail (self != NULL && row < self->n_events && key != NULL, NULL);
 
-  if (self->texts[row].is_digest)
-    return profpipe_digest_find_argument ((const ProfpipeDigest *) self->texts[row].data, key,
-                                          length);
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  if (text.is_digest)
+    return profpipe_digest_find_argument ((const ProfpipeDigest *) text.data, key, length);
 
   fetch_later_arguments (self, row);
   /* The search stops at the object's own closing brace, so its end need not be known. */
-  const char *arguments = find_arguments (self, row, length);
+  const char *arguments = find_arguments (&text, length);
   return profpipe_json_find (may_have_key (arguments, *length, key) ? arguments : NULL, *length,
                              key, length);
 }
@@ -168,15 +168,15 @@ profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row, const char 
 {
   g_return_val_if_fail (self != NULL && row < self->n_events && key != NULL && *key != '\0', NULL);
 
-  const ProfpipeEventText *text = &self->texts[row];
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
   const char *value = NULL;
-  const char *arguments = text->is_digest ? NULL : find_arguments (self, row, length);
+  const char *arguments = text.is_digest ? NULL : find_arguments (&text, length);
 
   if (arguments != NULL)
     fetch_later_arguments (self, row);
-  if (text->is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text->data, key)
-                      : arguments != NULL && may_have_key (arguments, *length, key) &&
-                            may_hold_text (arguments, *length, key))
+  if (text.is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text.data, key)
+                     : arguments != NULL && may_have_key (arguments, *length, key) &&
+                           may_hold_text (arguments, *length, key))
     value = profpipe_segment_find_argument (self, row, key, length);
   if (value != NULL && *value == '"' && *length > 2)
     return value;
@@ -189,9 +189,9 @@ profpipe_segment_get_record (ProfpipeSegment *self, guint32 row, gsize *length)
 {
   g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
 
-  const ProfpipeEventText *text = &self->texts[row];
-  *length = text->arguments != 0 ? text->length : 0;
-  return text->arguments != 0 ? get_data (text) : NULL;
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  *length = text.arguments != 0 ? text.length : 0;
+  return text.arguments != 0 ? get_data (&text) : NULL;
 }
 
 void
@@ -253,6 +253,13 @@ profpipe_segment_peek_field (ProfpipeSegment *self, ProfpipeField field, const g
   ProfpipeSparseColumn *column = &self->fields[field];
   if (column->unsorted)
     sort_field (column);
+  if (column->shorts != NULL && g_once_init_enter (&column->values)) {
+    gint64 *whole = profpipe_storage_new (gint64, column->length);
+
+    for (gsize i = 0; i < column->length; i++)
+      whole[i] = column->shorts[i];
+    g_once_init_leave (&column->values, whole);
+  }
   *rows = column->rows;
   *values = column->values;
   return column->length;
@@ -261,20 +268,39 @@ profpipe_segment_peek_field (ProfpipeSegment *self, ProfpipeField field, const g
 gboolean
 profpipe_segment_get_field (ProfpipeSegment *self, guint32 row, ProfpipeField field, gint64 *value)
 {
-  const guint32 *rows = NULL;
-  const gint64 *values = NULL;
-  gsize length = profpipe_segment_peek_field (self, field, &rows, &values);
-  gsize low = 0;
+  g_return_val_if_fail (self != NULL && field < PROFPIPE_N_FIELDS, FALSE);
 
-  for (gsize high = length; low < high;) {
+  ProfpipeSparseColumn *column = &self->fields[field];
+  if (column->unsorted)
+    sort_field (column);
+
+  const guint32 *rows = column->rows;
+  gsize length = column->length;
+  if (length == 0)
+    return FALSE;
+
+  /* Most callers go by rows. Threads may disturb each other's guesses, but not the answer. */
+  guint32 *recent = &column->recent;
+  gsize guess = __atomic_load_n (recent, __ATOMIC_RELAXED);
+  if (guess + 1 < length && rows[guess + 1] == row) {
+    __atomic_store_n (recent, guess + 1, __ATOMIC_RELAXED);
+    *value = profpipe_sparse_column_get (column, guess + 1);
+    return TRUE;
+  }
+
+  gsize low = guess < length && rows[guess] <= row ? guess : 0;
+  gsize high = low + NEAR_ROWS < length && rows[low + NEAR_ROWS] >= row ? low + NEAR_ROWS : length;
+
+  while (low < high) {
     gsize middle = low + (high - low) / 2;
     if (rows[middle] < row)
       low = middle + 1;
     else
       high = middle;
   }
-  if (low == length || rows[low] != row)
-    return FALSE;
-  *value = values[low];
-  return TRUE;
+  gboolean is_found = low < length && rows[low] == row;
+  __atomic_store_n (recent, is_found || low == 0 ? low : low - 1, __ATOMIC_RELAXED);
+  if (is_found)
+    *value = profpipe_sparse_column_get (column, low);
+  return is_found;
 }

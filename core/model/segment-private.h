@@ -2,6 +2,7 @@
 #pragma once
 
 #include <profpipe/profpipe.h>
+#include <string.h>
 
 #include "model/strings-private.h"
 
@@ -25,9 +26,18 @@ typedef struct {
 typedef struct {
   guint32 *rows;
   gint64 *values;
+  guint16 *shorts; /* replace small values in a frozen segment, until someone peeks at those */
   gsize length;
+  guint32 recent; /* where the last search ended */
   gboolean unsorted;
+  gboolean borrows_rows; /* from an earlier field, once the segment is frozen */
 } ProfpipeSparseColumn;
+
+static inline gint64
+profpipe_sparse_column_get (const ProfpipeSparseColumn *self, gsize place)
+{
+  return self->shorts != NULL ? self->shorts[place] : self->values[place];
+}
 
 /* Where an event's JSON lies. */
 typedef struct {
@@ -38,6 +48,17 @@ typedef struct {
    * object. Otherwise it is a whole record, and the object begins at this offset. */
   guint32 arguments;
 } ProfpipeEventText;
+
+/* The same as a column holds it. If a number does not fit, `data` is a ProfpipeEventText. */
+typedef struct __attribute__ ((packed)) {
+  const char *data;
+  guint32 length : 17;
+  guint32 is_digest : 1;
+  guint32 arguments : 14; /* plus 1, so that PROFPIPE_NONE is 0 */
+} ProfpipePackedText;
+
+#define PROFPIPE_TEXT_TOO_LONG ((1U << 17) - 1)
+#define PROFPIPE_TEXT_TOO_FAR ((1U << 14) - 1)
 
 #define PROFPIPE_ROLE_BLOCK 64
 
@@ -54,7 +75,7 @@ struct _ProfpipeSegment {
   gint64 *starts, *durations;
   guint32 *names, *categories, *tracks;
   guint8 *kinds, *roles;
-  ProfpipeEventText *texts;
+  ProfpipePackedText *texts;
   ProfpipeSparseColumn fields[PROFPIPE_N_FIELDS];
   ProfpipeColumns columns; /* the public view of the above */
 
@@ -97,6 +118,30 @@ void profpipe_segment_sort_fields (ProfpipeSegment *self);
 
 /* Reads the attribute `rank`, which may be NULL. Returns -1 if it is no rank. */
 int profpipe_parse_rank (const char *text);
+
+static inline ProfpipeEventText
+profpipe_segment_load_text (const ProfpipeSegment *self, guint32 row)
+{
+  ProfpipePackedText packed = self->texts[row];
+  ProfpipeEventText text = { packed.data, packed.length, packed.is_digest, packed.arguments - 1U };
+
+  if (G_UNLIKELY (packed.length == PROFPIPE_TEXT_TOO_LONG))
+    memcpy (&text, packed.data, sizeof text);
+  return text;
+}
+
+static inline void
+profpipe_segment_store_text (ProfpipeSegment *self, guint32 row, ProfpipeEventText text)
+{
+  ProfpipePackedText packed = { text.data, text.length, text.is_digest, text.arguments + 1 };
+
+  if (G_UNLIKELY (text.length >= PROFPIPE_TEXT_TOO_LONG ||
+                  text.arguments + 1 > PROFPIPE_TEXT_TOO_FAR)) {
+    packed.data = profpipe_strings_copy (self->jsons, (const char *) &text, sizeof text);
+    packed.length = PROFPIPE_TEXT_TOO_LONG;
+  }
+  self->texts[row] = packed;
+}
 
 static inline int
 profpipe_segment_device_of (const ProfpipeSegment *self, guint32 row)

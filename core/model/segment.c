@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model/segment-private.h"
 
+#include "model/storage-private.h"
+
 #include <string.h>
+
+#define LEAST_SHORTENED 4096
 
 G_DEFINE_FINAL_TYPE (ProfpipeSegment, profpipe_segment, G_TYPE_OBJECT)
 
@@ -16,8 +20,10 @@ profpipe_segment_finalize (GObject *object)
   for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
     profpipe_storage_free (blocks[i]);
   for (gsize i = 0; i < PROFPIPE_N_FIELDS; i++) {
-    profpipe_storage_free (self->fields[i].rows);
+    if (!self->fields[i].borrows_rows)
+      profpipe_storage_free (self->fields[i].rows);
     profpipe_storage_free (self->fields[i].values);
+    profpipe_storage_free (self->fields[i].shorts);
   }
   g_free (self->name);
   g_mutex_clear (&self->read_lock);
@@ -106,10 +112,61 @@ profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep)
   for (ProfpipeField field = 0; field < PROFPIPE_N_FIELDS; field++) {
     const ProfpipeSparseColumn *column = &parent->fields[field];
     for (gsize i = 0; i < column->length; i++)
-      profpipe_segment_set_field (self, self->new_rows[column->rows[i]], field, column->values[i]);
+      profpipe_segment_set_field (self, self->new_rows[column->rows[i]], field,
+                                  profpipe_sparse_column_get (column, i));
   }
   profpipe_segment_freeze (self);
   return self;
+}
+
+/* The fields that describe kernels mostly belong to the same events. */
+static void
+share_rows (ProfpipeSegment *self, ProfpipeSparseColumn *column)
+{
+  for (const ProfpipeSparseColumn *other = self->fields; other < column; other++)
+    if (column->length > 0 && other->length == column->length &&
+        memcmp (other->rows, column->rows, column->length * sizeof *column->rows) == 0) {
+      profpipe_storage_free (column->rows);
+      column->rows = other->rows;
+      column->borrows_rows = TRUE;
+      return;
+    }
+}
+
+static void
+shorten_values (ProfpipeSparseColumn *column)
+{
+  if (column->length < LEAST_SHORTENED)
+    return;
+  for (gsize i = 0; i < column->length; i++)
+    if ((guint64) column->values[i] > G_MAXUINT16)
+      return;
+  column->shorts = profpipe_storage_new (guint16, column->length);
+  for (gsize i = 0; i < column->length; i++)
+    column->shorts[i] = (guint16) column->values[i];
+  g_clear_pointer (&column->values, profpipe_storage_free);
+}
+
+#define TRIM(block, length) profpipe_storage_trim (block, length, sizeof *(block))
+
+static void
+trim_columns (ProfpipeSegment *self)
+{
+  self->capacity = self->n_events;
+  TRIM (self->starts, self->n_events);
+  TRIM (self->durations, self->n_events);
+  TRIM (self->names, self->n_events);
+  TRIM (self->categories, self->n_events);
+  TRIM (self->tracks, self->n_events);
+  TRIM (self->kinds, self->n_events);
+  TRIM (self->roles, self->n_events);
+  TRIM (self->texts, self->n_events);
+  for (gsize i = 0; i < PROFPIPE_N_FIELDS; i++) {
+    TRIM (self->fields[i].rows, self->fields[i].length);
+    TRIM (self->fields[i].values, self->fields[i].length);
+    share_rows (self, &self->fields[i]);
+    shorten_values (&self->fields[i]);
+  }
 }
 
 void
@@ -118,6 +175,7 @@ profpipe_segment_freeze (ProfpipeSegment *self)
   if (self->frozen)
     return;
   profpipe_segment_sort_fields (self);
+  trim_columns (self);
   self->block_roles = profpipe_storage_new (guint32, self->n_events / PROFPIPE_ROLE_BLOCK + 1);
   for (gsize row = 0; row < self->n_events;) {
     gsize block = row / PROFPIPE_ROLE_BLOCK;
@@ -137,7 +195,8 @@ profpipe_segment_reserve (ProfpipeSegment *self, gsize extra)
 
   if (wanted <= self->capacity)
     return;
-  self->capacity = MIN (MAX (wanted, MAX (256, (gsize) self->capacity * 2)), PROFPIPE_NONE);
+  self->capacity =
+      MIN (MAX (wanted, MAX (256, (gsize) self->capacity + self->capacity / 8)), PROFPIPE_NONE);
   self->starts = profpipe_storage_reserve (self->starts, self->capacity, sizeof (gint64));
   self->durations = profpipe_storage_reserve (self->durations, self->capacity, sizeof (gint64));
   self->names = profpipe_storage_reserve (self->names, self->capacity, sizeof (guint32));
@@ -145,7 +204,7 @@ profpipe_segment_reserve (ProfpipeSegment *self, gsize extra)
   self->tracks = profpipe_storage_reserve (self->tracks, self->capacity, sizeof (guint32));
   self->kinds = profpipe_storage_reserve (self->kinds, self->capacity, sizeof (guint8));
   self->roles = profpipe_storage_reserve (self->roles, self->capacity, sizeof (guint8));
-  self->texts = profpipe_storage_reserve (self->texts, self->capacity, sizeof (ProfpipeEventText));
+  self->texts = profpipe_storage_reserve (self->texts, self->capacity, sizeof *self->texts);
   self->columns =
       (ProfpipeColumns){ self,         self->starts, self->durations, self->names, self->categories,
                          self->tracks, self->kinds,  self->roles };
@@ -232,7 +291,7 @@ profpipe_segment_add_event (ProfpipeSegment *self, ProfpipeKind kind, ProfpipeRo
   self->tracks[row] = track;
   self->kinds[row] = kind;
   self->roles[row] = role;
-  self->texts[row] = (ProfpipeEventText){ 0 };
+  profpipe_segment_store_text (self, row, (ProfpipeEventText){ 0 });
   return row;
 }
 

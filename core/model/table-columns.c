@@ -200,3 +200,11 @@ profpipe_table_dup_numbers (ProfpipeTable *self, int column)
   return g_bytes_new (get_column (self, (guint) column)->values,
                       self->n_rows * sizeof (ProfpipeValue));
 }
+
+void
+profpipe_table_trim (ProfpipeTable *self)
+{
+  for (guint i = 0; self->typed != NULL && i < self->typed->len; i++)
+    profpipe_storage_trim (g_array_index (self->typed, ProfpipeTableColumn, i).values, self->n_rows,
+                           sizeof (ProfpipeValue));
+}

@@ -78,3 +78,6 @@ void profpipe_table_settle_marks (ProfpipeTable *self, guint32 first_row, const 
  * second cell of a name goes to the second column of that name. */
 ProfpipeTableSource *profpipe_table_add_source (ProfpipeTable *self, const char *const *names,
                                                 guint n_names);
+
+/* Gives back the room for further rows. */
+void profpipe_table_trim (ProfpipeTable *self);

@@ -3,6 +3,8 @@
 
 #include "model/links-private.h"
 #include "model/segment-private.h"
+#include "model/storage-private.h"
+#include "model/table-private.h"
 
 G_DEFINE_FINAL_TYPE (ProfpipeTimeline, profpipe_timeline, G_TYPE_OBJECT)
 
@@ -49,6 +51,11 @@ profpipe_product_freeze (GObject *product)
 
   if (PROFPIPE_IS_SEGMENT (product))
     profpipe_segment_freeze (PROFPIPE_SEGMENT (product));
+  else if (PROFPIPE_IS_LINKS (product))
+    profpipe_storage_trim (PROFPIPE_LINKS (product)->items, PROFPIPE_LINKS (product)->length,
+                           sizeof (ProfpipeLink));
+  else if (PROFPIPE_IS_TABLE (product))
+    profpipe_table_trim (PROFPIPE_TABLE (product));
   else if (PROFPIPE_IS_INTERVALS (product))
     profpipe_intervals_get_bounds (PROFPIPE_INTERVALS (product), &n_bounds);
 }

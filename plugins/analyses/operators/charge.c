@@ -11,7 +11,6 @@ typedef struct {
   GHashTable *by_operator; /* for each segment, one more than each row's group number */
   GHashTable *categories;  /* one more than the class, by the address of a kernel's name or type */
   const char *usual_type;
-  gsize places[PROFPIPE_FIELD_OUTPUT_TYPES + 1], last_place; /* where fields were last found */
 } Charger;
 
 /* Equal texts of one segment mostly have one address, but those of two segments do not. */
@@ -43,36 +42,16 @@ get_text (ProfpipeEvent event, ProfpipeField field)
   return profpipe_segment_get_text (event.columns->segment, event.row, field);
 }
 
-static int
-compare_rows (const void *a, const void *b)
-{
-  return COMPARE (*(const guint32 *) a, *(const guint32 *) b);
-}
-
-/* A kernel's own fields are set by its source, so there is no need to have any made. They mostly
- * lie at the place of the field before, or just after that of the kernel before. */
+/* A kernel's own fields are set by its source, so there is no need to have any made. */
 static const char *
-peek_text (Charger *self, ProfpipeEvent kernel, ProfpipeField field)
+peek_text (ProfpipeEvent kernel, ProfpipeField field)
 {
   ProfpipeSegment *segment = kernel.columns->segment;
-  const guint32 *rows = NULL;
-  const gint64 *ids = NULL;
-  gsize length = profpipe_segment_peek_field (segment, field, &rows, &ids);
-  gsize place = self->places[field] + 1;
+  gint64 id = 0;
 
-  if (place >= length || rows[place] != kernel.row)
-    place = self->last_place;
-  if (place >= length || rows[place] != kernel.row) {
-    const guint32 *found =
-        length > 0 ? bsearch (&kernel.row, rows, length, sizeof *rows, compare_rows) : NULL;
-
-    if (found == NULL)
-      return NULL;
-    place = (gsize) (found - rows);
-  }
-  self->places[field] = self->last_place = place;
-  return ids[place] > 0 && ids[place] < profpipe_segment_get_n_strings (segment)
-             ? profpipe_segment_get_string (segment, (guint32) ids[place])
+  return profpipe_segment_get_field (segment, kernel.row, field, &id) && id > 0 &&
+                 id < profpipe_segment_get_n_strings (segment)
+             ? profpipe_segment_get_string (segment, (guint32) id)
              : NULL;
 }
 
@@ -189,10 +168,10 @@ static void
 charge (Charger *self, const Device *device, ProfpipeEvent event, Work *work)
 {
   ProfpipeEvent cause = { 0 };
-  const char *type = peek_text (self, event, PROFPIPE_FIELD_OPERATOR_TYPE);
+  const char *type = peek_text (event, PROFPIPE_FIELD_OPERATOR_TYPE);
   const char *kernel = type != NULL ? type : profpipe_event_get_name (event);
   Group key = { .name = kernel,
-                .texts[TEXT_SHAPES] = peek_text (self, event, PROFPIPE_FIELD_SHAPES),
+                .texts[TEXT_SHAPES] = peek_text (event, PROFPIPE_FIELD_SHAPES),
                 .peaks = device->peaks,
                 .is_copy = profpipe_event_get_role (event) == PROFPIPE_ROLE_COPY };
 
@@ -208,10 +187,10 @@ charge (Charger *self, const Device *device, ProfpipeEvent event, Work *work)
     charge_operator (self, work, &key, cause);
   } else {
     if (key.texts[TEXT_SHAPES] != NULL) {
-      key.texts[TEXT_TYPES] = peek_text (self, event, PROFPIPE_FIELD_DATA_TYPES);
-      key.texts[TEXT_FORMATS] = peek_text (self, event, PROFPIPE_FIELD_FORMATS);
-      key.texts[TEXT_OUTPUT_SHAPES] = peek_text (self, event, PROFPIPE_FIELD_OUTPUT_SHAPES);
-      key.texts[TEXT_OUTPUT_TYPES] = peek_text (self, event, PROFPIPE_FIELD_OUTPUT_TYPES);
+      key.texts[TEXT_TYPES] = peek_text (event, PROFPIPE_FIELD_DATA_TYPES);
+      key.texts[TEXT_FORMATS] = peek_text (event, PROFPIPE_FIELD_FORMATS);
+      key.texts[TEXT_OUTPUT_SHAPES] = peek_text (event, PROFPIPE_FIELD_OUTPUT_SHAPES);
+      key.texts[TEXT_OUTPUT_TYPES] = peek_text (event, PROFPIPE_FIELD_OUTPUT_TYPES);
     }
     key.is_operator = type != NULL || key.texts[TEXT_SHAPES] != NULL;
     work->group = obtain_group (self, &key);

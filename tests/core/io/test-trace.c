@@ -406,7 +406,8 @@ load_and_dump (const GString *text, guint jobs, gsize piece_size)
     profpipe_segment_get_field (segment, row, PROFPIPE_FIELD_CORRELATION, &id);
     g_string_append_printf (dump, "\n%u %u %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %.*s",
                             segment->names[row], segment->tracks[row], segment->durations[row], id,
-                            (int) segment->texts[row].length, segment->texts[row].data);
+                            (int) profpipe_segment_load_text (segment, row).length,
+                            profpipe_segment_load_text (segment, row).data);
   }
   g_assert_true (g_utf8_validate (dump->str, -1, NULL));
   g_string_append_printf (dump, "%s%s", listener->damage->str, listener->gaps->str);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "model.h"
+#include "model/segment-private.h"
 
 ProfpipeSegment *
 make_segment (const char *name)
@@ -109,6 +110,58 @@ test_fields_keep_the_last_value (void)
 }
 
 static void
+test_frozen_fields (void)
+{
+  const ProfpipeField fields[] = { PROFPIPE_FIELD_BYTES, PROFPIPE_FIELD_CORRELATION,
+                                   PROFPIPE_FIELD_PEER_RANK };
+  const gint64 least[] = { G_MAXUINT16 - 9998, G_MAXUINT16 - 9997, -1 };
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  const guint32 n_events = 10000;
+
+  for (guint32 row = 0; row < n_events; row++) {
+    add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 0, 1);
+    for (gsize i = 0; row % 2 == 0 && i < G_N_ELEMENTS (fields); i++)
+      profpipe_segment_set_field (segment, row, fields[i], least[i] + row);
+  }
+  profpipe_segment_freeze (segment);
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++) {
+    const guint32 *rows = NULL;
+    const gint64 *values = NULL;
+    gint64 value = 0;
+
+    for (guint32 turn = 0; turn < 2 * n_events; turn++) {
+      guint32 row = turn < n_events ? turn : (guint32) g_test_rand_int_range (0, n_events);
+
+      g_assert_cmpint (profpipe_segment_get_field (segment, row, fields[i], &value), ==,
+                       row % 2 == 0);
+      g_assert_true (row % 2 == 1 || value == least[i] + row);
+    }
+    g_assert_cmpuint (profpipe_segment_peek_field (segment, fields[i], &rows, &values), ==, 5000);
+    for (guint32 place = 0; place < 5000; place++)
+      g_assert_cmpint (values[place], ==, least[i] + rows[place]);
+  }
+}
+
+static void
+test_texts_of_any_size (void)
+{
+  const guint32 lengths[] = { 0, 2, PROFPIPE_TEXT_TOO_LONG - 1, PROFPIPE_TEXT_TOO_LONG,
+                              G_MAXINT32 };
+  const guint32 offsets[] = { 0, PROFPIPE_TEXT_TOO_FAR - 1, PROFPIPE_TEXT_TOO_FAR, PROFPIPE_NONE };
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  guint32 row = add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 0, 1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lengths); i++)
+    for (gsize k = 0; k < G_N_ELEMENTS (offsets); k++) {
+      ProfpipeEventText given = { "{}", lengths[i], k % 2, offsets[k] };
+
+      profpipe_segment_store_text (segment, row, given);
+      ProfpipeEventText kept = profpipe_segment_load_text (segment, row);
+      g_assert_cmpmem (&kept, sizeof kept, &given, sizeof given);
+    }
+}
+
+static void
 test_sort_is_stable (void)
 {
   for (guint round = 0; round < 50; round++) {
@@ -171,6 +224,8 @@ add_segment_tests (void)
   g_test_add_func ("/segment/only-bad-bytes-are-replaced", test_only_bad_bytes_are_replaced);
   g_test_add_func ("/segment/impossible-times-are-refused", test_impossible_times_are_refused);
   g_test_add_func ("/segment/fields-keep-the-last-value", test_fields_keep_the_last_value);
+  g_test_add_func ("/segment/frozen-fields", test_frozen_fields);
+  g_test_add_func ("/segment/texts-of-any-size", test_texts_of_any_size);
   g_test_add_func ("/sort/is-stable", test_sort_is_stable);
   g_test_add_func ("/index/agrees-with-a-plain-search", test_index_agrees_with_a_plain_search);
 }
