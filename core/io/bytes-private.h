@@ -104,6 +104,21 @@ profpipe_find_stop_padded (const char *at, char wanted)
   }
 }
 
+/* Whether 4 to 15 bytes have a stop. Pieces from both ends fill a block, and may overlap. */
+PROFPIPE_INLINE gboolean
+profpipe_few_have_stop (const char *at, const char *end, char wanted)
+{
+  const char *second = at + (end - at >= 8 ? 4 : 0), *third = end - (end - at >= 8 ? 8 : 4);
+  guint32 __attribute__ ((vector_size (PROFPIPE_BLOCK))) block = {
+    profpipe_read_le (at, 4),
+    profpipe_read_le (second, 4),
+    profpipe_read_le (third, 4),
+    profpipe_read_le (end - 4, 4),
+  };
+
+  return profpipe_block_mask ((const char *) &block, wanted) != 0;
+}
+
 /* Returns `end` if there is no stop, and reads nothing from there on. */
 PROFPIPE_INLINE const char *
 profpipe_find_stop (const char *at, const char *end, char wanted)
@@ -113,6 +128,8 @@ profpipe_find_stop (const char *at, const char *end, char wanted)
     if (mask != 0)
       return at + profpipe_mask_first (mask);
   }
+  if (end - at >= 4 && !profpipe_few_have_stop (at, end, wanted))
+    return end;
   while (at < end && !profpipe_is_stop (*at, wanted))
     at++;
   return at;

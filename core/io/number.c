@@ -31,11 +31,6 @@ static const guint64 powers[] = {
   10000000000000000000ULL,
 };
 
-static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                            "25262728293031323334353637383940414243444546474849"
-                            "50515253545556575859606162636465666768697071727374"
-                            "75767778798081828384858687888990919293949596979899";
-
 typedef struct {
   const char *whole, *fraction;
   gint64 n_whole, n_fraction, exponent;
@@ -202,32 +197,66 @@ count_places (guint64 value)
   return guess + ((value | 1) >= powers[guess] ? 1 : 0);
 }
 
-PROFPIPE_INLINE void
-write_four (char *to, guint32 value)
+/* The eight digits of a value as bytes from 0 to 9, with the first digit lowest. The value splits
+ * three times: into fours, pairs and digits. */
+PROFPIPE_INLINE guint64
+spread_digits (guint32 value)
 {
-  memcpy (to, pairs + (gsize) (value / 100) * 2, 2);
-  memcpy (to + 2, pairs + (gsize) (value % 100) * 2, 2);
+  guint64 fours = value / 10000 | (guint64) (value % 10000) << 32;
+  guint64 hundreds = (fours * 10486 >> 20) & 0x0000007f0000007fULL;
+  guint64 pairs = hundreds | (fours - hundreds * 100) << 16;
+  guint64 tens = (pairs * 103 >> 10) & 0x000f000f000f000fULL;
+
+  return tens | (pairs - tens * 10) << 8;
+}
+
+/* Writes eight bytes, and returns the end of the digits among them. */
+PROFPIPE_INLINE char *
+write_spread (char *to, guint64 digits, guint n_skipped)
+{
+  guint64 text = GUINT64_TO_LE ((digits | 0x3030303030303030ULL) >> 8 * n_skipped);
+
+  return (char *) mempcpy (to, &text, sizeof text) - n_skipped;
+}
+
+PROFPIPE_INLINE char *
+write_leading (char *to, guint32 value)
+{
+  guint64 digits = spread_digits (value);
+
+  return write_spread (to, digits, (guint) __builtin_ctzll (digits | 1ULL << 56) / 8);
+}
+
+PROFPIPE_INLINE char *
+write_whole (char *to, guint64 value)
+{
+  if (value < powers[8])
+    return write_leading (to, value);
+
+  guint64 upper = value / powers[8];
+  if (upper < powers[8])
+    to = write_leading (to, upper);
+  else
+    to = write_spread (write_leading (to, upper / powers[8]), spread_digits (upper % powers[8]), 0);
+  return write_spread (to, spread_digits (value % powers[8]), 0);
 }
 
 /* Writes exactly `places` digits, with zeros in front where needed. */
 PROFPIPE_INLINE char *
-write_digits (char *to, guint64 value, guint places)
+write_fraction (char *to, guint64 value, guint places)
 {
-  char *at = to + places;
-  for (; at - to >= 8; value /= 100000000) {
-    guint32 eight = (guint32) (value % 100000000);
-    at -= 8;
-    write_four (at, eight / 10000);
-    write_four (at + 4, eight % 10000);
+  if (places == 3) {
+    to[0] = (char) ('0' + (guint32) value / 100);
+    to[1] = (char) ('0' + (guint32) value / 10 % 10);
+    to[2] = (char) ('0' + (guint32) value % 10);
+    return to + 3;
   }
-  guint32 rest = (guint32) value;
-  for (; at - to >= 2; rest /= 100) {
-    at -= 2;
-    memcpy (at, pairs + (gsize) (rest % 100) * 2, 2);
+  for (guint part = 0; places > 0; places -= part) {
+    part = (places - 1) % 8 + 1;
+    to = write_spread (to, spread_digits (value / powers[places - part]), 8 - part);
+    value %= powers[places - part];
   }
-  if (at > to)
-    *to = (char) ('0' + rest);
-  return to + places;
+  return to;
 }
 
 PROFPIPE_INLINE void
@@ -235,14 +264,13 @@ append_fixed (GString *out, gint64 value, guint decimals)
 {
   char *to = profpipe_reserve (out, 48);
   guint64 magnitude = value < 0 ? 0 - (guint64) value : (guint64) value;
-  guint64 whole = magnitude / powers[decimals];
 
   if (value < 0)
     *to++ = '-';
-  to = write_digits (to, whole, count_places (whole));
+  to = write_whole (to, magnitude / powers[decimals]);
   if (decimals > 0) {
     *to++ = '.';
-    to = write_digits (to, magnitude % powers[decimals], decimals);
+    to = write_fraction (to, magnitude % powers[decimals], decimals);
   }
   profpipe_commit (out, to);
 }

@@ -3,17 +3,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "io/checksum-private.h"
 
 enum {
+  /* Writes begin and end at multiples of this, which the page cache takes in larger pieces. */
   BUFFER_SIZE = 64 * 1024,
+  LEAST_RESERVATION = 1 << 20,
+  MOST_RESERVATION = 16 << 20,
   /* A batch of trace events then stays in the cache between formatting and writing. */
-  BATCH_ITEMS = 2048,
+  BATCH_ITEMS = 1024,
   /* Writing is serial, so more threads would only hold more batches in memory. */
   MOST_THREADS = 8,
   FILE_MODE = 0640,
@@ -32,6 +37,8 @@ struct _ProfpipeOutput {
   guint64 size;
   ProfpipeChecksum checksum;
   gboolean is_shared; /* its path is known, so it may be written past the checksum */
+  gboolean reserves;
+  guint64 reserved; /* the end of the blocks that were taken ahead */
 
   GMutex naming;
   char *temporary;  /* NULL while the file has no name at all */
@@ -134,6 +141,10 @@ profpipe_output_new (const char *folder, const char *name, ProfpipeReporter *rep
     self->fd = open (folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, FILE_MODE);
   if (self->fd < 0)
     ensure_temporary_name (self);
+
+  struct statfs disk;
+  self->reserves =
+      self->fd >= 0 && fstatfs (self->fd, &disk) == 0 && disk.f_type == EXT4_SUPER_MAGIC;
   return check (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -143,9 +154,24 @@ profpipe_output_get_name (ProfpipeOutput *self)
   return self->name;
 }
 
+/* Without blocks, ext4 accounts for each page by itself, which takes a quarter of a write's time.
+ */
+static void
+reserve_blocks (ProfpipeOutput *self, gsize size)
+{
+  guint64 ahead = MIN (self->size / 4, MOST_RESERVATION);
+
+  if (!self->reserves || self->size + size <= self->reserved || ahead < LEAST_RESERVATION)
+    return;
+  self->reserved = self->size + size + ahead;
+  self->reserves =
+      fallocate (self->fd, FALLOC_FL_KEEP_SIZE, (off_t) self->size, (off_t) (size + ahead)) == 0;
+}
+
 static void
 write_through (ProfpipeOutput *self, const char *data, gsize size)
 {
+  reserve_blocks (self, size);
   while (size > 0 && g_atomic_int_get (&self->failure) == 0) {
     gssize written = write (self->fd, data, size);
 
@@ -173,12 +199,17 @@ profpipe_output_write (ProfpipeOutput *self, const char *data, gsize size)
   g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
   g_return_if_fail (data != NULL || size == 0);
 
-  if (self->buffer->len + size > BUFFER_SIZE)
-    flush (self);
-  if (size >= BUFFER_SIZE)
-    write_through (self, data, size);
-  else
+  if (self->buffer->len + size < BUFFER_SIZE) {
     g_string_append_len (self->buffer, data, (gssize) size);
+    return;
+  }
+
+  gsize head = (BUFFER_SIZE - self->buffer->len) % BUFFER_SIZE;
+  gsize tail = (size - head) % BUFFER_SIZE;
+  g_string_append_len (self->buffer, data, (gssize) head);
+  flush (self);
+  write_through (self, data + head, size - head - tail);
+  g_string_append_len (self->buffer, data + size - tail, (gssize) tail);
 }
 
 void
@@ -301,6 +332,8 @@ profpipe_output_finish (ProfpipeOutput *self, guint64 *size, GError **error)
   if (!self->finished) {
     self->finished = TRUE;
     flush (self);
+    if (self->reserved > self->size && ftruncate (self->fd, (off_t) self->size) < 0)
+      fail (self, errno);
     ensure_temporary_name (self);
     /* A network file system may tell of a full disk only now. */
     if (close (self->fd) < 0 && errno != EINTR)

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 #include <math.h>
+#include <sys/stat.h>
 
 #include "io/bytes-private.h"
+#include "io/output-private.h"
 #include "reading.h"
 
 static void
@@ -190,6 +192,43 @@ test_durations (void)
   }
 }
 
+static void
+test_stops_in_short_texts (void)
+{
+  for (gsize length = 1; length < 40; length++)
+    for (gsize place = 0; place <= length; place++) {
+      g_autofree char *text = g_strnfill (length, 'x');
+
+      text[place] = ',';
+      g_assert_true (profpipe_find_stop (text, text + length, ',') == text + place);
+    }
+}
+
+static void
+test_output_in_any_pieces (void)
+{
+  const char *path = test_path ("pieces");
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autoptr (ProfpipeOutput) output = profpipe_output_new (folder, "pieces", NULL, NULL);
+  const gsize size = 9 << 20;
+  g_autofree char *text = g_malloc0 (size + 1);
+  struct stat status;
+
+  for (gsize i = 0; i < size; i++)
+    text[i] = (char) (1 + i % 251);
+  for (gsize at = 0, length = 0; at < size; at += length) {
+    length = (gsize) g_test_rand_int_range (0, 5) << g_test_rand_int_range (0, 18);
+    length = MIN (length, size - at);
+    profpipe_output_write (output, text + at, length);
+  }
+  g_assert_true (profpipe_output_commit (output, NULL));
+  g_assert_true (g_str_equal (test_read (folder, "pieces"), text));
+
+  /* No blocks stay reserved past its end. */
+  g_assert_cmpint (stat (path, &status), ==, 0);
+  g_assert_cmpuint (status.st_blocks * 512, <, size + size / 20);
+}
+
 void
 add_text_tests (void)
 {
@@ -199,5 +238,7 @@ add_text_tests (void)
   g_test_add_func ("/text/durations", test_durations);
   g_test_add_func ("/text/json-strings", test_json_strings);
   g_test_add_func ("/text/csv-cells", test_csv_cells);
+  g_test_add_func ("/text/stops-in-short-texts", test_stops_in_short_texts);
+  g_test_add_func ("/text/output-in-any-pieces", test_output_in_any_pieces);
   g_test_add_func ("/text/vector-twin", test_vector_twin);
 }
