@@ -38,6 +38,9 @@ place_slices (SideTracks *self, const ProfpipeColumns *columns, ProfpipeIndex *s
       SideTrack side = { .track = track };
       numbers[lane] = g_array_append_val (self->tracks, side)->len;
     }
+    if (self->numbers == NULL)
+      self->numbers =
+          profpipe_storage_new (guint32, profpipe_segment_get_n_events (columns->segment));
     self->numbers[slice.row] = numbers[lane];
   }
 }
@@ -47,10 +50,13 @@ static void
 place_flows (SideTracks *self, const ProfpipeColumns *columns, ProfpipeIndex *slices)
 {
   guint32 n_events = profpipe_segment_get_n_events (columns->segment);
+  g_autofree guint8 *has_side = g_new0 (guint8, profpipe_segment_get_n_tracks (columns->segment));
 
+  for (guint i = 0; i < self->tracks->len; i++)
+    has_side[g_array_index (self->tracks, SideTrack, i).track] = TRUE;
   for (guint32 row = 0; row < n_events; row++) {
-    if (columns->kinds[row] != PROFPIPE_KIND_FLOW_START &&
-        columns->kinds[row] != PROFPIPE_KIND_FLOW_END)
+    if (!has_side[columns->tracks[row]] || (columns->kinds[row] != PROFPIPE_KIND_FLOW_START &&
+                                            columns->kinds[row] != PROFPIPE_KIND_FLOW_END))
       continue;
 
     guint32 slice =
@@ -84,13 +90,12 @@ side_tracks_new (ProfpipeSegment *segment)
 {
   const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
   g_autoptr (ProfpipeIndex) slices = profpipe_index_new_for_roles (segment, G_MAXUINT32);
-  SideTracks *self = g_new (SideTracks, 1);
+  SideTracks *self = g_new0 (SideTracks, 1);
 
   self->tracks = g_array_new (FALSE, FALSE, sizeof (SideTrack));
-  self->numbers = profpipe_storage_new (guint32, profpipe_segment_get_n_events (segment));
   for (guint32 track = 0; track < profpipe_segment_get_n_tracks (segment); track++)
     place_slices (self, columns, slices, track);
-  if (self->tracks->len == 0) {
+  if (self->numbers == NULL) {
     side_tracks_free (self);
     return NULL;
   }
