@@ -3,6 +3,7 @@
 /* Scans a stretch of a trace's array into rows. It touches nothing but the piece. */
 
 #include "io/json-private.h"
+#include "io/trace-row-private.h"
 #include "io/trace-stencils-private.h"
 
 #define MAX_EVENT_SIZE ((gssize) PROFPIPE_MAX_EVENT_MIB << 20)
@@ -54,53 +55,6 @@ intern_recent (Scanner *self, Recent *recent, ProfpipeSpan value)
     recent->text.data = profpipe_strings_get (self->piece->pool, recent->id, &recent->text.length);
   }
   return recent->id;
-}
-
-static ProfpipeKind
-get_kind (char phase)
-{
-  switch (phase) {
-  case 'X':
-  case 'B':
-    return PROFPIPE_KIND_SLICE;
-  case 'i':
-  case 'I':
-    return PROFPIPE_KIND_INSTANT;
-  case 'C':
-    return PROFPIPE_KIND_COUNTER;
-  case 's':
-    return PROFPIPE_KIND_FLOW_START;
-  case 't':
-  case 'f':
-    return PROFPIPE_KIND_FLOW_END;
-  case 'M':
-    return PROFPIPE_KIND_METADATA;
-  default:
-    return PROFPIPE_KIND_OTHER;
-  }
-}
-
-/* The value lies in padded text. Most are plain microseconds with three decimals or none. */
-PROFPIPE_INLINE gboolean
-read_nanoseconds (ProfpipeSpan value, gint64 *time)
-{
-  guint64 whole = 0, fraction = 0;
-  gsize n_whole = value.length > 0 ? profpipe_read_digits (value.data, &whole) : 0;
-
-  if (n_whole == 0 || whole > G_MAXINT64 / 1000 - 1 ||
-      (n_whole != value.length &&
-       (n_whole + 4 != value.length || value.data[n_whole] != '.' ||
-        profpipe_read_digits (value.data + n_whole + 1, &fraction) != 3)))
-    return profpipe_json_get_decimal (value.data, value.length, 3, time);
-  *time = (gint64) (whole * 1000 + fraction);
-  return TRUE;
-}
-
-PROFPIPE_INLINE gboolean
-read_time (ProfpipeSpan value, gint64 *time)
-{
-  return read_nanoseconds (value, time) && *time >= -PROFPIPE_TIME_LIMIT &&
-         *time <= PROFPIPE_TIME_LIMIT;
 }
 
 /* Viewers drop a slice of negative length. The text keeps its length, and so its offsets. */
@@ -166,16 +120,6 @@ read_id (Scanner *self, ProfpipeSpan value)
   return -(gint64) intern (self, value);
 }
 
-PROFPIPE_INLINE ProfpipePieceRow *
-append_row (ProfpipePiece *piece)
-{
-  if (piece->n_rows == piece->capacity) {
-    piece->capacity = MAX (256, piece->capacity * 2);
-    piece->rows = g_renew (ProfpipePieceRow, piece->rows, piece->capacity);
-  }
-  return &piece->rows[piece->n_rows++];
-}
-
 static ProfpipePieceRow *
 add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord *record)
 {
@@ -204,29 +148,6 @@ add_row (Scanner *self, const char *data, const char *end, const ProfpipeRecord 
   if (row->kind != PROFPIPE_KIND_METADATA)
     read_times (self, record->start, record->duration, row);
   return row;
-}
-
-/* Returns where the digest's numbers go. */
-PROFPIPE_INLINE char *
-begin_digest (ProfpipePiece *piece, ProfpipePieceRow *row)
-{
-  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin) };
-  char *to = profpipe_reserve (piece->digested, sizeof digest + row->length + PROFPIPE_BLOCK);
-
-  row->digest = (guint32) piece->digested->len;
-  memcpy (to, &digest, sizeof digest);
-  return to + sizeof digest;
-}
-
-/* The padding on both sides has room for a whole block. */
-PROFPIPE_INLINE char *
-put_number (char *to, const char *number, gsize length)
-{
-  memcpy (to, number, PROFPIPE_BLOCK);
-  if (G_UNLIKELY (length > PROFPIPE_BLOCK))
-    memcpy (to, number, length);
-  to[length] = ',';
-  return to + length + 1;
 }
 
 static void
@@ -267,7 +188,7 @@ add_foretold_row (Scanner *self, const char *at)
   *row = stencil->row;
   row->data = self->event = at;
   if (row->has_id)
-    row->id = read_id (self, profpipe_hole_read (stencil->id, at));
+    row->id = read_id (self, (ProfpipeSpan){ at + stencil->id.offset, stencil->id.length });
   read_times (self, profpipe_hole_read (stencil->start, at),
               profpipe_hole_read (stencil->duration, at), row);
   if (!row->repaired) {
