@@ -47,6 +47,11 @@ archive_dep = dependency('libarchive', version: '>= 3.3.3', required: get_option
 isal_dep = dependency('libisal', version: '>= 2.30', required: get_option('isal'))
 sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
 
+# clang-tidy cannot read GCC's precompiled form, and looks for the header itself.
+precompiled = meson.current_source_dir() / 'data' / 'precompiled'
+add_project_arguments('-I' + precompiled, language: 'c')
+gio_pch = precompiled / 'precompiled-gio.h'
+
 # Everything installed finds the rest by relative paths, so that a prefix can be moved.
 plugin_subdir = 'profpipe-' + api_version / 'plugins'
 plugin_dir = get_option('libdir') / plugin_subdir

@@ -29,6 +29,7 @@ core_static = static_library(
     archive_dep.found() ? ['-DHAVE_ARCHIVES'] : [],
     isal_dep.found() ? ['-DHAVE_ISAL'] : [],
   ],
+  c_pch: gio_pch,
   include_directories: [public_include, core_include],
   dependencies: core_deps,
   gnu_symbol_visibility: 'hidden',

@@ -23,6 +23,7 @@ foreach name, spec : plugin_specs
     spec['sources'],
     name_prefix: '',
     c_args: ['-DG_LOG_DOMAIN="Profpipe-@0@"'.format(name), spec.get('c_args', [])],
+    c_pch: gio_pch,
     dependencies: [profpipe_dep, spec.get('dependencies', [])],
     gnu_symbol_visibility: 'hidden',
     install: true,

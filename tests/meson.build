@@ -28,6 +28,7 @@ foreach name, spec : test_specs
       'test-' + name,
       spec['sources'],
       c_args: spec.get('c_args', []),
+      c_pch: spec['sources'].length() > 5 ? gio_pch : [],
       dependencies: [
         spec.get('private', false) ? core_private_dep : profpipe_dep,
         support_dep,

@@ -43,6 +43,7 @@ profpipe_program = executable(
   files('main.c'),
   command_sources,
   c_args: sqlite_dep.found() ? ['-DHAVE_SQLITE'] : [],
+  c_pch: gio_pch,
   dependencies: [cli_analyse_dep, columns_format_dep, math_dep, sqlite_dep],
   install: true,
   install_rpath: bin_rpath,

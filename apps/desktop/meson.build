@@ -73,6 +73,7 @@ desktop_dep = declare_dependency(
     ),
     gnome.compile_resources('resources', 'resources.xml', source_dir: ['.', '../../data/desktop']),
     c_args: '-DG_LOG_DOMAIN="Profpipe-desktop"',
+    c_pch: precompiled / 'precompiled-adwaita.h',
     dependencies: desktop_base_dep,
   ),
   dependencies: desktop_base_dep,

@@ -19,6 +19,7 @@ app_supervisor_dep = declare_dependency(
       'terminal.c',
       'worker.c',
     ),
+    c_pch: gio_pch,
     dependencies: [profpipe_dep, app_members_dep],
   ),
   include_directories: '.',

@@ -22,6 +22,7 @@ common_dep = declare_dependency(
       'steps/serving.c',
     ),
     c_args: '-DPLUGIN_SUBDIR="@0@"'.format(plugin_subdir),
+    c_pch: gio_pch,
     dependencies: [profpipe_dep, dependency('dl')],
     gnu_symbol_visibility: 'hidden',
     pic: true,

@@ -34,6 +34,7 @@ fuzz_desktop = static_library(
 fuzz_commands = static_library(
   'fuzz-commands',
   command_sources,
+  c_pch: gio_pch,
   dependencies: [cli_analyse_dep, columns_format_dep, math_dep, sqlite_dep],
 )
 fuzz_targets = static_library(
