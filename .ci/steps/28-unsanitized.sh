@@ -4,5 +4,5 @@
 source .ci/common.sh
 
 meson configure "$strict_build" -Dtests=true
-run_tests "$strict_build" kit --test-args '-p /python'
+run_tests "$strict_build" kit --test-args '-r /python'
 run_tests "$strict_build" inputs --test-args '-p /scale/many-steps'
