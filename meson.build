@@ -34,6 +34,8 @@ if get_option('fuzzing')
     # A call for each comparison takes a quarter of the time. libFuzzer still sees those of strings.
     '-fno-sanitize-coverage=trace-cmp,stack-depth',
     '-fno-sanitize-recover=all',
+    # An empty array is NULL, and Clang would stop at NULL + 0 in each loop over one.
+    '-fno-sanitize=pointer-overflow',
     language: 'c',
   )
 endif

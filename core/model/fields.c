@@ -42,7 +42,7 @@ free_spare (gpointer data)
 static const char *
 keep_text (ProfpipeSegment *self, const GString *text)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->read_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->read_lock);
   if (self->read_texts == NULL)
     self->read_texts = profpipe_strings_new ();
   return profpipe_strings_get (

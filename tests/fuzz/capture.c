@@ -185,8 +185,9 @@ run_stages (ProfpipeHarness *harness, char **stages, gboolean thorough)
       ran = TRUE;
       continue;
     }
-    /* That would be a misspelt stage or option of the target. */
-    if (g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE))
+    /* That would be a misspelt stage or option of the target, unless it names a fuzzed file. */
+    if (g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_USAGE) &&
+        strstr (error->message, "/profpipe-fuzz-") == NULL)
       g_error ("%s", error->message);
     failed |= !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT);
   }

@@ -170,6 +170,6 @@ const Formula attention_formulas[] = {
     ATTENTION, cost_served, { 0 }, FORMULA_WRAPS },
   { "FlashAttentionScore", ATTENTION, cost_stored, { -1, 6 } },
   { "FlashAttentionScoreGrad", ATTENTION, cost_stored, { 8, 7 }, BACKWARD },
-  { NULL },
+  { 0 },
 };
 /* clang-format on */

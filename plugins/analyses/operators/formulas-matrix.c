@@ -240,5 +240,5 @@ const Formula matrix_formulas[] = {
   { "Conv2DBackpropInputD", CONVOLUTION, cost_stored_convolution, { 1, 0 } },
   { "Conv2DBackpropFilter", CONVOLUTION, cost_stored_convolution, { 2, -1 } },
   { "Conv2DBackpropFilterD", CONVOLUTION, cost_stored_convolution, { 1, -1 } },
-  { NULL },
+  { 0 },
 };

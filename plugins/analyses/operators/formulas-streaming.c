@@ -180,6 +180,6 @@ const Formula streaming_formulas[] = {
   { "Gather GatherV2 GatherV3", EMBEDDING, cost_part },
   { "Slice SliceD StridedSlice StridedSliceD", ELEMENTWISE, cost_part },
   { "AsStrided", LAYOUT, cost_part },
-  { NULL },
+  { 0 },
 };
 /* clang-format on */
