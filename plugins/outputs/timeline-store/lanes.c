@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "lanes.h"
 
-#include <string.h>
+#include "members.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include <string.h>
 
 enum {
   RANK_KERNELS,
