@@ -73,12 +73,6 @@ profpipe_digests_new (GBytes *stored)
   return self;
 }
 
-static inline guint64
-mark_key (const char *key, gsize length)
-{
-  return (guint64) 1 << (length > 0 ? length * 5 + (guchar) key[0] : 0) % 64;
-}
-
 static ProfpipePattern *
 make_pattern (ProfpipeDigests *self, guint32 id)
 {
@@ -102,9 +96,9 @@ make_pattern (ProfpipeDigests *self, guint32 id)
       .value = is_number ? n_numbers++ : (guint32) (value.data - text),
       .value_length = is_number ? 0 : (guint32) value.length,
     };
-    pattern->key_marks |= mark_key (key.data + 1, key.length - 2);
+    pattern->key_marks |= profpipe_mark_key (key.data + 1, key.length - 2);
     if (*value.data == '"' && value.length > 2)
-      pattern->text_marks |= mark_key (key.data + 1, key.length - 2);
+      pattern->text_marks |= profpipe_mark_key (key.data + 1, key.length - 2);
     pattern->has_escapes |= memchr (key.data, '\\', key.length) != NULL;
   }
   return pattern;
@@ -186,7 +180,7 @@ gboolean
 profpipe_digest_may_hold_text (const ProfpipeDigest *digest, const char *key)
 {
   return digest->pattern->has_escapes ||
-         (digest->pattern->text_marks & mark_key (key, strlen (key))) != 0;
+         (digest->pattern->text_marks & profpipe_mark_key (key, strlen (key))) != 0;
 }
 
 const char *
@@ -194,7 +188,7 @@ profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key, gs
 {
   const ProfpipePattern *pattern = digest->pattern;
   gsize key_length = strlen (key);
-  gboolean may_have = pattern->has_escapes || (pattern->key_marks & mark_key (key, key_length));
+  gboolean may_have = pattern->has_escapes || (pattern->key_marks & profpipe_mark_key (key, key_length));
 
   for (guint32 i = 0; may_have && i < pattern->n_members; i++) {
     const Member *member = &pattern->members[i];

@@ -8,22 +8,23 @@
 /* Each chunk on disk is a mapping, and a process may have only some 65,000. */
 #define LARGEST_CHUNK ((gsize) 64 << 20)
 
+void
+profpipe_arena_extend (ProfpipeArena *self, gsize length)
+{
+  char *before = self->chunk;
+
+  self->size = MAX (CLAMP (2 * self->size, FIRST_CHUNK, LARGEST_CHUNK), sizeof before + length);
+  self->chunk = profpipe_storage_reserve (NULL, self->size, 1);
+  self->used = sizeof before;
+  memcpy (self->chunk, (gconstpointer) &before, sizeof before);
+}
+
 char *
 profpipe_arena_copy (ProfpipeArena *self, const char *data, gsize length)
 {
-  if (G_UNLIKELY (length >= self->size - self->used)) {
-    char *before = self->chunk;
+  char *copy = profpipe_arena_take (self, length + 1);
 
-    self->size =
-        MAX (CLAMP (2 * self->size, FIRST_CHUNK, LARGEST_CHUNK), sizeof before + length + 1);
-    self->chunk = profpipe_storage_reserve (NULL, self->size, 1);
-    self->used = sizeof before;
-    memcpy (self->chunk, (gconstpointer) &before, sizeof before);
-  }
-
-  char *copy = self->chunk + self->used;
   *(char *) mempcpy (copy, data, length) = '\0';
-  self->used += length + 1;
   return copy;
 }
 

@@ -16,6 +16,7 @@ struct _ProfpipeCursor {
   ProfpipeTableRow row;
   const ProfpipeTableSource *source; /* NULL on no row, and in a typed table */
   gboolean on_typed_row;
+  GString *line; /* of a promised row; made when first needed */
 
   /* A row is split only as far as anyone has asked. */
   const char *unsplit;       /* NULL at the row's end */
@@ -37,6 +38,8 @@ profpipe_cursor_finalize (GObject *object)
   for (guint i = 0; i < self->capacity; i++)
     if (self->texts[i] != NULL)
       g_string_free (self->texts[i], TRUE);
+  if (self->line != NULL)
+    g_string_free (self->line, TRUE);
   g_free (self->texts);
   g_free (self->own_cells);
   g_clear_pointer (&self->ahead, profpipe_ahead_free);
@@ -76,6 +79,16 @@ reserve_cells (ProfpipeCursor *self, guint count)
     self->texts[self->capacity++] = NULL;
 }
 
+static void
+make_line (ProfpipeCursor *self)
+{
+  self->line = self->line != NULL ? g_string_truncate (self->line, 0) : g_string_new (NULL);
+  self->source->promise.format (self->line, self->row.length, (gsize) self->row.length + 1,
+                                self->source->promise.data);
+  self->row.data = self->line->str;
+  self->row.length = (guint32) self->line->len;
+}
+
 gboolean
 profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
 {
@@ -89,6 +102,8 @@ profpipe_cursor_seek (ProfpipeCursor *self, guint32 row)
 
   self->row = self->table->rows[row];
   self->source = self->table->sources->pdata[self->row.source];
+  if (self->source->promise.format != NULL)
+    make_line (self);
   self->unsplit = self->row.data;
   reserve_cells (self, self->source->n_places);
 

@@ -18,6 +18,7 @@ core_sources += files(
   'overlay.c',
   'pool.c',
   'segment-details.c',
+  'segment-forms.c',
   'segment-rows.c',
   'segment.c',
   'sort.c',

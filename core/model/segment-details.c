@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* What only some events have: arguments, a record, and optional numbers. */
-#include "model/segment-private.h"
+#include "model/segment-forms-private.h"
 
 #include "io/digests-private.h"
 #include "io/json-private.h"
@@ -83,10 +83,32 @@ profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *lengt
   g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
 
   ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  if (profpipe_text_is_form (text))
+    text = profpipe_segment_spell_form (self, row);
+
   const char *arguments = find_arguments (&text, length);
   if (arguments != NULL && text.arguments != 0)
     profpipe_json_check (arguments, *length, length, NULL);
   return arguments;
+}
+
+gboolean
+profpipe_segment_append_arguments (ProfpipeSegment *self, guint32 row, GString *out)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events && out != NULL, FALSE);
+
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  if (profpipe_text_is_form (text)) {
+    profpipe_form_append (text.data, out);
+    return TRUE;
+  }
+
+  gsize length = 0;
+  const char *arguments =
+      text.data != NULL ? profpipe_segment_get_arguments (self, row, &length) : NULL;
+  if (arguments != NULL)
+    profpipe_append_range (out, arguments, arguments + length);
+  return arguments != NULL;
 }
 
 /* Most questions are for keys that an event lacks. A key that it has shows by its first byte and
@@ -138,6 +160,8 @@ profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *
   g_return_val_if_fail (self != NULL && row < self->n_events && key != NULL, NULL);
 
   ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  if (profpipe_text_is_form (text))
+    return profpipe_segment_find_in_form (self, row, key, length);
   if (text.is_digest)
     return profpipe_digest_find_argument ((const ProfpipeDigest *) text.data, key, length);
 
@@ -174,7 +198,9 @@ profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row, const char 
 
   if (arguments != NULL)
     fetch_later_arguments (self, row);
-  if (text.is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text.data, key)
+  if (profpipe_text_is_form (text))
+    value = profpipe_segment_find_in_form (self, row, key, length);
+  else if (text.is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text.data, key)
                      : arguments != NULL && may_have_key (arguments, *length, key) &&
                            may_hold_text (arguments, *length, key))
     value = profpipe_segment_find_argument (self, row, key, length);

@@ -4,6 +4,7 @@
 #include <profpipe/profpipe.h>
 #include <string.h>
 
+#include "model/storage-private.h"
 #include "model/strings-private.h"
 
 #define PROFPIPE_N_FIELDS (PROFPIPE_FIELD_ATTENDED + 1)
@@ -43,7 +44,8 @@ profpipe_sparse_column_get (const ProfpipeSparseColumn *self, gsize place)
 typedef struct {
   const char *data; /* NULL if the event has neither a record nor arguments */
   guint32 length : 31;
-  guint32 is_digest : 1; /* `data` is the ProfpipeDigest of a record that has this length */
+  /* `data` is the ProfpipeDigest of a record that has this length or, of arguments alone, a form. */
+  guint32 is_digest : 1;
   /* 0: `data` is the arguments alone. PROFPIPE_NONE: it is a whole record without an arguments
    * object. Otherwise it is a whole record, and the object begins at this offset. */
   guint32 arguments;
@@ -61,6 +63,15 @@ typedef struct __attribute__ ((packed)) {
 #define PROFPIPE_TEXT_TOO_FAR ((1U << 14) - 1)
 
 #define PROFPIPE_ROLE_BLOCK 64
+
+/* See segment-forms.c. It is all zeros at first. */
+typedef struct {
+  ProfpipeStrings *texts;
+  ProfpipeForm **all; /* by the id of their text */
+  guint32 length;
+  ProfpipeArena filled, spelt;
+  const char **of_rows; /* the spelt texts of a frozen segment, once one is asked for */
+} ProfpipeForms;
 
 struct _ProfpipeSegment {
   GObject parent_instance;
@@ -89,6 +100,7 @@ struct _ProfpipeSegment {
 
   ProfpipeStrings *strings; /* names and categories */
   ProfpipeStrings *jsons;   /* arguments and records that are no span of an input */
+  ProfpipeForms forms;
   GPtrArray *owners;        /* objects that `texts` point into */
 
   ProfpipeStrings *labels; /* ids and names of processes and tracks */

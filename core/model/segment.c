@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "model/segment-private.h"
-
-#include "model/storage-private.h"
+#include "model/segment-forms-private.h"
 
 #include <string.h>
 
@@ -32,6 +30,7 @@ profpipe_segment_finalize (GObject *object)
   g_array_unref (self->unrecorded);
   profpipe_strings_unref (self->strings);
   profpipe_strings_unref (self->jsons);
+  profpipe_forms_clear (&self->forms);
   g_ptr_array_unref (self->owners);
   profpipe_segment_clear_tracks (self);
   g_clear_object (&self->parent);
@@ -210,6 +209,14 @@ profpipe_segment_reserve (ProfpipeSegment *self, gsize extra)
                          self->tracks, self->kinds,  self->roles };
 }
 
+void
+profpipe_segment_expect_events (ProfpipeSegment *self, gsize n_more)
+{
+  g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen);
+
+  profpipe_segment_reserve (self, MIN (n_more, PROFPIPE_NONE));
+}
+
 const char *
 profpipe_segment_get_name (ProfpipeSegment *self)
 {
@@ -282,7 +289,8 @@ profpipe_segment_add_event (ProfpipeSegment *self, ProfpipeKind kind, ProfpipeRo
       duration > PROFPIPE_TIME_LIMIT - MAX (start, 0) || self->n_events == PROFPIPE_NONE)
     return PROFPIPE_NONE;
 
-  profpipe_segment_reserve (self, 1);
+  if (G_UNLIKELY (self->n_events == self->capacity))
+    profpipe_segment_reserve (self, 1);
   guint32 row = self->n_events++;
   self->starts[row] = start;
   self->durations[row] = duration;

@@ -18,6 +18,19 @@ typedef struct {
   gsize used, size;
 } ProfpipeArena;
 
+/* Begins a chunk that has room for `length` bytes. */
+void profpipe_arena_extend (ProfpipeArena *self, gsize length);
+
+/* The room is not aligned. */
+static inline char *
+profpipe_arena_take (ProfpipeArena *self, gsize length)
+{
+  if (G_UNLIKELY (length > self->size - self->used))
+    profpipe_arena_extend (self, length);
+  self->used += length;
+  return self->chunk + self->used - length;
+}
+
 /* The copy is followed by a NUL, and is not aligned. */
 char *profpipe_arena_copy (ProfpipeArena *self, const char *data, gsize length);
 void profpipe_arena_clear (ProfpipeArena *self);

@@ -5,6 +5,13 @@
 
 guint32 profpipe_hash_text (const char *text, gsize length);
 
+/* One of 64 bits for a key, by which a set of keys can tell quickly of most that it lacks. */
+static inline guint64
+profpipe_mark_key (const char *key, gsize length)
+{
+  return (guint64) 1 << (length > 0 ? length * 5 + (guchar) key[0] : 0) % 64;
+}
+
 /* A pool of interned byte strings. Ids count from 0, which is the empty string. */
 typedef struct _ProfpipeStrings ProfpipeStrings;
 

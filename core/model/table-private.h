@@ -10,6 +10,11 @@
 typedef struct {
   ProfpipeInput *input; /* NULL for added rows */
   ProfpipeArena texts;  /* the added rows */
+  struct {
+    ProfpipeFormatFunc format; /* if set, a row has no data, and its number for a length */
+    gpointer data;
+    GDestroyNotify destroy;
+  } promise;
   char separator;
   gboolean padded;
   guint8 *marks; /* the ProfpipeMarks of each cell of a row; NULL if no number needs rewriting */

@@ -11,6 +11,8 @@ clear_source (gpointer data)
 
   g_clear_object (&source->input);
   profpipe_arena_clear (&source->texts);
+  if (source->promise.destroy != NULL)
+    source->promise.destroy (source->promise.data);
   g_free (source->places);
   g_free (source->marks);
 }
@@ -149,7 +151,7 @@ get_own_source (ProfpipeTable *self)
   ProfpipeTableSource *source =
       self->sources->len > 0 ? self->sources->pdata[self->sources->len - 1] : NULL;
 
-  if (source == NULL || source->input != NULL)
+  if (source == NULL || source->input != NULL || source->promise.format != NULL)
     source =
         profpipe_table_add_source (self, profpipe_table_get_columns (self), self->columns->len);
   return source;
@@ -198,6 +200,26 @@ profpipe_table_add_line (ProfpipeTable *self, const char *line, gsize length)
     .quotes = PROFPIPE_QUOTES_DOUBLED,
   };
   profpipe_storage_append (self->rows, self->n_rows, row);
+}
+
+void
+profpipe_table_promise_lines (ProfpipeTable *self, guint32 n_rows, ProfpipeFormatFunc format,
+                              gpointer user_data, GDestroyNotify destroy)
+{
+  g_return_if_fail (PROFPIPE_IS_TABLE (self) && self->typed == NULL && format != NULL);
+  g_return_if_fail (n_rows < PROFPIPE_NONE - self->n_rows);
+
+  ProfpipeTableSource *source =
+      profpipe_table_add_source (self, profpipe_table_get_columns (self), self->columns->len);
+  source->promise.format = format;
+  source->promise.data = user_data;
+  source->promise.destroy = destroy;
+  self->rows =
+      profpipe_storage_reserve (self->rows, (gsize) self->n_rows + n_rows, sizeof *self->rows);
+  for (guint32 i = 0; i < n_rows; i++)
+    self->rows[self->n_rows++] = (ProfpipeTableRow){ .length = i,
+                                                     .source = self->sources->len - 1,
+                                                     .quotes = PROFPIPE_QUOTES_DOUBLED };
 }
 
 const char *

@@ -382,6 +382,57 @@ PROFPIPE_API void profpipe_segment_set_built_arguments (ProfpipeSegment *self, g
                                                         const char *json, gsize length);
 
 /**
+ * ProfpipeForm: (skip)
+ *
+ * Arguments that many events share, but for a few integers. It lasts as long as its segment.
+ */
+typedef struct _ProfpipeForm ProfpipeForm;
+
+/**
+ * PROFPIPE_FORM_MOST_BLANKS:
+ *
+ * How many integers a form can take.
+ */
+#define PROFPIPE_FORM_MOST_BLANKS 4
+
+/**
+ * profpipe_segment_add_form: (skip)
+ * @self: a segment
+ * @json: a JSON object, whose texts are from [func@Profpipe.append_json_string]
+ * @length: the length of @json
+ *
+ * Finds or adds a form. Its blanks are the first members whose value is `null`. The text is copied,
+ * but not checked.
+ *
+ * Returns: the form
+ */
+PROFPIPE_API const ProfpipeForm *profpipe_segment_add_form (ProfpipeSegment *self, const char *json,
+                                                            gsize length);
+
+/**
+ * profpipe_segment_fill_form: (skip)
+ * @self: a segment
+ * @row: an event that was not loaded from a trace
+ * @form: a form of @self
+ * @numbers: an integer for each blank
+ * @n_numbers: how many they are
+ *
+ * Sets an event's arguments, in a fraction of the time and memory that their text would take.
+ */
+PROFPIPE_API void profpipe_segment_fill_form (ProfpipeSegment *self, guint32 row,
+                                              const ProfpipeForm *form, const gint64 *numbers,
+                                              gsize n_numbers);
+
+/**
+ * profpipe_segment_expect_events:
+ * @self: a segment
+ * @n_more: about how many events will be added
+ *
+ * Makes room at once, which is quicker than growing.
+ */
+PROFPIPE_API void profpipe_segment_expect_events (ProfpipeSegment *self, gsize n_more);
+
+/**
  * profpipe_segment_set_field:
  * @self: a segment
  * @row: an event
@@ -484,6 +535,19 @@ PROFPIPE_API gsize profpipe_segment_peek_field (ProfpipeSegment *self, ProfpipeF
  */
 PROFPIPE_API const char *profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row,
                                                          gsize *length);
+
+/**
+ * profpipe_segment_append_arguments: (skip)
+ * @self: a segment
+ * @row: an event
+ * @out: the text to add to
+ *
+ * Appends what [method@Profpipe.Segment.get_arguments] gives, without making a text that lasts.
+ *
+ * Returns: whether the event has arguments
+ */
+PROFPIPE_API gboolean profpipe_segment_append_arguments (ProfpipeSegment *self, guint32 row,
+                                                         GString *out);
 
 /**
  * profpipe_segment_find_argument: (skip)

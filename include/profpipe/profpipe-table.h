@@ -372,6 +372,21 @@ PROFPIPE_API void profpipe_table_add_row (ProfpipeTable *self, const char *const
 PROFPIPE_API void profpipe_table_add_line (ProfpipeTable *self, const char *line, gsize length);
 
 /**
+ * profpipe_table_promise_lines: (skip)
+ * @self: an untyped table
+ * @n_rows: how many rows to append
+ * @format: appends what [method@Profpipe.Table.add_line] would take. It is asked for one row at a
+ *   time, counted from 0.
+ * @user_data: for @format
+ * @destroy: (nullable): frees @user_data
+ *
+ * Appends rows whose text is made each time that it is read, and so takes no memory.
+ */
+PROFPIPE_API void profpipe_table_promise_lines (ProfpipeTable *self, guint32 n_rows,
+                                                ProfpipeFormatFunc format, gpointer user_data,
+                                                GDestroyNotify destroy);
+
+/**
  * profpipe_table_get_name:
  * @self: a table
  *

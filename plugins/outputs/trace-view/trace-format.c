@@ -233,17 +233,15 @@ has_overlay (const TraceFormat *self, guint32 row)
   return FALSE;
 }
 
-/* Appends an object's text with the row's overlays as its last members. */
+/* Makes the row's overlays the last members of the object with which `out` ends. */
 static void
-append_overlaid (const TraceFormat *self, GString *out, guint32 row, const char *object,
-                 gsize length)
+add_overlays (const TraceFormat *self, GString *out, guint32 row)
 {
   do
-    length--;
-  while (g_ascii_isspace (object[length - 1]));
-  append_bytes (out, object, length);
+    out->len--;
+  while (g_ascii_isspace (out->str[out->len - 1]));
 
-  gboolean empty = length == 1;
+  gboolean empty = out->str[out->len - 1] == '{';
   for (guint i = 0; i < self->overlays->len; i++) {
     const char *text = profpipe_overlay_get_text (self->overlays->pdata[i], row);
     if (text == NULL)
@@ -297,13 +295,11 @@ append_record (const TraceFormat *self, GString *out, guint32 row, const char *r
   const char *arguments = profpipe_segment_get_arguments (self->segment, row, &size);
   if (arguments == NULL) {
     append_bytes (out, record, length - 1);
-    APPEND_LITERAL (out, ",\"args\":");
-    append_overlaid (self, out, row, "{}", 2);
+    add_overlays (self, APPEND_LITERAL (out, ",\"args\":{}"), row);
     APPEND_LITERAL (out, "}");
     return;
   }
-  append_bytes (out, record, arguments - record);
-  append_overlaid (self, out, row, arguments, size);
+  add_overlays (self, append_bytes (out, record, arguments + size - record), row);
   append_bytes (out, arguments + size, record + length - (arguments + size));
 }
 
@@ -328,16 +324,10 @@ append_fields (const TraceFormat *self, GString *out, guint32 row)
   }
 
   APPEND_LITERAL (out, ",\"args\":");
-  gsize length = 0;
-  const char *text = profpipe_segment_get_arguments (self->segment, row, &length);
-  if (text == NULL) {
-    text = "{}";
-    length = 2;
-  }
+  if (!profpipe_segment_append_arguments (self->segment, row, out))
+    APPEND_LITERAL (out, "{}");
   if (has_overlay (self, row))
-    append_overlaid (self, out, row, text, length);
-  else
-    append_bytes (out, text, length);
+    add_overlays (self, out, row);
   APPEND_LITERAL (out, "}");
 }
 

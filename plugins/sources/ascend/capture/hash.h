@@ -7,12 +7,11 @@
 static inline guint32
 ascend_hash_bytes (const char *bytes, gsize length)
 {
-  guint64 hash = length;
+  guint64 hash = length < 8 ? profpipe_read_le (bytes, length) : length;
 
-  for (gsize i = 0; i < length; i += 8) {
-    guint64 word = length >= 8 ? profpipe_read_le (bytes + MIN (i, length - 8), 8)
-                               : profpipe_read_le (bytes, length);
-    hash = ((hash ^ word) * 0x9e3779b97f4a7c15ULL) ^ hash >> 29;
-  }
-  return (guint32) (hash >> 32);
+  /* No multiplication waits for another. */
+  for (gsize i = 0; length >= 8 && i < length; i += 8)
+    hash = (hash << 23 | hash >> 41) +
+           profpipe_read_le (bytes + MIN (i, length - 8), 8) * 0x9e3779b97f4a7c15ULL;
+  return (guint32) ((hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL >> 32);
 }

@@ -19,7 +19,7 @@ static const struct {
 
 typedef struct {
   Reader *reader;
-  GString *name;
+  AscendMemo *memo;
   const char *program;
 } Host;
 
@@ -52,20 +52,20 @@ take_call (gpointer data, const Cell *cells)
   AscendCall call = { .thread = GLOBAL_THREAD (cells[3]),
                       .connection = cells[4].number,
                       .start = cells[0].number,
-                      .end = cells[1].number };
+                      .end = cells[1].number,
+.name = cells[5].text,
+.memo = self->memo };
 
   /* Some exporters keep a call whose start was never stamped. */
   if (call.start == 0)
     return TRUE;
-  g_string_truncate (self->name, 0);
   for (gsize i = 0; call.level == NULL && i < G_N_ELEMENTS (levels); i++)
     if (levels[i].type == cells[2].number) {
       call.level = levels[i].level;
-      g_string_append (self->name, levels[i].prefix);
+      call.prefix = levels[i].prefix;
     }
   if (call.level == NULL)
     call.level = database_get_word (self->reader->database, "ENUM_API_TYPE", cells[2].number);
-  call.name = g_string_append (self->name, cells[5].text != NULL ? cells[5].text : "N/A")->str;
 
   guint32 row = ascend_builder_add_call (self->reader->builder, &call);
   if (call.connection >= 0)
@@ -94,9 +94,9 @@ take_step (gpointer data, const Cell *cells)
   Host *self = data;
   AscendBuilder *builder = self->reader->builder;
 
-  g_string_printf (self->name, "ProfilerStep#%" G_GINT64_FORMAT, cells[0].number);
+  g_autofree char *name = g_strdup_printf ("ProfilerStep#%" G_GINT64_FORMAT, cells[0].number);
 
-  guint32 row = ascend_builder_add_marker (builder, self->program, self->name->str, 0,
+  guint32 row = ascend_builder_add_marker (builder, self->program, name, 0,
                                            cells[1].number, cells[2].number);
   profpipe_segment_set_role (ascend_builder_get_segment (builder), row, PROFPIPE_ROLE_STEP);
   return row != PROFPIPE_NONE;
@@ -165,8 +165,8 @@ add_all (Reader *self, ProfpipeContext *context)
   g_autoptr (JsonObject) info =
       self->profile != NULL ? ascend_json_read (context, self->profile, "host/info.json", FALSE)
                             : NULL;
-  g_autoptr (GString) name = g_string_new (NULL);
-  Host host = { self, name, ascend_json_get_text (info, "pid_name") };
+  g_auto (AscendMemo) memo = { 0 };
+  Host host = { self, &memo, ascend_json_get_text (info, "pid_name") };
 
   database_scan (self->database, "META_DATA", "'name 'value", take_version, self);
   database_scan (self->database, "NPU_INFO", "#id 'name", take_chip, self);
@@ -196,11 +196,10 @@ find_profile (const AscendCapture *capture, const char *path)
 
 /* Of several databases, one that cannot be opened costs only itself. */
 static gboolean
-open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers,
+open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers, guint64 *n_events,
           GCancellable *cancellable, GError **error)
 {
   const AscendCapture *capture = reading->capture;
-  guint64 n_events = 0;
 
   for (char **path = capture->databases; *path != NULL; path++) {
     g_autoptr (GError) failure = NULL;
@@ -219,8 +218,8 @@ open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers,
     *reader = (Reader){ capture, database, find_profile (capture, *path), .headers = headers,
                         .counters = g_array_new (FALSE, TRUE, sizeof (Counter)) };
     g_ptr_array_add (readers, reader);
-    n_events += database_count_rows (database, "TASK") + database_count_rows (database, "CANN_API");
-    if (!profpipe_context_check_room (reading->context, *path, n_events, error))
+    *n_events += database_count_rows (database, "TASK") + database_count_rows (database, "CANN_API");
+    if (!profpipe_context_check_room (reading->context, *path, *n_events, error))
       return FALSE;
     database_load_tasks (reader);
     database_load_counters (reader);
@@ -233,12 +232,14 @@ ascend_read_database (AscendReading *reading, GCancellable *cancellable, GError 
 {
   g_autoptr (GPtrArray) headers = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   g_autoptr (GPtrArray) readers = g_ptr_array_new_with_free_func (reader_free);
+  guint64 n_events = 0;
 
-  if (!open_all (reading, readers, headers, cancellable, error))
+  if (!open_all (reading, readers, headers, &n_events, cancellable, error))
     return FALSE;
 
   g_autoptr (AscendBuilder) builder = ascend_builder_new (
       ((Reader *) readers->pdata[0])->process_id, (const char *const *) headers->pdata);
+  ascend_builder_expect (builder, n_events);
   for (guint i = 0; i < readers->len; i++) {
     Reader *reader = readers->pdata[i];
 

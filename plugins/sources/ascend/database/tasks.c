@@ -139,17 +139,6 @@ database_load_tasks (Reader *self)
   find_wrappers (self);
 }
 
-/* A list of shapes has a pair of quotes of its own. */
-static void
-unquote (const char **shapes, GString *room)
-{
-  gsize length = *shapes != NULL ? strlen (*shapes) : 0;
-
-  if (length >= 2 && **shapes == '"' && (*shapes)[length - 1] == '"')
-    *shapes =
-        g_string_append_len (g_string_truncate (room, 0), *shapes + 1, (gssize) length - 2)->str;
-}
-
 static const char *
 get_name (const Reader *self, guint32 row)
 {
@@ -170,7 +159,7 @@ has_arrow (const Reader *self, const Task *task, guint32 call)
 }
 
 typedef struct {
-  GString *inputs, *outputs;
+  AscendMemo *memo;
   double *counters;
 } Room;
 
@@ -195,7 +184,8 @@ add_task (Reader *self, const Task *task, const Room *room)
                         task->context,
                         task->connection,
                         task->start,
-                        task->end };
+                        task->end,
+.memo = room->memo };
 
   if (copy != PROFPIPE_NONE) {
     record.direction = ascend_name_direction (self->copies[copy].direction);
@@ -203,8 +193,6 @@ add_task (Reader *self, const Task *task, const Room *room)
   }
   if (kernel != PROFPIPE_NONE) {
     info = self->kernels[kernel].info;
-    unquote (&info.inputs.shapes, room->inputs);
-    unquote (&info.outputs.shapes, room->outputs);
     if (database_get_counters (self, kernel, task->end - task->start, room->counters))
       info.counters = room->counters;
     record.name = record.kernel = self->kernels[kernel].name;
@@ -220,10 +208,9 @@ add_task (Reader *self, const Task *task, const Room *room)
 void
 database_add_tasks (Reader *self)
 {
-  g_autoptr (GString) inputs = g_string_new (NULL);
-  g_autoptr (GString) outputs = g_string_new (NULL);
+  g_auto (AscendMemo) memo = { 0 };
   g_autofree double *counters = g_new (double, self->headers->len + 1);
-  Room room = { inputs, outputs, counters };
+  Room room = { &memo, counters };
 
   for (guint32 i = 0; i < self->n_tasks; i++)
     if (!self->tasks[i].is_wrapper)

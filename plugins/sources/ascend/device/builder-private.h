@@ -82,7 +82,12 @@ const char *builder_keep (AscendBuilder *self, const char *text);
   ((value) != NULL ? profpipe_append_json_string (BUILDER_KEY (self, key), value, -1) : (void) 0)
 #define BUILDER_PUT_NUMBER(self, key, value)                                                       \
   ((value) >= 0 ? profpipe_append_integer (BUILDER_KEY (self, key), value) : (void) 0)
+#define BUILDER_PUT_BLANK(self, key, value)                                                        \
+  ((value) >= 0 ? (void) APPEND_LITERAL ((self)->text, ",\"" key "\":null") : (void) 0)
 void builder_put_bandwidth (AscendBuilder *self, gint64 bytes, gint64 start, gint64 end);
+
+/* Makes a form of what has been gathered. */
+const ProfpipeForm *builder_take_form (AscendBuilder *self);
 
 guint32 builder_add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, guint32 name,
                            gint64 start, gint64 end);

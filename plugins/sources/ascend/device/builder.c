@@ -5,6 +5,9 @@
 
 #define STEP_TRACK 70000
 
+/* Larger columns grow without being copied, and a damaged file's count may be absurd. */
+#define MOST_EXPECTED (1 << 19)
+
 static guint
 hash_place (gconstpointer key)
 {
@@ -58,7 +61,7 @@ ascend_builder_free (AscendBuilder *self)
   g_object_unref (self->calls);
   ascend_memory_tables_free (self->memory);
   ascend_bandwidths_free (self->bandwidths);
-  ascend_summary_free (self->summary);
+  ascend_summary_unref (self->summary);
   g_ptr_array_unref (self->tables);
   g_hash_table_unref (self->tracks);
   g_array_unref (self->names);
@@ -67,6 +70,13 @@ ascend_builder_free (AscendBuilder *self)
   g_string_free (self->text, TRUE);
   profpipe_storage_free (self->undescribed);
   g_free (self);
+}
+
+/* The Overlap Analysis adds up to two events for each task. */
+void
+ascend_builder_expect (AscendBuilder *self, guint64 n_events)
+{
+  profpipe_segment_expect_events (self->segment, 2 * MIN (n_events, MOST_EXPECTED));
 }
 
 static guint32
@@ -163,29 +173,72 @@ builder_add_slice (AscendBuilder *self, ProfpipeRole role, guint32 track, guint3
   return add_event (self, PROFPIPE_KIND_SLICE, role, track, name, start, end);
 }
 
-guint32
-ascend_builder_add_call (AscendBuilder *self, const AscendCall *call)
+const ProfpipeForm *
+builder_take_form (AscendBuilder *self)
 {
-  guint32 track = builder_get_track (self, (BuilderPlace){ ORDER_CANN, -1, call->thread }, "CANN",
-                                     "Thread", call->thread);
-  guint32 name = 0;
-  BuilderName *known = builder_get_name (self, call->name, &name);
+  g_string_append (self->text, self->text->len > 0 ? "}" : "{}")->str[0] = '{';
 
+  const ProfpipeForm *form =
+      profpipe_segment_add_form (self->segment, self->text->str, self->text->len);
+  start_anew (self->text);
+  return form;
+}
+
+/* What calls share. */
+typedef struct {
+  const ProfpipeForm *form;
+  const char *text, *level; /* of the segment */
+  guint32 track, name;
+  ProfpipeRole role;
+} CallKind;
+
+static void
+describe_call (AscendBuilder *self, const AscendCall *call, CallKind *kind)
+{
+  g_autofree char *name =
+      g_strconcat (call->prefix != NULL ? call->prefix : "", call->name != NULL ? call->name : "N/A", NULL);
+
+  kind->track = builder_get_track (self, (BuilderPlace){ ORDER_CANN, -1, call->thread }, "CANN",
+                                   "Thread", call->thread);
+
+  BuilderName *known = builder_get_name (self, name, &kind->name);
   if (known->call_role == 0) {
-    known->call_role = ascend_role_of_call (call->name) + 1;
+    known->call_role = ascend_role_of_call (name) + 1;
     known->level = builder_keep (self, call->level);
   }
+  kind->role = known->call_role - 1;
+  kind->level = known->level;
+  kind->text = profpipe_segment_get_string (self->segment, kind->name);
   BUILDER_PUT_NUMBER (self, "Thread Id", call->thread);
   BUILDER_PUT_TEXT (self, "Mode", call->mode);
   BUILDER_PUT_TEXT (self, "level", call->level);
   BUILDER_PUT_TEXT (self, "id", call->id);
   BUILDER_PUT_TEXT (self, "item_id", call->item);
-  BUILDER_PUT_NUMBER (self, "connection_id", call->connection);
+  BUILDER_PUT_BLANK (self, "connection_id", call->connection);
+  kind->form = builder_take_form (self);
+}
 
-  guint32 row = builder_add_slice (self, known->call_role - 1, track, name, call->start, call->end);
-  if (row != PROFPIPE_NONE)
-    profpipe_tally_add_interned (self->calls, profpipe_segment_get_string (self->segment, name),
-                                 known->level, call->end - call->start);
+guint32
+ascend_builder_add_call (AscendBuilder *self, const AscendCall *call)
+{
+  const struct {
+    const char *texts[6];
+    gint64 thread, has_connection;
+  } key = { { call->prefix, call->name, call->level, call->item, call->mode, call->id },
+            call->thread,
+            call->connection >= 0 };
+  CallKind spare;
+  CallKind *kind = ascend_memo_find (call->memo, &key, sizeof key, &spare, sizeof spare);
+
+  if (kind->form == NULL)
+    describe_call (self, call, kind);
+
+  guint32 row = builder_add_slice (self, kind->role, kind->track, kind->name, call->start, call->end);
+  if (row == PROFPIPE_NONE)
+    return row;
+  profpipe_segment_fill_form (self->segment, row, kind->form, &call->connection,
+                              key.has_connection);
+  profpipe_tally_add_interned (self->calls, kind->text, kind->level, call->end - call->start);
   return row;
 }
 
@@ -312,6 +365,14 @@ static void
 sort_runs (AscendTasks *tasks)
 {
   const gint64 *starts = profpipe_segment_peek_column (tasks->segment, PROFPIPE_COLUMN_START);
+  guint32 n_sorted = 1;
+
+  while (n_sorted < tasks->n_runs &&
+         starts[tasks->runs[n_sorted - 1].event] <= starts[tasks->runs[n_sorted].event])
+    n_sorted++;
+  if (n_sorted >= tasks->n_runs)
+    return;
+
   profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, tasks->n_runs);
   profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, tasks->n_runs);
   profpipe_autostorage AscendRun *unsorted = tasks->runs;

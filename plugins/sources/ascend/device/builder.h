@@ -6,16 +6,19 @@
  * or PROFPIPE_NONE if its times are impossible, which the reader reports. */
 #pragma once
 
+#include "memo.h"
 #include "reader.h"
 
 typedef struct _AscendBuilder AscendBuilder;
 
 typedef struct {
-  const char *name;  /* with its prefix, as in AscendCL@aclrtMemcpy or Node@launch */
+  const char *name;  /* aclrtMemcpy, launch */
   const char *level; /* acl, node, runtime and so on */
   const char *item;
   gint64 thread, connection, start, end;
   const char *mode, *id;
+  const char *prefix; /* of the name: AscendCL@, Node@ */
+  AscendMemo *memo;
 } AscendCall;
 
 typedef struct {
@@ -39,6 +42,7 @@ typedef struct {
   gint64 logical_stream;
   const char *direction; /* of a copy whose size is known: "host to device" */
   gint64 bytes;
+  AscendMemo *memo;
 } AscendTask;
 
 typedef struct {
@@ -69,6 +73,9 @@ typedef struct {
 AscendBuilder *ascend_builder_new (guint32 process_id, const char *const *counters);
 void ascend_builder_free (AscendBuilder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (AscendBuilder, ascend_builder_free)
+
+/* Makes room for about so many calls and tasks. */
+void ascend_builder_expect (AscendBuilder *self, guint64 n_events);
 
 guint32 ascend_builder_add_call (AscendBuilder *self, const AscendCall *call);
 guint32 ascend_builder_add_task (AscendBuilder *self, const AscendTask *task);

@@ -4,6 +4,7 @@ ascend_sources += files(
   'builder-communication.c',
   'builder-overlap.c',
   'builder-tasks.c',
+  'cells.c',
   'chips.c',
   'exchanges.c',
   'fields.c',

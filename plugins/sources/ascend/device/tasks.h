@@ -41,6 +41,8 @@ typedef struct {
   gint64 stream, id;
 } AscendRun;
 
+typedef struct _AscendSummary AscendSummary;
+
 #define ASCEND_RATIO_SCALE 1000000
 
 #define ASCEND_TYPE_TASKS (ascend_tasks_get_type ())
@@ -61,6 +63,7 @@ struct _AscendTasks {
   ProfpipeTable *table;
 
   /* Only a reader of records gives these. An export has files in their place. */
+  const AscendSummary *summary; /* of `table` */
   AscendRun *runs;
   guint32 n_runs;
   AscendExchanges *exchanges;

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "calls.h"
 
-#include "append.h"
-
 #define CALL_SIZE 40
 #define MOST_DEPTH 32
 
@@ -216,7 +214,7 @@ name_level (guint16 level, const char **prefix)
 void
 raw_calls_add_events (RawCalls *self, RawFolder *host, RawNames *names, AscendBuilder *builder)
 {
-  g_autoptr (GString) name = g_string_new (NULL);
+  g_auto (AscendMemo) memo = { 0 };
   const RawCall *load = NULL;
 
   for (guint32 i = 0; i < self->length; i++) {
@@ -227,7 +225,8 @@ raw_calls_add_events (RawCalls *self, RawFolder *host, RawNames *names, AscendBu
                          .mode = type,
                          .id = "0",
                          .thread = call->thread,
-                         .connection = i };
+                         .connection = i,
+.memo = &memo };
 
     if (call->level == RAW_LEVEL_MODEL && g_str_equal (type, "ModelLoad"))
       load = call;
@@ -242,10 +241,8 @@ raw_calls_add_events (RawCalls *self, RawFolder *host, RawNames *names, AscendBu
       event.mode = raw_names_get_word (names, RAW_ENUM_CALL_CLASS, call->type >> 16);
       event.id = type;
     }
-
-    const char *rest = call->level == RAW_LEVEL_COMMUNICATION ? event.item : type;
-    append_bytes (start_anew (name), prefix, strlen (prefix));
-    event.name = append_bytes (name, rest, strlen (rest))->str;
+    event.prefix = prefix;
+    event.name = call->level == RAW_LEVEL_COMMUNICATION ? event.item : type;
     call->row = ascend_builder_add_call (builder, &event);
   }
 }

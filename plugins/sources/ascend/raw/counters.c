@@ -7,7 +7,8 @@
 /* The cores count for a little longer than the scheduler's log shows. */
 #define CYCLE_SLACK 1.05
 
-#define PREFETCHED_READINGS 64
+#define PREFETCHED_READINGS 12
+#define PREFETCHED_BLOCKS 48
 #define BITS_PER_GIBIBYTE 8589934592.0
 
 typedef struct {
@@ -115,11 +116,19 @@ raw_counters_free (RawCounters *self)
 }
 
 static void
-add_reading (Sum *sum, const RawReading *reading)
+add_reading (Sum *sum, const RawReading *reading, gsize n_records)
 {
-  sum->cycles += (double) reading->cycles;
-  for (gsize i = 0; i < RAW_N_COUNTERS; i++)
-    sum->counts[i] += (double) U64 (reading->values, 8 * i);
+  guint64 counts[RAW_N_COUNTERS] = { 0 };
+
+  for (gsize i = 0; i < n_records; i++) {
+    const char *values = reading->values + i * RAW_READING_SIZE;
+
+    sum->cycles += (double) (i == 0 ? reading->cycles : RAW_BLOCK_CYCLES (values));
+    for (gsize k = 0; k < RAW_N_COUNTERS; k++)
+      counts[k] += U64 (values, 8 * k);
+  }
+  for (gsize k = 0; k < RAW_N_COUNTERS; k++)
+    sum->counts[k] += (double) counts[k];
 }
 
 /* The vendor's tables have three decimals, and its derived columns start from those. */
@@ -136,23 +145,23 @@ put_core (const RawCounters *self, RawCore core, const Sum *sum, double time, do
   const GArray *metrics = self->metrics->metrics[core];
   double per_cycle = sum->cycles > 0 ? 1 / sum->cycles : 0;
 
-  *value++ = shorten (time);
+  *value++ = time;
   *value++ = sum->cycles;
   for (guint i = 0; i < metrics->len; i++) {
     const RawMetric *metric = &g_array_index (metrics, RawMetric, i);
     double amount = metric->is_known ? 0 : NAN;
 
-    for (gsize k = 0; sum->cycles > 0 && k < RAW_N_COUNTERS; k++)
+    for (int k = metric->first; sum->cycles > 0 && k < metric->end; k++)
       amount += metric->weights[k] * sum->counts[k];
     if (metric->kind == RAW_METRIC_PIPE)
-      *value++ = shorten (time * (amount * per_cycle));
+      *value++ = time * (amount * per_cycle);
     if (metric->kind == RAW_METRIC_MISS_RATE)
       amount *= sum->counts[metric->divisor] > 0 ? 1 / sum->counts[metric->divisor] : 0;
     else if (metric->kind == RAW_METRIC_BANDWIDTH)
       amount *= per_cycle * self->megahertz * 1e6 / BITS_PER_GIBIBYTE;
     else if (metric->kind != RAW_METRIC_AMOUNT)
       amount *= per_cycle;
-    *value++ = shorten (amount);
+    *value++ = amount;
   }
   return value;
 }
@@ -175,12 +184,12 @@ put_derived (RawCounters *self, double cube_cycles, double microseconds)
   double capacity = self->megahertz * self->cores[RAW_CORE_CUBE] * microseconds;
 
   if (metrics->memory_bound >= 0) {
-    double busiest = MAX (self->values[metrics->mac_ratio], self->values[metrics->vector_ratio]);
+    double busiest = shorten (MAX (self->values[metrics->mac_ratio], self->values[metrics->vector_ratio]));
     self->values[metrics->memory_bound] =
-        busiest > 0 ? shorten (self->values[metrics->load_ratio] / busiest) : NAN;
+        busiest > 0 ? shorten (self->values[metrics->load_ratio]) / busiest : NAN;
   }
   if (metrics->cube_use >= 0)
-    self->values[metrics->cube_use] = capacity > 0 ? shorten (100 * cube_cycles / capacity) : NAN;
+    self->values[metrics->cube_use] = capacity > 0 ? 100 * cube_cycles / capacity : NAN;
 }
 
 const double *
@@ -193,7 +202,7 @@ raw_counters_compute (RawCounters *self, const RawRun *run, const AscendOperator
   gboolean is_excessive = FALSE;
 
   for (guint32 i = run->readings; leading == NULL && i != PROFPIPE_NONE; i = readings[i].next)
-    if (!readings[i].is_block)
+    if (readings[i].n_blocks == 0)
       leading = &readings[i];
   if (leading == NULL)
     return NULL;
@@ -201,17 +210,22 @@ raw_counters_compute (RawCounters *self, const RawRun *run, const AscendOperator
   /* The runs come nearly in the order of their readings. */
   for (guint32 end = MIN (run->readings + PREFETCHED_READINGS, self->device->n_readings);
        self->n_prefetched < end; self->n_prefetched++) {
-    __builtin_prefetch (readings[self->n_prefetched].values);
-    __builtin_prefetch (readings[self->n_prefetched].values + 8 * RAW_N_COUNTERS - 1);
+    const RawReading *later = &readings[self->n_prefetched];
+
+    for (gsize i = 0; i < CLAMP (later->n_blocks, 1, PREFETCHED_BLOCKS); i++) {
+      __builtin_prefetch (later->values + i * RAW_READING_SIZE);
+      __builtin_prefetch (later->values + i * RAW_READING_SIZE + 8 * RAW_N_COUNTERS - 1);
+    }
   }
 
   /* The second core of a mixed kernel is counted block by block. */
-  add_reading (&sums[leading->core], leading);
+  add_reading (&sums[leading->core], leading, 1);
   for (guint32 i = run->readings; n_blocks < info->mix_blocks && i != PROFPIPE_NONE;
        i = readings[i].next)
-    if (readings[i].is_block && readings[i].core != leading->core) {
-      add_reading (&sums[readings[i].core], &readings[i]);
-      n_blocks++;
+    if (readings[i].core != leading->core) {
+      add_reading (&sums[readings[i].core], &readings[i],
+                   MIN (readings[i].n_blocks, info->mix_blocks - n_blocks));
+      n_blocks += readings[i].n_blocks;
     }
 
   double megahertz = raw_device_get_megahertz (self->device, run->end_stamp);

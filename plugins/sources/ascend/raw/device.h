@@ -32,15 +32,19 @@ typedef struct {
   guint8 type, is_end;
 } RawLog;
 
-/* A reading of the counters, for a task or for one of its blocks. */
+#define RAW_READING_SIZE 128
+#define RAW_BLOCK_CYCLES(values) U64 ((values) - 48, 32)
+
+/* A reading of the counters for a task, or those for blocks of it that lie in a row. */
 typedef struct {
   const char *values; /* eight, in the order of sample.json's events */
-  guint64 cycles;
+  guint64 cycles;     /* of the first */
   guint64 stamp; /* of its end; 0 on the chips that are joined by order */
   guint32 context;
   guint32 next; /* its run's next reading, or PROFPIPE_NONE */
   guint16 stream, task;
-  guint8 core, is_block;
+  guint8 core;
+  guint16 n_blocks; /* 0 for a task */
 } RawReading;
 
 /* One run of a task or a sub-task. Its numbers of other things are PROFPIPE_NONE if it has none. */

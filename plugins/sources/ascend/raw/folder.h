@@ -18,6 +18,7 @@
 #define HEAD_STAMP(record) U64 (record, 16)
 #define HEAD_SIZE 24
 
+#define RAW_MOST_RECORDS (G_MAXUINT32 / 4)
 #define RAW_SLICE_PATTERN "\\.slice_\\d{1,9}"
 
 typedef struct {
@@ -90,6 +91,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (RawRecords, raw_records_clear)
 /* The whole records of one kind, such as "compact.task_track" or "stars_soc.data", in the order of
  * the files. With a size of 0, each record's head tells its size. Losses are reported. */
 RawRecords raw_folder_load (RawFolder *self, const char *kind, gsize size, RawMagic magic);
+
+/* The same, for a caller that keeps no list. It is given a few records at a time, while they are
+ * still in the processor's cache. They have RAW_MAGIC_STARS. */
+typedef void (*RawVisitFunc) (gpointer data, const RawRecords *records);
+void raw_folder_visit (RawFolder *self, const char *kind, gsize size, RawVisitFunc visit,
+                       gpointer data);
 
 /* The lines of one kind of text files, joined. */
 GString *raw_folder_load_text (RawFolder *self, const char *kind);

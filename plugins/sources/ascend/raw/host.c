@@ -201,16 +201,6 @@ raw_host_new (RawFolder *folder)
   return self;
 }
 
-static void
-tensors_clear (RawTensors *self)
-{
-  if (self->bytes == NULL)
-    return;
-  g_string_free (self->bytes, TRUE);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->texts); i++)
-    g_string_free (self->texts[i], TRUE);
-}
-
 void
 raw_host_free (RawHost *self)
 {
@@ -229,7 +219,8 @@ raw_host_free (RawHost *self)
   for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
     raw_map_clear (maps[i]);
   for (gsize i = 0; i < G_N_ELEMENTS (self->recent); i++)
-    tensors_clear (&self->recent[i]);
+    if (self->recent[i].bytes != NULL)
+      g_string_free (self->recent[i].bytes, TRUE);
   g_string_free (self->tensor_bytes, TRUE);
   profpipe_storage_free (self->calls.items);
   profpipe_storage_free (self->basic_of_call);

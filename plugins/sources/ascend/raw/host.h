@@ -38,9 +38,10 @@ typedef struct {
   gboolean has_flips;
 } RawTracks;
 
-/* An operator's tensors as they were recorded, and as texts. */
+/* An operator's tensors as they were recorded, and as texts that last. */
 typedef struct {
-  GString *bytes, *texts[6];
+  GString *bytes;
+  AscendTensors inputs, outputs;
 } RawTensors;
 
 typedef struct {
@@ -84,7 +85,7 @@ RawTracks raw_host_list_tracks (RawHost *self, int device);
 void raw_host_load_tracks (RawHost *self);
 
 /* Describes what a track runs in one context, which may be PROFPIPE_NONE. Returns the operator's
- * name, or NULL if it is none. `info` lasts until the next call. Without `is_detailed`, as at
+ * name, or NULL if it is none. The texts last as long as `self`. Without `is_detailed`, as at
  * profiler level 0, only the name is known. */
 const char *raw_host_describe (RawHost *self, const RawTrack *track, guint32 context,
                                gboolean is_detailed, AscendOperatorInfo *info);

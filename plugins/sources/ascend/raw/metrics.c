@@ -138,7 +138,7 @@ read_setting (const RawFolder *folder, RawCore core)
 static RawMetric
 make_metric (const Formula *formula, const Setting *setting)
 {
-  RawMetric metric = { .kind = formula->kind, .is_known = TRUE };
+  RawMetric metric = { .kind = formula->kind, .first = RAW_N_COUNTERS, .is_known = TRUE };
 
   for (gsize term = 0; term < MOST_TERMS && formula->terms[term].event != 0; term++) {
     guint16 event = formula->terms[term].event;
@@ -149,6 +149,8 @@ make_metric (const Formula *formula, const Setting *setting)
     if (place == setting->n_events)
       return (RawMetric){ .kind = formula->kind };
     metric.divisor = place;
+    metric.first = MIN (metric.first, place);
+    metric.end = MAX (metric.end, place + 1);
     metric.weights[place] = formula->terms[term].weight;
     if (setting->chip == RAW_CHIP_310P && formula->kind == RAW_METRIC_AMOUNT &&
         (event == 0x4e || event == 0x4f))
@@ -190,7 +192,7 @@ add_core (RawMetrics *self, const Setting *setting, RawCore core)
   /* Events of the user's own choice, or of a newer group, are given as they were counted. */
   for (int i = 0; !is_known && i < setting->n_events; i++) {
     g_autofree char *name = g_strdup_printf ("r%" G_GINT64_MODIFIER "x", setting->events[i]);
-    RawMetric metric = { .kind = RAW_METRIC_AMOUNT, .is_known = TRUE };
+    RawMetric metric = { .kind = RAW_METRIC_AMOUNT, .first = i, .end = i + 1, .is_known = TRUE };
 
     metric.weights[i] = 1;
     g_array_append_val (metrics, metric);

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
   RawMetricKind kind;
   double weights[RAW_N_COUNTERS]; /* for each counter of a reading */
+  int first, end;                 /* of those that have a weight */
   int divisor;                    /* the counter that a miss rate is divided by */
   gboolean is_known;              /* all its events were counted */
 } RawMetric;

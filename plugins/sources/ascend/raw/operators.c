@@ -15,44 +15,40 @@ raw_set_blocks (AscendOperatorInfo *info, guint32 coded)
   info->mix_blocks = info->blocks * (coded >> 16);
 }
 
-/* The texts are the shapes, types and formats of the inputs, and then of the outputs. */
-static void
-format_tensors (RawNames *names, RawTensors *tensors)
+/* `side` is 0 for the inputs, and 1 for the outputs. */
+static AscendTensors
+format_tensors (RawNames *names, const GString *bytes, guint32 side)
 {
-  const GString *bytes = tensors->bytes;
+  g_autoptr (GString) shapes = g_string_new (NULL);
+  g_autoptr (GString) types = g_string_new (NULL);
+  g_autoptr (GString) formats = g_string_new (NULL);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (tensors->texts); i++)
-    start_anew (tensors->texts[i]);
   for (const char *tensor = bytes->str; tensor < bytes->str + bytes->len;
        tensor += RAW_TENSOR_SIZE) {
-    if (U32 (tensor, 0) > 1)
+    if (U32 (tensor, 0) != side)
       continue;
-
-    GString **texts = tensors->texts + (gsize) 3 * U32 (tensor, 0);
-    if (texts[1]->len > 0)
-      for (gsize i = 0; i < 3; i++)
-        g_string_append_c (texts[i], ';');
-    for (gsize i = 0; i < MOST_DIMENSIONS && U32 (tensor, 12 + 4 * i) != 0; i++) {
-      if (i > 0)
-        g_string_append_c (texts[0], ',');
-      profpipe_append_integer (texts[0], U32 (tensor, 12 + 4 * i));
+    if (types->len > 0) {
+      g_string_append_c (shapes, ';');
+      g_string_append_c (types, ';');
+      g_string_append_c (formats, ';');
     }
-    g_string_append (texts[1], raw_names_get_word (names, RAW_ENUM_DATA_TYPE, U32 (tensor, 8)));
-    g_string_append (texts[2], raw_names_get_word (names, RAW_ENUM_FORMAT, U32 (tensor, 4)));
+    for (gsize i = 0; i < MOST_DIMENSIONS && U32 (tensor, 12 + 4 * i) != 0; i++)
+      profpipe_append_integer (i > 0 ? g_string_append_c (shapes, ',') : shapes,
+                               U32 (tensor, 12 + 4 * i));
+    g_string_append (types, raw_names_get_word (names, RAW_ENUM_DATA_TYPE, U32 (tensor, 8)));
+    g_string_append (formats, raw_names_get_word (names, RAW_ENUM_FORMAT, U32 (tensor, 4)));
   }
+  if (types->len == 0)
+    return (AscendTensors){ 0 };
+  return (AscendTensors){ g_string_chunk_insert_const (names->chunk, shapes->str),
+                          g_string_chunk_insert_const (names->chunk, types->str),
+                          g_string_chunk_insert_const (names->chunk, formats->str) };
 }
 
 static void
 append_tensors (RawHost *self, const char *tensors, guint32 count)
 {
   append_bytes (self->tensor_bytes, tensors, (gsize) count * RAW_TENSOR_SIZE);
-}
-
-static AscendTensors
-peek_tensors (GString **texts)
-{
-  return texts[1]->len > 0 ? (AscendTensors){ texts[0]->str, texts[1]->str, texts[2]->str }
-                           : (AscendTensors){ 0 };
 }
 
 /* Most operators have the tensors of a recent one. */
@@ -63,18 +59,16 @@ name_tensors (RawHost *self, AscendOperatorInfo *info)
   RawTensors *recent =
       &self->recent[ascend_hash_bytes (bytes->str, bytes->len) % G_N_ELEMENTS (self->recent)];
 
-  if (recent->bytes == NULL) {
+  if (recent->bytes == NULL)
     recent->bytes = g_string_new (NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS (recent->texts); i++)
-      recent->texts[i] = g_string_new (NULL);
-  }
   if (recent->bytes->len != bytes->len ||
       memcmp (recent->bytes->str, bytes->str, bytes->len) != 0) {
     append_bytes (start_anew (recent->bytes), bytes->str, bytes->len);
-    format_tensors (self->names, recent);
+    recent->inputs = format_tensors (self->names, bytes, 0);
+    recent->outputs = format_tensors (self->names, bytes, 1);
   }
-  info->inputs = peek_tensors (recent->texts);
-  info->outputs = peek_tensors (recent->texts + 3);
+  info->inputs = recent->inputs;
+  info->outputs = recent->outputs;
 }
 
 static const char *

@@ -145,8 +145,8 @@ has_slices (ProfpipeSegment *segment)
   return events.length > 0 && memchr (events.kinds, PROFPIPE_KIND_SLICE, events.length) != NULL;
 }
 
-static gboolean
-check_room (const AscendReading *reading, const GPtrArray *profiles, GError **error)
+static guint64
+count_events (const GPtrArray *profiles)
 {
   guint64 n_events = 0;
 
@@ -156,11 +156,11 @@ check_room (const AscendReading *reading, const GPtrArray *profiles, GError **er
     for (guint j = 0; profile->obstacle == NULL && j < profile->folders->len; j++)
       n_events += raw_survey_count_events (profile->folders->pdata[j]);
   }
-  return profpipe_context_check_room (reading->context, reading->capture->root, n_events, error);
+  return n_events;
 }
 
 static gboolean
-decode_all (AscendReading *reading, const GPtrArray *profiles, GCancellable *cancellable,
+decode_all (AscendReading *reading, const GPtrArray *profiles, guint64 n_events, GCancellable *cancellable,
             GError **error)
 {
   const RawFolder *host = ((const Profile *) profiles->pdata[0])->folders->pdata[0];
@@ -170,6 +170,7 @@ decode_all (AscendReading *reading, const GPtrArray *profiles, GCancellable *can
   g_autoptr (AscendBuilder) builder =
       ascend_builder_new ((guint32) raw_folder_get_fact (host, "pid", 0), columns);
 
+  ascend_builder_expect (builder, n_events);
   for (guint i = 0; i < profiles->len; i++) {
     const Profile *profile = profiles->pdata[i];
 
@@ -240,6 +241,8 @@ ascend_read_raw (AscendReading *reading, GCancellable *cancellable, GError **err
     return ascend_read_export (reading, cancellable, error);
   if (hindered != NULL && (!can_decode || can_run_msprof (reading)))
     return leave_to_msprof (reading, hindered, cancellable, error);
-  return check_room (reading, profiles, error) &&
-         decode_all (reading, profiles, cancellable, error);
+
+  guint64 n_events = count_events (profiles);
+  return profpipe_context_check_room (reading->context, reading->capture->root, n_events, error) &&
+         decode_all (reading, profiles, n_events, cancellable, error);
 }

@@ -5,9 +5,10 @@
 
 #include <string.h>
 
-#define MOST_RECORDS (G_MAXUINT32 / 4)
 #define PROBED_RECORDS 8
 #define PREFETCHED_BYTES 4096
+#define VISITED_RECORDS 64
+#define STARS_MAGIC 0x6BD3
 
 typedef struct {
   ProfpipeInput *input;
@@ -24,6 +25,8 @@ typedef struct {
   gsize size; /* 0 if it varies */
   int magic_offset;
   guint16 magic;
+  RawVisitFunc visit; /* or NULL */
+  gpointer data;
 } Scanner;
 
 static gint64
@@ -161,7 +164,16 @@ skip_damage (const Scanner *self, const Slice *slice, gsize from)
 static void
 keep (Scanner *self, const char *record)
 {
-  profpipe_storage_append (self->records->items, self->records->length, record);
+  RawRecords *records = self->records;
+
+  if (records->length % VISITED_RECORDS == 0 && self->visit != NULL) {
+    self->visit (self->data, records);
+    records->length = 0;
+  }
+  if (records->length % VISITED_RECORDS == 0)
+    records->items = profpipe_storage_reserve (
+        (gpointer) records->items, (gsize) records->length + VISITED_RECORDS, sizeof record);
+  records->items[records->length++] = record;
 }
 
 /* Returns the offset of what is left at the end, which is less than a record. */
@@ -170,6 +182,8 @@ scan (Scanner *self, const Slice *slice, gsize offset)
 {
   while (offset + MAX (self->size, 4) <= slice->size) {
     __builtin_prefetch (slice->data + MIN (offset + PREFETCHED_BYTES, slice->size));
+    if (self->visit != NULL)
+      __builtin_prefetch (slice->data + MIN (offset + PREFETCHED_BYTES + self->size / 2, slice->size));
     if (!has_magic (self, slice, offset)) {
       gsize next = skip_damage (self, slice, offset);
       if (!(offset == 0 && slice->is_late && next < self->size))
@@ -181,7 +195,7 @@ scan (Scanner *self, const Slice *slice, gsize offset)
     }
 
     gsize size = measure (self, slice, offset);
-    if (size > slice->size - offset || self->records->length >= MOST_RECORDS)
+    if (size > slice->size - offset || self->records->length >= RAW_MOST_RECORDS)
       break;
     keep (self, slice->data + offset);
     offset += size;
@@ -269,11 +283,11 @@ RawRecords
 raw_folder_load (RawFolder *self, const char *kind, gsize size, RawMagic magic)
 {
   const guint16 values[] = { [RAW_MAGIC_HOST] = 0x5A5A,
-                             [RAW_MAGIC_STARS] = 0x6BD3,
-                             [RAW_MAGIC_HWTS] = 0x6BD3,
+                             [RAW_MAGIC_STARS] = STARS_MAGIC,
+                             [RAW_MAGIC_HWTS] = STARS_MAGIC,
                              [RAW_MAGIC_SIZE] = (guint16) size };
   RawRecords records = { 0 };
-  Scanner scanner = { self, &records, size, magic == RAW_MAGIC_HOST ? 0 : 2, values[magic] };
+  Scanner scanner = { self, &records, size, magic == RAW_MAGIC_HOST ? 0 : 2, .magic = values[magic] };
 
   if (magic == RAW_MAGIC_NONE)
     scanner.magic_offset = -1;
@@ -282,6 +296,15 @@ raw_folder_load (RawFolder *self, const char *kind, gsize size, RawMagic magic)
   records.n_lasting = records.length;
   load_series (scanner, self->device < 0 ? "aging\\." : "", kind, magic >= RAW_MAGIC_HWTS);
   return records;
+}
+
+void
+raw_folder_visit (RawFolder *self, const char *kind, gsize size, RawVisitFunc visit, gpointer data)
+{
+  g_auto (RawRecords) records = { 0 };
+
+  load_series ((Scanner){ self, &records, size, 2, STARS_MAGIC, visit, data }, "", kind, FALSE);
+  visit (data, &records);
 }
 
 static void

@@ -3,7 +3,9 @@
 #include "device.h"
 
 #define LOG_SIZE 64
-#define READING_SIZE 128
+#define READING_VALUES 48
+#define READING_START(record) U64 (record, 112)
+#define READING_END(record) U64 (record, 120)
 
 #define FUNCTION(record) (U16 (record, 0) & 0x3f)
 #define ENTRY_TYPE(record) (U16 (record, 0) >> 10)
@@ -56,34 +58,40 @@ is_no_task (guint function)
   return (function >= 22 && function <= 29) || function == 36 || function == 37;
 }
 
-static void
-load_logs (RawDevice *self)
-{
-  g_auto (RawRecords) records =
-      raw_folder_load (self->folder, "stars_soc.data", LOG_SIZE, RAW_MAGIC_STARS);
-  gsize n_unknown = 0;
+typedef struct {
+  RawDevice *device;
+  gsize n_unknown;
+  gboolean is_unsorted;
+  guint64 blocks_end; /* the latest among those of the last reading */
+} Load;
 
-  self->logs = profpipe_storage_new (RawLog, records.length);
-  for (guint32 i = 0; i < records.length; i++) {
-    const char *record = raw_records_get_next (&records, i, 0);
+static void
+take_logs (gpointer data, const RawRecords *records)
+{
+  Load *load = data;
+  RawDevice *self = load->device;
+
+  self->logs = profpipe_storage_reserve (self->logs, (gsize) self->n_logs + records->length,
+                                         sizeof (RawLog));
+  for (guint32 i = 0; i < records->length && self->n_logs < RAW_MOST_RECORDS; i++) {
+    const char *record = records->items[i];
     guint function = FUNCTION (record);
     gboolean is_subtask = function == SUBTASK_START || function == SUBTASK_END;
-    RawLog log = { .stamp = U64 (record, 8),
-                   .context = is_subtask ? U16 (record, 18) : PROFPIPE_NONE,
-                   .stream = U16 (record, 4),
-                   .task = U16 (record, 6),
-                   .type = is_subtask ? U8 (record, 16) : ENTRY_TYPE (record),
-                   .is_end = function & 1 };
+    RawLog *log = &self->logs[self->n_logs];
 
     if (!is_subtask && function != TASK_START && function != TASK_END) {
-      n_unknown += !is_no_task (function);
+      load->n_unknown += !is_no_task (function);
       continue;
     }
-    raw_stars_decode_ids (self, is_subtask ? 0 : log.type, &log.stream, &log.task);
-    self->logs[self->n_logs++] = log;
+    *log = (RawLog){ .stamp = U64 (record, 8),
+                     .context = is_subtask ? U16 (record, 18) : PROFPIPE_NONE,
+                     .stream = U16 (record, 4),
+                     .task = U16 (record, 6),
+                     .type = is_subtask ? U8 (record, 16) : ENTRY_TYPE (record),
+                     .is_end = function & 1 };
+    raw_stars_decode_ids (self, is_subtask ? 0 : log->type, &log->stream, &log->task);
+    self->n_logs++;
   }
-  raw_folder_report_faults (self->folder, "stars_soc", n_unknown,
-                            "have a function that this version does not know, and may be tasks");
 }
 
 static RawCore
@@ -110,44 +118,70 @@ sort_readings (RawDevice *self)
   raw_sort_items ((gpointer) self->readings, self->n_readings, sizeof (RawReading), keys);
 }
 
-static void
-load_readings (RawDevice *self)
+/* Two runs of the same ids do not overlap. So a block that does overlap those before it is of the
+ * same run, and their sum needs only one reading. */
+static inline gboolean
+extend_blocks (Load *load, const char *record)
 {
-  g_auto (RawRecords) records =
-      raw_folder_load (self->folder, "ffts_profile.data", READING_SIZE, RAW_MAGIC_STARS);
-  gboolean is_sorted = TRUE;
-  gint64 latest = 0;
+  RawDevice *self = load->device;
+  RawReading *last = self->n_readings > 0 ? &self->readings[self->n_readings - 1] : NULL;
 
-  self->readings = profpipe_storage_new (RawReading, records.length);
-  for (guint32 i = 0; i < records.length; i++) {
-    const char *record = raw_records_get_next (&records, i, 120);
+  if (last == NULL || last->n_blocks == 0 || last->n_blocks == G_MAXUINT16 ||
+      record != last->values - READING_VALUES + (gsize) last->n_blocks * RAW_READING_SIZE)
+    return FALSE;
+
+  const char *before = record - RAW_READING_SIZE;
+  if (U32 (record, 4) != U32 (before, 4) || U16 (record, 18) != U16 (before, 18) ||
+      (U8 (record, 20) & 1) != last->core || READING_START (record) == 0 ||
+      READING_START (record) >= load->blocks_end || READING_END (record) <= READING_START (before))
+    return FALSE;
+  last->n_blocks++;
+  load->blocks_end = MAX (load->blocks_end, READING_END (record));
+  return TRUE;
+}
+
+static void
+take_readings (gpointer data, const RawRecords *records)
+{
+  Load *load = data;
+  RawDevice *self = load->device;
+
+  self->readings = profpipe_storage_reserve (
+      self->readings, (gsize) self->n_readings + records->length, sizeof (RawReading));
+  for (guint32 i = 0; i < records->length && self->n_readings < RAW_MOST_RECORDS; i++) {
+    const char *record = records->items[i];
+    gboolean is_block = FUNCTION (record) == BLOCK_READING && self->chip == RAW_CHIP_910B;
+
+    if (is_block ? extend_blocks (load, record) : FUNCTION (record) != TASK_READING)
+      continue;
+
     guint ffts_type = U8 (record, 21) >> 5;
-    gboolean is_block = FUNCTION (record) == BLOCK_READING;
-    RawReading reading = {
-      .values = record + 48,
+    RawReading *reading = &self->readings[self->n_readings++];
+    *reading = (RawReading){
+      .values = record + READING_VALUES,
       .cycles = U64 (record, 32),
-      .stamp = self->chip == RAW_CHIP_910B ? U64 (record, 120) : 0,
+      .stamp = self->chip == RAW_CHIP_910B ? READING_END (record) : 0,
       .context = is_block || ffts_type == FFTS_BY_SUBTASK ? U16 (record, 18) : PROFPIPE_NONE,
       .stream = U16 (record, 4),
       .task = U16 (record, 6),
       .core = find_core (self, record, ffts_type),
-      .is_block = (guint8) is_block,
+      .n_blocks = (guint16) is_block,
     };
-
-    raw_stars_decode_ids (self, 0, &reading.stream, &reading.task);
-    if (FUNCTION (record) == TASK_READING || (is_block && self->chip == RAW_CHIP_910B))
-      self->readings[self->n_readings++] = reading;
-    is_sorted = is_sorted && (i == 0 || latest <= (gint64) reading.stamp);
-    latest = (gint64) reading.stamp;
+    raw_stars_decode_ids (self, 0, &reading->stream, &reading->task);
+    load->blocks_end = reading->stamp;
+    load->is_unsorted |= self->n_readings > 1 && (gint64) reading[-1].stamp > (gint64) reading->stamp;
   }
-  raw_records_clear (&records);
-  if (!is_sorted)
-    sort_readings (self);
 }
 
 void
 raw_stars_load (RawDevice *self)
 {
-  load_logs (self);
-  load_readings (self);
+  Load load = { .device = self };
+
+  raw_folder_visit (self->folder, "stars_soc.data", LOG_SIZE, take_logs, &load);
+  raw_folder_report_faults (self->folder, "stars_soc", load.n_unknown,
+                            "have a function that this version does not know, and may be tasks");
+  raw_folder_visit (self->folder, "ffts_profile.data", RAW_READING_SIZE, take_readings, &load);
+  if (load.is_unsorted)
+    sort_readings (self);
 }

@@ -68,7 +68,7 @@ list_copies (const RawDevice *self)
 }
 
 static void
-add_task (RawDevice *self, RawRun *run, RawCounters *counters, const Copy *copies)
+add_task (RawDevice *self, RawRun *run, RawCounters *counters, const Copy *copies, AscendMemo *memo)
 {
   RawHost *host = self->host;
   const RawTrack *track = run->track != PROFPIPE_NONE ? &self->tracks.items[run->track] : NULL;
@@ -90,6 +90,7 @@ add_task (RawDevice *self, RawRun *run, RawCounters *counters, const Copy *copie
     .connection = launch != PROFPIPE_NONE ? (gint64) launch : -1,
     .start = run->start,
     .end = run->end,
+    .memo = memo,
   };
 
   if (track != NULL && TRACK_KERNEL (track->record) != 0)
@@ -117,9 +118,10 @@ raw_device_add_tasks (RawDevice *self, const char *const *columns)
 {
   g_autoptr (RawCounters) counters = raw_counters_new (self, columns);
   profpipe_autostorage Copy *copies = list_copies (self);
+  g_auto (AscendMemo) memo = { 0 };
 
   /* What ended before the recording's start is of its warm-up. */
   for (RawRun *run = self->runs; run < self->runs + self->n_runs; run++)
     if (!run->is_wrapper && run->end >= self->folder->begin)
-      add_task (self, run, counters, copies);
+      add_task (self, run, counters, copies, &memo);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The tables of msprof that the frameworks hand on as they are. */
+#include "append.h"
 #include "capture/layers.h"
 #include "device/tasks.h"
 #include "export/headers.h"
@@ -118,8 +119,8 @@ format_runs (GString *out, gsize first, gsize end, gpointer data)
     profpipe_append_integer (g_string_append_c (out, ','), run->id);
     profpipe_append_microseconds (g_string_append_c (out, ','), duration);
     profpipe_append_microseconds (g_string_append_c (out, ','), start);
-    profpipe_append_microseconds (g_string_append (out, "\t,"), start + duration);
-    g_string_append (out, "\t\r\n");
+    profpipe_append_microseconds (APPEND_LITERAL (out, "\t,"), start + duration);
+    APPEND_LITERAL (out, "\t\r\n");
   }
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-#include "device/tasks.h"
+#include "append.h"
+#include "device/summary.h"
 #include "export/headers.h"
 #include "report.h"
 
@@ -24,6 +25,7 @@ typedef struct {
 
   ProfpipeSegment *device;
   const AscendOperator *operators;
+  const AscendSummary *summary; /* NULL unless it can write the rows */
   ProfpipeSteps *steps;
 } Report;
 
@@ -120,6 +122,10 @@ choose_shape (Report *report)
       report->name_place = report->columns->len;
     g_array_append_val (report->columns, column);
   }
+  if (report->columns->len + g_array_index (report->columns, int, 0) <
+          g_strv_length ((char **) headers) ||
+      g_array_index (report->columns, int, 0) > 1)
+    report->summary = NULL;
   report->names_launches = is_mindspore;
   if (is_mindspore && ascend_capture_has_schedule (capture, has_steps) &&
       (has_steps || capture->version < MINDSPORE_2_6))
@@ -157,33 +163,49 @@ append_step (const Report *report, GString *out, gint64 start)
     profpipe_append_integer (out, profpipe_steps_get (report->steps, step, NULL, NULL, NULL, NULL));
 }
 
+/* Returns NULL if the operator keeps its name. */
+static const GString *
+name_by_launch (const Report *report, GString *room, guint32 row)
+{
+  const AscendOperator *described = &report->operators[row];
+  ProfpipeSegment *host = NULL;
+  guint32 launch = report->names_launches && described->event != PROFPIPE_NONE
+                       ? profpipe_timeline_find_source (report->timeline, PROFPIPE_LINK_OPERATOR,
+                                                        report->device, described->event, &host, NULL)
+                       : PROFPIPE_NONE;
+
+  if (launch == PROFPIPE_NONE)
+    return NULL;
+
+  const char *names[] = {
+    profpipe_segment_get_string (host, profpipe_segment_peek_columns (host)->names[launch]),
+    described->kernel->name
+  };
+  APPEND_LITERAL (append_bytes (start_anew (room), names[0], strlen (names[0])), "/");
+  return append_bytes (room, names[1], strlen (names[1]));
+}
+
 static void
-append_cells (const Report *report, GString *out, GString *scratch, ProfpipeCursor *cursor,
-              guint32 task)
+append_cells (const Report *report, GString *out, ProfpipeCursor *cursor, guint32 row,
+              const GString *name)
 {
   const int *columns = &g_array_index (report->columns, int, 0);
   guint after = report->name_place + 1;
-  ProfpipeSegment *host = NULL;
-  guint32 launch = report->names_launches && task != PROFPIPE_NONE
-                       ? profpipe_timeline_find_source (report->timeline, PROFPIPE_LINK_OPERATOR,
-                                                        report->device, task, &host, NULL)
-                       : PROFPIPE_NONE;
 
-  if (launch == PROFPIPE_NONE) {
+  if (report->summary != NULL &&
+      ascend_summary_append_csv (report->summary, out, row, columns[0] == 0, name))
+    return;
+  profpipe_cursor_seek (cursor, row);
+  if (name == NULL) {
     profpipe_cursor_append_csv (cursor, out, columns, report->columns->len);
     return;
   }
-
-  const guint32 *names = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_NAME);
-  g_string_assign (scratch, profpipe_segment_get_string (host, names[launch]));
-  g_string_append (g_string_append_c (scratch, '/'),
-                   profpipe_cursor_get_text (cursor, report->known.name));
   profpipe_cursor_append_csv (cursor, out, columns, report->name_place);
   if (report->name_place > 0)
-    g_string_append_c (out, ',');
-  profpipe_append_csv_cell (out, scratch->str, (gssize) scratch->len);
+    APPEND_LITERAL (out, ",");
+  profpipe_append_csv_cell (out, name->str, (gssize) name->len);
   if (after < report->columns->len)
-    g_string_append_c (out, ',');
+    APPEND_LITERAL (out, ",");
   profpipe_cursor_append_csv (cursor, out, columns + after, report->columns->len - after);
 }
 
@@ -195,7 +217,7 @@ format_rows (GString *out, gsize first, gsize end, gpointer data)
   g_autoptr (GString) scratch = g_string_new (NULL);
   const gint64 *starts = profpipe_segment_peek_column (report->device, PROFPIPE_COLUMN_START);
 
-  for (gsize row = first; row < end && profpipe_cursor_seek (cursor, row); row++) {
+  for (gsize row = first; row < end; row++) {
     const AscendOperator *described = &report->operators[row];
     guint32 task = described->event;
 
@@ -203,10 +225,10 @@ format_rows (GString *out, gsize first, gsize end, gpointer data)
       /* The table's own start can be off by enough to cross the edge of a step. */
       if (described->has_start)
         append_step (report, out, task != PROFPIPE_NONE ? starts[task] : described->start);
-      g_string_append_c (out, ',');
+      APPEND_LITERAL (out, ",");
     }
-    append_cells (report, out, scratch, cursor, task);
-    g_string_append_len (out, "\r\n", 2);
+    append_cells (report, out, cursor, row, name_by_launch (report, scratch, row));
+    APPEND_LITERAL (out, "\r\n");
   }
 }
 
@@ -251,6 +273,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                     columns,
                     .device = tasks->segment,
                     .operators = tasks->operators,
+.summary = tasks->summary,
                     .steps = profpipe_timeline_get_source_steps (timeline) };
   choose_shape (&report);
   write_header (&report, output);
