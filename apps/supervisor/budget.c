@@ -13,6 +13,7 @@
 
 #define TIGHT_LIMIT ((guint64) 1 << 30)
 #define LARGEST_HEAP_BLOCK (1 << 20)
+#define HEAP_STEP (16 << 20)
 #define TIGHT_STACK ((gsize) 1 << 20)
 
 guint64
@@ -62,6 +63,9 @@ app_budget_apply (guint64 memory, guint jobs)
   memory = MIN (memory, limit / 4 * 3);
   /* Left to itself, glibc keeps up to 64 MiB of freed memory for each thread. */
   mallopt (M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+  /* A thread's heap would otherwise grow by a system call for each page. */
+  if (limit == G_MAXUINT64 && memory >= TIGHT_LIMIT)
+    mallopt (M_TOP_PAD, HEAP_STEP);
   profpipe_storage_set_budget (memory);
 
   guint64 most = MAX (memory / MEMORY_PER_JOB, 1);

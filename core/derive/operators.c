@@ -10,12 +10,18 @@ ProfpipeEvent
 profpipe_timeline_follow (ProfpipeTimeline *self, ProfpipeLinkKind kind, ProfpipeEvent target,
                           gint64 *time)
 {
-  g_return_val_if_fail (profpipe_event_exists (target), target);
+  g_return_val_if_fail (self != NULL && profpipe_event_exists (target) &&
+                            target.row < target.columns->segment->n_events,
+                        (ProfpipeEvent){ 0 });
 
   ProfpipeSegment *from = NULL;
-  guint32 row =
-      profpipe_timeline_find_source (self, kind, target.columns->segment, target.row, &from, time);
-  return (ProfpipeEvent){ from != NULL ? &from->columns : NULL, row };
+  const ProfpipeLink *link =
+      profpipe_timeline_find_link (self, kind, target.columns->segment, target.row, &from);
+  if (link == NULL)
+    return (ProfpipeEvent){ NULL, PROFPIPE_NONE };
+  if (time != NULL)
+    *time = link->time;
+  return (ProfpipeEvent){ &from->columns, link->source };
 }
 
 ProfpipeEvent

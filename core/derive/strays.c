@@ -289,15 +289,11 @@ mark_all (ProfpipeTimeline *self)
   profpipe_timeline_acquit (self);
 }
 
-const guint8 *
-profpipe_timeline_peek_strays (ProfpipeTimeline *self, guint part)
+void
+profpipe_timeline_find_strays (ProfpipeTimeline *self)
 {
-  if (g_once_init_enter (&self->has_strays)) {
-    if (!profpipe_timeline_is_acquitted (self))
-      mark_all (self);
-    g_once_init_leave (&self->has_strays, 1);
-  }
-  return self->parts[part].strays;
+  if (!profpipe_timeline_is_acquitted (self))
+    mark_all (self);
 }
 
 ProfpipeStray

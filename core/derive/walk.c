@@ -22,6 +22,8 @@ struct _ProfpipeWalk {
 static inline guint32
 find_role (const ProfpipeSegment *segment, guint32 roles, guint32 row)
 {
+  if (row < segment->n_events && (roles & PROFPIPE_ROLE_BIT (segment->roles[row])) != 0)
+    return row;
   if (row < segment->n_events && roles != 0 && (roles & (roles - 1)) == 0) {
     const guint8 *found =
         memchr (segment->roles + row, __builtin_ctz (roles), segment->n_events - row);

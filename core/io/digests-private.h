@@ -43,6 +43,10 @@ void profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size)
 
 /* These are thread-safe. */
 const char *profpipe_digest_get_record (const ProfpipeDigest *digest);
+/* Room for the segment's own use, which all digests of one pattern share. It is zeros at first. */
+const char **profpipe_digest_obtain_notes (const ProfpipeDigest *digest, gsize n_notes);
+/* Whether the argument is one of the digest's own numbers. */
+gboolean profpipe_digest_has_number (const ProfpipeDigest *digest, const char *key);
 /* FALSE if the argument is surely absent, empty or no string. */
 gboolean profpipe_digest_may_hold_text (const ProfpipeDigest *digest, const char *key);
 const char *profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key,

@@ -16,6 +16,7 @@ struct ProfpipePattern {
   const char *text;
   guint64 key_marks;  /* most questions are for keys that it lacks */
   guint64 text_marks; /* of the keys whose values are strings, and not empty */
+  const char **notes;
   guint32 n_members;
   gboolean has_escapes; /* in some key */
   Member members[];
@@ -42,8 +43,10 @@ profpipe_digests_finalize (GObject *object)
 {
   ProfpipeDigests *self = PROFPIPE_DIGESTS (object);
 
-  for (gsize i = 0; i < self->n_patterns; i++)
+  for (gsize i = 0; i < self->n_patterns; i++) {
+    profpipe_storage_free ((gpointer) self->patterns[i]->notes);
     profpipe_storage_free (self->patterns[i]);
+  }
   profpipe_storage_free ((gpointer) self->patterns);
   profpipe_strings_unref (self->texts);
   profpipe_arena_clear (&self->digests);
@@ -166,14 +169,16 @@ has_key (const ProfpipePattern *pattern, const Member *member, const char *key, 
   return strcmp (text, key) == 0;
 }
 
-static const char *
+static inline const char *
 find_number (const char *numbers, guint32 place, gsize *length)
 {
-  while (place > 0)
-    place -= *numbers++ == ',';
-  for (*length = 0; numbers[*length] != ',';)
-    ++*length;
-  return numbers;
+  for (const char *end = numbers;; numbers = ++end, place--) {
+    while (*end != ',')
+      end++;
+    *length = (gsize) (end - numbers);
+    if (place == 0)
+      return numbers;
+  }
 }
 
 gboolean
@@ -183,22 +188,45 @@ profpipe_digest_may_hold_text (const ProfpipeDigest *digest, const char *key)
          (digest->pattern->text_marks & profpipe_mark_key (key, strlen (key))) != 0;
 }
 
+static inline const Member *
+find_member (const ProfpipePattern *pattern, const char *key)
+{
+  gsize key_length = strlen (key);
+  gboolean may_have =
+      pattern->has_escapes || (pattern->key_marks & profpipe_mark_key (key, key_length));
+
+  for (guint32 i = 0; may_have && i < pattern->n_members; i++)
+    if (has_key (pattern, &pattern->members[i], key, key_length))
+      return &pattern->members[i];
+  return NULL;
+}
+
 const char *
 profpipe_digest_find_argument (const ProfpipeDigest *digest, const char *key, gsize *length)
 {
-  const ProfpipePattern *pattern = digest->pattern;
-  gsize key_length = strlen (key);
-  gboolean may_have = pattern->has_escapes || (pattern->key_marks & profpipe_mark_key (key, key_length));
+  const Member *member = find_member (digest->pattern, key);
 
-  for (guint32 i = 0; may_have && i < pattern->n_members; i++) {
-    const Member *member = &pattern->members[i];
+  *length = member != NULL ? member->value_length : 0;
+  if (member == NULL)
+    return NULL;
+  return *length > 0 ? digest->pattern->text + member->value
+                     : find_number (digest->numbers, member->value, length);
+}
 
-    if (!has_key (pattern, member, key, key_length))
-      continue;
-    *length = member->value_length;
-    return *length > 0 ? pattern->text + member->value
-                       : find_number (digest->numbers, member->value, length);
-  }
-  *length = 0;
-  return NULL;
+gboolean
+profpipe_digest_has_number (const ProfpipeDigest *digest, const char *key)
+{
+  const Member *member = find_member (digest->pattern, key);
+
+  return member != NULL && member->value_length == 0;
+}
+
+const char **
+profpipe_digest_obtain_notes (const ProfpipeDigest *digest, gsize n_notes)
+{
+  ProfpipePattern *pattern = (ProfpipePattern *) digest->pattern;
+
+  if (g_once_init_enter (&pattern->notes))
+    g_once_init_leave (&pattern->notes, profpipe_storage_new (const char *, n_notes));
+  return pattern->notes;
 }

@@ -197,66 +197,76 @@ count_places (guint64 value)
   return guess + ((value | 1) >= powers[guess] ? 1 : 0);
 }
 
-/* The eight digits of a value as bytes from 0 to 9, with the first digit lowest. The value splits
- * three times: into fours, pairs and digits. */
-PROFPIPE_INLINE guint64
-spread_digits (guint32 value)
-{
-  guint64 fours = value / 10000 | (guint64) (value % 10000) << 32;
-  guint64 hundreds = (fours * 10486 >> 20) & 0x0000007f0000007fULL;
-  guint64 pairs = hundreds | (fours - hundreds * 100) << 16;
-  guint64 tens = (pairs * 103 >> 10) & 0x000f000f000f000fULL;
+#define TEN(a, b)                                                                                  \
+  a b "0", a b "1", a b "2", a b "3", a b "4", a b "5", a b "6", a b "7", a b "8", a b "9"
+#define HUNDRED(a)                                                                                 \
+  TEN (a, "0"), TEN (a, "1"), TEN (a, "2"), TEN (a, "3"), TEN (a, "4"), TEN (a, "5"),              \
+      TEN (a, "6"), TEN (a, "7"), TEN (a, "8"), TEN (a, "9")
 
-  return tens | (pairs - tens * 10) << 8;
-}
+static const char triples[1000][4] = {
+  HUNDRED ("0"), HUNDRED ("1"), HUNDRED ("2"), HUNDRED ("3"), HUNDRED ("4"),
+  HUNDRED ("5"), HUNDRED ("6"), HUNDRED ("7"), HUNDRED ("8"), HUNDRED ("9"),
+};
 
-/* Writes eight bytes, and returns the end of the digits among them. */
+/* These write up to four bytes past the end that they return. */
 PROFPIPE_INLINE char *
-write_spread (char *to, guint64 digits, guint n_skipped)
+write_triple (char *to, guint32 value)
 {
-  guint64 text = GUINT64_TO_LE ((digits | 0x3030303030303030ULL) >> 8 * n_skipped);
-
-  return (char *) mempcpy (to, &text, sizeof text) - n_skipped;
+  return (char *) memcpy (to, triples[value], 4) + 3;
 }
 
+PROFPIPE_INLINE char *
+write_leading_triple (char *to, guint32 value)
+{
+  guint n_zeros = (value < 100) + (value < 10);
+  guint32 text = GUINT32_TO_LE ((guint32) profpipe_read_le (triples[value], 4) >> 8 * n_zeros);
+
+  return (char *) memcpy (to, &text, sizeof text) + 3 - n_zeros;
+}
+
+PROFPIPE_INLINE char *
+write_nine (char *to, guint32 value)
+{
+  return write_triple (write_triple (write_triple (to, value / 1000000), value / 1000 % 1000),
+                       value % 1000);
+}
+
+/* For up to nine digits. */
 PROFPIPE_INLINE char *
 write_leading (char *to, guint32 value)
 {
-  guint64 digits = spread_digits (value);
-
-  return write_spread (to, digits, (guint) __builtin_ctzll (digits | 1ULL << 56) / 8);
+  if (value < 1000)
+    return write_leading_triple (to, value);
+  if (value < 1000000)
+    to = write_leading_triple (to, value / 1000);
+  else
+    to = write_triple (write_leading_triple (to, value / 1000000), value / 1000 % 1000);
+  return write_triple (to, value % 1000);
 }
 
 PROFPIPE_INLINE char *
 write_whole (char *to, guint64 value)
 {
-  if (value < powers[8])
+  if (value < powers[9])
     return write_leading (to, value);
 
-  guint64 upper = value / powers[8];
-  if (upper < powers[8])
+  guint64 upper = value / powers[9];
+  if (upper < powers[9])
     to = write_leading (to, upper);
   else
-    to = write_spread (write_leading (to, upper / powers[8]), spread_digits (upper % powers[8]), 0);
-  return write_spread (to, spread_digits (value % powers[8]), 0);
+    to = write_nine (write_leading_triple (to, upper / powers[9]), upper % powers[9]);
+  return write_nine (to, value % powers[9]);
 }
 
 /* Writes exactly `places` digits, with zeros in front where needed. */
 PROFPIPE_INLINE char *
 write_fraction (char *to, guint64 value, guint places)
 {
-  if (places == 3) {
-    to[0] = (char) ('0' + (guint32) value / 100);
-    to[1] = (char) ('0' + (guint32) value / 10 % 10);
-    to[2] = (char) ('0' + (guint32) value % 10);
-    return to + 3;
-  }
-  for (guint part = 0; places > 0; places -= part) {
-    part = (places - 1) % 8 + 1;
-    to = write_spread (to, spread_digits (value / powers[places - part]), 8 - part);
-    value %= powers[places - part];
-  }
-  return to;
+  if (places == 3)
+    return write_triple (to, value);
+  for (guint place = places; place-- > 0; value /= 10)
+    to[place] = (char) ('0' + value % 10);
+  return to + places;
 }
 
 PROFPIPE_INLINE void

@@ -17,6 +17,8 @@ typedef struct {
   ProfpipeTimeline *timeline;
   GHashTable *by_place, *drivers;
   ProfpipeDevice *device;        /* of the last work */
+  ProfpipeEvent last_work;
+  const guint8 *strays; /* of its segment */
   ProfpipeEvent last_sources[2]; /* its launch and its operator, which mostly keep their threads */
 } Sorter;
 
@@ -48,8 +50,14 @@ profpipe_devices_init (ProfpipeDevices *self)
 static void
 turn_to_device (Sorter *sorter, ProfpipeEvent work)
 {
-  const ProfpipePlace *place = profpipe_timeline_place_of (sorter->timeline, work);
+  if (work.columns == sorter->last_work.columns &&
+      profpipe_event_get_track (work) == profpipe_event_get_track (sorter->last_work))
+    return;
 
+  const ProfpipePlace *place = profpipe_timeline_place_of (sorter->timeline, work);
+  sorter->last_work = work;
+  sorter->strays = profpipe_timeline_peek_strays (
+      sorter->timeline, profpipe_timeline_find_part (sorter->timeline, work.columns->segment));
   if (sorter->device != NULL && sorter->device->place->device == place->device)
     return;
   memset (sorter->last_sources, 0, sizeof sorter->last_sources);
@@ -97,8 +105,7 @@ add_work (Sorter *sorter, ProfpipeEvent work)
   turn_to_device (sorter, work);
 
   ProfpipeDevice *device = sorter->device;
-  ProfpipeStray stray =
-      profpipe_timeline_get_stray (sorter->timeline, profpipe_event_get_segment (work), work.row);
+  ProfpipeStray stray = sorter->strays != NULL ? sorter->strays[work.row] : PROFPIPE_STRAY_NONE;
   gboolean launched = note_driver (sorter, PROFPIPE_LINK_LAUNCH, work);
   gint64 time = profpipe_event_get_start (work);
 

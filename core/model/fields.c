@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The neutral texts of events, and the facts of devices. */
-#include "model/segment-private.h"
+#include "io/digests-private.h"
+#include "model/segment-forms-private.h"
 
 static const char *const fact_names[] = { "name", "units", "clock", "memory", "architecture" };
 
@@ -29,6 +30,41 @@ profpipe_segment_set_text_reader (ProfpipeSegment *self, ProfpipeTextReader read
   g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen);
 
   self->text_reader = reader;
+}
+
+void
+profpipe_segment_tie_text (ProfpipeSegment *self, ProfpipeField field, const char *key)
+{
+  g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen && holds_text (field));
+
+  self->tied_keys[field] = key;
+}
+
+static gboolean
+search_stacks (ProfpipeSegment *self)
+{
+  const char *key = self->tied_keys[PROFPIPE_FIELD_CALL_STACK];
+  gsize length = 0;
+
+  if (self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader == NULL || key == NULL)
+    return self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader != NULL;
+  for (guint32 row = 0; row < self->n_events; row++)
+    if (self->kinds[row] == PROFPIPE_KIND_SLICE && profpipe_segment_device_of (self, row) < 0 &&
+        profpipe_segment_find_rare_text (self, row, key, &length) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+profpipe_segment_may_have_stacks (ProfpipeSegment *self)
+{
+  g_return_val_if_fail (PROFPIPE_IS_SEGMENT (self), FALSE);
+
+  if (!self->frozen)
+    return search_stacks (self);
+  if (g_once_init_enter (&self->stacks_answer))
+    g_once_init_leave (&self->stacks_answer, 1 + search_stacks (self));
+  return self->stacks_answer == 2;
 }
 
 static void
@@ -73,6 +109,29 @@ read_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
   return kept;
 }
 
+/* Thousands of operators in a gzipped trace share one pattern of arguments. */
+static const char *
+recall_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
+{
+  static const char none[] = "";
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+
+  /* The pattern outlasts a subset, and with it the subset's texts. */
+  if (!text.is_digest || profpipe_text_is_form (text) || self->tied_keys[field] == NULL ||
+      self->roles[row] != PROFPIPE_ROLE_OPERATOR || self->parent != NULL || !self->frozen)
+    return read_text (self, row, field);
+
+  const ProfpipeDigest *digest = (const ProfpipeDigest *) text.data;
+  const char **note = &profpipe_digest_obtain_notes (digest, PROFPIPE_N_FIELDS)[field];
+  const char *known = g_atomic_pointer_get (note);
+  if (known != NULL)
+    return known != none ? known : NULL;
+  known = read_text (self, row, field);
+  if (!profpipe_digest_has_number (digest, self->tied_keys[field]))
+    g_atomic_pointer_set (note, known != NULL ? known : none);
+  return known;
+}
+
 const char *
 profpipe_segment_get_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
 {
@@ -80,7 +139,7 @@ profpipe_segment_get_text (ProfpipeSegment *self, guint32 row, ProfpipeField fie
 
   gint64 id = 0;
   if (!profpipe_segment_get_field (self, row, field, &id))
-    return self->text_reader != NULL ? read_text (self, row, field) : NULL;
+    return self->text_reader != NULL ? recall_text (self, row, field) : NULL;
   return id > 0 && id < profpipe_strings_get_length (self->strings)
              ? profpipe_strings_get (self->strings, (guint32) id, NULL)
              : NULL;

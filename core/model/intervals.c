@@ -2,6 +2,7 @@
 #include <profpipe/profpipe.h>
 
 #include "model/search-private.h"
+#include "model/storage-private.h"
 
 struct _ProfpipeIntervals {
   GObject parent_instance;
@@ -51,7 +52,8 @@ profpipe_intervals_add (ProfpipeIntervals *self, gint64 start, gint64 end)
   end = MIN (end, PROFPIPE_TIME_LIMIT);
   if (start >= end)
     return;
-  g_clear_pointer (&self->lengths_before, profpipe_storage_free);
+  if (G_UNLIKELY (self->lengths_before != NULL))
+    g_clear_pointer (&self->lengths_before, profpipe_storage_free);
 
   if (self->n_bounds > 0) {
     gint64 *last = self->bounds + self->n_bounds - 2;
@@ -98,12 +100,24 @@ profpipe_intervals_get_bounds (ProfpipeIntervals *self, gsize *n_bounds)
   return self->bounds;
 }
 
-static gboolean
-is_in_result (ProfpipeSetOperation operation, gboolean in_first, gboolean in_second)
+/* A moment is inside a set when an odd number of its bounds have passed. `truths` has a bit for
+ * each pair of such answers: the first set's counts 1, and the second's 2. */
+static gsize
+merge_bounds (const ProfpipeIntervals *first, const ProfpipeIntervals *second, guint truths,
+              gint64 *bounds)
 {
-  if (operation == PROFPIPE_SET_UNION)
-    return in_first || in_second;
-  return in_first && (operation == PROFPIPE_SET_INTERSECTION ? in_second : !in_second);
+  gsize length = 0;
+
+  for (gsize i = 0, j = 0; i < first->n_bounds || j < second->n_bounds;) {
+    gint64 mine = i < first->n_bounds ? first->bounds[i] : G_MAXINT64;
+    gint64 theirs = j < second->n_bounds ? second->bounds[j] : G_MAXINT64;
+
+    bounds[length] = MIN (mine, theirs);
+    i += mine <= theirs;
+    j += theirs <= mine;
+    length += (length ^ truths >> (i % 2 + j % 2 * 2)) % 2;
+  }
+  return length;
 }
 
 ProfpipeIntervals *
@@ -113,21 +127,18 @@ profpipe_intervals_combine (ProfpipeIntervals *self, ProfpipeSetOperation operat
   g_return_val_if_fail (PROFPIPE_IS_INTERVALS (self) && PROFPIPE_IS_INTERVALS (other), NULL);
 
   ProfpipeIntervals *result = profpipe_intervals_new ();
-  gint64 previous = 0;
+  guint truths = operation == PROFPIPE_SET_UNION          ? 0xe
+                 : operation == PROFPIPE_SET_INTERSECTION ? 0x8
+                                                          : 0x2;
 
   normalise (self);
   normalise (other);
-  /* A moment is inside a set when an odd number of its bounds have passed. */
-  for (gsize i = 0, j = 0;
-       i < self->n_bounds || (j < other->n_bounds && operation == PROFPIPE_SET_UNION);) {
-    gint64 mine = i < self->n_bounds ? self->bounds[i] : G_MAXINT64;
-    gint64 theirs = j < other->n_bounds ? other->bounds[j] : G_MAXINT64;
-    if (is_in_result (operation, i % 2 == 1, j % 2 == 1))
-      profpipe_intervals_add (result, previous, MIN (mine, theirs));
-    previous = MIN (mine, theirs);
-    i += mine == previous;
-    j += theirs == previous;
-  }
+  if (self->n_bounds == 0 && operation != PROFPIPE_SET_UNION)
+    return result;
+  result->bounds =
+      profpipe_storage_reserve (NULL, self->n_bounds + other->n_bounds + 1, sizeof (gint64));
+  result->n_bounds = result->capacity = merge_bounds (self, other, truths, result->bounds);
+  profpipe_storage_trim (result->bounds, result->n_bounds, sizeof (gint64));
   return result;
 }
 

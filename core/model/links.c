@@ -107,50 +107,28 @@ profpipe_links_get (ProfpipeLinks *self, guint32 position, guint32 *source, guin
   return self->items[position].time;
 }
 
-/* Not all processors have an instruction for this, and a call would take longer. */
-static inline guint32
-count_bits (guint32 bits)
-{
-  bits -= bits >> 1 & 0x55555555U;
-  bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
-  return ((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24;
-}
-
-static inline guint32
-count_targets_before (const ProfpipeTargets *by_target, guint32 row)
-{
-  const ProfpipeTargets *group = &by_target[row / 32];
-
-  return group->n_before + count_bits (group->rows & ((1U << row % 32) - 1));
-}
-
-static ProfpipeTargets *
-index_targets (ProfpipeLinks *self)
+ProfpipeTargets *
+profpipe_links_index_targets (ProfpipeLinks *self)
 {
   gsize n_groups = self->to->n_events / 32 + 1;
   ProfpipeTargets *by_target = profpipe_storage_new (ProfpipeTargets, n_groups);
+  gboolean are_rising = TRUE;
   guint32 count = 0;
 
-  for (gsize i = 0; i < self->length; i++)
+  for (gsize i = 0; i < self->length; i++) {
     by_target[self->items[i].target / 32].rows |= 1U << self->items[i].target % 32;
+    are_rising &= i == 0 || self->items[i - 1].target < self->items[i].target;
+  }
   for (gsize i = 0; i < n_groups; i++) {
     by_target[i].n_before = count;
-    count += count_bits (by_target[i].rows);
+    count += profpipe_count_bits (by_target[i].rows);
   }
+  if (are_rising)
+    return by_target;
   self->first_links = profpipe_storage_new (guint32, count);
   for (gsize i = self->length; i-- > 0;)
-    self->first_links[count_targets_before (by_target, self->items[i].target)] = i;
+    self->first_links[profpipe_count_targets_before (by_target, self->items[i].target)] = i;
   return by_target;
-}
-
-const ProfpipeLink *
-profpipe_links_find_target (ProfpipeLinks *self, guint32 target)
-{
-  if (g_once_init_enter (&self->by_target))
-    g_once_init_leave (&self->by_target, index_targets (self));
-  if ((self->by_target[target / 32].rows >> target % 32 & 1) == 0)
-    return NULL;
-  return &self->items[self->first_links[count_targets_before (self->by_target, target)]];
 }
 
 ProfpipeLinks *

@@ -95,6 +95,8 @@ struct _ProfpipeSegment {
   guint32 *slice_offsets, *slice_rows; /* as in an index of all slices; made for a large one */
 
   ProfpipeTextReader text_reader;
+  const char *tied_keys[PROFPIPE_N_FIELDS];
+  gsize stacks_answer; /* for g_once_init_enter(): 1 for no, and 2 for maybe */
   GMutex read_lock;
   ProfpipeStrings *read_texts; /* what the reader has made; NULL before its first */
 

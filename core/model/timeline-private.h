@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
+#include "model/links-private.h"
 #include "model/steps-private.h"
 
 #define PROFPIPE_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -60,8 +61,36 @@ profpipe_timeline_place_of (ProfpipeTimeline *self, ProfpipeEvent event)
                                          event.columns->segment)[profpipe_event_get_track (event)];
 }
 
+void profpipe_timeline_find_strays (ProfpipeTimeline *self);
+
 /* ProfpipePart.strays of the segment in a place. */
-const guint8 *profpipe_timeline_peek_strays (ProfpipeTimeline *self, guint part);
+static inline const guint8 *
+profpipe_timeline_peek_strays (ProfpipeTimeline *self, guint part)
+{
+  if (g_once_init_enter (&self->has_strays)) {
+    profpipe_timeline_find_strays (self);
+    g_once_init_leave (&self->has_strays, 1);
+  }
+  return self->parts[part].strays;
+}
+
+/* The first link of a kind to a row, and the segment that it comes from; or NULL. */
+static inline const ProfpipeLink *
+profpipe_timeline_find_link (const ProfpipeTimeline *self, ProfpipeLinkKind kind,
+                             const ProfpipeSegment *segment, guint32 row, ProfpipeSegment **from)
+{
+  for (guint i = 0; i < self->links->len; i++) {
+    ProfpipeLinks *links = self->links->pdata[i];
+    const ProfpipeLink *link =
+        links->kind == kind && links->to == segment ? profpipe_links_find_target (links, row) : NULL;
+
+    if (link != NULL) {
+      *from = links->from;
+      return link;
+    }
+  }
+  return NULL;
+}
 
 /* A walk over an array that `owner` holds. */
 ProfpipeWalk *profpipe_walk_new_for_events (ProfpipeTimeline *timeline, gpointer owner,

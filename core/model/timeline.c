@@ -172,20 +172,12 @@ profpipe_timeline_find_source (ProfpipeTimeline *self, ProfpipeLinkKind kind,
 {
   g_return_val_if_fail (self != NULL && segment != NULL && row < segment->n_events, PROFPIPE_NONE);
 
-  for (guint i = 0; i < self->links->len; i++) {
-    ProfpipeLinks *links = self->links->pdata[i];
-    if (links->kind != kind || links->to != segment)
-      continue;
-    const ProfpipeLink *link = profpipe_links_find_target (links, row);
-    if (link == NULL)
-      continue;
-    if (from != NULL)
-      *from = links->from;
-    if (time != NULL)
-      *time = link->time;
-    return link->source;
-  }
-  return PROFPIPE_NONE;
+  ProfpipeSegment *unwanted = NULL;
+  const ProfpipeLink *link =
+      profpipe_timeline_find_link (self, kind, segment, row, from != NULL ? from : &unwanted);
+  if (link != NULL && time != NULL)
+    *time = link->time;
+  return link != NULL ? link->source : PROFPIPE_NONE;
 }
 
 const char *

@@ -135,16 +135,20 @@ profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
   g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read (capture);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
   g_auto (GStrv) paths = profpipe_list_folder (capture, "(?s).*");
-  ProfpipeStageKind *owner = profpipe_registry_probe (self, capture, NULL);
+  ProfpipeStageKind *owner = NULL;
 
-  for (guint i = 0; owner != NULL && paths[i] != NULL && i < MOST_NEIGHBOURS; i++) {
+  for (guint i = 0; paths[i] != NULL && i < MOST_NEIGHBOURS; i++) {
     gboolean is_part;
 
-    if (!may_be_capture (paths[i], manifest) || profpipe_folder_is_input (results, paths[i]))
+    if (!may_be_capture (paths[i], manifest) || profpipe_folder_is_input (results, paths[i]) || profpipe_folder_has_input_below (results, paths[i]))
       continue;
 
     ProfpipeStageKind *kind = probe_all (self, paths[i], &is_part, NULL);
-    if (kind != NULL && !is_part && !are_one_source (self, kind, owner))
+    if (kind == NULL || is_part)
+      continue;
+    if (owner == NULL && (owner = profpipe_registry_probe (self, capture, NULL)) == NULL)
+      break;
+    if (!are_one_source (self, kind, owner))
       g_strv_builder_add (names, strrchr (paths[i], '/') + 1);
   }
   return g_strv_builder_end (names);

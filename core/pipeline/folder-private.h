@@ -40,6 +40,7 @@ const char *profpipe_folder_get_path (ProfpipeFolder *self);
 void profpipe_folder_protect (ProfpipeFolder *self, const char *path);
 
 gboolean profpipe_folder_is_input (ProfpipeFolder *self, const char *path);
+gboolean profpipe_folder_has_input_below (ProfpipeFolder *self, const char *path);
 
 /* Lists, by name, the inputs that have been written to since they were marked. */
 char **profpipe_folder_list_changed (ProfpipeFolder *self);

@@ -266,6 +266,16 @@ profpipe_folder_is_input (ProfpipeFolder *self, const char *path)
   return identity != NULL && g_hash_table_contains (self->inputs, identity);
 }
 
+gboolean
+profpipe_folder_has_input_below (ProfpipeFolder *self, const char *path)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree char *prefix = g_strconcat (path, "/", NULL);
+  GTreeNode *next = g_tree_lower_bound (self->opened, prefix);
+
+  return next != NULL && g_str_has_prefix (g_tree_node_key (next), prefix);
+}
+
 static gboolean
 claim (ProfpipeFolder *self, const char *stage, const char *name, GError **error)
 {

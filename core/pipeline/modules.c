@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <gmodule.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "pipeline/values-private.h"
 
@@ -101,6 +102,12 @@ profpipe_modules_collect (const char *name, GType type)
 static gboolean
 have_same_content (const char *path, const char *other_path)
 {
+  struct stat status, other_status;
+
+  if (stat (path, &status) != 0 || stat (other_path, &other_status) != 0 ||
+      status.st_size != other_status.st_size)
+    return FALSE;
+
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
   g_autoptr (GMappedFile) other = g_mapped_file_new (other_path, FALSE, NULL);
   gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;

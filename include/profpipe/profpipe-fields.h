@@ -54,6 +54,29 @@ PROFPIPE_API void profpipe_segment_set_text_reader (ProfpipeSegment *self,
                                                     ProfpipeTextReader reader);
 
 /**
+ * profpipe_segment_tie_text: (skip)
+ * @self: a segment
+ * @field: a field that the reader makes
+ * @key: the name of an argument, in plain ASCII; it must last
+ *
+ * Promises that a host's slice gets the field from this argument alone. The reader is then not
+ * asked again for operators that share the argument.
+ */
+PROFPIPE_API void profpipe_segment_tie_text (ProfpipeSegment *self, ProfpipeField field,
+                                             const char *key);
+
+/**
+ * profpipe_segment_may_have_stacks:
+ * @self: a segment
+ *
+ * Tells whether it is worth asking the host's slices for %PROFPIPE_FIELD_CALL_STACK. The answer is
+ * worked out once.
+ *
+ * Returns: %FALSE if none has one
+ */
+PROFPIPE_API gboolean profpipe_segment_may_have_stacks (ProfpipeSegment *self);
+
+/**
  * ProfpipeDeviceFact:
  * @PROFPIPE_DEVICE_FACT_NAME: the model
  * @PROFPIPE_DEVICE_FACT_UNITS: the number of its multiprocessors, compute units or matrix cores

@@ -8,7 +8,7 @@ void
 call_stack_append (ProfpipeSegment *segment, guint32 row, GString *text)
 {
   gsize length = 0;
-  const char *json = profpipe_segment_find_rare_text (segment, row, "Call stack", &length);
+  const char *json = profpipe_segment_find_rare_text (segment, row, CALL_STACK_KEY, &length);
 
   if (json == NULL)
     return;

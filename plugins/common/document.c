@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "document.h"
 
+#include "append.h"
+
 #include <float.h>
 
 guint
@@ -58,7 +60,7 @@ void
 begin_member (GString *out)
 {
   if (out->str[out->len - 1] != '{' && out->str[out->len - 1] != '[')
-    g_string_append (out, ", ");
+    APPEND_LITERAL (out, ", ");
 }
 
 void
@@ -66,7 +68,7 @@ append_key (GString *out, const char *key)
 {
   begin_member (out);
   profpipe_append_json_string (out, key, -1);
-  g_string_append (out, ": ");
+  APPEND_LITERAL (out, ": ");
 }
 
 void

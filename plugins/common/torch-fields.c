@@ -119,16 +119,28 @@ phase_of (const char *name)
   return g_str_has_prefix (name, "Optimizer.step#") ? "optimizer" : "";
 }
 
+static const char *const keys[] = {
+  [PROFPIPE_FIELD_SHAPES] = "Input Dims",
+  [PROFPIPE_FIELD_DATA_TYPES] = "Input type",
+  [PROFPIPE_FIELD_ARGUMENTS] = "Concrete Inputs",
+  [PROFPIPE_FIELD_STRIDES] = "Input Strides",
+  [PROFPIPE_FIELD_GRADIENT_NODE] = "Sequence number",
+};
+
+void
+torch_tie_fields (ProfpipeSegment *segment)
+{
+  profpipe_segment_tie_text (segment, PROFPIPE_FIELD_CALL_STACK, CALL_STACK_KEY);
+  for (ProfpipeField field = 0; field < G_N_ELEMENTS (keys); field++)
+    if (keys[field] != NULL && field != PROFPIPE_FIELD_GRADIENT_NODE)
+      profpipe_segment_tie_text (segment, field, keys[field]);
+}
+
 void
 torch_read_text (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
 {
   ProfpipeEvent event = { profpipe_segment_peek_columns (segment), row };
-  const char *key = field == PROFPIPE_FIELD_SHAPES          ? "Input Dims"
-                    : field == PROFPIPE_FIELD_DATA_TYPES    ? "Input type"
-                    : field == PROFPIPE_FIELD_ARGUMENTS     ? "Concrete Inputs"
-                    : field == PROFPIPE_FIELD_STRIDES       ? "Input Strides"
-                    : field == PROFPIPE_FIELD_GRADIENT_NODE ? "Sequence number"
-                                                            : NULL;
+  const char *key = field < G_N_ELEMENTS (keys) ? keys[field] : NULL;
   gsize length = 0;
   gint64 number = 0;
 

@@ -66,11 +66,22 @@ judge_fault (const Judge *self, Fault fault)
 {
   g_auto (Loss) loss = { 0 };
   g_autoptr (ProfpipeTally) kernels = profpipe_tally_new ();
+  struct {
+    const char *name;
+    const Verdict *verdict;
+  } recent[256] = { { 0 } };
 
   for (gsize i = 0; counters_show (self->counters, fault) && i < self->device->n_work; i++) {
-    const char *name = profpipe_event_get_name (self->device->events[i]);
-    const Verdict *verdict = is_open (self, i) ? counters_find (self->counters, name) : NULL;
+    ProfpipeEvent kernel = self->device->events[i];
+    const char *name = profpipe_event_get_name (kernel);
+    guint slot = kernel.columns->names[kernel.row] % G_N_ELEMENTS (recent);
 
+    if (recent[slot].name != name) {
+      recent[slot].name = name;
+      recent[slot].verdict = counters_find (self->counters, name);
+    }
+
+    const Verdict *verdict = is_open (self, i) ? recent[slot].verdict : NULL;
     if (verdict == NULL || verdict->gains[fault] <= 0)
       continue;
 

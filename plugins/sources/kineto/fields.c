@@ -135,5 +135,6 @@ void
 kineto_fill_fields (KinetoTrace *trace)
 {
   profpipe_segment_set_text_reader (trace->segment, read_text);
+  torch_tie_fields (trace->segment);
   torch_name_modules (trace->segment);
 }

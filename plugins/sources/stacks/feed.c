@@ -3,6 +3,8 @@
  * call stack field gives a whole stack. Device work goes to the stack that launched it. */
 #include "stacks.h"
 
+#include <string.h>
+
 /* Twice Python's own limit. The size of stacks.folded grows with the square of the depth. */
 #define MAX_DEPTH 2000
 
@@ -92,20 +94,23 @@ static gsize
 index_stacked (Feed *feed, Source *source)
 {
   guint32 n_events = profpipe_segment_get_n_events (source->segment);
-  profpipe_autostorage guint32 *rows = profpipe_storage_new (guint32, n_events);
+  gboolean has_fields = profpipe_segment_may_have_stacks (source->segment);
+  gboolean has_frames = feed->with_operators ||
+                        (n_events > 0 && memchr (source->roles, PROFPIPE_ROLE_FRAME, n_events) != NULL);
+  profpipe_autostorage guint32 *rows = NULL;
   gsize n_rows = 0;
 
-  for (guint32 row = 0; row < n_events; row++) {
+  for (guint32 row = 0; (has_fields || has_frames) && row < n_events; row++) {
     ProfpipeRole role = source->roles[row];
     if (source->kinds[row] != PROFPIPE_KIND_SLICE || role == PROFPIPE_ROLE_DERIVED ||
         role == PROFPIPE_ROLE_WAIT || role == PROFPIPE_ROLE_TRANSFER || is_device_work (role))
       continue;
-    guint32 stack = role != PROFPIPE_ROLE_FRAME ? read_field (feed, source->segment, row)
+    guint32 stack = has_fields && role != PROFPIPE_ROLE_FRAME ? read_field (feed, source->segment, row)
                                                 : PROFPIPE_EMPTY_STACK;
     if (stack != PROFPIPE_EMPTY_STACK)
       source->stacks[row] = stack;
     if (stack != PROFPIPE_EMPTY_STACK || is_frame (feed, source, row))
-      rows[n_rows++] = row;
+      profpipe_storage_append (rows, n_rows, row);
   }
   source->stacked = profpipe_index_new (source->segment, rows, n_rows);
   return n_rows;

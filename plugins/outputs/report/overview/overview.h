@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../report.h"
+#include "append.h"
 #include "members.h"
 #include "origins.h"
 
@@ -99,7 +100,7 @@ static inline void
 append_number (GString *out, gint64 number)
 {
   profpipe_append_integer (out, number);
-  g_string_append_c (out, ',');
+  APPEND_LITERAL (out, ",");
 }
 
 /* Closes a list or object in which a comma follows each member. */

@@ -9,17 +9,21 @@
 #include "overview.h"
 
 #define USUAL_ITEM_BYTES 19
+#define USUAL_MERGED_BYTES 25
 #define MOST_LABEL_BYTES 120
 
 typedef struct {
   gint64 start, end, last_start;
   gint64 busy[N_ROLES];
+  guint32 roles; /* a bit for each entry of `busy` that is in use; the others are 0 */
   guint32 count, longest;
+  gint64 longest_duration;
 } Item;
 
 typedef struct {
   GString *text;
-  GArray *slices; /* guint32, for each item; PROFPIPE_NONE if it is merged */
+  guint32 *slices; /* for each item; PROFPIPE_NONE if it is merged */
+  gsize n_items;
   Item item;
 } Row;
 
@@ -43,7 +47,9 @@ close_item (Overview *self, Source *source, Row *row)
     append_number (row->text, encode (self, source, slice, role));
   } else {
     gint64 busy = 0;
-    for (guint i = 0; i < N_ROLES; i++) {
+    for (guint32 rest = item->roles; rest != 0; rest &= rest - 1) {
+      guint i = (guint) __builtin_ctz (rest);
+
       busy += item->busy[i];
       role = item->busy[i] > item->busy[role] ? i : role;
     }
@@ -51,8 +57,11 @@ close_item (Overview *self, Source *source, Row *row)
     append_number (row->text, item->count);
     append_number (row->text, busy * 100 / MAX (item->end - item->start, 1));
   }
-  g_array_append_val (row->slices, slice);
-  *item = (Item){ .last_start = item->start };
+  profpipe_storage_append (row->slices, row->n_items, slice);
+  for (; item->roles != 0; item->roles &= item->roles - 1)
+    item->busy[__builtin_ctz (item->roles)] = 0;
+  item->count = 0;
+  item->last_start = item->start;
 }
 
 static void
@@ -70,15 +79,17 @@ fill_rows (Overview *self, const Track *track, Row *rows)
     Item *item = &row->item;
     gint64 start = source->columns->starts[slice], duration = source->columns->durations[slice];
     if (row->text == NULL)
-      *row = (Row){ g_string_new ("["),
-                    g_array_new (FALSE, FALSE, sizeof (guint32)),
-                    { .last_start = self->origin } };
+      *row = (Row){ g_string_new ("["), .item.last_start = self->origin };
     else if (track->levels[i] >= self->places[track->zones[i]].grains[track->on_device])
       close_item (self, source, row);
-    if (item->count == 0 || duration > source->columns->durations[item->longest])
-      item->longest = slice;
-    if (item->count++ == 0)
-      item->start = start;
+
+    /* Which slice is the longest cannot be foreseen, so these take no branch. */
+    gboolean is_first = item->count++ == 0;
+    gboolean is_longest = is_first | (duration > item->longest_duration);
+    item->longest = is_longest ? slice : item->longest;
+    item->longest_duration = is_longest ? duration : item->longest_duration;
+    item->start = is_first ? start : item->start;
+    item->roles |= 1U << source->columns->roles[slice] % N_ROLES;
     item->end = start + duration;
     item->busy[source->columns->roles[slice] % N_ROLES] += duration;
   }
@@ -91,15 +102,13 @@ append_rows (Overview *self, Source *source, Row *rows, guint n_rows)
     close_item (self, source, row);
     g_string_append_len (self->out, row->text->str, (gssize) row->text->len);
     append_closing (self->out, "],");
-    for (guint i = 0; i < row->slices->len; i++) {
-      guint32 slice = g_array_index (row->slices, guint32, i);
-
+    for (gsize i = 0; i < row->n_items; i++) {
       self->n_numbers++;
-      if (slice != PROFPIPE_NONE)
-        source->numbers[slice] = self->n_numbers;
+      if (row->slices[i] != PROFPIPE_NONE)
+        source->numbers[row->slices[i]] = self->n_numbers;
     }
     g_string_free (row->text, TRUE);
-    g_array_unref (row->slices);
+    profpipe_storage_free (row->slices);
   }
 }
 
@@ -149,8 +158,9 @@ void
 overview_append_tracks (Overview *self, gsize most_bytes)
 {
   gsize start = g_string_append (self->out, "\"tracks\":[")->len;
+  gboolean merges_most = self->n_drawn / 3 > most_bytes / USUAL_ITEM_BYTES;
 
-  for (gsize most_items = most_bytes / USUAL_ITEM_BYTES;; most_items = most_items * 2 / 3) {
+  for (gsize most_items = most_bytes / (merges_most ? USUAL_MERGED_BYTES : USUAL_ITEM_BYTES);; most_items = most_items * 2 / 3) {
     self->n_numbers = 0;
     for (Source *source = self->sources; source < self->sources + self->n_sources; source++) {
       profpipe_storage_free (source->numbers);

@@ -2,6 +2,8 @@
 /* Finds the parts of a capture by their content. Users rename and copy folders freely. */
 #include "capture.h"
 
+#include "torch-fields.h"
+
 #include "export/export.h"
 
 #include <string.h>
@@ -291,6 +293,7 @@ ascend_capture_describe_segment (const AscendCapture *self, ProfpipeSegment *seg
   gint64 value = 0;
 
   profpipe_segment_set_text_reader (segment, ascend_read_text_field);
+  torch_tie_fields (segment);
   profpipe_segment_set_attribute (segment, "quoted-times", "true");
   if (self->rank >= 0)
     profpipe_segment_set_attribute (segment, "rank", rank);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MOST_COUNTERS 128
+#define WIDTH_STEP 4
 #define UNLISTED (PROFPIPE_NONE - 1)
 
 /* The table has zeros for the units that a kind of core lacks. */
@@ -59,6 +60,20 @@ add_header (const Reader *self, const char *header)
   return find_header (self, header);
 }
 
+/* The first kernel mostly names all counters, so there is little to move. */
+static void
+widen (Reader *self, guint32 width)
+{
+  profpipe_autostorage double *narrow = self->values;
+
+  self->values = profpipe_storage_reserve (NULL, (gsize) self->n_kernels * width, sizeof (double));
+  for (gsize kernel = 0; kernel < self->n_valued; kernel++)
+    for (gsize i = 0; i < width; i++)
+      self->values[kernel * width + i] = i < self->width ? narrow[kernel * self->width + i] : NAN;
+  self->width = width;
+  self->current.values = NULL;
+}
+
 static guint32
 add_counter (Reader *self, gint64 id)
 {
@@ -72,29 +87,43 @@ add_counter (Reader *self, gint64 id)
   int place = add_header (self, header);
   if (place < 0)
     return PROFPIPE_NONE;
-  g_array_set_size (self->counters, self->headers->len);
-
-  Counter *counter = &g_array_index (self->counters, Counter, place);
-  if (counter->values == NULL) {
-    *counter = (Counter){ profpipe_storage_new (double, self->n_kernels), scale };
-    for (guint32 i = 0; i < self->n_kernels; i++)
-      counter->values[i] = NAN;
-  }
+  g_array_set_size (self->scales, self->headers->len);
+  g_array_index (self->scales, double, place) = scale;
+  if (self->scales->len > self->width)
+    widen (self, (self->scales->len + WIDTH_STEP - 1) / WIDTH_STEP * WIDTH_STEP);
   return (guint32) place;
+}
+
+static void
+turn_to_kernel (Reader *self, gint64 id)
+{
+  guint32 kernel = id_map_get (&self->kernel_of, id);
+
+  self->current.id = id;
+  self->current.values = NULL;
+  if (kernel == PROFPIPE_NONE)
+    return;
+  for (gsize i = (gsize) self->n_valued * self->width; i < ((gsize) kernel + 1) * self->width; i++)
+    self->values[i] = NAN;
+  self->n_valued = MAX (self->n_valued, kernel + 1);
+  self->current.values = self->values + (gsize) kernel * self->width;
 }
 
 static gboolean
 take_value (gpointer data, const Cell *cells)
 {
   Reader *self = data;
-  guint32 kernel = id_map_get (&self->kernel_of, cells[0].number);
   guint32 place = id_map_get (&self->counter_of, cells[1].number);
 
   if (place == PROFPIPE_NONE)
     id_map_set (&self->counter_of, cells[1].number, place = add_counter (self, cells[1].number));
-  if (place < UNLISTED && kernel != PROFPIPE_NONE)
-    g_array_index (self->counters, Counter, place).values[kernel] = cells[2].real;
-  return place != PROFPIPE_NONE;
+  if (place >= UNLISTED)
+    return place != PROFPIPE_NONE;
+  if (self->current.values == NULL || self->current.id != cells[0].number)
+    turn_to_kernel (self, cells[0].number);
+  if (self->current.values != NULL)
+    self->current.values[place] = cells[2].real;
+  return TRUE;
 }
 
 /* The number of cores is not in the database. */
@@ -131,15 +160,15 @@ database_load_counters (Reader *self)
 gboolean
 database_get_counters (const Reader *self, guint32 kernel, gint64 duration, double *values)
 {
-  if (self->counters->len == 0)
-    return FALSE;
-  for (guint i = 0; i < self->headers->len; i++) {
-    const Counter *counter =
-        i < self->counters->len ? &g_array_index (self->counters, Counter, i) : NULL;
+  guint n_known = kernel < self->n_valued ? self->scales->len : 0;
+  const double *scales = (const double *) self->scales->data;
 
-    values[i] =
-        counter != NULL && counter->values != NULL ? counter->values[kernel] * counter->scale : NAN;
-  }
+  if (self->scales->len == 0)
+    return FALSE;
+  for (guint i = 0; i < n_known; i++)
+    values[i] = self->values[(gsize) kernel * self->width + i] * scales[i];
+  for (guint i = n_known; i < self->headers->len; i++)
+    values[i] = NAN;
   if (self->cube_use >= 0)
     values[self->cube_use] =
         100 * values[self->cycles] / (self->cube_cycles_per_us * (double) duration / 1000);

@@ -182,30 +182,18 @@ take_row (sqlite3_context *context, int n_values, sqlite3_value **values)
   hand_over (scan, sqlite3_value_int64 (values[n_values - 1]), cells);
 }
 
-static gboolean
-take_leaf_row (gpointer data, gint64 rowid, const LeafValue *const *values)
+static void
+take_leaf_rows (gpointer data, Cell *cells, gsize n_rows, gint64 rowid)
 {
   Scan *scan = data;
-  Cell cells[MOST_COLUMNS];
-  gsize n_cells = 0;
+  gsize n_cells = strlen (scan->marks);
 
-  for (char mark; (mark = scan->marks[n_cells]) != '\0'; n_cells++) {
-    const LeafValue *value = values[n_cells];
-
-    if (value->type == SQLITE_INTEGER && mark == '~')
-      cells[n_cells].real = (double) value->integer;
-    else if (mark == '~' && value->type != SQLITE_BLOB)
-      cells[n_cells].real = value->type == SQLITE_FLOAT ? value->real : NAN;
-    else if (mark != '\'' && (value->type == SQLITE_INTEGER || value->type == SQLITE_NULL))
-      cells[n_cells].number = value->type == SQLITE_INTEGER ? value->integer : -1;
-    else
-      return FALSE;
+  for (Cell *row = cells; row < cells + n_rows * n_cells; row += n_cells) {
+    for (gsize i = 0; scan->has_ids && i < n_cells; i++)
+      if (scan->marks[i] == '$')
+        row[i].text = database_get_string (scan->database, row[i].number);
+    hand_over (scan, rowid, row);
   }
-  for (gsize i = 0; scan->has_ids && i < n_cells; i++)
-    if (scan->marks[i] == '$')
-      cells[i].text = database_get_string (scan->database, cells[i].number);
-  hand_over (scan, rowid, cells);
-  return TRUE;
 }
 
 static void
@@ -301,7 +289,7 @@ database_scan (Database *self, const char *table, const char *columns, DatabaseR
   if (!database_has_table (self, table) || !append_columns (&scan, table, columns, selected, found))
     return;
   if (!leaves_read (&self->image, self->input, table, (const char *const *) found->pdata,
-                    take_leaf_row, &scan, self->cancellable))
+                    scan.marks, take_leaf_rows, &scan, self->cancellable))
     select_rest (&scan, table, selected->str);
   database_report_rows (self, table, scan.n_impossible, "impossible values");
 }

@@ -2,6 +2,7 @@
 /* The layout is that of https://sqlite.org/fileformat2.html, sections 1.6 and 2.1. */
 #include "leaves.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MOST_DEPTH 20
@@ -11,20 +12,39 @@
 #define INTERIOR_PAGE 5
 #define LEAF_PAGE 13
 #define OVERFLOW_MARGIN 35
+#define BATCH_ROWS 32
+
+/* The serial types. All from SERIAL_OTHER on are texts and blobs. */
+enum {
+  SERIAL_NULL = 0,
+  SERIAL_INTEGER = 6,
+  SERIAL_REAL = 7,
+  SERIAL_ONE = 9,
+  SERIAL_OTHER = 10,
+};
 
 typedef struct {
   const guint8 *file;
   gsize page_size, usable_size, n_pages, n_visits;
 
-  guint n_columns;
-  int alias; /* the column that is the rowid, or -1 */
-  LeafValue row[LEAF_MOST_COLUMNS], null;
-  const LeafValue *wanted[LEAF_MOST_COLUMNS];
+  guint n_columns, n_cells;
+  int alias;                         /* the column that is the rowid, or -1 */
+  guint8 sources[LEAF_MOST_COLUMNS]; /* for each cell, its column; or LEAF_MOST_COLUMNS */
+  const char *marks;
 
-  LeafRowFunc take;
+  Cell cells[BATCH_ROWS * LEAF_MOST_COLUMNS];
+  gsize n_rows;
+  gint64 rowid; /* of the last of those */
+  LeafRowsFunc take;
   gpointer data;
   GCancellable *cancellable;
 } Walk;
+
+/* A row's columns, and after them a NULL. */
+typedef struct {
+  guint8 serials[LEAF_MOST_COLUMNS + 1];
+  gint64 words[LEAF_MOST_COLUMNS + 1];
+} Row;
 
 static inline guint64
 read_be (const guint8 *at, gsize size)
@@ -49,49 +69,89 @@ read_varint (const guint8 *at, const guint8 *end, guint64 *value)
   return NULL;
 }
 
-static inline const guint8 *
-read_value (guint64 serial, const guint8 *at, const guint8 *end, LeafValue *value)
+/* Which kind of number a counter is cannot be foreseen, so that decides no branch. */
+static inline gint64
+read_word (guint serial, gsize size, const guint8 *at)
 {
-  static const guint8 sizes[] = { 0, 1, 2, 3, 4, 6, 8, 8, 0, 0 };
-  guint64 size = serial < G_N_ELEMENTS (sizes) ? sizes[serial] : (serial - 12) / 2;
+  /* The file's header lies before any value, so the word that ends with this one is there. */
+  guint64 word = GUINT64_SWAP_LE_BE (profpipe_read_le ((const char *) at + size - 8, 8));
+  guint shift = (64 - 8 * size) % 64;
 
-  if (size > (guint64) (end - at))
-    return NULL;
-  if (serial - 1 < 7) {
-    /* The file's header lies before any value, so the word that ends with this one is there. */
-    guint64 word = GUINT64_SWAP_LE_BE (profpipe_read_le ((const char *) at + size - 8, 8));
+  return ((gint64) (word << shift) >> shift & -(gint64) (size > 0)) | (serial == SERIAL_ONE);
+}
 
-    value->type = serial == 7 ? SQLITE_FLOAT : SQLITE_INTEGER;
-    value->integer = (gint64) (word << (64 - 8 * size)) >> (64 - 8 * size);
-  } else {
-    value->type = serial == 0 ? SQLITE_NULL : serial <= 9 ? SQLITE_INTEGER : SQLITE_BLOB;
-    value->integer = serial == 9;
+static inline gboolean
+convert (const Walk *self, const Row *row, Cell *cells)
+{
+  gboolean is_unusual = FALSE;
+
+  for (guint i = 0; i < self->n_cells; i++) {
+    guint serial = row->serials[self->sources[i]];
+    gint64 word = row->words[self->sources[i]];
+
+    if (self->marks[i] == '~') {
+      const Cell ways[] = { { .real = (double) word }, { word }, { .real = NAN } };
+      cells[i] = ways[(serial == SERIAL_REAL) + 2 * (serial == SERIAL_NULL)];
+    } else {
+      cells[i].number = serial != SERIAL_NULL ? word : -1;
+      is_unusual |= serial == SERIAL_REAL;
+    }
+    is_unusual |= serial == SERIAL_OTHER;
   }
-  return at + size;
+  return !is_unusual;
+}
+
+static void
+hand_over (Walk *self)
+{
+  if (self->n_rows > 0)
+    self->take (self->data, self->cells, self->n_rows, self->rowid);
+  self->n_rows = 0;
 }
 
 static inline gboolean
 read_row (Walk *self, const guint8 *at, const guint8 *end)
 {
-  guint64 size = 0, rowid = 0, head_size = 0, serial = 0;
+  static const guint8 sizes[SERIAL_OTHER] = { 0, 1, 2, 3, 4, 6, 8, 8, 0, 0 };
+  guint64 size = 0, rowid = 0, head_size = 0;
   const guint8 *start = read_varint (read_varint (at, end, &size), end, &rowid);
+  Row row;
 
   if (start == NULL || size > (guint64) (end - start) || size > self->usable_size - OVERFLOW_MARGIN)
     return FALSE;
-  end = start + size;
-  at = read_varint (start, end, &head_size);
-  if (head_size > size)
+  at = read_varint (start, start + size, &head_size);
+  if (at == NULL || head_size > size)
     return FALSE;
 
-  const guint8 *body = start + head_size;
-  for (guint i = 0; i < self->n_columns; i++)
-    if ((at = read_varint (at, start + head_size, &serial)) == NULL ||
-        (body = read_value (serial, body, end, &self->row[i])) == NULL)
+  guint64 offset = head_size;
+  for (guint i = 0; i < self->n_columns; i++) {
+    guint64 serial = 0;
+
+    if (G_LIKELY (at < start + head_size && *at < SERIAL_OTHER))
+      serial = *at++;
+    else if ((at = read_varint (at, start + head_size, &serial)) == NULL)
       return FALSE;
-  if (self->alias >= 0)
-    self->row[self->alias] = (LeafValue){ SQLITE_INTEGER, { (gint64) rowid } };
-  return at == start + head_size && body == end &&
-         self->take (self->data, (gint64) rowid, self->wanted);
+
+    guint64 length = serial < SERIAL_OTHER ? sizes[serial] : (serial - 12) / 2;
+    if (length > size - offset)
+      return FALSE;
+    row.serials[i] = (guint8) MIN (serial, SERIAL_OTHER);
+    row.words[i] = serial < SERIAL_OTHER ? read_word (serial, length, start + offset) : 0;
+    offset += length;
+  }
+  row.serials[LEAF_MOST_COLUMNS] = SERIAL_NULL;
+  row.words[LEAF_MOST_COLUMNS] = 0;
+  if (self->alias >= 0) {
+    row.serials[self->alias] = SERIAL_INTEGER;
+    row.words[self->alias] = (gint64) rowid;
+  }
+  if (at != start + head_size || offset != size ||
+      !convert (self, &row, self->cells + self->n_rows * self->n_cells))
+    return FALSE;
+  self->rowid = (gint64) rowid;
+  if (++self->n_rows == BATCH_ROWS)
+    hand_over (self);
+  return TRUE;
 }
 
 static gboolean
@@ -145,7 +205,7 @@ choose_columns (Walk *self, const SqliteImage *image, const char *table, const c
 
     if (i == LEAF_MOST_COLUMNS || (place < 0 && *columns[i] != '\0'))
       return FALSE;
-    self->wanted[i] = *columns[i] != '\0' ? &self->row[place] : &self->null;
+    self->sources[self->n_cells++] = *columns[i] != '\0' ? (guint8) place : LEAF_MOST_COLUMNS;
   }
   return TRUE;
 }
@@ -162,11 +222,11 @@ find_root (const SqliteImage *image, const char *table)
 
 gboolean
 leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
-             const char *const *columns, LeafRowFunc take, gpointer data, GCancellable *cancellable)
+             const char *const *columns, const char *marks, LeafRowsFunc take, gpointer data, GCancellable *cancellable)
 {
   sqlite3_int64 image_size = 0;
   Walk self = { sqlite3_serialize (image->database, "main", &image_size, SQLITE_SERIALIZE_NOCOPY),
-                .null = { .type = SQLITE_NULL }, .take = take, .data = data,
+                .marks = marks, .take = take, .data = data,
                 .cancellable = cancellable };
   gsize size = (gsize) image_size;
 
@@ -178,6 +238,9 @@ leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
     return FALSE;
   self.usable_size = self.page_size - self.file[RESERVED_FIELD];
   self.n_pages = size / self.page_size;
-  return choose_columns (&self, image, table, columns) &&
-         read_page (&self, (guint64) find_root (image, table), 0);
+
+  gboolean is_whole = strchr (marks, '\'') == NULL && choose_columns (&self, image, table, columns) &&
+                      read_page (&self, (guint64) find_root (image, table), 0);
+  hand_over (&self);
+  return is_whole;
 }

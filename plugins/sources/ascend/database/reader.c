@@ -32,9 +32,8 @@ reader_free (gpointer data)
 
   for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
     id_map_clear (maps[i]);
-  for (guint i = 0; i < self->counters->len; i++)
-    profpipe_storage_free (g_array_index (self->counters, Counter, i).values);
-  g_array_unref (self->counters);
+  g_array_unref (self->scales);
+  profpipe_storage_free (self->values);
   profpipe_storage_free (self->tasks);
   profpipe_storage_free (self->kernels);
   profpipe_storage_free (self->collectives);
@@ -216,7 +215,7 @@ open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers, 
 
     Reader *reader = g_new (Reader, 1);
     *reader = (Reader){ capture, database, find_profile (capture, *path), .headers = headers,
-                        .counters = g_array_new (FALSE, TRUE, sizeof (Counter)) };
+                        .scales = g_array_new (FALSE, TRUE, sizeof (double)) };
     g_ptr_array_add (readers, reader);
     *n_events += database_count_rows (database, "TASK") + database_count_rows (database, "CANN_API");
     if (!profpipe_context_check_room (reading->context, *path, *n_events, error))

@@ -41,12 +41,6 @@ typedef struct {
   gint64 bytes, direction;
 } Copy;
 
-/* The values of one counter, for each kernel. */
-typedef struct {
-  double *values;
-  double scale;
-} Counter;
-
 typedef struct {
   const AscendCapture *capture;
   Database *database;
@@ -64,7 +58,13 @@ typedef struct {
   IdMap collective_of;       /* by opId */
   IdMap counter_of;          /* by the id of its name */
   GPtrArray *headers;        /* of the counters of all databases */
-  GArray *counters;          /* of Counter, one for each of the first headers */
+  GArray *scales;            /* a double for each of the first headers */
+  double *values;            /* `width` for each of the first `n_valued` kernels */
+  guint32 width, n_valued;
+  struct {
+    gint64 id;
+    double *values; /* NULL if the id is no kernel's */
+  } current;
   int cycles, cube_use;      /* places among the headers, or -1 */
   double cube_cycles_per_us; /* of all cube cores */
   Copy *copies;

@@ -32,12 +32,23 @@ find_devices (AscendLanes *self)
   }
 }
 
+static AscendLane
+find_lane (const char *name)
+{
+  for (AscendLane lane = 0; lane <= ASCEND_LANE_COMMUNICATION; lane++)
+    if (g_str_equal (name, ascend_overlap_rows[lane]))
+      return lane;
+  return ASCEND_N_LANES;
+}
+
 AscendLanes *
 ascend_lanes_new (ProfpipeSegment *segment)
 {
   AscendLanes *self = g_new0 (AscendLanes, 1);
   g_autofree AscendLayer *layers = ascend_list_track_layers (segment);
   AscendEvents events = ascend_peek_events (segment);
+  guint32 name = PROFPIPE_NONE;
+  AscendLane lane = ASCEND_N_LANES; /* of that name */
 
   self->segment = segment;
   self->devices = g_ptr_array_new_with_free_func (device_free);
@@ -59,10 +70,10 @@ ascend_lanes_new (ProfpipeSegment *segment)
       if (layer == ASCEND_LAYER_COMMUNICATION)
         profpipe_intervals_add (device->lanes[ASCEND_LANE_OPERATORS], start, end);
     } else if (layer == ASCEND_LAYER_OVERLAP) {
-      const char *name = profpipe_segment_get_string (segment, events.names[row]);
-      for (AscendLane lane = 0; lane <= ASCEND_LANE_COMMUNICATION; lane++)
-        if (g_str_equal (name, ascend_overlap_rows[lane]))
-          profpipe_intervals_add (device->lanes[lane], start, end);
+      if (events.names[row] != name)
+        lane = find_lane (profpipe_segment_get_string (segment, name = events.names[row]));
+      if (lane != ASCEND_N_LANES)
+        profpipe_intervals_add (device->lanes[lane], start, end);
     }
   }
   return self;
