@@ -296,6 +296,17 @@ profpipe_timeline_find_strays (ProfpipeTimeline *self)
     mark_all (self);
 }
 
+gboolean
+profpipe_timeline_has_strays (ProfpipeTimeline *self, ProfpipeSegment *segment)
+{
+  g_return_val_if_fail (PROFPIPE_IS_TIMELINE (self), FALSE);
+
+  guint part = profpipe_timeline_find_part (self, segment);
+  g_return_val_if_fail (part < self->segments->len, FALSE);
+
+  return profpipe_timeline_peek_strays (self, part) != NULL;
+}
+
 ProfpipeStray
 profpipe_timeline_get_stray (ProfpipeTimeline *self, ProfpipeSegment *segment, guint32 row)
 {

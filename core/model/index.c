@@ -12,6 +12,7 @@ struct _ProfpipeIndex {
   guint32 n_tracks;
   guint32 *offsets; /* where each track's part of the arrays below begins, and the last one ends */
   guint32 *rows;
+  gboolean borrows_rows; /* from the segment */
   gsize has_nests; /* `outer` and `reach` are made when first needed */
   guint32 *outer;  /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
   guint32 *reach;  /* the place of the latest-ending event up to this one */
@@ -28,7 +29,8 @@ profpipe_index_finalize (GObject *object)
 
   g_clear_object (&self->segment);
   profpipe_storage_free (self->offsets);
-  profpipe_storage_free (self->rows);
+  if (!self->borrows_rows)
+    profpipe_storage_free (self->rows);
   profpipe_storage_free (self->outer);
   profpipe_storage_free (self->reach);
   profpipe_storage_free (self->leaps);
@@ -86,7 +88,12 @@ order_track (gpointer data, gsize track)
 {
   ProfpipeIndex *self = data;
   guint32 first = self->offsets[track], end = self->offsets[track + 1];
+  guint32 ordered = first + 1;
 
+  while (ordered < end && start_at (self, ordered - 1) < start_at (self, ordered))
+    ordered++;
+  if (ordered >= end)
+    return;
   profpipe_sort_rows (self->rows + first, end - first, self->segment->starts);
   for (guint32 at = first, next = first; at < end; at = next) {
     while (next < end && start_at (self, next) == start_at (self, at))
@@ -218,6 +225,18 @@ filter_slices (ProfpipeSegment *segment, const guint8 *keys, guint32 bits, gsize
   return self;
 }
 
+static ProfpipeIndex *
+borrow_slices (ProfpipeSegment *segment)
+{
+  ProfpipeIndex *self = new_empty (segment);
+
+  order_slices (segment);
+  memcpy (self->offsets, segment->slice_offsets, ((gsize) self->n_tracks + 1) * sizeof (guint32));
+  self->rows = segment->slice_rows;
+  self->borrows_rows = TRUE;
+  return self;
+}
+
 ProfpipeIndex *
 profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
 {
@@ -242,9 +261,14 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
 
+  if (segment->frozen && roles == G_MAXUINT32)
+    return borrow_slices (segment);
+
   gsize n_rows = 0;
-  for (gsize row = 0; segment->frozen && row < segment->n_events; row++)
-    n_rows += (segment->kinds[row] == PROFPIPE_KIND_SLICE) & roles >> segment->roles[row];
+  for (guint role = 0; segment->frozen && role < G_N_ELEMENTS (segment->n_slices); role++)
+    n_rows += roles >> role & 1 ? segment->n_slices[role] : 0;
+  if (segment->frozen && n_rows == 0)
+    return make_index (segment, NULL, roles, 0);
   return is_worth_sharing (segment, n_rows) ? filter_slices (segment, segment->roles, roles, n_rows)
                                             : make_index (segment, NULL, roles, segment->n_events);
 }

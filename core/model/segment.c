@@ -181,8 +181,10 @@ profpipe_segment_freeze (ProfpipeSegment *self)
     gsize block = row / PROFPIPE_ROLE_BLOCK;
     guint32 roles = 0;
 
-    for (gsize end = MIN (row + PROFPIPE_ROLE_BLOCK, self->n_events); row < end; row++)
+    for (gsize end = MIN (row + PROFPIPE_ROLE_BLOCK, self->n_events); row < end; row++) {
       roles |= PROFPIPE_ROLE_BIT (self->roles[row]);
+      self->n_slices[self->roles[row]] += self->kinds[row] == PROFPIPE_KIND_SLICE;
+    }
     self->block_roles[block] = roles;
   }
   self->frozen = TRUE;

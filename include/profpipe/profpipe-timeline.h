@@ -150,6 +150,18 @@ typedef enum {
 } ProfpipeStray;
 
 /**
+ * profpipe_timeline_has_strays:
+ * @self: a timeline
+ * @segment: one of its segments
+ *
+ * Spares a loop over many events from asking [method@Profpipe.Timeline.get_stray] of each.
+ *
+ * Returns: %FALSE if no event of @segment is a stray
+ */
+PROFPIPE_API gboolean profpipe_timeline_has_strays (ProfpipeTimeline *self,
+                                                    ProfpipeSegment *segment);
+
+/**
  * profpipe_timeline_get_stray:
  * @self: a timeline
  * @segment: one of its segments

@@ -25,9 +25,19 @@ place_slices (SideTracks *self, const ProfpipeColumns *columns, ProfpipeIndex *s
   guint32 numbers[MOST_LANES] = { 0 };
   gsize n_rows = 0;
   const guint32 *rows = profpipe_index_get_rows (slices, track, G_MININT64, &n_rows);
+  gint64 reach = G_MININT64;
 
   for (gsize i = 0; i < n_rows; i++) {
     ProfpipeEvent slice = { columns, rows[i] };
+    gint64 next = i + 1 < n_rows ? columns->starts[rows[i + 1]] : G_MAXINT64;
+    /* Most slices touch no other. */
+    gboolean is_alone =
+        profpipe_event_get_start (slice) >= reach && profpipe_event_get_end (slice) <= next;
+
+    reach = MAX (reach, profpipe_event_get_end (slice));
+    if (is_alone)
+      continue;
+
     guint32 lane = profpipe_layout_place (layout, profpipe_event_get_start (slice),
                                           profpipe_event_get_end (slice));
 

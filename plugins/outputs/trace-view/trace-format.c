@@ -47,7 +47,7 @@ append_ids (GString *out, const char *process, const char *track)
   append_id (out, track);
 }
 
-static void
+static inline void
 prepare_string (TraceFormat *self, guint32 id)
 {
   if (self->strings[id] != NULL)

@@ -137,9 +137,11 @@ static void
 lay_out (Overview *self, Track *track)
 {
   Source *source = track->source;
-  g_autoptr (ProfpipeLayout) slices = profpipe_layout_new (MOST_SLICE_ROWS, 0, 0);
-  g_autoptr (ProfpipeLayout) frames = profpipe_layout_new (MOST_ROWS - MOST_SLICE_ROWS, 0, 0);
+  g_autoptr (ProfpipeLayout) slices = profpipe_layout_new (MOST_SLICE_ROWS - 1, 0, 0);
+  g_autoptr (ProfpipeLayout) frames = profpipe_layout_new (MOST_ROWS - MOST_SLICE_ROWS - 1, 0, 0);
   Last lasts[MOST_ROWS] = { { 0 } };
+  gboolean has_strays = profpipe_timeline_has_strays (self->timeline, source->segment);
+  gint64 free_from[2] = { G_MININT64, G_MININT64 }; /* of the first rows, which need no layout */
   guint zone = 0;
 
   track->levels = profpipe_storage_new (guint8, track->n_slices);
@@ -150,12 +152,16 @@ lay_out (Overview *self, Track *track)
     gboolean is_frame = source->columns->roles[slice] == PROFPIPE_ROLE_FRAME;
 
     if (start < self->anchor - REACH || start + duration > self->anchor + REACH ||
-        profpipe_timeline_get_stray (self->timeline, source->segment, slice) != PROFPIPE_STRAY_NONE)
+        (has_strays && profpipe_timeline_get_stray (self->timeline, source->segment, slice) != PROFPIPE_STRAY_NONE))
       continue;
 
-    guint32 depth = profpipe_layout_place (is_frame ? frames : slices, start, start + duration);
-    if (depth == PROFPIPE_NONE)
+    guint32 depth = 0;
+    if (free_from[is_frame] <= start)
+      free_from[is_frame] = start + duration;
+    else if ((depth = profpipe_layout_place (is_frame ? frames : slices, start, start + duration)) == PROFPIPE_NONE)
       continue;
+    else
+      depth++;
     while (zone + 1 < self->n_zones && self->zones[zone + 1].start <= start)
       zone++;
 

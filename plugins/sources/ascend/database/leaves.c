@@ -11,6 +11,7 @@
 #define SMALLEST_PAGE 512
 #define INTERIOR_PAGE 5
 #define LEAF_PAGE 13
+#define LEAF_HEAD 8
 #define OVERFLOW_MARGIN 35
 #define BATCH_ROWS 32
 
@@ -23,14 +24,24 @@ enum {
   SERIAL_OTHER = 10,
 };
 
+#define ALWAYS_INLINE static inline __attribute__ ((always_inline))
+
+/* How a table's columns become cells. It has no padding. */
+typedef struct {
+  guint n_columns, n_cells;
+  int alias;                         /* the column that is the rowid, or -1 */
+  guint8 sources[LEAF_MOST_COLUMNS]; /* for each cell, its column; or LEAF_MOST_COLUMNS */
+  char marks[LEAF_MOST_COLUMNS];
+} Plan;
+
+/* Nine in ten rows of a capture are counters. The compiler makes a loop for just their plan. */
+static const Plan of_counters = { 3, 3, -1, { 0, 1, 2 }, "##~" };
+
 typedef struct {
   const guint8 *file;
   gsize page_size, usable_size, n_pages, n_visits;
 
-  guint n_columns, n_cells;
-  int alias;                         /* the column that is the rowid, or -1 */
-  guint8 sources[LEAF_MOST_COLUMNS]; /* for each cell, its column; or LEAF_MOST_COLUMNS */
-  const char *marks;
+  Plan plan;
 
   Cell cells[BATCH_ROWS * LEAF_MOST_COLUMNS];
   gsize n_rows;
@@ -60,6 +71,10 @@ read_be (const guint8 *at, gsize size)
 static inline const guint8 *
 read_varint (const guint8 *at, const guint8 *end, guint64 *value)
 {
+  if (G_LIKELY (at != NULL && at < end && *at < 0x80)) {
+    *value = *at;
+    return at + 1;
+  }
   *value = 0;
   for (guint i = 0; at != NULL && at < end && i < 8; i++) {
     *value = *value << 7 | (*at & 0x7f);
@@ -80,16 +95,17 @@ read_word (guint serial, gsize size, const guint8 *at)
   return ((gint64) (word << shift) >> shift & -(gint64) (size > 0)) | (serial == SERIAL_ONE);
 }
 
-static inline gboolean
-convert (const Walk *self, const Row *row, Cell *cells)
+ALWAYS_INLINE gboolean
+convert (const Row *row, Cell *cells, const Plan *plan)
 {
   gboolean is_unusual = FALSE;
 
-  for (guint i = 0; i < self->n_cells; i++) {
-    guint serial = row->serials[self->sources[i]];
-    gint64 word = row->words[self->sources[i]];
+  #pragma GCC unroll 4
+  for (guint i = 0; i < plan->n_cells; i++) {
+    guint serial = row->serials[plan->sources[i]];
+    gint64 word = row->words[plan->sources[i]];
 
-    if (self->marks[i] == '~') {
+    if (plan->marks[i] == '~') {
       const Cell ways[] = { { .real = (double) word }, { word }, { .real = NAN } };
       cells[i] = ways[(serial == SERIAL_REAL) + 2 * (serial == SERIAL_NULL)];
     } else {
@@ -109,8 +125,8 @@ hand_over (Walk *self)
   self->n_rows = 0;
 }
 
-static inline gboolean
-read_row (Walk *self, const guint8 *at, const guint8 *end)
+ALWAYS_INLINE gboolean
+read_row (Walk *self, const guint8 *at, const guint8 *end, const Plan *plan)
 {
   static const guint8 sizes[SERIAL_OTHER] = { 0, 1, 2, 3, 4, 6, 8, 8, 0, 0 };
   guint64 size = 0, rowid = 0, head_size = 0;
@@ -124,7 +140,8 @@ read_row (Walk *self, const guint8 *at, const guint8 *end)
     return FALSE;
 
   guint64 offset = head_size;
-  for (guint i = 0; i < self->n_columns; i++) {
+#pragma GCC unroll 4
+  for (guint i = 0; i < plan->n_columns; i++) {
     guint64 serial = 0;
 
     if (G_LIKELY (at < start + head_size && *at < SERIAL_OTHER))
@@ -141,16 +158,31 @@ read_row (Walk *self, const guint8 *at, const guint8 *end)
   }
   row.serials[LEAF_MOST_COLUMNS] = SERIAL_NULL;
   row.words[LEAF_MOST_COLUMNS] = 0;
-  if (self->alias >= 0) {
-    row.serials[self->alias] = SERIAL_INTEGER;
-    row.words[self->alias] = (gint64) rowid;
+  if (plan->alias >= 0) {
+    row.serials[plan->alias] = SERIAL_INTEGER;
+    row.words[plan->alias] = (gint64) rowid;
   }
   if (at != start + head_size || offset != size ||
-      !convert (self, &row, self->cells + self->n_rows * self->n_cells))
+      !convert (&row, self->cells + self->n_rows * plan->n_cells, plan))
     return FALSE;
   self->rowid = (gint64) rowid;
   if (++self->n_rows == BATCH_ROWS)
     hand_over (self);
+  return TRUE;
+}
+
+ALWAYS_INLINE gboolean
+read_leaf (Walk *self, const guint8 *page, gsize n_cells, const Plan *plan)
+{
+  const guint8 *end = page + self->usable_size;
+
+  for (gsize i = 0; i < n_cells; i++) {
+    gsize offset = read_be (page + LEAF_HEAD + 2 * i, 2);
+
+    if (offset < LEAF_HEAD + 2 * n_cells || page + offset + 4 > end ||
+        !read_row (self, page + offset, end, plan))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -163,20 +195,26 @@ read_page (Walk *self, guint64 number, guint depth) // NOLINT(misc-no-recursion)
 
   const guint8 *page = self->file + (number - 1) * self->page_size;
   gboolean is_leaf = page[0] == LEAF_PAGE;
-  gsize head_size = is_leaf ? 8 : 12, n_cells = read_be (page + 3, 2);
+  gsize head_size = is_leaf ? LEAF_HEAD : 12, n_cells = read_be (page + 3, 2);
   gsize first_cell = head_size + 2 * n_cells;
 
   if ((!is_leaf && page[0] != INTERIOR_PAGE) || n_cells == 0 || first_cell > self->usable_size)
     return FALSE;
+  /* A leaf's rows lie backwards, and the next page is mostly the next leaf. */
+  for (gsize at = 0; is_leaf && number < self->n_pages && at < self->page_size; at += 64)
+    __builtin_prefetch (page + self->page_size + at);
+  if (is_leaf)
+    return memcmp (&self->plan, &of_counters, sizeof (Plan)) == 0
+               ? read_leaf (self, page, n_cells, &of_counters)
+               : read_leaf (self, page, n_cells, &self->plan);
   for (gsize i = 0; i < n_cells; i++) {
     gsize offset = read_be (page + head_size + 2 * i, 2);
 
     if (offset < first_cell || offset + 4 > self->usable_size ||
-        !(is_leaf ? read_row (self, page + offset, page + self->usable_size)
-                  : read_page (self, read_be (page + offset, 4), depth + 1)))
+        !read_page (self, read_be (page + offset, 4), depth + 1))
       return FALSE;
   }
-  return is_leaf || read_page (self, read_be (page + 8, 4), depth + 1);
+  return read_page (self, read_be (page + 8, 4), depth + 1);
 }
 
 static int
@@ -190,7 +228,7 @@ find_column (sqlite3_stmt *all, guint n_columns, const char *name)
 
 /* SQLite names a rowid for the column that stands for it. */
 static gboolean
-choose_columns (Walk *self, const SqliteImage *image, const char *table, const char *const *columns)
+choose_columns (Plan *self, const SqliteImage *image, const char *table, const char *const *columns)
 {
   g_autofree char *sql = g_strdup_printf ("SELECT *, rowid FROM \"%s\"", table);
   g_autoptr (sqlite3_stmt) all = sqlite_image_prepare (image, sql);
@@ -226,7 +264,7 @@ leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
 {
   sqlite3_int64 image_size = 0;
   Walk self = { sqlite3_serialize (image->database, "main", &image_size, SQLITE_SERIALIZE_NOCOPY),
-                .marks = marks, .take = take, .data = data,
+                 .take = take, .data = data,
                 .cancellable = cancellable };
   gsize size = (gsize) image_size;
 
@@ -239,7 +277,9 @@ leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
   self.usable_size = self.page_size - self.file[RESERVED_FIELD];
   self.n_pages = size / self.page_size;
 
-  gboolean is_whole = strchr (marks, '\'') == NULL && choose_columns (&self, image, table, columns) &&
+  g_strlcpy (self.plan.marks, marks, sizeof self.plan.marks);
+
+  gboolean is_whole = strchr (marks, '\'') == NULL && choose_columns (&self.plan, image, table, columns) &&
                       read_page (&self, (guint64) find_root (image, table), 0);
   hand_over (&self);
   return is_whole;

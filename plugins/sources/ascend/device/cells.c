@@ -34,6 +34,18 @@ put_whole (char *to, guint64 number)
   return to;
 }
 
+static inline char *
+put_part (char *to, guint thousandths, gboolean is_count)
+{
+  const char *part = triples[thousandths];
+
+  if (is_count && thousandths == 0)
+    return to;
+  *to = '.';
+  memcpy (to + 1, part, 4);
+  return to + 2 + (part[2] != '0') + ((part[1] != '0') | (part[2] != '0'));
+}
+
 /* It writes at most MOST_LENGTH bytes. */
 static inline char *
 put_thousandths (char *to, double value, gboolean is_count)
@@ -42,15 +54,9 @@ put_thousandths (char *to, double value, gboolean is_count)
     return to + strlen (g_ascii_formatd (to, MOST_LENGTH, "%.15g", value));
 
   guint64 number = (guint64) (gint64) (fabs (value) * 1000 + 0.5);
-  const char *part = triples[number % 1000];
   if (value < 0 && number > 0)
     *to++ = '-';
-  to = put_whole (to, number / 1000);
-  if (is_count && number % 1000 == 0)
-    return to;
-  *to = '.';
-  memcpy (to + 1, part, 4);
-  return to + 2 + (part[2] != '0') + ((part[1] != '0') | (part[2] != '0'));
+  return put_part (put_whole (to, number / 1000), number % 1000, is_count);
 }
 
 void
@@ -71,6 +77,12 @@ ascend_put_figures (char *to, const double *figures, const guint8 *is_count, gsi
       continue;
     }
     *to++ = ',';
+    if (figures[i] > 0 && figures[i] < 999) {
+      guint32 number = (guint32) (figures[i] * 1000 + 0.5);
+
+      to = put_part (put_whole (to, number / 1000), number % 1000, is_count[i]);
+      continue;
+    }
     to = isfinite (figures[i]) ? put_thousandths (to, figures[i], is_count[i]) : stpcpy (to, "N/A");
   }
   return to;

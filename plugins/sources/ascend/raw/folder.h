@@ -80,7 +80,8 @@ raw_records_get_next (const RawRecords *self, guint32 place, gsize last_offset)
 {
   const char *later = self->items[MIN (place + 24, self->length - 1)];
 
-  __builtin_prefetch (later);
+  for (gsize offset = 0; offset < last_offset; offset += 64)
+    __builtin_prefetch (later + offset);
   __builtin_prefetch (later + last_offset);
   return self->items[place];
 }

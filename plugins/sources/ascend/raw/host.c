@@ -16,7 +16,7 @@ load_basics (RawHost *self)
   self->basic_of_call = profpipe_storage_new (guint32, self->calls.length);
   self->is_bundle = profpipe_storage_new (guint8, self->calls.length);
   for (guint32 i = 0; i < self->basics.length; i++) {
-    const char *record = self->basics.items[i];
+    const char *record = raw_records_get_next (&self->basics, i, 0);
     guint32 node = raw_calls_find (&self->calls, record).node;
 
     /* A bundle of sub-tasks has a record of its own, which is no operator. */
@@ -81,15 +81,15 @@ load_contexts (RawHost *self)
 
   self->contexts = raw_folder_load_additional (self->folder, "context_id_info");
   for (guint32 i = 0; i < self->contexts.length; i++) {
-    const char *record = self->contexts.items[i];
+    const char *record = raw_records_get_next (&self->contexts, i, 0);
     guint32 count = U32 (record, 32), node = raw_calls_find (&self->calls, record).outer_node;
 
     n_faulty += count > MOST_CONTEXTS;
     if (count > MOST_CONTEXTS || HEAD_LEVEL (record) != RAW_LEVEL_NODE || node == PROFPIPE_NONE)
       continue;
-    *raw_map_at (&self->context_records, raw_pair (node, PROFPIPE_NONE)) = i;
+    *raw_map_at (&self->context_records, raw_pair (PROFPIPE_NONE, node)) = i;
     for (gsize k = 0; k < count; k++)
-      *raw_map_at (&self->context_records, raw_pair (node, U32 (record, 36 + 4 * k))) = i;
+      *raw_map_at (&self->context_records, raw_pair (U32 (record, 36 + 4 * k), node)) = i;
   }
   raw_folder_report_faults (self->folder, "context_id_info", n_faulty, PAST_LIMIT);
 }

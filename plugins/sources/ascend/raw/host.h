@@ -61,7 +61,7 @@ typedef struct {
   guint32 *first_tensors; /* for each call and then each basic, counting from 1 */
   guint32 *next_tensors;
   RawMap basic_of_name;    /* by name and node, for bundles */
-  RawMap context_records;  /* by node and context; the context PROFPIPE_NONE gives any */
+  RawMap context_records;  /* by context and node; the context PROFPIPE_NONE gives any */
   RawMap captured_of_task; /* by device, stream and task */
   RawMap collective_of_node;
   RawMap transfer_of_context; /* by call and context */

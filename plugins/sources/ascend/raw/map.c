@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "map.h"
 
+#define NEIGHBOURS 256
+
 typedef struct RawSlot {
   guint64 key;
   guint32 value;
@@ -14,14 +16,15 @@ raw_map_clear (RawMap *self)
   *self = (RawMap){ 0 };
 }
 
-/* Keys that differ in their last three bits stay neighbours, as consecutive task ids do. */
-static Slot *
+/* Keys that differ only in their last bits stay neighbours, as consecutive task ids do. A search
+ * leaps over such a run of them, by a step that reaches every slot. */
+static inline Slot *
 find_slot (const RawMap *self, guint64 key)
 {
-  guint64 hash = (key >> 3) * 0x9e3779b97f4a7c15ULL;
+  guint64 hash = key / NEIGHBOURS * 0x9e3779b97f4a7c15ULL;
 
   hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
-  for (gsize place = (hash >> 32) + (key & 7);; place++) {
+  for (gsize place = (hash >> 32) + key % NEIGHBOURS, step = hash >> 16 | NEIGHBOURS | 1;; place += step) {
     Slot *slot = &self->slots[place & (self->capacity - 1)];
     if (!slot->is_used || slot->key == key)
       return slot;
@@ -54,7 +57,8 @@ raw_map_reserve (RawMap *self, gsize length)
 guint32 *
 raw_map_at (RawMap *self, guint64 key)
 {
-  raw_map_reserve (self, self->length);
+  if (G_UNLIKELY (self->length * 2 >= self->capacity))
+    raw_map_reserve (self, self->length);
 
   Slot *slot = find_slot (self, key);
   if (!slot->is_used) {

@@ -74,7 +74,7 @@ name_tensors (RawHost *self, AscendOperatorInfo *info)
 static const char *
 describe_basic (RawHost *self, guint32 node, guint32 basic, AscendOperatorInfo *info)
 {
-  const char *record = self->basics.items[basic];
+  const char *record = raw_records_get_next (&self->basics, basic, 48);
 
   info->type = raw_names_get_hash (self->names, BASIC_TYPE (record));
   info->core = raw_names_get_word (self->names, RAW_ENUM_CORE, BASIC_CORE (record));
@@ -82,8 +82,11 @@ describe_basic (RawHost *self, guint32 node, guint32 basic, AscendOperatorInfo *
   info->hf32 = U32 (record, 48) != 0 ? "YES" : "NO";
   raw_set_blocks (info, U32 (record, 44));
   for (guint32 i = self->first_tensors[self->is_bundle[node] ? self->calls.length + basic : node];
-       i > 0; i = self->next_tensors[i - 1])
-    append_tensors (self, self->tensors.items[i - 1] + 36, U32 (self->tensors.items[i - 1], 32));
+       i > 0; i = self->next_tensors[i - 1]) {
+    const char *tensors = raw_records_get_next (&self->tensors, i - 1, 192);
+
+    append_tensors (self, tensors + 36, U32 (tensors, 32));
+  }
   return raw_names_get_hash (self->names, BASIC_NAME (record));
 }
 
@@ -92,7 +95,7 @@ describe_node (RawHost *self, const RawTrack *track, guint32 context, gboolean i
                AscendOperatorInfo *info)
 {
   guint32 node = track->scope.node, basic = self->basic_of_call[node] - 1;
-  guint32 listed = raw_map_get (&self->context_records, raw_pair (node, context));
+  guint32 listed = raw_map_get (&self->context_records, raw_pair (context, node));
   guint64 name = self->calls.items[node].item;
 
   /* A mixed kernel is context 0. Other sub-tasks that the node does not list only serve it. */

@@ -97,7 +97,7 @@ raw_host_list_tracks (RawHost *self, int device)
   guint32 n_flips = 0;
 
   for (guint32 i = 0; i < self->tracks.length; i++) {
-    const char *record = self->tracks.items[i];
+    const char *record = raw_records_get_next (&self->tracks, i, 0);
     RawTrack track = { .place = { (gint64) HEAD_STAMP (record), 0, U16 (record, 26),
                                   U16 (record, 28) },
                        .record = record,
