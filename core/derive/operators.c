@@ -102,8 +102,9 @@ profpipe_timeline_find_operator (ProfpipeTimeline *self, ProfpipeEvent work)
 {
   ProfpipeEvent found = profpipe_timeline_follow (self, PROFPIPE_LINK_OPERATOR, work, NULL);
   ProfpipeEvent task = found;
+  gboolean has_handovers = (self->link_kinds >> PROFPIPE_LINK_HANDOVER & 1) != 0;
 
-  for (guint i = 0; profpipe_event_exists (task) && self->has_handovers && i < MOST_HANDOVERS;
+  for (guint i = 0; profpipe_event_exists (task) && has_handovers && i < MOST_HANDOVERS;
        i++) {
     task = find_sender (self, task);
     if (profpipe_event_exists (task) && profpipe_event_get_role (task) == PROFPIPE_ROLE_OPERATOR)

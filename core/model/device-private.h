@@ -22,6 +22,8 @@ struct _ProfpipeDevice {
 
   /* From profpipe_device_finish(). */
   gint64 start, end;
+  guint32 roles;
+  gsize has_activities; /* they are made when first needed */
   ProfpipeIntervals *activities[PROFPIPE_N_ACTIVITIES];
   ProfpipeSteps *recorded_steps, *steps;
 };

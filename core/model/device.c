@@ -137,25 +137,30 @@ find_unrecorded (ProfpipeDevice *self)
 void
 profpipe_device_finish (ProfpipeDevice *self)
 {
+  sort_work (self);
+  self->start = self->end = profpipe_event_get_start (self->work[0]);
+  for (const ProfpipeEvent *work = self->work; work < self->work + self->n_work; work++) {
+    self->end = MAX (self->end, profpipe_event_get_end (*work));
+    self->roles |= PROFPIPE_ROLE_BIT (profpipe_event_get_role (*work));
+  }
+}
+
+static void
+find_activities (ProfpipeDevice *self)
+{
   ProfpipeIntervals **sets = self->activities;
   ProfpipeIntervals *compute = sets[PROFPIPE_ACTIVITY_COMPUTE] = profpipe_intervals_new ();
   ProfpipeIntervals *communication = sets[PROFPIPE_ACTIVITY_COMMUNICATION] =
       profpipe_intervals_new ();
-  guint32 roles = 0;
-
-  for (const ProfpipeEvent *work = self->work; work < self->work + self->n_work; work++)
-    roles |= PROFPIPE_ROLE_BIT (profpipe_event_get_role (*work));
+  guint32 roles = self->roles;
 
   /* Sets that are equal are one. */
   ProfpipeIntervals *busy = sets[PROFPIPE_ACTIVITY_BUSY] =
       roles == PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_COMPUTE) ? g_object_ref (compute)
                                                          : profpipe_intervals_new ();
-  sort_work (self);
-  self->start = self->end = profpipe_event_get_start (self->work[0]);
   for (const ProfpipeEvent *work = self->work; work < self->work + self->n_work; work++) {
     gint64 start = profpipe_event_get_start (*work), end = profpipe_event_get_end (*work);
 
-    self->end = MAX (self->end, end);
     if (busy != compute)
       profpipe_intervals_add (busy, start, end);
     if (profpipe_event_get_role (*work) == PROFPIPE_ROLE_COMPUTE)
@@ -233,6 +238,10 @@ profpipe_device_get_intervals (ProfpipeDevice *self, ProfpipeActivity activity)
 {
   g_return_val_if_fail (PROFPIPE_IS_DEVICE (self) && activity < PROFPIPE_N_ACTIVITIES, NULL);
 
+  if (g_once_init_enter (&self->has_activities)) {
+    find_activities (self);
+    g_once_init_leave (&self->has_activities, 1);
+  }
   return self->activities[activity];
 }
 

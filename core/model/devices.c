@@ -223,8 +223,8 @@ profpipe_devices_new (ProfpipeTimeline *timeline)
     profpipe_device_finish (device);
     first_work = MIN (first_work, device->start);
 
-    gint64 busy = profpipe_intervals_measure (device->activities[PROFPIPE_ACTIVITY_BUSY],
-                                              G_MININT64, G_MAXINT64);
+    gint64 busy = self->all->len > 1 ? profpipe_intervals_measure (profpipe_device_get_intervals (device, PROFPIPE_ACTIVITY_BUSY),
+                                              G_MININT64, G_MAXINT64) : 0;
     if (busy > most_busy)
       self->busiest = device;
     most_busy = MAX (most_busy, busy);

@@ -229,7 +229,7 @@ profpipe_segment_set_field (ProfpipeSegment *self, guint32 row, ProfpipeField fi
     return;
 
   ProfpipeSparseColumn *column = &self->fields[field];
-  column->rows = profpipe_storage_reserve (column->rows, column->length + 1, sizeof row);
+  column->rows = profpipe_storage_ensure (column->rows, column->length + 1, sizeof row);
   if (column->length > 0 && column->rows[column->length - 1] >= row)
     column->unsorted = TRUE;
   column->rows[column->length] = row;

@@ -7,6 +7,7 @@
 #include "model/storage-private.h"
 
 #define BLANK "null"
+#define STRIDE 32
 
 /* An event's text points at this. */
 typedef struct __attribute__ ((packed)) {
@@ -17,7 +18,7 @@ typedef struct __attribute__ ((packed)) {
 static ProfpipeForm *
 make_form (const char *json, gsize length)
 {
-  ProfpipeForm *form = profpipe_storage_allocate (1, sizeof *form + length + 1);
+  ProfpipeForm *form = profpipe_storage_allocate (1, sizeof *form + length + STRIDE);
   ProfpipeSpan key, value;
   gsize position = 0;
 
@@ -72,6 +73,17 @@ profpipe_segment_fill_form (ProfpipeSegment *self, guint32 row, const ProfpipeFo
       self, row, (ProfpipeEventText){ .data = (const char *) filled, .is_digest = TRUE });
 }
 
+/* A form's text is padded, and its pieces are too short to be worth a call. */
+static inline void
+append_piece (GString *out, const char *from, const char *end)
+{
+  char *to = profpipe_reserve (out, (gsize) (end - from) + STRIDE);
+
+  for (gssize at = 0; at < end - from; at += STRIDE)
+    memcpy (to + at, from + at, STRIDE);
+  profpipe_commit (out, to + (end - from));
+}
+
 void
 profpipe_form_append (const char *data, GString *out)
 {
@@ -80,11 +92,11 @@ profpipe_form_append (const char *data, GString *out)
   const char *rest = form->text;
 
   for (guint32 i = 0; i < form->n_blanks; i++) {
-    profpipe_append_range (out, rest, form->text + form->blanks[i]);
+    append_piece (out, rest, form->text + form->blanks[i]);
     profpipe_append_integer (out, filled->numbers[i]);
     rest = form->text + form->blanks[i] + strlen (BLANK);
   }
-  profpipe_append_range (out, rest, form->text + form->length);
+  append_piece (out, rest, form->text + form->length);
 }
 
 static ProfpipeEventText

@@ -54,10 +54,12 @@ typedef enum {
 } Place;
 
 typedef struct {
-  _Alignas(16) gsize size; /* of the block that follows */
-  Place place;
+  _Alignas(16) Place place;
   int descriptor; /* of its file, or -1 */
+  gsize size;     /* of the block that follows */
 } Header;
+
+G_STATIC_ASSERT (offsetof (Header, size) + sizeof (gsize) == sizeof (Header));
 
 typedef struct Spare {
   struct Spare *next;
@@ -223,7 +225,7 @@ return_to_slab (Header *header)
 static gpointer
 make_block (gsize size, gboolean growing)
 {
-  Header made = { size, PLACE_HEAP, -1 };
+  Header made = { PLACE_HEAP, -1, size };
   gsize length = sizeof made + size;
   Header *header = NULL;
   gboolean is_on_heap = claim_heap (get_heap_length (size), size);
@@ -310,10 +312,7 @@ profpipe_storage_reserve (gpointer block, gsize n_items, gsize item_size)
   if (G_LIKELY (size <= header->size))
     return block;
 
-  /* Room to spare costs memory only in the pool. Elsewhere its pages are not touched. */
-  gsize step = header->place == PLACE_POOL && header->size > HUGE_BLOCK / 4 ? header->size / 3
-                                                                            : header->size;
-  return grow_block (header, MAX (size, header->size + step));
+  return grow_block (header, MAX (size, 2 * header->size));
 }
 
 void

@@ -30,7 +30,7 @@ struct _ProfpipeTimeline {
   GPtrArray *overlays; /* for each segment, an array of them */
   ProfpipeSteps *given_steps;
   ProfpipeStepMarks *step_marks;
-  gboolean has_handovers;
+  guint32 link_kinds; /* a bit for each */
 
   ProfpipePart *parts;          /* for each segment */
   gsize has_places, has_strays; /* for g_once_init_enter() */
@@ -79,7 +79,7 @@ static inline const ProfpipeLink *
 profpipe_timeline_find_link (const ProfpipeTimeline *self, ProfpipeLinkKind kind,
                              const ProfpipeSegment *segment, guint32 row, ProfpipeSegment **from)
 {
-  for (guint i = 0; i < self->links->len; i++) {
+  for (guint i = 0; (self->link_kinds >> (guint) kind % 32 & 1) != 0 && i < self->links->len; i++) {
     ProfpipeLinks *links = self->links->pdata[i];
     const ProfpipeLink *link =
         links->kind == kind && links->to == segment ? profpipe_links_find_target (links, row) : NULL;

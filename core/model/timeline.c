@@ -97,7 +97,7 @@ add_relation (ProfpipeTimeline *self, gpointer product)
     ProfpipeLinks *links = product;
     ProfpipeSegment *from = profpipe_timeline_find_current (self, links->from);
     ProfpipeSegment *to = profpipe_timeline_find_current (self, links->to);
-    self->has_handovers |= links->kind == PROFPIPE_LINK_HANDOVER;
+    self->link_kinds |= 1U << (guint) links->kind % 32;
     if (from != NULL && to != NULL)
       g_ptr_array_add (self->links, profpipe_links_narrow (links, from, to));
   } else if (PROFPIPE_IS_OVERLAY (product)) {

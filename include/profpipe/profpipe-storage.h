@@ -73,12 +73,21 @@ profpipe_storage_clear (gpointer address)
   profpipe_storage_free (*(gpointer *) address);
 }
 
+/* As profpipe_storage_reserve(), without a call while there is room. A block follows its size. */
+static inline gpointer
+profpipe_storage_ensure (gpointer block, gsize n_items, gsize item_size)
+{
+  return G_LIKELY (block != NULL && n_items <= ((const gsize *) block)[-1] / item_size)
+             ? block
+             : profpipe_storage_reserve (block, n_items, item_size);
+}
+
 /* As g_autofree, g_new0() and g_array_append_val(), for blocks. */
 #define profpipe_autostorage __attribute__ ((cleanup (profpipe_storage_clear)))
 #define profpipe_storage_new(type, n_items)                                                        \
   ((type *) profpipe_storage_allocate (n_items, sizeof (type)))
 #define profpipe_storage_append(block, length, ...)                                                \
-  ((block) = profpipe_storage_reserve (block, (gsize) (length) + 1, sizeof *(block)),              \
+  ((block) = profpipe_storage_ensure (block, (gsize) (length) + 1, sizeof *(block)),              \
    (block)[length] = (__VA_ARGS__), (void) (length)++)
 #endif
 

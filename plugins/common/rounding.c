@@ -15,10 +15,10 @@ round_as_python (double value, int decimals)
     return value;
 
   /* Far from a tie, the product's own error cannot change the digit. */
-  double scale = pow (10, decimals), scaled = value * scale;
-  if (decimals >= 0 && decimals <= 15 && fabs (scaled) < 1e9 &&
-      fabs (scaled - round (scaled)) < 0.499)
-    return round (scaled) / scale;
+  static const double scales[] = { 1, 10, 100, 1e3, 1e4, 1e5, 1e6 };
+  double scaled = (guint) decimals < G_N_ELEMENTS (scales) ? value * scales[decimals] : NAN;
+  if (fabs (scaled) < 1e9 && fabs (scaled - round (scaled)) < 0.49999)
+    return round (scaled) / scales[decimals];
   g_snprintf (format, sizeof format, "%%.%df", decimals);
   return g_ascii_strtod (g_ascii_formatd (text, sizeof text, format, value), NULL);
 }

@@ -10,7 +10,7 @@ struct _TraceFormat {
   ProfpipeSegment *segment;
   GPtrArray *overlays;
   const ProfpipeColumns *columns;
-  gboolean quoted_times;
+  gboolean quoted_times, has_records;
   const char *hidden_flows;
   SideTracks *side_tracks; /* or NULL */
 
@@ -19,12 +19,6 @@ struct _TraceFormat {
   guint8 *described; /* for each track, whether it has events that no loaded metadata describes */
   guint8 *hidden;    /* for each track */
 };
-
-static inline void
-append_string (GString *out, const GString *text)
-{
-  append_bytes (out, text->str, text->len);
-}
 
 static void
 append_id (GString *out, const char *id)
@@ -52,7 +46,7 @@ prepare_string (TraceFormat *self, guint32 id)
 {
   if (self->strings[id] != NULL)
     return;
-  self->strings[id] = g_string_new (NULL);
+  self->strings[id] = new_padded_string ();
   profpipe_append_json_string (self->strings[id], profpipe_segment_get_string (self->segment, id),
                                -1);
 }
@@ -67,7 +61,7 @@ prepare_track (TraceFormat *self, guint32 track)
   profpipe_segment_get_track (self->segment, track, &track_id, &process);
   profpipe_segment_get_process (self->segment, process, &process_id, NULL, NULL);
   self->hidden[track] = profpipe_segment_is_track_hidden (self->segment, track);
-  self->places[track] = g_string_new (NULL);
+  self->places[track] = new_padded_string ();
   append_ids (self->places[track], process_id, track_id);
   g_string_append (self->places[track], self->quoted_times ? ",\"ts\":\"" : ",\"ts\":");
 }
@@ -94,8 +88,10 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
     prepare_track (self, track);
   for (guint32 row = 0; row < n_events; row++) {
     gsize length = 0;
-    if (profpipe_segment_get_record (segment, row, &length) != NULL)
+    if (profpipe_segment_get_record (segment, row, &length) != NULL) {
+      self->has_records = TRUE;
       continue;
+    }
     self->described[self->columns->tracks[row]] = !self->hidden[self->columns->tracks[row]];
     prepare_string (self, self->columns->names[row]);
     prepare_string (self, self->columns->categories[row]);
@@ -218,7 +214,7 @@ is_visible (const TraceFormat *self, guint32 row)
 static inline void
 append_place (const TraceFormat *self, GString *out, guint32 row)
 {
-  append_string (out, self->places[self->columns->tracks[row]]);
+  append_padded (out, self->places[self->columns->tracks[row]]);
   profpipe_append_microseconds (out, self->columns->starts[row]);
   if (self->quoted_times)
     APPEND_LITERAL (out, "\"");
@@ -312,7 +308,7 @@ append_fields (const TraceFormat *self, GString *out, guint32 row)
     APPEND_LITERAL (out, ",{\"ph\":\"i\",\"name\":");
   else
     APPEND_LITERAL (out, ",{\"ph\":\"C\",\"name\":");
-  append_string (out, self->strings[self->columns->names[row]]);
+  append_padded (out, self->strings[self->columns->names[row]]);
   append_place (self, out, row);
   if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE) {
     APPEND_LITERAL (out, ",\"dur\":");
@@ -320,7 +316,7 @@ append_fields (const TraceFormat *self, GString *out, guint32 row)
   }
   if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE || self->columns->categories[row] != 0) {
     APPEND_LITERAL (out, ",\"cat\":");
-    append_string (out, self->strings[self->columns->categories[row]]);
+    append_padded (out, self->strings[self->columns->categories[row]]);
   }
 
   APPEND_LITERAL (out, ",\"args\":");
@@ -358,7 +354,7 @@ trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
     return;
 
   gsize offset = out->len, length = 0;
-  const char *record = profpipe_segment_get_record (self->segment, row, &length);
+  const char *record = self->has_records ? profpipe_segment_get_record (self->segment, row, &length) : NULL;
   if (record != NULL)
     append_record (self, out, row, record, length);
   else
@@ -372,7 +368,7 @@ trace_format_append_flow_end (const TraceFormat *self, GString *out, const GStri
 {
   gsize offset = out->len;
 
-  append_string (out, head);
+  append_padded (out, head);
   profpipe_append_integer (out, id);
   append_place (self, out, row);
   APPEND_LITERAL (out, "}");

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "trace-format.h"
 
+#include "append.h"
+
 typedef struct {
   GObject parent_instance;
 
@@ -97,7 +99,7 @@ write_part (Writer *writer, AppendFunc append, gsize n_items)
 static GString *
 make_flow_head (const char *phase, const char *name, const char *category)
 {
-  GString *head = g_string_new (NULL);
+  GString *head = new_padded_string ();
 
   g_string_append_printf (head, ",{\"ph\":\"%s\",\"bp\":\"e\",\"name\":", phase);
   profpipe_append_json_string (head, name, -1);

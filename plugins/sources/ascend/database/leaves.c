@@ -24,7 +24,7 @@ enum {
   SERIAL_OTHER = 10,
 };
 
-#define ALWAYS_INLINE static inline __attribute__ ((always_inline))
+static const guint8 sizes[SERIAL_OTHER] = { 0, 1, 2, 3, 4, 6, 8, 8, 0, 0 };
 
 /* How a table's columns become cells. It has no padding. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
   char marks[LEAF_MOST_COLUMNS];
 } Plan;
 
-/* Nine in ten rows of a capture are counters. The compiler makes a loop for just their plan. */
+/* Nine in ten rows of a capture are counters. */
 static const Plan of_counters = { 3, 3, -1, { 0, 1, 2 }, "##~" };
 
 typedef struct {
@@ -88,20 +88,22 @@ read_varint (const guint8 *at, const guint8 *end, guint64 *value)
 static inline gint64
 read_word (guint serial, gsize size, const guint8 *at)
 {
+  static const guint64 masks[SERIAL_OTHER] = {
+    0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffffff, G_MAXUINT64, G_MAXUINT64, 0, 0
+  };
   /* The file's header lies before any value, so the word that ends with this one is there. */
   guint64 word = GUINT64_SWAP_LE_BE (profpipe_read_le ((const char *) at + size - 8, 8));
-  guint shift = (64 - 8 * size) % 64;
+  guint64 mask = masks[serial], sign = mask ^ mask >> 1;
 
-  return ((gint64) (word << shift) >> shift & -(gint64) (size > 0)) | (serial == SERIAL_ONE);
+  return (gint64) (((word & mask) ^ sign) - sign + (serial == SERIAL_ONE));
 }
 
-ALWAYS_INLINE gboolean
+static inline gboolean
 convert (const Row *row, Cell *cells, const Plan *plan)
 {
   gboolean is_unusual = FALSE;
 
-  #pragma GCC unroll 4
-  for (guint i = 0; i < plan->n_cells; i++) {
+    for (guint i = 0; i < plan->n_cells; i++) {
     guint serial = row->serials[plan->sources[i]];
     gint64 word = row->words[plan->sources[i]];
 
@@ -125,10 +127,10 @@ hand_over (Walk *self)
   self->n_rows = 0;
 }
 
-ALWAYS_INLINE gboolean
-read_row (Walk *self, const guint8 *at, const guint8 *end, const Plan *plan)
+static inline gboolean
+read_row (Walk *self, const guint8 *at, const guint8 *end)
 {
-  static const guint8 sizes[SERIAL_OTHER] = { 0, 1, 2, 3, 4, 6, 8, 8, 0, 0 };
+  const Plan *plan = &self->plan;
   guint64 size = 0, rowid = 0, head_size = 0;
   const guint8 *start = read_varint (read_varint (at, end, &size), end, &rowid);
   Row row;
@@ -140,7 +142,6 @@ read_row (Walk *self, const guint8 *at, const guint8 *end, const Plan *plan)
     return FALSE;
 
   guint64 offset = head_size;
-#pragma GCC unroll 4
   for (guint i = 0; i < plan->n_columns; i++) {
     guint64 serial = 0;
 
@@ -171,16 +172,47 @@ read_row (Walk *self, const guint8 *at, const guint8 *end, const Plan *plan)
   return TRUE;
 }
 
-ALWAYS_INLINE gboolean
-read_leaf (Walk *self, const guint8 *page, gsize n_cells, const Plan *plan)
+/* The same for the plan of counters, if a row has two integers and a number. Returns FALSE, having done nothing, for any other. */
+static inline gboolean
+read_counter (Walk *self, const guint8 *at, const guint8 *end)
+{
+  guint64 rowid = 0;
+  const guint8 *start = read_varint (at + 1, end, &rowid);
+
+  if (start == NULL || end - start < 4 || start[0] != 4 || start[1] - 1U >= SERIAL_ONE ||
+      start[2] - 1U >= SERIAL_ONE || start[3] - 1U >= SERIAL_ONE || start[1] == SERIAL_REAL ||
+      start[2] == SERIAL_REAL)
+    return FALSE;
+
+  gsize first = sizes[start[1]], second = sizes[start[2]], third = sizes[start[3]];
+  if (*at != 4 + first + second + third || *at > end - start)
+    return FALSE;
+
+  Cell *cells = self->cells + self->n_rows * 3;
+  Cell value = { read_word (start[3], third, start + 4 + first + second) };
+  Cell whole = { .real = (double) value.number };
+  gint64 is_real = -(gint64) (start[3] == SERIAL_REAL);
+
+  cells[0].number = read_word (start[1], first, start + 4);
+  cells[1].number = read_word (start[2], second, start + 4 + first);
+  cells[2].number = (value.number & is_real) | (whole.number & ~is_real);
+  self->rowid = (gint64) rowid;
+  if (++self->n_rows == BATCH_ROWS)
+    hand_over (self);
+  return TRUE;
+}
+
+static gboolean
+read_leaf (Walk *self, const guint8 *page, gsize n_cells)
 {
   const guint8 *end = page + self->usable_size;
+  gboolean has_counters = memcmp (&self->plan, &of_counters, sizeof (Plan)) == 0;
 
   for (gsize i = 0; i < n_cells; i++) {
     gsize offset = read_be (page + LEAF_HEAD + 2 * i, 2);
 
-    if (offset < LEAF_HEAD + 2 * n_cells || page + offset + 4 > end ||
-        !read_row (self, page + offset, end, plan))
+    if (offset < LEAF_HEAD + 2 * n_cells || offset + 4 > self->usable_size ||
+        !((has_counters && read_counter (self, page + offset, end)) || read_row (self, page + offset, end)))
       return FALSE;
   }
   return TRUE;
@@ -204,9 +236,7 @@ read_page (Walk *self, guint64 number, guint depth) // NOLINT(misc-no-recursion)
   for (gsize at = 0; is_leaf && number < self->n_pages && at < self->page_size; at += 64)
     __builtin_prefetch (page + self->page_size + at);
   if (is_leaf)
-    return memcmp (&self->plan, &of_counters, sizeof (Plan)) == 0
-               ? read_leaf (self, page, n_cells, &of_counters)
-               : read_leaf (self, page, n_cells, &self->plan);
+    return read_leaf (self, page, n_cells);
   for (gsize i = 0; i < n_cells; i++) {
     gsize offset = read_be (page + head_size + 2 * i, 2);
 

@@ -87,6 +87,7 @@ builder_add_overlap (AscendBuilder *self)
     copies[i] = span != NULL ? *span : (BuilderReach){ G_MAXINT64, 0 };
   }
   ascend_lanes_drop_doubles (lanes);
+  self->tasks->is_own_witness = self->n_undescribed == 0;
   for (guint i = 0; i < lanes->devices->len; i++)
     add_device (self, lanes->devices->pdata[i], copies[i]);
 }

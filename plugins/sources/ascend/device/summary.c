@@ -134,7 +134,7 @@ ascend_summary_add (AscendSummary *self, const AscendTask *task, const AscendKer
       (AscendOperator){ task->start, task->end - task->start, event, TRUE, kernel, task->device,
                         task->stream >= 0 && task->stream <= G_MAXINT32 ? (gint32) task->stream
                                                                         : -1 });
-  self->ratios = profpipe_storage_reserve (self->ratios, place * n_ratios, sizeof (gint32));
+  self->ratios = profpipe_storage_ensure (self->ratios, place * n_ratios, sizeof (gint32));
   set_ratios (self->ratios + self->n_rows * n_ratios, self->ratio_places, counters);
   profpipe_storage_append (self->rows, self->n_rows,
                            (Row){ task->model >= 0 ? task->model : G_MAXUINT32, task->id,
@@ -142,7 +142,7 @@ ascend_summary_add (AscendSummary *self, const AscendTask *task, const AscendKer
                                   self->counters_length });
   if (counters == NULL)
     return;
-  self->counters = profpipe_storage_reserve (
+  self->counters = profpipe_storage_ensure (
       self->counters, self->counters_length + self->n_counters * ASCEND_MOST_FIGURE_LENGTH, 1);
   self->counters_length = ascend_put_figures (self->counters + self->counters_length, counters,
                                               self->is_count, self->n_counters) -

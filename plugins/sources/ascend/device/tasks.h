@@ -68,6 +68,7 @@ struct _AscendTasks {
   guint32 n_runs;
   AscendExchanges *exchanges;
   GPtrArray *tables;
+  gboolean is_own_witness; /* the Overlap Analysis was made of just these kernels */
 
   /*< private >*/
   GHashTable *by_content;

@@ -169,9 +169,13 @@ void
 msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
                      const AscendTasks *tasks)
 {
-  g_autoptr (AscendLanes) lanes = ascend_lanes_new (tasks->segment);
   g_autoptr (ProfpipeTable) statistic = load_witness (capture, "op_statistic");
   g_autoptr (ProfpipeTable) steps = load_steps (capture, context);
+
+  if (tasks->is_own_witness && statistic == NULL && steps == NULL)
+    return;
+
+  g_autoptr (AscendLanes) lanes = ascend_lanes_new (tasks->segment);
   gint64 compute =
       check_lane (context, lanes, "compute", ASCEND_LANE_KERNELS, ASCEND_LANE_COMPUTING);
   gint64 communication = check_lane (context, lanes, "communication", ASCEND_LANE_COLLECTIVES,

@@ -133,23 +133,32 @@ derive_operators (Job *job)
 
   g_autoptr (GString) info = g_string_new (NULL);
   g_autoptr (GString) links = g_string_new (NULL);
+  char *text = NULL;
+  gsize length = 0;
+
   for (guint32 i = 0; i < tasks->exchanges->n_collectives; i++) {
     g_autofree char *key = communication_analyse (tasks->exchanges, i, g_string_truncate (info, 0),
                                                   g_string_truncate (links, 0));
     if (key == NULL || g_hash_table_contains (job->by_key, key))
       continue;
 
-    gsize info_length = info->len;
-    GBytes *text =
-        g_bytes_new (g_string_append (info, links->str)->str, info_length + links->len + 1);
-    const char *data = g_bytes_get_data (text, NULL);
     Operator *op = g_new (Operator, 1);
-    *op = (Operator){ g_steal_pointer (&key),
-                      { data, info_length },
-                      { data + info_length, links->len } };
-    g_ptr_array_add (job->documents, text);
+    *op = (Operator){ g_steal_pointer (&key), { NULL, info->len }, { NULL, links->len } };
+    text = profpipe_storage_ensure (text, length + info->len + links->len + 1, 1);
+    memcpy (mempcpy (text + length, info->str, info->len), links->str, links->len + 1);
+    length += info->len + links->len;
     g_ptr_array_add (job->operators, op);
     g_hash_table_insert (job->by_key, op->key, op);
+  }
+
+  /* The block has stopped moving. */
+  g_ptr_array_add (job->documents, g_bytes_new_with_free_func (text, length, profpipe_storage_free, text));
+  for (guint i = 0; i < job->operators->len; i++) {
+    Operator *op = job->operators->pdata[i];
+
+    op->info.data = text;
+    op->links.data = text + op->info.length;
+    text += op->info.length + op->links.length;
   }
   return TRUE;
 }
