@@ -269,20 +269,36 @@ write_fraction (char *to, guint64 value, guint places)
   return to + places;
 }
 
-PROFPIPE_INLINE void
-append_fixed (GString *out, gint64 value, guint decimals)
+PROFPIPE_INLINE char *
+write_fixed (char *to, gint64 value, guint decimals)
 {
-  char *to = profpipe_reserve (out, 48);
   guint64 magnitude = value < 0 ? 0 - (guint64) value : (guint64) value;
 
   if (value < 0)
     *to++ = '-';
   to = write_whole (to, magnitude / powers[decimals]);
-  if (decimals > 0) {
-    *to++ = '.';
-    to = write_fraction (to, magnitude % powers[decimals], decimals);
-  }
-  profpipe_commit (out, to);
+  if (decimals == 0)
+    return to;
+  *to++ = '.';
+  return write_fraction (to, magnitude % powers[decimals], decimals);
+}
+
+PROFPIPE_INLINE void
+append_fixed (GString *out, gint64 value, guint decimals)
+{
+  profpipe_commit (out, write_fixed (profpipe_reserve (out, PROFPIPE_NUMBER_ROOM), value, decimals));
+}
+
+char *
+profpipe_put_integer (char *to, gint64 value)
+{
+  return write_fixed (to, value, 0);
+}
+
+char *
+profpipe_put_microseconds (char *to, gint64 nanoseconds)
+{
+  return write_fixed (to, nanoseconds, 3);
 }
 
 void

@@ -25,6 +25,28 @@ profpipe_segment_set_text (ProfpipeSegment *self, guint32 row, ProfpipeField fie
 }
 
 void
+profpipe_segment_set_texts (ProfpipeSegment *self, ProfpipeField field, const guint32 *rows,
+                            const guint32 *ids, gsize n_rows)
+{
+  g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen && holds_text (field));
+
+  ProfpipeSparseColumn *column = &self->fields[field];
+  gsize length = column->length;
+
+  column->rows = profpipe_storage_reserve (column->rows, length + n_rows, sizeof *column->rows);
+  column->values = profpipe_storage_reserve (column->values, length + n_rows, sizeof *column->values);
+  for (gsize i = 0; i < n_rows; i++) {
+    if (ids[i] == 0 || rows[i] >= self->n_events)
+      continue;
+    if (length > 0 && column->rows[length - 1] >= rows[i])
+      column->unsorted = TRUE;
+    column->rows[length] = rows[i];
+    column->values[length++] = ids[i];
+  }
+  column->length = length;
+}
+
+void
 profpipe_segment_set_text_reader (ProfpipeSegment *self, ProfpipeTextReader reader)
 {
   g_return_if_fail (PROFPIPE_IS_SEGMENT (self) && !self->frozen);
@@ -48,8 +70,11 @@ search_stacks (ProfpipeSegment *self)
 
   if (self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader == NULL || key == NULL)
     return self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader != NULL;
+
+  gboolean skips_forms = self->parent == NULL && !profpipe_forms_may_have (&self->forms, key);
   for (guint32 row = 0; row < self->n_events; row++)
     if (self->kinds[row] == PROFPIPE_KIND_SLICE && profpipe_segment_device_of (self, row) < 0 &&
+        !(skips_forms && profpipe_text_is_form (profpipe_segment_load_text (self, row))) &&
         profpipe_segment_find_rare_text (self, row, key, &length) != NULL)
       return TRUE;
   return FALSE;

@@ -22,4 +22,5 @@ ProfpipeEventText profpipe_segment_spell_form (ProfpipeSegment *self, guint32 ro
 const char *profpipe_segment_find_in_form (ProfpipeSegment *self, guint32 row, const char *key,
                                            gsize *length);
 
+gboolean profpipe_forms_may_have (const ProfpipeForms *self, const char *key);
 void profpipe_forms_clear (ProfpipeForms *self);

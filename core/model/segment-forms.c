@@ -74,14 +74,12 @@ profpipe_segment_fill_form (ProfpipeSegment *self, guint32 row, const ProfpipeFo
 }
 
 /* A form's text is padded, and its pieces are too short to be worth a call. */
-static inline void
-append_piece (GString *out, const char *from, const char *end)
+static inline char *
+put_piece (char *to, const char *from, const char *end)
 {
-  char *to = profpipe_reserve (out, (gsize) (end - from) + STRIDE);
-
   for (gssize at = 0; at < end - from; at += STRIDE)
     memcpy (to + at, from + at, STRIDE);
-  profpipe_commit (out, to + (end - from));
+  return to + (end - from);
 }
 
 void
@@ -90,13 +88,24 @@ profpipe_form_append (const char *data, GString *out)
   const Filled *filled = (const Filled *) data;
   const ProfpipeForm *form = filled->form;
   const char *rest = form->text;
+  char *to = profpipe_reserve (out, form->length + STRIDE + PROFPIPE_FORM_MOST_BLANKS * PROFPIPE_NUMBER_ROOM);
 
   for (guint32 i = 0; i < form->n_blanks; i++) {
-    append_piece (out, rest, form->text + form->blanks[i]);
-    profpipe_append_integer (out, filled->numbers[i]);
+    to = profpipe_put_integer (put_piece (to, rest, form->text + form->blanks[i]), filled->numbers[i]);
     rest = form->text + form->blanks[i] + strlen (BLANK);
   }
-  append_piece (out, rest, form->text + form->length);
+  profpipe_commit (out, put_piece (to, rest, form->text + form->length));
+}
+
+gboolean
+profpipe_forms_may_have (const ProfpipeForms *self, const char *key)
+{
+  guint64 mark = profpipe_mark_key (key, strlen (key));
+
+  for (guint32 i = 1; i < self->length; i++)
+    if ((self->all[i]->key_marks & mark) != 0)
+      return TRUE;
+  return FALSE;
 }
 
 static ProfpipeEventText

@@ -32,6 +32,19 @@ PROFPIPE_API const char *profpipe_segment_get_text (ProfpipeSegment *self, guint
                                                     ProfpipeField field);
 
 /**
+ * profpipe_segment_set_texts: (skip)
+ * @self: a segment
+ * @field: a field that holds text
+ * @rows: some events
+ * @ids: for each of them, an id from [method@Profpipe.Segment.intern]; 0 sets nothing
+ * @n_rows: how many they are
+ *
+ * Does as [method@Profpipe.Segment.set_text], for many events at once.
+ */
+PROFPIPE_API void profpipe_segment_set_texts (ProfpipeSegment *self, ProfpipeField field,
+                                              const guint32 *rows, const guint32 *ids, gsize n_rows);
+
+/**
  * ProfpipeTextReader: (skip)
  * @segment: a segment
  * @row: an event

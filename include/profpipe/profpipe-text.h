@@ -42,6 +42,35 @@ PROFPIPE_API void profpipe_append_integer (GString *out, gint64 value);
 PROFPIPE_API void profpipe_append_microseconds (GString *out, gint64 nanoseconds);
 
 /**
+ * PROFPIPE_NUMBER_ROOM:
+ *
+ * The bytes that profpipe_put_integer() and profpipe_put_microseconds() may write to.
+ */
+#define PROFPIPE_NUMBER_ROOM 32
+
+/**
+ * profpipe_put_integer: (skip)
+ * @to: room of %PROFPIPE_NUMBER_ROOM bytes
+ * @value: a number
+ *
+ * As profpipe_append_integer(), for a writer that makes room for a whole row at once.
+ *
+ * Returns: the end of the digits, which no NUL follows
+ */
+PROFPIPE_API char *profpipe_put_integer (char *to, gint64 value);
+
+/**
+ * profpipe_put_microseconds: (skip)
+ * @to: room of %PROFPIPE_NUMBER_ROOM bytes
+ * @nanoseconds: a time
+ *
+ * The same for profpipe_append_microseconds().
+ *
+ * Returns: the end of the digits
+ */
+PROFPIPE_API char *profpipe_put_microseconds (char *to, gint64 nanoseconds);
+
+/**
  * profpipe_append_double: (skip)
  * @out: the text to add to
  * @value: a number

@@ -25,22 +25,45 @@ start_anew (GString *out)
   return out;
 }
 
+/* For a row of many pieces: make room for all, put them there, and end with finish_putting(). */
+static inline char *
+begin_putting (GString *out, gsize room)
+{
+  gsize length = out->len;
+
+  if (G_UNLIKELY (length + room >= out->allocated_len))
+    g_string_set_size (out, length + room)->len = length;
+  return out->str + length;
+}
+
+static inline GString *
+finish_putting (GString *out, char *end)
+{
+  *end = '\0';
+  out->len = (gsize) (end - out->str);
+  return out;
+}
+
+#define PUT_LITERAL(to, text) ((char *) memcpy (to, "" text, sizeof (text) - 1) + sizeof (text) - 1)
+
 /* Texts that differ in length by chance are copied quicker with a fixed length. */
-#define APPEND_STRIDE 64
+#define PUT_STRIDE 64
 
 static inline GString *
 new_padded_string (void)
 {
-  return g_string_sized_new (APPEND_STRIDE);
+  return g_string_sized_new (PUT_STRIDE);
 }
 
-/* `text` is from new_padded_string(). */
-static inline GString *
-append_padded (GString *out, const GString *text)
+/* `text` is from new_padded_string(). It needs room for PUT_STRIDE bytes beyond its length. */
+static inline char *
+put_padded (char *to, const GString *text)
 {
-  if (G_UNLIKELY (text->len >= APPEND_STRIDE || out->len + APPEND_STRIDE >= out->allocated_len))
-    return append_bytes (out, text->str, text->len);
-  memcpy (out->str + out->len, text->str, APPEND_STRIDE);
-  out->len += text->len;
-  return out;
+  gsize length = text->len;
+
+  if (G_LIKELY (length <= PUT_STRIDE))
+    memcpy (to, text->str, PUT_STRIDE);
+  else
+    memcpy (to, text->str, length);
+  return to + length;
 }

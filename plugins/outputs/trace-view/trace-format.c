@@ -6,6 +6,9 @@
 #include "append.h"
 #include "side-tracks.h"
 
+/* For an event's keys and its two numbers. */
+#define FIXED_ROOM (64 + 2 * PROFPIPE_NUMBER_ROOM + PUT_STRIDE)
+
 struct _TraceFormat {
   ProfpipeSegment *segment;
   GPtrArray *overlays;
@@ -211,13 +214,12 @@ is_visible (const TraceFormat *self, guint32 row)
   return profpipe_segment_get_record (self->segment, row, &length) != NULL;
 }
 
-static inline void
-append_place (const TraceFormat *self, GString *out, guint32 row)
+static inline char *
+put_place (const TraceFormat *self, char *to, const GString *place, guint32 row)
 {
-  append_padded (out, self->places[self->columns->tracks[row]]);
-  profpipe_append_microseconds (out, self->columns->starts[row]);
-  if (self->quoted_times)
-    APPEND_LITERAL (out, "\"");
+  to = profpipe_put_microseconds (put_padded (to, place), self->columns->starts[row]);
+  *to = '"';
+  return to + self->quoted_times;
 }
 
 static inline gboolean
@@ -302,24 +304,26 @@ append_record (const TraceFormat *self, GString *out, guint32 row, const char *r
 static void
 append_fields (const TraceFormat *self, GString *out, guint32 row)
 {
-  if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE)
-    APPEND_LITERAL (out, ",{\"ph\":\"X\",\"name\":");
-  else if (self->columns->kinds[row] == PROFPIPE_KIND_INSTANT)
-    APPEND_LITERAL (out, ",{\"ph\":\"i\",\"name\":");
-  else
-    APPEND_LITERAL (out, ",{\"ph\":\"C\",\"name\":");
-  append_padded (out, self->strings[self->columns->names[row]]);
-  append_place (self, out, row);
-  if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE) {
-    APPEND_LITERAL (out, ",\"dur\":");
-    profpipe_append_microseconds (out, self->columns->durations[row]);
-  }
-  if (self->columns->kinds[row] == PROFPIPE_KIND_SLICE || self->columns->categories[row] != 0) {
-    APPEND_LITERAL (out, ",\"cat\":");
-    append_padded (out, self->strings[self->columns->categories[row]]);
-  }
+  const ProfpipeColumns *columns = self->columns;
+  ProfpipeKind kind = columns->kinds[row];
+  const GString *name = self->strings[columns->names[row]];
+  const GString *place = self->places[columns->tracks[row]];
+  const GString *category = self->strings[columns->categories[row]];
+  char *to = begin_putting (out, name->len + place->len + category->len + FIXED_ROOM);
 
-  APPEND_LITERAL (out, ",\"args\":");
+  if (kind == PROFPIPE_KIND_SLICE)
+    to = PUT_LITERAL (to, ",{\"ph\":\"X\",\"name\":");
+  else if (kind == PROFPIPE_KIND_INSTANT)
+    to = PUT_LITERAL (to, ",{\"ph\":\"i\",\"name\":");
+  else
+    to = PUT_LITERAL (to, ",{\"ph\":\"C\",\"name\":");
+  to = put_place (self, put_padded (to, name), place, row);
+  if (kind == PROFPIPE_KIND_SLICE)
+    to = profpipe_put_microseconds (PUT_LITERAL (to, ",\"dur\":"), columns->durations[row]);
+  if (kind == PROFPIPE_KIND_SLICE || columns->categories[row] != 0)
+    to = put_padded (PUT_LITERAL (to, ",\"cat\":"), category);
+  finish_putting (out, PUT_LITERAL (to, ",\"args\":"));
+
   if (!profpipe_segment_append_arguments (self->segment, row, out))
     APPEND_LITERAL (out, "{}");
   if (has_overlay (self, row))
@@ -366,11 +370,11 @@ void
 trace_format_append_flow_end (const TraceFormat *self, GString *out, const GString *head, gint64 id,
                               guint32 row)
 {
+  const GString *place = self->places[self->columns->tracks[row]];
   gsize offset = out->len;
+  char *to = put_padded (begin_putting (out, head->len + place->len + FIXED_ROOM), head);
 
-  append_padded (out, head);
-  profpipe_append_integer (out, id);
-  append_place (self, out, row);
-  APPEND_LITERAL (out, "}");
+  to = put_place (self, profpipe_put_integer (to, id), place, row);
+  finish_putting (out, PUT_LITERAL (to, "}"));
   move_aside (self, out, offset, row);
 }

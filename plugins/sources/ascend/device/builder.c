@@ -72,11 +72,11 @@ ascend_builder_free (AscendBuilder *self)
   g_free (self);
 }
 
-/* The Overlap Analysis adds up to two events for each task. */
+/* The Overlap Analysis adds up to two events for each task, and the count may be short. */
 void
 ascend_builder_expect (AscendBuilder *self, guint64 n_events)
 {
-  profpipe_segment_expect_events (self->segment, 2 * MIN (n_events, MOST_EXPECTED));
+  profpipe_segment_expect_events (self->segment, MIN (n_events, MOST_EXPECTED) * 5 / 2);
 }
 
 static guint32

@@ -119,8 +119,10 @@ static void
 describe_kernels (const AscendTasks *tasks)
 {
   profpipe_autostorage Texts *texts = profpipe_storage_new (Texts, tasks->kernels->len);
-  guint32 n_events = profpipe_segment_get_n_events (tasks->segment);
+  guint32 n_events = profpipe_segment_get_n_events (tasks->segment), n_kernels = 0;
   profpipe_autostorage guint32 *kernels = profpipe_storage_new (guint32, n_events); /* from 1 */
+  profpipe_autostorage guint32 *events = profpipe_storage_new (guint32, tasks->n_operators + 1);
+  profpipe_autostorage guint32 *ids = profpipe_storage_new (guint32, tasks->n_operators);
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < tasks->kernels->len; i++)
@@ -130,11 +132,16 @@ describe_kernels (const AscendTasks *tasks)
       kernels[tasks->operators[row].event] = tasks->operators[row].kernel->index + 1;
 
   /* In order of the events, no field needs sorting. */
-  for (guint32 event = 0; event < n_events; event++)
-    for (gsize i = 0; kernels[event] > 0 && i < G_N_ELEMENTS (fields); i++)
-      if (texts[kernels[event] - 1].ids[i] != 0)
-        profpipe_segment_set_field (tasks->segment, event, fields[i],
-                                    texts[kernels[event] - 1].ids[i]);
+  for (guint32 event = 0; event < n_events; event++) {
+    events[n_kernels] = event;
+    kernels[n_kernels] = kernels[event];
+    n_kernels += kernels[event] > 0;
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++) {
+    for (guint32 k = 0; k < n_kernels; k++)
+      ids[k] = texts[kernels[k] - 1].ids[i];
+    profpipe_segment_set_texts (tasks->segment, fields[i], events, ids, n_kernels);
+  }
 }
 
 /* At the lowest level no table has a kernel's type, but names such as aclnnAdd_AddAiCore_Add,

@@ -7,8 +7,7 @@
 /* The cores count for a little longer than the scheduler's log shows. */
 #define CYCLE_SLACK 1.05
 
-#define PREFETCHED_READINGS 12
-#define PREFETCHED_BLOCKS 48
+#define PREFETCHED_READINGS 16
 #define BITS_PER_GIBIBYTE 8589934592.0
 
 typedef struct {
@@ -115,20 +114,21 @@ raw_counters_free (RawCounters *self)
   g_free (self);
 }
 
+/* A reading of blocks may have more of them than the kernel. */
 static void
-add_reading (Sum *sum, const RawReading *reading, gsize n_records)
+add_reading (const RawDevice *device, Sum *sum, const RawReading *reading, gsize n_records)
 {
-  guint64 counts[RAW_N_COUNTERS] = { 0 };
+  gboolean is_summed = n_records > 1 && n_records == reading->n_blocks;
+  RawSum own = is_summed ? device->sums[reading->sum] : (RawSum){ 0 };
 
-  for (gsize i = 0; i < n_records; i++) {
+  for (gsize i = 0; !is_summed && i < n_records; i++) {
     const char *values = reading->values + i * RAW_READING_SIZE;
 
-    sum->cycles += (double) (i == 0 ? reading->cycles : RAW_BLOCK_CYCLES (values));
-    for (gsize k = 0; k < RAW_N_COUNTERS; k++)
-      counts[k] += U64 (values, 8 * k);
+    raw_sum_add (&own, i == 0 ? reading->cycles : RAW_BLOCK_CYCLES (values), values);
   }
+  sum->cycles += own.cycles;
   for (gsize k = 0; k < RAW_N_COUNTERS; k++)
-    sum->counts[k] += (double) counts[k];
+    sum->counts[k] += (double) own.counts[k];
 }
 
 /* The vendor's tables have three decimals, and its derived columns start from those. */
@@ -210,20 +210,16 @@ raw_counters_compute (RawCounters *self, const RawRun *run, const AscendOperator
   /* The runs come nearly in the order of their readings. */
   for (guint32 end = MIN (run->readings + PREFETCHED_READINGS, self->device->n_readings);
        self->n_prefetched < end; self->n_prefetched++) {
-    const RawReading *later = &readings[self->n_prefetched];
-
-    for (gsize i = 0; i < CLAMP (later->n_blocks, 1, PREFETCHED_BLOCKS); i++) {
-      __builtin_prefetch (later->values + i * RAW_READING_SIZE);
-      __builtin_prefetch (later->values + i * RAW_READING_SIZE + 8 * RAW_N_COUNTERS - 1);
-    }
+    __builtin_prefetch (readings[self->n_prefetched].values);
+    __builtin_prefetch (readings[self->n_prefetched].values + 8 * RAW_N_COUNTERS - 1);
   }
 
   /* The second core of a mixed kernel is counted block by block. */
-  add_reading (&sums[leading->core], leading, 1);
+  add_reading (self->device, &sums[leading->core], leading, 1);
   for (guint32 i = run->readings; n_blocks < info->mix_blocks && i != PROFPIPE_NONE;
        i = readings[i].next)
     if (readings[i].core != leading->core) {
-      add_reading (&sums[readings[i].core], &readings[i],
+      add_reading (self->device, &sums[readings[i].core], &readings[i],
                    MIN (readings[i].n_blocks, info->mix_blocks - n_blocks));
       n_blocks += readings[i].n_blocks;
     }

@@ -62,6 +62,7 @@ device_clear (RawDevice *self)
 {
   profpipe_storage_free (self->logs);
   profpipe_storage_free (self->readings);
+  profpipe_storage_free (self->sums);
   profpipe_storage_free (self->runs);
   profpipe_storage_free (self->frequencies);
   profpipe_storage_free (self->tracks.items);

@@ -32,6 +32,7 @@ typedef struct {
   guint8 type, is_end;
 } RawLog;
 
+#define RAW_N_COUNTERS 8
 #define RAW_READING_SIZE 128
 #define RAW_BLOCK_CYCLES(values) U64 ((values) - 48, 32)
 
@@ -45,7 +46,21 @@ typedef struct {
   guint16 stream, task;
   guint8 core;
   guint16 n_blocks; /* 0 for a task */
+  guint32 sum;      /* of several blocks: its place among the device's sums */
 } RawReading;
+
+typedef struct {
+  double cycles;
+  guint64 counts[RAW_N_COUNTERS];
+} RawSum;
+
+static inline void
+raw_sum_add (RawSum *self, guint64 cycles, const char *values)
+{
+  self->cycles += (double) cycles;
+  for (gsize i = 0; i < RAW_N_COUNTERS; i++)
+    self->counts[i] += U64 (values, 8 * i);
+}
 
 /* One run of a task or a sub-task. Its numbers of other things are PROFPIPE_NONE if it has none. */
 typedef struct {
@@ -76,9 +91,10 @@ typedef struct {
 
   RawLog *logs;
   RawReading *readings;
+  RawSum *sums;
   RawRun *runs; /* in order of their starts */
   RawFrequency *frequencies;
-  guint32 n_logs, n_readings, n_runs, n_frequencies;
+  guint32 n_logs, n_readings, n_sums, n_runs, n_frequencies;
   RawMap first_runs;    /* by stream, task and context */
   RawRecords scheduler; /* ts_track, in order of time */
   RawRecords ai_cpu;    /* what the AI CPU noted, likewise */

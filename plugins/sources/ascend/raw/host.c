@@ -80,6 +80,7 @@ load_contexts (RawHost *self)
   gsize n_faulty = 0;
 
   self->contexts = raw_folder_load_additional (self->folder, "context_id_info");
+  raw_map_reserve (&self->context_records, (gsize) 2 * self->contexts.length);
   for (guint32 i = 0; i < self->contexts.length; i++) {
     const char *record = raw_records_get_next (&self->contexts, i, 0);
     guint32 count = U32 (record, 32), node = raw_calls_find (&self->calls, record).outer_node;

@@ -4,8 +4,6 @@
 
 #include "device.h"
 
-#define RAW_N_COUNTERS 8
-
 typedef enum {
   RAW_METRIC_PIPE,      /* two columns: a time, and its share of the cycles */
   RAW_METRIC_RATIO,     /* a share of the cycles */

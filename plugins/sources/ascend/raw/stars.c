@@ -135,7 +135,12 @@ extend_blocks (Load *load, const char *record)
       (U8 (record, 20) & 1) != last->core || READING_START (record) == 0 ||
       READING_START (record) >= load->blocks_end || READING_END (record) <= READING_START (before))
     return FALSE;
-  last->n_blocks++;
+  if (last->n_blocks++ == 1) {
+    last->sum = self->n_sums;
+    profpipe_storage_append (self->sums, self->n_sums, (RawSum){ 0 });
+    raw_sum_add (&self->sums[last->sum], last->cycles, last->values);
+  }
+  raw_sum_add (&self->sums[last->sum], U64 (record, 32), record + READING_VALUES);
   load->blocks_end = MAX (load->blocks_end, READING_END (record));
   return TRUE;
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define NEVER G_MAXINT
+#define N_HEADS 128
 
 typedef struct {
   GObject parent;
@@ -95,11 +96,31 @@ list_sources (const Copy *copy, const AscendCapture *capture, ProfpipeContext *c
   return ascend_export_list (capture, context, copy->kind, "csv");
 }
 
+/* The cells of a run before its numbers. */
+typedef struct {
+  guint32 track, kernel, type;
+  GString *text;
+} Head;
+
 static void
 append_word (GString *out, ProfpipeSegment *segment, guint32 word)
 {
-  profpipe_append_csv_cell (g_string_append_c (out, ','),
-                            word != 0 ? profpipe_segment_get_string (segment, word) : "N/A", -1);
+  profpipe_append_csv_cell (out, word != 0 ? profpipe_segment_get_string (segment, word) : "N/A", -1);
+  g_string_append_c (out, ',');
+}
+
+static const GString *
+find_head (Head *recent, ProfpipeSegment *segment, guint32 track, const AscendRun *run)
+{
+  Head *head = &recent[(run->kernel * 7 + run->type * 3 + track) % N_HEADS];
+
+  if (head->text != NULL && head->track == track && head->kernel == run->kernel && head->type == run->type)
+    return head->text;
+  *head = (Head){ track, run->kernel, run->type, head->text != NULL ? head->text : new_padded_string () };
+  profpipe_append_integer (start_anew (head->text), profpipe_segment_get_track_device (segment, track));
+  append_word (g_string_append_c (head->text, ','), segment, run->kernel);
+  append_word (head->text, segment, run->type);
+  return head->text;
 }
 
 static void
@@ -107,21 +128,23 @@ format_runs (GString *out, gsize first, gsize end, gpointer data)
 {
   const AscendTasks *tasks = data;
   AscendEvents events = ascend_peek_events (tasks->segment);
+  Head recent[N_HEADS] = { { 0 } };
 
   for (const AscendRun *run = tasks->runs + first; run < tasks->runs + end; run++) {
     gint64 start = events.starts[run->event], duration = events.durations[run->event];
+    const GString *head = find_head (recent, tasks->segment, events.tracks[run->event], run);
+    char *to = begin_putting (out, head->len + PUT_STRIDE + (gsize) 6 * PROFPIPE_NUMBER_ROOM);
 
-    profpipe_append_integer (
-        out, profpipe_segment_get_track_device (tasks->segment, events.tracks[run->event]));
-    append_word (out, tasks->segment, run->kernel);
-    append_word (out, tasks->segment, run->type);
-    profpipe_append_integer (g_string_append_c (out, ','), run->stream);
-    profpipe_append_integer (g_string_append_c (out, ','), run->id);
-    profpipe_append_microseconds (g_string_append_c (out, ','), duration);
-    profpipe_append_microseconds (g_string_append_c (out, ','), start);
-    profpipe_append_microseconds (APPEND_LITERAL (out, "\t,"), start + duration);
-    APPEND_LITERAL (out, "\t\r\n");
+    to = profpipe_put_integer (put_padded (to, head), run->stream);
+    to = profpipe_put_integer (PUT_LITERAL (to, ","), run->id);
+    to = profpipe_put_microseconds (PUT_LITERAL (to, ","), duration);
+    to = profpipe_put_microseconds (PUT_LITERAL (to, ","), start);
+    to = profpipe_put_microseconds (PUT_LITERAL (to, "\t,"), start + duration);
+    finish_putting (out, PUT_LITERAL (to, "\t\r\n"));
   }
+  for (gsize i = 0; i < N_HEADS; i++)
+    if (recent[i].text != NULL)
+      g_string_free (recent[i].text, TRUE);
 }
 
 /* MindSpore copies a file, and torch_npu writes its rows anew. */
