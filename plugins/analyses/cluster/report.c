@@ -243,10 +243,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                                ? g_strdup_printf ("Cluster of %u rank%s", self->ranks->len,
                                                   self->ranks->len == 1 ? "" : "s")
                                : g_strdup_printf ("%u separate captures", self->n_captures);
-  g_autoptr (GString) page =
-      report_page_build (title, g_string_append_c (data, '}')->str, cluster_files_get_resource (),
+  report_page_write (output, title, g_string_append_c (data, '}')->str, cluster_files_get_resource (),
                          "/profpipe/cluster/page", paths);
-  profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }
 

@@ -146,15 +146,15 @@ append_title (GString *out, const char *title)
   g_string_append (out, escaped);
 }
 
-GString *
-report_page_build (const char *title, const char *data, GResource *resource, const char *folder,
+void
+report_page_write (ProfpipeOutput *output, const char *title, const char *data, GResource *resource, const char *folder,
                    const char *const *names)
 {
   static const char *const shared[] = { "page.html",   "page.css",    "page.js",
                                         "address.js",  "widgets.js",  "table.js",
                                         "findings.js", "viewport.js", NULL };
   g_autoptr (GString) template = g_string_new (NULL);
-  GString *page = g_string_sized_new (strlen (data) + (128 << 10));
+  g_autoptr (GString) page = g_string_new (NULL);
 
   append_files (template, page_files_get_resource (), SHARED_FOLDER, shared, ".html");
 
@@ -167,11 +167,13 @@ report_page_build (const char *title, const char *data, GResource *resource, con
     } else if (g_str_equal (pieces[i], "title")) {
       append_title (page, title);
     } else if (g_str_equal (pieces[i], "data")) {
-      g_string_append (page, data);
+      profpipe_output_print (output, page->str);
+      profpipe_output_print (output, data);
+      g_string_truncate (page, 0);
     } else {
       append_files (page, page_files_get_resource (), SHARED_FOLDER, shared, pieces[i]);
       append_files (page, resource, folder, names, pieces[i]);
     }
   }
-  return page;
+  profpipe_output_print (output, page->str);
 }

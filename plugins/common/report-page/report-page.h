@@ -6,7 +6,7 @@
  * 1. Depend on `report_page_dep`, and put the report's own .js and .css files into a GResource
  *    with gnome.compile_resources().
  * 2. Write the data as one JSON object, with the two append functions below.
- * 3. Call report_page_build(), and write out the result.
+ * 3. Call report_page_write().
  *
  * The scripts run after those of this folder, in one scope. They find the object as `DATA`, and add
  * to the page with `section()`, `findingsSection()`, `table()` and the rest. The last of them calls
@@ -28,5 +28,5 @@ gboolean report_page_append_node (GString *out, JsonNode *node, gint64 origin, g
 
 /* Makes the page. `names` are scripts and style sheets in a folder of `resource`, and end with
  * NULL. */
-GString *report_page_build (const char *title, const char *data, GResource *resource,
+void report_page_write (ProfpipeOutput *output, const char *title, const char *data, GResource *resource,
                             const char *folder, const char *const *names);

@@ -166,7 +166,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 
   g_autoptr (JsonNode) summary = profpipe_context_dup_summary_without (context, "steps");
   g_autoptr (Overview) overview = overview_new (context, timeline);
-  g_autoptr (GString) data = g_string_new ("{\"tables\":");
+  g_autoptr (GString) data = g_string_append (g_string_sized_new (MOST_DATA_BYTES), "{\"tables\":");
   gint64 origin = 0;
 
   focus_places (overview, profpipe_findings_list (findings), summary);
@@ -182,9 +182,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_string_append (data, overview != NULL ? "}" : "null}");
 
   g_autofree char *title = g_filename_display_basename (profpipe_context_get_capture (context));
-  g_autoptr (GString) page = report_page_build (title, data->str, report_files_get_resource (),
+  report_page_write (output, title, data->str, report_files_get_resource (),
                                                 "/profpipe/report/page", files);
-  profpipe_output_write (output, page->str, page->len);
   return TRUE;
 }
 

@@ -165,8 +165,8 @@ find_outer_info (AscendCapture *self)
   choose_info (self, parent, NULL);
 }
 
-AscendCapture *
-ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source, const char *profile)
+static AscendCapture *
+look (ProfpipeContext *context, AscendSource source, const char *profile)
 {
   AscendCapture *self = g_object_new (ASCEND_TYPE_CAPTURE, NULL);
   const char *path = profpipe_context_get_capture (context);
@@ -201,7 +201,16 @@ ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source, cons
 AscendCapture *
 ascend_capture_new (ProfpipeContext *context)
 {
-  return ascend_capture_new_choosing (context, ASCEND_SOURCE_AUTO, NULL);
+  return look (context, ASCEND_SOURCE_AUTO, NULL);
+}
+
+AscendCapture *
+ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source, const char *profile)
+{
+  AscendCapture *self = look (context, source, profile);
+
+  ascend_capture_pass_partial_export (self);
+  return self;
 }
 
 static AscendCapture *
@@ -218,7 +227,7 @@ ascend_capture_obtain_as_found (ProfpipeContext *context)
 {
   AscendCapture *found = find_product (context, ASCEND_PRODUCT_CAPTURE);
 
-  return found != NULL ? found : ascend_capture_new (context);
+  return found != NULL ? found : ascend_capture_new_choosing (context, ASCEND_SOURCE_AUTO, NULL);
 }
 
 AscendCapture *

@@ -73,6 +73,8 @@ struct _AscendCapture {
   gboolean is_session;     /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
 
   AscendSource source; /* what the user chose, or else the first that is whole */
+  AscendSource second_source; /* a whole one beside an export; else ASCEND_SOURCE_AUTO */
+  gsize n_unexported; /* the kernels for lack of which the export was passed over */
   gboolean source_is_chosen;
   GStrv databases;      /* those with the device's side; never NULL */
   char *host_database;  /* the one with torch_npu's tables */
@@ -97,7 +99,7 @@ struct _AscendCapture {
 /* Looks at the context's capture. For probes. */
 AscendCapture *ascend_capture_new (ProfpipeContext *context);
 
-/* The same with the user's choices. `profile` names one PROF_* folder, or is NULL. */
+/* The same for reading it, with the user's choices. `profile` names one PROF_* folder, or is NULL. */
 AscendCapture *ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source,
                                             const char *profile);
 
@@ -116,6 +118,9 @@ gboolean ascend_holds_analysis (const char *folder);
 /* Fills in the sources of the device's data, and picks one. For ascend_capture_new(). */
 void ascend_capture_find_sources (AscendCapture *self, ProfpipeContext *context,
                                   AscendSource wanted);
+
+/* Turns to `second_source` if the export has only some of the steps. */
+void ascend_capture_pass_partial_export (AscendCapture *self);
 gboolean ascend_capture_can_read_device (const AscendCapture *self);
 
 /* Refuse a folder that mixes ranks or runs, and say how to choose. */

@@ -9,6 +9,7 @@ ascend_sources += files(
   'json.c',
   'layers.c',
   'message.c',
+  'partial.c',
   'sources.c',
   'task-classes.c',
 )

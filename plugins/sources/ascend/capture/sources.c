@@ -145,6 +145,27 @@ written_by_profpipe (ProfpipeContext *context, const char *folder)
          ascend_folder_holds (folder, "profpipe\\.log");
 }
 
+static gboolean
+has_whole_database (const AscendCapture *self, const Databases *databases)
+{
+  return self->databases[0] != NULL && databases->are_whole &&
+         (self->host_database != NULL || databases->paths->len >= g_strv_length (self->profiles));
+}
+
+/* The vendor's results were made of the export, and lack what it lacks. */
+static AscendSource
+choose_second_source (const AscendCapture *self, const Databases *databases)
+{
+  guint n_profiles = g_strv_length (self->profiles);
+
+  if (self->source != ASCEND_SOURCE_EXPORT || self->source_is_chosen || !self->has_npu ||
+      self->results != NULL || n_profiles == 0)
+    return ASCEND_SOURCE_AUTO;
+  if (has_whole_database (self, databases))
+    return ASCEND_SOURCE_DATABASE;
+  return count_profiles (self, ascend_raw_exists) == n_profiles ? ASCEND_SOURCE_RAW : ASCEND_SOURCE_AUTO;
+}
+
 /* The vendors delete the export once they have analysed it, and users delete more. `results` is
  * NULL if there are none. */
 static AscendSource
@@ -163,8 +184,7 @@ choose_source (const AscendCapture *self, const Databases *databases, const char
   if (n_exports > 0 &&
       (!(has_database || has_raw) || count_profiles (self, ascend_export_is_whole) == n_profiles))
     return ASCEND_SOURCE_EXPORT;
-  if (has_database && databases->are_whole &&
-      (self->host_database != NULL || databases->paths->len >= n_profiles))
+  if (has_whole_database (self, databases))
     return ASCEND_SOURCE_DATABASE;
   if (results != NULL && n_exports == 0)
     return ASCEND_SOURCE_RESULTS;
@@ -216,6 +236,7 @@ ascend_capture_find_sources (AscendCapture *self, ProfpipeContext *context, Asce
     self->results = g_strdup (usable);
   else if (self->source == ASCEND_SOURCE_DATABASE && paths->len > 0)
     g_clear_pointer (&self->results, g_free);
+  self->second_source = choose_second_source (self, &databases);
   find_summaries (self, &databases, results);
   if (self->host_database != NULL && self->framework != ASCEND_FRAMEWORK_TORCH) {
     self->framework = ASCEND_FRAMEWORK_TORCH;

@@ -22,6 +22,9 @@ ascend_database_facts_clear (AscendDatabaseFacts *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AscendDatabaseFacts, ascend_database_facts_clear)
 
+/* Adds the kernels of a file, in silence. */
+void ascend_database_list_kernels (const char *path, AscendStarts *starts);
+
 /* Reads the device's side from the capture's databases. */
 gboolean ascend_read_database (AscendReading *reading, GCancellable *cancellable, GError **error);
 

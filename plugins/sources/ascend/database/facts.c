@@ -100,3 +100,40 @@ ascend_database_identify (const char *path)
     self.rank = read_rank (name);
   return self;
 }
+
+typedef struct {
+  IdMap kernels;
+  AscendStarts *starts;
+} Census;
+
+static gboolean
+take_kernel (gpointer data, const Cell *cells)
+{
+  id_map_set (&((Census *) data)->kernels, cells[0].number, 0);
+  return TRUE;
+}
+
+static gboolean
+take_task (gpointer data, const Cell *cells)
+{
+  Census *census = data;
+
+  if (cells[1].number > 0 && cells[1].number <= PROFPIPE_TIME_LIMIT &&
+      id_map_get (&census->kernels, cells[0].number) != PROFPIPE_NONE)
+    profpipe_storage_append (census->starts->times, census->starts->length, cells[1].number);
+  return TRUE;
+}
+
+void
+ascend_database_list_kernels (const char *path, AscendStarts *starts)
+{
+  g_autoptr (ProfpipeContext) quiet = profpipe_context_new_for_reading (path);
+  g_autoptr (Database) database = database_open (quiet, path, NULL, NULL);
+  Census census = { .starts = starts };
+
+  if (database == NULL)
+    return;
+  database_scan (database, "COMPUTE_TASK_INFO", "#globalTaskId", take_kernel, &census);
+  database_scan (database, "TASK", "#globalTaskId #startNs", take_task, &census);
+  id_map_clear (&census.kernels);
+}

@@ -77,6 +77,8 @@ void
 ascend_builder_expect (AscendBuilder *self, guint64 n_events)
 {
   profpipe_segment_expect_events (self->segment, MIN (n_events, MOST_EXPECTED) * 5 / 2);
+  ascend_summary_expect (self->summary, MIN (n_events, MOST_EXPECTED) / 2);
+  self->tasks->runs = profpipe_storage_reserve (self->tasks->runs, MIN (n_events, MOST_EXPECTED) / 2, sizeof (AscendRun));
 }
 
 static guint32

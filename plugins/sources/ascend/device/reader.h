@@ -29,6 +29,12 @@ ascend_reading_clear (AscendReading *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (AscendReading, ascend_reading_clear)
 
+/* When some kernels began, in a block of the column allocator. */
+typedef struct {
+  gint64 *times;
+  gsize length;
+} AscendStarts;
+
 typedef gboolean (*AscendReadFunc) (AscendReading *reading, GCancellable *cancellable,
                                     GError **error);
 

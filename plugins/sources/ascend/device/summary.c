@@ -85,6 +85,15 @@ ascend_summary_unref (AscendSummary *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+void
+ascend_summary_expect (AscendSummary *self, gsize n_rows)
+{
+  self->operators = profpipe_storage_reserve (self->operators, n_rows, sizeof *self->operators);
+  self->rows = profpipe_storage_reserve (self->rows, n_rows, sizeof *self->rows);
+  self->ratios = profpipe_storage_reserve (self->ratios, n_rows * self->tasks->n_ratios, sizeof *self->ratios);
+  self->counters = profpipe_storage_reserve (self->counters, n_rows, self->n_counters);
+}
+
 /* In a database, a list of shapes has a pair of quotes of its own. */
 static char *
 unquote (const char *shapes)

@@ -8,6 +8,9 @@
 AscendSummary *ascend_summary_new (AscendTasks *tasks, const char *const *counters);
 void ascend_summary_unref (AscendSummary *self);
 
+/* Makes room for about so many rows. */
+void ascend_summary_expect (AscendSummary *self, gsize n_rows);
+
 /* Finds or keeps what the runs of a task's operator share. */
 const AscendKernel *ascend_summary_find_kernel (AscendSummary *self, const AscendTask *task);
 

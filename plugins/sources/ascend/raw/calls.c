@@ -101,7 +101,7 @@ raw_calls_load (RawFolder *host)
   gsize n_backward = 0;
 
   for (guint32 i = 0; i < records.length; i++) {
-    const char *record = records.items[i];
+    const char *record = raw_records_get_next (&records, i, 0);
     RawCall call = { .begin = U64 (record, 16),
                      .end = U64 (record, 24),
                      .item = U64 (record, 32),
@@ -143,10 +143,11 @@ count_before (RawCalls *self, guint32 thread, guint64 stamp)
   const guint32 reach = 16;
   guint32 low = 0, high = self->length;
 
+  __builtin_prefetch (self->items + MIN (self->hint + 2 * reach, high));
   if (self->hint > 0 && is_before (&self->items[self->hint - 1], thread, stamp)) {
-    low = self->hint;
-    if (low + reach < high && !is_before (&self->items[low + reach], thread, stamp))
-      high = low + reach;
+    for (low = self->hint; low < MIN (self->hint + reach, high); low++)
+      if (!is_before (&self->items[low], thread, stamp))
+        return self->hint = low;
   }
   while (low < high) {
     guint32 middle = low + (high - low) / 2;

@@ -129,7 +129,9 @@ void raw_device_decode (RawFolder *folder, RawHost *host, AscendBuilder *builder
                         const char *const *columns, const RawMap *markers,
                         GCancellable *cancellable);
 
-/* Each family's logs and readings. */
+/* Each family's logs, and those with its readings. */
+void raw_stars_load_logs (RawDevice *self);
+void raw_hwts_load_logs (RawDevice *self);
 void raw_stars_load (RawDevice *self);
 void raw_hwts_load (RawDevice *self);
 

@@ -19,6 +19,7 @@
 #define HEAD_SIZE 24
 
 #define RAW_MOST_RECORDS (G_MAXUINT32 / 4)
+#define RAW_DEVICE_PATTERN "device_\\d{1,4}"
 #define RAW_SLICE_PATTERN "\\.slice_\\d{1,9}"
 
 typedef struct {

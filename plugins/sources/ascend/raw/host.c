@@ -80,17 +80,21 @@ load_contexts (RawHost *self)
   gsize n_faulty = 0;
 
   self->contexts = raw_folder_load_additional (self->folder, "context_id_info");
-  raw_map_reserve (&self->context_records, (gsize) 2 * self->contexts.length);
+  self->contexts_of_call = profpipe_storage_new (guint32, self->calls.length);
   for (guint32 i = 0; i < self->contexts.length; i++) {
     const char *record = raw_records_get_next (&self->contexts, i, 0);
-    guint32 count = U32 (record, 32), node = raw_calls_find (&self->calls, record).outer_node;
+    guint32 count = CONTEXT_COUNT (record), node = raw_calls_find (&self->calls, record).outer_node;
 
     n_faulty += count > MOST_CONTEXTS;
     if (count > MOST_CONTEXTS || HEAD_LEVEL (record) != RAW_LEVEL_NODE || node == PROFPIPE_NONE)
       continue;
-    *raw_map_at (&self->context_records, raw_pair (PROFPIPE_NONE, node)) = i;
-    for (gsize k = 0; k < count; k++)
-      *raw_map_at (&self->context_records, raw_pair (U32 (record, 36 + 4 * k), node)) = i;
+
+    guint32 earlier = self->contexts_of_call[node] - 1;
+    if (earlier != PROFPIPE_NONE && CONTEXT_COUNT (self->contexts.items[earlier]) > 0)
+      *raw_map_at (&self->context_records, raw_pair (CONTEXT_ID (self->contexts.items[earlier], 0), node)) = earlier;
+    self->contexts_of_call[node] = i + 1;
+    for (gsize k = 1; k < count; k++)
+      *raw_map_at (&self->context_records, raw_pair (CONTEXT_ID (record, k), node)) = i;
   }
   raw_folder_report_faults (self->folder, "context_id_info", n_faulty, PAST_LIMIT);
 }
@@ -225,6 +229,7 @@ raw_host_free (RawHost *self)
   g_string_free (self->tensor_bytes, TRUE);
   profpipe_storage_free (self->calls.items);
   profpipe_storage_free (self->basic_of_call);
+  profpipe_storage_free (self->contexts_of_call);
   profpipe_storage_free (self->is_bundle);
   profpipe_storage_free (self->first_tensors);
   profpipe_storage_free (self->next_tensors);

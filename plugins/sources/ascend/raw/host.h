@@ -61,7 +61,8 @@ typedef struct {
   guint32 *first_tensors; /* for each call and then each basic, counting from 1 */
   guint32 *next_tensors;
   RawMap basic_of_name;    /* by name and node, for bundles */
-  RawMap context_records;  /* by context and node; the context PROFPIPE_NONE gives any */
+  guint32 *contexts_of_call; /* a node's last, counting from 1 */
+  RawMap context_records;  /* by context and node, but for the first context of that one */
   RawMap captured_of_task; /* by device, stream and task */
   RawMap collective_of_node;
   RawMap transfer_of_context; /* by call and context */
@@ -103,6 +104,9 @@ void raw_set_blocks (AscendOperatorInfo *info, guint32 coded);
 #define BASIC_NAME(record) U64 (record, 24)
 #define BASIC_CORE(record) U32 (record, 32)
 #define BASIC_TYPE(record) U64 (record, 36)
+
+#define CONTEXT_COUNT(record) U32 (record, 32)
+#define CONTEXT_ID(record, number) U32 (record, 36 + 4 * (number))
 
 #define GROUP_N_STREAMS(record) U32 (record, 48)
 #define GROUP_STREAM(record, number) U32 (record, 52 + 4 * (number))

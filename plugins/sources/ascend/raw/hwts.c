@@ -77,12 +77,18 @@ load_readings (RawDevice *self, const char *kind)
 }
 
 void
-raw_hwts_load (RawDevice *self)
+raw_hwts_load_logs (RawDevice *self)
 {
   load_logs (self, "hwts.data");
   load_logs (self, "hwts.aiv_data");
   if (self->chip == RAW_CHIP_310P)
     add_ai_cpu_logs (self);
+}
+
+void
+raw_hwts_load (RawDevice *self)
+{
+  raw_hwts_load_logs (self);
   load_readings (self, "aicore.data");
   load_readings (self, "aiVectorCore.data");
 }

@@ -1,6 +1,7 @@
 ascend_sources += files(
   'batches.c',
   'calls.c',
+  'census.c',
   'clocks.c',
   'communication.c',
   'counters.c',

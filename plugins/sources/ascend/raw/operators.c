@@ -90,12 +90,27 @@ describe_basic (RawHost *self, guint32 node, guint32 basic, AscendOperatorInfo *
   return raw_names_get_hash (self->names, BASIC_NAME (record));
 }
 
+/* The node's last record that lists a context, or any if that is PROFPIPE_NONE. */
+static guint32
+find_listing (const RawHost *self, guint32 node, guint32 context)
+{
+  guint32 last = self->contexts_of_call[node] - 1;
+
+  if (last == PROFPIPE_NONE || context == PROFPIPE_NONE)
+    return last;
+
+  const char *record = raw_records_get_next (&self->contexts, last, 0);
+  return CONTEXT_COUNT (record) > 0 && CONTEXT_ID (record, 0) == context
+             ? last
+             : raw_map_get (&self->context_records, raw_pair (context, node));
+}
+
 static const char *
 describe_node (RawHost *self, const RawTrack *track, guint32 context, gboolean is_detailed,
                AscendOperatorInfo *info)
 {
   guint32 node = track->scope.node, basic = self->basic_of_call[node] - 1;
-  guint32 listed = raw_map_get (&self->context_records, raw_pair (context, node));
+  guint32 listed = find_listing (self, node, context);
   guint64 name = self->calls.items[node].item;
 
   /* A mixed kernel is context 0. Other sub-tasks that the node does not list only serve it. */

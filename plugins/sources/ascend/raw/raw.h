@@ -7,5 +7,8 @@
 /* Whether a PROF_* folder holds slices. */
 gboolean ascend_raw_exists (const char *profile);
 
+/* Adds the kernels of a PROF_* folder, in silence and much quicker than decoding. */
+void ascend_raw_list_kernels (const char *profile, AscendStarts *starts);
+
 /* Decodes the slices. What it cannot decode it leaves to CANN's msprof, if that may run. */
 gboolean ascend_read_raw (AscendReading *reading, GCancellable *cancellable, GError **error);

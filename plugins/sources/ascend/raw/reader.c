@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define DEVICE_PATTERN "device_\\d{1,4}"
-
 typedef struct {
   const char *path;
   GPtrArray *folders; /* the host's, and then each device's */
@@ -18,7 +16,7 @@ typedef struct {
 gboolean
 ascend_raw_exists (const char *profile)
 {
-  g_auto (GStrv) folders = profpipe_list_folder (profile, "host|" DEVICE_PATTERN);
+  g_auto (GStrv) folders = profpipe_list_folder (profile, "host|" RAW_DEVICE_PATTERN);
 
   for (char **folder = folders; *folder != NULL; folder++)
     if (raw_survey_has_slices (*folder))
@@ -41,7 +39,7 @@ profile_new (ProfpipeContext *context, const char *path)
 {
   Profile *profile = g_new0 (Profile, 1);
   g_autofree char *host_path = g_build_filename (path, "host", NULL);
-  g_auto (GStrv) devices = profpipe_list_folder (path, DEVICE_PATTERN);
+  g_auto (GStrv) devices = profpipe_list_folder (path, RAW_DEVICE_PATTERN);
   RawFolder *host = raw_folder_new (context, host_path, NULL);
 
   profile->path = path;

@@ -179,13 +179,21 @@ take_readings (gpointer data, const RawRecords *records)
 }
 
 void
-raw_stars_load (RawDevice *self)
+raw_stars_load_logs (RawDevice *self)
 {
   Load load = { .device = self };
 
   raw_folder_visit (self->folder, "stars_soc.data", LOG_SIZE, take_logs, &load);
   raw_folder_report_faults (self->folder, "stars_soc", load.n_unknown,
                             "have a function that this version does not know, and may be tasks");
+}
+
+void
+raw_stars_load (RawDevice *self)
+{
+  Load load = { .device = self };
+
+  raw_stars_load_logs (self);
   raw_folder_visit (self->folder, "ffts_profile.data", RAW_READING_SIZE, take_readings, &load);
   if (load.is_unsorted)
     sort_readings (self);
