@@ -104,8 +104,7 @@ profpipe_timeline_find_operator (ProfpipeTimeline *self, ProfpipeEvent work)
   ProfpipeEvent task = found;
   gboolean has_handovers = (self->link_kinds >> PROFPIPE_LINK_HANDOVER & 1) != 0;
 
-  for (guint i = 0; profpipe_event_exists (task) && has_handovers && i < MOST_HANDOVERS;
-       i++) {
+  for (guint i = 0; profpipe_event_exists (task) && has_handovers && i < MOST_HANDOVERS; i++) {
     task = find_sender (self, task);
     if (profpipe_event_exists (task) && profpipe_event_get_role (task) == PROFPIPE_ROLE_OPERATOR)
       found = task;

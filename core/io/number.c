@@ -286,7 +286,8 @@ write_fixed (char *to, gint64 value, guint decimals)
 PROFPIPE_INLINE void
 append_fixed (GString *out, gint64 value, guint decimals)
 {
-  profpipe_commit (out, write_fixed (profpipe_reserve (out, PROFPIPE_NUMBER_ROOM), value, decimals));
+  profpipe_commit (out,
+                   write_fixed (profpipe_reserve (out, PROFPIPE_NUMBER_ROOM), value, decimals));
 }
 
 char *

@@ -16,9 +16,9 @@ struct _ProfpipeDevices {
 typedef struct {
   ProfpipeTimeline *timeline;
   GHashTable *by_place, *drivers;
-  ProfpipeDevice *device;        /* of the last work */
+  ProfpipeDevice *device; /* of the last work */
   ProfpipeEvent last_work;
-  const guint8 *strays; /* of its segment */
+  const guint8 *strays;          /* of its segment */
   ProfpipeEvent last_sources[2]; /* its launch and its operator, which mostly keep their threads */
 } Sorter;
 
@@ -223,8 +223,11 @@ profpipe_devices_new (ProfpipeTimeline *timeline)
     profpipe_device_finish (device);
     first_work = MIN (first_work, device->start);
 
-    gint64 busy = self->all->len > 1 ? profpipe_intervals_measure (profpipe_device_get_intervals (device, PROFPIPE_ACTIVITY_BUSY),
-                                              G_MININT64, G_MAXINT64) : 0;
+    gint64 busy = self->all->len > 1
+                      ? profpipe_intervals_measure (
+                            profpipe_device_get_intervals (device, PROFPIPE_ACTIVITY_BUSY),
+                            G_MININT64, G_MAXINT64)
+                      : 0;
     if (busy > most_busy)
       self->busiest = device;
     most_busy = MAX (most_busy, busy);

@@ -34,7 +34,8 @@ profpipe_segment_set_texts (ProfpipeSegment *self, ProfpipeField field, const gu
   gsize length = column->length;
 
   column->rows = profpipe_storage_reserve (column->rows, length + n_rows, sizeof *column->rows);
-  column->values = profpipe_storage_reserve (column->values, length + n_rows, sizeof *column->values);
+  column->values =
+      profpipe_storage_reserve (column->values, length + n_rows, sizeof *column->values);
   for (gsize i = 0; i < n_rows; i++) {
     if (ids[i] == 0 || rows[i] >= self->n_events)
       continue;
@@ -68,7 +69,8 @@ search_stacks (ProfpipeSegment *self)
   const char *key = self->tied_keys[PROFPIPE_FIELD_CALL_STACK];
   gsize length = 0;
 
-  if (self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader == NULL || key == NULL)
+  if (self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader == NULL ||
+      key == NULL)
     return self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader != NULL;
 
   gboolean skips_forms = self->parent == NULL && !profpipe_forms_may_have (&self->forms, key);

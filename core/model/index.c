@@ -13,7 +13,7 @@ struct _ProfpipeIndex {
   guint32 *offsets; /* where each track's part of the arrays below begins, and the last one ends */
   guint32 *rows;
   gboolean borrows_rows; /* from the segment */
-  gsize has_nests; /* `outer` and `reach` are made when first needed */
+  gsize has_nests;       /* `outer` and `reach` are made when first needed */
   guint32 *outer;  /* the place of the nearest earlier event that ends later, or PROFPIPE_NONE */
   guint32 *reach;  /* the place of the latest-ending event up to this one */
   guint32 *leaps;  /* made for deep nests: the place of an event further along `outer` */

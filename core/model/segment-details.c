@@ -201,8 +201,8 @@ profpipe_segment_find_rare_text (ProfpipeSegment *self, guint32 row, const char 
   if (profpipe_text_is_form (text))
     value = profpipe_segment_find_in_form (self, row, key, length);
   else if (text.is_digest ? profpipe_digest_may_hold_text ((const ProfpipeDigest *) text.data, key)
-                     : arguments != NULL && may_have_key (arguments, *length, key) &&
-                           may_hold_text (arguments, *length, key))
+                          : arguments != NULL && may_have_key (arguments, *length, key) &&
+                                may_hold_text (arguments, *length, key))
     value = profpipe_segment_find_argument (self, row, key, length);
   if (value != NULL && *value == '"' && *length > 2)
     return value;

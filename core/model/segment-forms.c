@@ -88,10 +88,12 @@ profpipe_form_append (const char *data, GString *out)
   const Filled *filled = (const Filled *) data;
   const ProfpipeForm *form = filled->form;
   const char *rest = form->text;
-  char *to = profpipe_reserve (out, form->length + STRIDE + PROFPIPE_FORM_MOST_BLANKS * PROFPIPE_NUMBER_ROOM);
+  char *to = profpipe_reserve (out, form->length + STRIDE +
+                                        PROFPIPE_FORM_MOST_BLANKS * PROFPIPE_NUMBER_ROOM);
 
   for (guint32 i = 0; i < form->n_blanks; i++) {
-    to = profpipe_put_integer (put_piece (to, rest, form->text + form->blanks[i]), filled->numbers[i]);
+    to = profpipe_put_integer (put_piece (to, rest, form->text + form->blanks[i]),
+                               filled->numbers[i]);
     rest = form->text + form->blanks[i] + strlen (BLANK);
   }
   profpipe_commit (out, put_piece (to, rest, form->text + form->length));

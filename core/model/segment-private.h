@@ -44,7 +44,8 @@ profpipe_sparse_column_get (const ProfpipeSparseColumn *self, gsize place)
 typedef struct {
   const char *data; /* NULL if the event has neither a record nor arguments */
   guint32 length : 31;
-  /* `data` is the ProfpipeDigest of a record that has this length or, of arguments alone, a form. */
+  /* `data` is the ProfpipeDigest of a record that has this length or, of arguments alone, a form.
+   */
   guint32 is_digest : 1;
   /* 0: `data` is the arguments alone. PROFPIPE_NONE: it is a whole record without an arguments
    * object. Otherwise it is a whole record, and the object begins at this offset. */
@@ -91,7 +92,7 @@ struct _ProfpipeSegment {
   ProfpipeColumns columns; /* the public view of the above */
 
   /* Of a frozen segment. */
-  guint32 n_slices[32]; /* by role */
+  guint32 n_slices[32];                /* by role */
   guint32 *block_roles;                /* those among each PROFPIPE_ROLE_BLOCK rows */
   guint32 *slice_offsets, *slice_rows; /* as in an index of all slices; made for a large one */
 
@@ -104,7 +105,7 @@ struct _ProfpipeSegment {
   ProfpipeStrings *strings; /* names and categories */
   ProfpipeStrings *jsons;   /* arguments and records that are no span of an input */
   ProfpipeForms forms;
-  GPtrArray *owners;        /* objects that `texts` point into */
+  GPtrArray *owners; /* objects that `texts` point into */
 
   ProfpipeStrings *labels; /* ids and names of processes and tracks */
   GArray *processes, *track_list;

@@ -81,8 +81,9 @@ profpipe_timeline_find_link (const ProfpipeTimeline *self, ProfpipeLinkKind kind
 {
   for (guint i = 0; (self->link_kinds >> (guint) kind % 32 & 1) != 0 && i < self->links->len; i++) {
     ProfpipeLinks *links = self->links->pdata[i];
-    const ProfpipeLink *link =
-        links->kind == kind && links->to == segment ? profpipe_links_find_target (links, row) : NULL;
+    const ProfpipeLink *link = links->kind == kind && links->to == segment
+                                   ? profpipe_links_find_target (links, row)
+                                   : NULL;
 
     if (link != NULL) {
       *from = links->from;

@@ -140,7 +140,8 @@ profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
   for (guint i = 0; paths[i] != NULL && i < MOST_NEIGHBOURS; i++) {
     gboolean is_part;
 
-    if (!may_be_capture (paths[i], manifest) || profpipe_folder_is_input (results, paths[i]) || profpipe_folder_has_input_below (results, paths[i]))
+    if (!may_be_capture (paths[i], manifest) || profpipe_folder_is_input (results, paths[i]) ||
+        profpipe_folder_has_input_below (results, paths[i]))
       continue;
 
     ProfpipeStageKind *kind = probe_all (self, paths[i], &is_part, NULL);

@@ -42,7 +42,8 @@ PROFPIPE_API const char *profpipe_segment_get_text (ProfpipeSegment *self, guint
  * Does as [method@Profpipe.Segment.set_text], for many events at once.
  */
 PROFPIPE_API void profpipe_segment_set_texts (ProfpipeSegment *self, ProfpipeField field,
-                                              const guint32 *rows, const guint32 *ids, gsize n_rows);
+                                              const guint32 *rows, const guint32 *ids,
+                                              gsize n_rows);
 
 /**
  * ProfpipeTextReader: (skip)

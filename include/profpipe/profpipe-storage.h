@@ -87,7 +87,7 @@ profpipe_storage_ensure (gpointer block, gsize n_items, gsize item_size)
 #define profpipe_storage_new(type, n_items)                                                        \
   ((type *) profpipe_storage_allocate (n_items, sizeof (type)))
 #define profpipe_storage_append(block, length, ...)                                                \
-  ((block) = profpipe_storage_ensure (block, (gsize) (length) + 1, sizeof *(block)),              \
+  ((block) = profpipe_storage_ensure (block, (gsize) (length) + 1, sizeof *(block)),               \
    (block)[length] = (__VA_ARGS__), (void) (length)++)
 #endif
 

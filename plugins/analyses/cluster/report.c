@@ -243,8 +243,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                                ? g_strdup_printf ("Cluster of %u rank%s", self->ranks->len,
                                                   self->ranks->len == 1 ? "" : "s")
                                : g_strdup_printf ("%u separate captures", self->n_captures);
-  report_page_write (output, title, g_string_append_c (data, '}')->str, cluster_files_get_resource (),
-                         "/profpipe/cluster/page", paths);
+  report_page_write (output, title, g_string_append_c (data, '}')->str,
+                     cluster_files_get_resource (), "/profpipe/cluster/page", paths);
   return TRUE;
 }
 

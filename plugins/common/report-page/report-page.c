@@ -147,8 +147,8 @@ append_title (GString *out, const char *title)
 }
 
 void
-report_page_write (ProfpipeOutput *output, const char *title, const char *data, GResource *resource, const char *folder,
-                   const char *const *names)
+report_page_write (ProfpipeOutput *output, const char *title, const char *data, GResource *resource,
+                   const char *folder, const char *const *names)
 {
   static const char *const shared[] = { "page.html",   "page.css",    "page.js",
                                         "address.js",  "widgets.js",  "table.js",

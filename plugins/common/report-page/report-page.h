@@ -28,5 +28,5 @@ gboolean report_page_append_node (GString *out, JsonNode *node, gint64 origin, g
 
 /* Makes the page. `names` are scripts and style sheets in a folder of `resource`, and end with
  * NULL. */
-void report_page_write (ProfpipeOutput *output, const char *title, const char *data, GResource *resource,
-                            const char *folder, const char *const *names);
+void report_page_write (ProfpipeOutput *output, const char *title, const char *data,
+                        GResource *resource, const char *folder, const char *const *names);

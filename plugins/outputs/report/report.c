@@ -183,7 +183,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
 
   g_autofree char *title = g_filename_display_basename (profpipe_context_get_capture (context));
   report_page_write (output, title, data->str, report_files_get_resource (),
-                                                "/profpipe/report/page", files);
+                     "/profpipe/report/page", files);
   return TRUE;
 }
 

@@ -358,7 +358,8 @@ trace_format_append_event (const TraceFormat *self, GString *out, guint32 row)
     return;
 
   gsize offset = out->len, length = 0;
-  const char *record = self->has_records ? profpipe_segment_get_record (self->segment, row, &length) : NULL;
+  const char *record =
+      self->has_records ? profpipe_segment_get_record (self->segment, row, &length) : NULL;
   if (record != NULL)
     append_record (self, out, row, record, length);
   else

@@ -95,8 +95,9 @@ index_stacked (Feed *feed, Source *source)
 {
   guint32 n_events = profpipe_segment_get_n_events (source->segment);
   gboolean has_fields = profpipe_segment_may_have_stacks (source->segment);
-  gboolean has_frames = feed->with_operators ||
-                        (n_events > 0 && memchr (source->roles, PROFPIPE_ROLE_FRAME, n_events) != NULL);
+  gboolean has_frames =
+      feed->with_operators ||
+      (n_events > 0 && memchr (source->roles, PROFPIPE_ROLE_FRAME, n_events) != NULL);
   profpipe_autostorage guint32 *rows = NULL;
   gsize n_rows = 0;
 
@@ -105,8 +106,9 @@ index_stacked (Feed *feed, Source *source)
     if (source->kinds[row] != PROFPIPE_KIND_SLICE || role == PROFPIPE_ROLE_DERIVED ||
         role == PROFPIPE_ROLE_WAIT || role == PROFPIPE_ROLE_TRANSFER || is_device_work (role))
       continue;
-    guint32 stack = has_fields && role != PROFPIPE_ROLE_FRAME ? read_field (feed, source->segment, row)
-                                                : PROFPIPE_EMPTY_STACK;
+    guint32 stack = has_fields && role != PROFPIPE_ROLE_FRAME
+                        ? read_field (feed, source->segment, row)
+                        : PROFPIPE_EMPTY_STACK;
     if (stack != PROFPIPE_EMPTY_STACK)
       source->stacks[row] = stack;
     if (stack != PROFPIPE_EMPTY_STACK || is_frame (feed, source, row))

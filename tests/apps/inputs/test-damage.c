@@ -257,14 +257,16 @@ test_steps_beside_any_source (void)
 static void
 test_partial_export_of_graphs (void)
 {
-  TestResult result =
-      test_profpipe (test_make_capture ("--mode graph-o2 --forms export,database --world 1 "
-                                        "--steps 3 --export-steps 2 --kernels-per-step 20"),
-                     "-o", "out");
+  const char *capture = test_make_capture ("--mode graph-o2 --forms export,database --world 1 "
+                                           "--steps 3 --export-steps 2 --kernels-per-step 20");
+  TestResult forced = test_profpipe (capture, "-o", "part", "--set", "msprof.source=export");
+  TestResult chosen = test_profpipe (capture, "-o", "whole");
 
-  assert_status (result, 3);
-  assert_contains (result.err, "in 2 of 3 steps");
-  assert_contains (result.err, "msprof.source=database");
+  assert_status (forced, 3);
+  assert_contains (forced.err, "in 2 of 3 steps");
+  assert_contains (forced.err, "msprof.source=database");
+  assert_status (chosen, 0);
+  assert_contains (chosen.err, "in its place");
 }
 
 void

@@ -73,6 +73,110 @@ test_only_bad_bytes_are_replaced (void)
   g_assert_cmpuint (length, ==, 7);
 }
 
+static const char *
+find_value (ProfpipeSegment *segment, guint32 row, const char *key)
+{
+  gsize length = 0;
+  const char *value = profpipe_segment_find_argument (segment, row, key, &length);
+
+  return value != NULL ? test_format ("%.*s", (int) length, value) : NULL;
+}
+
+static void
+test_forms_read_as_their_text (void)
+{
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  g_autoptr (GString) out = g_string_new (NULL);
+  const char *texts[60];
+  gsize length = 0;
+
+  for (guint32 row = 0; row < G_N_ELEMENTS (texts); row++) {
+    g_autofree char *word = g_strnfill ((gsize) row % 20 * 5, 'w');
+    const char *json = test_format ("{\"a\":null,\"Call stack\":\"%s\",\"b\":null,\"c\":0}", word);
+    const gint64 numbers[] = { g_test_rand_int (), row % 2 == 0 ? G_MININT64 : row };
+    const ProfpipeForm *form = profpipe_segment_add_form (segment, json, strlen (json));
+
+    g_assert_true (form == profpipe_segment_add_form (segment, json, strlen (json)));
+    add_slice (segment, PROFPIPE_ROLE_OTHER, 0, "x", 0, 1);
+    profpipe_segment_fill_form (segment, row, form, numbers, G_N_ELEMENTS (numbers));
+    texts[row] = test_format ("{\"a\":%" G_GINT64_FORMAT
+                              ",\"Call stack\":\"%s\",\"b\":%" G_GINT64_FORMAT ",\"c\":0}",
+                              numbers[0], word, numbers[1]);
+  }
+  g_assert_cmpstr (find_value (segment, 3, "b"), ==, "3");
+  profpipe_segment_freeze (segment);
+  for (guint32 row = 0; row < G_N_ELEMENTS (texts); row++) {
+    g_assert_true (profpipe_segment_append_arguments (segment, row, g_string_truncate (out, 0)));
+    g_assert_cmpstr (out->str, ==, texts[row]);
+    g_assert_cmpstr (find_value (segment, row, "c"), ==, "0");
+    g_assert_null (find_value (segment, row, "d"));
+    g_assert_cmpint (profpipe_segment_find_rare_text (segment, row, "Call stack", &length) != NULL,
+                     ==, row % 20 > 0);
+    g_assert_null (profpipe_segment_get_record (segment, row, &length));
+    g_assert_cmpstr (profpipe_segment_get_arguments (segment, row, &length), ==, texts[row]);
+    g_assert_cmpuint (length, ==, strlen (texts[row]));
+  }
+  g_assert_cmpstr (find_value (segment, 5, "b"), ==, "5");
+}
+
+static void
+read_stack (ProfpipeSegment *segment, guint32 row, ProfpipeField field, GString *text)
+{
+  g_string_append (text, find_value (segment, row, "stack") ?: "");
+}
+
+static void
+test_stacks_are_ruled_out (void)
+{
+  static const char *const forms[] = { "{\"other\":\"a\"}", "{\"stack\":\"\"}",
+                                       "{\"stack\":\"a\"}" };
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (forms); i++) {
+    g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+    guint32 row = add_slice (segment, PROFPIPE_ROLE_OPERATOR, 0, "x", 0, 1);
+    const char *json = forms[i / 2];
+
+    if (i % 2 == 0)
+      profpipe_segment_set_arguments (segment, row, json, -1);
+    else
+      profpipe_segment_fill_form (
+          segment, row, profpipe_segment_add_form (segment, json, strlen (json)), NULL, 0);
+    g_assert_false (profpipe_segment_may_have_stacks (segment));
+    profpipe_segment_set_text_reader (segment, read_stack);
+    g_assert_true (profpipe_segment_may_have_stacks (segment));
+    profpipe_segment_tie_text (segment, PROFPIPE_FIELD_CALL_STACK, "stack");
+    profpipe_segment_freeze (segment);
+    g_assert_cmpint (profpipe_segment_may_have_stacks (segment), ==, i / 2 == 2);
+  }
+}
+
+static void
+format_square (GString *out, gsize first, gsize end, gpointer data)
+{
+  g_string_append_printf (out, "%zu,\"%s,%zu\"", first, (const char *) data, first * first);
+}
+
+static void
+test_promised_rows (void)
+{
+  g_autoptr (ProfpipeTable) table = profpipe_table_new ("t", (const char *[]){ "a", "b", NULL });
+
+  profpipe_table_add_row (table, (const char *[]){ "before", NULL });
+  profpipe_table_promise_lines (table, 4, format_square, g_strdup ("is"), g_free);
+  profpipe_table_add_row (table, (const char *[]){ "after", NULL });
+
+  g_autoptr (ProfpipeTable) subset = profpipe_table_new_subset (table, (guint32[]){ 4, 5, 0 }, 3);
+  g_clear_object (&table);
+
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (subset);
+  const char *const cells[][2] = { { "3", "is,9" }, { "after", "" }, { "before", "" } };
+  for (guint32 row = 0; row < G_N_ELEMENTS (cells); row++) {
+    g_assert_true (profpipe_cursor_seek (cursor, row));
+    g_assert_cmpstr (profpipe_cursor_get_text (cursor, 0), ==, cells[row][0]);
+    g_assert_cmpstr (profpipe_cursor_get_text (cursor, 1), ==, cells[row][1]);
+  }
+}
+
 static void
 test_impossible_times_are_refused (void)
 {
@@ -226,6 +330,9 @@ add_segment_tests (void)
   g_test_add_func ("/segment/fields-keep-the-last-value", test_fields_keep_the_last_value);
   g_test_add_func ("/segment/frozen-fields", test_frozen_fields);
   g_test_add_func ("/segment/texts-of-any-size", test_texts_of_any_size);
+  g_test_add_func ("/segment/forms-read-as-their-text", test_forms_read_as_their_text);
+  g_test_add_func ("/segment/stacks-are-ruled-out", test_stacks_are_ruled_out);
+  g_test_add_func ("/table/promised-rows", test_promised_rows);
   g_test_add_func ("/sort/is-stable", test_sort_is_stable);
   g_test_add_func ("/index/agrees-with-a-plain-search", test_index_agrees_with_a_plain_search);
 }

@@ -152,13 +152,15 @@ lay_out (Overview *self, Track *track)
     gboolean is_frame = source->columns->roles[slice] == PROFPIPE_ROLE_FRAME;
 
     if (start < self->anchor - REACH || start + duration > self->anchor + REACH ||
-        (has_strays && profpipe_timeline_get_stray (self->timeline, source->segment, slice) != PROFPIPE_STRAY_NONE))
+        (has_strays && profpipe_timeline_get_stray (self->timeline, source->segment, slice) !=
+                           PROFPIPE_STRAY_NONE))
       continue;
 
     guint32 depth = 0;
     if (free_from[is_frame] <= start)
       free_from[is_frame] = start + duration;
-    else if ((depth = profpipe_layout_place (is_frame ? frames : slices, start, start + duration)) == PROFPIPE_NONE)
+    else if ((depth = profpipe_layout_place (is_frame ? frames : slices, start,
+                                             start + duration)) == PROFPIPE_NONE)
       continue;
     else
       depth++;

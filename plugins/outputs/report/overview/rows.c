@@ -160,7 +160,8 @@ overview_append_tracks (Overview *self, gsize most_bytes)
   gsize start = g_string_append (self->out, "\"tracks\":[")->len;
   gboolean merges_most = self->n_drawn / 3 > most_bytes / USUAL_ITEM_BYTES;
 
-  for (gsize most_items = most_bytes / (merges_most ? USUAL_MERGED_BYTES : USUAL_ITEM_BYTES);; most_items = most_items * 2 / 3) {
+  for (gsize most_items = most_bytes / (merges_most ? USUAL_MERGED_BYTES : USUAL_ITEM_BYTES);;
+       most_items = most_items * 2 / 3) {
     self->n_numbers = 0;
     for (Source *source = self->sources; source < self->sources + self->n_sources; source++) {
       profpipe_storage_free (source->numbers);

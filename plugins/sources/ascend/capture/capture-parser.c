@@ -9,7 +9,8 @@ typedef struct {
 static gboolean
 parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (AscendCapture) capture = ascend_capture_new_choosing (context, ASCEND_SOURCE_AUTO, NULL);
+  g_autoptr (AscendCapture) capture =
+      ascend_capture_new_choosing (context, ASCEND_SOURCE_AUTO, NULL);
 
   profpipe_context_add (context, ASCEND_PRODUCT_CAPTURE, capture);
   return TRUE;

@@ -72,9 +72,9 @@ struct _AscendCapture {
   gboolean summaries_only; /* the results have no events, only the totals of the steps */
   gboolean is_session;     /* a framework's folder, whose viewers look in ASCEND_PROFILER_OUTPUT */
 
-  AscendSource source; /* what the user chose, or else the first that is whole */
+  AscendSource source;        /* what the user chose, or else the first that is whole */
   AscendSource second_source; /* a whole one beside an export; else ASCEND_SOURCE_AUTO */
-  gsize n_unexported; /* the kernels for lack of which the export was passed over */
+  gsize n_unexported;         /* the kernels for lack of which the export was passed over */
   gboolean source_is_chosen;
   GStrv databases;      /* those with the device's side; never NULL */
   char *host_database;  /* the one with torch_npu's tables */
@@ -99,7 +99,8 @@ struct _AscendCapture {
 /* Looks at the context's capture. For probes. */
 AscendCapture *ascend_capture_new (ProfpipeContext *context);
 
-/* The same for reading it, with the user's choices. `profile` names one PROF_* folder, or is NULL. */
+/* The same for reading it, with the user's choices. `profile` names one PROF_* folder, or is NULL.
+ */
 AscendCapture *ascend_capture_new_choosing (ProfpipeContext *context, AscendSource source,
                                             const char *profile);
 

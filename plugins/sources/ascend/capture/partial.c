@@ -54,7 +54,8 @@ count_outside (ProfpipeTable *table, const AscendStarts *starts)
 static gboolean
 is_notable (gsize n_lacking, gsize n_kernels)
 {
-  return n_lacking >= MANY_KERNELS || (n_lacking > 1 && n_lacking * 100 >= n_kernels * LARGE_PERCENT);
+  return n_lacking >= MANY_KERNELS ||
+         (n_lacking > 1 && n_lacking * 100 >= n_kernels * LARGE_PERCENT);
 }
 
 void

@@ -163,7 +163,8 @@ choose_second_source (const AscendCapture *self, const Databases *databases)
     return ASCEND_SOURCE_AUTO;
   if (has_whole_database (self, databases))
     return ASCEND_SOURCE_DATABASE;
-  return count_profiles (self, ascend_raw_exists) == n_profiles ? ASCEND_SOURCE_RAW : ASCEND_SOURCE_AUTO;
+  return count_profiles (self, ascend_raw_exists) == n_profiles ? ASCEND_SOURCE_RAW
+                                                                : ASCEND_SOURCE_AUTO;
 }
 
 /* The vendors delete the export once they have analysed it, and users delete more. `results` is

@@ -103,7 +103,7 @@ convert (const Row *row, Cell *cells, const Plan *plan)
 {
   gboolean is_unusual = FALSE;
 
-    for (guint i = 0; i < plan->n_cells; i++) {
+  for (guint i = 0; i < plan->n_cells; i++) {
     guint serial = row->serials[plan->sources[i]];
     gint64 word = row->words[plan->sources[i]];
 
@@ -172,7 +172,8 @@ read_row (Walk *self, const guint8 *at, const guint8 *end)
   return TRUE;
 }
 
-/* The same for the plan of counters, if a row has two integers and a number. Returns FALSE, having done nothing, for any other. */
+/* The same for the plan of counters, if a row has two integers and a number. Returns FALSE, having
+ * done nothing, for any other. */
 static inline gboolean
 read_counter (Walk *self, const guint8 *at, const guint8 *end)
 {
@@ -212,7 +213,8 @@ read_leaf (Walk *self, const guint8 *page, gsize n_cells)
     gsize offset = read_be (page + LEAF_HEAD + 2 * i, 2);
 
     if (offset < LEAF_HEAD + 2 * n_cells || offset + 4 > self->usable_size ||
-        !((has_counters && read_counter (self, page + offset, end)) || read_row (self, page + offset, end)))
+        !((has_counters && read_counter (self, page + offset, end)) ||
+          read_row (self, page + offset, end)))
       return FALSE;
   }
   return TRUE;
@@ -290,12 +292,12 @@ find_root (const SqliteImage *image, const char *table)
 
 gboolean
 leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
-             const char *const *columns, const char *marks, LeafRowsFunc take, gpointer data, GCancellable *cancellable)
+             const char *const *columns, const char *marks, LeafRowsFunc take, gpointer data,
+             GCancellable *cancellable)
 {
   sqlite3_int64 image_size = 0;
   Walk self = { sqlite3_serialize (image->database, "main", &image_size, SQLITE_SERIALIZE_NOCOPY),
-                 .take = take, .data = data,
-                .cancellable = cancellable };
+                .take = take, .data = data, .cancellable = cancellable };
   gsize size = (gsize) image_size;
 
   /* Only a file that SQLite reads by itself has no image. */
@@ -309,7 +311,8 @@ leaves_read (const SqliteImage *image, ProfpipeInput *input, const char *table,
 
   g_strlcpy (self.plan.marks, marks, sizeof self.plan.marks);
 
-  gboolean is_whole = strchr (marks, '\'') == NULL && choose_columns (&self.plan, image, table, columns) &&
+  gboolean is_whole = strchr (marks, '\'') == NULL &&
+                      choose_columns (&self.plan, image, table, columns) &&
                       read_page (&self, (guint64) find_root (image, table), 0);
   hand_over (&self);
   return is_whole;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Reads rows of numbers straight from a table's pages, in a fraction of the time that SQLite's machine
- * takes. A capture has 28 rows of counters for each kernel. */
+/* Reads rows of numbers straight from a table's pages, in a fraction of the time that SQLite's
+ * machine takes. A capture has 28 rows of counters for each kernel. */
 #pragma once
 
 #include "file.h"

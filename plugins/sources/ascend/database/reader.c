@@ -52,8 +52,8 @@ take_call (gpointer data, const Cell *cells)
                       .connection = cells[4].number,
                       .start = cells[0].number,
                       .end = cells[1].number,
-.name = cells[5].text,
-.memo = self->memo };
+                      .name = cells[5].text,
+                      .memo = self->memo };
 
   /* Some exporters keep a call whose start was never stamped. */
   if (call.start == 0)
@@ -95,8 +95,8 @@ take_step (gpointer data, const Cell *cells)
 
   g_autofree char *name = g_strdup_printf ("ProfilerStep#%" G_GINT64_FORMAT, cells[0].number);
 
-  guint32 row = ascend_builder_add_marker (builder, self->program, name, 0,
-                                           cells[1].number, cells[2].number);
+  guint32 row =
+      ascend_builder_add_marker (builder, self->program, name, 0, cells[1].number, cells[2].number);
   profpipe_segment_set_role (ascend_builder_get_segment (builder), row, PROFPIPE_ROLE_STEP);
   return row != PROFPIPE_NONE;
 }
@@ -217,7 +217,8 @@ open_all (const AscendReading *reading, GPtrArray *readers, GPtrArray *headers, 
     *reader = (Reader){ capture, database, find_profile (capture, *path), .headers = headers,
                         .scales = g_array_new (FALSE, TRUE, sizeof (double)) };
     g_ptr_array_add (readers, reader);
-    *n_events += database_count_rows (database, "TASK") + database_count_rows (database, "CANN_API");
+    *n_events +=
+        database_count_rows (database, "TASK") + database_count_rows (database, "CANN_API");
     if (!profpipe_context_check_room (reading->context, *path, *n_events, error))
       return FALSE;
     database_load_tasks (reader);

@@ -53,13 +53,13 @@ typedef struct {
   Collective *collectives;
   Move *moves;
   guint32 n_tasks, n_kernels, n_collectives, n_moves;
-  IdMap kernel_of, move_of;  /* by globalTaskId */
-  IdMap call_of, marker_of;  /* events, by connectionId */
-  IdMap collective_of;       /* by opId */
-  IdMap counter_of;          /* by the id of its name */
-  GPtrArray *headers;        /* of the counters of all databases */
-  GArray *scales;            /* a double for each of the first headers */
-  double *values;            /* `width` for each of the first `n_valued` kernels */
+  IdMap kernel_of, move_of; /* by globalTaskId */
+  IdMap call_of, marker_of; /* events, by connectionId */
+  IdMap collective_of;      /* by opId */
+  IdMap counter_of;         /* by the id of its name */
+  GPtrArray *headers;       /* of the counters of all databases */
+  GArray *scales;           /* a double for each of the first headers */
+  double *values;           /* `width` for each of the first `n_valued` kernels */
   guint32 width, n_valued;
   struct {
     gint64 id;

@@ -185,7 +185,7 @@ add_task (Reader *self, const Task *task, const Room *room)
                         task->connection,
                         task->start,
                         task->end,
-.memo = room->memo };
+                        .memo = room->memo };
 
   if (copy != PROFPIPE_NONE) {
     record.direction = ascend_name_direction (self->copies[copy].direction);

@@ -77,7 +77,8 @@ ascend_builder_add_collective (AscendBuilder *self, const AscendCollective *coll
     return row;
   msprof_describe_communication (self->segment, row, &g_array_index (self->counts, guint32, 0));
   if (!collective->is_fused)
-    ascend_summary_add (self->summary, &task, ascend_summary_find_kernel (self->summary, &task), row);
+    ascend_summary_add (self->summary, &task, ascend_summary_find_kernel (self->summary, &task),
+                        row);
   add_exchange (self, collective, name, row);
   return row;
 }

@@ -78,7 +78,8 @@ ascend_builder_expect (AscendBuilder *self, guint64 n_events)
 {
   profpipe_segment_expect_events (self->segment, MIN (n_events, MOST_EXPECTED) * 5 / 2);
   ascend_summary_expect (self->summary, MIN (n_events, MOST_EXPECTED) / 2);
-  self->tasks->runs = profpipe_storage_reserve (self->tasks->runs, MIN (n_events, MOST_EXPECTED) / 2, sizeof (AscendRun));
+  self->tasks->runs = profpipe_storage_reserve (
+      self->tasks->runs, MIN (n_events, MOST_EXPECTED) / 2, sizeof (AscendRun));
 }
 
 static guint32
@@ -197,8 +198,8 @@ typedef struct {
 static void
 describe_call (AscendBuilder *self, const AscendCall *call, CallKind *kind)
 {
-  g_autofree char *name =
-      g_strconcat (call->prefix != NULL ? call->prefix : "", call->name != NULL ? call->name : "N/A", NULL);
+  g_autofree char *name = g_strconcat (call->prefix != NULL ? call->prefix : "",
+                                       call->name != NULL ? call->name : "N/A", NULL);
 
   kind->track = builder_get_track (self, (BuilderPlace){ ORDER_CANN, -1, call->thread }, "CANN",
                                    "Thread", call->thread);
@@ -235,7 +236,8 @@ ascend_builder_add_call (AscendBuilder *self, const AscendCall *call)
   if (kind->form == NULL)
     describe_call (self, call, kind);
 
-  guint32 row = builder_add_slice (self, kind->role, kind->track, kind->name, call->start, call->end);
+  guint32 row =
+      builder_add_slice (self, kind->role, kind->track, kind->name, call->start, call->end);
   if (row == PROFPIPE_NONE)
     return row;
   profpipe_segment_fill_form (self->segment, row, kind->form, &call->connection,

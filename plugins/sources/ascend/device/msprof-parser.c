@@ -200,8 +200,10 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       !read (&reading, cancellable, error))
     return FALSE;
   if (capture->n_unexported > 0 && reading.tasks->exchanges != NULL)
-    profpipe_context_report_coded (context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ, capture->profiles[0],
-        "the export lacks %" G_GSIZE_FORMAT " kernels before or after it, as one of only some steps does; the %s was read in its place",
+    profpipe_context_report_coded (
+        context, PROFPIPE_SEVERITY_GAP, PROFPIPE_HEALTH_NOT_READ, capture->profiles[0],
+        "the export lacks %" G_GSIZE_FORMAT
+        " kernels before or after it, as one of only some steps does; the %s was read in its place",
         capture->n_unexported, capture->source == ASCEND_SOURCE_RAW ? "raw data" : "database");
   msprof_check_totals (capture, context, reading.tasks);
   ascend_name_chips (&reading);

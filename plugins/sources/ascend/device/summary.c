@@ -40,7 +40,7 @@ struct _AscendSummary {
 
   guint32 *order; /* the table's */
   GPtrArray *kernels;
-  Cells *cells;   /* for each of those */
+  Cells *cells; /* for each of those */
 };
 
 AscendSummary *
@@ -90,7 +90,8 @@ ascend_summary_expect (AscendSummary *self, gsize n_rows)
 {
   self->operators = profpipe_storage_reserve (self->operators, n_rows, sizeof *self->operators);
   self->rows = profpipe_storage_reserve (self->rows, n_rows, sizeof *self->rows);
-  self->ratios = profpipe_storage_reserve (self->ratios, n_rows * self->tasks->n_ratios, sizeof *self->ratios);
+  self->ratios =
+      profpipe_storage_reserve (self->ratios, n_rows * self->tasks->n_ratios, sizeof *self->ratios);
   self->counters = profpipe_storage_reserve (self->counters, n_rows, self->n_counters);
 }
 

@@ -227,7 +227,7 @@ raw_calls_add_events (RawCalls *self, RawFolder *host, RawNames *names, AscendBu
                          .id = "0",
                          .thread = call->thread,
                          .connection = i,
-.memo = &memo };
+                         .memo = &memo };
 
     if (call->level == RAW_LEVEL_MODEL && g_str_equal (type, "ModelLoad"))
       load = call;

@@ -184,7 +184,8 @@ put_derived (RawCounters *self, double cube_cycles, double microseconds)
   double capacity = self->megahertz * self->cores[RAW_CORE_CUBE] * microseconds;
 
   if (metrics->memory_bound >= 0) {
-    double busiest = shorten (MAX (self->values[metrics->mac_ratio], self->values[metrics->vector_ratio]));
+    double busiest =
+        shorten (MAX (self->values[metrics->mac_ratio], self->values[metrics->vector_ratio]));
     self->values[metrics->memory_bound] =
         busiest > 0 ? shorten (self->values[metrics->load_ratio]) / busiest : NAN;
   }

@@ -34,13 +34,13 @@ typedef struct {
 
 #define RAW_N_COUNTERS 8
 #define RAW_READING_SIZE 128
-#define RAW_BLOCK_CYCLES(values) U64 ((values) - 48, 32)
+#define RAW_BLOCK_CYCLES(values) U64 ((values) -48, 32)
 
 /* A reading of the counters for a task, or those for blocks of it that lie in a row. */
 typedef struct {
   const char *values; /* eight, in the order of sample.json's events */
   guint64 cycles;     /* of the first */
-  guint64 stamp; /* of its end; 0 on the chips that are joined by order */
+  guint64 stamp;      /* of its end; 0 on the chips that are joined by order */
   guint32 context;
   guint32 next; /* its run's next reading, or PROFPIPE_NONE */
   guint16 stream, task;

@@ -91,7 +91,8 @@ load_contexts (RawHost *self)
 
     guint32 earlier = self->contexts_of_call[node] - 1;
     if (earlier != PROFPIPE_NONE && CONTEXT_COUNT (self->contexts.items[earlier]) > 0)
-      *raw_map_at (&self->context_records, raw_pair (CONTEXT_ID (self->contexts.items[earlier], 0), node)) = earlier;
+      *raw_map_at (&self->context_records,
+                   raw_pair (CONTEXT_ID (self->contexts.items[earlier], 0), node)) = earlier;
     self->contexts_of_call[node] = i + 1;
     for (gsize k = 1; k < count; k++)
       *raw_map_at (&self->context_records, raw_pair (CONTEXT_ID (record, k), node)) = i;

@@ -60,10 +60,10 @@ typedef struct {
   guint8 *is_bundle;      /* for each call: a node that has several operators */
   guint32 *first_tensors; /* for each call and then each basic, counting from 1 */
   guint32 *next_tensors;
-  RawMap basic_of_name;    /* by name and node, for bundles */
+  RawMap basic_of_name;      /* by name and node, for bundles */
   guint32 *contexts_of_call; /* a node's last, counting from 1 */
-  RawMap context_records;  /* by context and node, but for the first context of that one */
-  RawMap captured_of_task; /* by device, stream and task */
+  RawMap context_records;    /* by context and node, but for the first context of that one */
+  RawMap captured_of_task;   /* by device, stream and task */
   RawMap collective_of_node;
   RawMap transfer_of_context; /* by call and context */
   RawMap logical_streams;     /* by physical stream */

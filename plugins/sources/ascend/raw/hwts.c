@@ -62,7 +62,8 @@ add_ai_cpu_logs (RawDevice *self)
 static void
 load_readings (RawDevice *self, const char *kind)
 {
-  g_auto (RawRecords) records = raw_folder_load (self->folder, kind, RAW_READING_SIZE, RAW_MAGIC_HWTS);
+  g_auto (RawRecords) records =
+      raw_folder_load (self->folder, kind, RAW_READING_SIZE, RAW_MAGIC_HWTS);
 
   for (guint32 i = 0; i < records.length; i++) {
     const char *record = records.items[i];

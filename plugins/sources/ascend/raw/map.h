@@ -32,7 +32,9 @@ raw_map_find_slot (const RawMap *self, guint64 key)
   guint64 hash = key / RAW_MAP_NEIGHBOURS * 0x9e3779b97f4a7c15ULL;
 
   hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
-  for (gsize place = (hash >> 32) + key % RAW_MAP_NEIGHBOURS, step = hash >> 16 | RAW_MAP_NEIGHBOURS | 1;; place += step) {
+  for (gsize place = (hash >> 32) + key % RAW_MAP_NEIGHBOURS,
+             step = hash >> 16 | RAW_MAP_NEIGHBOURS | 1;
+       ; place += step) {
     RawSlot *slot = &self->slots[place & (self->capacity - 1)];
     if (!slot->is_used || slot->key == key)
       return slot;

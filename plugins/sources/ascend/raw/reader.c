@@ -158,8 +158,8 @@ count_events (const GPtrArray *profiles)
 }
 
 static gboolean
-decode_all (AscendReading *reading, const GPtrArray *profiles, guint64 n_events, GCancellable *cancellable,
-            GError **error)
+decode_all (AscendReading *reading, const GPtrArray *profiles, guint64 n_events,
+            GCancellable *cancellable, GError **error)
 {
   const RawFolder *host = ((const Profile *) profiles->pdata[0])->folders->pdata[0];
   g_autoptr (RawMetrics) metrics = find_metrics (profiles);

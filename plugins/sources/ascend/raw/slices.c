@@ -183,7 +183,8 @@ scan (Scanner *self, const Slice *slice, gsize offset)
   while (offset + MAX (self->size, 4) <= slice->size) {
     __builtin_prefetch (slice->data + MIN (offset + PREFETCHED_BYTES, slice->size));
     if (self->visit != NULL)
-      __builtin_prefetch (slice->data + MIN (offset + PREFETCHED_BYTES + self->size / 2, slice->size));
+      __builtin_prefetch (slice->data +
+                          MIN (offset + PREFETCHED_BYTES + self->size / 2, slice->size));
     if (!has_magic (self, slice, offset)) {
       gsize next = skip_damage (self, slice, offset);
       if (!(offset == 0 && slice->is_late && next < self->size))
@@ -287,7 +288,8 @@ raw_folder_load (RawFolder *self, const char *kind, gsize size, RawMagic magic)
                              [RAW_MAGIC_HWTS] = STARS_MAGIC,
                              [RAW_MAGIC_SIZE] = (guint16) size };
   RawRecords records = { 0 };
-  Scanner scanner = { self, &records, size, magic == RAW_MAGIC_HOST ? 0 : 2, .magic = values[magic] };
+  Scanner scanner = { self, &records, size, magic == RAW_MAGIC_HOST ? 0 : 2,
+                      .magic = values[magic] };
 
   if (magic == RAW_MAGIC_NONE)
     scanner.magic_offset = -1;

@@ -174,7 +174,8 @@ take_readings (gpointer data, const RawRecords *records)
     };
     raw_stars_decode_ids (self, 0, &reading->stream, &reading->task);
     load->blocks_end = reading->stamp;
-    load->is_unsorted |= self->n_readings > 1 && (gint64) reading[-1].stamp > (gint64) reading->stamp;
+    load->is_unsorted |=
+        self->n_readings > 1 && (gint64) reading[-1].stamp > (gint64) reading->stamp;
   }
 }
 

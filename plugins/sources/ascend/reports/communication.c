@@ -152,7 +152,8 @@ derive_operators (Job *job)
   }
 
   /* The block has stopped moving. */
-  g_ptr_array_add (job->documents, g_bytes_new_with_free_func (text, length, profpipe_storage_free, text));
+  g_ptr_array_add (job->documents,
+                   g_bytes_new_with_free_func (text, length, profpipe_storage_free, text));
   for (guint i = 0; i < job->operators->len; i++) {
     Operator *op = job->operators->pdata[i];
 

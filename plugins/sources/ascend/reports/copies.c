@@ -105,7 +105,8 @@ typedef struct {
 static void
 append_word (GString *out, ProfpipeSegment *segment, guint32 word)
 {
-  profpipe_append_csv_cell (out, word != 0 ? profpipe_segment_get_string (segment, word) : "N/A", -1);
+  profpipe_append_csv_cell (out, word != 0 ? profpipe_segment_get_string (segment, word) : "N/A",
+                            -1);
   g_string_append_c (out, ',');
 }
 
@@ -114,10 +115,13 @@ find_head (Head *recent, ProfpipeSegment *segment, guint32 track, const AscendRu
 {
   Head *head = &recent[(run->kernel * 7 + run->type * 3 + track) % N_HEADS];
 
-  if (head->text != NULL && head->track == track && head->kernel == run->kernel && head->type == run->type)
+  if (head->text != NULL && head->track == track && head->kernel == run->kernel &&
+      head->type == run->type)
     return head->text;
-  *head = (Head){ track, run->kernel, run->type, head->text != NULL ? head->text : new_padded_string () };
-  profpipe_append_integer (start_anew (head->text), profpipe_segment_get_track_device (segment, track));
+  *head = (Head){ track, run->kernel, run->type,
+                  head->text != NULL ? head->text : new_padded_string () };
+  profpipe_append_integer (start_anew (head->text),
+                           profpipe_segment_get_track_device (segment, track));
   append_word (g_string_append_c (head->text, ','), segment, run->kernel);
   append_word (head->text, segment, run->type);
   return head->text;

@@ -169,18 +169,18 @@ name_by_launch (const Report *report, GString *room, guint32 row)
 {
   const AscendOperator *described = &report->operators[row];
   ProfpipeSegment *host = NULL;
-  guint32 launch = report->names_launches && described->event != PROFPIPE_NONE
-                       ? profpipe_timeline_find_source (report->timeline, PROFPIPE_LINK_OPERATOR,
-                                                        report->device, described->event, &host, NULL)
-                       : PROFPIPE_NONE;
+  guint32 launch =
+      report->names_launches && described->event != PROFPIPE_NONE
+          ? profpipe_timeline_find_source (report->timeline, PROFPIPE_LINK_OPERATOR, report->device,
+                                           described->event, &host, NULL)
+          : PROFPIPE_NONE;
 
   if (launch == PROFPIPE_NONE)
     return NULL;
 
-  const char *names[] = {
-    profpipe_segment_get_string (host, profpipe_segment_peek_columns (host)->names[launch]),
-    described->kernel->name
-  };
+  const char *names[] = { profpipe_segment_get_string (
+                              host, profpipe_segment_peek_columns (host)->names[launch]),
+                          described->kernel->name };
   APPEND_LITERAL (append_bytes (start_anew (room), names[0], strlen (names[0])), "/");
   return append_bytes (room, names[1], strlen (names[1]));
 }
@@ -273,7 +273,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
                     columns,
                     .device = tasks->segment,
                     .operators = tasks->operators,
-.summary = tasks->summary,
+                    .summary = tasks->summary,
                     .steps = profpipe_timeline_get_source_steps (timeline) };
   choose_shape (&report);
   write_header (&report, output);

@@ -38,6 +38,7 @@ test_specs += {
       ascend_folder / 'device/memory-tables.c',
       ascend_folder / 'device/statistics.c',
       ascend_folder / 'device/table-rows.c',
+      ascend_folder / 'device/cells.c',
       ascend_folder / 'device/summary.c',
       ascend_folder / 'device/tasks.c',
       ascend_folder / 'export/communication.c',

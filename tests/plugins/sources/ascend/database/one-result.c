@@ -64,6 +64,36 @@ test_first_whole_source (void)
                  3);
 }
 
+/* The export of a capture that ended after its first step stands for an export of that step. */
+static void
+test_export_of_some_steps (void)
+{
+  const char *capture = test_make_capture (SMALL "--level 1");
+  const char *whole = test_read (analyse (capture, "export"), "kernel_stats.csv");
+  const char *export = test_glob (capture, "PROF_*/mindstudio_profiler_output");
+  const char *part = test_glob (test_make_capture (SMALL "--level 1 --steps 1"),
+                                "PROF_*/mindstudio_profiler_output");
+  const char *const sources[] = { "database", "raw data" };
+
+  assert_status (test_profpipe (capture, "-o", test_path ("whole")), 0);
+  g_assert_null (strstr (test_read (test_path ("whole"), "summary.json"), "in its place"));
+  g_assert_cmpint (g_rename (export, test_path ("aside")), ==, 0);
+  g_assert_cmpint (g_rename (part, export), ==, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (sources); i++) {
+    const char *out = test_path (test_format ("out-%zu", i));
+
+    assert_status (test_profpipe (capture, "-o", out), 0);
+    g_assert_cmpuint (test_count (test_read (out, "kernel_stats.csv"), "\n"), ==,
+                      test_count (whole, "\n"));
+    assert_contains (test_read (out, "summary.json"),
+                     test_format ("the %s was read in its place", sources[i]));
+    if (i == 0)
+      g_assert_cmpint (g_remove (test_glob (capture, "PROF_*/*.db")), ==, 0);
+  }
+  assert_status (test_profpipe (capture, "-o", test_path ("part"), "--set", "msprof.source=export"),
+                 3);
+}
+
 void
 add_one_result_tests (void)
 {
@@ -73,5 +103,6 @@ add_one_result_tests (void)
   g_test_add_data_func ("/one-result/level-0",
                         "--tick-mhz 1000 --level 0 --seed 3 --comm-layer Communication",
                         test_sources_agree);
+  g_test_add_func ("/one-result/export-of-some-steps", test_export_of_some_steps);
   g_test_add_func ("/one-result/first-whole-source", test_first_whole_source);
 }

@@ -104,6 +104,40 @@ test_blocks_of_the_device (void)
 }
 
 static void
+put_block (gint64 cycles, gint64 start, gint64 end)
+{
+  put ("ffts_profile.data", 128,
+       FIELDS ({ 0, 2, 41 }, { 2, 2, 0x6bd3 }, { 4, 2, 2 }, { 20, 1, 1 }, { 32, 8, cycles },
+               { 112, 8, start }, { 120, 8, end }));
+}
+
+/* A mixed kernel with three vector blocks runs twice. Its blocks' readings lie in a row, and the
+ * first run has one too many. */
+static void
+test_blocks_stay_with_their_run (void)
+{
+  begin (5);
+  choose_group ("PipeUtilization", "0x8");
+  put_call (NODE, "launch", "a", 100, 110);
+  put_track (105, 2, 0, AIVEC, NULL);
+  put_basic (110, "a", "Type", 4, 0x30001);
+  for (gint64 start = 1000; start <= 21000; start += 20000) {
+    put_run (2, 0, 0, 6, start, start + 10000);
+    for (gint64 block = 0; block < (start == 1000 ? 4 : 3); block++)
+      put_block (start << block, start + block, start + 9000 + block);
+  }
+  for (gint64 end = 11000; end <= 31000; end += 20000)
+    put ("ffts_profile.data", 128,
+         FIELDS ({ 0, 2, 40 }, { 2, 2, 0x6bd3 }, { 4, 2, 2 }, { 16, 1, 6 }, { 21, 1, 4 << 5 },
+                 { 32, 8, 50 }, { 120, 8, end }));
+  save (0);
+
+  g_autoptr (ProfpipeHarness) harness = decode ();
+  g_assert_cmpstr (list_cells (harness, "aic_total_cycles"), ==, "50|50");
+  g_assert_cmpstr (list_cells (harness, "aiv_total_cycles"), ==, "7000|147000");
+}
+
+static void
 test_doubtful_readings_are_told (void)
 {
   begin (5);
@@ -125,6 +159,7 @@ add_counter_tests (void)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (test_format ("/raw/counters/group/%zu", i), &cases[i], test_group);
   g_test_add_func ("/raw/counters/replays-and-frequency", test_replays_and_frequency);
+  g_test_add_func ("/raw/counters/blocks-stay-with-their-run", test_blocks_stay_with_their_run);
   g_test_add_func ("/raw/counters/blocks-of-the-device", test_blocks_of_the_device);
   g_test_add_func ("/raw/counters/doubtful-readings", test_doubtful_readings_are_told);
 }
