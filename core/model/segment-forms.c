@@ -63,6 +63,10 @@ profpipe_segment_fill_form (ProfpipeSegment *self, guint32 row, const ProfpipeFo
   if (row >= self->n_events)
     return;
   g_return_if_fail (profpipe_segment_load_text (self, row).arguments == 0);
+  if (n_numbers == 0) {
+    profpipe_segment_store_text (self, row, (ProfpipeEventText){ form->text, .length = form->length });
+    return;
+  }
 
   Filled *filled = (Filled *) profpipe_arena_take (
       &self->forms.filled, offsetof (Filled, numbers) + n_numbers * sizeof *numbers);

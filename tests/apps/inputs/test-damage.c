@@ -266,7 +266,7 @@ test_partial_export_of_graphs (void)
   assert_contains (forced.err, "in 2 of 3 steps");
   assert_contains (forced.err, "msprof.source=database");
   assert_status (chosen, 0);
-  assert_contains (chosen.err, "in its place");
+  assert_contains (test_read (test_path ("whole"), "summary.json"), "in its place");
 }
 
 void

@@ -22,13 +22,18 @@ rocm_json_find (RocmJson object, const char *key)
   return value;
 }
 
+RocmJson
+rocm_json_open_handle (RocmJson value)
+{
+  return value.data != NULL && *value.data == '{' ? rocm_json_find (value, "handle") : value;
+}
+
 gint64
 rocm_json_get_number (RocmJson value)
 {
   gint64 number;
 
-  if (value.data != NULL && *value.data == '{')
-    value = rocm_json_find (value, "handle");
+  value = rocm_json_open_handle (value);
   return profpipe_json_get_decimal (value.data, value.length, 0, &number) && number >= 0 ? number
                                                                                          : -1;
 }

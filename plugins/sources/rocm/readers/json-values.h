@@ -11,6 +11,9 @@ typedef struct {
 
 RocmJson rocm_json_find (RocmJson object, const char *key);
 
+/* The `handle` of an object, or any other value itself. */
+RocmJson rocm_json_open_handle (RocmJson value);
+
 /* A number, or the `handle` of an object; -1 for anything else. */
 gint64 rocm_json_get_number (RocmJson value);
 

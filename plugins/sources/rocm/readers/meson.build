@@ -1,5 +1,6 @@
 rocm_sources += files(
   'database.c',
+  'json-layout.c',
   'json-values.c',
   'read-dispatches.c',
   'read-rocpd.c',

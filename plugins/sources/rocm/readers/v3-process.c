@@ -20,6 +20,7 @@ rocm_process_init (RocmProcess *self, RocmRecording *recording, gint64 scope)
     .operations = rocm_key_table_new (NULL),
     .marker_texts = rocm_key_table_new (NULL),
     .counter_names = rocm_key_table_new (NULL),
+    .layout = rocm_json_layout_new (),
   };
 }
 
@@ -30,6 +31,7 @@ rocm_process_clear (RocmProcess *self)
   g_hash_table_unref (self->operations);
   g_hash_table_unref (self->marker_texts);
   g_hash_table_unref (self->counter_names);
+  rocm_json_layout_free (self->layout);
 }
 
 static guint32

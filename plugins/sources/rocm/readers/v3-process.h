@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include "json-values.h"
+#include "json-layout.h"
 #include "recording/recording.h"
 
 /* One profiled process in rocprofv3's JSON, with the tables that give names to the numbers in its
@@ -13,6 +13,7 @@ typedef struct {
   GHashTable *operations;    /* names by kind and operation; the kind's own has operation -1 */
   GHashTable *marker_texts;  /* names by correlation id */
   GHashTable *counter_names; /* names by counter id */
+  RocmJsonLayout *layout;        /* of the last record that fitted none */
   gsize n_nameless;          /* records whose name no table has */
 } RocmProcess;
 

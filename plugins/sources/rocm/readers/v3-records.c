@@ -5,71 +5,78 @@
 #include "v3-process.h"
 
 /* clang-format off */
-enum { START, END, CORRELATION, THREAD, KIND, OPERATION, STREAM, DISPATCH_INFO, SOURCE,
-       DESTINATION, BYTES, AGENT, ALLOCATION_SIZE, N_MEMBERS };
+enum { START, END, CORRELATION, THREAD, KIND, OPERATION, STREAM, SOURCE, DESTINATION, BYTES, AGENT,
+       ALLOCATION_SIZE, DISPATCH_INFO,
+       KERNEL_AGENT, QUEUE, KERNEL, DISPATCH, PRIVATE, GROUP, WORKGROUP_SIZE, GRID_SIZE,
+       WORKGROUP, GRID = WORKGROUP + 3, N_MEMBERS = GRID + 3 };
 static const char *const record_keys[] = {
   "start_timestamp", "end_timestamp", "correlation_id", "thread_id", "kind", "operation",
-  "stream_id", "dispatch_info", "src_agent_id", "dst_agent_id", "bytes", "agent_id",
-  "allocation_size", NULL };
+  "stream_id", "src_agent_id", "dst_agent_id", "bytes", "agent_id", "allocation_size",
+  "dispatch_info", NULL };
+static const char *const dispatch_keys[] = {
+  "agent_id", "queue_id", "kernel_id", "dispatch_id", "private_segment_size", "group_segment_size",
+  "workgroup_size", "grid_size", NULL };
+static const char *const size_keys[] = { "x", "y", "z", NULL };
 /* clang-format on */
 
-static RocmSpan
-pick_members (RocmProcess *process, RocmJson record, RocmJson members[N_MEMBERS])
+static void
+search_members (RocmProcess *process, RocmJson record, gint64 members[N_MEMBERS])
 {
-  ProfpipeSegment *segment = process->recording->segment;
+  RocmJson values[N_MEMBERS];
 
-  rocm_json_pick (record, record_keys, members);
+  rocm_json_pick (record, record_keys, values);
+  rocm_json_pick (values[DISPATCH_INFO], dispatch_keys, values + KERNEL_AGENT);
+  rocm_json_pick (values[WORKGROUP_SIZE], size_keys, values + WORKGROUP);
+  rocm_json_pick (values[GRID_SIZE], size_keys, values + GRID);
+  values[DISPATCH_INFO] = values[WORKGROUP_SIZE] = values[GRID_SIZE] = (RocmJson){ 0 };
+  values[CORRELATION] = rocm_json_find (values[CORRELATION], "internal");
+  for (int i = 0; i < N_MEMBERS; i++) {
+    members[i] = i == CORRELATION || i == THREAD
+                     ? rocm_json_get_id (values[i], process->recording->segment)
+                     : rocm_json_get_number (values[i]);
+    values[i] = rocm_json_open_handle (values[i]);
+  }
+  if (record.data != NULL)
+    rocm_json_layout_learn (process->layout, record, values, N_MEMBERS);
+}
+
+static RocmSpan
+pick_members (RocmProcess *process, RocmJson record, gint64 members[N_MEMBERS])
+{
+  if (record.data == NULL || !rocm_json_layout_read (process->layout, record, members))
+    search_members (process, record, members);
   return (RocmSpan){
-    .start = rocm_json_get_number (members[START]),
-    .end = rocm_json_get_number (members[END]),
+    .start = members[START],
+    .end = members[END],
     .scope = process->scope,
-    .correlation = rocm_json_get_id (rocm_json_find (members[CORRELATION], "internal"), segment),
+    .correlation = members[CORRELATION],
     .process = process->pid,
-    .thread = rocm_json_get_id (members[THREAD], segment),
+    .thread = members[THREAD],
   };
 }
 
 static int
-device_of (RocmProcess *process, RocmJson agent)
+device_of (RocmProcess *process, gint64 handle)
 {
-  gint64 handle = rocm_json_get_number (agent);
-
   return handle >= 0 ? rocm_agents_find_handle (&process->recording->agents, handle) : -1;
-}
-
-static void
-read_size (RocmJson object, gint64 size[3])
-{
-  RocmJson values[3];
-
-  rocm_json_pick (object, (const char *[]){ "x", "y", "z", NULL }, values);
-  for (int i = 0; i < 3; i++)
-    size[i] = rocm_json_get_number (values[i]);
 }
 
 static void
 describe_kernel (RocmProcess *process, RocmJson record, RocmKernel *kernel)
 {
-  /* clang-format off */
-  enum { AGENT_ID, QUEUE_ID, KERNEL_ID, DISPATCH_ID, PRIVATE, GROUP, WORKGROUP, GRID, N_FACTS };
-  static const char *const keys[] = {
-    "agent_id", "queue_id", "kernel_id", "dispatch_id", "private_segment_size",
-    "group_segment_size", "workgroup_size", "grid_size", NULL };
-  /* clang-format on */
-  RocmJson members[N_MEMBERS], facts[N_FACTS];
+  gint64 members[N_MEMBERS];
 
   rocm_kernel_init (kernel);
   kernel->span = pick_members (process, record, members);
-  kernel->stream = rocm_json_get_number (members[STREAM]);
-  rocm_json_pick (members[DISPATCH_INFO], keys, facts);
-  kernel->device = device_of (process, facts[AGENT_ID]);
-  kernel->queue = rocm_json_get_number (facts[QUEUE_ID]);
-  kernel->dispatch = rocm_json_get_number (facts[DISPATCH_ID]);
-  kernel->scratch = rocm_json_get_number (facts[PRIVATE]);
-  kernel->lds = rocm_json_get_number (facts[GROUP]);
-  read_size (facts[WORKGROUP], kernel->workgroup);
-  read_size (facts[GRID], kernel->grid);
-  rocm_process_apply_symbol (process, rocm_json_get_number (facts[KERNEL_ID]), kernel);
+  kernel->stream = members[STREAM];
+  kernel->device = device_of (process, members[KERNEL_AGENT]);
+  kernel->queue = members[QUEUE];
+  kernel->dispatch = members[DISPATCH];
+  kernel->scratch = members[PRIVATE];
+  kernel->lds = members[GROUP];
+  memcpy (kernel->workgroup, members + WORKGROUP, sizeof kernel->workgroup);
+  memcpy (kernel->grid, members + GRID, sizeof kernel->grid);
+  rocm_process_apply_symbol (process, members[KERNEL], kernel);
 }
 
 static gboolean
@@ -117,18 +124,18 @@ read_counters (RocmProcess *process, RocmJson record, RocmSpan *span)
 }
 
 static guint32
-operation_of (RocmProcess *process, const RocmJson members[N_MEMBERS], guint32 *kind_name)
+operation_of (RocmProcess *process, const gint64 members[N_MEMBERS], guint32 *kind_name)
 {
-  gint64 kind = rocm_json_get_number (members[KIND]);
+  gint64 kind = members[KIND];
 
   *kind_name = rocm_process_name_kind (process, kind);
-  return rocm_process_name_operation (process, kind, rocm_json_get_number (members[OPERATION]));
+  return rocm_process_name_operation (process, kind, members[OPERATION]);
 }
 
 static gboolean
 read_call (RocmProcess *process, RocmJson record, RocmSpan *span)
 {
-  RocmJson members[N_MEMBERS];
+  gint64 members[N_MEMBERS];
   RocmCall call = { .span = pick_members (process, record, members) };
 
   call.name = operation_of (process, members, &call.domain);
@@ -139,7 +146,7 @@ read_call (RocmProcess *process, RocmJson record, RocmSpan *span)
 static gboolean
 read_marker (RocmProcess *process, RocmJson record, RocmSpan *span)
 {
-  RocmJson members[N_MEMBERS];
+  gint64 members[N_MEMBERS];
   RocmCall call = { .span = pick_members (process, record, members) };
 
   call.name = rocm_process_name_marker (process, call.span.correlation);
@@ -153,15 +160,15 @@ read_marker (RocmProcess *process, RocmJson record, RocmSpan *span)
 static gboolean
 read_copy (RocmProcess *process, RocmJson record, RocmSpan *span)
 {
-  RocmJson members[N_MEMBERS];
+  gint64 members[N_MEMBERS];
   RocmCopy copy = { .span = pick_members (process, record, members) };
   guint32 kind;
 
   copy.name = operation_of (process, members, &kind);
   copy.source = device_of (process, members[SOURCE]);
   copy.destination = device_of (process, members[DESTINATION]);
-  copy.stream = rocm_json_get_number (members[STREAM]);
-  copy.bytes = rocm_json_get_number (members[BYTES]);
+  copy.stream = members[STREAM];
+  copy.bytes = members[BYTES];
   *span = copy.span;
   return rocm_recording_add_copy (process->recording, &copy);
 }
@@ -169,14 +176,14 @@ read_copy (RocmProcess *process, RocmJson record, RocmSpan *span)
 static gboolean
 read_memory (RocmProcess *process, RocmJson record, RocmSpan *span)
 {
-  RocmJson members[N_MEMBERS];
+  gint64 members[N_MEMBERS];
   RocmMemory memory = { .span = pick_members (process, record, members) };
 
   memory.name = operation_of (process, members, &memory.kind);
   /* A release names agent 0, which is none. */
   memory.agent =
-      rocm_json_get_number (members[AGENT]) > 0 ? device_of (process, members[AGENT]) : -1;
-  memory.bytes = rocm_json_get_number (members[ALLOCATION_SIZE]);
+      members[AGENT] > 0 ? device_of (process, members[AGENT]) : -1;
+  memory.bytes = members[ALLOCATION_SIZE];
   *span = memory.span;
   return rocm_recording_add_memory (process->recording, &memory);
 }

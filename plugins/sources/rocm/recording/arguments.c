@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   Shape shape;
-  char *text; /* NULL while the slot is unused */
+  const ProfpipeForm *form; /* NULL while the slot is unused */
 } Slot;
 
 struct RocmArguments {
@@ -35,8 +35,6 @@ rocm_arguments_new (void)
 void
 rocm_arguments_free (RocmArguments *self)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (self->recent); i++)
-    g_free (self->recent[i].text);
   g_string_free (self->text, TRUE);
   g_free (self);
 }
@@ -83,7 +81,7 @@ put_size (RocmArguments *self, const char *key, const gint64 size[3])
 }
 
 void
-rocm_arguments_put_kernel (RocmArguments *self, const RocmKernel *kernel)
+rocm_arguments_set_kernel (RocmArguments *self, ProfpipeSegment *segment, guint32 row, const RocmKernel *kernel)
 {
   const gint64 *grid = kernel->grid, *workgroup = kernel->workgroup;
   Shape shape = { { grid[0], grid[1], grid[2] },
@@ -97,8 +95,8 @@ rocm_arguments_put_kernel (RocmArguments *self, const RocmKernel *kernel)
   RocmKey key = { { grid[0], grid[1] ^ kernel->stream, kernel->name } };
   Slot *slot = &self->recent[rocm_key_hash (&key) >> (32 - SLOT_BITS)];
 
-  if (slot->text != NULL && memcmp (&slot->shape, &shape, sizeof shape) == 0) {
-    g_string_append (self->text, slot->text);
+  if (slot->form != NULL && memcmp (&slot->shape, &shape, sizeof shape) == 0) {
+    profpipe_segment_fill_form (segment, row, slot->form, NULL, 0);
     return;
   }
   put_size (self, "grid", shape.grid);
@@ -109,8 +107,12 @@ rocm_arguments_put_kernel (RocmArguments *self, const RocmKernel *kernel)
   rocm_arguments_put_number (self, "vgprs", shape.vgprs);
   rocm_arguments_put_number (self, "accum_vgprs", shape.accum_vgprs);
   rocm_arguments_put_number (self, "sgprs", shape.sgprs);
-  g_free (slot->text);
-  *slot = (Slot){ shape, g_strdup (self->text->str) };
+  if (self->text->len == 0)
+    return;
+  g_string_append_c (self->text, '}');
+  *slot = (Slot){ shape, profpipe_segment_add_form (segment, self->text->str, self->text->len) };
+  profpipe_segment_fill_form (segment, row, slot->form, NULL, 0);
+  g_string_truncate (self->text, 0);
 }
 
 void

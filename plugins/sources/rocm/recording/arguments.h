@@ -16,8 +16,9 @@ void rocm_arguments_free (RocmArguments *self);
 void rocm_arguments_put_number (RocmArguments *self, const char *key, gint64 value);
 void rocm_arguments_put_text (RocmArguments *self, const char *key, const char *text);
 
-/* A kernel has no other arguments. */
-void rocm_arguments_put_kernel (RocmArguments *self, const RocmKernel *kernel);
-
 /* Gives an event what has been put, and begins anew. */
 void rocm_arguments_finish (RocmArguments *self, ProfpipeSegment *segment, guint32 row);
+
+/* Gives a kernel all its arguments. Nothing must have been put. */
+void rocm_arguments_set_kernel (RocmArguments *self, ProfpipeSegment *segment, guint32 row,
+                                const RocmKernel *kernel);

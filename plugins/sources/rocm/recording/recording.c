@@ -149,13 +149,13 @@ rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel)
 
   if (self->kernel_category == 0)
     self->kernel_category = rocm_recording_intern (self, "kernel");
-  rocm_arguments_put_kernel (self->arguments, kernel);
 
   guint32 row =
       add_event (self, role_of (self, self->kernel_roles, kernel->name),
                  rocm_tracks_find (self->tracks, ROCM_TRACK_QUEUE, MAX (kernel->device, 0),
                                    MAX (kernel->queue, 0), &kernel->span),
                  kernel->name, self->kernel_category, &kernel->span);
+  rocm_arguments_set_kernel (self->arguments, self->segment, row, kernel);
   rocm_launches_add_work (self->launches, row, &kernel->span, FALSE);
   self->n_kernels++;
   return TRUE;
