@@ -97,18 +97,42 @@ find_sender (ProfpipeTimeline *self, ProfpipeEvent task)
   return profpipe_event_exists (around) ? around : sender;
 }
 
-ProfpipeEvent
-profpipe_timeline_find_operator (ProfpipeTimeline *self, ProfpipeEvent work)
+static ProfpipeEvent
+find_first_sender (ProfpipeTimeline *self, ProfpipeEvent task)
 {
-  ProfpipeEvent found = profpipe_timeline_follow (self, PROFPIPE_LINK_OPERATOR, work, NULL);
-  ProfpipeEvent task = found;
-  gboolean has_handovers = (self->link_kinds >> PROFPIPE_LINK_HANDOVER & 1) != 0;
+  ProfpipeEvent found = task;
 
-  for (guint i = 0; profpipe_event_exists (task) && has_handovers && i < MOST_HANDOVERS; i++) {
+  for (guint i = 0; profpipe_event_exists (task) && i < MOST_HANDOVERS; i++) {
     task = find_sender (self, task);
     if (profpipe_event_exists (task) && profpipe_event_get_role (task) == PROFPIPE_ROLE_OPERATOR)
       found = task;
   }
+  return found;
+}
+
+/* Several stages ask this of every kernel, side by side. Two that race write the same answer. */
+ProfpipeEvent
+profpipe_timeline_find_operator (ProfpipeTimeline *self, ProfpipeEvent work)
+{
+  ProfpipeEvent task = profpipe_timeline_follow (self, PROFPIPE_LINK_OPERATOR, work, NULL);
+
+  if (!profpipe_event_exists (task) || (self->link_kinds >> PROFPIPE_LINK_HANDOVER & 1) == 0)
+    return task;
+
+  ProfpipePart *part = &self->parts[profpipe_timeline_find_part (self, task.columns->segment)];
+  if (g_once_init_enter (&part->senders))
+    g_once_init_leave (&part->senders, profpipe_storage_new (guint64, task.columns->segment->n_events));
+
+  guint64 known = __atomic_load_n (&part->senders[task.row], __ATOMIC_RELAXED);
+  if (known != 0) {
+    const ProfpipeSegment *segment = self->segments->pdata[(known >> 32) - 1];
+
+    return (ProfpipeEvent){ &segment->columns, (guint32) known };
+  }
+
+  ProfpipeEvent found = find_first_sender (self, task);
+  guint64 place = profpipe_timeline_find_part (self, found.columns->segment);
+  __atomic_store_n (&part->senders[task.row], (place + 1) << 32 | found.row, __ATOMIC_RELAXED);
   return found;
 }
 

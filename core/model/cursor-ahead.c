@@ -178,6 +178,11 @@ profpipe_ahead_get (ProfpipeAhead *self, guint32 row, ProfpipeSplitRow *split)
   }
 
   gsize place = row - self->first_held, first = place * self->source->n_places;
+  const char *integers = (const char *) (self->held->integers + first);
+  gsize size = self->source->n_places * sizeof (gint64);
+
+  for (gsize at = 0; at < MIN (size, MOST_FETCHED); at += CACHE_LINE)
+    __builtin_prefetch (integers + ROWS_FETCHED * size + at);
   *split = (ProfpipeSplitRow){ self->held->cells + first, self->held->integers + first,
                                self->held->counts[place] };
   return TRUE;

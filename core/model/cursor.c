@@ -6,6 +6,7 @@
 
 #define MAX_SHOWN 60
 #define CELLS_AHEAD 16
+#define ROWS_AHEAD 4
 #define NO_BREAK "\u00a0"
 
 struct _ProfpipeCursor {
@@ -149,6 +150,9 @@ find_cell (ProfpipeCursor *self, int column)
     return NULL;
 
   guint place = (guint) self->source->places[column];
+  /* Another core has split the rows that follow, of which the same cells will be asked for. */
+  if (self->integers != NULL)
+    __builtin_prefetch (self->cells + place + (gsize) ROWS_AHEAD * self->source->n_places);
   /* Who asks for the very next cell is walking along the row, and many are found faster at once. */
   if (place >= self->n_split)
     split_up_to (self, place > 0 && place == self->n_split

@@ -21,6 +21,7 @@ typedef struct {
   ProfpipePlace *places; /* for each track */
   guint8 *strays;        /* a ProfpipeStray for each row; NULL if there is none */
   ProfpipeIndex *operators;
+  guint64 *senders; /* for each row that was asked about: its first sender's part + 1, and row */
 } ProfpipePart;
 
 struct _ProfpipeTimeline {

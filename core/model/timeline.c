@@ -17,6 +17,7 @@ profpipe_timeline_finalize (GObject *object)
     g_free (self->parts[i].places);
     profpipe_storage_free (self->parts[i].strays);
     g_clear_object (&self->parts[i].operators);
+    profpipe_storage_free (self->parts[i].senders);
   }
   g_free (self->parts);
   g_clear_pointer (&self->own_steps, g_hash_table_unref);

@@ -47,11 +47,16 @@ typedef struct {
   gboolean fetching, stack_read, stacked;
 } Running;
 
+typedef struct {
+  Running *all;
+  gsize length;
+} Stack;
+
 /* A source may keep a thread's frames or calls on tracks of their own, so tracks are joined by id.
  */
 struct _Thread {
   GArray *lanes;
-  GArray *stacks[N_LAYERS]; /* Running */
+  Stack stacks[N_LAYERS];
   gboolean has_operators;
 };
 

@@ -20,24 +20,21 @@ layer_of (ProfpipeRole role)
   }
 }
 
-static Running *
+static inline Running *
 peek (const Thread *thread, Layer layer)
 {
-  GArray *stack = thread != NULL ? thread->stacks[layer] : NULL;
+  const Stack *stack = thread != NULL ? &thread->stacks[layer] : NULL;
 
-  return stack != NULL && stack->len > 0 ? &g_array_index (stack, Running, stack->len - 1) : NULL;
+  return stack != NULL && stack->length > 0 ? &stack->all[stack->length - 1] : NULL;
 }
 
-static void
+static inline void
 pop_before (Thread *thread, Layer layer, gint64 end)
 {
-  GArray *stack = thread->stacks[layer];
-  guint length = stack->len;
+  Stack *stack = &thread->stacks[layer];
 
-  while (length > 0 && g_array_index (stack, Running, length - 1).end < end)
-    length--;
-  if (length < stack->len)
-    g_array_set_size (stack, length);
+  while (stack->length > 0 && stack->all[stack->length - 1].end < end)
+    stack->length--;
 }
 
 static void
@@ -70,7 +67,7 @@ push (Host *self, Thread *thread, Part *part, ProfpipeEvent event)
   if (meaning->is_users)
     running.line = running.name;
   running.fetching |= role == PROFPIPE_ROLE_DATA;
-  g_array_append_val (thread->stacks[layer], running);
+  profpipe_storage_append (thread->stacks[layer].all, thread->stacks[layer].length, running);
 }
 
 /* The lane whose next event starts first, after dropping those that are over by a moment. */
@@ -246,18 +243,18 @@ choose_thread (Host *self, gint64 time, HostMoment *moment)
 static const char *
 find_line_since (const Thread *thread, gint64 time)
 {
-  const GArray *stack = thread != NULL ? thread->stacks[LAYER_FRAMES] : NULL;
-  guint low = 0;
+  Stack stack = thread != NULL ? thread->stacks[LAYER_FRAMES] : (Stack){ 0 };
+  gsize low = 0;
 
-  for (guint high = stack != NULL ? stack->len : 0; low < high;) {
-    guint middle = low + (high - low) / 2;
+  for (gsize high = stack.length; low < high;) {
+    gsize middle = low + (high - low) / 2;
 
-    if (profpipe_event_get_start (g_array_index (stack, Running, middle).event) <= time)
+    if (profpipe_event_get_start (stack.all[middle].event) <= time)
       low = middle + 1;
     else
       high = middle;
   }
-  return low > 0 ? g_array_index (stack, Running, low - 1).line : NULL;
+  return low > 0 ? stack.all[low - 1].line : NULL;
 }
 
 HostMoment

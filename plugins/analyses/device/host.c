@@ -23,7 +23,7 @@ thread_free (gpointer data)
 
   g_array_unref (thread->lanes);
   for (Layer layer = 0; layer < N_LAYERS; layer++)
-    g_array_unref (thread->stacks[layer]);
+    profpipe_storage_free (thread->stacks[layer].all);
   g_free (thread);
 }
 
@@ -48,8 +48,6 @@ add_lane (Host *self, Lane lane, guint32 track)
   if (thread == NULL) {
     thread = g_new0 (Thread, 1);
     thread->lanes = g_array_new (FALSE, FALSE, sizeof (Lane));
-    for (Layer layer = 0; layer < N_LAYERS; layer++)
-      thread->stacks[layer] = g_array_new (FALSE, FALSE, sizeof (Running));
     g_hash_table_insert (self->threads, (gpointer) id, thread);
   }
   g_array_append_val (thread->lanes, lane);

@@ -121,16 +121,32 @@ close_round (Use *use)
   use->agreements += use->calls > 0 && use->calls == use->earlier_calls;
 }
 
+static guint32
+count_agreeing (const Sequence *self, const Use *uses, double least)
+{
+  guint32 count = 0;
+
+  for (guint32 name = 0; name < self->n_names; name++)
+    count += uses[name].agreements >= least;
+  return count;
+}
+
 /* Counts the names that run equally often in most rounds, or returns 0 if they are too few. The
  * first round may warm up, and the capture may cut the last. */
 static guint32
 count_regular_names (const Sequence *self, const GArray *cuts)
 {
   profpipe_autostorage Use *uses = profpipe_storage_new (Use, self->n_names);
-  guint32 n_regular = 0, n_after_first = 0;
+  double least = MAX ((cuts->len - 1) * 0.8 - 0.999, 1);
+  guint32 n_after_first = 0;
 
   for (guint32 round = 1; round <= cuts->len; round++) {
     gsize end = round < cuts->len ? g_array_index (cuts, gsize, round) : self->length;
+
+    /* Kernels in no order show it early: too few would do if they agreed from here on. */
+    if (round == cuts->len / 3 && count_agreeing (self, uses, least - (cuts->len - round + 2)) <
+                                      MIN (self->n_names * 0.8, NAMES_OF_A_MODEL))
+      return 0;
 
     /* Whether a call is its round's first is often chance, so this has no branch. */
     for (gsize i = g_array_index (cuts, gsize, round - 1); i < MIN (end, self->length); i++) {
@@ -146,9 +162,10 @@ count_regular_names (const Sequence *self, const GArray *cuts)
   }
   for (guint32 name = 0; name < self->n_names; name++) {
     close_round (&uses[name]);
-    n_regular += uses[name].agreements >= MAX ((cuts->len - 1) * 0.8 - 0.999, 1);
     n_after_first += uses[name].round > 1;
   }
+
+  guint32 n_regular = count_agreeing (self, uses, least);
   if (n_regular >= self->n_names * 0.8 ||
       (cuts->len > 2 && n_regular >= NAMES_OF_A_MODEL && n_regular >= n_after_first * 0.9))
     return n_regular;

@@ -233,6 +233,8 @@ read_dispatches (RocmRows *rows, gboolean is_results, GError **error)
     find_counter_columns (&reader);
 
   gboolean has_counters = reader.counter_name >= 0 || counters->len > 0;
+  if (!has_counters && !rows->recording->counters_only)
+    profpipe_segment_expect_events (rows->recording->segment, rows->n_rows);
   while ((has_counters || !rows->recording->counters_only) && rocm_rows_next (rows))
     read_row (&reader, has_counters);
   report_bad_columns (&reader);

@@ -14,6 +14,7 @@ rocm_read_call_rows (RocmRows *rows, GError **error)
       !rocm_rows_find_span (rows, &span, error))
     return FALSE;
 
+  profpipe_segment_expect_events (rows->recording->segment, rows->n_rows);
   while (rocm_rows_next (rows)) {
     RocmCall call = {
       .name = rocm_rows_get_name (rows, function),
