@@ -256,20 +256,27 @@ app_stamp_write (const AppStamp *self)
 }
 
 static void
-ignore (const char *line, gpointer data)
+keep_line (const char *line, gpointer lines)
 {
+  g_ptr_array_add (lines, g_strdup (line));
 }
 
 /* What cannot be removed, the task's run tells of. */
-void
-app_stamp_remove_outdated (const AppTask *task, const char *program_mark)
+GPtrArray *
+app_stamp_keep_or_remove (const AppTask *task, const char *program_mark)
 {
   if (task->output == NULL || !g_file_test (task->output, G_FILE_TEST_IS_DIR))
-    return;
+    return NULL;
 
+  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func (g_free);
   AppStamp *self = program_mark != NULL ? app_stamp_new (task, program_mark) : NULL;
-  g_autofree char *end = self != NULL ? app_stamp_resume (self, ignore, NULL) : NULL;
+  char *end = self != NULL ? app_stamp_resume (self, keep_line, events) : NULL;
+
   g_clear_pointer (&self, app_stamp_free);
-  if (end == NULL)
+  if (end == NULL) {
     profpipe_remove_results (task->output, NULL);
+    return NULL;
+  }
+  g_ptr_array_add (events, end);
+  return g_steal_pointer (&events);
 }

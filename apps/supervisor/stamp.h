@@ -27,5 +27,6 @@ void app_stamp_remove (const AppStamp *self);
 void app_stamp_write (const AppStamp *self);
 
 /* Removes the task's earlier results unless they can be kept; without a mark, they cannot. If a job
- * stops midway, the ranks that it has not reached then do not pass for new. */
-void app_stamp_remove_outdated (const AppTask *task, const char *program_mark);
+ * stops midway, the ranks that it has not reached then do not pass for new. Of results that are
+ * kept, it returns the events of app_stamp_resume(), `end` last; otherwise NULL. */
+GPtrArray *app_stamp_keep_or_remove (const AppTask *task, const char *program_mark);

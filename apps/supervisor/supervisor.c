@@ -15,6 +15,7 @@ typedef struct {
   const AppSupervision *supervision;
   GPtrArray *watches; /* the tasks under way */
   AppSeats *seats;
+  GHashTable *unchanged; /* from a task to the events that stand for its run */
   int stop_signal;
 } Supervisor;
 
@@ -83,12 +84,12 @@ finish (Watch *self, const char *end_line)
   self->task->seconds = (g_get_monotonic_time () - self->start_time) / 1e6;
   publish_line (self, end_line);
   if (self->stamp != NULL) {
-    if (!self->task->unchanged)
-      app_stamp_write (self->stamp);
+    app_stamp_write (self->stamp);
     app_stamp_free (self->stamp);
-    /* Nobody asks for these any more, and they would add up over thousands of captures. */
-    g_ptr_array_set_size (self->task->stages, 0);
   }
+  /* Nobody asks for these any more, and they would add up over thousands of captures. */
+  if (self->stamp != NULL || self->task->unchanged)
+    g_ptr_array_set_size (self->task->stages, 0);
   g_clear_pointer (&self->seat, app_seat_leave);
   g_ptr_array_remove (self->supervisor->watches, self);
   g_hash_table_unref (self->told);
@@ -244,12 +245,6 @@ start_attempt (Watch *self, guint jobs)
     fail (self, error->message);
 }
 
-static void
-replay (const char *line, gpointer data)
-{
-  publish_line (data, line);
-}
-
 /* Returns NULL if the task has ended without a worker: it cannot run, or need not. */
 static Watch *
 take_up (Supervisor *supervisor, AppTask *task)
@@ -274,11 +269,14 @@ take_up (Supervisor *supervisor, AppTask *task)
   if (!task->in_cluster || supervision->program_mark == NULL)
     return self;
 
-  self->stamp = app_stamp_new (task, supervision->program_mark);
-  g_autofree char *end = supervision->redo ? NULL : app_stamp_resume (self->stamp, replay, self);
-  if (end == NULL)
+  const GPtrArray *events = g_hash_table_lookup (supervisor->unchanged, task);
+  if (events == NULL) {
+    self->stamp = app_stamp_new (task, supervision->program_mark);
     return self;
-  finish (self, end);
+  }
+  for (guint i = 0; i + 1 < events->len; i++)
+    publish_line (self, events->pdata[i]);
+  finish (self, events->pdata[events->len - 1]);
   return NULL;
 }
 
@@ -369,13 +367,18 @@ app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
   g_autoptr (GPtrArray) watches = g_ptr_array_new ();
   g_autoptr (AppSeats) seats = app_seats_new (count_runnable (tasks), supervision->jobs,
                                               supervision->memory, supervision->helpers);
-  Supervisor self = { supervision, watches, seats, 0 };
+  g_autoptr (GHashTable) unchanged = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+  Supervisor self = { supervision, watches, seats, unchanged, 0 };
   StopSignal stops[] = { { .number = SIGINT }, { .number = SIGTERM }, { .number = SIGHUP } };
   ProfpipeExit status = PROFPIPE_EXIT_OK;
 
-  for (guint i = 0; supervision->program_mark != NULL && i < tasks->len; i++)
-    app_stamp_remove_outdated (tasks->pdata[i],
+  for (guint i = 0; supervision->program_mark != NULL && i < tasks->len; i++) {
+    GPtrArray *events = app_stamp_keep_or_remove (tasks->pdata[i],
                                supervision->redo ? NULL : supervision->program_mark);
+
+    if (events != NULL)
+      g_hash_table_insert (unchanged, tasks->pdata[i], events);
+  }
   for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
     watch_signal (&stops[i], &self);
   run_tasks (&self, tasks);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "pipeline/values-private.h"
@@ -14,13 +15,24 @@ enum {
   LARGEST_ROSTER = 256 * 1024 * 1024,
 };
 
+/* Resolving a path takes a call for each of its parts, so only the same file is worth it. */
+static gboolean
+leads_to (const char *path, const char *real_path)
+{
+  struct stat first, second;
+
+  if (stat (path, &first) < 0 || stat (real_path, &second) < 0 || first.st_ino != second.st_ino)
+    return FALSE;
+
+  g_autofree char *real = profpipe_real_path (path);
+  return strcmp (real, real_path) == 0;
+}
+
 static const char *
 find_obstacle (const ProfpipeManifest *manifest, const char *path, const char *name,
                const char *capture)
 {
-  g_autofree char *real = profpipe_real_path (path);
-
-  if (strcmp (real, capture) == 0)
+  if (leads_to (path, capture))
     return "is an input of this run";
   if (profpipe_manifest_owns (manifest, name))
     return NULL;
@@ -76,7 +88,7 @@ profpipe_earlier_check (const char *folder, const char *capture, const char *con
 static gboolean
 is_spared (GHashTable *spared, const char *path)
 {
-  g_autofree char *real = profpipe_real_path (path);
+  g_autofree char *real = spared != NULL ? profpipe_real_path (path) : NULL;
 
   return spared != NULL && g_hash_table_contains (spared, real);
 }
