@@ -38,6 +38,9 @@ const ProfpipePattern *profpipe_digests_add_pattern (ProfpipeDigests *self, cons
 /* Returns a lasting copy of some digests. */
 char *profpipe_digests_keep (ProfpipeDigests *self, const char *data, gsize size);
 
+/* As profpipe_storage_find_next_page(). */
+gpointer profpipe_digests_find_next_page (ProfpipeDigests *self);
+
 /* The records lie in the first `size` bytes of the text. `text`, which is taken, may be NULL. */
 void profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size);
 

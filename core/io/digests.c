@@ -124,6 +124,12 @@ profpipe_digests_keep (ProfpipeDigests *self, const char *data, gsize size)
   return profpipe_arena_copy (&self->digests, data, size);
 }
 
+gpointer
+profpipe_digests_find_next_page (ProfpipeDigests *self)
+{
+  return profpipe_storage_find_next_page (self->digests.chunk, self->digests.used);
+}
+
 void
 profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size)
 {

@@ -70,7 +70,7 @@ is_all_ascii (gpointer data, gsize number)
 static const char *
 skip_first_ascii (ProfpipeInput *input, const char *begin, const char *end)
 {
-  static const ProfpipeRelay relay = { has_piece, is_all_ascii, search_piece };
+  static const ProfpipeRelay relay = { has_piece, is_all_ascii, search_piece, NULL };
   gsize jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (input));
   Search search = { begin, end, .found = begin };
 

@@ -13,6 +13,8 @@ typedef struct {
   gboolean (*finish) (gpointer data, gsize number);
   /* Between them, on the thread that took the piece, while its bytes are in that core's cache. */
   void (*work) (gpointer data, gsize number);
+  /* NULL, or for a thread that holds no piece and has just finished some, so that none waits. */
+  void (*pause) (gpointer data);
 } ProfpipeRelay;
 
 /* Finishing is serial, and more threads would only wait for it. */

@@ -30,6 +30,12 @@ finish_next (Race *self)
   self->stopped = !goes_on;
   self->n_finished++;
   pthread_cond_broadcast (&self->changed);
+  if (self->relay->pause == NULL || self->worked[self->n_finished % self->n_slots])
+    return;
+
+  pthread_mutex_unlock (&self->lock);
+  self->relay->pause (self->data);
+  pthread_mutex_lock (&self->lock);
 }
 
 static void

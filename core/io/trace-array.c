@@ -83,7 +83,7 @@ profpipe_trace_load_array (ProfpipeSegment *segment, ProfpipeInput *input, gbool
                            gsize piece_size, const char **position, ProfpipeArrayState *state,
                            GError **error)
 {
-  static const ProfpipeRelay relay = { has_piece, store, scan_from_guess };
+  static const ProfpipeRelay relay = { has_piece, store, scan_from_guess, NULL };
   gsize jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (input));
   gsize size = 0;
   const char *data = profpipe_input_get_data (input, &size);

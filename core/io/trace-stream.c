@@ -19,6 +19,8 @@
 /* Inflating is serial, and more would only wait for it. */
 #define MOST_THREADS 6
 
+#define N_GROWING 7
+
 typedef struct {
   /* It begins with the last byte of the one before, since a scan looks back over blanks. */
   GString *text;
@@ -46,6 +48,9 @@ typedef struct {
   /* For the thread that is storing. */
   gsize n_stored, offset, line;
   GError *error;
+  gpointer foreseen[N_GROWING];
+
+  gpointer wanted[N_GROWING]; /* those of `foreseen` that no thread has seen to yet */
 } Load;
 
 static void
@@ -159,6 +164,40 @@ fail_to_keep (Load *self, int code)
   return FALSE;
 }
 
+/* A fault on a huge page outlasts several windows, and all threads would wait for that store. */
+static void
+foresee_pages (Load *self)
+{
+  const ProfpipeSegment *segment = self->segment;
+  gsize length = segment->n_events;
+  gpointer pages[N_GROWING] = {
+    profpipe_digests_find_next_page (self->digests),
+    profpipe_storage_find_next_page (segment->texts, length * sizeof *segment->texts),
+    profpipe_storage_find_next_page (segment->starts, length * sizeof (gint64)),
+    profpipe_storage_find_next_page (segment->durations, length * sizeof (gint64)),
+    profpipe_storage_find_next_page (segment->names, length * sizeof (guint32)),
+    profpipe_storage_find_next_page (segment->categories, length * sizeof (guint32)),
+    profpipe_storage_find_next_page (segment->tracks, length * sizeof (guint32)),
+  };
+
+  for (gsize i = 0; i < N_GROWING; i++)
+    if (pages[i] != NULL && pages[i] != self->foreseen[i])
+      __atomic_store_n (&self->wanted[i], self->foreseen[i] = pages[i], __ATOMIC_RELAXED);
+}
+
+static void
+provide_pages (gpointer data)
+{
+  Load *self = data;
+
+  for (gsize i = 0; i < N_GROWING; i++) {
+    gpointer page = __atomic_exchange_n (&self->wanted[i], NULL, __ATOMIC_RELAXED);
+
+    if (page != NULL)
+      profpipe_storage_provide_page (page);
+  }
+}
+
 static gboolean
 store_window (gpointer data, gsize number)
 {
@@ -176,6 +215,7 @@ store_window (gpointer data, gsize number)
   g_autoptr (ProfpipeInput) input = make_input (self, content, NULL);
   if (!profpipe_trace_store_piece (self->segment, input, &window->piece, &self->error))
     return FALSE;
+  foresee_pages (self);
   self->n_stored++;
   self->offset += window->text->len - 1;
   self->line += window->n_line_ends;
@@ -226,7 +266,7 @@ ProfpipeInput *
 profpipe_trace_load_stream (ProfpipeSegment *segment, const ProfpipeStream *source,
                             const GString *head, gsize bracket, GError **error)
 {
-  static const ProfpipeRelay relay = { inflate_window, store_window, scan_window };
+  static const ProfpipeRelay relay = { inflate_window, store_window, scan_window, provide_pages };
   gsize n_threads = CLAMP (profpipe_reporter_get_jobs (source->reporter), 1, MOST_THREADS);
   Load load = {
     .source = source,

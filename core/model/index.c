@@ -126,7 +126,7 @@ has_track (gpointer data, gsize track)
 static void
 for_each_track (ProfpipeIndex *self, void (*work) (gpointer data, gsize track))
 {
-  ProfpipeRelay relay = { has_track, has_track, work };
+  ProfpipeRelay relay = { has_track, has_track, work, NULL };
   gsize jobs = MIN (self->segment->jobs, self->offsets[self->n_tracks] / ROWS_PER_THREAD);
 
   profpipe_relay_run (&relay, self, profpipe_relay_count_slots (jobs));

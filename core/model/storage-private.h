@@ -9,6 +9,13 @@ gsize profpipe_storage_get_allowance (void);
 /* Gives back the room that a block has beyond its items. The block stays where it is. */
 void profpipe_storage_trim (gpointer block, gsize n_items, gsize item_size);
 
+/* The huge page that a block of `used` bytes is about to grow into, or NULL. */
+gpointer profpipe_storage_find_next_page (gpointer block, gsize used);
+
+/* Has the kernel provide such a page now, which can take milliseconds. No content changes, so the
+ * block may have moved or gone since. */
+void profpipe_storage_provide_page (gpointer page);
+
 /* Ends the process for want of scratch space, as g_malloc() does for want of memory. */
 G_GNUC_NORETURN void profpipe_storage_give_up (const char *cause);
 

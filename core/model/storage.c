@@ -336,6 +336,26 @@ profpipe_storage_trim (gpointer block, gsize n_items, gsize item_size)
   }
 }
 
+gpointer
+profpipe_storage_find_next_page (gpointer block, gsize used)
+{
+  const Header *header = block != NULL ? (Header *) block - 1 : NULL;
+
+  if (header == NULL || header->place != PLACE_PAGES)
+    return NULL;
+
+  gsize next = used + PROFPIPE_HUGE_PAGE - (GPOINTER_TO_SIZE (block) + used) % PROFPIPE_HUGE_PAGE;
+  return next < header->size && next - used < PROFPIPE_HUGE_PAGE / 4 ? (char *) block + next : NULL;
+}
+
+void
+profpipe_storage_provide_page (gpointer page)
+{
+#ifdef MADV_POPULATE_WRITE
+  madvise (page, 1, MADV_POPULATE_WRITE);
+#endif
+}
+
 void
 profpipe_storage_free (gpointer block)
 {

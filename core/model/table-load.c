@@ -269,7 +269,7 @@ store_piece (gpointer data, gsize number)
 static gboolean
 read_rows (Reader *self, GError **error)
 {
-  static const ProfpipeRelay relay = { has_piece, store_piece, scan_piece };
+  static const ProfpipeRelay relay = { has_piece, store_piece, scan_piece, NULL };
   const char *at = self->header.line.data + self->header.line.length;
   gsize jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (self->input));
 

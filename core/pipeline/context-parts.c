@@ -28,7 +28,7 @@ void
 profpipe_context_run_parts (ProfpipeContext *self, gsize n_parts, ProfpipePartFunc work,
                             gpointer user_data)
 {
-  static const ProfpipeRelay relay = { has_part, has_part, do_part };
+  static const ProfpipeRelay relay = { has_part, has_part, do_part, NULL };
   Parts parts = { n_parts, work, user_data };
 
   g_return_if_fail (PROFPIPE_IS_CONTEXT (self) && work != NULL);
