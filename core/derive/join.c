@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Joins device work to host events by the number that both carry. */
 #include "model/segment-private.h"
+#include "model/timeline-private.h"
 
 #include <string.h>
 
@@ -107,37 +108,59 @@ have_one_id (const Entry *first, const Entry *second)
          first->origin == second->origin;
 }
 
+static inline gint64
+get_key (const Entry *entry, guint pass)
+{
+  return pass == 0 ? entry->id : pass == 1 ? entry->scope : entry->origin;
+}
+
+static guint32 *
+order_entries (const ProfpipeJoin *self)
+{
+  guint32 *order = profpipe_storage_new (guint32, self->length);
+  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->length);
+  gboolean varies[] = { TRUE, FALSE, FALSE };
+
+  for (gsize i = 0; i < self->length; i++) {
+    order[i] = i;
+    varies[1] |= self->entries[i].scope != self->entries[0].scope;
+    varies[2] |= self->entries[i].origin != self->entries[0].origin;
+  }
+  for (guint pass = 0; pass < G_N_ELEMENTS (varies); pass++) {
+    if (!varies[pass])
+      continue;
+    for (gsize i = 0; i < self->length; i++)
+      keys[i] = get_key (&self->entries[i], pass);
+    profpipe_sort_rows (order, self->length, keys);
+  }
+  return order;
+}
+
+static int
+compare_starts (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const gint64 *starts = data;
+
+  return PROFPIPE_COMPARE (starts[((const Entry *) a)->row], starts[((const Entry *) b)->row]);
+}
+
 static void
 sort_entries (ProfpipeJoin *self)
 {
+  profpipe_autostorage guint32 *order = order_entries (self);
   profpipe_autostorage Entry *unsorted = self->entries;
-  profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, self->length);
-  profpipe_autostorage gint64 *keys = profpipe_storage_new (gint64, self->length);
+  Entry *entries = self->entries = profpipe_storage_new (Entry, self->length);
 
   for (gsize i = 0; i < self->length; i++)
-    order[i] = i;
-  for (guint pass = 0; pass < 3; pass++) {
-    for (gsize i = 0; i < self->length; i++) {
-      const Entry *entry = &unsorted[i];
-      gint64 all[] = { entry->id, entry->scope, entry->origin };
-      keys[i] = all[pass];
-    }
-    profpipe_sort_rows (order, self->length, keys);
-  }
+    entries[i] = unsorted[order[i]];
   /* Few entries share their id, so only those are put in order of time. */
   for (gsize first = 0, end = 1; first < self->length; first = end++) {
-    while (end < self->length && have_one_id (&unsorted[order[first]], &unsorted[order[end]]))
+    while (end < self->length && have_one_id (&entries[first], &entries[end]))
       end++;
-    if (end - first == 1)
-      continue;
-    for (gsize i = first; i < end; i++)
-      keys[order[i]] = self->segment->starts[unsorted[order[i]].row];
-    profpipe_sort_rows (order + first, end - first, keys);
+    if (end - first > 1)
+      g_qsort_with_data (entries + first, (int) (end - first), sizeof *entries, compare_starts,
+                         self->segment->starts);
   }
-  g_clear_pointer (&keys, profpipe_storage_free);
-  self->entries = profpipe_storage_new (Entry, self->length);
-  for (gsize i = 0; i < self->length; i++)
-    self->entries[i] = unsorted[order[i]];
 }
 
 static inline gboolean

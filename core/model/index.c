@@ -191,7 +191,18 @@ make_index (ProfpipeSegment *segment, const guint32 *rows, guint32 roles, gsize 
 static gboolean
 is_worth_sharing (const ProfpipeSegment *segment, gsize n_rows)
 {
-  return segment->frozen && n_rows >= LEAST_SHARED && n_rows >= segment->n_events / 8;
+  return n_rows >= LEAST_SHARED && n_rows >= segment->n_events / 8;
+}
+
+void
+profpipe_segment_check_order (ProfpipeSegment *self)
+{
+  if (self->n_ordered == self->n_events && self->n_ordered_tracks == self->track_list->len)
+    return;
+  g_clear_pointer (&self->slice_offsets, profpipe_storage_free);
+  g_clear_pointer (&self->slice_rows, profpipe_storage_free);
+  self->n_ordered = self->n_events;
+  self->n_ordered_tracks = self->track_list->len;
 }
 
 static void
@@ -242,7 +253,7 @@ profpipe_index_new (ProfpipeSegment *segment, const guint32 *rows, gsize n_rows)
 {
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
 
-  gboolean shares = is_worth_sharing (segment, n_rows);
+  gboolean shares = segment->frozen && is_worth_sharing (segment, n_rows);
   for (gsize i = 0; i < n_rows; i++) {
     g_return_val_if_fail (rows[i] < segment->n_events, NULL);
     shares &= segment->kinds[rows[i]] == PROFPIPE_KIND_SLICE && (i == 0 || rows[i - 1] < rows[i]);
@@ -267,10 +278,13 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
   gsize n_rows = 0;
   for (guint role = 0; segment->frozen && role < G_N_ELEMENTS (segment->n_slices); role++)
     n_rows += roles >> role & 1 ? segment->n_slices[role] : 0;
-  if (segment->frozen && n_rows == 0)
-    return make_index (segment, NULL, roles, 0);
-  return is_worth_sharing (segment, n_rows) ? filter_slices (segment, segment->roles, roles, n_rows)
-                                            : make_index (segment, NULL, roles, segment->n_events);
+  for (guint32 row = 0; !segment->frozen && row < segment->n_events; row++)
+    n_rows += (roles >> segment->roles[row] & 1) & (segment->kinds[row] == PROFPIPE_KIND_SLICE);
+  if (!is_worth_sharing (segment, n_rows))
+    return make_index (segment, NULL, roles, n_rows > 0 ? segment->n_events : 0);
+  if (!segment->frozen)
+    profpipe_segment_check_order (segment);
+  return filter_slices (segment, segment->roles, roles, n_rows);
 }
 
 static inline gint64

@@ -94,7 +94,9 @@ struct _ProfpipeSegment {
   /* Of a frozen segment. */
   guint32 n_slices[32];                /* by role */
   guint32 *block_roles;                /* those among each PROFPIPE_ROLE_BLOCK rows */
+
   guint32 *slice_offsets, *slice_rows; /* as in an index of all slices; made for a large one */
+  guint32 n_ordered, n_ordered_tracks; /* the events and tracks that it had then */
 
   ProfpipeTextReader text_reader;
   const char *tied_keys[PROFPIPE_N_FIELDS];
@@ -123,6 +125,9 @@ void profpipe_segment_reserve (ProfpipeSegment *self, gsize extra);
 ProfpipeSegment *profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep);
 
 void profpipe_segment_freeze (ProfpipeSegment *self);
+
+/* Forgets the order of the slices if the segment has changed since. */
+void profpipe_segment_check_order (ProfpipeSegment *self);
 
 /* Makes and frees the processes and tracks. */
 void profpipe_segment_init_tracks (ProfpipeSegment *self);

@@ -175,6 +175,7 @@ profpipe_segment_freeze (ProfpipeSegment *self)
   if (self->frozen)
     return;
   profpipe_segment_sort_fields (self);
+  profpipe_segment_check_order (self);
   trim_columns (self);
   self->block_roles = profpipe_storage_new (guint32, self->n_events / PROFPIPE_ROLE_BLOCK + 1);
   for (gsize row = 0; row < self->n_events;) {

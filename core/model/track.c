@@ -246,4 +246,5 @@ profpipe_segment_move_event (ProfpipeSegment *self, guint32 row, guint32 track)
 
   if (row < self->n_events)
     self->tracks[row] = track;
+  self->n_ordered = PROFPIPE_NONE;
 }
