@@ -76,3 +76,13 @@ cursor_holds (Cursor *self, gint64 time, gint64 *until)
     *until = MIN (*until, self->bounds[self->next]);
   return self->next % 2 == 1;
 }
+
+/* Whether a walk over the slices of some roles would meet an event. */
+static inline gboolean
+is_sound_slice (ProfpipeTimeline *timeline, ProfpipeEvent event, guint32 roles)
+{
+  return event.columns->kinds[event.row] == PROFPIPE_KIND_SLICE &&
+         (PROFPIPE_ROLE_BIT (profpipe_event_get_role (event)) & roles) != 0 &&
+         profpipe_timeline_get_stray (timeline, event.columns->segment, event.row) ==
+             PROFPIPE_STRAY_NONE;
+}

@@ -222,7 +222,7 @@ add_part (Survey *survey, const Device *device, ProfpipeSegment *segment, Profpi
     Lane lane = { .part = part };
 
     lane.rows = profpipe_index_get_rows (index, track, G_MININT64, &lane.n_rows);
-    if (lane.n_rows == 0 ||
+    if (lane.n_rows == 0 || profpipe_segment_get_track_device (segment, track) >= 0 ||
         (device != NULL && !profpipe_device_has_track (device->object, segment, track)))
       continue;
     part->threads[track] = add_lane (survey->host, lane, track);
@@ -232,24 +232,30 @@ add_part (Survey *survey, const Device *device, ProfpipeSegment *segment, Profpi
   }
 }
 
+static ProfpipeIndex *
+index_segment (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
+{
+  if (!profpipe_timeline_has_strays (timeline, segment))
+    return profpipe_index_new_for_roles (segment, HOST_ROLES);
+
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
+  profpipe_autostorage guint32 *rows = NULL;
+  gsize n_rows = 0;
+
+  for (guint32 row = 0, end = profpipe_segment_get_n_events (segment); row < end; row++)
+    if (is_sound_slice (timeline, (ProfpipeEvent){ columns, row }, HOST_ROLES))
+      profpipe_storage_append (rows, n_rows, row);
+  return profpipe_index_new (segment, rows, n_rows);
+}
+
 GPtrArray *
 host_index_events (ProfpipeTimeline *timeline)
 {
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   GPtrArray *indexes = g_ptr_array_new_with_free_func (g_object_unref);
-  ProfpipeEvent event = { 0 };
-  gboolean more = profpipe_timeline_next (timeline, HOST_ROLES, PROFPIPE_WALK_SLICES, &event);
 
-  for (guint i = 0; i < segments->len; i++) {
-    profpipe_autostorage guint32 *rows = NULL;
-    gsize n_rows = 0;
-
-    for (; more && profpipe_event_get_segment (event) == segments->pdata[i];
-         more = profpipe_timeline_next (timeline, HOST_ROLES, PROFPIPE_WALK_SLICES, &event))
-      if (profpipe_event_get_device (event) < 0)
-        profpipe_storage_append (rows, n_rows, event.row);
-    g_ptr_array_add (indexes, profpipe_index_new (segments->pdata[i], rows, n_rows));
-  }
+  for (guint i = 0; i < segments->len; i++)
+    g_ptr_array_add (indexes, index_segment (timeline, segments->pdata[i]));
   return indexes;
 }
 

@@ -167,26 +167,35 @@ threads_will_end (const Analysis *analysis, Span window, ProfpipeEvent event, gi
          is_on_host (analysis, event);
 }
 
-void
-threads_read (Threads *self, const Analysis *analysis, Span window)
+/* The window is mostly one step of many, so its test comes first. */
+static void
+read_segment (Threads *self, const Analysis *analysis, ProfpipeSegment *segment, Span window)
 {
-  ProfpipeEvent last = { 0 };
-  guint32 number = PROFPIPE_NONE;
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
+  const gint64 *starts = columns->starts, *durations = columns->durations;
+  guint32 track = PROFPIPE_NONE, number = PROFPIPE_NONE;
 
-  for (ProfpipeEvent event = { 0 };
-       profpipe_timeline_next (analysis->timeline, THREAD_ROLES, PROFPIPE_WALK_SLICES, &event);) {
-    Span span = { MAX (profpipe_event_get_start (event), window.start),
-                  MIN (profpipe_event_get_end (event), window.end) };
+  for (guint32 row = 0, end = profpipe_segment_get_n_events (segment); row < end; row++) {
+    ProfpipeEvent event = { columns, row };
+    Span span = { MAX (starts[row], window.start), MIN (starts[row] + durations[row], window.end) };
 
-    if (span.start > span.end)
+    if (span.start > span.end || !is_sound_slice (analysis->timeline, event, THREAD_ROLES))
       continue;
-    if (event.columns != last.columns ||
-        profpipe_event_get_track (event) != profpipe_event_get_track (last))
+    if (columns->tracks[row] != track)
       number = is_on_host (analysis, event) ? find_thread (self, event, FALSE) : PROFPIPE_NONE;
-    last = event;
+    track = columns->tracks[row];
     if (number != PROFPIPE_NONE)
       add_event (self, analysis->timeline, event, number, span);
   }
+}
+
+void
+threads_read (Threads *self, const Analysis *analysis, Span window)
+{
+  GPtrArray *segments = profpipe_timeline_get_segments (analysis->timeline);
+
+  for (guint i = 0; i < segments->len; i++)
+    read_segment (self, analysis, segments->pdata[i], window);
   if (self->n_moments > 0 && !are_sorted (self))
     sort_moments (self);
   chain_moments (self);
