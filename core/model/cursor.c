@@ -246,6 +246,25 @@ profpipe_cursor_get_text (ProfpipeCursor *self, int column)
   return self->source->input != NULL ? tidy (decode (self, cell), cell) : decode (self, cell)->str;
 }
 
+const char *
+profpipe_cursor_peek_text (ProfpipeCursor *self, int column, gsize *length)
+{
+  g_return_val_if_fail (self != NULL && length != NULL, "");
+
+  const ProfpipeCell *cell = find_cell (self, column);
+  if (cell != NULL && (cell->flags == 0 || cell->is_verbatim) && self->source->marks == NULL) {
+    const char *text = cell->data + cell->is_verbatim;
+
+    *length = cell->length - (cell->is_verbatim ? 2 : 0);
+    if (*length > 0 && *text != ' ' && text[*length - 1] != ' ')
+      return text;
+  }
+
+  const char *text = profpipe_cursor_get_text (self, column);
+  *length = strlen (text);
+  return text;
+}
+
 static gboolean
 refuse_cell (ProfpipeCursor *self, int column, int shift, GError **error)
 {

@@ -162,8 +162,10 @@ profpipe_segment_find_argument (ProfpipeSegment *self, guint32 row, const char *
   ProfpipeEventText text = profpipe_segment_load_text (self, row);
   if (profpipe_text_is_form (text))
     return profpipe_segment_find_in_form (self, row, key, length);
-  if (text.is_digest)
+  if (text.is_digest) {
+    __builtin_prefetch (self->texts[MIN (row + (gsize) 64, self->n_events - 1)].data);
     return profpipe_digest_find_argument ((const ProfpipeDigest *) text.data, key, length);
+  }
 
   fetch_later_arguments (self, row);
   /* The search stops at the object's own closing brace, so its end need not be known. */

@@ -492,6 +492,18 @@ PROFPIPE_API gboolean profpipe_cursor_seek (ProfpipeCursor *self, guint32 row);
 PROFPIPE_API const char *profpipe_cursor_get_text (ProfpipeCursor *self, int column);
 
 /**
+ * profpipe_cursor_peek_text: (skip)
+ * @self: a cursor
+ * @column: a column's number, or -1
+ * @length: (out): the length of the text
+ *
+ * As [method@Profpipe.Cursor.get_text], but mostly without a copy.
+ *
+ * Returns: text that need not end with a NUL, and lasts until the cursor moves
+ */
+PROFPIPE_API const char *profpipe_cursor_peek_text (ProfpipeCursor *self, int column, gsize *length);
+
+/**
  * profpipe_cursor_get_integer:
  * @self: a cursor
  * @column: a column's number, or -1

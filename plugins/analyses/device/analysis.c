@@ -136,10 +136,15 @@ find_devices (ProfpipeContext *context, GError **error)
   return NULL;
 }
 
-static gboolean
-judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
-              ProfpipeDevice *object, ProfpipeFindings *findings, GPtrArray *indexes,
-              Details *details, GCancellable *cancellable, GError **error)
+/* The critical path is found beside the rest, for a copy that shares nothing that they change. */
+typedef struct {
+  Analysis *analysis, aside;
+  guint path_step;
+  GCancellable *cancellable;
+} Judging;
+
+static void
+judge_part (gsize part, gpointer data)
 {
   /* Idle time comes early, as it settles the analysed time. Of the analyses that explain
    * communication, the most specific claims its time first. */
@@ -147,6 +152,41 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
     analyse_kernels, analyse_input,   analyse_idle,   analyse_waits,
     analyse_links,   analyse_overlap, analyse_memory,
   };
+  Judging *self = data;
+
+  if (part == 1)
+    analyse_critical_path (&self->aside, self->path_step);
+  for (gsize i = 0; part == 0 && i < G_N_ELEMENTS (analyses); i++)
+    if (!g_cancellable_is_cancelled (self->cancellable))
+      analyses[i](self->analysis);
+}
+
+static void
+judge (Analysis *self, guint path_step, GCancellable *cancellable)
+{
+  g_autoptr (JsonObject) members = json_object_new ();
+  Judging judging = { self, *self, path_step, cancellable };
+
+  judging.aside.members = members;
+  judging.aside.is_busiest = FALSE;
+  profpipe_context_run_parts (self->context, self->is_described ? 2 : 1, judge_part, &judging);
+
+  /* Without steps, the path covers the analysed time. */
+  gboolean holds = json_object_has_member (members, "critical_path") &&
+                   (profpipe_steps_get_length (self->steps) > 0 ||
+                    self->window.start == judging.aside.window.start);
+  if (holds)
+    json_object_set_member (self->members, "critical_path",
+                            json_object_dup_member (members, "critical_path"));
+  else if (self->is_described)
+    analyse_critical_path (self, path_step);
+}
+
+static gboolean
+judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices *devices,
+              ProfpipeDevice *object, ProfpipeFindings *findings, GPtrArray *indexes,
+              Details *details, GCancellable *cancellable, GError **error)
+{
   Device device;
   g_auto (Analysis) analysis = { 0 };
 
@@ -154,13 +194,9 @@ judge_device (ProfpipeAnalysis *self, ProfpipeContext *context, ProfpipeDevices 
                  self->library_frames);
   analysis.in_job = self->in_job;
   analysis.is_described = analysis.is_busiest || details_has (details, object);
-  for (gsize i = 0; i < G_N_ELEMENTS (analyses); i++) {
-    if (g_cancellable_set_error_if_cancelled (cancellable, error))
-      return FALSE;
-    analyses[i](&analysis);
-  }
-  if (analysis.is_described)
-    analyse_critical_path (&analysis, self->path_step);
+  judge (&analysis, self->path_step, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
   if (analysis.is_busiest)
     member_publish_all (context, analysis.members);
   else if (analysis.is_described)

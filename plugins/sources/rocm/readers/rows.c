@@ -10,7 +10,10 @@
 static gboolean
 is_total (RocmRows *self)
 {
-  return g_ascii_strcasecmp (profpipe_cursor_get_text (self->source, 0), "Total") == 0 &&
+  gsize length = 0;
+  const char *text = profpipe_cursor_peek_text (self->cursor, 0, &length);
+
+  return length == strlen ("Total") && g_ascii_strncasecmp (text, "Total", length) == 0 &&
          (strcasestr (self->columns[0], "name") == NULL || self->position + 1 == self->n_rows);
 }
 
@@ -54,6 +57,7 @@ rocm_read_table (RocmRecording *recording, const char *path, ProfpipeTable *tabl
     .get_text = table_get_text,
     .get_number = table_get_number,
     .source = cursor,
+    .cursor = cursor,
   };
 
   profpipe_cursor_read_ahead (cursor);
@@ -97,24 +101,38 @@ rocm_rows_get_text (RocmRows *rows, int column)
   return column >= 0 ? rows->get_text (rows, column) : "";
 }
 
+static const char *
+peek_text (RocmRows *rows, int column, gsize *length)
+{
+  if (rows->cursor != NULL)
+    return profpipe_cursor_peek_text (rows->cursor, column, length);
+
+  const char *text = rocm_rows_get_text (rows, column);
+  *length = strlen (text);
+  return text;
+}
+
 guint32
 rocm_rows_get_name (RocmRows *rows, int column)
 {
-  return rocm_recording_intern (rows->recording, rocm_rows_get_text (rows, column));
+  gsize length = 0;
+  const char *text = peek_text (rows, column, &length);
+
+  return profpipe_segment_intern (rows->recording->segment, text, (gssize) length);
 }
 
 int
 rocm_rows_get_device (RocmRows *rows, int column)
 {
-  return rocm_agents_parse_device (&rows->recording->agents, rocm_rows_get_text (rows, column));
-}
+  gsize length = 0;
+  const char *text = peek_text (rows, column, &length);
 
-gint64
-rocm_rows_get_optional (RocmRows *rows, int column)
-{
-  gint64 value;
-
-  return column >= 0 && rows->get_number (rows, column, &value, NULL) && value >= 0 ? value : -1;
+  if (length > 0 && length == rows->agent_length && memcmp (text, rows->agent, length) == 0)
+    return rows->device;
+  rows->agent_length = length <= sizeof rows->agent ? length : 0;
+  memcpy (rows->agent, text, rows->agent_length);
+  return rows->device =
+             rocm_agents_parse_device (&rows->recording->agents, rocm_rows_get_text (rows, column));
 }
 
 gboolean

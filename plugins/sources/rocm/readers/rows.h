@@ -18,6 +18,12 @@ struct RocmRows {
   const char *(*get_text) (RocmRows *self, int column);
   gboolean (*get_number) (RocmRows *self, int column, gint64 *value, GError **error);
   gpointer source;
+  ProfpipeCursor *cursor; /* the source, if it is a table; its cells are read without a detour */
+
+  /* The last agent that was named, and its device. */
+  char agent[24];
+  gsize agent_length;
+  int device;
 };
 
 typedef gboolean (*RocmRowsReader) (RocmRows *rows, GError **error);
@@ -40,7 +46,19 @@ guint32 rocm_rows_get_name (RocmRows *rows, int column);
 int rocm_rows_get_device (RocmRows *rows, int column);
 
 /* A number that a record can do without; -1 if there is none. */
-gint64 rocm_rows_get_optional (RocmRows *rows, int column);
+static inline gint64
+rocm_rows_get_optional (RocmRows *rows, int column)
+{
+  gint64 value;
+
+  return column >= 0 &&
+                 (rows->cursor != NULL
+                      ? profpipe_cursor_get_decimal (rows->cursor, column, 0, &value, NULL)
+                      : rows->get_number (rows, column, &value, NULL)) &&
+                 value >= 0
+             ? value
+             : -1;
+}
 
 typedef struct {
   int start, end, scope, correlation, process, thread;
