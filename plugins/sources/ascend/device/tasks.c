@@ -99,8 +99,8 @@ find_event (const Finder *self, const AscendOperator *described)
   return best;
 }
 
-static void
-join_operators (AscendTasks *self)
+void
+ascend_tasks_join (AscendTasks *self)
 {
   Finder finder = { 0 };
 
@@ -202,10 +202,8 @@ ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table)
   AscendTasks *self = g_object_new (ASCEND_TYPE_TASKS, NULL);
 
   self->segment = g_object_ref (segment);
-  if (g_set_object (&self->table, table)) {
+  if (g_set_object (&self->table, table))
     ascend_tasks_read_table (self);
-    join_operators (self);
-  }
   return self;
 }
 
@@ -227,7 +225,7 @@ ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment *segment)
     self->ratio_columns = g_memdup2 (all->ratio_columns, (all->n_ratios + 1) * sizeof (int));
   for (guint32 row = 0; row < all->n_operators; row++)
     self->operators[row] = all->operators[row];
-  join_operators (self);
+  ascend_tasks_join (self);
 
   /* A row without a usable time stays, for the hook to report. */
   for (guint32 row = 0; row < all->n_operators; row++) {

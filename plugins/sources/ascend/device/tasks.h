@@ -77,8 +77,11 @@ struct _AscendTasks {
   int *ratio_columns;
 };
 
-/* Joins each row of `table`, which may be NULL, to its event by name and start. */
+/* Reads the rows of `table`, which may be NULL. The segment need not have its events yet. */
 AscendTasks *ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table);
+
+/* Joins each row of the table to its event by name and start. */
+void ascend_tasks_join (AscendTasks *self);
 
 /* The operators of `all` that have an event in `segment`, which the step filter has left. */
 AscendTasks *ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment *segment);

@@ -125,6 +125,8 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
           ? ascend_json_read (context, capture->profiles[0], "host/info.json", FALSE)
           : NULL;
   int device = MAX (capture->device, 0);
+  /* This takes one thread, so it comes while the framework's parser still keeps another busy. */
+  g_autoptr (AscendTasks) tasks = ascend_tasks_new (segment, table);
 
   for (gsize i = 0; timelines[i] != NULL; i++) {
     guint32 first_row = profpipe_segment_get_n_events (segment);
@@ -145,19 +147,21 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
   if (profpipe_segment_get_n_events (segment) > 0 || table == NULL) {
     g_autoptr (GArray) doubtful =
         msprof_assign_roles (segment, ascend_json_get_text (host, "pid_name"));
-    AscendTasks *tasks = ascend_tasks_new (segment, table);
 
+    if (table != NULL)
+      ascend_tasks_join (tasks);
     msprof_weigh_evidence (context, tasks, doubtful, severity);
-    return tasks;
+    return g_steal_pointer (&tasks);
   }
   if (profpipe_table_get_n_rows (table) == 0)
-    return ascend_tasks_new (segment, table);
+    return g_steal_pointer (&tasks);
   profpipe_context_report (context, severity, NULL,
                            "there is no timeline, so the device's events are made from the "
                            "operator table; launches, waits and copies are unknown");
-  return msprof_add_table_events (segment, table, context, device, error)
-             ? ascend_tasks_new (segment, table)
-             : NULL;
+  if (!msprof_add_table_events (segment, table, context, device, error))
+    return NULL;
+  ascend_tasks_join (tasks);
+  return g_steal_pointer (&tasks);
 }
 
 gboolean

@@ -9,7 +9,6 @@ thread_free (gpointer data)
 {
   Thread *thread = data;
 
-  g_string_free (thread->arguments, TRUE);
   g_free (thread);
 }
 
@@ -62,7 +61,6 @@ add_thread (Builder *self, guint64 id)
 
   thread->id = id;
   thread->track = profpipe_segment_add_track (self->segment, self->process, text, name);
-  thread->arguments = g_string_new (NULL);
   profpipe_segment_set_track_order (self->segment, thread->track,
                                     (gint64) MIN (id, G_MAXINT64 - 1));
   g_hash_table_insert (self->threads, &thread->id, thread);
@@ -190,4 +188,18 @@ begin_operator_arguments (GString *out, gint64 sequence, guint64 forward_thread)
   profpipe_append_integer (out, sequence);
   g_string_append (out, ",\"Fwd thread id\":");
   append_id (out, forward_thread);
+}
+
+gboolean
+builder_set_plain_arguments (Builder *self, guint32 row, gint64 sequence, guint64 forward_thread)
+{
+  static const char form[] = "{\"Sequence number\":null,\"Fwd thread id\":null}";
+
+  if (forward_thread > G_MAXINT64)
+    return FALSE;
+  if (self->plain_arguments == NULL)
+    self->plain_arguments = profpipe_segment_add_form (self->segment, form, strlen (form));
+  profpipe_segment_fill_form (self->segment, row, self->plain_arguments,
+                              (gint64[]){ sequence, (gint64) forward_thread }, 2);
+  return TRUE;
 }

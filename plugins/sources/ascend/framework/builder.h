@@ -7,8 +7,6 @@
 typedef struct {
   guint64 id;
   guint32 track;
-  guint64 arguments_key[2]; /* what `arguments` was made from, for a reader's own use */
-  GString *arguments;
 } Thread;
 
 typedef struct {
@@ -24,6 +22,7 @@ typedef struct {
   GHashTable *threads;
   Thread *recent[64];
   GByteArray *roles; /* for each name, its role plus 1 once it is known */
+  const ProfpipeForm *plain_arguments;
 } Builder;
 
 Builder *builder_new (const AscendCapture *capture, ProfpipeContext *context,
@@ -67,6 +66,9 @@ void append_text_argument (GString *out, const char *key, const char *text, gsiz
 
 /* Begins an operator's arguments, and leaves the object open. */
 void begin_operator_arguments (GString *out, gint64 sequence, guint64 forward_thread);
+
+/* Quickly gives an operator those arguments and no others. Returns FALSE if it cannot. */
+gboolean builder_set_plain_arguments (Builder *self, guint32 row, gint64 sequence, guint64 forward_thread);
 
 /* The readers report what is damaged. The first fails if it lacks a step that was asked for. */
 gboolean read_mindspore_ranges (Builder *builder, ProfpipeInput *input, GError **error);

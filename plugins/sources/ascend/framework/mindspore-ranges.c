@@ -55,40 +55,31 @@ append_custom_info (GString *out, const char *text, gsize length)
 }
 
 static void
-set_arguments (Reader *reader, Thread *thread, const MindsporeRange *range, guint32 row)
+set_arguments (Reader *reader, const MindsporeRange *range, guint32 row)
 {
   const MindsporeLayout *layout = reader->layout;
   guint32 extras = reader->records.present & (layout->is_numbered ? 1U << layout->custom_info_tag
                                                                   : ~(1U << layout->base.name_tag));
-  GString *out = extras != 0 ? reader->scratch : thread->arguments;
+  GString *out = reader->scratch;
   gsize length = 0;
 
-  if (extras == 0 && layout->is_numbered)
+  if (extras == 0 && (layout->is_numbered || builder_set_plain_arguments (reader->builder, row, range->sequence, range->forward_thread)))
     return;
-  /* Most records of a thread have the same arguments as the one before. */
-  if (extras != 0 || out->len == 0 || thread->arguments_key[0] != (guint64) range->sequence ||
-      thread->arguments_key[1] != range->forward_thread) {
-    if (layout->is_numbered)
-      g_string_truncate (out, 0);
-    else
-      begin_operator_arguments (out, range->sequence, range->forward_thread);
-    for (gsize i = 0; !layout->is_numbered && i < G_N_ELEMENTS (text_fields); i++) {
-      const char *text = ascend_records_get_field (&reader->records, text_fields[i].tag, &length);
-      append_text_argument (out, text_fields[i].key, text, length, '|', text_fields[i].separator);
-    }
-    const char *info =
-        ascend_records_get_field (&reader->records, layout->custom_info_tag, &length);
-    if (length > 0)
-      append_custom_info (out, info, length);
-    if (out->len == 0)
-      return;
-    out->str[0] = '{';
-    g_string_append_c (out, '}');
+  if (layout->is_numbered)
+    g_string_truncate (out, 0);
+  else
+    begin_operator_arguments (out, range->sequence, range->forward_thread);
+  for (gsize i = 0; !layout->is_numbered && i < G_N_ELEMENTS (text_fields); i++) {
+    const char *text = ascend_records_get_field (&reader->records, text_fields[i].tag, &length);
+    append_text_argument (out, text_fields[i].key, text, length, '|', text_fields[i].separator);
   }
-  if (extras == 0) {
-    thread->arguments_key[0] = range->sequence;
-    thread->arguments_key[1] = range->forward_thread;
-  }
+  const char *info = ascend_records_get_field (&reader->records, layout->custom_info_tag, &length);
+  if (length > 0)
+    append_custom_info (out, info, length);
+  if (out->len == 0)
+    return;
+  out->str[0] = '{';
+  g_string_append_c (out, '}');
   profpipe_segment_set_arguments (reader->builder->segment, row, out->str, (gssize) out->len);
 }
 
@@ -125,7 +116,7 @@ add_range (Reader *reader, const MindsporeRange *range)
                                    role == PROFPIPE_ROLE_FRAME && range->is_stack
                                        ? reader->stack_category
                                        : reader->operator_category);
-  set_arguments (reader, thread, range, row);
+  set_arguments (reader, range, row);
 }
 
 /* Finds the range of the step counter, and the time of the records that `filter` keeps. */

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-void
-relation_link_mindspore_threads (const Relation *relation)
+static ProfpipeLinks *
+link_threads (const Relation *relation)
 {
   ProfpipeSegment *host = relation->host;
-  g_autoptr (ProfpipeLinks) links = profpipe_links_new (PROFPIPE_LINK_HANDOVER, host, host);
+  ProfpipeLinks *links = profpipe_links_new (PROFPIPE_LINK_HANDOVER, host, host);
   const gint64 *starts = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_START);
   const guint8 *kinds = profpipe_segment_peek_column (host, PROFPIPE_COLUMN_KIND);
   const guint32 *rows = NULL;
@@ -36,7 +36,7 @@ relation_link_mindspore_threads (const Relation *relation)
       profpipe_links_add (links, other, one, starts[other]);
   }
   profpipe_links_set_flow (links, "mindspore_to_self", "async_mindspore");
-  profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, links);
+  return links;
 }
 
 /* Indexes MindSpore's slices whose name holds one of two words. */
@@ -153,11 +153,36 @@ draw (const Relation *relation, ProfpipeLinks *links, ProfpipeOverlay *overlay, 
   }
 }
 
-ProfpipeLinks *
-relation_link_mindspore_device (const Relation *relation)
-{
-  ProfpipeLinks *launches = link_launches (relation);
+typedef struct {
+  const Relation *relation;
+  gboolean links_device;
+  ProfpipeLinks *handovers, *launches;
+} Linking;
 
+static void
+link_part (gsize part, gpointer data)
+{
+  Linking *self = data;
+
+  if (part == 0 && relation_draws (self->relation))
+    self->handovers = link_threads (self->relation);
+  if (part == 1 && self->links_device)
+    self->launches = link_launches (self->relation);
+}
+
+ProfpipeLinks *
+relation_link_mindspore (const Relation *relation, gboolean links_device)
+{
+  Linking linking = { relation, links_device, NULL, NULL };
+
+  profpipe_context_run_parts (relation->context, 2, link_part, &linking);
+
+  g_autoptr (ProfpipeLinks) handovers = linking.handovers;
+  ProfpipeLinks *launches = linking.launches;
+  if (handovers != NULL)
+    profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, handovers);
+  if (launches == NULL)
+    return NULL;
   if (relation_draws (relation)) {
     g_autoptr (ProfpipeOverlay) overlay = profpipe_overlay_new (relation->device, "mindspore_op");
     if (relation->capture->version >= MINDSPORE_2_5) {

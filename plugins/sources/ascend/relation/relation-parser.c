@@ -57,15 +57,17 @@ find_launches (const Relation *relation)
 }
 
 static void
-link_device (const Relation *relation)
+link_frameworks (const Relation *relation)
 {
   gboolean is_torch = ascend_has_layer (relation->host, ASCEND_LAYER_TORCH);
+  g_autoptr (ProfpipeLinks) links = NULL;
 
-  if (!is_torch && !ascend_has_layer (relation->host, ASCEND_LAYER_MINDSPORE))
+  if (ascend_has_layer (relation->host, ASCEND_LAYER_MINDSPORE))
+    links = relation_link_mindspore (relation, relation->launches != NULL && !is_torch);
+  if (relation->launches != NULL && is_torch)
+    links = relation_link_torch_device (relation);
+  if (links == NULL)
     return;
-
-  g_autoptr (ProfpipeLinks) links =
-      is_torch ? relation_link_torch_device (relation) : relation_link_mindspore_device (relation);
 
   guint32 n_linked = profpipe_links_get_length (links);
   if (n_linked == 0 && !relation_draws (relation)) {
@@ -97,12 +99,8 @@ add_links (const AscendCapture *capture, ProfpipeContext *context)
 
   g_autofree AscendLayer *layers = ascend_list_track_layers (relation.host);
   relation.host_layers = layers;
-  if (relation_draws (&relation) && ascend_has_layer (relation.host, ASCEND_LAYER_MINDSPORE))
-    relation_link_mindspore_threads (&relation);
   relation.launches = find_launches (&relation);
-  if (relation.launches == NULL)
-    return;
-  if (capture->level != ASCEND_LEVEL_NONE)
+  if (relation.launches != NULL && capture->level != ASCEND_LEVEL_NONE)
     relation.n_launches = profpipe_links_get_length (relation.launches);
   /* A framework that launched work has recorded something. */
   if (relation.n_launches > 0 && profpipe_segment_get_n_events (relation.host) == 0 &&
@@ -112,9 +110,9 @@ add_links (const AscendCapture *capture, ProfpipeContext *context)
                              "their operators and the steps are lost",
                              relation.n_launches);
 
-  g_autofree guint32 *tracks = match_threads (&relation);
+  g_autofree guint32 *tracks = relation.launches != NULL ? match_threads (&relation) : NULL;
   relation.host_tracks = tracks;
-  link_device (&relation);
+  link_frameworks (&relation);
 }
 
 /* Keeps the operator table's rows whose tasks the step filter has left. */

@@ -31,9 +31,9 @@ guint32 relation_find_caller (const Relation *relation, ProfpipeIndex *index,
                               guint32 (*find) (ProfpipeIndex *, guint32, gint64),
                               guint32 device_track, gint64 time);
 
-/* Each of these adds its products. Those that link operators to device work return the links. */
-void relation_link_mindspore_threads (const Relation *relation);
-ProfpipeLinks *relation_link_mindspore_device (const Relation *relation);
+/* Each of these adds its products, and returns the links from operators to device work. The first
+ * links MindSpore's threads too, and without `links_device` only those. */
+ProfpipeLinks *relation_link_mindspore (const Relation *relation, gboolean links_device);
 ProfpipeLinks *relation_link_torch_device (const Relation *relation);
 
 /* Returns NULL if no kernel has a scope. */
