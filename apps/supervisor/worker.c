@@ -130,6 +130,7 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
 
   g_autoptr (ProfpipeRun) run = profpipe_run_new (pipeline, capture, output);
   profpipe_run_set_jobs (run, jobs);
+  profpipe_run_forgo_flows (run);
   profpipe_run_set_reproducible (run, in_job);
   profpipe_run_set_mirrored (run, in_job);
   for (char **event = restored; *event != NULL; event++) {

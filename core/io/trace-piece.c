@@ -191,7 +191,7 @@ add_foretold_row (Scanner *self, const char *at)
     row->id = read_id (self, (ProfpipeSpan){ at + stencil->id.offset, stencil->id.length });
   read_times (self, profpipe_hole_read (stencil->start, at),
               profpipe_hole_read (stencil->duration, at), row);
-  if (!row->repaired) {
+  if (!row->repaired && !profpipe_piece_skips (piece, row)) {
     char *to = begin_digest (piece, row);
 
     for (guint32 i = 0; i < stencil->n_numbers; i++)

@@ -86,6 +86,7 @@ typedef struct {
   const char *begin, *limit, *end;
   gboolean wrapped;         /* the array is a member of an object */
   ProfpipeDigests *digests; /* set if the text will not last */
+  gboolean skips_flows;     /* they get rows, for their tracks, but no digests and no events */
   gsize offset;             /* of `begin` in the inflated text */
 
   const char *next; /* where the following piece must begin, or the array's end */
@@ -103,6 +104,13 @@ typedef struct {
   ProfpipePatterns *patterns;
   ProfpipeStencils *stencils;
 } ProfpipePiece;
+
+static inline gboolean
+profpipe_piece_skips (const ProfpipePiece *self, const ProfpipePieceRow *row)
+{
+  return self->skips_flows &&
+         (row->kind == PROFPIPE_KIND_FLOW_START || row->kind == PROFPIPE_KIND_FLOW_END);
+}
 
 /* Replaces the results, which are zeros at first. */
 void profpipe_piece_scan (ProfpipePiece *self);
@@ -144,6 +152,7 @@ typedef struct {
   gsize window_size;
   gsize skipped; /* the bytes of a byte-order mark, which messages do not count */
   gboolean wrapped, keeps_text;
+  gboolean skips_flows;
 } ProfpipeStream;
 
 /* Loads events from the array that opens at `bracket` in the `head` of the text. Returns the rest

@@ -251,10 +251,14 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
 
   segment->jobs = profpipe_reporter_get_jobs (profpipe_input_get_reporter (input));
   profpipe_segment_reserve (segment, piece->n_rows);
-  for (gsize i = 0; i < piece->n_rows; i++)
-    if (piece->rows[i].kind != PROFPIPE_KIND_METADATA ||
-        !is_repeat (store.history, &piece->rows[i]))
-      store_row (&store, &piece->rows[i]);
+  for (gsize i = 0; i < piece->n_rows; i++) {
+    const ProfpipePieceRow *row = &piece->rows[i];
+
+    if (profpipe_piece_skips (piece, row))
+      store_track (&store, row);
+    else if (row->kind != PROFPIPE_KIND_METADATA || !is_repeat (store.history, row))
+      store_row (&store, row);
+  }
   for (guint i = 0; i < piece->notes->len; i++)
     tell_note (store.history, input, &g_array_index (piece->notes, ProfpipeNote, i));
   return TRUE;

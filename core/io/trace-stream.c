@@ -139,6 +139,7 @@ scan_window (gpointer data, gsize number)
   piece->limit = piece->end = text->str + text->len;
   piece->wrapped = self->source->wrapped;
   piece->digests = self->digests;
+  piece->skips_flows = self->source->skips_flows;
   piece->offset = window->offset + 1;
   profpipe_piece_scan (piece);
   window->n_line_ends = profpipe_count_line_ends (text->str, text->len);

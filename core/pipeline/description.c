@@ -10,6 +10,7 @@ struct _ProfpipeDescription {
 
   char *summary;
   double size_ratio;
+  gboolean forgoes_flows;
   GArray *lists[N_TRAITS]; /* of strings, ended by NULL */
 };
 
@@ -74,6 +75,20 @@ double
 profpipe_description_get_size_ratio (ProfpipeDescription *self)
 {
   return self->size_ratio;
+}
+
+void
+profpipe_description_forgo_flows (ProfpipeDescription *self)
+{
+  g_return_if_fail (PROFPIPE_IS_DESCRIPTION (self));
+
+  self->forgoes_flows = TRUE;
+}
+
+gboolean
+profpipe_description_forgoes_flows (ProfpipeDescription *self)
+{
+  return self->forgoes_flows;
 }
 
 void

@@ -85,6 +85,14 @@ profpipe_run_set_jobs (ProfpipeRun *self, guint jobs)
 }
 
 void
+profpipe_run_forgo_flows (ProfpipeRun *self)
+{
+  g_return_if_fail (PROFPIPE_IS_RUN (self));
+
+  self->setting.forgoes_flows = TRUE;
+}
+
+void
 profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible)
 {
   g_return_if_fail (PROFPIPE_IS_RUN (self));
@@ -312,7 +320,7 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
 }
 
 static void
-find_copiers (ProfpipeSetting *setting, GPtrArray *plan)
+find_demands (ProfpipeSetting *setting, GPtrArray *plan)
 {
   g_autoptr (GString) names = g_string_new (NULL);
 
@@ -323,6 +331,7 @@ find_copiers (ProfpipeSetting *setting, GPtrArray *plan)
     if (ratio > 0)
       g_string_append_printf (names, "%s%s", names->len > 0 ? " and " : "", node->entry->name);
     setting->size_ratio += ratio;
+    setting->forgoes_flows &= profpipe_description_forgoes_flows (node->description);
   }
   setting->copiers = names->len > 0 ? g_intern_string (names->str) : NULL;
 }
@@ -339,7 +348,7 @@ profpipe_run_execute (ProfpipeRun *self, GCancellable *cancellable, GError **err
   g_return_val_if_fail (self->record == NULL, PROFPIPE_EXIT_USAGE);
 
   plan = profpipe_plan_new (self->pipeline);
-  find_copiers (&self->setting, plan);
+  find_demands (&self->setting, plan);
   self->setting.first_step = self->pipeline->first_step;
   self->setting.last_step = self->pipeline->last_step;
   self->setting.step_marker = self->pipeline->step_marker;

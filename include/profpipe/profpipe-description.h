@@ -93,6 +93,16 @@ PROFPIPE_API const char *profpipe_description_get_summary (ProfpipeDescription *
 PROFPIPE_API void profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio);
 
 /**
+ * profpipe_description_forgo_flows:
+ * @self: a description
+ *
+ * Says that the stage reads no event of the kinds %PROFPIPE_KIND_FLOW_START and
+ * %PROFPIPE_KIND_FLOW_END, and writes no event's row number. If all stages of a run say so, a
+ * gzipped trace is loaded without most of its flows, which can be a third of its events.
+ */
+PROFPIPE_API void profpipe_description_forgo_flows (ProfpipeDescription *self);
+
+/**
  * profpipe_description_add:
  * @self: a description
  * @trait: which list

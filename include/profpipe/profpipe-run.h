@@ -96,6 +96,15 @@ PROFPIPE_API void profpipe_run_set_reproducible (ProfpipeRun *self, gboolean rep
 PROFPIPE_API void profpipe_run_set_mirrored (ProfpipeRun *self, gboolean mirrored);
 
 /**
+ * profpipe_run_forgo_flows:
+ * @self: a run
+ *
+ * Says of the run's caller, who can read its products afterwards, what
+ * [method@Profpipe.Description.forgo_flows] says of a stage.
+ */
+PROFPIPE_API void profpipe_run_forgo_flows (ProfpipeRun *self);
+
+/**
  * profpipe_run_restore_stage:
  * @self: a run
  * @event: a `stage-end` event; `stage`, `state` and `message` are enough for a failure

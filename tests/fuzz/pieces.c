@@ -48,7 +48,7 @@ load (GBytes *stored, guint jobs, gsize piece_size)
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("trace");
   g_autofree char *header = NULL;
 
-  if (!profpipe_trace_load_stored (segment, "trace", stored, FALSE, reporter, piece_size, &header,
+  if (!profpipe_trace_load_stored (segment, "trace", stored, PROFPIPE_KEEP_EVENTS, reporter, piece_size, &header,
                                    NULL))
     return NULL;
   fuzz_assert_strict_json (header, strlen (header));

@@ -240,6 +240,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Explains lost time, and ranks its causes as findings");
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TABLES);

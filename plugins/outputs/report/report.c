@@ -197,6 +197,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 
   profpipe_description_set_summary (
       description, "Writes one HTML page with the findings, steps, timeline and kernels");
+  profpipe_description_forgo_flows (description);
   for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++)
     profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, wanted[i]);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((ReportHook *) hook)->file);

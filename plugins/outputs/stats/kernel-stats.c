@@ -108,6 +108,7 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Sums the calls and the time of each kernel");
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   /* Whoever asks for these figures alone also gets those of the devices in summary.json. */
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);

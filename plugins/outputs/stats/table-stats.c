@@ -66,6 +66,7 @@ describe_table (ProfpipeDescription *description, const char *name, const char *
   g_autofree char *file = g_strconcat (name, ".csv", NULL);
 
   profpipe_description_set_summary (description, summary);
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, name);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");

@@ -11,6 +11,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_set_summary (
       description,
       "Finds any source's steps, and narrows its timeline to those that --steps names");
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");

@@ -179,6 +179,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Reads a PyTorch trace (CUDA or ROCm) or any Chrome trace");
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_TABLES);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "self-contained");

@@ -29,6 +29,7 @@ static void
 describe (ProfpipeParser *parser, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Sums host and device time by call stack");
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, PROFPIPE_PRODUCT_STACKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");

@@ -149,6 +149,7 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Writes folded call stacks and a flame graph");
+  profpipe_description_forgo_flows (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, get_product (hook));
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, FOLDED_NAME);

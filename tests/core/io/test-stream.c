@@ -90,7 +90,7 @@ load_and_dump (const GString *packed, gsize piece_size, guint *n_digests)
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("test");
   g_autofree char *header = NULL;
 
-  g_assert_true (profpipe_trace_load_stored (segment, "sample", stored, g_test_rand_bit (),
+  g_assert_true (profpipe_trace_load_stored (segment, "sample", stored, g_test_rand_bit () ? PROFPIPE_KEEP_TEXT : PROFPIPE_KEEP_EVENTS,
                                              listener->reporter, piece_size, &header, NULL));
   GString *dump = g_string_new (header);
   for (guint32 row = 0; row < segment->n_events; row++) {
