@@ -2,61 +2,14 @@
 /* Reads a job. Its cluster step has the steps' lengths, and its ranks' folders all else. */
 #include "diff.h"
 
+#include "job-folders.h"
 #include "members.h"
-
-/* The cluster step's list of captures, with the place of each one's results. */
-#define ROSTER_NAME ".profpipe-captures.json"
 
 typedef struct {
   DiffStep *step;
   double sums[DIFF_N_PARTS];
   guint counts[DIFF_N_PARTS];
 } StepSums;
-
-static char *
-dup_path (JsonObject *entry, const char *key)
-{
-  char *path = g_uri_unescape_string (profpipe_member_get_text (entry, key), NULL);
-
-  return path != NULL ? path : g_strdup ("");
-}
-
-/* From a rank's name to its folder. Results lie beside the cluster's, or else in the captures. */
-static GHashTable *
-map_folders (const DiffFolder *cluster)
-{
-  GHashTable *folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (cluster->path);
-  g_autoptr (JsonNode) root = profpipe_context_read_json (context, ROSTER_NAME, NULL);
-  g_autoptr (GPtrArray) entries = member_list_objects (
-      root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL,
-      "captures");
-
-  for (guint i = 0; i < entries->len; i++) {
-    g_autofree char *results = dup_path (entries->pdata[i], "results");
-    g_autofree char *capture = dup_path (entries->pdata[i], "capture");
-
-    if (g_path_is_absolute (results))
-      g_hash_table_insert (folders, g_filename_display_basename (capture), g_strdup (results));
-    else if (*results != '\0')
-      g_hash_table_insert (folders, g_filename_display_basename (results),
-                           g_build_filename (cluster->path, results, NULL));
-  }
-  return folders;
-}
-
-/* Returns NULL if the rank's results are not at hand. */
-static char *
-find_folder (const DiffFolder *cluster, GHashTable *folders, const char *name)
-{
-  const char *listed = g_hash_table_lookup (folders, name);
-  g_autofree char *folder =
-      listed != NULL ? g_strdup (listed) : g_build_filename (cluster->path, "..", name, NULL);
-  g_autofree char *summary = g_build_filename (folder, "summary.json", NULL);
-
-  return *name != '\0' && g_file_test (summary, G_FILE_TEST_EXISTS) ? g_steal_pointer (&folder)
-                                                                    : NULL;
-}
 
 static void
 add_steps (GHashTable *sums_by_id, JsonObject *summary)
@@ -105,7 +58,7 @@ gboolean
 diff_run_add_ranks (DiffRun *self, const DiffFolder *cluster, GError **error)
 {
   g_autoptr (GPtrArray) ranks = member_list_objects (cluster->summary, "ranks");
-  g_autoptr (GHashTable) folders = map_folders (cluster);
+  g_autoptr (GHashTable) folders = cli_job_map_folders (cluster->path);
   g_autoptr (GHashTable) sums = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   gint64 n_captures = diff_get_amount (cluster->summary, "captures");
 
@@ -123,8 +76,8 @@ diff_run_add_ranks (DiffRun *self, const DiffFolder *cluster, GError **error)
     g_hash_table_insert (sums, &step->id,
                          g_memdup2 (&(StepSums){ .step = step }, sizeof (StepSums)));
   for (guint i = 0; i < ranks->len; i++) {
-    g_autofree char *path =
-        find_folder (cluster, folders, profpipe_member_get_text (ranks->pdata[i], "capture"));
+    g_autofree char *path = cli_job_find_folder (
+        cluster->path, folders, profpipe_member_get_text (ranks->pdata[i], "capture"));
     g_auto (DiffFolder) folder = { 0 };
 
     if (path == NULL)

@@ -28,6 +28,7 @@ command_sources = files(
   'diff-steps.c',
   'diff-tables.c',
   'diff.c',
+  'job-folders.c',
   'query.c',
   'source-cache.c',
   'source.c',
@@ -35,7 +36,7 @@ command_sources = files(
 )
 columns_sources = files('columns-order.c', 'columns.c', 'query-search.c', 'query-tables.c')
 if sqlite_dep.found()
-  command_sources += columns_sources + files('query-database.c', 'query-print.c')
+  command_sources += columns_sources + files('query-database.c', 'query-job.c', 'query-print.c')
 endif
 
 profpipe_program = executable(

@@ -112,19 +112,21 @@ fail_to_read (sqlite3 *connection, const char *path, GError **error)
 }
 
 static gboolean
-open_results (CliSource *source, const char *path, sqlite3 **connection, GError **error)
+open_results (CliSource *source, const char *folder, const char *path, sqlite3 **connection,
+              GError **error)
 {
   gint64 format = 0;
+  /* SQLite reads a meaning into some relative names, such as file:x. */
+  g_autofree char *plain = g_strconcat (g_path_is_absolute (path) ? "" : "./", path, NULL);
 
-  if (g_file_test (source->results, G_FILE_TEST_IS_DIR) &&
-      !cli_source_has_file (source, "profpipe.db")) {
+  if (folder != NULL && !cli_folder_has_file (folder, "profpipe.db")) {
     g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
                  "%s: these results have no profpipe.db; query the capture, or analyse it with "
                  "--hooks sqlite",
                  source->name);
     return FALSE;
   }
-  if (open_to_read (path, connection) != SQLITE_OK ||
+  if (open_to_read (plain, connection) != SQLITE_OK ||
       sqlite3_exec (*connection, "PRAGMA user_version", take_format, &format, NULL) != SQLITE_OK)
     return fail_to_read (*connection, path, error);
   if (format != FORMAT) {
@@ -138,6 +140,14 @@ open_results (CliSource *source, const char *path, sqlite3 **connection, GError 
                        "SELECT severity, ifnull(file, ''), ifnull(problem, '') FROM health",
                        take_health, source, NULL) == SQLITE_OK ||
          fail_to_read (*connection, path, error);
+}
+
+gboolean
+cli_query_check_results (CliSource *source, const char *folder, const char *path, GError **error)
+{
+  g_autoptr (sqlite3) connection = NULL;
+
+  return open_results (source, folder, path, &connection, error);
 }
 
 /* Tells a fault of the statement from one of the file. */
@@ -175,18 +185,65 @@ prepare (sqlite3 *connection, const char *path, const char *sql, sqlite3_stmt **
          refuse ("the database is read-only, and this statement would write", error);
 }
 
+static int
+open_empty (const char *name, sqlite3 **connection)
+{
+  static const char settings[] = "PRAGMA application_id = 1348882544; PRAGMA journal_mode = OFF;"
+                                 "PRAGMA user_version = " G_STRINGIFY (FORMAT);
+  int status = sqlite3_open_v2 (
+      name, connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+
+  return status == SQLITE_OK ? sqlite3_exec (*connection, settings, NULL, NULL, NULL) : status;
+}
+
+static int
+note_table (void *tables, int action, const char *first, const char *second, const char *database,
+            const char *trigger)
+{
+  if (action == SQLITE_READ)
+    g_hash_table_add (tables, g_ascii_strdown (first, -1));
+  return authorise (NULL, action, first, second, database, trigger);
+}
+
+/* The statement is prepared once to learn what it reads, and again when that is there. */
+static gboolean
+query_job (CliSource *source, const char *cluster, const char *sql, GError **error)
+{
+  g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (sqlite3) connection = NULL;
+  g_autoptr (sqlite3_stmt) statement = NULL;
+
+  if (open_empty ("", &connection) != SQLITE_OK)
+    return fail_to_read (connection, source->name, error);
+
+  g_autoptr (CliQueryJob) job = cli_query_job_new (connection, source, cluster, error);
+  if (job == NULL)
+    return FALSE;
+  restrain (connection);
+  sqlite3_set_authorizer (connection, note_table, wanted);
+  if (!prepare (connection, source->name, sql, &statement, error))
+    return FALSE;
+  g_clear_pointer (&statement, sqlite3_finalize);
+  sqlite3_set_authorizer (connection, NULL, NULL);
+  if (!cli_query_job_fill (job, wanted, error))
+    return FALSE;
+  restrain (connection);
+  return prepare (connection, source->name, sql, &statement, error) &&
+         (cli_query_print (statement) == SQLITE_DONE || fail (connection, source->name, error));
+}
+
 gboolean
 cli_query_database (CliSource *source, const char *sql, GError **error)
 {
   gboolean is_folder = g_file_test (source->results, G_FILE_TEST_IS_DIR);
-  g_autofree char *given = g_build_filename (source->results, is_folder ? "profpipe.db" : "", NULL);
-  /* SQLite reads a meaning into some relative names, such as file:x. */
-  g_autofree char *path =
-      g_path_is_absolute (given) ? g_strdup (given) : g_strconcat ("./", given, NULL);
+  g_autofree char *path = g_build_filename (source->results, is_folder ? "profpipe.db" : "", NULL);
+  g_autofree char *cluster = g_build_filename (source->results, CLI_CLUSTER_FOLDER, NULL);
   g_autoptr (sqlite3) connection = NULL;
   g_autoptr (sqlite3_stmt) statement = NULL;
 
-  return open_results (source, path, &connection, error) &&
+  if (source->holds_job)
+    return query_job (source, cluster, sql, error);
+  return open_results (source, is_folder ? source->results : NULL, path, &connection, error) &&
          prepare (connection, path, sql, &statement, error) &&
          (cli_query_print (statement) == SQLITE_DONE || fail (connection, path, error));
 }
@@ -213,14 +270,10 @@ load_used_columns (const CliColumns *columns)
 CliQueryOutcome
 cli_query_columns (CliColumns *columns, const char *name, const char *sql, GError **error)
 {
-  static const char settings[] = "PRAGMA application_id = 1348882544;"
-                                 "PRAGMA user_version = " G_STRINGIFY (FORMAT);
   g_autoptr (sqlite3) connection = NULL;
   g_autoptr (sqlite3_stmt) statement = NULL;
 
-  if (sqlite3_open_v2 (":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                       NULL) != SQLITE_OK ||
-      sqlite3_exec (connection, settings, NULL, NULL, NULL) != SQLITE_OK ||
+  if (open_empty (":memory:", &connection) != SQLITE_OK ||
       cli_query_add_tables (connection, columns) != SQLITE_OK ||
       restrain (connection) != SQLITE_OK) {
     fail_to_read (connection, name, error);

@@ -15,7 +15,22 @@ gboolean cli_query_is_database (const char *path);
 /* Finds the faults that show without the tables, so that no analysis is spent on them. */
 gboolean cli_query_check_syntax (const char *sql, GError **error);
 
-/* Opens a profpipe.db for reading, and prints the answer. */
+/* Whether a result folder's profpipe.db, which lies at `path`, can be read. Its health is noted. */
+gboolean cli_query_check_results (CliSource *source, const char *folder, const char *path,
+                                  GError **error);
+
+typedef struct CliQueryJob CliQueryJob;
+
+/* Gives an empty database the tables of a job's results, with only the job's own rows. */
+CliQueryJob *cli_query_job_new (struct sqlite3 *connection, CliSource *source, const char *cluster,
+                                GError **error);
+
+/* Adds the ranks' rows to the tables whose names, in lower case, are `wanted`. */
+gboolean cli_query_job_fill (CliQueryJob *self, GHashTable *wanted, GError **error);
+void cli_query_job_free (CliQueryJob *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliQueryJob, cli_query_job_free)
+
+/* Prints the answer from a profpipe.db, or from those of a job's ranks. */
 gboolean cli_query_database (CliSource *source, const char *sql, GError **error);
 
 typedef enum {

@@ -216,6 +216,7 @@ cli_source_new (const char *path, CliSourceWishes wishes,
       return NULL;
     }
     self->results = g_strdup (place);
+    self->holds_job = holds_job;
     if (archive != NULL && profpipe_archive_get_damage (archive) != NULL)
       cli_source_note_health (self, "damage", "", profpipe_archive_get_damage (archive));
     return g_steal_pointer (&self);
@@ -223,12 +224,11 @@ cli_source_new (const char *path, CliSourceWishes wishes,
 
   if (cli_source_renew (self, wishes, error))
     return g_steal_pointer (&self);
-  if (self->plan != NULL && is_result_folder (cluster)) {
-    g_clear_error (error);
-    g_set_error (error, PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT,
-                 "%s holds a job's results; query the job itself, or one rank's profpipe.db", path);
-  }
-  return NULL;
+  if (self->plan == NULL || !is_result_folder (cluster))
+    return NULL;
+  g_clear_error (error);
+  return cli_source_new (path, wishes | CLI_SOURCE_JOB_RESULTS, is_result_file, flags, registry,
+                         error);
 }
 
 typedef struct {
@@ -360,12 +360,12 @@ cli_results_have_file (const char *folder, JsonObject *summary, const char *name
 }
 
 gboolean
-cli_source_has_file (const CliSource *self, const char *name)
+cli_folder_has_file (const char *folder, const char *name)
 {
-  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (self->results);
+  g_autoptr (ProfpipeContext) context = profpipe_context_new_for_reading (folder);
   g_autoptr (JsonNode) root = profpipe_context_read_json (context, "summary.json", NULL);
 
   return cli_results_have_file (
-      self->results,
-      root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL, name);
+      folder, root != NULL && JSON_NODE_HOLDS_OBJECT (root) ? json_node_get_object (root) : NULL,
+      name);
 }

@@ -44,10 +44,11 @@ typedef enum {
 } CliSourceWishes;
 
 typedef struct {
-  char *name;       /* as the user gave it */
-  char *results;    /* a result folder, or a file that is a result */
-  gboolean is_made; /* from a capture or a job, by this command or an earlier one */
-  CliOrigin origin; /* of results that are made */
+  char *name;         /* as the user gave it */
+  char *results;      /* a result folder, or a file that is a result */
+  gboolean is_made;   /* from a capture or a job, by this command or an earlier one */
+  CliOrigin origin;   /* of results that are made */
+  gboolean holds_job; /* `results` are those of a job, and were not made */
   gboolean damaged;
 
   const CliSourceFlags *flags;
@@ -79,7 +80,7 @@ ProfpipeExit cli_source_run (CliSource *const *sources, guint n_sources,
 
 /* Whether the result folder holds a file that belongs to its summary. One that does not may be
  * about other steps, or another capture. */
-gboolean cli_source_has_file (const CliSource *self, const char *name);
+gboolean cli_folder_has_file (const char *folder, const char *name);
 gboolean cli_results_have_file (const char *folder, JsonObject *summary, const char *name);
 
 /* Takes one entry of the results' `health`. A loss is told, unless the run has told it. */

@@ -367,14 +367,15 @@ app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
   g_autoptr (GPtrArray) watches = g_ptr_array_new ();
   g_autoptr (AppSeats) seats = app_seats_new (count_runnable (tasks), supervision->jobs,
                                               supervision->memory, supervision->helpers);
-  g_autoptr (GHashTable) unchanged = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+  g_autoptr (GHashTable) unchanged =
+      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
   Supervisor self = { supervision, watches, seats, unchanged, 0 };
   StopSignal stops[] = { { .number = SIGINT }, { .number = SIGTERM }, { .number = SIGHUP } };
   ProfpipeExit status = PROFPIPE_EXIT_OK;
 
   for (guint i = 0; supervision->program_mark != NULL && i < tasks->len; i++) {
-    GPtrArray *events = app_stamp_keep_or_remove (tasks->pdata[i],
-                               supervision->redo ? NULL : supervision->program_mark);
+    GPtrArray *events = app_stamp_keep_or_remove (
+        tasks->pdata[i], supervision->redo ? NULL : supervision->program_mark);
 
     if (events != NULL)
       g_hash_table_insert (unchanged, tasks->pdata[i], events);

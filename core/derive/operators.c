@@ -121,7 +121,8 @@ profpipe_timeline_find_operator (ProfpipeTimeline *self, ProfpipeEvent work)
 
   ProfpipePart *part = &self->parts[profpipe_timeline_find_part (self, task.columns->segment)];
   if (g_once_init_enter (&part->senders))
-    g_once_init_leave (&part->senders, profpipe_storage_new (guint64, task.columns->segment->n_events));
+    g_once_init_leave (&part->senders,
+                       profpipe_storage_new (guint64, task.columns->segment->n_events));
 
   guint64 known = __atomic_load_n (&part->senders[task.row], __ATOMIC_RELAXED);
   if (known != 0) {

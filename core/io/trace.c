@@ -278,7 +278,13 @@ profpipe_trace_load_stored (ProfpipeSegment *segment, const char *path, GBytes *
   Trace trace = { segment, .piece_size = piece_size > 0 ? piece_size : PIECE_SIZE,
                   .header = members };
   ProfpipeStream stream = {
-    path, stored, inflater, reporter, 2 * trace.piece_size, .keeps_text = keeping == PROFPIPE_KEEP_TEXT, .skips_flows = keeping == PROFPIPE_KEEP_NO_FLOWS,
+    path,
+    stored,
+    inflater,
+    reporter,
+    2 * trace.piece_size,
+    .keeps_text = keeping == PROFPIPE_KEEP_TEXT,
+    .skips_flows = keeping == PROFPIPE_KEEP_NO_FLOWS,
   };
   const char *bracket = inflater != NULL ? begin_stream (&trace, &stream, head) : NULL;
   g_autoptr (ProfpipeInput) input =

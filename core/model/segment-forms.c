@@ -64,7 +64,8 @@ profpipe_segment_fill_form (ProfpipeSegment *self, guint32 row, const ProfpipeFo
     return;
   g_return_if_fail (profpipe_segment_load_text (self, row).arguments == 0);
   if (n_numbers == 0) {
-    profpipe_segment_store_text (self, row, (ProfpipeEventText){ form->text, .length = form->length });
+    profpipe_segment_store_text (self, row,
+                                 (ProfpipeEventText){ form->text, .length = form->length });
     return;
   }
 

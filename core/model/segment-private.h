@@ -92,8 +92,8 @@ struct _ProfpipeSegment {
   ProfpipeColumns columns; /* the public view of the above */
 
   /* Of a frozen segment. */
-  guint32 n_slices[32];                /* by role */
-  guint32 *block_roles;                /* those among each PROFPIPE_ROLE_BLOCK rows */
+  guint32 n_slices[32]; /* by role */
+  guint32 *block_roles; /* those among each PROFPIPE_ROLE_BLOCK rows */
 
   guint32 *slice_offsets, *slice_rows; /* as in an index of all slices; made for a large one */
   guint32 n_ordered, n_ordered_tracks; /* the events and tracks that it had then */

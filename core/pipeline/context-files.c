@@ -72,7 +72,9 @@ profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, co
   g_autofree char *full = resolve (self, path);
   ProfpipeReporter *reporter = self->record->reporter;
   ProfpipeDemand demand = { TRUE, self->copiers != NULL, get_results (self) };
-  ProfpipeKeeping keeping = demand.keeps_text ? PROFPIPE_KEEP_TEXT : self->forgoes_flows ? PROFPIPE_KEEP_NO_FLOWS : PROFPIPE_KEEP_EVENTS;
+  ProfpipeKeeping keeping = demand.keeps_text     ? PROFPIPE_KEEP_TEXT
+                            : self->forgoes_flows ? PROFPIPE_KEEP_NO_FLOWS
+                                                  : PROFPIPE_KEEP_EVENTS;
 
   if (header != NULL)
     *header = NULL;
@@ -81,8 +83,7 @@ profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, co
 
   g_autoptr (GBytes) stored = profpipe_content_map_path (full, error);
   if (stored != NULL && profpipe_room_check (stored, &demand, reporter, error))
-    return profpipe_trace_load_stored (segment, full, stored, keeping, reporter, 0,
-                                       header, error);
+    return profpipe_trace_load_stored (segment, full, stored, keeping, reporter, 0, header, error);
   profpipe_prefix_path (error, full);
   return FALSE;
 }

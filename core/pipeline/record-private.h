@@ -14,8 +14,8 @@ typedef struct {
   guint first_step, last_step;        /* 0 for all */
   const char *step_marker;            /* interned, or NULL */
   struct _ProfpipeRecord *run_record; /* of the run as a whole; may be NULL */
-  const char *copiers; /* the interned names of the stages that write every event, or NULL */
-  double size_ratio;   /* the sum of theirs */
+  const char *copiers;    /* the interned names of the stages that write every event, or NULL */
+  double size_ratio;      /* the sum of theirs */
   gboolean forgoes_flows; /* the caller does, and so does every stage */
 } ProfpipeSetting;
 

@@ -501,7 +501,8 @@ PROFPIPE_API const char *profpipe_cursor_get_text (ProfpipeCursor *self, int col
  *
  * Returns: text that need not end with a NUL, and lasts until the cursor moves
  */
-PROFPIPE_API const char *profpipe_cursor_peek_text (ProfpipeCursor *self, int column, gsize *length);
+PROFPIPE_API const char *profpipe_cursor_peek_text (ProfpipeCursor *self, int column,
+                                                    gsize *length);
 
 /**
  * profpipe_cursor_get_integer:

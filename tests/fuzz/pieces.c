@@ -48,8 +48,8 @@ load (GBytes *stored, guint jobs, gsize piece_size)
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("trace");
   g_autofree char *header = NULL;
 
-  if (!profpipe_trace_load_stored (segment, "trace", stored, PROFPIPE_KEEP_EVENTS, reporter, piece_size, &header,
-                                   NULL))
+  if (!profpipe_trace_load_stored (segment, "trace", stored, PROFPIPE_KEEP_EVENTS, reporter,
+                                   piece_size, &header, NULL))
     return NULL;
   fuzz_assert_strict_json (header, strlen (header));
   for (guint32 row = 0; row < segment->n_events; row++)

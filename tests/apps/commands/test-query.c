@@ -104,7 +104,7 @@ test_unforeseen_arguments (void)
 }
 
 static void
-test_job (void)
+write_job (void)
 {
   for (int rank = 0; rank < 3; rank++)
     test_write (test_format ("job/%c.json", 'c' - rank),
@@ -113,6 +113,12 @@ test_job (void)
                                                     (int[]){ 1000, 2000 * (rank + 1), 0 }) +
                                  1),
                 -1);
+}
+
+static void
+test_job (void)
+{
+  write_job ();
   for (int round = 0; round < 2; round++) {
     const char *sql =
         "SELECT e.rank, e.name, sum(e.duration_ns) ns, count(*) n FROM events e JOIN tracks t ON "
@@ -143,6 +149,62 @@ test_job (void)
         json_object_get_int_member (json_array_get_object_element (findings, i), "recoverable_ns"));
   g_assert_cmpstr (test_profpipe ("query", "job", "SELECT id, recoverable_ns FROM findings").out,
                    ==, expected->str);
+}
+
+static void
+test_job_results (void)
+{
+  static const char *const statements[] = {
+    "SELECT e.rank, e.name, t.name, duration_ns FROM Events e JOIN tracks t ON t.id = track_id "
+    "ORDER BY 1, 2, 4",
+    "SELECT count(DISTINCT id) FROM events",
+    "SELECT rank, id, idle_ns FROM steps",
+    "SELECT position, id, recoverable_ns, title, evidence FROM findings",
+    "SELECT rank, count(*) FROM rank_findings GROUP BY 1",
+    "SELECT * FROM health ORDER BY rank, problem",
+  };
+
+  write_job ();
+  assert_status (test_profpipe ("job", "-o", "it's #1?", "--hooks", "+sqlite"), 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (statements); i++) {
+    TestResult result = test_profpipe ("query", "it's #1?", statements[i]);
+
+    assert_status (result, 0);
+    g_assert_cmpstr (result.out, ==, test_profpipe ("query", "job", statements[i]).out);
+  }
+  assert_status (test_profpipe ("query", "it's #1?", "DELETE FROM events"), 2);
+  assert_status (test_profpipe ("query", "it's #1?", "ATTACH 'made' AS other"), 2);
+
+  TestResult partial = commands_run_shell ("rm -r it*/b.json; $0 query it* 'SELECT 1'");
+  assert_status (partial, 1);
+  assert_contains (partial.err, "the results of b.json are missing");
+  assert_status (test_profpipe ("job", "-o", "plain"), 0);
+  assert_contains (test_profpipe ("query", "plain", "SELECT 1").err, "--hooks sqlite");
+}
+
+/* Flows are left out for hooks that need none, and must be there for those that number rows. */
+static void
+test_flows_of_gzip (void)
+{
+  g_autoptr (GString) trace = g_string_new ("[");
+
+  for (int i = 1; i <= 20000; i++)
+    g_string_append_printf (
+        trace,
+        "{'ph':'f','cat':'ac2g','name':'ac2g','id':%d,'pid':0,'tid':%d,'ts':%d},"
+        "{'ph':'X','cat':'kernel','name':'k%d','pid':0,'tid':%d,'ts':%d,'dur':%d,'args':{'"
+        "correlation':%d}},\n",
+        i, (i + 1) % 3, 10 * i, i % 5, i % 3, 10 * i, 1 + i % 7, i);
+  trace->str[trace->len - 2] = ']';
+  test_write ("trace.json", g_strdelimit (trace->str, "'", '"'), -1);
+  assert_status (commands_run_shell ("gzip trace.json && $0 trace.json.gz -o all && "
+                                     "$0 trace.json.gz -o few --hooks report,kernel-stats && "
+                                     "cmp all/kernel_stats.csv few/kernel_stats.csv"),
+                 0);
+  g_assert_cmpuint (test_count (test_read (test_path ("all"), "trace_view.json"), "\"ph\":\"f\""),
+                    ==, 20000);
+  g_assert_cmpstr (test_profpipe ("query", "trace.json.gz", "SELECT max(id) id FROM events").out,
+                   ==, "id\n40000\n");
 }
 
 static void
@@ -261,6 +323,8 @@ commands_add_query_tests (void)
   commands_add_test ("/query/damage", test_damage);
   commands_add_test ("/query/unforeseen-arguments", test_unforeseen_arguments);
   commands_add_test ("/query/job", test_job);
+  commands_add_test ("/query/job-results", test_job_results);
+  commands_add_test ("/query/flows-of-gzip", test_flows_of_gzip);
   commands_add_test ("/query/memory", test_memory);
   commands_add_test ("/query/endings", test_endings);
   commands_add_test ("/query/scratch", test_scratch);

@@ -135,7 +135,7 @@ test_shared_order (void)
   Driver drivers[] = { add_driver (segment, 0, NULL, 0), add_driver (segment, 1, NULL, 0) };
   guint32 rows[4000], n_rows = 0, roles = PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_OPERATOR);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
+  for (gsize i = 1; i < G_N_ELEMENTS (rows); i++) {
     ProfpipeRole role = g_test_rand_bit () ? PROFPIPE_ROLE_OPERATOR : PROFPIPE_ROLE_FRAME;
 
     rows[n_rows] = add_slice (segment, role, drivers[g_test_rand_bit ()].thread, "slice",
@@ -143,7 +143,16 @@ test_shared_order (void)
     n_rows += role == PROFPIPE_ROLE_OPERATOR;
   }
 
-  g_autoptr (ProfpipeIndex) sorted = profpipe_index_new_for_roles (segment, roles);
+  /* The order that an index of a growing segment leaves behind must not outlast a change. */
+  g_object_unref (profpipe_index_new_for_roles (segment, roles));
+  rows[n_rows++] = add_slice (segment, PROFPIPE_ROLE_OPERATOR, drivers[0].thread, "late", 7, 1);
+
+  g_autoptr (ProfpipeIndex) listed = profpipe_index_new (segment, rows, n_rows);
+  g_autoptr (ProfpipeIndex) grown = profpipe_index_new_for_roles (segment, roles);
+  assert_same_order (listed, grown, drivers[0].thread);
+  profpipe_segment_move_event (segment, rows[n_rows - 1], drivers[1].thread);
+
+  g_autoptr (ProfpipeIndex) sorted = profpipe_index_new (segment, rows, n_rows);
   profpipe_product_freeze (G_OBJECT (segment));
   g_autoptr (ProfpipeIndex) by_roles = profpipe_index_new_for_roles (segment, roles);
   g_autoptr (ProfpipeIndex) by_rows = profpipe_index_new (segment, rows, n_rows);

@@ -90,8 +90,9 @@ load_and_dump (const GString *packed, gsize piece_size, guint *n_digests)
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("test");
   g_autofree char *header = NULL;
 
-  g_assert_true (profpipe_trace_load_stored (segment, "sample", stored, g_test_rand_bit () ? PROFPIPE_KEEP_TEXT : PROFPIPE_KEEP_EVENTS,
-                                             listener->reporter, piece_size, &header, NULL));
+  g_assert_true (profpipe_trace_load_stored (
+      segment, "sample", stored, g_test_rand_bit () ? PROFPIPE_KEEP_TEXT : PROFPIPE_KEEP_EVENTS,
+      listener->reporter, piece_size, &header, NULL));
   GString *dump = g_string_new (header);
   for (guint32 row = 0; row < segment->n_events; row++) {
     dump_row (dump, segment, row);
@@ -130,6 +131,47 @@ test_any_windows (void)
   }
   g_assert_cmpuint (n_whole, ==, 0);
   g_assert_cmpuint (n_streamed, >, 60 * 150 / 3);
+}
+
+/* Returns the records of all but the flows, and counts those. */
+static char *
+dump_without_flows (const GString *packed, ProfpipeKeeping keeping, guint *n_flows)
+{
+  g_autoptr (Listener) listener = listener_new (2);
+  g_autoptr (GBytes) stored = g_bytes_new (packed->str, packed->len);
+  g_autoptr (ProfpipeSegment) segment = profpipe_segment_new ("test");
+  GString *dump = g_string_new (NULL);
+
+  g_assert_true (profpipe_trace_load_stored (segment, "sample", stored, keeping, listener->reporter,
+                                             300, NULL, NULL));
+  for (guint32 row = 0; row < segment->n_events; row++) {
+    gsize length = 0;
+    const char *record = profpipe_segment_get_record (segment, row, &length);
+
+    if (segment->kinds[row] == PROFPIPE_KIND_FLOW_START)
+      ++*n_flows;
+    else
+      g_string_append_printf (dump, "%u %" G_GINT64_FORMAT " %.*s\n", segment->tracks[row],
+                              segment->durations[row], (int) length, record);
+  }
+  return g_string_free (dump, FALSE);
+}
+
+static void
+test_without_flows (void)
+{
+  guint n_flows = 0, n_kept = 0;
+
+  for (guint i = 0; i < 20; i++) {
+    g_autoptr (GString) text = draw_trace (300);
+    g_autoptr (GString) packed = g_string_new (NULL);
+
+    append_gzip (packed, text->str, text->len);
+    g_autofree char *all = dump_without_flows (packed, PROFPIPE_KEEP_EVENTS, &n_flows);
+    g_autofree char *few = dump_without_flows (packed, PROFPIPE_KEEP_NO_FLOWS, &n_kept);
+    g_assert_cmpstr (few, ==, all);
+  }
+  g_assert_cmpuint (n_kept, <, n_flows * 3 / 4);
 }
 
 /* Few forms, whose digits change, and now and then a byte that makes a number another thing. */
@@ -227,6 +269,7 @@ void
 add_stream_tests (void)
 {
   g_test_add_func ("/stream/any-windows", test_any_windows);
+  g_test_add_func ("/stream/without-flows", test_without_flows);
   g_test_add_func ("/stream/repeats", test_repeats);
   g_test_add_func ("/stream/member-headers", test_member_headers);
   g_test_add_func ("/stream/room", test_room);

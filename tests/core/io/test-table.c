@@ -3,6 +3,19 @@
 #include "io/output-private.h"
 #include "reading.h"
 
+/* Both ways to a cell must agree. */
+static const char *
+read_cell (ProfpipeCursor *cursor, int column)
+{
+  gsize length = 0;
+  const char *start = profpipe_cursor_peek_text (cursor, column, &length);
+  g_autofree char *peeked = g_strndup (start, length);
+  const char *text = profpipe_cursor_get_text (cursor, column);
+
+  g_assert_cmpstr (peeked, ==, text);
+  return text;
+}
+
 static ProfpipeTable *
 load (Listener *listener, const char *text, const char *known_column)
 {
@@ -26,8 +39,7 @@ dump (ProfpipeTable *table)
 
   for (guint32 row = 0; profpipe_cursor_seek (cursor, row); row++)
     for (int column = 0; columns[column] != NULL; column++)
-      g_string_append_printf (text, "%c%s", column == 0 ? '/' : '|',
-                              profpipe_cursor_get_text (cursor, column));
+      g_string_append_printf (text, "%c%s", column == 0 ? '/' : '|', read_cell (cursor, column));
   return test_format ("%s", text->str);
 }
 
@@ -297,7 +309,7 @@ test_copying_equals_formatting (void)
     for (guint place = 0; place < G_N_ELEMENTS (columns); place++) {
       const char *cell = columns[place] < 0 ? "" : cells[columns[place]];
       g_autofree char *bare = g_regex_replace_literal (blanks, cell, -1, 0, "", 0, NULL);
-      g_assert_cmpstr (profpipe_cursor_get_text (cursor, columns[place]), ==, bare);
+      g_assert_cmpstr (read_cell (cursor, columns[place]), ==, bare);
       profpipe_append_csv_cell (g_string_append (expected, place > 0 ? "," : ""), cell, -1);
     }
     g_assert_cmpstr (copied->str, ==, expected->str);
@@ -357,8 +369,7 @@ test_long_file (void)
     g_assert_true (profpipe_cursor_get_integer (cursor, 2, &time));
     g_assert_cmpint (id, ==, 10 * (gint64) row);
     g_assert_cmpint (time, ==, G_GINT64_CONSTANT (17364088836881779) + row);
-    g_assert_cmpstr (profpipe_cursor_get_text (cursor, 1), ==,
-                     names[row % (row < n_rows - 9 ? 3 : 4)]);
+    g_assert_cmpstr (read_cell (cursor, 1), ==, names[row % (row < n_rows - 9 ? 3 : 4)]);
   }
 }
 

@@ -68,7 +68,8 @@ void append_text_argument (GString *out, const char *key, const char *text, gsiz
 void begin_operator_arguments (GString *out, gint64 sequence, guint64 forward_thread);
 
 /* Quickly gives an operator those arguments and no others. Returns FALSE if it cannot. */
-gboolean builder_set_plain_arguments (Builder *self, guint32 row, gint64 sequence, guint64 forward_thread);
+gboolean builder_set_plain_arguments (Builder *self, guint32 row, gint64 sequence,
+                                      guint64 forward_thread);
 
 /* The readers report what is damaged. The first fails if it lacks a step that was asked for. */
 gboolean read_mindspore_ranges (Builder *builder, ProfpipeInput *input, GError **error);

@@ -63,7 +63,9 @@ set_arguments (Reader *reader, const MindsporeRange *range, guint32 row)
   GString *out = reader->scratch;
   gsize length = 0;
 
-  if (extras == 0 && (layout->is_numbered || builder_set_plain_arguments (reader->builder, row, range->sequence, range->forward_thread)))
+  if (extras == 0 &&
+      (layout->is_numbered ||
+       builder_set_plain_arguments (reader->builder, row, range->sequence, range->forward_thread)))
     return;
   if (layout->is_numbered)
     g_string_truncate (out, 0);

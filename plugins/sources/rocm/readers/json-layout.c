@@ -47,7 +47,8 @@ find_place (const RocmJson *wanted, gsize n_wanted, const char *start, const cha
 }
 
 void
-rocm_json_layout_learn (RocmJsonLayout *self, RocmJson record, const RocmJson *wanted, gsize n_wanted)
+rocm_json_layout_learn (RocmJsonLayout *self, RocmJson record, const RocmJson *wanted,
+                        gsize n_wanted)
 {
   const char *from = record.data, *end = record.data + record.length;
   gsize n_pieces = 0, n_unplaced = 0;

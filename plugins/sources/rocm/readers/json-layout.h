@@ -12,7 +12,8 @@ void rocm_json_layout_free (RocmJsonLayout *self);
 
 /* Takes a checked record, which must outlive the layout, and the values in it that are wanted. If
  * one is neither absent nor a whole number, no record will fit. */
-void rocm_json_layout_learn (RocmJsonLayout *self, RocmJson record, const RocmJson *wanted, gsize n_wanted);
+void rocm_json_layout_learn (RocmJsonLayout *self, RocmJson record, const RocmJson *wanted,
+                             gsize n_wanted);
 
 /* If a checked record fits, sets a number for each wanted value, and -1 for those absent. */
 gboolean rocm_json_layout_read (const RocmJsonLayout *self, RocmJson record, gint64 *numbers);

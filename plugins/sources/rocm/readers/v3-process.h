@@ -13,7 +13,7 @@ typedef struct {
   GHashTable *operations;    /* names by kind and operation; the kind's own has operation -1 */
   GHashTable *marker_texts;  /* names by correlation id */
   GHashTable *counter_names; /* names by counter id */
-  RocmJsonLayout *layout;        /* of the last record that fitted none */
+  RocmJsonLayout *layout;    /* of the last record that fitted none */
   gsize n_nameless;          /* records whose name no table has */
 } RocmProcess;
 

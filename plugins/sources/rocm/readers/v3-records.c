@@ -181,8 +181,7 @@ read_memory (RocmProcess *process, RocmJson record, RocmSpan *span)
 
   memory.name = operation_of (process, members, &memory.kind);
   /* A release names agent 0, which is none. */
-  memory.agent =
-      members[AGENT] > 0 ? device_of (process, members[AGENT]) : -1;
+  memory.agent = members[AGENT] > 0 ? device_of (process, members[AGENT]) : -1;
   memory.bytes = members[ALLOCATION_SIZE];
   *span = memory.span;
   return rocm_recording_add_memory (process->recording, &memory);

@@ -81,7 +81,8 @@ put_size (RocmArguments *self, const char *key, const gint64 size[3])
 }
 
 void
-rocm_arguments_set_kernel (RocmArguments *self, ProfpipeSegment *segment, guint32 row, const RocmKernel *kernel)
+rocm_arguments_set_kernel (RocmArguments *self, ProfpipeSegment *segment, guint32 row,
+                           const RocmKernel *kernel)
 {
   const gint64 *grid = kernel->grid, *workgroup = kernel->workgroup;
   Shape shape = { { grid[0], grid[1], grid[2] },

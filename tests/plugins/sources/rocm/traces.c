@@ -188,6 +188,43 @@ test_v3_json (void)
       ==, expected);
 }
 
+/* Records mostly keep one layout, and now and then only seem to. */
+static void
+test_json_layouts (void)
+{
+  static const char *const forms[] = {
+    "{'start_timestamp':%d,'end_timestamp':%d,'dispatch_info':{'kernel_id':1,'agent_id':{'handle':"
+    "37946}}}",
+    "{'start_timestamp':%d,'x':'a: 5','end_timestamp': "
+    "%d,'dispatch_info':{'agent_id':37946,'kernel_id':1}}",
+    "{'start_timestamp':%d.0,'end_timestamp':'%d','dispatch_info':{'kernel_id':1,'agent_id':{'"
+    "handle':37946}}}",
+    "{'start_timestamp':%d,'end_timestamp':%d0e-1,'dispatch_info':{'kernel_id':1,'agent_id':{'"
+    "handle':37946}}}",
+    "{'start_timestamp':%d,'end_timestamq':1,'end_timestamp':%d,'dispatch_info':{'kernel_id':1,'"
+    "agent_id':37946}}",
+  };
+  g_autoptr (GString) records = g_string_new (NULL);
+  g_autoptr (GString) expected = g_string_new (NULL);
+  int form = 0;
+
+  for (int start = 1000000; start < 4000000; start += 10000) {
+    int length = g_test_rand_int_range (1, 1 << g_test_rand_int_range (1, 13));
+    g_auto (GStrv) pieces = g_strsplit (forms[form], "%d", -1);
+
+    g_string_append_printf (records, "%s%s%d%s%d%s", records->len > 0 ? "," : "", pieces[0], start,
+                            pieces[1], start + length, pieces[2]);
+    g_string_append_printf (expected, "compute f(a\\b) %d+%d @2\n", start, length);
+    if (g_test_rand_int_range (0, 3) == 0)
+      form = g_test_rand_int_range (0, G_N_ELEMENTS (forms));
+  }
+
+  const char *text = test_format ("{'rocprofiler-sdk-tool':[{" JSON_TABLES
+                                  ",'buffer_records':{'kernel_dispatch':[%s]}}]}",
+                                  records->str);
+  g_assert_cmpstr (rocm_events_of (stage_write_json ("a.json", text)), ==, expected->str);
+}
+
 static void
 test_cut_json (void)
 {
@@ -342,6 +379,7 @@ rocm_add_trace_tests (void)
   g_test_add_func ("/rocm/traces/bad-times", test_bad_times);
   g_test_add_func ("/rocm/traces/overlaps", test_overlaps);
   g_test_add_func ("/rocm/traces/v3-json", test_v3_json);
+  g_test_add_func ("/rocm/traces/json-layouts", test_json_layouts);
   g_test_add_func ("/rocm/traces/cut-json", test_cut_json);
   g_test_add_func ("/rocm/traces/text-ids", test_text_ids);
   g_test_add_func ("/rocm/traces/arguments", test_arguments);
