@@ -6,7 +6,7 @@
  * Events differ mostly in the numbers among their arguments. So an event's arguments are kept as a
  * pattern, in which those numbers are 0 and which thousands share, and the numbers' own text. That
  * answers any question for one argument. Whoever asks for a whole record gets it from a scratch
- * file, which is inflated at that moment unless it was written on the way. */
+ * file, which is inflated at that moment unless it was written on the way; but see replay.c. */
 
 #include "io/bytes-private.h"
 
@@ -25,7 +25,8 @@ typedef struct ProfpipePattern ProfpipePattern;
 
 typedef struct __attribute__ ((packed)) {
   const ProfpipePattern *pattern;
-  gsize offset;   /* of the record, in the inflated text */
+  guint64 offset : 63; /* of the record, in the inflated text */
+  guint64 is_paired : 1;
   char numbers[]; /* each with a comma after it */
 } ProfpipeDigest;
 
@@ -44,7 +45,10 @@ gpointer profpipe_digests_find_next_page (ProfpipeDigests *self);
 /* The records lie in the first `size` bytes of the text. `text`, which is taken, may be NULL. */
 void profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size);
 
-/* These are thread-safe. */
+#define PROFPIPE_DIGESTS_CHANGED "a gzipped trace was changed while it was being read"
+
+/* These are thread-safe. The first gives the gzip data, or NULL if its text was kept on the way. */
+GBytes *profpipe_digest_get_stored (const ProfpipeDigest *digest);
 const char *profpipe_digest_get_record (const ProfpipeDigest *digest);
 /* Room for the segment's own use, which all digests of one pattern share. It is zeros at first. */
 const char **profpipe_digest_obtain_notes (const ProfpipeDigest *digest, gsize n_notes);

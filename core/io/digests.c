@@ -33,6 +33,7 @@ struct _ProfpipeDigests {
   GBytes *stored;
   gsize size;
   GBytes *text;
+  gboolean was_kept;
   const char *data; /* of `text`; set once */
 };
 
@@ -134,6 +135,7 @@ void
 profpipe_digests_set_text (ProfpipeDigests *self, GBytes *text, gsize size)
 {
   self->text = text;
+  self->was_kept = text != NULL;
   self->size = size;
 }
 
@@ -149,8 +151,16 @@ inflate_text (ProfpipeDigests *self)
   if (self->text == NULL)
     profpipe_storage_give_up (error->message);
   if (g_bytes_get_size (self->text) < self->size)
-    g_error ("a gzipped trace was changed while it was being read");
+    g_error (PROFPIPE_DIGESTS_CHANGED);
   return g_bytes_get_data (self->text, NULL);
+}
+
+GBytes *
+profpipe_digest_get_stored (const ProfpipeDigest *digest)
+{
+  const ProfpipeDigests *self = digest->pattern->owner;
+
+  return self->was_kept ? NULL : self->stored;
 }
 
 const char *

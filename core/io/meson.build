@@ -20,6 +20,7 @@ core_sources += files(
   'number.c',
   'output.c',
   'relay.c',
+  'replay.c',
   'reporter.c',
   'room.c',
   'scratch-file.c',

@@ -4,6 +4,7 @@
 
 #include "io/digests-private.h"
 #include "io/json-private.h"
+#include "io/replay-private.h"
 
 #include <string.h>
 
@@ -66,6 +67,19 @@ get_data (const ProfpipeEventText *text)
                          : text->data;
 }
 
+static inline ProfpipeEventText
+load_to_read (ProfpipeSegment *self, guint32 row)
+{
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  const char *record = text.is_digest ? profpipe_replay_find_record (self, row, text) : NULL;
+
+  if (record != NULL) {
+    text.data = record;
+    text.is_digest = FALSE;
+  }
+  return text;
+}
+
 /* Returns the text from the start of the arguments to the end of whatever holds them. */
 static const char *
 find_arguments (const ProfpipeEventText *text, gsize *length)
@@ -82,7 +96,7 @@ profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *lengt
 {
   g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
 
-  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  ProfpipeEventText text = load_to_read (self, row);
   if (profpipe_text_is_form (text))
     text = profpipe_segment_spell_form (self, row);
 
@@ -217,9 +231,33 @@ profpipe_segment_get_record (ProfpipeSegment *self, guint32 row, gsize *length)
 {
   g_return_val_if_fail (self != NULL && row < self->n_events, NULL);
 
-  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  ProfpipeEventText text = load_to_read (self, row);
   *length = text.arguments != 0 ? text.length : 0;
   return text.arguments != 0 ? get_data (&text) : NULL;
+}
+
+gboolean
+profpipe_segment_has_record (ProfpipeSegment *self, guint32 row)
+{
+  g_return_val_if_fail (self != NULL && row < self->n_events, FALSE);
+
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  return text.arguments != 0 && text.data != NULL;
+}
+
+gboolean
+profpipe_segment_is_paired (ProfpipeSegment *self, guint32 row)
+{
+  if (!profpipe_segment_has_record (self, row))
+    return FALSE;
+
+  ProfpipeEventText text = profpipe_segment_load_text (self, row);
+  if (text.is_digest)
+    return ((const ProfpipeDigest *) text.data)->is_paired;
+
+  gsize length = 0;
+  const char *phase = profpipe_json_find (text.data, text.length, "ph", &length);
+  return length == 3 && phase[1] == 'B';
 }
 
 void

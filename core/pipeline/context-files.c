@@ -71,7 +71,7 @@ profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, co
 
   g_autofree char *full = resolve (self, path);
   ProfpipeReporter *reporter = self->record->reporter;
-  ProfpipeDemand demand = { TRUE, self->copiers != NULL, get_results (self) };
+  ProfpipeDemand demand = { TRUE, self->keeps_text, get_results (self) };
   ProfpipeKeeping keeping = demand.keeps_text     ? PROFPIPE_KEEP_TEXT
                             : self->forgoes_flows ? PROFPIPE_KEEP_NO_FLOWS
                                                   : PROFPIPE_KEEP_EVENTS;

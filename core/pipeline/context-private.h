@@ -11,7 +11,7 @@ struct _ProfpipeContext {
   guint first_step, last_step;
   const char *copiers; /* as in ProfpipeSetting */
   double size_ratio;
-  gboolean forgoes_flows;
+  gboolean keeps_text, forgoes_flows;
   const char *step_marker;
   ProfpipeDescription *description;
   gboolean is_hook; /* known once its stage is called */

@@ -53,6 +53,7 @@ profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
   self->step_marker = setting->step_marker;
   self->copiers = setting->copiers;
   self->size_ratio = setting->size_ratio;
+  self->keeps_text = setting->keeps_text;
   self->forgoes_flows = setting->forgoes_flows;
   g_set_object (&self->folder, setting->folder);
   g_set_object (&self->description, description);

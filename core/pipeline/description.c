@@ -10,7 +10,7 @@ struct _ProfpipeDescription {
 
   char *summary;
   double size_ratio;
-  gboolean forgoes_flows;
+  gboolean forgoes_text, forgoes_flows;
   GArray *lists[N_TRAITS]; /* of strings, ended by NULL */
 };
 
@@ -75,6 +75,20 @@ double
 profpipe_description_get_size_ratio (ProfpipeDescription *self)
 {
   return self->size_ratio;
+}
+
+void
+profpipe_description_forgo_text (ProfpipeDescription *self)
+{
+  g_return_if_fail (PROFPIPE_IS_DESCRIPTION (self));
+
+  self->forgoes_text = TRUE;
+}
+
+gboolean
+profpipe_description_wants_text (ProfpipeDescription *self)
+{
+  return self->size_ratio > 0 && !self->forgoes_text;
 }
 
 void

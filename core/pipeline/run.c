@@ -331,6 +331,7 @@ find_demands (ProfpipeSetting *setting, GPtrArray *plan)
     if (ratio > 0)
       g_string_append_printf (names, "%s%s", names->len > 0 ? " and " : "", node->entry->name);
     setting->size_ratio += ratio;
+    setting->keeps_text |= profpipe_description_wants_text (node->description);
     setting->forgoes_flows &= profpipe_description_forgoes_flows (node->description);
   }
   setting->copiers = names->len > 0 ? g_intern_string (names->str) : NULL;

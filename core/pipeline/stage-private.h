@@ -7,6 +7,7 @@
 
 ProfpipeDescription *profpipe_description_new (void);
 double profpipe_description_get_size_ratio (ProfpipeDescription *self);
+gboolean profpipe_description_wants_text (ProfpipeDescription *self);
 gboolean profpipe_description_forgoes_flows (ProfpipeDescription *self);
 gboolean profpipe_description_has (ProfpipeDescription *self, ProfpipeTrait trait,
                                    const char *name);

@@ -93,6 +93,15 @@ PROFPIPE_API const char *profpipe_description_get_summary (ProfpipeDescription *
 PROFPIPE_API void profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio);
 
 /**
+ * profpipe_description_forgo_text:
+ * @self: a description
+ *
+ * Says that a stage with a size ratio reads records only within
+ * [method@Profpipe.Output.write_events], so that no text has to be kept for it.
+ */
+PROFPIPE_API void profpipe_description_forgo_text (ProfpipeDescription *self);
+
+/**
  * profpipe_description_forgo_flows:
  * @self: a description
  *

@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 #include <profpipe/profpipe-version.h>
+#include <profpipe/profpipe-segment.h>
 
 G_BEGIN_DECLS
 
@@ -61,6 +62,18 @@ PROFPIPE_API void profpipe_output_print (ProfpipeOutput *self, const char *text)
  */
 PROFPIPE_API void profpipe_output_write_items (ProfpipeOutput *self, gsize n_items,
                                                ProfpipeFormatFunc format, gpointer user_data);
+
+/**
+ * profpipe_output_write_events: (skip)
+ * @self: an output
+ * @segment: a segment
+ * @format: formats some of its rows
+ * @user_data: passed to @format
+ *
+ * As [method@Profpipe.Output.write_items], for the rows of a segment. The records and arguments of
+ * those that @format is given need no scratch copy of a gzipped trace, and last until it returns.
+ */
+PROFPIPE_API void profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSegment *segment, ProfpipeFormatFunc format, gpointer user_data);
 
 /**
  * profpipe_output_get_temporary_path:

@@ -576,4 +576,26 @@ PROFPIPE_API const char *profpipe_segment_find_argument (ProfpipeSegment *self, 
 PROFPIPE_API const char *profpipe_segment_get_record (ProfpipeSegment *self, guint32 row,
                                                       gsize *length);
 
+/**
+ * profpipe_segment_has_record:
+ * @self: a segment
+ * @row: an event
+ *
+ * Tells whether an event was loaded from a trace, without reading its record.
+ *
+ * Returns: whether it was
+ */
+PROFPIPE_API gboolean profpipe_segment_has_record (ProfpipeSegment *self, guint32 row);
+
+/**
+ * profpipe_segment_is_paired:
+ * @self: a segment
+ * @row: an event
+ *
+ * Tells whether an event was loaded from a record of the phase `B`, whose end is another record.
+ *
+ * Returns: whether it was
+ */
+PROFPIPE_API gboolean profpipe_segment_is_paired (ProfpipeSegment *self, guint32 row);
+
 G_END_DECLS

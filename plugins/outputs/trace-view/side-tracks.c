@@ -9,12 +9,8 @@
 static gboolean
 can_move (ProfpipeEvent slice)
 {
-  gsize length = 0;
-  const char *record = profpipe_segment_get_record (slice.columns->segment, slice.row, &length);
-
-  if (profpipe_event_get_role (slice) == PROFPIPE_ROLE_DERIVED)
-    return FALSE;
-  return record == NULL || profpipe_json_find (record, length, "dur", &length) != NULL;
+  return profpipe_event_get_role (slice) != PROFPIPE_ROLE_DERIVED &&
+         !profpipe_segment_is_paired (slice.columns->segment, slice.row);
 }
 
 static void

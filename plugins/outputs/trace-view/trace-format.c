@@ -90,8 +90,7 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   for (guint32 track = 0; track < n_tracks; track++)
     prepare_track (self, track);
   for (guint32 row = 0; row < n_events; row++) {
-    gsize length = 0;
-    if (profpipe_segment_get_record (segment, row, &length) != NULL) {
+    if (profpipe_segment_has_record (segment, row)) {
       self->has_records = TRUE;
       continue;
     }
@@ -201,8 +200,6 @@ trace_format_append_metadata (const TraceFormat *self, GString *out)
 static inline gboolean
 is_visible (const TraceFormat *self, guint32 row)
 {
-  gsize length = 0;
-
   if (self->hidden[self->columns->tracks[row]])
     return FALSE;
   if (self->columns->kinds[row] <= PROFPIPE_KIND_COUNTER)
@@ -211,7 +208,16 @@ is_visible (const TraceFormat *self, guint32 row)
       g_str_equal (profpipe_segment_get_string (self->segment, self->columns->categories[row]),
                    self->hidden_flows))
     return FALSE;
-  return profpipe_segment_get_record (self->segment, row, &length) != NULL;
+  return profpipe_segment_has_record (self->segment, row);
+}
+
+guint32
+trace_format_find_first (const TraceFormat *self)
+{
+  for (guint32 row = 0, end = profpipe_segment_get_n_events (self->segment); row < end; row++)
+    if (is_visible (self, row))
+      return row;
+  return PROFPIPE_NONE;
 }
 
 static inline char *

@@ -16,3 +16,6 @@ void trace_format_append_event (const TraceFormat *self, GString *out, guint32 r
 /* `head` is the event's text up to and including the key of its id. */
 void trace_format_append_flow_end (const TraceFormat *self, GString *out, const GString *head,
                                    gint64 id, guint32 row);
+
+/* The first row for which trace_format_append_event() appends anything, or PROFPIPE_NONE. */
+guint32 trace_format_find_first (const TraceFormat *self);

@@ -22,6 +22,7 @@ struct _Writer {
 
   AppendFunc append;
   gsize first_item;
+  gsize bare_row; /* whose event is the file's first, and loses its comma; or PROFPIPE_NONE */
   const TraceFormat *from, *to;
   ProfpipeLinks *links;
   GString *start_head, *end_head;
@@ -96,6 +97,27 @@ write_part (Writer *writer, AppendFunc append, gsize n_items)
   profpipe_output_write_items (writer->output, n_items - writer->first_item, format_items, writer);
 }
 
+static void
+format_events (GString *out, gsize first, gsize end, gpointer data)
+{
+  const Writer *writer = data;
+  gsize offset = out->len;
+
+  format_items (out, first, end, data);
+  if (writer->bare_row >= first && writer->bare_row < end)
+    g_string_erase (out, (gssize) offset, 1);
+}
+
+static void
+write_events (Writer *writer, ProfpipeSegment *segment)
+{
+  writer->append = append_event;
+  writer->first_item = 0;
+  writer->bare_row = writer->has_events ? PROFPIPE_NONE : trace_format_find_first (writer->from);
+  writer->has_events |= writer->bare_row != PROFPIPE_NONE;
+  profpipe_output_write_events (writer->output, segment, format_events, writer);
+}
+
 static GString *
 make_flow_head (const char *phase, const char *name, const char *category)
 {
@@ -153,7 +175,7 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
     g_hash_table_insert (formats, segments->pdata[i], format);
     writer.from = format;
     write_part (&writer, append_metadata, 1);
-    write_part (&writer, append_event, profpipe_segment_get_n_events (segments->pdata[i]));
+    write_events (&writer, segments->pdata[i]);
     profpipe_context_set_progress (context, (i + 1.0) / (segments->len + 1));
   }
   for (guint i = 0; i < links->len; i++)
@@ -168,6 +190,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
   profpipe_description_set_summary (description,
                                     "Writes the merged timeline in the Chrome trace format");
   profpipe_description_set_size_ratio (description, 0.9);
+  profpipe_description_forgo_text (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((TraceView *) hook)->file);
   profpipe_description_add (description, PROFPIPE_TRAIT_GROUP, "standard");

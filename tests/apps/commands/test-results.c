@@ -217,7 +217,7 @@ test_query (void)
 
   write_job (2);
   shell ("\"$0\" job -o ranks");
-  assert_contains (test_profpipe ("query", "ranks", "SELECT 1").err, "query the job itself");
+  assert_contains (test_profpipe ("query", "ranks", "SELECT 1").err, "--hooks sqlite");
 }
 #endif
 
