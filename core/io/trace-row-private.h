@@ -66,7 +66,8 @@ append_row (ProfpipePiece *piece)
 PROFPIPE_INLINE char *
 begin_digest (ProfpipePiece *piece, ProfpipePieceRow *row)
 {
-  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin), .is_paired = row->phase == 'B' };
+  ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin),
+                            .is_paired = row->phase == 'B' };
   char *to = profpipe_reserve (piece->digested, sizeof digest + row->length + PROFPIPE_BLOCK);
 
   row->digest = (guint32) piece->digested->len;

@@ -16,7 +16,7 @@ typedef struct {
   struct _ProfpipeRecord *run_record; /* of the run as a whole; may be NULL */
   const char *copiers;    /* the interned names of the stages that write every event, or NULL */
   double size_ratio;      /* the sum of theirs */
-  gboolean keeps_text; /* of a gzipped trace, for one of them */
+  gboolean keeps_text;    /* of a gzipped trace, for one of them */
   gboolean forgoes_flows; /* the caller does, and so does every stage */
 } ProfpipeSetting;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gio/gio.h>
-#include <profpipe/profpipe-version.h>
 #include <profpipe/profpipe-segment.h>
+#include <profpipe/profpipe-version.h>
 
 G_BEGIN_DECLS
 
@@ -73,7 +73,8 @@ PROFPIPE_API void profpipe_output_write_items (ProfpipeOutput *self, gsize n_ite
  * As [method@Profpipe.Output.write_items], for the rows of a segment. The records and arguments of
  * those that @format is given need no scratch copy of a gzipped trace, and last until it returns.
  */
-PROFPIPE_API void profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSegment *segment, ProfpipeFormatFunc format, gpointer user_data);
+PROFPIPE_API void profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSegment *segment,
+                                                ProfpipeFormatFunc format, gpointer user_data);
 
 /**
  * profpipe_output_get_temporary_path:

@@ -29,6 +29,11 @@ def processor_time(command: Command) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def wall_and_user_time(command: Command) -> tuple[float, float]:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return wall_time(command), resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before.ru_utime
+
+
 def session_memory(session: int) -> int:
     total = 0
     for pid in filter(str.isdigit, os.listdir("/proc")):

@@ -26,7 +26,7 @@ void report_page_append_text (GString *out, const char *text, gsize most_bytes);
  * Returns whether all lists are whole. */
 gboolean report_page_append_node (GString *out, JsonNode *node, gint64 origin, gsize most_bytes);
 
-/* Makes the page. `names` are scripts and style sheets in a folder of `resource`, and end with
+/* Writes the page. `names` are scripts and style sheets in a folder of `resource`, and end with
  * NULL. */
 void report_page_write (ProfpipeOutput *output, const char *title, const char *data,
                         GResource *resource, const char *folder, const char *const *names);

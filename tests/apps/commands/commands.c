@@ -51,6 +51,7 @@ main (int argc, char **argv)
   commands_add_cache_tests ();
   commands_add_diff_tests ();
   commands_add_query_tests ();
+  commands_add_gzip_tests ();
   commands_add_result_tests ();
   commands_add_stored_tests ();
   return g_test_run ();

@@ -18,5 +18,6 @@ void commands_add_archive_tests (void);
 void commands_add_cache_tests (void);
 void commands_add_diff_tests (void);
 void commands_add_query_tests (void);
+void commands_add_gzip_tests (void);
 void commands_add_result_tests (void);
 void commands_add_stored_tests (void);

@@ -5,6 +5,7 @@ test_specs += {
       'test-archives.c',
       'test-cache.c',
       'test-diff.c',
+      'test-gzip.c',
       'test-query.c',
       'test-results.c',
       'test-stored.c',

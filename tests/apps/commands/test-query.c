@@ -182,31 +182,6 @@ test_job_results (void)
   assert_contains (test_profpipe ("query", "plain", "SELECT 1").err, "--hooks sqlite");
 }
 
-/* Flows are left out for hooks that need none, and must be there for those that number rows. */
-static void
-test_flows_of_gzip (void)
-{
-  g_autoptr (GString) trace = g_string_new ("[");
-
-  for (int i = 1; i <= 20000; i++)
-    g_string_append_printf (
-        trace,
-        "{'ph':'f','cat':'ac2g','name':'ac2g','id':%d,'pid':0,'tid':%d,'ts':%d},"
-        "{'ph':'X','cat':'kernel','name':'k%d','pid':0,'tid':%d,'ts':%d,'dur':%d,'args':{'"
-        "correlation':%d}},\n",
-        i, (i + 1) % 3, 10 * i, i % 5, i % 3, 10 * i, 1 + i % 7, i);
-  trace->str[trace->len - 2] = ']';
-  test_write ("trace.json", g_strdelimit (trace->str, "'", '"'), -1);
-  assert_status (commands_run_shell ("gzip trace.json && $0 trace.json.gz -o all && "
-                                     "$0 trace.json.gz -o few --hooks report,kernel-stats && "
-                                     "cmp all/kernel_stats.csv few/kernel_stats.csv"),
-                 0);
-  g_assert_cmpuint (test_count (test_read (test_path ("all"), "trace_view.json"), "\"ph\":\"f\""),
-                    ==, 20000);
-  g_assert_cmpstr (test_profpipe ("query", "trace.json.gz", "SELECT max(id) id FROM events").out,
-                   ==, "id\n40000\n");
-}
-
 static void
 test_memory (void)
 {
@@ -324,7 +299,6 @@ commands_add_query_tests (void)
   commands_add_test ("/query/unforeseen-arguments", test_unforeseen_arguments);
   commands_add_test ("/query/job", test_job);
   commands_add_test ("/query/job-results", test_job_results);
-  commands_add_test ("/query/flows-of-gzip", test_flows_of_gzip);
   commands_add_test ("/query/memory", test_memory);
   commands_add_test ("/query/endings", test_endings);
   commands_add_test ("/query/scratch", test_scratch);

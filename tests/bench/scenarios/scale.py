@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import BENCHMARK_CAPTURE, MB, TOOLS, Bench, Case, print_row
-from measure import Command, io_floor, peak_memory, total_size, wall_time
+from measure import Command, io_floor, peak_memory, total_size, wall_and_user_time, wall_time
 from scenarios import kineto
 
 MIB = 2**20 / MB
@@ -122,29 +122,39 @@ def run_stages(bench: Bench) -> None:
 
 
 def compare_sizes(bench: Bench, captures: list[Path], factor: int, case: Case) -> None:
-    """The second capture is `factor` times as large as the first."""
+    """The second capture is `factor` times as large as the first.
+
+    A small run's files stay in the page cache, while a large one waits for the disk. So wall time may grow as much as
+    the I/O floor does, and user time shows whether the program's own work is linear.
+    """
     memory, written = [], []
     for capture in captures:
         memory.append(peak_memory(bench.command(capture, case)))
         written.append(total_size(bench.scratch / "output"))
 
     times: list[list[float]] = [[] for _ in captures]
+    user_times: list[list[float]] = [[] for _ in captures]
     floors: list[list[float]] = [[] for _ in captures]
     for _ in range(bench.rounds):
         for index, capture in enumerate(captures):
-            times[index].append(wall_time(bench.command(capture, case)))
+            wall, user = wall_and_user_time(bench.command(capture, case))
+            times[index].append(wall)
+            user_times[index].append(user)
             bench.fresh_output()
             floors[index].append(io_floor(capture, written[index], bench.scratch))
 
     print()
-    print_row(case.name, "time", "ratio", "memory", "written", "I/O floor", "ratio")
+    print_row(case.name, "time", "ratio", "user time", "ratio", "memory", "written", "I/O floor", "ratio")
     for index, capture in enumerate(captures):
         print_row(f"{total_size(capture) / MB:.0f} MB", f"{median(times[index]):.2f} s",
-                  f"{median(times[index]) / median(times[0]):.1f}", f"{memory[index] / MB:.0f} MB",
+                  f"{median(times[index]) / median(times[0]):.1f}", f"{median(user_times[index]):.2f} s",
+                  f"{median(user_times[index]) / median(user_times[0]):.1f}", f"{memory[index] / MB:.0f} MB",
                   f"{written[index] / MB:.0f} MB", f"{median(floors[index]):.2f} s",
                   f"{median(floors[index]) / median(floors[0]):.1f}")
     target = f"{captures[1].name}, {case.name}"
-    bench.expect(median(times[1]) <= MOST_GROWTH * factor * median(times[0]), f"{target}: time")
+    most = max(MOST_GROWTH * factor, median(floors[1]) / median(floors[0]))
+    bench.expect(median(times[1]) <= most * median(times[0]), f"{target}: time")
+    bench.expect(median(user_times[1]) <= MOST_GROWTH * factor * median(user_times[0]), f"{target}: user time")
     bench.expect(case.memory_mb is None or max(memory) / MB <= case.memory_mb, f"{target}: memory")
 
 
