@@ -137,7 +137,7 @@ split_up_to (ProfpipeCursor *self, guint n_wanted)
       (guint) profpipe_cells_scan (self->own_cells + self->n_split, n_wanted - self->n_split,
                                    self->unsplit, end, self->source->separator, self->row.quotes);
 
-  const ProfpipeCell *last = &self->cells[self->n_split - 1];
+  const ProfpipeCell *last = &self->own_cells[self->n_split - 1];
   self->unsplit = last->data + last->length < end ? last->data + last->length + 1 : NULL;
 }
 

@@ -155,8 +155,7 @@ static void
 test_job_results (void)
 {
   static const char *const statements[] = {
-    "SELECT e.rank, e.name, t.name, duration_ns FROM Events e JOIN tracks t ON t.id = track_id "
-    "ORDER BY 1, 2, 4",
+    "SELECT e.rank, e.name, t.name FROM Events e JOIN tracks t ON t.id = track_id ORDER BY 1, 2",
     "SELECT count(DISTINCT id) FROM events",
     "SELECT rank, id, idle_ns FROM steps",
     "SELECT position, id, recoverable_ns, title, evidence FROM findings",

@@ -49,9 +49,14 @@ test_no_unpacked_copy (void)
   g_assert_cmpint (inputs_device_figure (test_path ("out"), "compute_ns"), ==,
                    (gint64) N_KERNELS * 3000);
 
-  TestResult result = inputs_shell ("ulimit -f 2500; \"$0\" trace.json.gz -o out");
+  TestResult result = inputs_shell ("ulimit -f 2500; \"$0\" trace.json.gz -o out --hooks perfetto");
   assert_status (result, 1);
   assert_contains (result.err, "trace.json.gz: cannot write its unpacked copy");
+
+  /* Only the timeline's own file is too large. */
+  result = inputs_shell ("ulimit -f 2500; \"$0\" trace.json.gz -o out");
+  assert_status (result, 1);
+  assert_contains (result.err, "trace_view.json: cannot write");
 }
 
 static void
