@@ -196,20 +196,9 @@ open_empty (const char *name, sqlite3 **connection)
   return status == SQLITE_OK ? sqlite3_exec (*connection, settings, NULL, NULL, NULL) : status;
 }
 
-static int
-note_table (void *tables, int action, const char *first, const char *second, const char *database,
-            const char *trigger)
-{
-  if (action == SQLITE_READ)
-    g_hash_table_add (tables, g_ascii_strdown (first, -1));
-  return authorise (NULL, action, first, second, database, trigger);
-}
-
-/* The statement is prepared once to learn what it reads, and again when that is there. */
 static gboolean
 query_job (CliSource *source, const char *cluster, const char *sql, GError **error)
 {
-  g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (sqlite3) connection = NULL;
   g_autoptr (sqlite3_stmt) statement = NULL;
 
@@ -217,15 +206,7 @@ query_job (CliSource *source, const char *cluster, const char *sql, GError **err
     return fail_to_read (connection, source->name, error);
 
   g_autoptr (CliQueryJob) job = cli_query_job_new (connection, source, cluster, error);
-  if (job == NULL)
-    return FALSE;
-  restrain (connection);
-  sqlite3_set_authorizer (connection, note_table, wanted);
-  if (!prepare (connection, source->name, sql, &statement, error))
-    return FALSE;
-  g_clear_pointer (&statement, sqlite3_finalize);
-  sqlite3_set_authorizer (connection, NULL, NULL);
-  if (!cli_query_job_fill (job, wanted, error))
+  if (job == NULL || !cli_query_job_fill (job, sql, error))
     return FALSE;
   restrain (connection);
   return prepare (connection, source->name, sql, &statement, error) &&

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Joins the profpipe.db of each rank in a job's results into one temporary database. Only the
- * tables that a statement reads get their rows. */
+ * tables that a statement names get their rows. */
 #include "job-folders.h"
 #include "members.h"
 #include "query.h"
@@ -101,7 +101,7 @@ add_columns (CliQueryJob *self, const Rank *rank, const char *table)
   for (guint i = 0; i < lacking->len; i += 2) {
     const char *column = lacking->pdata[i], *type = lacking->pdata[i + 1];
 
-    if (*type == '\0' || type[strspn (type, G_CSET_A_2_Z)] != '\0')
+    if (type[strspn (type, G_CSET_A_2_Z)] != '\0')
       type = "";
     if (i == 0 && known->len == 0)
       RUN (self, rank->path, "CREATE TABLE main.\"%w\" (\"%w\" %s%s)", name, column, type,
@@ -271,8 +271,19 @@ count_ids (CliQueryJob *self, const Rank *rank, const char *table)
   return count->len > 0 ? CLAMP (g_ascii_strtoll (count->pdata[0], NULL, 10), 0, G_MAXUINT32) : 0;
 }
 
+/* SQLite's authoriser would miss a table that is only joined with USING. A quote in a name can be
+ * spelt in several ways. */
+static gboolean
+may_read (const char *sql, const char *table)
+{
+  g_autofree char *text = g_ascii_strdown (sql, -1);
+  g_autofree char *name = g_ascii_strdown (table, -1);
+
+  return strstr (text, name) != NULL || strpbrk (name, "\"'`") != NULL;
+}
+
 gboolean
-cli_query_job_fill (CliQueryJob *self, GHashTable *wanted, GError **error)
+cli_query_job_fill (CliQueryJob *self, const char *sql, GError **error)
 {
   Bases bases = { 0 };
 
@@ -282,12 +293,9 @@ cli_query_job_fill (CliQueryJob *self, GHashTable *wanted, GError **error)
     attach (self, rank);
 
     g_autoptr (GPtrArray) tables = list_tables (self, rank);
-    for (guint j = 0; j < tables->len; j++) {
-      g_autofree char *name = g_ascii_strdown (name_in_job (tables->pdata[j]), -1);
-
-      if (g_hash_table_contains (wanted, name))
+    for (guint j = 0; j < tables->len; j++)
+      if (may_read (sql, name_in_job (tables->pdata[j])))
         copy_rows (self, rank, &bases, tables->pdata[j]);
-    }
     bases.events += count_ids (self, rank, "events");
     bases.tracks += count_ids (self, rank, "tracks");
     RUN (self, rank->path, "DETACH part");

@@ -25,8 +25,8 @@ typedef struct CliQueryJob CliQueryJob;
 CliQueryJob *cli_query_job_new (struct sqlite3 *connection, CliSource *source, const char *cluster,
                                 GError **error);
 
-/* Adds the ranks' rows to the tables whose names, in lower case, are `wanted`. */
-gboolean cli_query_job_fill (CliQueryJob *self, GHashTable *wanted, GError **error);
+/* Adds the ranks' rows to the tables that a statement may read. */
+gboolean cli_query_job_fill (CliQueryJob *self, const char *sql, GError **error);
 void cli_query_job_free (CliQueryJob *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliQueryJob, cli_query_job_free)
 

@@ -157,6 +157,7 @@ test_job_results (void)
   static const char *const statements[] = {
     "SELECT e.rank, e.name, t.name FROM Events e JOIN tracks t ON t.id = track_id ORDER BY 1, 2",
     "SELECT count(DISTINCT id) FROM events",
+    "SELECT count(*) FROM events JOIN steps USING (rank)",
     "SELECT rank, id, idle_ns FROM steps",
     "SELECT position, id, recoverable_ns, title, evidence FROM findings",
     "SELECT rank, count(*) FROM rank_findings GROUP BY 1",
