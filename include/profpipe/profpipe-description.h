@@ -88,7 +88,7 @@ PROFPIPE_API const char *profpipe_description_get_summary (ProfpipeDescription *
  *
  * Says that the stage writes out every event with its arguments. A run then refuses a trace for
  * whose results the disk has no room, and keeps the text of a gzipped one as it inflates it, which
- * spares a second pass.
+ * spares a second pass; but see [method@Profpipe.Description.forgo_text].
  */
 PROFPIPE_API void profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio);
 

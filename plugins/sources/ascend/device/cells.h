@@ -8,7 +8,7 @@
 void ascend_append_thousandths (GString *out, double value);
 
 /* What a cell of ascend_put_figures() can take, with its comma. */
-#define ASCEND_MOST_FIGURE_LENGTH 33
+#define ASCEND_MOST_FIGURE_LENGTH (2 + PROFPIPE_NUMBER_ROOM)
 
 /* Writes a comma and such a number for each figure, or `N/A` for one that is not finite. Those that
  * `is_count` marks need no places. Returns the end. */
