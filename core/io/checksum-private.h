@@ -7,7 +7,7 @@
  * sum does not depend on how the bytes are split among calls. Begin with `{ 0 }`. */
 typedef struct {
   guint64 lanes[8];
-  guint64 rest[8]; /* the bytes after the last whole block */
+  guint64 rest[16]; /* the bytes after the last whole block */
   guint64 size;
 } ProfpipeChecksum;
 

@@ -2,33 +2,40 @@
 #include "io/checksum-private.h"
 
 #include <fcntl.h>
+#include <profpipe/profpipe.h>
 #include <string.h>
 #include <unistd.h>
 
 #define BLOCK_SIZE sizeof (((ProfpipeChecksum *) NULL)->rest)
-#define N_LANES (BLOCK_SIZE / sizeof (guint64))
+#define PAIR_SIZE (2 * sizeof (guint64))
+#define N_LANES (BLOCK_SIZE / PAIR_SIZE)
 #define READ_SIZE ((gsize) 256 * 1024)
 
-/* Each step can be undone, so a change within one word always changes the sum. */
+/* Each step can be undone, so a change within one word always changes the sum. Multiplying is what
+ * takes the time, so two words share it. */
 static inline guint64
-mix (guint64 state, guint64 word)
+mix (guint64 state, guint64 first, guint64 second)
 {
-  state = (state ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  state = (state ^ first) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) + second;
   return state << 29 | state >> 35;
+}
+
+static inline guint64
+mix_pair (guint64 state, const char *pair)
+{
+  return mix (state, profpipe_read_le (pair, 8), profpipe_read_le (pair + 8, 8));
 }
 
 static void
 add_blocks (ProfpipeChecksum *self, const char *data, gsize count)
 {
-  guint64 lanes[N_LANES], word;
+  guint64 lanes[N_LANES];
 
   memcpy (lanes, self->lanes, sizeof lanes);
   for (; count > 0; count--, data += BLOCK_SIZE) {
 #pragma GCC unroll 8
-    for (gsize i = 0; i < N_LANES; i++) {
-      memcpy (&word, data + i * sizeof word, sizeof word);
-      lanes[i] = mix (lanes[i], GUINT64_FROM_LE (word));
-    }
+    for (gsize i = 0; i < N_LANES; i++)
+      lanes[i] = mix_pair (lanes[i], data + i * PAIR_SIZE);
   }
   memcpy (self->lanes, lanes, sizeof lanes);
 }
@@ -56,7 +63,7 @@ profpipe_checksum_dup_text (const ProfpipeChecksum *self)
   guint64 sum = self->size;
 
   for (gsize i = 0; i < N_LANES; i++)
-    sum = mix (mix (sum, self->lanes[i]), GUINT64_FROM_LE (self->rest[i]));
+    sum = mix_pair (mix (sum, self->lanes[i], 0), (const char *) self->rest + i * PAIR_SIZE);
   return g_strdup_printf ("%016" G_GINT64_MODIFIER "x", sum);
 }
 

@@ -35,4 +35,5 @@ core_sources += files(
   'trace-store.c',
   'trace-stream.c',
   'trace.c',
+  'write-behind.c',
 )

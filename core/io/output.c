@@ -7,10 +7,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "io/checksum-private.h"
+#include "io/relay-private.h"
+#include "io/write-behind-private.h"
 
 enum {
   /* Writes begin and end at multiples of this, which the page cache takes in larger pieces. */
@@ -21,6 +24,11 @@ enum {
   BATCH_ITEMS = 1024,
   /* Writing is serial, so more threads would only hold more batches in memory. */
   MOST_THREADS = 8,
+  /* With a batch in reserve, the thread that writes need not wait for another to wake. */
+  BATCHES_PER_THREAD = 2,
+  /* A smaller result stays in the page cache, for the viewer that opens it next. */
+  LARGE_FILE = 512 << 20,
+  LEAST_SAMPLE = 16 << 20,
   FILE_MODE = 0640,
 };
 
@@ -39,6 +47,8 @@ struct _ProfpipeOutput {
   gboolean is_shared; /* its path is known, so it may be written past the checksum */
   gboolean reserves;
   guint64 reserved; /* the end of the blocks that were taken ahead */
+  gboolean stays_in_memory;
+  ProfpipeWriteBehind *behind; /* of a large file that is written as items */
 
   GMutex naming;
   char *temporary;  /* NULL while the file has no name at all */
@@ -53,6 +63,7 @@ profpipe_output_finalize (GObject *object)
   ProfpipeOutput *self = PROFPIPE_OUTPUT (object);
 
   profpipe_output_discard (self);
+  g_clear_pointer (&self->behind, profpipe_write_behind_end);
   if (self->fd >= 0)
     close (self->fd);
   g_free (self->folder);
@@ -168,28 +179,28 @@ reserve_blocks (ProfpipeOutput *self, gsize size)
       fallocate (self->fd, FALLOC_FL_KEEP_SIZE, (off_t) self->size, (off_t) (size + ahead)) == 0;
 }
 
+/* Writes what the buffer holds, and `data` after it. */
 static void
 write_through (ProfpipeOutput *self, const char *data, gsize size)
 {
-  reserve_blocks (self, size);
-  while (size > 0 && g_atomic_int_get (&self->failure) == 0) {
-    gssize written = write (self->fd, data, size);
+  struct iovec parts[] = { { self->buffer->str, self->buffer->len }, { (char *) data, size } };
 
-    if (written > 0) {
-      profpipe_checksum_add (&self->checksum, data, written);
-      data += written;
-      size -= written;
-      self->size += written;
-    } else if (written == 0 || errno != EINTR) {
+  reserve_blocks (self, self->buffer->len + size);
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    profpipe_checksum_add (&self->checksum, parts[i].iov_base, parts[i].iov_len);
+  while (parts[0].iov_len + parts[1].iov_len > 0 && g_atomic_int_get (&self->failure) == 0) {
+    gssize written = writev (self->fd, parts, G_N_ELEMENTS (parts));
+
+    if (written == 0 || (written < 0 && errno != EINTR))
       fail (self, written == 0 ? ENOSPC : errno);
+    for (struct iovec *part = parts; written > 0; part++) {
+      gsize done = MIN ((gsize) written, part->iov_len);
+
+      *part = (struct iovec){ (char *) part->iov_base + done, part->iov_len - done };
+      written -= (gssize) done;
+      self->size += done;
     }
   }
-}
-
-static void
-flush (ProfpipeOutput *self)
-{
-  write_through (self, self->buffer->str, self->buffer->len);
   g_string_truncate (self->buffer, 0);
 }
 
@@ -204,11 +215,8 @@ profpipe_output_write (ProfpipeOutput *self, const char *data, gsize size)
     return;
   }
 
-  gsize head = (BUFFER_SIZE - self->buffer->len) % BUFFER_SIZE;
-  gsize tail = (size - head) % BUFFER_SIZE;
-  g_string_append_len (self->buffer, data, (gssize) head);
-  flush (self);
-  write_through (self, data + head, size - head - tail);
+  gsize tail = (self->buffer->len + size) % BUFFER_SIZE;
+  write_through (self, data, size - tail);
   g_string_append_len (self->buffer, data + size - tail, (gssize) tail);
 }
 
@@ -225,86 +233,89 @@ typedef struct {
   gsize n_items;
   ProfpipeFormatFunc format;
   gpointer user_data;
-
-  GMutex lock;
-  GCond turned;
-  gsize claimed; /* items that some thread has taken */
-  gsize written;
+  guint64 earlier_size; /* of the file */
+  gsize n_slots;
+  GString *texts[MOST_THREADS * BATCHES_PER_THREAD];
 } Batches;
 
 static gboolean
-claim_batch (Batches *batches, gsize *first, gsize *end)
+take_batch (gpointer data, gsize number)
 {
+  const Batches *batches = data;
   ProfpipeOutput *self = batches->output;
 
   if (profpipe_reporter_is_cancelled (self->reporter, NULL))
     fail (self, ECANCELED);
-  if (g_atomic_int_get (&self->failure) != 0)
-    return FALSE;
-
-  g_mutex_lock (&batches->lock);
-  *first = batches->claimed;
-  *end = batches->claimed += MIN (BATCH_ITEMS, batches->n_items - *first);
-  g_mutex_unlock (&batches->lock);
-  return *first < *end;
+  return g_atomic_int_get (&self->failure) == 0 && number * BATCH_ITEMS < batches->n_items;
 }
 
-static gpointer
-write_batches (gpointer data)
+static void
+format_batch (gpointer data, gsize number)
 {
   Batches *batches = data;
-  g_autoptr (GString) text = g_string_new (NULL);
-  gsize first, end;
+  GString **text = &batches->texts[number % batches->n_slots];
 
-  while (claim_batch (batches, &first, &end)) {
-    g_string_truncate (text, 0);
-    batches->format (text, first, end, batches->user_data);
+  *text = *text != NULL ? g_string_truncate (*text, 0) : g_string_new (NULL);
+  batches->format (*text, number * BATCH_ITEMS, MIN ((number + 1) * BATCH_ITEMS, batches->n_items),
+                   batches->user_data);
+}
 
-    g_mutex_lock (&batches->lock);
-    while (batches->written != first)
-      g_cond_wait (&batches->turned, &batches->lock);
-    g_mutex_unlock (&batches->lock);
+/* The first items tell little of the rest. */
+static gboolean
+will_be_large (const Batches *batches, gsize n_written)
+{
+  guint64 grown = batches->output->size - batches->earlier_size;
+  double rest =
+      grown < LEAST_SAMPLE ? 0 : (double) grown / (double) n_written * (double) batches->n_items;
 
-    profpipe_output_write (batches->output, text->str, text->len);
-    if (end < batches->n_items)
-      profpipe_reporter_set_written (batches->output->reporter,
-                                     (double) end / (double) batches->n_items,
-                                     batches->output->size);
+  return (double) batches->earlier_size + rest > LARGE_FILE;
+}
 
-    g_mutex_lock (&batches->lock);
-    batches->written = end;
-    g_cond_broadcast (&batches->turned);
-    g_mutex_unlock (&batches->lock);
-  }
-  return NULL;
+static gboolean
+write_batch (gpointer data, gsize number)
+{
+  const Batches *batches = data;
+  ProfpipeOutput *self = batches->output;
+  const GString *text = batches->texts[number % batches->n_slots];
+  gsize end = (number + 1) * BATCH_ITEMS;
+
+  profpipe_output_write (self, text->str, text->len);
+  if (self->behind == NULL && !self->stays_in_memory && will_be_large (batches, end))
+    self->behind = profpipe_write_behind_new (self->fd);
+  if (self->behind != NULL)
+    profpipe_write_behind_advance (self->behind, self->size);
+  if (end < batches->n_items)
+    profpipe_reporter_set_written (self->reporter, (double) end / (double) batches->n_items,
+                                   self->size);
+  return TRUE;
 }
 
 void
 profpipe_output_write_items (ProfpipeOutput *self, gsize n_items, ProfpipeFormatFunc format,
                              gpointer user_data)
 {
-  Batches batches = { self, n_items, format, user_data, .claimed = 0 };
-  GThread *helpers[MOST_THREADS] = { NULL };
-  gsize n_threads;
+  static const ProfpipeRelay relay = { take_batch, write_batch, format_batch, NULL };
 
   g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
   g_return_if_fail (format != NULL);
 
-  n_threads = MIN (profpipe_reporter_get_jobs (self->reporter), MOST_THREADS);
-  n_threads = MIN (n_threads, n_items / BATCH_ITEMS);
-  g_mutex_init (&batches.lock);
-  g_cond_init (&batches.turned);
+  gsize jobs = MIN (profpipe_reporter_get_jobs (self->reporter), n_items / BATCH_ITEMS);
+  gsize n_threads = CLAMP (jobs, 1, MOST_THREADS);
+  Batches batches = { self,       n_items,
+                      format,     user_data,
+                      self->size, .n_slots = n_threads > 1 ? n_threads * BATCHES_PER_THREAD : 1 };
 
-  /* If a thread cannot be had, the others do its share. */
-  for (gsize i = 1; i < n_threads; i++)
-    helpers[i] = g_thread_try_new ("format", write_batches, &batches, NULL);
-  write_batches (&batches);
-  for (gsize i = 1; i < n_threads; i++)
-    if (helpers[i] != NULL)
-      g_thread_join (helpers[i]);
+  profpipe_relay_run_on (&relay, &batches, batches.n_slots, n_threads);
+  for (gsize i = 0; i < batches.n_slots && batches.texts[i] != NULL; i++)
+    g_string_free (batches.texts[i], TRUE);
+}
 
-  g_cond_clear (&batches.turned);
-  g_mutex_clear (&batches.lock);
+void
+profpipe_output_keep_in_memory (ProfpipeOutput *self)
+{
+  g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
+
+  self->stays_in_memory = TRUE;
 }
 
 const char *
@@ -331,7 +342,9 @@ profpipe_output_finish (ProfpipeOutput *self, guint64 *size, GError **error)
 
   if (!self->finished) {
     self->finished = TRUE;
-    flush (self);
+    write_through (self, "", 0);
+    if (self->behind != NULL)
+      fail (self, profpipe_write_behind_end (g_steal_pointer (&self->behind)));
     if (self->reserved > self->size && ftruncate (self->fd, (off_t) self->size) < 0)
       fail (self, errno);
     ensure_temporary_name (self);

@@ -77,6 +77,15 @@ PROFPIPE_API void profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSe
                                                 ProfpipeFormatFunc format, gpointer user_data);
 
 /**
+ * profpipe_output_keep_in_memory:
+ * @self: an output
+ *
+ * Tells that the file will be read at once. Otherwise a file of over 512 MiB that is written with
+ * [method@Profpipe.Output.write_items] leaves the page cache as soon as the disk has it.
+ */
+PROFPIPE_API void profpipe_output_keep_in_memory (ProfpipeOutput *self);
+
+/**
  * profpipe_output_get_temporary_path:
  * @self: an output
  * @error: the cause of a failure

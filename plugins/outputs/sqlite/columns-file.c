@@ -152,6 +152,7 @@ columns_file_write (ProfpipeContext *context, gboolean with_arguments, ProfpipeT
 
   if (!database_open (&self.database, COLUMNS_FILE, error))
     return FALSE;
+  profpipe_output_keep_in_memory (self.database.output);
   database_fill (&self.database);
   write_block (&self, COLUMNS_BLOCK_END, self.n_blocks, "", 0);
   if (self.database.error == NULL)
