@@ -16,6 +16,7 @@ struct _ProfpipeContext {
   ProfpipeDescription *description;
   gboolean is_hook; /* known once its stage is called */
   ProfpipeRecord *record;
+  ProfpipeRecord *run_record;          /* may be NULL */
   GPtrArray *earlier;                  /* the records that it follows, and its own */
   GPtrArray *feeding;                  /* those of them whose products it sees, in pipeline order */
   const ProfpipeRecord *failed_feeder; /* one whose products it would have seen; may be NULL */

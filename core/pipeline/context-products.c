@@ -118,12 +118,42 @@ profpipe_context_list (ProfpipeContext *self, const char *product)
   return objects;
 }
 
+/* A timeline keeps its steps, strays and operators once it has found them, and most stages ask the
+ * same of the same products. */
+static ProfpipeTimeline *
+share_timeline (ProfpipeRecord *run, GPtrArray *products)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->lock);
+
+  for (guint i = 0; i < run->views->len; i++) {
+    const ProfpipeView *view = &g_array_index (run->views, ProfpipeView, i);
+
+    if (view->products->len == products->len &&
+        memcmp ((void *) view->products->pdata, (void *) products->pdata,
+                products->len * sizeof (gpointer)) == 0)
+      return g_object_ref (view->timeline);
+  }
+
+  ProfpipeView view = { g_ptr_array_new_with_free_func (g_object_unref),
+                        profpipe_timeline_new (products) };
+  for (guint i = 0; i < products->len; i++)
+    g_ptr_array_add (view.products, g_object_ref (products->pdata[i]));
+  g_array_append_val (run->views, view);
+  return g_object_ref (view.timeline);
+}
+
 ProfpipeTimeline *
 profpipe_context_get_timeline (ProfpipeContext *self)
 {
   g_autoptr (GPtrArray) products = profpipe_context_list (self, PROFPIPE_PRODUCT_TIMELINE);
 
-  return products != NULL ? profpipe_timeline_new (products) : NULL;
+  if (products == NULL)
+    return NULL;
+  /* A stage may still add to its own links. */
+  if (self->run_record == NULL || products->len == 0 ||
+      profpipe_record_has_product (self->record, PROFPIPE_PRODUCT_TIMELINE))
+    return profpipe_timeline_new (products);
+  return share_timeline (self->run_record, products);
 }
 
 ProfpipeTable *

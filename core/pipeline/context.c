@@ -18,6 +18,7 @@ profpipe_context_finalize (GObject *object)
   g_ptr_array_unref (self->feeding);
   g_ptr_array_unref (self->earlier);
   g_clear_object (&self->folder);
+  g_clear_object (&self->run_record);
   g_clear_object (&self->description);
   g_clear_error (&self->misuse);
   g_free (self->capture);
@@ -56,6 +57,7 @@ profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
   self->keeps_text = setting->keeps_text;
   self->forgoes_flows = setting->forgoes_flows;
   g_set_object (&self->folder, setting->folder);
+  g_set_object (&self->run_record, setting->run_record);
   g_set_object (&self->description, description);
   profpipe_context_turn_record (self, record);
   return self;

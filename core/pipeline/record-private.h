@@ -46,6 +46,12 @@ typedef struct {
   gsize length;
 } ProfpipeMember;
 
+/* A timeline, and the products that it was made of. */
+typedef struct {
+  GPtrArray *products;
+  ProfpipeTimeline *timeline;
+} ProfpipeView;
+
 /* All that one stage leaves behind. */
 #define PROFPIPE_TYPE_RECORD (profpipe_record_get_type ())
 G_DECLARE_FINAL_TYPE (ProfpipeRecord, profpipe_record, PROFPIPE, RECORD, GObject)
@@ -66,10 +72,11 @@ struct _ProfpipeRecord {
   double seconds;
   GArray *files;
 
-  GMutex lock; /* guards the three arrays */
+  GMutex lock; /* guards the four arrays */
   GArray *products;
   GArray *reports;
   GArray *members;
+  GArray *views; /* in the run's own record: those that its stages share */
 };
 
 ProfpipeRecord *profpipe_record_new (const char *name, guint position, guint rank,

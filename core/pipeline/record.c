@@ -35,6 +35,15 @@ member_clear (gpointer data)
 }
 
 static void
+view_clear (gpointer data)
+{
+  ProfpipeView *view = data;
+
+  g_ptr_array_unref (view->products);
+  g_object_unref (view->timeline);
+}
+
+static void
 profpipe_record_finalize (GObject *object)
 {
   ProfpipeRecord *self = PROFPIPE_RECORD (object);
@@ -45,6 +54,7 @@ profpipe_record_finalize (GObject *object)
   g_array_unref (self->products);
   g_array_unref (self->reports);
   g_array_unref (self->members);
+  g_array_unref (self->views);
   g_array_unref (self->files);
   g_free (self->name);
   g_free (self->message);
@@ -74,6 +84,7 @@ profpipe_record_init (ProfpipeRecord *self)
   self->products = new_array (sizeof (ProfpipeProduct), product_clear);
   self->reports = new_array (sizeof (ProfpipeReport), report_clear);
   self->members = new_array (sizeof (ProfpipeMember), member_clear);
+  self->views = new_array (sizeof (ProfpipeView), view_clear);
   self->files = profpipe_files_new ();
 }
 

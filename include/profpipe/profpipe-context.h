@@ -110,7 +110,7 @@ PROFPIPE_API GPtrArray *profpipe_context_list (ProfpipeContext *self, const char
  * profpipe_context_get_timeline:
  * @self: the context of a stage that needs, wants or gives [const@Profpipe.PRODUCT_TIMELINE]
  *
- * Makes a view of the events so far.
+ * Gets a view of the events so far. Stages that see the same products share one.
  *
  * Returns: (transfer full): the timeline; it may be empty
  */
