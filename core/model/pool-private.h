@@ -10,8 +10,8 @@
 /* Lengths are rounded up to this, which no small page exceeds. */
 #define PROFPIPE_POOL_UNIT ((gsize) 64 << 10)
 
-/* Returns memory that holds anything, or NULL if there is no room. */
-gpointer profpipe_pool_take (gsize length);
+/* Returns NULL if there is no room. Unless it is `zeroed`, the piece holds anything. */
+gpointer profpipe_pool_take (gsize length, gboolean zeroed);
 
 /* Lengthens a piece, if what follows it is free. */
 gboolean profpipe_pool_extend (gpointer piece, gsize length, gsize new_length);

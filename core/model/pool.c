@@ -5,23 +5,24 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define N_PAGES 48
+#define N_PAGES 64
 #define UNITS_PER_PAGE (PROFPIPE_HUGE_PAGE / PROFPIPE_POOL_UNIT)
 #define N_UNITS (N_PAGES * UNITS_PER_PAGE)
 
-/* So much stays for the next pieces. It is more than a page, or one that comes and goes would cost
- * a page each time. */
-#define MOST_IDLE_UNITS (3 * UNITS_PER_PAGE / 2)
+/* So much stays for the next pieces. Stages free and take as much again in turn, and the kernel
+ * would clear each page anew. */
+#define MOST_IDLE_UNITS (8 * UNITS_PER_PAGE)
 
 /* A gap that is given back returns in small pages, so more of those stay. */
-#define MOST_UNITS_IN_GAPS (4 * UNITS_PER_PAGE)
+#define MOST_UNITS_IN_GAPS (12 * UNITS_PER_PAGE)
 
 static struct {
   pthread_mutex_t lock;
   char *start;
   guint8 is_taken[N_UNITS];
   guint8 is_resident[N_UNITS];
-  gsize n_idle; /* units that are resident and not taken */
+  guint8 is_used[N_UNITS]; /* since the kernel filled it with zeros */
+  gsize n_idle;            /* units that are resident and not taken */
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static gsize
@@ -90,9 +91,9 @@ find_gap (gsize n_units)
 }
 
 gpointer
-profpipe_pool_take (gsize length)
+profpipe_pool_take (gsize length, gboolean zeroed)
 {
-  gpointer piece = NULL;
+  char *piece = NULL;
 
   pthread_mutex_lock (&pool.lock);
   gsize first = find_gap (count_units (length));
@@ -101,6 +102,11 @@ profpipe_pool_take (gsize length)
     piece = pool.start + first * PROFPIPE_POOL_UNIT;
   }
   pthread_mutex_unlock (&pool.lock);
+
+  /* These units are now the caller's alone. */
+  for (gsize i = 0; zeroed && piece != NULL && i < count_units (length); i++)
+    if (pool.is_used[first + i])
+      memset (piece + i * PROFPIPE_POOL_UNIT, 0, PROFPIPE_POOL_UNIT);
   return piece;
 }
 
@@ -125,7 +131,7 @@ release (gsize first, gsize end)
 
   for (gsize unit = first; unit < end; unit++) {
     pool.n_idle -= pool.is_resident[unit];
-    pool.is_resident[unit] = FALSE;
+    pool.is_resident[unit] = pool.is_used[unit] = FALSE;
   }
   if (pool.n_idle < n_idle)
     madvise (pool.start + first * PROFPIPE_POOL_UNIT, (end - first) * PROFPIPE_POOL_UNIT,
@@ -155,6 +161,7 @@ profpipe_pool_return (gpointer piece, gsize length, gsize kept)
 
   pthread_mutex_lock (&pool.lock);
   memset (pool.is_taken + get_unit (piece) + count_units (kept), FALSE, n_units);
+  memset (pool.is_used + get_unit (piece) + count_units (kept), TRUE, n_units);
   pool.n_idle += n_units;
   release_idle ();
   pthread_mutex_unlock (&pool.lock);

@@ -31,7 +31,7 @@
 
 /* Faults on small pages would take a quarter of a run. A block of this size has huge pages of its
  * own, and smaller ones share those of the pool. */
-#define HUGE_BLOCK (2 * PROFPIPE_HUGE_PAGE)
+#define HUGE_BLOCK (4 * PROFPIPE_HUGE_PAGE)
 #define POOLED_BLOCK (2 * PROFPIPE_POOL_UNIT)
 
 /* The gaps in the pool are not counted, so a tight budget does without it. AddressSanitizer guards
@@ -233,9 +233,9 @@ make_block (gsize size, gboolean growing)
   if (is_on_heap && size >= HUGE_BLOCK && (growing || has_pool ())) {
     made.place = PLACE_PAGES;
     header = map_pages (get_heap_length (size));
-  } else if (is_on_heap && suits_pool (size) && (header = profpipe_pool_take (length)) != NULL) {
+  } else if (is_on_heap && suits_pool (size) &&
+             (header = profpipe_pool_take (length, !growing)) != NULL) {
     made.place = PLACE_POOL;
-    memset (header, 0, growing ? 0 : length);
   } else if (is_on_heap) {
     header = growing ? g_malloc (length) : g_malloc0 (length);
   } else if (is_small (size)) {
