@@ -204,13 +204,16 @@ tell_damage (const char *summary, void (*tell) (const char *line, gpointer data)
 
   while ((entry = next_entry (health, health_length, &position, &length)) != NULL) {
     g_autofree char *severity = dup_member (entry, length, "severity");
+
+    if (!g_str_equal (severity, "damage"))
+      continue;
+
     g_autofree char *stage = dup_member (entry, length, "stage");
     g_autofree char *file = dup_member (entry, length, "file");
     g_autofree char *problem = dup_member (entry, length, "problem");
     g_autofree char *line = app_event_format_report (stage, severity, file, problem);
 
-    if (g_str_equal (severity, "damage"))
-      tell (line, data);
+    tell (line, data);
   }
 }
 

@@ -44,22 +44,46 @@ choose_output (const ProfpipeBatch *self, const ProfpipeTask *task, ProfpipePipe
   return g_build_filename (self->output, name, NULL);
 }
 
-static gboolean
-prepare_task (ProfpipeBatch *self, ProfpipeTask *task, ProfpipePipeline *pipeline,
-              ProfpipeAdjustFunc adjust, gpointer user_data, GError **error)
-{
-  g_autoptr (ProfpipePipeline) stock = NULL;
-  g_autoptr (GError) cause = NULL;
+typedef struct {
+  ProfpipeBatch *batch;
+  ProfpipePipeline *given; /* or NULL */
+  ProfpipeAdjustFunc adjust;
+  gpointer user_data;
+  GHashTable *stocks; /* by source */
+} Planner;
 
-  if (pipeline == NULL) {
-    pipeline = stock = profpipe_pipeline_new_for_capture (self->registry, task->capture, &cause);
-    if (stock == NULL) {
-      task->message = g_strdup (cause->message);
-      return TRUE;
-    }
-    if (adjust != NULL && !adjust (stock, user_data, error))
-      return FALSE;
+/* A capture that has none gets a message. That is no error, but a failure to adjust one is. */
+static gboolean
+find_stock (Planner *self, ProfpipeTask *task, ProfpipePipeline **stock, GError **error)
+{
+  ProfpipeRegistry *registry = self->batch->registry;
+  g_autofree char *real = task->source == NULL ? profpipe_real_path (task->capture) : NULL;
+  g_autoptr (GError) cause = NULL;
+  const ProfpipeStageKind *source =
+      task->source != NULL ? task->source : profpipe_registry_probe (registry, real, &cause);
+
+  *stock = g_hash_table_lookup (self->stocks, source);
+  if (*stock != NULL)
+    return TRUE;
+  if (source == NULL ||
+      (*stock = profpipe_pipeline_new_for_source (registry, source, &cause)) == NULL) {
+    task->message = g_strdup (cause->message);
+    return TRUE;
   }
+  g_hash_table_insert (self->stocks, (gpointer) source, *stock);
+  return self->adjust == NULL || self->adjust (*stock, self->user_data, error);
+}
+
+static gboolean
+prepare_task (Planner *planner, ProfpipeTask *task, GError **error)
+{
+  ProfpipeBatch *self = planner->batch;
+  ProfpipePipeline *pipeline = planner->given;
+
+  if (pipeline == NULL && !find_stock (planner, task, &pipeline, error))
+    return FALSE;
+  if (pipeline == NULL)
+    return TRUE;
   /* Without that hook, the cluster step says that the digests are missing. */
   if (self->tasks->len > 1) {
     profpipe_pipeline_add_hook (pipeline, "rank-digest", NULL);
@@ -170,10 +194,13 @@ profpipe_batch_new (ProfpipeRegistry *registry, const char *const *paths, const 
     self->output = name_output_for_archives (self, paths);
   if (self->output == NULL && paths[1] == NULL && self->tasks->len > 1)
     self->output = profpipe_batch_name_output (paths[0]);
+
+  g_autoptr (GHashTable) stocks = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
+  Planner planner = { self, pipeline, adjust, user_data, stocks };
   for (guint i = 0; i < self->tasks->len; i++) {
     ProfpipeTask *task = self->tasks->pdata[i];
 
-    if (task->message == NULL && !prepare_task (self, task, pipeline, adjust, user_data, error))
+    if (task->message == NULL && !prepare_task (&planner, task, error))
       return NULL;
   }
   separate_outputs (self);

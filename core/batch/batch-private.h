@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <profpipe/profpipe.h>
+#include "pipeline/registry-private.h"
 
 struct _ProfpipeTask {
   GObject parent_instance;
 
   char *capture;
   ProfpipeArchive *archive;
+  const ProfpipeStageKind *source; /* whose probe knew it in the search; or NULL */
   char *output;
   char *pipeline;
   GArray *companions, *losses; /* of strings, ended by NULL */
@@ -36,8 +37,9 @@ void profpipe_texts_take (GArray *texts, char *text);
 /* `archive` may be NULL. */
 ProfpipeTask *profpipe_task_new (const char *capture, ProfpipeArchive *archive);
 
-/* Returns NULL only if the plugins have changed since the task was planned. */
-ProfpipeRun *profpipe_task_make_run (ProfpipeTask *self, ProfpipeBatch *batch, GError **error);
+/* `pipeline` is what the task's text says. */
+ProfpipeRun *profpipe_task_make_run (ProfpipeTask *self, ProfpipeBatch *batch,
+                                     ProfpipePipeline *pipeline);
 
 /* Adds a task for each capture at the paths, and for each path that gives none. */
 void profpipe_batch_search (ProfpipeBatch *self, const char *const *paths, gboolean has_pipeline);

@@ -14,7 +14,7 @@ typedef struct {
   ProfpipeBatch *batch;
   ProfpipeRegistry *registry;
   gboolean has_pipeline;
-  GHashTable *seen;
+  GHashTable *seen, *sources;
   ProfpipeArchive *archive; /* that is being searched, or NULL */
 } Search;
 
@@ -23,6 +23,7 @@ add_task (Search *search, const char *capture)
 {
   ProfpipeTask *task = profpipe_task_new (capture, search->archive);
 
+  task->source = g_hash_table_lookup (search->sources, capture);
   g_ptr_array_add (search->batch->tasks, task);
   return task;
 }
@@ -152,7 +153,8 @@ add_captures (Search *search, const char *path)
   }
 
   g_autoptr (GPtrArray) closed = g_ptr_array_new_with_free_func (g_free);
-  g_auto (GStrv) found = profpipe_registry_search (search->registry, real, closed, &error);
+  g_auto (GStrv) found =
+      profpipe_registry_search (search->registry, real, closed, search->sources, &error);
   if (found != NULL || search->has_pipeline || !add_archives_in (search, real))
     add_found (search, real, found, error);
   for (guint i = 0; found != NULL && i < closed->len; i++)
@@ -166,7 +168,8 @@ void
 profpipe_batch_search (ProfpipeBatch *self, const char *const *paths, gboolean has_pipeline)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Search search = { self, self->registry, has_pipeline, seen, NULL };
+  g_autoptr (GHashTable) sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Search search = { self, self->registry, has_pipeline, seen, sources, NULL };
 
   for (; *paths != NULL; paths++)
     add_captures (&search, *paths);

@@ -83,38 +83,6 @@ profpipe_batch_get_warnings (ProfpipeBatch *self)
   return (const char *const *) self->warnings->data;
 }
 
-static gboolean
-check_task (ProfpipeBatch *self, ProfpipeTask *task, GError **error)
-{
-  if (task->pipeline == NULL || !g_file_test (task->output, G_FILE_TEST_EXISTS))
-    return TRUE;
-
-  g_autofree char *real = profpipe_real_path (task->output);
-  if (self->tasks->len > 1 && g_str_equal (real, task->capture))
-    return profpipe_refuse (error,
-                            "%s is a capture, and cannot also hold its results; choose another "
-                            "result folder with -o",
-                            task->output);
-  if (self->tasks->len > 1 && !g_file_test (real, G_FILE_TEST_IS_DIR))
-    return profpipe_refuse (
-        error, "%s is in the way of a result folder; move it away, or choose another with -o",
-        task->output);
-
-  g_autoptr (ProfpipeRun) run = profpipe_task_make_run (task, self, error);
-  return run != NULL && profpipe_run_check_output (run, error);
-}
-
-gboolean
-profpipe_batch_check (ProfpipeBatch *self, GError **error)
-{
-  g_return_val_if_fail (PROFPIPE_IS_BATCH (self), FALSE);
-
-  for (guint i = 0; i < self->tasks->len; i++)
-    if (!check_task (self, self->tasks->pdata[i], error))
-      return FALSE;
-  return self->cluster == NULL || check_task (self, self->cluster, error);
-}
-
 /* The inputs, and the result folders that a run sees to itself. */
 static GHashTable *
 list_spared (ProfpipeBatch *self)
@@ -192,10 +160,12 @@ execute_task (ProfpipeBatch *self, ProfpipeTask *task, GCancellable *cancellable
     return task->exit;
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (ProfpipeRun) run =
+  g_autoptr (ProfpipePipeline) pipeline =
       task != self->cluster || profpipe_batch_prepare_cluster (self, &error)
-          ? profpipe_task_make_run (task, self, &error)
+          ? profpipe_pipeline_new_from_text (self->registry, task->pipeline, &error)
           : NULL;
+  g_autoptr (ProfpipeRun) run =
+      pipeline != NULL ? profpipe_task_make_run (task, self, pipeline) : NULL;
   ProfpipeExit status = PROFPIPE_EXIT_FAILED;
   Relay relay = { self, task };
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'archive.c',
+  'batch-check.c',
   'batch-cluster.c',
   'batch-plan.c',
   'batch-search.c',

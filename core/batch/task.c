@@ -68,15 +68,10 @@ profpipe_task_new (const char *capture, ProfpipeArchive *archive)
 }
 
 ProfpipeRun *
-profpipe_task_make_run (ProfpipeTask *self, ProfpipeBatch *batch, GError **error)
+profpipe_task_make_run (ProfpipeTask *self, ProfpipeBatch *batch, ProfpipePipeline *pipeline)
 {
-  g_autoptr (ProfpipePipeline) pipeline =
-      profpipe_pipeline_new_from_text (batch->registry, self->pipeline, error);
-
-  if (pipeline == NULL)
-    return NULL;
-
   ProfpipeRun *run = profpipe_run_new (pipeline, self->capture, self->output);
+
   profpipe_run_set_reproducible (run, batch->tasks->len > 1);
   profpipe_run_set_mirrored (run, batch->tasks->len > 1);
   for (const char *const *loss = profpipe_task_list_losses (self); *loss != NULL; loss += 2)

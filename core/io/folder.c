@@ -2,6 +2,8 @@
 
 #include "io/bytes-private.h"
 
+#define MOST_KNOWN_PATTERNS 256
+
 /* Passes a run of digits. Returns them without the zeros in front. */
 static ProfpipeSpan
 take_number (const char **text)
@@ -44,20 +46,40 @@ compare_paths (gconstpointer first, gconstpointer second)
   return order != 0 ? order : strcmp (left, right);
 }
 
+/* Probes ask for the same few patterns in every folder, and compiling one takes longer than listing
+ * the folder does. */
+static GRegex *
+obtain_regex (const char *pattern)
+{
+  static GMutex lock;
+  static GHashTable *known;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (known == NULL)
+    known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_regex_unref);
+
+  GRegex *regex = g_hash_table_lookup (known, pattern);
+  if (regex != NULL)
+    return g_regex_ref (regex);
+
+  g_autofree char *whole = g_strdup_printf ("\\A(?:%s)\\z", pattern);
+  /* A file's name need not be UTF-8. */
+  regex = g_regex_new (whole, G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+  if (regex != NULL && g_hash_table_size (known) < MOST_KNOWN_PATTERNS)
+    g_hash_table_insert (known, g_strdup (pattern), g_regex_ref (regex));
+  return regex;
+}
+
 char **
 profpipe_list_folder (const char *folder, const char *pattern)
 {
   g_return_val_if_fail (pattern != NULL, NULL);
 
-  /* Probes ask this of every file in a search, and a pattern is costly to compile. */
   g_autoptr (GDir) listing = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
   if (listing == NULL)
     return g_new0 (char *, 1);
 
-  g_autofree char *whole = g_strdup_printf ("\\A(?:%s)\\z", pattern);
-  /* A file's name need not be UTF-8. */
-  g_autoptr (GRegex) regex =
-      g_regex_new (whole, G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+  g_autoptr (GRegex) regex = obtain_regex (pattern);
   g_return_val_if_fail (regex != NULL, g_new0 (char *, 1));
 
   GPtrArray *paths = g_ptr_array_new ();

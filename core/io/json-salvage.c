@@ -15,12 +15,16 @@ begin_member (GString *out)
 static void
 append_scalar (GString *out, ProfpipeSpan value)
 {
-  if (*value.data == '"') {
+  const char *end = value.data + value.length;
+
+  if (*value.data == '"' && profpipe_find_stop (value.data + 1, end, '\\') == end - 1) {
+    profpipe_append_range (out, value.data, end);
+  } else if (*value.data == '"') {
     g_autofree char *text = profpipe_json_dup_text (value.data, value.length);
     profpipe_append_json_string (out, text, -1);
   } else if (profpipe_is_digit (value.data[value.length - 1]) || *value.data == 't' ||
              *value.data == 'f') {
-    profpipe_append_range (out, value.data, value.data + value.length);
+    profpipe_append_range (out, value.data, end);
   } else {
     g_string_append (out, "null"); /* also for NaN and Infinity, which JSON lacks */
   }
@@ -32,7 +36,7 @@ append_checked (GString *out, const char *at, gsize length)
   ProfpipeJsonScan scan = { .end = at + length };
 
   while ((at = profpipe_json_skip_space (&scan, at, FALSE)) < scan.end) {
-    if (strchr ("{}[],:", *at) == NULL) {
+    if (*at != ',' && *at != ':' && *at != '{' && *at != '}' && *at != '[' && *at != ']') {
       const char *end = profpipe_json_scan_scalar (&scan, at, FALSE);
       append_scalar (out, (ProfpipeSpan){ at, (gsize) (end - at) });
       at = end;

@@ -66,9 +66,18 @@ typedef struct {
   ProfpipeRegistry *registry;
   GHashTable *visited; /* real paths, so that links make neither loops nor doubles */
   GPtrArray *found;
-  GPtrArray *passed; /* the first of the paths that no parser took */
-  GPtrArray *closed; /* the folders that could not be searched; may be NULL */
+  GPtrArray *passed;   /* the first of the paths that no parser took */
+  GPtrArray *closed;   /* the folders that could not be searched; may be NULL */
+  GHashTable *sources; /* may be NULL */
 } Search;
+
+static void
+add_found (Search *search, const char *real, ProfpipeStageKind *source)
+{
+  g_ptr_array_add (search->found, g_strdup (real));
+  if (search->sources != NULL)
+    g_hash_table_insert (search->sources, g_strdup (real), source);
+}
 
 static gboolean
 is_result_folder (const char *path)
@@ -104,8 +113,10 @@ search_below (Search *search, const char *folder, guint depth)
     g_autofree char *real = profpipe_real_path (*path);
     if (!g_hash_table_add (search->visited, g_strdup (real)))
       continue;
-    if (probe_all (search->registry, real, &is_part, NULL) != NULL && !is_part) {
-      g_ptr_array_add (search->found, g_strdup (real));
+
+    ProfpipeStageKind *source = probe_all (search->registry, real, &is_part, NULL);
+    if (source != NULL && !is_part) {
+      add_found (search, real, source);
       continue;
     }
     if (search->passed->len < MOST_DIAGNOSED)
@@ -179,12 +190,12 @@ explain_absence (const char *path, GPtrArray *passed, const GError *unknown, GEr
 
 char **
 profpipe_registry_search (ProfpipeRegistry *self, const char *path, GPtrArray *closed,
-                          GError **error)
+                          GHashTable *sources, GError **error)
 {
   g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) passed = g_ptr_array_new_with_free_func (g_free);
-  Search search = { self, visited, found, passed, closed };
+  Search search = { self, visited, found, passed, closed, sources };
   g_autoptr (GError) unknown = NULL;
   g_autofree char *real = NULL;
 
@@ -194,8 +205,10 @@ profpipe_registry_search (ProfpipeRegistry *self, const char *path, GPtrArray *c
   }
   real = profpipe_real_path (path);
   g_hash_table_add (visited, g_strdup (real));
-  if (profpipe_registry_probe (self, real, &unknown) != NULL)
-    g_ptr_array_add (found, g_strdup (real));
+
+  ProfpipeStageKind *source = profpipe_registry_probe (self, real, &unknown);
+  if (source != NULL)
+    add_found (&search, real, source);
   else
     search_below (&search, real, 1);
 
@@ -213,5 +226,5 @@ profpipe_registry_find_captures (ProfpipeRegistry *self, const char *path, GErro
   g_return_val_if_fail (PROFPIPE_IS_REGISTRY (self), NULL);
   g_return_val_if_fail (path != NULL, NULL);
 
-  return profpipe_registry_search (self, path, NULL, error);
+  return profpipe_registry_search (self, path, NULL, NULL, error);
 }

@@ -17,11 +17,11 @@ enum {
 
 /* Resolving a path takes a call for each of its parts, so only the same file is worth it. */
 static gboolean
-leads_to (const char *path, const char *real_path)
+leads_to (const char *path, const char *real_path, ino_t inode)
 {
-  struct stat first, second;
+  struct stat status;
 
-  if (stat (path, &first) < 0 || stat (real_path, &second) < 0 || first.st_ino != second.st_ino)
+  if (stat (path, &status) < 0 || status.st_ino != inode)
     return FALSE;
 
   g_autofree char *real = profpipe_real_path (path);
@@ -30,9 +30,12 @@ leads_to (const char *path, const char *real_path)
 
 static const char *
 find_obstacle (const ProfpipeManifest *manifest, const char *path, const char *name,
-               const char *capture)
+               const char *capture, const struct stat *of_capture)
 {
-  if (leads_to (path, capture))
+  /* No result is a folder, so for a capture that is one the order of the two does not matter. */
+  if (S_ISDIR (of_capture->st_mode) && profpipe_manifest_owns (manifest, name))
+    return NULL;
+  if (leads_to (path, capture, of_capture->st_ino))
     return "is an input of this run";
   if (profpipe_manifest_owns (manifest, name))
     return NULL;
@@ -52,10 +55,14 @@ collect_matches (const char *folder, const char *pattern, GTree *names)
   g_autofree char *path = g_build_filename (folder, pattern, NULL);
   g_autoptr (GDir) listing = strchr (pattern, '*') != NULL ? g_dir_open (place, 0, NULL) : NULL;
 
-  if (g_file_test (path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+  if (lstat (path, &(struct stat){ 0 }) == 0)
     g_tree_insert (names, g_strdup (pattern), NULL);
-  for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
-    if (*name != '.' && g_pattern_match_simple (pattern + strlen (prefix), name))
+  if (listing == NULL)
+    return;
+
+  g_autoptr (GPatternSpec) spec = g_pattern_spec_new (pattern + strlen (prefix));
+  for (const char *name; (name = g_dir_read_name (listing)) != NULL;)
+    if (*name != '.' && g_pattern_spec_match_string (spec, name))
       g_tree_insert (names, g_strconcat (prefix, name, NULL), NULL);
 }
 
@@ -66,13 +73,16 @@ profpipe_earlier_check (const char *folder, const char *capture, const char *con
   g_autoptr (ProfpipeManifest) manifest = profpipe_manifest_read (folder);
   g_autoptr (GTree) names = profpipe_text_tree_new ();
   g_autoptr (GString) causes = g_string_new (NULL);
+  struct stat of_capture = { 0 };
   guint count = 0;
 
+  stat (capture, &of_capture);
   for (; *patterns != NULL; patterns++)
     collect_matches (folder, *patterns, names);
   for (GTreeNode *node = g_tree_node_first (names); node != NULL; node = g_tree_node_next (node)) {
     g_autofree char *path = g_build_filename (folder, g_tree_node_key (node), NULL);
-    const char *cause = find_obstacle (manifest, path, g_tree_node_key (node), capture);
+    const char *cause =
+        find_obstacle (manifest, path, g_tree_node_key (node), capture, &of_capture);
 
     if (cause != NULL && count++ < MOST_NAMED)
       g_string_append_printf (causes, "%s %s\n", path, cause);

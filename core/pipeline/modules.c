@@ -102,12 +102,6 @@ profpipe_modules_collect (const char *name, GType type)
 static gboolean
 have_same_content (const char *path, const char *other_path)
 {
-  struct stat status, other_status;
-
-  if (stat (path, &status) != 0 || stat (other_path, &other_status) != 0 ||
-      status.st_size != other_status.st_size)
-    return FALSE;
-
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
   g_autoptr (GMappedFile) other = g_mapped_file_new (other_path, FALSE, NULL);
   gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;
@@ -175,12 +169,13 @@ run_python (const char *path, ProfpipeRegistry *registry, GError **error)
 }
 
 static ProfpipeModule *
-open_module (const char *path, ProfpipeRegistry *registry, GError **error)
+open_module (const char *path, goffset size, ProfpipeRegistry *registry, GError **error)
 {
   G_GNUC_UNUSED g_auto (ProfpipeVisit) visit = visit_path (path);
   ProfpipeModule *module = g_new0 (ProfpipeModule, 1);
 
   module->path = g_strdup (path);
+  module->size = size;
   module->stages = g_array_new (FALSE, FALSE, sizeof (ProfpipeStageKind));
   loading = module;
 
@@ -213,16 +208,19 @@ find_or_open_module (const char *path, ProfpipeRegistry *registry, GError **erro
     if (strcmp (strrchr (module->path, '/'), strrchr (path, '/')) == 0)
       return module;
   }
+
+  struct stat status;
+  goffset size = stat (path, &status) == 0 ? status.st_size : -1;
   /* A copy under another name would register the same types again. */
   for (GSList *link = modules; link != NULL; link = link->next) {
     const ProfpipeModule *module = link->data;
 
-    if (have_same_content (path, module->path)) {
+    if (size == module->size && have_same_content (path, module->path)) {
       profpipe_refuse (error, "a copy of %s, so its stage names are taken", module->path);
       return NULL;
     }
   }
-  return open_module (path, registry, error);
+  return open_module (path, size, registry, error);
 }
 
 static gboolean

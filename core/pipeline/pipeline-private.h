@@ -59,3 +59,8 @@ gboolean profpipe_entry_set (ProfpipeEntry *entry, const char *key, const char *
 
 /* Lists the files and folders that the stages' options name. */
 GStrv profpipe_pipeline_list_option_paths (ProfpipePipeline *self);
+
+/* The stock pipeline of the captures that a parser's probe knows. */
+ProfpipePipeline *profpipe_pipeline_new_for_source (ProfpipeRegistry *registry,
+                                                    const ProfpipeStageKind *source,
+                                                    GError **error);

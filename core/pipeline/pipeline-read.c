@@ -347,24 +347,27 @@ profpipe_pipeline_new_from_text (ProfpipeRegistry *registry, const char *text, G
 }
 
 ProfpipePipeline *
+profpipe_pipeline_new_for_source (ProfpipeRegistry *registry, const ProfpipeStageKind *source,
+                                  GError **error)
+{
+  const char *stock = profpipe_registry_find_stock (registry, source->name);
+
+  if (stock != NULL)
+    return profpipe_pipeline_new_from_file (registry, stock, error);
+
+  g_autofree char *text = g_strdup_printf ("[pipeline]\nflows = source\nstandard = true\n"
+                                           "[flow source]\nparsers = %s\n",
+                                           source->name);
+  return profpipe_pipeline_new_from_text (registry, text, error);
+}
+
+ProfpipePipeline *
 profpipe_pipeline_new_for_capture (ProfpipeRegistry *registry, const char *capture, GError **error)
 {
-  g_autofree char *real = NULL, *text = NULL;
-  const ProfpipeStageKind *kind;
-  const char *stock;
-
   g_return_val_if_fail (PROFPIPE_IS_REGISTRY (registry), NULL);
   g_return_val_if_fail (capture != NULL, NULL);
 
-  real = profpipe_real_path (capture);
-  kind = profpipe_registry_probe (registry, real, error);
-  if (kind == NULL)
-    return NULL;
-  stock = profpipe_registry_find_stock (registry, kind->name);
-  if (stock != NULL)
-    return profpipe_pipeline_new_from_file (registry, stock, error);
-  text = g_strdup_printf ("[pipeline]\nflows = source\nstandard = true\n"
-                          "[flow source]\nparsers = %s\n",
-                          kind->name);
-  return profpipe_pipeline_new_from_text (registry, text, error);
+  g_autofree char *real = profpipe_real_path (capture);
+  const ProfpipeStageKind *source = profpipe_registry_probe (registry, real, error);
+  return source != NULL ? profpipe_pipeline_new_for_source (registry, source, error) : NULL;
 }

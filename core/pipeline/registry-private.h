@@ -30,6 +30,7 @@ ProfpipeStageKind *profpipe_registry_probe (ProfpipeRegistry *self, const char *
 /* A plugin's file. It stays loaded, and its entry point is called once in a process. */
 typedef struct {
   char *path;
+  goffset size;
   GArray *stages; /* of ProfpipeStageKind, without descriptions */
 } ProfpipeModule;
 
@@ -56,7 +57,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ProfpipeVisit, profpipe_modules_leave)
 char **profpipe_registry_list_neighbours (ProfpipeRegistry *self, const char *capture,
                                           ProfpipeFolder *results);
 
-/* As profpipe_registry_find_captures(). The folders that it cannot open go to `closed`, if given.
- */
+/* As profpipe_registry_find_captures(). The folders that it cannot open go to `closed`, and each
+ * capture's real path and ProfpipeStageKind to `sources`. Both may be NULL. */
 char **profpipe_registry_search (ProfpipeRegistry *self, const char *path, GPtrArray *closed,
-                                 GError **error);
+                                 GHashTable *sources, GError **error);

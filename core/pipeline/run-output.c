@@ -89,14 +89,13 @@ check (ProfpipeRun *self, GPtrArray *plan, const ProfpipeMirror *mirror, GError 
 }
 
 gboolean
-profpipe_run_check_output (ProfpipeRun *self, GError **error)
+profpipe_run_check_output (ProfpipeRun *self, GPtrArray *plan, GError **error)
 {
   int fd = open (profpipe_run_get_output (self), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
   if (fd < 0)
     return TRUE;
 
-  g_autoptr (GPtrArray) plan = profpipe_plan_new (self->pipeline);
   g_autoptr (ProfpipeMirror) mirror = plan_mirror (self, plan);
   /* While another run writes there, the check has to wait for this run's turn. */
   gboolean is_busy = flock (fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;

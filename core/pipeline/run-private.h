@@ -21,8 +21,9 @@ struct _ProfpipeRun {
   ProfpipeMirror *mirror; /* may be NULL */
 };
 
-/* Fails as the run would for a file that is in the way, and changes nothing. */
-gboolean profpipe_run_check_output (ProfpipeRun *self, GError **error);
+/* Fails as the run would for a file that is in the way, and changes nothing. `plan` is that of its
+ * pipeline. */
+gboolean profpipe_run_check_output (ProfpipeRun *self, GPtrArray *plan, GError **error);
 
 /* Opens the result folder, checks it, and removes its earlier results. */
 gboolean profpipe_run_open_output (ProfpipeRun *self, GPtrArray *plan, ProfpipeReporter *reporter,

@@ -226,7 +226,7 @@ G_DECLARE_FINAL_TYPE (ProfpipeBatch, profpipe_batch, PROFPIPE, BATCH, GObject)
 
 /**
  * ProfpipeAdjustFunc:
- * @pipeline: the stock pipeline of one capture
+ * @pipeline: the stock pipeline of the captures of one source
  * @user_data: (closure): the caller's data
  * @error: the cause of a failure
  *

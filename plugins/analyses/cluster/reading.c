@@ -260,13 +260,23 @@ static GStrv
 list_files (ProfpipeContext *context, const char *results)
 {
   g_autofree char *path = g_build_filename (results, "summary.json", NULL);
-  gboolean whole = FALSE;
-  g_autoptr (GBytes) summary = document_salvage (context, path, 1, "members", &whole);
+  g_autoptr (ProfpipeInput) input =
+      profpipe_context_open_input (context, path, PROFPIPE_INPUT_TEXT, NULL);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  Span summary = { 0 };
+  gsize used = 0;
 
-  if (!whole)
+  if (input != NULL)
+    summary.data = profpipe_input_get_data (input, &summary.length);
+  /* Salvaging tells what is wrong with it, but would first spell all of it anew. */
+  if (input == NULL || *summary.data != '{' ||
+      !profpipe_json_check (summary.data, summary.length, &used, NULL) ||
+      used + strspn (summary.data + used, " \t\r\n") < summary.length) {
+    G_GNUC_UNUSED g_autoptr (GBytes) rest = document_salvage (context, path, 1, "members", NULL);
+
     return list_folder (context, results);
-  for (Member file = elements_of (document_get_root (summary), "files"); member_next (&file);) {
+  }
+  for (Member file = elements_of (summary, "files"); member_next (&file);) {
     Span value = span_find (file.value, "name");
     g_autofree char *name = profpipe_json_dup_text (value.data, value.length);
 

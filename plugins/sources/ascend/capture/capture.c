@@ -18,9 +18,6 @@ G_DEFINE_FINAL_TYPE (AscendCapture, ascend_capture, G_TYPE_OBJECT)
 gboolean
 ascend_folder_holds (const char *folder, const char *pattern)
 {
-  if (folder == NULL || !g_file_test (folder, G_FILE_TEST_IS_DIR))
-    return FALSE;
-
   g_auto (GStrv) paths = profpipe_list_folder (folder, pattern);
 
   return paths[0] != NULL;
@@ -38,12 +35,13 @@ static gboolean
 is_profile (const char *folder)
 {
   g_autofree char *name = g_path_get_basename (folder);
-  g_auto (GStrv) parts = profpipe_list_folder (folder, "host|device_\\d+");
 
   if (ascend_folder_holds (folder, ASCEND_EXPORT_FOLDER) ||
       (g_str_has_prefix (name, "PROF_") &&
        ascend_folder_holds (folder, "msprof_\\d+\\.db(\\.gz)?")))
     return TRUE;
+
+  g_auto (GStrv) parts = profpipe_list_folder (folder, "host|device_\\d+");
   for (gsize i = 0; parts[i] != NULL; i++)
     if (g_str_has_prefix (name, "PROF_") ||
         ascend_folder_holds (parts[i],
@@ -136,7 +134,6 @@ choose_info (AscendCapture *self, const char *folder, const char *wanted)
 static void
 find_session (AscendCapture *self, const char *wanted_info)
 {
-  g_auto (GStrv) profiles = list_profiles (self->root);
   g_autofree char *results = find_folder (self->root, ASCEND_RESULT_FOLDER);
 
   choose_info (self, self->root, wanted_info);
@@ -146,9 +143,13 @@ find_session (AscendCapture *self, const char *wanted_info)
   /* Without a sign of a framework, each PROF_* folder is a capture of its own. */
   gboolean named =
       g_str_has_suffix (self->root, "_ascend_ms") || g_str_has_suffix (self->root, "_ascend_pt");
-  self->is_session = self->info_path != NULL || self->framework_folder != NULL ||
-                     ascend_holds_analysis (results) ||
-                     (profiles[0] != NULL && (named || self->side_folder != NULL));
+  self->is_session =
+      self->info_path != NULL || self->framework_folder != NULL || ascend_holds_analysis (results);
+  if (self->is_session || (!named && self->side_folder == NULL))
+    return;
+
+  g_auto (GStrv) profiles = list_profiles (self->root);
+  self->is_session = profiles[0] != NULL;
 }
 
 /* The folder of results, or a database in it, has its options one folder up. */
