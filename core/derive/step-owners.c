@@ -161,6 +161,15 @@ find_driver (Owners *self, ProfpipeEvent issuer, ProfpipeEvent work)
   return owner;
 }
 
+static gboolean
+has_device (const ProfpipeSegment *segment)
+{
+  for (guint i = 0; i < segment->track_list->len; i++)
+    if (g_array_index (segment->track_list, ProfpipeTrack, i).device >= 0)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 extend_to_work (Owners *self, guint part)
 {
@@ -209,7 +218,8 @@ static void
 find_windows (Owners *self)
 {
   for (guint part = 0; self->all->len > 0 && part < self->timeline->segments->len; part++)
-    extend_to_work (self, part);
+    if (has_device (self->timeline->segments->pdata[part]))
+      extend_to_work (self, part);
   for (guint i = 0; i < self->all->len; i++) {
     Owner *owner = self->all->pdata[i];
     g_autoptr (ProfpipeSteps) overlapping = owner->steps;

@@ -42,6 +42,15 @@ is_work (const ProfpipeSegment *segment, guint32 row)
          segment->kinds[row] == PROFPIPE_KIND_SLICE;
 }
 
+static gboolean
+may_have_roles (const ProfpipeSegment *segment, guint32 roles)
+{
+  for (guint role = 0; segment->frozen && role < G_N_ELEMENTS (segment->n_slices); role++)
+    if (segment->n_slices[role] > 0 && (roles & PROFPIPE_ROLE_BIT (role)) != 0)
+      return TRUE;
+  return !segment->frozen;
+}
+
 static inline gboolean
 is_sound_work (const ProfpipePart *part, const ProfpipeSegment *segment, guint32 row)
 {
@@ -66,6 +75,8 @@ find_stamped (ProfpipeTimeline *self, guint32 roles)
   for (guint i = 0; i < self->segments->len; i++) {
     const ProfpipeSegment *segment = self->segments->pdata[i];
 
+    if (!may_have_roles (segment, roles))
+      continue;
     for (guint32 row = 0; row < segment->n_events; row++) {
       if ((PROFPIPE_ROLE_BIT (segment->roles[row]) & roles) == 0 ||
           segment->kinds[row] != PROFPIPE_KIND_SLICE ||
@@ -109,7 +120,8 @@ mark_lost (ProfpipeTimeline *self)
     const ProfpipeSegment *segment = self->segments->pdata[i];
 
     for (guint32 row = 0; row < segment->n_events; row++)
-      if ((segment->starts[row] == 0 || segment->durations[row] == 0) &&
+      if ((segment->starts[row] == 0 ||
+           (is_work (segment, row) & (segment->durations[row] == 0))) &&
           ((!has_work && is_work (segment, row)) || is_lost (stamped, segment, row)))
         mark (&self->parts[i], segment, row, PROFPIPE_STRAY_LOST);
   }
@@ -285,7 +297,8 @@ mark_all (ProfpipeTimeline *self)
       mark_displaced (self, links);
   }
   for (guint i = 0; i < self->segments->len; i++)
-    mark_overruns (&self->parts[i], self->segments->pdata[i]);
+    if (may_have_roles (self->segments->pdata[i], PROFPIPE_WORK_ROLES))
+      mark_overruns (&self->parts[i], self->segments->pdata[i]);
   profpipe_timeline_acquit (self);
 }
 

@@ -8,13 +8,20 @@ ends_cell (const char *at, const char *end, char separator)
   return at == end || *at == separator || profpipe_is_line_end (*at);
 }
 
+/* Quotes come in runs, within which a search would cost more than it passes. */
+PROFPIPE_INLINE const char *
+skip_to_stop (const char *at, const char *end, char wanted)
+{
+  return at < end && *at == '"' ? at : profpipe_find_stop (at, end, wanted);
+}
+
 static const char *
 scan_doubled (ProfpipeCell *cell, const char *end, char separator)
 {
   gboolean needs_quotes = FALSE, is_verbatim = TRUE;
 
   for (const char *at = cell->data + 1;
-       (at = profpipe_find_stop (at, end, needs_quotes ? '"' : ',')) < end; at++) {
+       (at = skip_to_stop (at, end, needs_quotes ? '"' : ',')) < end; at++) {
     if (*at == '"' && (at + 1 == end || at[1] != '"')) {
       if (!needs_quotes)
         cell->flags |= PROFPIPE_CELL_IRREGULAR;
@@ -104,14 +111,22 @@ PROFPIPE_INLINE ProfpipeCell *
 scan_plain (ProfpipeCell *cell, const ProfpipeCell *last, const char **at, const char *end,
             char separator)
 {
-  for (const char *block = *at; end - block >= PROFPIPE_BLOCK; block += PROFPIPE_BLOCK)
-    for (guint64 mask = profpipe_block_mask (block, separator); mask != 0; mask &= mask - 1) {
-      const char *stop = block + profpipe_mask_first (mask);
+  for (const char *block = *at; end - block >= PROFPIPE_BLOCK;) {
+    const char *first = block;
+    guint64 mask = 0;
+
+    /* Each mask's end is a wrong guess for the processor, so it is filled as far as it goes. */
+    for (guint shift = 0; shift < 64 && end - block >= PROFPIPE_BLOCK;
+         shift += PROFPIPE_BLOCK * PROFPIPE_MASK_STEP, block += PROFPIPE_BLOCK)
+      mask |= profpipe_block_mask (block, separator) << shift;
+    for (; mask != 0; mask &= mask - 1) {
+      const char *stop = first + profpipe_mask_first (mask);
       if (cell == last || *stop != separator)
         return cell;
       *cell++ = (ProfpipeCell){ *at, (gsize) (stop - *at), 0, FALSE };
       *at = stop + 1;
     }
+  }
   return cell;
 }
 

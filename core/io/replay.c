@@ -131,7 +131,7 @@ profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSegment *segment,
 {
   g_return_if_fail (PROFPIPE_IS_SEGMENT (segment) && format != NULL);
 
-  guint32 row = 0;
+  guint32 row = segment->has_digests ? 0 : segment->n_events;
   while (row < segment->n_events && find_stored (profpipe_segment_load_text (segment, row)) == NULL)
     row++;
   if (row == segment->n_events) {

@@ -29,17 +29,19 @@ get_kind (char phase)
   }
 }
 
-/* The value lies in padded text. Most are plain microseconds with three decimals or none. */
+/* The value lies in padded text. Most are microseconds with three decimals or none, and some
+ * writers put those in quotes. */
 PROFPIPE_INLINE gboolean
 read_nanoseconds (ProfpipeSpan value, gint64 *time)
 {
   guint64 whole = 0, fraction = 0;
-  gsize n_whole = value.length > 0 ? profpipe_read_digits (value.data, &whole) : 0;
+  gsize quote = value.length > 2 && *value.data == '"', length = value.length - 2 * quote;
+  gsize n_whole = length > 0 ? profpipe_read_digits (value.data + quote, &whole) : 0;
 
   if (n_whole == 0 || whole > G_MAXINT64 / 1000 - 1 ||
-      (n_whole != value.length &&
-       (n_whole + 4 != value.length || value.data[n_whole] != '.' ||
-        profpipe_read_digits (value.data + n_whole + 1, &fraction) != 3)))
+      (n_whole != length &&
+       (n_whole + 4 != length || value.data[quote + n_whole] != '.' ||
+        profpipe_read_digits (value.data + quote + n_whole + 1, &fraction) != 3)))
     return profpipe_json_get_decimal (value.data, value.length, 3, time);
   *time = (gint64) (whole * 1000 + fraction);
   return TRUE;

@@ -285,6 +285,7 @@ profpipe_trace_load_stream (ProfpipeSegment *segment, const ProfpipeStream *sour
   load.rest = g_string_new_len (head->str + bracket, (gssize) (head->len - bracket));
   load.line = 1 + profpipe_count_line_ends (head->str, bracket);
   g_ptr_array_add (segment->owners, load.digests);
+  segment->has_digests = TRUE;
   if (load.error == NULL)
     profpipe_relay_run_on (&relay, &load, load.n_windows, n_threads);
 

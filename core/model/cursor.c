@@ -369,18 +369,10 @@ profpipe_cursor_get_real (ProfpipeCursor *self, int column, double *value)
   return TRUE;
 }
 
-/* Whether the bytes of a cell between commas are what profpipe_append_csv_cell() would write. */
 PROFPIPE_INLINE gboolean
-is_canonical (const ProfpipeCell *cell)
+is_plain (const ProfpipeTableSource *source)
 {
-  static const guint8 may_be_formula[256] = {
-    ['='] = 1, ['+'] = 1, ['-'] = 1, ['@'] = 1, ['\t'] = 1
-  };
-
-  if (G_LIKELY (cell->flags == 0))
-    return cell->length == 0 || !may_be_formula[(guchar) *cell->data] ||
-           !profpipe_is_formula (cell->data, cell->length);
-  return cell->flags == PROFPIPE_CELL_QUOTED && !may_be_formula[(guchar) cell->data[1]];
+  return source->separator == ',' && !source->padded && source->marks == NULL;
 }
 
 /* Counts the columns whose cells follow each other in the row and can be copied as they are. */
@@ -390,15 +382,29 @@ measure_run (ProfpipeCursor *self, const ProfpipeCell *first, const int *columns
   const int *places = self->source->places;
   guint n_places = self->source->n_places;
   int place = (int) (first - self->cells);
-  gboolean is_plain =
-      self->source->separator == ',' && !self->source->padded && self->source->marks == NULL;
-  gsize limit = is_plain ? MIN (n_columns, self->n_split - (guint) place) : 0;
+  gsize limit = is_plain (self->source) ? MIN (n_columns, self->n_split - (guint) place) : 0;
   gsize length = 0;
 
   while (length < limit && (guint) columns[length] < n_places &&
-         places[columns[length]] == place++ && is_canonical (first + length))
+         places[columns[length]] == place++ && profpipe_cell_is_canonical (first + length))
     length++;
   return length;
+}
+
+/* Whether the columns are the rest of a row that can be copied without being split. */
+static gboolean
+are_canonical_end (const ProfpipeCursor *self, const int *columns, gsize n_columns)
+{
+  const ProfpipeTableSource *source = self->source;
+  gsize length = 0;
+
+  if (source == NULL || !self->row.is_canonical || !is_plain (source) ||
+      n_columns > source->n_cells)
+    return FALSE;
+  while (length < n_columns && (guint) columns[length] < source->n_places &&
+         source->places[columns[length]] == (int) (source->n_cells - n_columns + length))
+    length++;
+  return length == n_columns && length > 0;
 }
 
 void
@@ -406,6 +412,13 @@ profpipe_cursor_append_csv (ProfpipeCursor *self, GString *out, const int *colum
 {
   g_return_if_fail (self != NULL && out != NULL);
 
+  if (are_canonical_end (self, columns, n_columns)) {
+    guint first = self->source->n_cells - (guint) n_columns;
+
+    split_up_to (self, first + 1);
+    profpipe_append_range (out, self->cells[first].data, self->row.data + self->row.length);
+    return;
+  }
   if (self->source != NULL)
     split_up_to (self, (guint) MIN (n_columns, self->source->n_places));
 

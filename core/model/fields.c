@@ -73,6 +73,9 @@ search_stacks (ProfpipeSegment *self)
       key == NULL)
     return self->fields[PROFPIPE_FIELD_CALL_STACK].length > 0 || self->text_reader != NULL;
 
+  if (*key == '\0')
+    return FALSE;
+
   gboolean skips_forms = self->parent == NULL && !profpipe_forms_may_have (&self->forms, key);
   for (guint32 row = 0; row < self->n_events; row++)
     if (self->kinds[row] == PROFPIPE_KIND_SLICE && profpipe_segment_device_of (self, row) < 0 &&
@@ -159,6 +162,14 @@ recall_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
   return known;
 }
 
+static inline gboolean
+may_read (const ProfpipeSegment *self, ProfpipeField field)
+{
+  const char *key = self->tied_keys[field];
+
+  return self->text_reader != NULL && (key == NULL || *key != '\0');
+}
+
 const char *
 profpipe_segment_get_text (ProfpipeSegment *self, guint32 row, ProfpipeField field)
 {
@@ -166,7 +177,7 @@ profpipe_segment_get_text (ProfpipeSegment *self, guint32 row, ProfpipeField fie
 
   gint64 id = 0;
   if (!profpipe_segment_get_field (self, row, field, &id))
-    return self->text_reader != NULL ? recall_text (self, row, field) : NULL;
+    return may_read (self, field) ? recall_text (self, row, field) : NULL;
   return id > 0 && id < profpipe_strings_get_length (self->strings)
              ? profpipe_strings_get (self->strings, (guint32) id, NULL)
              : NULL;

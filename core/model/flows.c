@@ -121,8 +121,7 @@ profpipe_links_new_from_flows (ProfpipeLinkKind kind, ProfpipeSegment *segment,
   }
   profpipe_sort_rows (places, n_places, ids);
 
-  g_autoptr (ProfpipeIndex) slices =
-      profpipe_index_new_for_roles (segment, n_places > 0 ? G_MAXUINT32 : 0);
+  g_autoptr (ProfpipeIndex) slices = n_places > 0 ? profpipe_index_borrow_slices (segment) : NULL;
   g_autoptr (ProfpipeJoin) starts = has_origins (segment) ? profpipe_join_new (segment) : NULL;
   Matcher matcher = { segment, slices, shared_argument, starts };
   for (gsize i = 0; starts != NULL && i < n_places; i++)

@@ -236,11 +236,13 @@ filter_slices (ProfpipeSegment *segment, const guint8 *keys, guint32 bits, gsize
   return self;
 }
 
-static ProfpipeIndex *
-borrow_slices (ProfpipeSegment *segment)
+ProfpipeIndex *
+profpipe_index_borrow_slices (ProfpipeSegment *segment)
 {
   ProfpipeIndex *self = new_empty (segment);
 
+  if (!segment->frozen)
+    profpipe_segment_check_order (segment);
   order_slices (segment);
   memcpy (self->offsets, segment->slice_offsets, ((gsize) self->n_tracks + 1) * sizeof (guint32));
   self->rows = segment->slice_rows;
@@ -273,7 +275,7 @@ profpipe_index_new_for_roles (ProfpipeSegment *segment, guint32 roles)
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment), NULL);
 
   if (segment->frozen && roles == G_MAXUINT32)
-    return borrow_slices (segment);
+    return profpipe_index_borrow_slices (segment);
 
   gsize n_rows = 0;
   for (guint role = 0; segment->frozen && role < G_N_ELEMENTS (segment->n_slices); role++)

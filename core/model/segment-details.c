@@ -91,6 +91,18 @@ find_arguments (const ProfpipeEventText *text, gsize *length)
   return get_data (text) + text->arguments;
 }
 
+/* `length` reaches to the record's closing brace. Mostly just one other brace comes before that. */
+static gsize
+measure_arguments (const char *arguments, gsize length)
+{
+  const char *brace = memchr (arguments, '}', length - 1);
+
+  if (brace != NULL && brace == memrchr (arguments, '}', length - 1))
+    return (gsize) (brace + 1 - arguments);
+  profpipe_json_check (arguments, length, &length, NULL);
+  return length;
+}
+
 const char *
 profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *length)
 {
@@ -102,7 +114,7 @@ profpipe_segment_get_arguments (ProfpipeSegment *self, guint32 row, gsize *lengt
 
   const char *arguments = find_arguments (&text, length);
   if (arguments != NULL && text.arguments != 0)
-    profpipe_json_check (arguments, *length, length, NULL);
+    *length = measure_arguments (arguments, *length);
   return arguments;
 }
 
@@ -149,8 +161,8 @@ may_have_key (const char *json, gsize length, const char *key)
   return FALSE;
 }
 
-/* Callers go through the events of one role in turn, whose texts lie too far apart for the
- * processor to fetch them by itself. */
+/* Callers go through the events of one sort in turn, whose texts lie too far apart for the
+ * processor to fetch them by itself. A parser's later events may have no role yet. */
 static inline void
 fetch_later_arguments (const ProfpipeSegment *self, guint32 row)
 {
@@ -159,8 +171,10 @@ fetch_later_arguments (const ProfpipeSegment *self, guint32 row)
   for (gsize later = row + nearest; later < MIN (row + furthest, self->n_events); later++) {
     ProfpipeEventText text = profpipe_segment_load_text (self, later);
 
-    if (self->roles[later] == self->roles[row] && text.data != NULL &&
-        text.arguments != PROFPIPE_NONE) {
+    if (self->categories[later] == self->categories[row] &&
+        self->kinds[later] == self->kinds[row] &&
+        (self->roles[later] == self->roles[row] || self->roles[later] == PROFPIPE_ROLE_OTHER) &&
+        text.data != NULL && text.arguments != PROFPIPE_NONE) {
       __builtin_prefetch (text.data + text.arguments);
       __builtin_prefetch (text.data + text.length - 1);
       return;

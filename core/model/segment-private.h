@@ -107,6 +107,7 @@ struct _ProfpipeSegment {
   ProfpipeStrings *strings; /* names and categories */
   ProfpipeStrings *jsons;   /* arguments and records that are no span of an input */
   ProfpipeForms forms;
+  gboolean has_digests;
   GPtrArray *owners; /* objects that `texts` point into */
 
   ProfpipeStrings *labels; /* ids and names of processes and tracks */
@@ -125,6 +126,9 @@ void profpipe_segment_reserve (ProfpipeSegment *self, gsize extra);
 ProfpipeSegment *profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep);
 
 void profpipe_segment_freeze (ProfpipeSegment *self);
+
+/* An index of all slices that holds only until the segment changes. */
+ProfpipeIndex *profpipe_index_borrow_slices (ProfpipeSegment *segment);
 
 /* Forgets the order of the slices if the segment has changed since. */
 void profpipe_segment_check_order (ProfpipeSegment *self);

@@ -92,6 +92,7 @@ profpipe_segment_new_subset (ProfpipeSegment *parent, const guint8 *keep)
 
   self->parent = g_object_ref (parent);
   self->text_reader = parent->text_reader;
+  self->has_digests = parent->has_digests;
   memcpy ((gpointer) self->tied_keys, (gconstpointer) parent->tied_keys, sizeof self->tied_keys);
   profpipe_strings_unref (self->strings);
   self->strings = profpipe_strings_ref (parent->strings);

@@ -86,7 +86,7 @@ profpipe_table_begin_row (ProfpipeTable *self)
     ProfpipeTableColumn *column = get_column (self, i);
 
     column->values =
-        profpipe_storage_reserve (column->values, (gsize) self->n_rows + 1, sizeof (ProfpipeValue));
+        profpipe_storage_ensure (column->values, (gsize) self->n_rows + 1, sizeof (ProfpipeValue));
     column->values[self->n_rows] = get_empty (column->type);
   }
   self->n_rows++;

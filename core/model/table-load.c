@@ -206,6 +206,17 @@ is_usual (const Reader *self, const Row *row)
          !is_blank (row->begin, row->end, self->header.separator) && !repeats_header (self, row);
 }
 
+static gboolean
+is_canonical (const Reader *self, const Row *row)
+{
+  const ProfpipeCell *last = &self->cells[row->n_cells - 1];
+  gboolean holds = row->n_cells == self->header.names->len && last->data + last->length == row->end;
+
+  for (const ProfpipeCell *cell = self->cells; holds && cell <= last; cell++)
+    holds = profpipe_cell_is_canonical (cell);
+  return holds;
+}
+
 static void
 scan_piece (gpointer data, gsize number)
 {
@@ -230,6 +241,7 @@ scan_piece (gpointer data, gsize number)
       break;
     look_for_marks (&reader, &row);
     profpipe_storage_append (piece->rows, piece->n_rows, make_row (&reader, &row));
+    piece->rows[piece->n_rows - 1].is_canonical = is_canonical (&reader, &row);
     piece->next = profpipe_csv_next_line (row.end, reader.end);
   }
   piece->may_have_marks = reader.may_have_marks;

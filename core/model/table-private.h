@@ -20,13 +20,15 @@ typedef struct {
   guint8 *marks; /* the ProfpipeMarks of each cell of a row; NULL if no number needs rewriting */
   int *places;   /* for each column that the table had then, its cell in a row, or -1 */
   guint n_places;
+  guint n_cells; /* of a whole row */
 } ProfpipeTableSource;
 
 /* A line of CSV, without its end. */
 typedef struct {
   const char *data;
   guint32 length;
-  guint32 source : 30;
+  guint32 source : 29;
+  guint32 is_canonical : 1; /* it is known to have every cell, and each as it would be written */
   guint32 quotes : 2;
 } ProfpipeTableRow;
 
@@ -61,6 +63,20 @@ struct _ProfpipeTable {
   ProfpipeStrings *strings;
   char *misfit; /* tells of the first value that did not fit its column */
 };
+
+/* Whether the bytes of a cell between commas are what profpipe_append_csv_cell() would write. */
+PROFPIPE_INLINE gboolean
+profpipe_cell_is_canonical (const ProfpipeCell *cell)
+{
+  static const guint8 may_be_formula[256] = {
+    ['='] = 1, ['+'] = 1, ['-'] = 1, ['@'] = 1, ['\t'] = 1
+  };
+
+  if (G_LIKELY (cell->flags == 0))
+    return cell->length == 0 || !may_be_formula[(guchar) *cell->data] ||
+           !profpipe_is_formula (cell->data, cell->length);
+  return cell->flags == PROFPIPE_CELL_QUOTED && !may_be_formula[(guchar) cell->data[1]];
+}
 
 void profpipe_table_add_name (ProfpipeTable *self, const char *name);
 const char *profpipe_column_type_describe (ProfpipeColumnType type);

@@ -108,6 +108,7 @@ profpipe_table_add_source (ProfpipeTable *self, const char *const *names, guint 
     g_hash_table_insert (uses, numbers, GUINT_TO_POINTER (n_uses + 1));
   }
   source->n_places = self->columns->len;
+  source->n_cells = n_names;
   g_ptr_array_add (self->sources, source);
   return source;
 }

@@ -71,7 +71,7 @@ PROFPIPE_API void profpipe_segment_set_text_reader (ProfpipeSegment *self,
  * profpipe_segment_tie_text: (skip)
  * @self: a segment
  * @field: a field that the reader makes
- * @key: the name of an argument, in plain ASCII; it must last
+ * @key: the name of an argument, in plain ASCII; it must last. Or "" if no slice has the field
  *
  * Promises that a host's slice gets the field from this argument alone. The reader is then not
  * asked again for operators that share the argument.

@@ -21,8 +21,8 @@ struct _Writer {
   gboolean has_events;
 
   AppendFunc append;
-  gsize first_item;
-  gsize bare_row; /* whose event is the file's first, and loses its comma; or PROFPIPE_NONE */
+  gsize bare_item; /* whose event is the file's first, and loses its comma; or PROFPIPE_NONE */
+  const GString *metadata;
   const TraceFormat *from, *to;
   ProfpipeLinks *links;
   GString *start_head, *end_head;
@@ -32,7 +32,7 @@ struct _Writer {
 static void
 append_metadata (const Writer *writer, GString *out, gsize item)
 {
-  trace_format_append_metadata (writer->from, out);
+  append_bytes (out, writer->metadata->str, writer->metadata->len);
 }
 
 static void
@@ -75,47 +75,58 @@ format_items (GString *out, gsize first, gsize end, gpointer data)
   gsize offset = out->len;
 
   for (gsize item = first; item < end; item++)
-    writer->append (writer, out, writer->first_item + item);
+    writer->append (writer, out, item);
   if (writer->pretty)
     indent_events (out, offset);
-}
-
-static void
-write_part (Writer *writer, AppendFunc append, gsize n_items)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  writer->append = append;
-  /* The file's first event loses its comma. */
-  for (writer->first_item = 0; !writer->has_events && writer->first_item < n_items;
-       writer->first_item++) {
-    format_items (text, 0, 1, writer);
-    writer->has_events = text->len > 0;
-    if (writer->has_events)
-      profpipe_output_write (writer->output, text->str + 1, text->len - 1);
-  }
-  profpipe_output_write_items (writer->output, n_items - writer->first_item, format_items, writer);
-}
-
-static void
-format_events (GString *out, gsize first, gsize end, gpointer data)
-{
-  const Writer *writer = data;
-  gsize offset = out->len;
-
-  format_items (out, first, end, data);
-  if (writer->bare_row >= first && writer->bare_row < end)
+  if (writer->bare_item >= first && writer->bare_item < end)
     g_string_erase (out, (gssize) offset, 1);
 }
 
+/* `first` is the part's first item that has an event, or PROFPIPE_NONE. */
 static void
-write_events (Writer *writer, ProfpipeSegment *segment)
+begin_part (Writer *writer, AppendFunc append, gsize first)
 {
-  writer->append = append_event;
-  writer->first_item = 0;
-  writer->bare_row = writer->has_events ? PROFPIPE_NONE : trace_format_find_first (writer->from);
-  writer->has_events |= writer->bare_row != PROFPIPE_NONE;
-  profpipe_output_write_events (writer->output, segment, format_events, writer);
+  writer->append = append;
+  writer->bare_item = writer->has_events ? PROFPIPE_NONE : first;
+  writer->has_events |= first != PROFPIPE_NONE;
+}
+
+static void
+write_segment (Writer *writer, ProfpipeSegment *segment, const TraceFormat *format)
+{
+  g_autoptr (GString) metadata = g_string_new (NULL);
+
+  trace_format_append_metadata (format, metadata);
+  writer->metadata = metadata;
+  writer->from = format;
+  begin_part (writer, append_metadata, metadata->len > 0 ? 0 : PROFPIPE_NONE);
+  profpipe_output_write_items (writer->output, 1, format_items, writer);
+  writer->metadata = NULL;
+  begin_part (writer, append_event, trace_format_find_first (format));
+  profpipe_output_write_events (writer->output, segment, format_items, writer);
+}
+
+typedef struct {
+  ProfpipeTimeline *timeline;
+  GPtrArray *all; /* for each of its segments */
+} Formats;
+
+static void
+make_format (gsize place, gpointer data)
+{
+  Formats *self = data;
+
+  self->all->pdata[place] = trace_format_new (
+      self->timeline, profpipe_timeline_get_segments (self->timeline)->pdata[place]);
+}
+
+static const TraceFormat *
+find_format (const Formats *self, ProfpipeSegment *segment)
+{
+  guint place = 0;
+
+  g_ptr_array_find (profpipe_timeline_get_segments (self->timeline), segment, &place);
+  return self->all->pdata[place];
 }
 
 static GString *
@@ -131,7 +142,7 @@ make_flow_head (const char *phase, const char *name, const char *category)
 }
 
 static void
-write_flows (Writer *writer, ProfpipeLinks *links, GHashTable *formats)
+write_flows (Writer *writer, ProfpipeLinks *links, const Formats *formats)
 {
   const char *category = NULL;
   const char *name = profpipe_links_get_flow (links, &category);
@@ -145,11 +156,13 @@ write_flows (Writer *writer, ProfpipeLinks *links, GHashTable *formats)
   g_autoptr (GString) end_head = make_flow_head ("f", name, category);
   profpipe_links_get_kind (links, &from, &to);
   writer->links = links;
-  writer->from = g_hash_table_lookup (formats, from);
-  writer->to = g_hash_table_lookup (formats, to);
+  writer->from = find_format (formats, from);
+  writer->to = find_format (formats, to);
   writer->start_head = start_head;
   writer->end_head = end_head;
-  write_part (writer, append_flow, profpipe_links_get_length (links));
+  begin_part (writer, append_flow, profpipe_links_get_length (links) > 0 ? 0 : PROFPIPE_NONE);
+  profpipe_output_write_items (writer->output, profpipe_links_get_length (links), format_items,
+                               writer);
   writer->first_id += profpipe_links_get_length (links);
 }
 
@@ -160,8 +173,8 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   GPtrArray *links = profpipe_timeline_get_links (timeline);
-  g_autoptr (GHashTable) formats =
-      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) trace_format_free);
+  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) trace_format_free);
+  Formats formats = { timeline, all };
   /* Flow ids are small: viewers drop or round the timestamps that the vendors use as ids. */
   Writer writer = { .pretty = self->pretty, .first_id = 1 };
 
@@ -169,17 +182,15 @@ run (ProfpipePostHook *hook, ProfpipeContext *context, GCancellable *cancellable
   if (writer.output == NULL)
     return FALSE;
 
+  g_ptr_array_set_size (all, (int) segments->len);
+  profpipe_context_run_parts (context, segments->len, make_format, &formats);
   profpipe_output_print (writer.output, "[");
   for (guint i = 0; i < segments->len; i++) {
-    TraceFormat *format = trace_format_new (timeline, segments->pdata[i]);
-    g_hash_table_insert (formats, segments->pdata[i], format);
-    writer.from = format;
-    write_part (&writer, append_metadata, 1);
-    write_events (&writer, segments->pdata[i]);
+    write_segment (&writer, segments->pdata[i], all->pdata[i]);
     profpipe_context_set_progress (context, (i + 1.0) / (segments->len + 1));
   }
   for (guint i = 0; i < links->len; i++)
-    write_flows (&writer, links->pdata[i], formats);
+    write_flows (&writer, links->pdata[i], &formats);
   profpipe_output_print (writer.output, self->pretty ? "\n]\n" : "]\n");
   return TRUE;
 }

@@ -8,22 +8,46 @@
 typedef struct {
   KinetoTrace *trace;
   ProfpipeJoin *operators; /* by External id; made when first needed */
+  gint64 *call_ids;        /* for each row of `calls`, until they are joined */
   guint32 *calls;          /* for each row of `work` */
   guint8 *claims;          /* by row: how much work names a call, up to 2 */
 } Linker;
 
-static gboolean
-get_id (const KinetoTrace *trace, guint32 row, const char *key, gint64 *id)
+/* Stand-ins for an id. Those that are compared as text lie just above the lower. */
+#define NO_ID G_MININT64
+#define UNREAD_ID G_MAXINT64
+
+/* It leaves the segment as it is, so threads may call it side by side. */
+static gint64
+peek_id (const KinetoTrace *trace, guint32 row, const char *key)
 {
   gsize length = 0;
   const char *value = profpipe_segment_find_argument (trace->segment, row, key, &length);
+  gint64 id = 0;
 
   if (value == NULL || value[0] == 'n')
-    return FALSE;
-  /* An id that is too long for an integer is compared as text. */
-  if (!profpipe_json_get_decimal (value, length, 0, id))
-    *id = G_MININT64 + profpipe_segment_intern (trace->segment, value, (gssize) length);
-  return TRUE;
+    return NO_ID;
+  return profpipe_json_get_decimal (value, length, 0, &id) && id != NO_ID ? id : UNREAD_ID;
+}
+
+/* An id that is too long for an integer is compared as text. */
+static gboolean
+settle_id (const KinetoTrace *trace, guint32 row, const char *key, gint64 *id)
+{
+  if (*id == UNREAD_ID) {
+    gsize length = 0;
+    const char *value = profpipe_segment_find_argument (trace->segment, row, key, &length);
+
+    *id = NO_ID + profpipe_segment_intern (trace->segment, value, (gssize) length);
+  }
+  return *id != NO_ID;
+}
+
+static gboolean
+get_id (const KinetoTrace *trace, guint32 row, const char *key, gint64 *id)
+{
+  *id = peek_id (trace, row, key);
+  return settle_id (trace, row, key, id);
 }
 
 static gboolean
@@ -34,20 +58,41 @@ get_external_id (const KinetoTrace *trace, guint32 row, gint64 *id)
 }
 
 static void
+peek_ids (const KinetoTrace *trace, const KinetoRows *rows, gint64 *ids)
+{
+  for (guint i = 0; i < rows->len; i++)
+    ids[i] = peek_id (trace, kineto_row (rows, i), trace->correlation_key);
+}
+
+/* The work's ids wait where the times of its launches will be. */
+static void
+read_ids (gsize part, gpointer data)
+{
+  Linker *linker = data;
+  const KinetoTrace *trace = linker->trace;
+
+  peek_ids (trace, part == 0 ? trace->calls : trace->work,
+            part == 0 ? linker->call_ids : trace->launch_times);
+}
+
+static void
 find_calls (Linker *linker)
 {
   const KinetoTrace *trace = linker->trace;
   g_autoptr (ProfpipeJoin) join = profpipe_join_new (trace->segment);
-  gint64 id = 0;
 
   for (guint i = 0; i < trace->calls->len; i++) {
     guint32 row = kineto_row (trace->calls, i);
-    if (get_id (trace, row, trace->correlation_key, &id))
+    gint64 id = linker->call_ids[i];
+
+    if (settle_id (trace, row, trace->correlation_key, &id))
       profpipe_join_add (join, row, kineto_find_part (trace, row), id);
   }
+  g_clear_pointer (&linker->call_ids, profpipe_storage_free);
   for (guint i = 0; i < trace->work->len; i++) {
     guint32 row = kineto_row (trace->work, i);
-    guint32 call = get_id (trace, row, trace->correlation_key, &id)
+    gint64 id = trace->launch_times[i];
+    guint32 call = settle_id (trace, row, trace->correlation_key, &id)
                        ? profpipe_join_find (join, row, kineto_find_part (trace, row), id)
                        : PROFPIPE_NONE;
 
@@ -225,6 +270,8 @@ kineto_link_launches (KinetoTrace *trace, gboolean ignore_launchless)
   Linker linker = { .trace = trace, .calls = calls, .claims = claims };
   guint n_launchless = 0, n_false = 0;
 
+  linker.call_ids = profpipe_storage_new (gint64, trace->calls->len);
+  profpipe_context_run_parts (trace->context, 2, read_ids, &linker);
   profpipe_context_run_parts (trace->context, 2, prepare, &linker);
   for (guint i = 0; i < trace->work->len; i++) {
     guint32 row = kineto_row (trace->work, i);

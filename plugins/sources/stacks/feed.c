@@ -20,6 +20,7 @@ typedef struct {
   char **frames;          /* by name */
   ProfpipeIndex *stacked; /* the events that have a stack */
   ProfpipeIndex *handed;  /* the events that another thread queued */
+  gboolean leads_on;      /* it has some of either */
 } Source;
 
 typedef struct {
@@ -115,6 +116,7 @@ index_stacked (Feed *feed, Source *source)
       profpipe_storage_append (rows, n_rows, row);
   }
   source->stacked = profpipe_index_new (source->segment, rows, n_rows);
+  source->leads_on = n_rows > 0;
   return n_rows;
 }
 
@@ -194,6 +196,7 @@ index_handed (Feed *feed, Source *source)
     }
   }
   source->handed = profpipe_index_new (source->segment, (const guint32 *) rows->data, rows->len);
+  source->leads_on |= rows->len > 0;
 }
 
 static const Source *
@@ -230,15 +233,34 @@ find_launch_stack (const Feed *feed, const Source *source, guint32 row, Profpipe
   return PROFPIPE_EMPTY_STACK;
 }
 
+static gboolean
+may_lead_to_stack (const Feed *feed, ProfpipeLinkKind kind)
+{
+  GPtrArray *sets = profpipe_timeline_get_links (feed->timeline);
+
+  for (guint i = 0; i < sets->len; i++) {
+    ProfpipeSegment *from = NULL;
+    const Source *source = profpipe_links_get_kind (sets->pdata[i], &from, NULL) == kind
+                               ? find_source (feed, from)
+                               : NULL;
+
+    if (source != NULL && source->leads_on)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 sum_device_time (Feed *feed, const Source *source)
 {
   guint32 n_events = profpipe_segment_get_n_events (source->segment);
+  gboolean asks_launches = may_lead_to_stack (feed, PROFPIPE_LINK_LAUNCH);
 
   for (guint32 row = 0; row < n_events; row++) {
     if (!is_device_work (source->roles[row]) || source->kinds[row] != PROFPIPE_KIND_SLICE)
       continue;
-    guint32 stack = find_launch_stack (feed, source, row, PROFPIPE_LINK_LAUNCH);
+    guint32 stack = asks_launches ? find_launch_stack (feed, source, row, PROFPIPE_LINK_LAUNCH)
+                                  : PROFPIPE_EMPTY_STACK;
     if (stack == PROFPIPE_EMPTY_STACK)
       stack = find_launch_stack (feed, source, row, PROFPIPE_LINK_OPERATOR);
     if (stack == PROFPIPE_EMPTY_STACK)

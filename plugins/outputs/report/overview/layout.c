@@ -123,36 +123,40 @@ find_level (gint64 start, gint64 duration, const Last *last)
 }
 
 static inline void
-count_name (Source *source, guint32 slice)
+count_name (Name *names, const ProfpipeColumns *columns, guint32 slice)
 {
-  const ProfpipeColumns *columns = source->columns;
-  Name *name = &source->names[columns->names[slice]];
+  Name *name = &names[columns->names[slice]];
 
   if (name->count++ == 0 || columns->durations[slice] > columns->durations[name->longest])
     name->longest = slice;
   name->total += (double) columns->durations[slice];
 }
 
+/* It works on copies, since a store of a byte would make the compiler read all else again. */
 static void
-lay_out (Overview *self, Track *track)
+lay_out (Overview *self, Track *laid)
 {
-  Source *source = track->source;
+  const Source source = *laid->source;
+  const ProfpipeColumns columns = *source.columns;
+  Track track = *laid;
   g_autoptr (ProfpipeLayout) slices = profpipe_layout_new (MOST_SLICE_ROWS - 1, 0, 0);
   g_autoptr (ProfpipeLayout) frames = profpipe_layout_new (MOST_ROWS - MOST_SLICE_ROWS - 1, 0, 0);
   Last lasts[MOST_ROWS] = { { 0 } };
-  gboolean has_strays = profpipe_timeline_has_strays (self->timeline, source->segment);
+  gboolean has_strays = profpipe_timeline_has_strays (self->timeline, source.segment);
   gint64 free_from[2] = { G_MININT64, G_MININT64 }; /* of the first rows, which need no layout */
+  gint64 anchor = self->anchor, origin = self->origin, end = self->end;
+  gsize n_drawn = 0;
   guint zone = 0;
 
-  track->levels = profpipe_storage_new (guint8, track->n_slices);
-  track->zones = profpipe_storage_new (guint8, track->n_slices);
-  for (gsize i = 0; i < track->n_slices; i++) {
-    guint32 slice = track->slices[i];
-    gint64 start = source->columns->starts[slice], duration = source->columns->durations[slice];
-    gboolean is_frame = source->columns->roles[slice] == PROFPIPE_ROLE_FRAME;
+  track.levels = profpipe_storage_new (guint8, track.n_slices);
+  track.zones = profpipe_storage_new (guint8, track.n_slices);
+  for (gsize i = 0; i < track.n_slices; i++) {
+    guint32 slice = track.slices[i];
+    gint64 start = columns.starts[slice], duration = columns.durations[slice];
+    gboolean is_frame = columns.roles[slice] == PROFPIPE_ROLE_FRAME;
 
-    if (start < self->anchor - REACH || start + duration > self->anchor + REACH ||
-        (has_strays && profpipe_timeline_get_stray (self->timeline, source->segment, slice) !=
+    if (start < anchor - REACH || start + duration > anchor + REACH ||
+        (has_strays && profpipe_timeline_get_stray (self->timeline, source.segment, slice) !=
                            PROFPIPE_STRAY_NONE))
       continue;
 
@@ -167,22 +171,27 @@ lay_out (Overview *self, Track *track)
     while (zone + 1 < self->n_zones && self->zones[zone + 1].start <= start)
       zone++;
 
-    guint row = depth + (is_frame ? MOST_SLICE_ROWS : 0);
-    if (depth == track->n_rows[is_frame]) {
-      track->n_rows[is_frame]++;
-      track->levels[i] = N_LEVELS - 1;
+    guint row = depth + (is_frame ? MOST_SLICE_ROWS : 0), level = N_LEVELS - 1, place = 0;
+    if (depth == track.n_rows[is_frame]) {
+      track.n_rows[is_frame]++;
     } else {
-      track->levels[i] = find_level (start, duration, &lasts[row]);
-      track->zones[i] = find_place (self, lasts[row].zone, start + duration);
+      level = find_level (start, duration, &lasts[row]);
+      place = find_place (self, lasts[row].zone, start + duration);
     }
-    self->places[track->zones[i]].counts[track->on_device][track->levels[i]]++;
+    self->places[place].counts[track.on_device][level]++;
     lasts[row] = (Last){ start, duration, zone };
-    source->rows[slice] = row + 1;
-    count_name (source, slice);
-    self->origin = MIN (self->origin, start);
-    self->end = MAX (self->end, start + duration);
-    self->n_drawn++;
+    count_name (source.names, &columns, slice);
+    track.levels[i] = level;
+    track.zones[i] = place;
+    source.rows[slice] = row + 1;
+    origin = MIN (origin, start);
+    end = MAX (end, start + duration);
+    n_drawn++;
   }
+  *laid = track;
+  self->origin = origin;
+  self->end = end;
+  self->n_drawn += n_drawn;
 }
 
 /* A moment of the capture's real work. */

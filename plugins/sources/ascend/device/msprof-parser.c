@@ -86,6 +86,11 @@ publish (const AscendReading *reading)
   ProfpipeSegment *segment = reading->tasks->segment;
 
   ascend_capture_describe_segment (capture, segment);
+  /* Only a framework's events have call stacks, and looking for one reads every event's text. */
+  if (!ascend_has_layer (segment, ASCEND_LAYER_TORCH) &&
+      !ascend_has_layer (segment, ASCEND_LAYER_MINDSPORE) && capture->results == NULL &&
+      capture->single_file == NULL)
+    profpipe_segment_tie_text (segment, PROFPIPE_FIELD_CALL_STACK, "");
   ascend_complete_collectives (capture, context, segment);
   apply_framework_shape (capture, segment);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);

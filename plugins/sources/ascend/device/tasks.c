@@ -202,8 +202,7 @@ ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table)
   AscendTasks *self = g_object_new (ASCEND_TYPE_TASKS, NULL);
 
   self->segment = g_object_ref (segment);
-  if (g_set_object (&self->table, table))
-    ascend_tasks_read_table (self);
+  g_set_object (&self->table, table);
   return self;
 }
 

@@ -77,7 +77,7 @@ struct _AscendTasks {
   int *ratio_columns;
 };
 
-/* Reads the rows of `table`, which may be NULL. The segment need not have its events yet. */
+/* `table` may be NULL. The segment need not have its events yet. */
 AscendTasks *ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table);
 
 /* Joins each row of the table to its event by name and start. */
@@ -91,7 +91,7 @@ AscendTasks *ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment 
 const AscendKernel *ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel);
 int *ascend_tasks_choose_ratios (AscendTasks *self, const char *const *counters);
 
-/* Makes the rows from the cells of `table`. For ascend_tasks_new(). */
+/* Makes the rows from the cells of `table`. It leaves the segment alone. */
 void ascend_tasks_read_table (AscendTasks *self);
 
 /* Gives an operator's value for each of `ratio_names`, times ASCEND_RATIO_SCALE; -1 if unknown.

@@ -96,18 +96,25 @@ link_by_connection (ProfpipeSegment *segment, ProfpipeLinks *links)
   return profpipe_links_get_length (links) - n_drawn;
 }
 
-ProfpipeLinks *
-msprof_link_launches (ProfpipeContext *context, ProfpipeSegment *segment)
+MsprofArrows
+msprof_follow_arrows (ProfpipeSegment *segment)
 {
-  gsize n_unmatched = 0;
-  ProfpipeLinks *links = profpipe_links_new_from_flows (
-      PROFPIPE_LINK_LAUNCH, segment, "HostToDevice", "connection_id", &n_unmatched);
-  gsize n_mended = link_by_connection (segment, links);
+  MsprofArrows arrows = { 0 };
 
-  if (n_unmatched > n_mended)
-    profpipe_context_report (context, PROFPIPE_SEVERITY_GAP, NULL,
-                             "%" G_GSIZE_FORMAT
-                             " HostToDevice flows lack their call or their task; %u are whole",
-                             n_unmatched - n_mended, profpipe_links_get_length (links));
-  return links;
+  arrows.launches = profpipe_links_new_from_flows (PROFPIPE_LINK_LAUNCH, segment, "HostToDevice",
+                                                   "connection_id", &arrows.n_unmatched);
+  return arrows;
+}
+
+void
+msprof_complete_launches (ProfpipeContext *context, ProfpipeSegment *segment,
+                          const MsprofArrows *arrows)
+{
+  gsize n_mended = link_by_connection (segment, arrows->launches);
+
+  if (arrows->n_unmatched > n_mended)
+    profpipe_context_report (
+        context, PROFPIPE_SEVERITY_GAP, NULL,
+        "%" G_GSIZE_FORMAT " HostToDevice flows lack their call or their task; %u are whole",
+        arrows->n_unmatched - n_mended, profpipe_links_get_length (arrows->launches));
 }

@@ -36,8 +36,16 @@ void msprof_weigh_evidence (ProfpipeContext *context, AscendTasks *tasks, const 
 void msprof_check_totals (const AscendCapture *capture, ProfpipeContext *context,
                           const AscendTasks *tasks);
 
-/* Links by the timeline's arrows, and where one is missing by `connection_id`. */
-ProfpipeLinks *msprof_link_launches (ProfpipeContext *context, ProfpipeSegment *segment);
+typedef struct {
+  ProfpipeLinks *launches;
+  gsize n_unmatched;
+} MsprofArrows;
+
+/* The first links by the timeline's arrows. Once the roles are settled, the second links by
+ * `connection_id` where an arrow is missing. */
+MsprofArrows msprof_follow_arrows (ProfpipeSegment *segment);
+void msprof_complete_launches (ProfpipeContext *context, ProfpipeSegment *segment,
+                               const MsprofArrows *arrows);
 
 /* Runs CANN's msprof on a PROF_* folder without an export. Each command gets `timeout` seconds. */
 gboolean msprof_export (const AscendCapture *capture, ProfpipeContext *context, const char *profile,

@@ -114,10 +114,31 @@ note_missing_slice (ProfpipeSegment *segment, guint32 first_after)
     profpipe_segment_add_unrecorded (segment, before, after);
 }
 
+/* What is made of a loaded timeline and its table before the two are joined. */
+typedef struct {
+  AscendTasks *tasks;
+  const char *program;
+  GArray *doubtful;
+  MsprofArrows *arrows;
+} Study;
+
+static void
+study_part (gsize part, gpointer data)
+{
+  Study *self = data;
+
+  if (part == 0) {
+    self->doubtful = msprof_assign_roles (self->tasks->segment, self->program);
+    *self->arrows = msprof_follow_arrows (self->tasks->segment);
+  } else if (self->tasks->table != NULL) {
+    ascend_tasks_read_table (self->tasks);
+  }
+}
+
 static AscendTasks *
 read_events (const AscendCapture *capture, ProfpipeContext *context, const char *const *timelines,
-             ProfpipeTable *table, gboolean has_empty_file, GCancellable *cancellable,
-             GError **error)
+             ProfpipeTable *table, gboolean has_empty_file, MsprofArrows *arrows,
+             GCancellable *cancellable, GError **error)
 {
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new (ASCEND_SEGMENT_DEVICE);
   g_autoptr (JsonObject) host =
@@ -125,7 +146,6 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
           ? ascend_json_read (context, capture->profiles[0], "host/info.json", FALSE)
           : NULL;
   int device = MAX (capture->device, 0);
-  /* This takes one thread, so it comes while the framework's parser still keeps another busy. */
   g_autoptr (AscendTasks) tasks = ascend_tasks_new (segment, table);
 
   for (gsize i = 0; timelines[i] != NULL; i++) {
@@ -144,10 +164,12 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
   }
 
   ProfpipeSeverity severity = has_empty_file ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP;
-  if (profpipe_segment_get_n_events (segment) > 0 || table == NULL) {
-    g_autoptr (GArray) doubtful =
-        msprof_assign_roles (segment, ascend_json_get_text (host, "pid_name"));
+  Study study = { tasks, ascend_json_get_text (host, "pid_name"), .arrows = arrows };
 
+  profpipe_context_run_parts (context, 2, study_part, &study);
+
+  g_autoptr (GArray) doubtful = study.doubtful;
+  if (profpipe_segment_get_n_events (segment) > 0 || table == NULL) {
     if (table != NULL)
       ascend_tasks_join (tasks);
     msprof_weigh_evidence (context, tasks, doubtful, severity);
@@ -184,8 +206,10 @@ ascend_read_export (AscendReading *reading, GCancellable *cancellable, GError **
   g_autoptr (ProfpipeTable) table = capture->level != ASCEND_LEVEL_NONE
                                         ? load_operators (context, (const char *const *) tables)
                                         : NULL;
+  MsprofArrows arrows = { 0 };
   reading->tasks = read_events (capture, context, (const char *const *) timelines, table,
-                                has_rowless_slice (tables), cancellable, error);
+                                has_rowless_slice (tables), &arrows, cancellable, error);
+  reading->launches = arrows.launches;
   if (reading->tasks == NULL)
     return FALSE;
   if (profpipe_segment_get_n_events (reading->tasks->segment) == 0 && table == NULL) {
@@ -193,7 +217,7 @@ ascend_read_export (AscendReading *reading, GCancellable *cancellable, GError **
                  timelines[0] != NULL ? timelines[0] : tables[0]);
     return FALSE;
   }
-  reading->launches = msprof_link_launches (context, reading->tasks->segment);
+  msprof_complete_launches (context, reading->tasks->segment, &arrows);
   if (tables[0] == NULL && capture->single_file == NULL && capture->level != ASCEND_LEVEL_NONE)
     profpipe_context_report (
         context, PROFPIPE_SEVERITY_GAP, NULL,

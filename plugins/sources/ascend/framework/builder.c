@@ -4,13 +4,7 @@
 #include "capture/clock.h"
 #include "records.h"
 
-static void
-thread_free (gpointer data)
-{
-  Thread *thread = data;
-
-  g_free (thread);
-}
+#define RECORDS_PER_LOOK 16384
 
 Builder *
 builder_new (const AscendCapture *capture, ProfpipeContext *context, GCancellable *cancellable,
@@ -24,7 +18,7 @@ builder_new (const AscendCapture *capture, ProfpipeContext *context, GCancellabl
   self->segment = profpipe_segment_new (name);
   self->process = PROFPIPE_NONE;
   self->links = g_ptr_array_new_with_free_func (g_object_unref);
-  self->threads = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, thread_free);
+  self->threads = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   self->roles = g_byte_array_new ();
   ascend_capture_describe_segment (capture, self->segment);
   return self;
@@ -117,10 +111,19 @@ builder_continue (Builder *self, Place place, gsize count)
 {
   gsize size = 0;
 
-  if (count % 65536 != 0)
+  if (count % RECORDS_PER_LOOK != 0)
     return TRUE;
   profpipe_input_get_data (place.input, &size);
-  profpipe_context_set_progress (self->context, (double) place.offset / (double) MAX (size, 1));
+
+  double fraction = (double) place.offset / (double) MAX (size, 1);
+  guint32 n_events = profpipe_segment_get_n_events (self->segment);
+  /* Columns that grow are copied, so the file's start tells how long they will be. */
+  if (count == 0)
+    self->n_earlier_events = n_events;
+  else if (count == RECORDS_PER_LOOK && fraction > 0)
+    profpipe_segment_expect_events (
+        self->segment, (gsize) (MIN (n_events - self->n_earlier_events, count) / fraction));
+  profpipe_context_set_progress (self->context, fraction);
   return !g_cancellable_is_cancelled (self->cancellable);
 }
 

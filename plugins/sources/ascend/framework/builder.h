@@ -18,6 +18,7 @@ typedef struct {
   guint32 process;
   GPtrArray *links;
   gboolean expects_events; /* a file was opened that is neither empty nor cut in its first record */
+  guint32 n_earlier_events; /* than those of the file that is being read */
 
   GHashTable *threads;
   Thread *recent[64];

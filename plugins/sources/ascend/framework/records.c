@@ -2,6 +2,7 @@
 #include "records.h"
 
 #define RECORDS_TO_TEST 64
+#define PREFETCHED_BYTES 2048
 
 static void
 read_fields (AscendRecords *self, gsize length)
@@ -36,6 +37,9 @@ ascend_records_next (AscendRecords *self)
 
   for (;;) {
     self->offset = self->next_offset;
+    /* The processor's own prefetching stops at each page's end. */
+    __builtin_prefetch (data + MIN (self->offset + PREFETCHED_BYTES, size));
+    __builtin_prefetch (data + MIN (self->offset + PREFETCHED_BYTES + 64, size));
     self->fixed = profpipe_tlv_next (data, size, &self->next_offset, &tag, &length);
     if (self->fixed == NULL)
       break;

@@ -106,10 +106,14 @@ static ProfpipeLinks *
 link_markers (const Relation *relation)
 {
   ProfpipeLinks *links = profpipe_links_new (PROFPIPE_LINK_OTHER, relation->host, relation->device);
+  AscendEvents events = ascend_peek_events (relation->device);
+
+  if (events.length == 0 || memchr (events.roles, PROFPIPE_ROLE_ANNOTATION, events.length) == NULL)
+    return links;
+
   g_autoptr (ProfpipeIndex) calls = index_by_name (relation, "Mstx", "Mstx");
   g_autoptr (ProfpipeIndex) markers =
       profpipe_index_new_for_roles (relation->device, PROFPIPE_ROLE_BIT (PROFPIPE_ROLE_ANNOTATION));
-
   for (guint32 track = 0; track < profpipe_segment_get_n_tracks (relation->device); track++)
     link_markers_of_track (relation, links, calls, markers, track);
   return links;
@@ -156,43 +160,50 @@ draw (const Relation *relation, ProfpipeLinks *links, ProfpipeOverlay *overlay, 
 typedef struct {
   const Relation *relation;
   gboolean links_device;
-  ProfpipeLinks *handovers, *launches;
+  ProfpipeLinks *handovers, *markers, *launches;
+  ProfpipeOverlay *overlay;
 } Linking;
+
+static void
+link_device (Linking *self)
+{
+  const Relation *relation = self->relation;
+
+  self->launches = link_launches (relation);
+  if (!relation_draws (relation))
+    return;
+  self->overlay = profpipe_overlay_new (relation->device, "mindspore_op");
+  if (relation->capture->version >= MINDSPORE_2_5) {
+    self->markers = link_markers (relation);
+    draw (relation, self->markers, self->overlay, "mindspore_to_mstx", "MsTx");
+  }
+  draw (relation, self->launches, self->overlay, "mindspore_to_npu", "async_npu");
+}
 
 static void
 link_part (gsize part, gpointer data)
 {
   Linking *self = data;
 
-  if (part == 0 && relation_draws (self->relation))
+  if (part == 0 && self->links_device)
+    link_device (self);
+  if (part == 1 && relation_draws (self->relation))
     self->handovers = link_threads (self->relation);
-  if (part == 1 && self->links_device)
-    self->launches = link_launches (self->relation);
 }
 
 ProfpipeLinks *
 relation_link_mindspore (const Relation *relation, gboolean links_device)
 {
-  Linking linking = { relation, links_device, NULL, NULL };
+  Linking linking = { .relation = relation, .links_device = links_device };
 
   profpipe_context_run_parts (relation->context, 2, link_part, &linking);
 
-  g_autoptr (ProfpipeLinks) handovers = linking.handovers;
-  ProfpipeLinks *launches = linking.launches;
-  if (handovers != NULL)
-    profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, handovers);
-  if (launches == NULL)
-    return NULL;
-  if (relation_draws (relation)) {
-    g_autoptr (ProfpipeOverlay) overlay = profpipe_overlay_new (relation->device, "mindspore_op");
-    if (relation->capture->version >= MINDSPORE_2_5) {
-      g_autoptr (ProfpipeLinks) markers = link_markers (relation);
-      draw (relation, markers, overlay, "mindspore_to_mstx", "MsTx");
-      profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, markers);
-    }
-    draw (relation, launches, overlay, "mindspore_to_npu", "async_npu");
-    profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, overlay);
-  }
-  profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, launches);
-  return launches;
+  gpointer products[] = { linking.handovers, linking.markers, linking.overlay, linking.launches };
+  for (gsize i = 0; i < G_N_ELEMENTS (products); i++)
+    if (products[i] != NULL)
+      profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, products[i]);
+  g_clear_object (&linking.handovers);
+  g_clear_object (&linking.markers);
+  g_clear_object (&linking.overlay);
+  return linking.launches;
 }

@@ -151,7 +151,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
       profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, scopes);
   }
   /* Given once here, the steps need not be worked out by each hook. */
-  g_autoptr (ProfpipeSteps) steps = relation_keep_exported_steps (capture, context, timeline);
+  g_autoptr (ProfpipeTimeline) whole = profpipe_context_get_timeline (context);
+  g_autoptr (ProfpipeSteps) steps = relation_keep_exported_steps (capture, context, whole);
   profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, steps);
   return TRUE;
 }
