@@ -15,7 +15,7 @@ skip_to_stop (const char *at, const char *end, char wanted)
   return at < end && *at == '"' ? at : profpipe_find_stop (at, end, wanted);
 }
 
-static const char *
+PROFPIPE_INLINE const char *
 scan_doubled (ProfpipeCell *cell, const char *end, char separator)
 {
   gboolean needs_quotes = FALSE, is_verbatim = TRUE;
@@ -42,7 +42,7 @@ scan_doubled (ProfpipeCell *cell, const char *end, char separator)
   return end;
 }
 
-static const char *
+PROFPIPE_INLINE const char *
 scan_undoubled (ProfpipeCell *cell, const char *end, char separator, ProfpipeQuotes quotes)
 {
   const char *at = cell->data + 1;
@@ -60,7 +60,7 @@ scan_undoubled (ProfpipeCell *cell, const char *end, char separator, ProfpipeQuo
   return at;
 }
 
-static const char *
+PROFPIPE_INLINE const char *
 scan_unquoted (ProfpipeCell *cell, const char *end, char separator)
 {
   for (const char *at = cell->data;; at++) {
@@ -73,7 +73,7 @@ scan_unquoted (ProfpipeCell *cell, const char *end, char separator)
 }
 
 /* People put a blank after the separator, also before a quoted cell. */
-static const char *
+PROFPIPE_INLINE const char *
 scan_padded (ProfpipeCell *cell, const char *at, const char *end, char separator)
 {
   if (end - at < 2 || at[0] != ' ' || at[1] != '"')
@@ -88,22 +88,23 @@ const char *
 profpipe_cell_scan (ProfpipeCell *cell, const char *at, const char *end, char separator,
                     ProfpipeQuotes quotes)
 {
+  /* It is stored once, as the place for it may be in another core's cache. */
+  ProfpipeCell found = { 0 };
   const char *after =
-      quotes == PROFPIPE_QUOTES_DOUBLED ? scan_padded (cell, at, end, separator) : NULL;
+      quotes == PROFPIPE_QUOTES_DOUBLED ? scan_padded (&found, at, end, separator) : NULL;
 
-  if (after != NULL)
-    return after;
-  cell->data = at;
-  cell->is_verbatim = FALSE;
-  cell->flags = at < end && *at == '"' ? PROFPIPE_CELL_QUOTED : 0;
-  if (cell->flags == 0)
-    at = scan_unquoted (cell, end, separator);
-  else if (quotes == PROFPIPE_QUOTES_DOUBLED)
-    at = scan_doubled (cell, end, separator);
-  else
-    at = scan_undoubled (cell, end, separator, quotes);
-  cell->length = (gsize) (at - cell->data);
-  return at;
+  if (after == NULL) {
+    found = (ProfpipeCell){ at, 0, at < end && *at == '"' ? PROFPIPE_CELL_QUOTED : 0, FALSE };
+    if (found.flags == 0)
+      after = scan_unquoted (&found, end, separator);
+    else if (quotes == PROFPIPE_QUOTES_DOUBLED)
+      after = scan_doubled (&found, end, separator);
+    else
+      after = scan_undoubled (&found, end, separator, quotes);
+    found.length = (gsize) (after - at);
+  }
+  *cell = found;
+  return after;
 }
 
 /* Takes cells of plain ASCII that end at a separator, several from each block. */

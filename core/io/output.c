@@ -235,7 +235,9 @@ typedef struct {
   gpointer user_data;
   guint64 earlier_size; /* of the file */
   gsize n_slots;
-  GString *texts[MOST_THREADS * BATCHES_PER_THREAD];
+  struct {
+    PROFPIPE_RELAY_APART GString text;
+  } slots[MOST_THREADS * BATCHES_PER_THREAD];
 } Batches;
 
 static gboolean
@@ -253,11 +255,10 @@ static void
 format_batch (gpointer data, gsize number)
 {
   Batches *batches = data;
-  GString **text = &batches->texts[number % batches->n_slots];
+  GString *text = &batches->slots[number % batches->n_slots].text;
 
-  *text = *text != NULL ? g_string_truncate (*text, 0) : g_string_new (NULL);
-  batches->format (*text, number * BATCH_ITEMS, MIN ((number + 1) * BATCH_ITEMS, batches->n_items),
-                   batches->user_data);
+  batches->format (g_string_set_size (text, 0), number * BATCH_ITEMS,
+                   MIN ((number + 1) * BATCH_ITEMS, batches->n_items), batches->user_data);
 }
 
 /* The first items tell little of the rest. */
@@ -276,7 +277,7 @@ write_batch (gpointer data, gsize number)
 {
   const Batches *batches = data;
   ProfpipeOutput *self = batches->output;
-  const GString *text = batches->texts[number % batches->n_slots];
+  const GString *text = &batches->slots[number % batches->n_slots].text;
   gsize end = (number + 1) * BATCH_ITEMS;
 
   profpipe_output_write (self, text->str, text->len);
@@ -306,8 +307,8 @@ profpipe_output_write_items (ProfpipeOutput *self, gsize n_items, ProfpipeFormat
                       self->size, .n_slots = n_threads > 1 ? n_threads * BATCHES_PER_THREAD : 1 };
 
   profpipe_relay_run_on (&relay, &batches, batches.n_slots, n_threads);
-  for (gsize i = 0; i < batches.n_slots && batches.texts[i] != NULL; i++)
-    g_string_free (batches.texts[i], TRUE);
+  for (gsize i = 0; i < batches.n_slots; i++)
+    g_free (batches.slots[i].text.str);
 }
 
 void

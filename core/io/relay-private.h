@@ -21,6 +21,10 @@ typedef struct {
 #define PROFPIPE_RELAY_THREADS 12
 #define PROFPIPE_RELAY_SLOTS (4 * PROFPIPE_RELAY_THREADS)
 
+/* For the first member of what a slot holds. If two threads wrote to one cache line, or to a pair
+ * that is fetched together, each write would wait for the other core. */
+#define PROFPIPE_RELAY_APART _Alignas(128)
+
 /* The slots that `jobs` threads can keep busy; at most PROFPIPE_RELAY_SLOTS. */
 gsize profpipe_relay_count_slots (gsize jobs);
 void profpipe_relay_run (const ProfpipeRelay *relay, gpointer data, gsize n_slots);

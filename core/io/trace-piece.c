@@ -168,7 +168,7 @@ add_whole_row (Scanner *self, const char *data, const char *end, const ProfpipeR
   char *to = begin_digest (piece, row);
   for (gsize i = 0; i < numbers->length; i++)
     to = put_number (to, numbers->all[i].data, numbers->all[i].length);
-  profpipe_commit (piece->digested, to);
+  profpipe_commit (&piece->digested, to);
   /* A row whose times are bad has lost its phase. */
   if (row->phase != '\0' && row->kind != PROFPIPE_KIND_METADATA)
     profpipe_stencils_learn (piece->stencils, row, record, numbers);
@@ -196,7 +196,7 @@ add_foretold_row (Scanner *self, const char *at)
 
     for (guint32 i = 0; i < stencil->n_numbers; i++)
       to = put_number (to, at + stencil->numbers[i].offset, stencil->numbers[i].length);
-    profpipe_commit (piece->digested, to);
+    profpipe_commit (&piece->digested, to);
   }
   return at + row->length;
 }
@@ -370,8 +370,7 @@ profpipe_piece_scan (ProfpipePiece *self)
   self->state = PROFPIPE_ARRAY_OPEN;
   self->met_end = FALSE;
   if (self->digests != NULL)
-    self->digested =
-        self->digested != NULL ? g_string_truncate (self->digested, 0) : g_string_new (NULL);
+    g_string_set_size (&self->digested, 0);
 
   for (;;) {
     /* A comma too many or too few loses nothing. */
@@ -394,8 +393,8 @@ profpipe_piece_scan (ProfpipePiece *self)
 void
 profpipe_piece_clear (ProfpipePiece *self)
 {
-  if (self->digested != NULL)
-    g_string_free (g_steal_pointer (&self->digested), TRUE);
+  g_free (self->digested.str);
+  self->digested = (GString){ 0 };
   forget (self);
   g_clear_pointer (&self->rows, g_free);
   g_clear_pointer (&self->notes, g_array_unref);

@@ -10,6 +10,7 @@
 #include "io/inflater-private.h"
 #include "io/input-private.h"
 #include "io/json-scan-private.h"
+#include "io/relay-private.h"
 #include "io/trace-patterns-private.h"
 #include "model/strings-private.h"
 
@@ -83,7 +84,8 @@ typedef struct ProfpipeStencils ProfpipeStencils;
 
 /* The events that begin in [begin, limit). */
 typedef struct {
-  const char *begin, *limit, *end;
+  PROFPIPE_RELAY_APART const char *begin;
+  const char *limit, *end;
   gboolean wrapped;         /* the array is a member of an object */
   ProfpipeDigests *digests; /* set if the text will not last */
   gboolean skips_flows;     /* they get rows, for their tracks, but no digests and no events */
@@ -94,8 +96,8 @@ typedef struct {
   ProfpipePieceRow *rows;
   gsize n_rows, capacity;
   GArray *notes;
-  gboolean met_end;  /* an event was cut by `end` */
-  GString *digested; /* the rows' digests, still without their patterns */
+  gboolean met_end; /* an event was cut by `end` */
+  GString digested; /* the rows' digests, still without their patterns */
 
   /* These outlast a scan, and begin anew together. */
   ProfpipeStrings *pool;

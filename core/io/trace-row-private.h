@@ -70,9 +70,9 @@ begin_digest (ProfpipePiece *piece, ProfpipePieceRow *row)
 {
   ProfpipeDigest digest = { .offset = piece->offset + (gsize) (row->data - piece->begin),
                             .is_paired = row->phase == 'B' };
-  char *to = profpipe_reserve (piece->digested, sizeof digest + row->length + PROFPIPE_BLOCK);
+  char *to = profpipe_reserve (&piece->digested, sizeof digest + row->length + PROFPIPE_BLOCK);
 
-  row->digest = (guint32) piece->digested->len;
+  row->digest = (guint32) piece->digested.len;
   memcpy (to, &digest, sizeof digest);
   return to + sizeof digest;
 }

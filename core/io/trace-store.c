@@ -245,7 +245,7 @@ profpipe_trace_store_piece (ProfpipeSegment *segment, ProfpipeInput *input,
                   .string_ids = &g_array_index (piece->string_ids, guint32, 0), .piece = piece };
   if (piece->digests != NULL)
     store.digests =
-        profpipe_digests_keep (piece->digests, piece->digested->str, piece->digested->len);
+        profpipe_digests_keep (piece->digests, piece->digested.str, piece->digested.len);
   for (guint i = 0; i < N_CACHED_TRACKS; i++)
     store.tracks[i].process = PROFPIPE_NONE;
 

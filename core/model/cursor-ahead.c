@@ -45,6 +45,13 @@ read_integer (const ProfpipeCell *cell)
   return count == cell->length && count > 0 ? (gint64) value : PROFPIPE_NO_INTEGER;
 }
 
+static inline void
+fetch (gconstpointer start, gsize size)
+{
+  for (gsize at = 0; at < MIN (size, MOST_FETCHED); at += CACHE_LINE)
+    __builtin_prefetch ((const char *) start + at);
+}
+
 static void
 fill (const ProfpipeAhead *self, Batch *batch, guint32 first)
 {
@@ -55,6 +62,13 @@ fill (const ProfpipeAhead *self, Batch *batch, guint32 first)
   for (gsize i = 0; i < MIN (self->batch_rows, self->table->n_rows - first); i++) {
     const ProfpipeTableRow *row = &self->table->rows[first + i];
     ProfpipeCell *cells = batch->cells + i * width;
+
+    /* The cursor's core has read these lines last. */
+    if (i + ROWS_FETCHED < self->batch_rows) {
+      fetch (cells + ROWS_FETCHED * width, width * sizeof *cells);
+      fetch (batch->integers + (i + ROWS_FETCHED) * width, width * sizeof (gint64));
+    }
+
     gsize count = profpipe_cells_scan (cells, width, row->data, text + size,
                                        self->source->separator, row->quotes);
 

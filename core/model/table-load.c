@@ -175,7 +175,8 @@ take_row (Reader *self, const char *at)
 }
 
 typedef struct {
-  const char *begin, *limit, *next;
+  PROFPIPE_RELAY_APART const char *begin;
+  const char *limit, *next;
   ProfpipeTableRow *rows;
   guint32 n_rows;
   gboolean may_have_marks;

@@ -29,6 +29,7 @@ add_kernels (Sequence *self, ProfpipeTimeline *timeline, ProfpipeDevice *device,
   gsize n_work = 0;
   const ProfpipeEvent *work = profpipe_device_peek_work (device, &n_work);
 
+  self->issues = profpipe_storage_reserve (self->issues, n_work, sizeof *self->issues);
   for (gsize i = 0; i < n_work; i++) {
     Issue issue = { work[i], profpipe_event_get_start (work[i]), 0 };
 

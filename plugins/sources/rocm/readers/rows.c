@@ -20,7 +20,7 @@ is_total (RocmRows *self)
 static gboolean
 table_step (RocmRows *self)
 {
-  for (; profpipe_cursor_seek (self->source, (guint32) self->position); self->position++) {
+  for (; profpipe_cursor_seek (self->cursor, (guint32) self->position); self->position++) {
     if (!is_total (self))
       return TRUE;
     profpipe_context_report (self->recording->context, PROFPIPE_SEVERITY_GAP, self->path,
@@ -33,13 +33,13 @@ table_step (RocmRows *self)
 static const char *
 table_get_text (RocmRows *self, int column)
 {
-  return profpipe_cursor_get_text (self->source, column);
+  return profpipe_cursor_get_text (self->cursor, column);
 }
 
 static gboolean
 table_get_number (RocmRows *self, int column, gint64 *value, GError **error)
 {
-  return profpipe_cursor_get_decimal (self->source, column, 0, value, error);
+  return profpipe_cursor_get_decimal (self->cursor, column, 0, value, error);
 }
 
 gboolean
@@ -56,7 +56,6 @@ rocm_read_table (RocmRecording *recording, const char *path, ProfpipeTable *tabl
     .step = table_step,
     .get_text = table_get_text,
     .get_number = table_get_number,
-    .source = cursor,
     .cursor = cursor,
   };
 
@@ -191,7 +190,7 @@ rocm_sample_table (ProfpipeTable *table, RocmFootprint *footprint)
     .path = "",
     .columns = profpipe_table_get_columns (table),
     .get_number = table_get_number,
-    .source = cursor,
+    .cursor = cursor,
   };
   RocmSpanColumns columns;
 

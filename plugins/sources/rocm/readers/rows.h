@@ -17,8 +17,8 @@ struct RocmRows {
   gboolean (*step) (RocmRows *self);
   const char *(*get_text) (RocmRows *self, int column);
   gboolean (*get_number) (RocmRows *self, int column, gint64 *value, GError **error);
-  gpointer source;
-  ProfpipeCursor *cursor; /* the source, if it is a table; its cells are read without a detour */
+  gpointer source;        /* of a query */
+  ProfpipeCursor *cursor; /* of a table, whose cells are read without a detour */
 
   /* The last agent that was named, and its device. */
   char agent[24];
