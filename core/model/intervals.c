@@ -4,6 +4,8 @@
 #include "model/search-private.h"
 #include "model/storage-private.h"
 
+#define LONG_LEAD 7
+
 struct _ProfpipeIntervals {
   GObject parent_instance;
 
@@ -100,6 +102,33 @@ profpipe_intervals_get_bounds (ProfpipeIntervals *self, gsize *n_bounds)
   return self->bounds;
 }
 
+static inline gint64
+get_bound (const ProfpipeIntervals *self, gsize place)
+{
+  return place < self->n_bounds ? self->bounds[place] : G_MAXINT64;
+}
+
+/* Mostly one set has many bounds between two of the other's, such as kernels between collectives. */
+static inline gboolean
+leads_far (const ProfpipeIntervals *self, gsize place, const ProfpipeIntervals *other, gsize other_place)
+{
+  return get_bound (self, place + LONG_LEAD) < get_bound (other, other_place);
+}
+
+/* Passes those bounds. Either each of them is one of the result's, or none. Returns its length. */
+static inline gsize
+pass_lead (const ProfpipeIntervals *self, gsize *place, const ProfpipeIntervals *other,
+           gsize other_place, gboolean counts, gint64 *bounds, gsize length)
+{
+  gint64 limit = get_bound (other, other_place);
+  gsize at = *place;
+
+  for (; get_bound (self, at) < limit; at++, length += counts)
+    bounds[length] = self->bounds[at];
+  *place = at;
+  return length;
+}
+
 /* A moment is inside a set when an odd number of its bounds have passed. `truths` has a bit for
  * each pair of such answers: the first set's counts 1, and the second's 2. */
 static gsize
@@ -109,9 +138,16 @@ merge_bounds (const ProfpipeIntervals *first, const ProfpipeIntervals *second, g
   gsize length = 0;
 
   for (gsize i = 0, j = 0; i < first->n_bounds || j < second->n_bounds;) {
-    gint64 mine = i < first->n_bounds ? first->bounds[i] : G_MAXINT64;
-    gint64 theirs = j < second->n_bounds ? second->bounds[j] : G_MAXINT64;
+    if (leads_far (second, j, first, i)) {
+      length = pass_lead (second, &j, first, i, (truths >> i % 2 ^ truths >> (i % 2 + 2)) & 1, bounds, length);
+      continue;
+    }
+    if (leads_far (first, i, second, j)) {
+      length = pass_lead (first, &i, second, j, (truths >> j % 2 * 2 ^ truths >> (j % 2 * 2 + 1)) & 1, bounds, length);
+      continue;
+    }
 
+    gint64 mine = get_bound (first, i), theirs = get_bound (second, j);
     bounds[length] = MIN (mine, theirs);
     i += mine <= theirs;
     j += theirs <= mine;

@@ -65,6 +65,7 @@ struct _ProfpipeRecord {
   ProfpipeReporter *reporter;
   GAsyncQueue *events;
   double fraction;
+  gint64 next_progress; /* the earliest time for another such event */
 
   /* Set by the runner, before any stage that waits for this one starts. */
   ProfpipeState state;

@@ -5,6 +5,8 @@
 
 #include "pipeline/events-private.h"
 
+#define PROGRESS_MICROSECONDS 40000
+
 G_DEFINE_FINAL_TYPE (ProfpipeRecord, profpipe_record, G_TYPE_OBJECT)
 
 static void
@@ -106,6 +108,12 @@ on_progress (double fraction, gsize done, gsize total, gpointer data)
 
   if (self->events == NULL || !(fraction >= self->fraction + 0.01) || self->fraction >= 1)
     return;
+
+  /* Each event wakes two processes, and a quick stage would send a hundred within a blink. */
+  gint64 now = g_get_monotonic_time ();
+  if (now < self->next_progress && fraction < 1)
+    return;
+  self->next_progress = now + PROGRESS_MICROSECONDS;
   self->fraction = MIN (fraction, 1);
   g_async_queue_push (self->events,
                       profpipe_event_progress (self->name, self->fraction, done, total));

@@ -109,21 +109,26 @@ turn_to_kernel (Reader *self, gint64 id)
   self->current.values = self->values + (gsize) kernel * self->width;
 }
 
-static gboolean
-take_value (gpointer data, const Cell *cells)
+static gsize
+take_values (gpointer data, const Cell *cells, gsize n_rows)
 {
   Reader *self = data;
-  guint32 place = id_map_get (&self->counter_of, cells[1].number);
+  gsize n_impossible = 0;
 
-  if (place == PROFPIPE_NONE)
-    id_map_set (&self->counter_of, cells[1].number, place = add_counter (self, cells[1].number));
-  if (place >= UNLISTED)
-    return place != PROFPIPE_NONE;
-  if (self->current.values == NULL || self->current.id != cells[0].number)
-    turn_to_kernel (self, cells[0].number);
-  if (self->current.values != NULL)
-    self->current.values[place] = cells[2].real;
-  return TRUE;
+  for (const Cell *end = cells + 3 * n_rows; cells < end; cells += 3) {
+    guint32 place = id_map_get (&self->counter_of, cells[1].number);
+
+    if (G_UNLIKELY (place == PROFPIPE_NONE))
+      id_map_set (&self->counter_of, cells[1].number, place = add_counter (self, cells[1].number));
+    n_impossible += place == PROFPIPE_NONE;
+    if (place >= UNLISTED)
+      continue;
+    if (self->current.values == NULL || self->current.id != cells[0].number)
+      turn_to_kernel (self, cells[0].number);
+    if (self->current.values != NULL)
+      self->current.values[place] = cells[2].real;
+  }
+  return n_impossible;
 }
 
 /* The number of cores is not in the database. */
@@ -146,7 +151,7 @@ read_cube_rate (const Reader *self)
 void
 database_load_counters (Reader *self)
 {
-  database_scan (self->database, "TASK_PMU_INFO", "#globalTaskId #name ~value", take_value, self);
+  database_scan_batches (self->database, "TASK_PMU_INFO", "#globalTaskId #name ~value", take_values, self);
   self->cycles = MAX (find_header (self, "aic_total_cycles"), find_header (self, "total_cycles"));
   self->cube_use = -1;
   if (self->cycles < 0 ||

@@ -33,6 +33,7 @@ typedef struct {
   Database *database;
   DatabaseRowFunc take;
   gpointer data;
+  DatabaseRowsFunc take_batch; /* in its place */
   char marks[MOST_COLUMNS + 1];
   gboolean has_ids;
   gint64 last; /* the latest rowid */
@@ -155,12 +156,14 @@ to_real (sqlite3_value *value)
   return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_double (value) : NAN;
 }
 
+/* `rowid` is that of the last row. */
 static inline void
-hand_over (Scan *scan, gint64 rowid, const Cell *cells)
+hand_over (Scan *scan, gint64 rowid, const Cell *cells, gsize n_rows)
 {
   scan->last = rowid;
-  scan->n_rows++;
-  scan->n_impossible += !scan->take (scan->data, cells);
+  scan->n_rows += n_rows;
+  scan->n_impossible += scan->take_batch != NULL ? scan->take_batch (scan->data, cells, n_rows)
+                                                 : !scan->take (scan->data, cells);
 }
 
 static void
@@ -179,7 +182,7 @@ take_row (sqlite3_context *context, int n_values, sqlite3_value **values)
     else
       cells[i].text = (const char *) sqlite3_value_text (values[i]);
   }
-  hand_over (scan, sqlite3_value_int64 (values[n_values - 1]), cells);
+  hand_over (scan, sqlite3_value_int64 (values[n_values - 1]), cells, 1);
 }
 
 static void
@@ -188,12 +191,12 @@ take_leaf_rows (gpointer data, Cell *cells, gsize n_rows, gint64 rowid)
   Scan *scan = data;
   gsize n_cells = strlen (scan->marks);
 
-  for (Cell *row = cells; row < cells + n_rows * n_cells; row += n_cells) {
-    for (gsize i = 0; scan->has_ids && i < n_cells; i++)
+  for (Cell *row = cells; scan->has_ids && row < cells + n_rows * n_cells; row += n_cells)
+    for (gsize i = 0; i < n_cells; i++)
       if (scan->marks[i] == '$')
         row[i].text = database_get_string (scan->database, row[i].number);
-    hand_over (scan, rowid, row);
-  }
+  for (gsize row = 0, step = scan->take_batch != NULL ? n_rows : 1; row < n_rows; row += step)
+    hand_over (scan, rowid, cells + row * n_cells, step);
 }
 
 static void
@@ -278,13 +281,12 @@ select_rest (Scan *scan, const char *table, const char *columns)
                                    table, n_before + 1, cause, scan->n_rows - n_before));
 }
 
-void
-database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
-               gpointer data)
+static void
+scan_table (Scan scan, const char *table, const char *columns)
 {
+  Database *self = scan.database;
   g_autoptr (GString) selected = g_string_new (NULL);
   g_autoptr (GPtrArray) found = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-  Scan scan = { self, take, data, .last = -1 };
 
   if (!database_has_table (self, table) || !append_columns (&scan, table, columns, selected, found))
     return;
@@ -292,6 +294,20 @@ database_scan (Database *self, const char *table, const char *columns, DatabaseR
                     scan.marks, take_leaf_rows, &scan, self->cancellable))
     select_rest (&scan, table, selected->str);
   database_report_rows (self, table, scan.n_impossible, "impossible values");
+}
+
+void
+database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
+               gpointer data)
+{
+  scan_table ((Scan){ self, take, data, .last = -1 }, table, columns);
+}
+
+void
+database_scan_batches (Database *self, const char *table, const char *columns,
+                       DatabaseRowsFunc take, gpointer data)
+{
+  scan_table ((Scan){ self, NULL, data, take, .last = -1 }, table, columns);
 }
 
 static gboolean

@@ -37,6 +37,12 @@ guint64 database_count_rows (const Database *self, const char *table);
 void database_scan (Database *self, const char *table, const char *columns, DatabaseRowFunc take,
                     gpointer data);
 
+/* The same for a table of very many rows, which come several at a time. `take` returns how many of
+ * them are impossible. */
+typedef gsize (*DatabaseRowsFunc) (gpointer self, const Cell *cells, gsize n_rows);
+void database_scan_batches (Database *self, const char *table, const char *columns,
+                            DatabaseRowsFunc take, gpointer data);
+
 /* The text of an id in STRING_IDS or an ENUM_ table. These may be called during a scan.
  * `table` is a literal. */
 const char *database_get_string (Database *self, gint64 id);

@@ -13,7 +13,7 @@
 #define LEAF_PAGE 13
 #define LEAF_HEAD 8
 #define OVERFLOW_MARGIN 35
-#define BATCH_ROWS 32
+#define BATCH_ROWS 64
 
 /* The serial types. All from SERIAL_OTHER on are texts and blobs. */
 enum {
@@ -172,50 +172,84 @@ read_row (Walk *self, const guint8 *at, const guint8 *end)
   return TRUE;
 }
 
-/* The same for the plan of counters, if a row has two integers and a number. Returns FALSE, having
- * done nothing, for any other. */
+/* The cells of a row of counters that has two integers and a number. Returns FALSE for any other.
+ * Only the rowid's length is found, since its value is of use only for a batch's last row. */
 static inline gboolean
-read_counter (Walk *self, const guint8 *at, const guint8 *end)
+read_counter (Cell *cells, const guint8 *at, const guint8 *end)
 {
-  guint64 rowid = 0;
-  const guint8 *start = read_varint (at + 1, end, &rowid);
+  const guint8 *start = at + 2;
 
-  if (start == NULL || end - start < 4 || start[0] != 4 || start[1] - 1U >= SERIAL_ONE ||
-      start[2] - 1U >= SERIAL_ONE || start[3] - 1U >= SERIAL_ONE || start[1] == SERIAL_REAL ||
-      start[2] == SERIAL_REAL)
+  while (start < end && start - at < 8 && start[-1] >= 0x80)
+    start++;
+  if (end - start < 4 || start[-1] >= 0x80)
     return FALSE;
 
-  gsize first = sizes[start[1]], second = sizes[start[2]], third = sizes[start[3]];
+  guint task = start[1], name = start[2], number = start[3];
+  if (start[0] != 4 || task - 1 >= SERIAL_ONE || name - 1 >= SERIAL_ONE || number - 1 >= SERIAL_ONE ||
+      task == SERIAL_REAL || name == SERIAL_REAL)
+    return FALSE;
+
+  gsize first = sizes[task], second = sizes[name], third = sizes[number];
   if (*at != 4 + first + second + third || *at > end - start)
     return FALSE;
 
-  Cell *cells = self->cells + self->n_rows * 3;
-  Cell value = { read_word (start[3], third, start + 4 + first + second) };
+  Cell value = { read_word (number, third, start + 4 + first + second) };
   Cell whole = { .real = (double) value.number };
-  gint64 is_real = -(gint64) (start[3] == SERIAL_REAL);
+  gint64 is_real = -(gint64) (number == SERIAL_REAL);
 
-  cells[0].number = read_word (start[1], first, start + 4);
-  cells[1].number = read_word (start[2], second, start + 4 + first);
+  cells[0].number = read_word (task, first, start + 4);
+  cells[1].number = read_word (name, second, start + 4 + first);
   cells[2].number = (value.number & is_real) | (whole.number & ~is_real);
-  self->rowid = (gint64) rowid;
-  if (++self->n_rows == BATCH_ROWS)
-    hand_over (self);
   return TRUE;
+}
+
+/* Returns NULL if the leaf's pointer to the row is damaged. */
+static inline const guint8 *
+find_row (const guint8 *page, gsize usable_size, gsize n_cells, gsize place)
+{
+  gsize offset = read_be (page + LEAF_HEAD + 2 * place, 2);
+
+  return offset >= LEAF_HEAD + 2 * n_cells && offset + 4 <= usable_size ? page + offset : NULL;
+}
+
+/* Reads rows of counters from `first` on, until the batch is full. Returns how many. */
+static gsize
+read_counters (Walk *self, const guint8 *page, gsize n_cells, gsize first)
+{
+  const gsize usable_size = self->usable_size, most = MIN (n_cells - first, BATCH_ROWS - self->n_rows);
+  Cell *cells = self->cells + 3 * self->n_rows;
+  const guint8 *last = NULL;
+  gsize count = 0;
+
+  for (; count < most; count++) {
+    const guint8 *row = find_row (page, usable_size, n_cells, first + count);
+
+    if (row == NULL || !read_counter (cells + 3 * count, row, page + usable_size))
+      break;
+    last = row;
+  }
+
+  guint64 rowid = 0;
+  if (last != NULL && read_varint (last + 1, page + usable_size, &rowid) != NULL)
+    self->rowid = (gint64) rowid;
+  self->n_rows += count;
+  if (self->n_rows == BATCH_ROWS)
+    hand_over (self);
+  return count;
 }
 
 static gboolean
 read_leaf (Walk *self, const guint8 *page, gsize n_cells)
 {
-  const guint8 *end = page + self->usable_size;
   gboolean has_counters = memcmp (&self->plan, &of_counters, sizeof (Plan)) == 0;
 
-  for (gsize i = 0; i < n_cells; i++) {
-    gsize offset = read_be (page + LEAF_HEAD + 2 * i, 2);
+  for (gsize i = 0; i < n_cells;) {
+    gsize count = has_counters ? read_counters (self, page, n_cells, i) : 0;
+    const guint8 *row = find_row (page, self->usable_size, n_cells, i);
 
-    if (offset < LEAF_HEAD + 2 * n_cells || offset + 4 > self->usable_size ||
-        !((has_counters && read_counter (self, page + offset, end)) ||
-          read_row (self, page + offset, end)))
+    if (count == 0 && (row == NULL || !read_row (self, row, page + self->usable_size)))
       return FALSE;
+    i += MAX (count, 1);
   }
   return TRUE;
 }

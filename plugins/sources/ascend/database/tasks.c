@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define MOST_EXPECTED (1 << 18)
+
 static gboolean
 take_task (gpointer data, const Cell *cells)
 {
@@ -118,9 +120,19 @@ find_wrappers (Reader *self)
   }
 }
 
+/* Larger arrays grow without being copied, and a damaged file's count may be absurd. */
+static gsize
+count_expected (const Reader *self, const char *table)
+{
+  return MIN (database_count_rows (self->database, table), MOST_EXPECTED);
+}
+
 void
 database_load_tasks (Reader *self)
 {
+  self->tasks = profpipe_storage_reserve (NULL, count_expected (self, "TASK"), sizeof (Task));
+  self->kernels =
+      profpipe_storage_reserve (NULL, count_expected (self, "COMPUTE_TASK_INFO"), sizeof (Kernel));
   database_scan (self->database, "TASK",
                  "#startNs #endNs #connectionId #globalTaskId $taskType #contextId? #streamId "
                  "#taskId #modelId? #deviceId #globalPid?",
