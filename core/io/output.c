@@ -27,7 +27,7 @@ enum {
   /* With a batch in reserve, the thread that writes need not wait for another to wake. */
   BATCHES_PER_THREAD = 2,
   /* A smaller result stays in the page cache, for the viewer that opens it next. */
-  LARGE_FILE = 512 << 20,
+  LARGE_LIST = 256 << 20,
   LEAST_SAMPLE = 16 << 20,
   FILE_MODE = 0640,
 };
@@ -266,10 +266,9 @@ static gboolean
 will_be_large (const Batches *batches, gsize n_written)
 {
   guint64 grown = batches->output->size - batches->earlier_size;
-  double rest =
-      grown < LEAST_SAMPLE ? 0 : (double) grown / (double) n_written * (double) batches->n_items;
 
-  return (double) batches->earlier_size + rest > LARGE_FILE;
+  return grown >= LEAST_SAMPLE &&
+         (double) grown / (double) n_written * (double) batches->n_items > LARGE_LIST;
 }
 
 static gboolean

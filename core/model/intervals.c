@@ -108,9 +108,11 @@ get_bound (const ProfpipeIntervals *self, gsize place)
   return place < self->n_bounds ? self->bounds[place] : G_MAXINT64;
 }
 
-/* Mostly one set has many bounds between two of the other's, such as kernels between collectives. */
+/* Mostly one set has many bounds between two of the other's, such as kernels between collectives.
+ */
 static inline gboolean
-leads_far (const ProfpipeIntervals *self, gsize place, const ProfpipeIntervals *other, gsize other_place)
+leads_far (const ProfpipeIntervals *self, gsize place, const ProfpipeIntervals *other,
+           gsize other_place)
 {
   return get_bound (self, place + LONG_LEAD) < get_bound (other, other_place);
 }
@@ -139,11 +141,13 @@ merge_bounds (const ProfpipeIntervals *first, const ProfpipeIntervals *second, g
 
   for (gsize i = 0, j = 0; i < first->n_bounds || j < second->n_bounds;) {
     if (leads_far (second, j, first, i)) {
-      length = pass_lead (second, &j, first, i, (truths >> i % 2 ^ truths >> (i % 2 + 2)) & 1, bounds, length);
+      length = pass_lead (second, &j, first, i, (truths >> i % 2 ^ truths >> (i % 2 + 2)) & 1,
+                          bounds, length);
       continue;
     }
     if (leads_far (first, i, second, j)) {
-      length = pass_lead (first, &i, second, j, (truths >> j % 2 * 2 ^ truths >> (j % 2 * 2 + 1)) & 1, bounds, length);
+      length = pass_lead (first, &i, second, j,
+                          (truths >> j % 2 * 2 ^ truths >> (j % 2 * 2 + 1)) & 1, bounds, length);
       continue;
     }
 

@@ -80,8 +80,9 @@ PROFPIPE_API void profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSe
  * profpipe_output_keep_in_memory:
  * @self: an output
  *
- * Tells that the file will be read at once. Otherwise a file of over 512 MiB that is written with
- * [method@Profpipe.Output.write_items] leaves the page cache as soon as the disk has it.
+ * Tells that the file will be read at once. Otherwise, if one call of
+ * [method@Profpipe.Output.write_items] adds over 256 MiB, the file leaves the page cache as soon as
+ * the disk has it.
  */
 PROFPIPE_API void profpipe_output_keep_in_memory (ProfpipeOutput *self);
 
