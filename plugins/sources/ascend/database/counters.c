@@ -151,7 +151,8 @@ read_cube_rate (const Reader *self)
 void
 database_load_counters (Reader *self)
 {
-  database_scan_batches (self->database, "TASK_PMU_INFO", "#globalTaskId #name ~value", take_values, self);
+  database_scan_batches (self->database, "TASK_PMU_INFO", "#globalTaskId #name ~value", take_values,
+                         self);
   self->cycles = MAX (find_header (self, "aic_total_cycles"), find_header (self, "total_cycles"));
   self->cube_use = -1;
   if (self->cycles < 0 ||

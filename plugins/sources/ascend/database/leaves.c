@@ -185,8 +185,8 @@ read_counter (Cell *cells, const guint8 *at, const guint8 *end)
     return FALSE;
 
   guint task = start[1], name = start[2], number = start[3];
-  if (start[0] != 4 || task - 1 >= SERIAL_ONE || name - 1 >= SERIAL_ONE || number - 1 >= SERIAL_ONE ||
-      task == SERIAL_REAL || name == SERIAL_REAL)
+  if (start[0] != 4 || task - 1 >= SERIAL_ONE || name - 1 >= SERIAL_ONE ||
+      number - 1 >= SERIAL_ONE || task == SERIAL_REAL || name == SERIAL_REAL)
     return FALSE;
 
   gsize first = sizes[task], second = sizes[name], third = sizes[number];
@@ -216,7 +216,8 @@ find_row (const guint8 *page, gsize usable_size, gsize n_cells, gsize place)
 static gsize
 read_counters (Walk *self, const guint8 *page, gsize n_cells, gsize first)
 {
-  const gsize usable_size = self->usable_size, most = MIN (n_cells - first, BATCH_ROWS - self->n_rows);
+  const gsize usable_size = self->usable_size,
+              most = MIN (n_cells - first, BATCH_ROWS - self->n_rows);
   Cell *cells = self->cells + 3 * self->n_rows;
   const guint8 *last = NULL;
   gsize count = 0;
