@@ -55,7 +55,8 @@ new_padded_string (void)
   return g_string_sized_new (PUT_STRIDE);
 }
 
-/* `text` is from new_padded_string(). It needs room for PUT_STRIDE bytes beyond its length. */
+/* PUT_STRIDE bytes of `text` must be readable, as of one from new_padded_string(). `to` needs room
+ * for as many beyond its length. */
 static inline char *
 put_padded (char *to, const GString *text)
 {

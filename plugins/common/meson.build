@@ -11,6 +11,7 @@ common_dep = declare_dependency(
       'hardware.c',
       'host-calls.c',
       'kernel-classes.c',
+      'keyed-list.c',
       'members.c',
       'origins.c',
       'rank-lists.c',

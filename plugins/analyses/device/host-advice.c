@@ -136,8 +136,8 @@ stalls_anywhere (const Account *account)
   g_autoptr (GHashTable) operators = g_hash_table_new (NULL, NULL);
   gint64 in_stalls = 0;
 
-  for (guint i = 0; i < account->ledger.entries->len; i++) {
-    const Entry *entry = account->ledger.entries->pdata[i];
+  for (guint i = 0; i < account->ledger.entries.length; i++) {
+    const Entry *entry = account->ledger.entries.items[i];
     gint64 longest = span_length (entry->longest);
 
     if (entry->place.kind != HOST_KIND_PLAIN || entry->place.operator_name == NULL ||
@@ -157,8 +157,8 @@ say_what_to_record (GString *advice, const Analysis *analysis, const Account *ac
 {
   gint64 unseen = 0;
 
-  for (guint i = 0; i < account->ledger.entries->len; i++) {
-    const Entry *entry = account->ledger.entries->pdata[i];
+  for (guint i = 0; i < account->ledger.entries.length; i++) {
+    const Entry *entry = account->ledger.entries.items[i];
     const HostPlace *place = &entry->place;
 
     if (place->kind == HOST_KIND_PLAIN && place->call == NULL && place->operator_name == NULL &&

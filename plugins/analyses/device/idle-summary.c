@@ -62,8 +62,8 @@ sweep_describe (Sweep *self, JsonObject *object)
 
   array = member_add_array (object, "top_places");
   ledger_sort (&self->places);
-  for (guint i = 0; i < MIN (self->places.entries->len, N_PLACES); i++) {
-    const Entry *entry = self->places.entries->pdata[i];
+  for (guint i = 0; i < MIN (self->places.entries.length, N_PLACES); i++) {
+    const Entry *entry = self->places.entries.items[i];
     JsonObject *item = member_append_object (array);
 
     describe_place (item, entry);
@@ -77,8 +77,8 @@ sweep_offer_stacks (const Sweep *self)
 {
   g_autoptr (ProfpipeStacks) tree = profpipe_stacks_new ();
 
-  for (guint i = 0; i < self->places.entries->len; i++) {
-    const Entry *entry = self->places.entries->pdata[i];
+  for (guint i = 0; i < self->places.entries.length; i++) {
+    const Entry *entry = self->places.entries.items[i];
     const char *names[] = { entry->place.line, entry->place.operator_name, entry->place.call };
     guint32 stack = PROFPIPE_EMPTY_STACK;
 

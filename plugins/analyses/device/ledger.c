@@ -37,15 +37,13 @@ places_equal (gconstpointer a, gconstpointer b)
 void
 ledger_init (Ledger *self)
 {
-  *self = (Ledger){ .by_place = g_hash_table_new (hash_place, places_equal),
-                    .entries = g_ptr_array_new_with_free_func (profpipe_storage_free) };
+  *self = (Ledger){ .entries = keyed_list_make (hash_place, places_equal) };
 }
 
 void
 ledger_clear (Ledger *self)
 {
-  g_hash_table_unref (self->by_place);
-  g_ptr_array_unref (self->entries);
+  keyed_list_clear (&self->entries);
 }
 
 const Entry *
@@ -55,13 +53,9 @@ ledger_charge (Ledger *self, const HostPlace *place, Span span, gconstpointer ga
   gint64 length = span_length (span);
 
   if (entry == NULL || !places_equal (&entry->place, place))
-    entry = g_hash_table_lookup (self->by_place, place);
-  if (entry == NULL) {
-    entry = profpipe_storage_new (Entry, 1);
-    entry->place = *place;
-    g_ptr_array_add (self->entries, entry);
-    g_hash_table_add (self->by_place, entry);
-  }
+    entry = keyed_list_find (&self->entries, place);
+  if (entry == NULL)
+    entry = keyed_list_obtain (&self->entries, &(Entry){ .place = *place }, sizeof *entry);
   if (entry->gap != gap || entry->stretch.end != span.start)
     entry->stretch.start = span.start;
   entry->stretch.end = span.end;
@@ -79,16 +73,10 @@ ledger_charge (Ledger *self, const HostPlace *place, Span span, gconstpointer ga
   return self->latest = entry;
 }
 
-static int
-compare_entries (gconstpointer a, gconstpointer b)
-{
-  return COMPARE ((*(Entry *const *) b)->total, (*(Entry *const *) a)->total);
-}
-
 void
 ledger_sort (Ledger *self)
 {
-  g_ptr_array_sort (self->entries, compare_entries);
+  keyed_list_sort (&self->entries, offsetof (Entry, total));
 }
 
 static gboolean
@@ -110,8 +98,8 @@ narrow (const Ledger *self, Culprit culprit, gsize field)
   g_autoptr (ProfpipeTally) tally = profpipe_tally_new ();
   const char *name = NULL;
 
-  for (guint i = 0; i < self->entries->len; i++) {
-    const Entry *entry = self->entries->pdata[i];
+  for (guint i = 0; i < self->entries.length; i++) {
+    const Entry *entry = self->entries.items[i];
 
     if (NAME (&entry->place, field) != NULL && lies_in (&entry->place, &culprit.place))
       profpipe_tally_add_interned (tally, NAME (&entry->place, field), NULL, entry->total);
@@ -123,8 +111,8 @@ narrow (const Ledger *self, Culprit culprit, gsize field)
   culprit.total = profpipe_tally_get (tally, 0, &name, NULL, NULL);
   culprit.longest = (Span){ 0 };
   NAME (&named, field) = name;
-  for (guint i = 0; i < self->entries->len; i++) {
-    const Entry *entry = self->entries->pdata[i];
+  for (guint i = 0; i < self->entries.length; i++) {
+    const Entry *entry = self->entries.items[i];
 
     if (lies_in (&entry->place, &named) &&
         span_length (entry->longest) > span_length (culprit.longest)) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis.h"
+#include "keyed-list.h"
 
 typedef struct {
   HostPlace place;
@@ -15,8 +16,7 @@ typedef struct {
 } Entry;
 
 typedef struct {
-  GHashTable *by_place;
-  GPtrArray *entries;
+  KeyedList entries;
   Entry *latest;
   gint64 total;
   gint64 kinds[N_BLOCKING_KINDS];

@@ -6,10 +6,14 @@
 #include "study.h"
 
 typedef struct {
+  const char *name; /* or the type, of a kernel */
+  KernelClass category;
+} Classified;
+
+typedef struct {
   Study *study;
-  GHashTable *by_key;
   GHashTable *by_operator; /* for each segment, one more than each row's group number */
-  GHashTable *categories;  /* one more than the class, by the address of a kernel's name or type */
+  KeyedList *categories;
   const char *usual_type;
 } Charger;
 
@@ -58,31 +62,31 @@ peek_text (ProfpipeEvent kernel, ProfpipeField field)
 static KernelClass
 classify (Charger *self, const char *name)
 {
-  guint known = GPOINTER_TO_UINT (g_hash_table_lookup (self->categories, name));
+  Classified fresh = { name, KERNEL_CLASS_OTHER };
+  const Classified *known = keyed_list_find (self->categories, &fresh);
 
-  if (known == 0) {
-    const Formula *formula = formulas_find (self->study->formulas, name);
+  if (known != NULL)
+    return known->category;
 
-    known = 1 + (formula != NULL ? formula->category
-                                 : kernel_classes_find (self->study->classes, name));
-    /* The role has been decided, on better evidence than a name. */
-    if (known - 1 == KERNEL_CLASS_COMMUNICATION || known - 1 == KERNEL_CLASS_COPY)
-      known = 1 + KERNEL_CLASS_OTHER;
-    g_hash_table_insert (self->categories, (gpointer) name, GUINT_TO_POINTER (known));
-  }
-  return known - 1;
+  const Formula *formula = formulas_find (self->study->formulas, name);
+  KernelClass found = formula != NULL ? formula->category : kernel_classes_find (self->study->classes, name);
+  /* The role has been decided, on better evidence than a name. */
+  if (found != KERNEL_CLASS_COMMUNICATION && found != KERNEL_CLASS_COPY)
+    fresh.category = found;
+  keyed_list_obtain (self->categories, &fresh, sizeof fresh);
+  return fresh.category;
 }
 
 static Group *
 obtain_group (Charger *self, const Group *key)
 {
-  Group *group = g_hash_table_lookup (self->by_key, key);
+  Group *group = keyed_list_find (&self->study->groups, key);
 
   if (group != NULL)
     return group;
   group = profpipe_storage_new (Group, 1);
   *group = *key;
-  group->number = self->study->groups->len;
+  group->number = self->study->groups.length;
   if (group->formula == NULL && group->texts[TEXT_OUTPUT_SHAPES] != NULL) {
     group->formula = formulas_find (self->study->formulas, group->name);
     group->category = classify (self, group->name);
@@ -90,9 +94,7 @@ obtain_group (Charger *self, const Group *key)
   if (group->formula != NULL)
     group->category = group->formula->category;
   self->usual_type = group_apply_formula (group, self->usual_type);
-  g_ptr_array_add (self->study->groups, group);
-  g_hash_table_add (self->by_key, group);
-  return group;
+  return keyed_list_take (&self->study->groups, group);
 }
 
 static gboolean
@@ -147,7 +149,7 @@ charge_operator (Charger *self, Work *work, Group *key, ProfpipeEvent cause)
     read_operator (key, event, scopes->all[payer->serving].event);
     numbers[event.row] = obtain_group (self, key)->number + 1;
   }
-  work->group = self->study->groups->pdata[numbers[event.row] - 1];
+  work->group = self->study->groups.items[numbers[event.row] - 1];
 }
 
 /* A formula's category beats a kernel's name, as a convolution may run a plain product. But the
@@ -214,17 +216,16 @@ charge (Charger *self, const Device *device, ProfpipeEvent event, Work *work)
 void
 charge_work (Study *self)
 {
-  g_autoptr (GHashTable) by_key = g_hash_table_new (hash_group, is_same_group);
   g_autoptr (GHashTable) by_operator =
       g_hash_table_new_full (NULL, NULL, NULL, profpipe_storage_free);
-  g_autoptr (GHashTable) categories = g_hash_table_new (NULL, NULL);
+  g_auto (KeyedList) categories = keyed_list_make_by_address ();
   Charger charger = {
-    .study = self, .by_key = by_key, .by_operator = by_operator, .categories = categories
-  };
+    .study = self, .by_operator = by_operator, .categories = &categories };
 
+  self->groups = keyed_list_make (hash_group, is_same_group);
   for (const Device *device = self->devices; device < self->devices + self->n_devices; device++)
     for (gsize i = 0; i < device->n_work; i++)
       charge (&charger, device, device->events[i], &device->work[i]);
-  for (guint i = 0; i < self->groups->len; i++)
-    group_rate (self->groups->pdata[i]);
+  for (guint i = 0; i < self->groups.length; i++)
+    group_rate (self->groups.items[i]);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "counters.h"
 
+#include <string.h>
+
 #define MOST_LISTED 50
 
 /* In a shorter kernel, setting up is most of the work. */
@@ -30,11 +32,12 @@ typedef struct {
   gint64 calls, total, headroom;
   const char *unit; /* the busiest */
   double ratio, ratios[N_UNITS];
+  char texts[]; /* the name and the shapes */
 } Kernel;
 
 struct Counters {
-  GStringChunk *texts;
-  GHashTable *verdicts;
+  GStringChunk *units;
+  KeyedList kernels, verdicts;
   gboolean shown[N_FAULTS];
 };
 
@@ -123,21 +126,43 @@ find_headroom (const Kernel *kernel)
              : 0;
 }
 
-static int
-compare_kernels (gconstpointer a, gconstpointer b)
+static guint
+hash_kernel (gconstpointer item)
 {
-  const Kernel *first = *(Kernel *const *) a, *second = *(Kernel *const *) b;
-  int order = COMPARE (second->headroom, first->headroom);
+  const Kernel *kernel = item;
 
-  return order != 0 ? order : COMPARE (second->total, first->total);
+  return g_str_hash (kernel->name) * 0x9e3779b1 + g_str_hash (kernel->shapes);
 }
 
-static GPtrArray *
-read_kernels (ProfpipeTable *table, GStringChunk *texts)
+static gboolean
+is_same_kernel (gconstpointer a, gconstpointer b)
+{
+  const Kernel *first = a, *second = b;
+
+  return g_str_equal (first->name, second->name) && g_str_equal (first->shapes, second->shapes);
+}
+
+static Kernel *
+obtain_kernel (Counters *self, const Kernel *row)
+{
+  Kernel *kernel = keyed_list_find (&self->kernels, row);
+
+  if (kernel != NULL)
+    return kernel;
+
+  gsize named = strlen (row->name) + 1, shaped = strlen (row->shapes) + 1;
+  kernel = profpipe_storage_allocate (1, sizeof *kernel + named + shaped);
+  *kernel = *row;
+  kernel->name = memcpy (kernel->texts, row->name, named);
+  kernel->shapes = memcpy (kernel->texts + named, row->shapes, shaped);
+  return keyed_list_take (&self->kernels, kernel);
+}
+
+static void
+read_kernels (Counters *self, ProfpipeTable *table)
 {
   g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
-  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  GPtrArray *kernels = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GString) copy = g_string_new (NULL);
   int name = profpipe_table_find_column (table, "name");
   int shapes = profpipe_table_find_column (table, "shapes");
   int calls = profpipe_table_find_column (table, "calls");
@@ -153,34 +178,28 @@ read_kernels (ProfpipeTable *table, GStringChunk *texts)
         !profpipe_cursor_get_integer (cursor, duration, &row.total) || row.total < 0 ||
         row.total > PROFPIPE_TIME_LIMIT || !profpipe_cursor_get_real (cursor, share, &ratio))
       continue;
-    row.name = g_string_chunk_insert_const (texts, profpipe_cursor_get_text (cursor, name));
-    row.shapes = g_string_chunk_insert_const (texts, profpipe_cursor_get_text (cursor, shapes));
+    row.name = g_string_assign (copy, profpipe_cursor_get_text (cursor, name))->str;
+    row.shapes = profpipe_cursor_get_text (cursor, shapes);
 
-    g_autofree char *key = g_strconcat (row.name, "\n", row.shapes, NULL);
-    Kernel *kernel = g_hash_table_lookup (by_key, key);
-    if (kernel == NULL) {
-      kernel = g_memdup2 (&row, sizeof row);
-      g_ptr_array_add (kernels, kernel);
-      g_hash_table_insert (by_key, g_steal_pointer (&key), kernel);
-    }
-    add_unit (kernel, g_string_chunk_insert_const (texts, profpipe_cursor_get_text (cursor, unit)),
+    Kernel *kernel = obtain_kernel (self, &row);
+    add_unit (kernel, g_string_chunk_insert_const (self->units, profpipe_cursor_get_text (cursor, unit)),
               CLAMP (ratio, 0, 1));
     kernel->headroom = find_headroom (kernel);
   }
-  g_ptr_array_sort (kernels, compare_kernels);
-  return kernels;
+  keyed_list_sort (&self->kernels, offsetof (Kernel, total));
+  keyed_list_sort (&self->kernels, offsetof (Kernel, headroom));
 }
 
 static void
-describe_kernels (ProfpipeContext *context, const GPtrArray *kernels)
+describe_kernels (ProfpipeContext *context, const KeyedList *kernels)
 {
   g_autoptr (JsonObject) members = json_object_new ();
   JsonObject *object = member_add_object (members, "hardware");
   JsonArray *top = member_add_array (object, "top");
   gint64 fallback = 0;
 
-  for (guint i = 0; i < kernels->len; i++) {
-    const Kernel *kernel = kernels->pdata[i];
+  for (guint i = 0; i < kernels->length; i++) {
+    const Kernel *kernel = kernels->items[i];
 
     if (kernel->ratios[UNIT_FALLBACK] > 0)
       fallback = add_capped (fallback, kernel->total);
@@ -201,16 +220,23 @@ describe_kernels (ProfpipeContext *context, const GPtrArray *kernels)
   member_publish_all (context, members);
 }
 
+static guint
+hash_verdict (gconstpointer item)
+{
+  return g_str_hash (((const Verdict *) item)->name);
+}
+
+static gboolean
+is_same_verdict (gconstpointer a, gconstpointer b)
+{
+  return g_str_equal (((const Verdict *) a)->name, ((const Verdict *) b)->name);
+}
+
 static void
 add_verdict (Counters *self, const Kernel *kernel)
 {
-  Verdict *verdict = g_hash_table_lookup (self->verdicts, kernel->name);
+  Verdict *verdict = keyed_list_obtain (&self->verdicts, &(Verdict){ .name = kernel->name }, sizeof *verdict);
 
-  if (verdict == NULL) {
-    verdict = g_new0 (Verdict, 1);
-    verdict->name = kernel->name;
-    g_hash_table_insert (self->verdicts, (gpointer) kernel->name, verdict);
-  }
   verdict->total += (double) kernel->total;
   verdict->multiplying += (double) kernel->total * kernel->ratios[UNIT_MATRIX];
   for (Fault fault = 0; fault < N_FAULTS; fault++) {
@@ -232,35 +258,37 @@ counters_read (Study *study)
   ProfpipeTable *table = profpipe_context_find_table (study->context, PROFPIPE_TABLE_UNIT_USE);
   Counters *self = g_new0 (Counters, 1);
 
-  self->texts = g_string_chunk_new (4096);
-  self->verdicts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-
-  g_autoptr (GPtrArray) kernels = table != NULL ? read_kernels (table, self->texts) : NULL;
-  if (kernels == NULL || kernels->len == 0) {
+  self->units = g_string_chunk_new (256);
+  self->kernels = keyed_list_make (hash_kernel, is_same_kernel);
+  self->verdicts = keyed_list_make (hash_verdict, is_same_verdict);
+  if (table != NULL)
+    read_kernels (self, table);
+  if (self->kernels.length == 0) {
     profpipe_findings_skip (study->findings, "hardware",
                             "the capture has no counters of how busy the device's units are. On "
                             "Ascend, record the group PipeUtilization at Level1; the groups of "
                             "memory give only bandwidths");
     return self;
   }
-  describe_kernels (study->context, kernels);
-  for (guint i = 0; i < kernels->len; i++)
-    add_verdict (self, kernels->pdata[i]);
+  describe_kernels (study->context, &self->kernels);
+  for (guint i = 0; i < self->kernels.length; i++)
+    add_verdict (self, self->kernels.items[i]);
   return self;
 }
 
 void
 counters_free (Counters *self)
 {
-  g_string_chunk_free (self->texts);
-  g_hash_table_unref (self->verdicts);
+  g_string_chunk_free (self->units);
+  keyed_list_clear (&self->kernels);
+  keyed_list_clear (&self->verdicts);
   g_free (self);
 }
 
 const Verdict *
 counters_find (const Counters *self, const char *name)
 {
-  return g_hash_table_lookup (self->verdicts, name);
+  return keyed_list_find (&self->verdicts, &(Verdict){ .name = name });
 }
 
 gboolean

@@ -15,7 +15,7 @@ study_clear (Study *self)
     profpipe_storage_free (self->devices[i].work);
   g_free (self->devices);
   scopes_clear (&self->scopes);
-  g_clear_pointer (&self->groups, g_ptr_array_unref);
+  keyed_list_clear (&self->groups);
   g_clear_object (&self->findings);
 }
 
@@ -73,7 +73,6 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
   study.timeline = profpipe_devices_get_timeline (devices);
   study.classes = classes;
   study.formulas = formulas;
-  study.groups = g_ptr_array_new_with_free_func (profpipe_storage_free);
   study.summary = member_add_object (members, "efficiency");
   list_devices (&study, profpipe_devices_list (devices), peaks);
   scopes_init (&study.scopes, study.timeline, formulas);

@@ -2,6 +2,7 @@
 /* What the parts of the parser `operators` share. */
 #pragma once
 
+#include "keyed-list.h"
 #include "members.h"
 #include "peaks.h"
 #include "scopes.h"
@@ -75,7 +76,7 @@ typedef struct {
   Scopes scopes;
   Device *devices;
   guint n_devices;
-  GPtrArray *groups; /* by number */
+  KeyedList groups; /* by number */
   JsonObject *summary;
   ProfpipeFindings *findings;
 } Study;

@@ -72,15 +72,6 @@ study_publish (Study *self, ProfpipeTable *table, const char *title, const char 
     study_list (self, table, NULL, most_rows, member);
 }
 
-static int
-compare_groups (gconstpointer a, gconstpointer b)
-{
-  const Group *first = *(Group *const *) a, *second = *(Group *const *) b;
-  int order = COMPARE (second->total, first->total);
-
-  return order != 0 ? order : COMPARE (first->number, second->number);
-}
-
 static void
 put_group (Row row, const Group *group, GString *shapes, GString *types)
 {
@@ -114,16 +105,14 @@ static void
 add_operators (Study *self)
 {
   g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_OPERATOR_STATS);
-  g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
+  profpipe_autostorage gpointer *sorted = keyed_list_rank (&self->groups, offsetof (Group, total));
   g_autoptr (GString) shapes = g_string_new (NULL);
   g_autoptr (GString) types = g_string_new (NULL);
 
-  g_ptr_array_extend (sorted, self->groups, NULL, NULL);
-  g_ptr_array_sort (sorted, compare_groups);
-  for (guint i = 0; i < sorted->len; i++)
-    put_group (row_begin (table), sorted->pdata[i], shapes, types);
+  for (guint i = 0; i < self->groups.length; i++)
+    put_group (row_begin (table), sorted[i], shapes, types);
   study_publish (self, table, "Operators by shape", "operators", MOST_LISTED);
-  if (sorted->len > 0)
+  if (self->groups.length > 0)
     profpipe_context_add (self->context, PROFPIPE_TABLE_OPERATOR_STATS, table);
 }
 
@@ -213,8 +202,8 @@ add_coverage (Study *self)
   JsonObject *object = member_add_object (self->summary, "coverage");
   gint64 all = 0, covered = 0, estimated = 0, unknown = 0, shapeless = 0, bare = 0;
 
-  for (guint i = 0; i < self->groups->len; i++) {
-    const Group *group = self->groups->pdata[i];
+  for (guint i = 0; i < self->groups.length; i++) {
+    const Group *group = self->groups.items[i];
     gint64 *part = !isnan (group->flops) || !isnan (group->bytes) ? &covered
                    : group->texts[TEXT_SHAPES] != NULL            ? &unknown
                    : group->is_operator                           ? &shapeless

@@ -3,6 +3,8 @@
  * sequence into pieces which hold the same kernels. */
 #include "finder.h"
 
+#include "keyed-list.h"
+
 /* Each trial reads the whole sequence. */
 #define MOST_TRIALS 12
 /* So many names that recur are more than a layer has, whatever set-up came before them. */
@@ -22,10 +24,15 @@ find_issuer (ProfpipeTimeline *timeline, ProfpipeEvent kernel, gint64 *time)
   return issuer;
 }
 
+typedef struct {
+  const char *name; /* interned */
+  guint32 number;
+} Numbered;
+
 static void
 add_kernels (Sequence *self, ProfpipeTimeline *timeline, ProfpipeDevice *device, gboolean launched)
 {
-  g_autoptr (GHashTable) numbers = g_hash_table_new (NULL, NULL); /* by interned name, from 1 */
+  g_auto (KeyedList) numbers = keyed_list_make_by_address ();
   gsize n_work = 0;
   const ProfpipeEvent *work = profpipe_device_peek_work (device, &n_work);
 
@@ -40,11 +47,9 @@ add_kernels (Sequence *self, ProfpipeTimeline *timeline, ProfpipeDevice *device,
     if (!profpipe_event_exists (issue.issuer))
       continue;
 
-    const char *name = profpipe_event_get_name (work[i]);
-    guint32 number = GPOINTER_TO_UINT (g_hash_table_lookup (numbers, name));
-    if (number == 0)
-      g_hash_table_insert (numbers, (gpointer) name, GUINT_TO_POINTER (number = ++self->n_names));
-    issue.name = number - 1;
+    Numbered fresh = { profpipe_event_get_name (work[i]), self->n_names };
+    issue.name = ((const Numbered *) keyed_list_obtain (&numbers, &fresh, sizeof fresh))->number;
+    self->n_names += issue.name == fresh.number;
     profpipe_storage_append (self->issues, self->length, issue);
   }
 }

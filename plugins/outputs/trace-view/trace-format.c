@@ -9,6 +9,10 @@
 /* For an event's keys and its two numbers. */
 #define FIXED_ROOM (64 + 2 * PROFPIPE_NUMBER_ROOM + PUT_STRIDE)
 
+typedef struct {
+  gsize start, length;
+} Extent;
+
 struct _TraceFormat {
   ProfpipeSegment *segment;
   GPtrArray *overlays;
@@ -17,7 +21,11 @@ struct _TraceFormat {
   const char *hidden_flows;
   SideTracks *side_tracks; /* or NULL */
 
-  GString **strings; /* as JSON; only those that an event without a record uses */
+  /* The strings that an event without a record uses, as JSON. */
+  Extent *strings;
+  char *texts;
+  gsize texts_length;
+
   GString **places;  /* for each track, the text from "pid" to the first digit of "ts" */
   guint8 *described; /* for each track, whether it has events that no loaded metadata describes */
   guint8 *hidden;    /* for each track */
@@ -45,13 +53,22 @@ append_ids (GString *out, const char *process, const char *track)
 }
 
 static inline void
-prepare_string (TraceFormat *self, guint32 id)
+prepare_string (TraceFormat *self, guint32 id, GString *text)
 {
-  if (self->strings[id] != NULL)
+  if (self->strings[id].length > 0)
     return;
-  self->strings[id] = new_padded_string ();
-  profpipe_append_json_string (self->strings[id], profpipe_segment_get_string (self->segment, id),
-                               -1);
+  profpipe_append_json_string (start_anew (text), profpipe_segment_get_string (self->segment, id), -1);
+  self->texts = profpipe_storage_ensure (self->texts, self->texts_length + text->len + PUT_STRIDE, 1);
+  memcpy (self->texts + self->texts_length, text->str, text->len);
+  self->strings[id] = (Extent){ self->texts_length, text->len };
+  self->texts_length += text->len;
+}
+
+/* For put_padded(). */
+static inline GString
+peek_string (const TraceFormat *self, guint32 id)
+{
+  return (GString){ .str = self->texts + self->strings[id].start, .len = self->strings[id].length };
 }
 
 static void
@@ -75,6 +92,7 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   TraceFormat *self = g_new0 (TraceFormat, 1);
   guint32 n_tracks = profpipe_segment_get_n_tracks (segment);
   guint32 n_events = profpipe_segment_get_n_events (segment);
+  g_autoptr (GString) text = g_string_new (NULL);
 
   self->segment = segment;
   self->columns = profpipe_segment_peek_columns (segment);
@@ -83,7 +101,7 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
   self->side_tracks = side_tracks_new (segment);
   self->overlays = g_ptr_array_ref (profpipe_timeline_get_overlays (timeline, segment));
 
-  self->strings = g_new0 (GString *, profpipe_segment_get_n_strings (segment));
+  self->strings = profpipe_storage_new (Extent, profpipe_segment_get_n_strings (segment));
   self->places = g_new0 (GString *, (gsize) n_tracks + 1);
   self->described = g_new0 (guint8, (gsize) n_tracks + 1);
   self->hidden = g_new0 (guint8, (gsize) n_tracks + 1);
@@ -95,26 +113,20 @@ trace_format_new (ProfpipeTimeline *timeline, ProfpipeSegment *segment)
       continue;
     }
     self->described[self->columns->tracks[row]] = !self->hidden[self->columns->tracks[row]];
-    prepare_string (self, self->columns->names[row]);
-    prepare_string (self, self->columns->categories[row]);
+    prepare_string (self, self->columns->names[row], text);
+    prepare_string (self, self->columns->categories[row], text);
   }
   return self;
-}
-
-static void
-free_strings (GString **strings, gsize length)
-{
-  for (gsize i = 0; i < length; i++)
-    if (strings[i] != NULL)
-      g_string_free (strings[i], TRUE);
-  g_free (strings);
 }
 
 void
 trace_format_free (TraceFormat *self)
 {
-  free_strings (self->strings, profpipe_segment_get_n_strings (self->segment));
-  free_strings (self->places, profpipe_segment_get_n_tracks (self->segment));
+  for (guint32 track = 0; track < profpipe_segment_get_n_tracks (self->segment); track++)
+    g_string_free (self->places[track], TRUE);
+  g_free (self->places);
+  profpipe_storage_free (self->strings);
+  profpipe_storage_free (self->texts);
   g_ptr_array_unref (self->overlays);
   g_clear_pointer (&self->side_tracks, side_tracks_free);
   g_free (self->described);
@@ -312,10 +324,10 @@ append_fields (const TraceFormat *self, GString *out, guint32 row)
 {
   const ProfpipeColumns *columns = self->columns;
   ProfpipeKind kind = columns->kinds[row];
-  const GString *name = self->strings[columns->names[row]];
+  const GString name = peek_string (self, columns->names[row]);
   const GString *place = self->places[columns->tracks[row]];
-  const GString *category = self->strings[columns->categories[row]];
-  char *to = begin_putting (out, name->len + place->len + category->len + FIXED_ROOM);
+  const GString category = peek_string (self, columns->categories[row]);
+  char *to = begin_putting (out, name.len + place->len + category.len + FIXED_ROOM);
 
   if (kind == PROFPIPE_KIND_SLICE)
     to = PUT_LITERAL (to, ",{\"ph\":\"X\",\"name\":");
@@ -323,11 +335,11 @@ append_fields (const TraceFormat *self, GString *out, guint32 row)
     to = PUT_LITERAL (to, ",{\"ph\":\"i\",\"name\":");
   else
     to = PUT_LITERAL (to, ",{\"ph\":\"C\",\"name\":");
-  to = put_place (self, put_padded (to, name), place, row);
+  to = put_place (self, put_padded (to, &name), place, row);
   if (kind == PROFPIPE_KIND_SLICE)
     to = profpipe_put_microseconds (PUT_LITERAL (to, ",\"dur\":"), columns->durations[row]);
   if (kind == PROFPIPE_KIND_SLICE || columns->categories[row] != 0)
-    to = put_padded (PUT_LITERAL (to, ",\"cat\":"), category);
+    to = put_padded (PUT_LITERAL (to, ",\"cat\":"), &category);
   finish_putting (out, PUT_LITERAL (to, ",\"args\":"));
 
   if (!profpipe_segment_append_arguments (self->segment, row, out))

@@ -10,10 +10,14 @@ from measure import peak_memory, total_size
 
 BUDGET_MIB = 96
 KERNELS = 200_000
+NAMES = 500_000
 SPACING_US = 50
 COUNTERS = ("SQ_WAVES", "GRBM_GUI_ACTIVE", "SQ_ACTIVE_INST_VALU")
 COUNTER_HEADER = ("Dispatch_Id,Agent_Id,Queue_Id,Grid_Size,Kernel_Name,Workgroup_Size,Counter_Name,Counter_Value,"
                   "Start_Timestamp,End_Timestamp")
+DISPATCH_HEADER = "Kind,Agent_Id,Queue_Id,Dispatch_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp"
+OPERATOR_HEADER = ("Device_id,Stream ID,Op Name,OP Type,Task Type,Task Start Time(us),Task Duration(us),Input Shapes,"
+                   "aic_mac_ratio")
 
 
 def make_events(per_step: int, names: int) -> Iterator[dict[str, object]]:
@@ -41,16 +45,39 @@ def write_counters(path: Path) -> Path:
     return path
 
 
+def write_dispatches(path: Path) -> Path:
+    rows = (f"KERNEL_DISPATCH,1,1,{number},triton_poi_fused_{number},{number},{number * 1000},{number * 1000 + 700}\n"
+            for number in range(1, NAMES + 1))
+    path.write_text(DISPATCH_HEADER + "\n" + "".join(rows))
+    return path
+
+
+def write_export(capture: Path) -> Path:
+    """An msprof export in which each operator has a name and shapes of its own, as in a static graph."""
+    folder = capture / "mindstudio_profiler_output"
+    folder.mkdir(parents=True)
+    starts = range(1_000_000, 1_000_000 + NAMES * SPACING_US, SPACING_US)
+    rows = (f'0,2,MatMul-op{start},MatMul,AI_CORE,{start},20,"""{start},64;64,32""",0.5\n' for start in starts)
+    (folder / "op_summary_1.csv").write_text(OPERATOR_HEADER + "\n" + "".join(rows))
+    process = {"ph": "M", "name": "process_name", "pid": 5, "tid": 0, "args": {"name": "Ascend Hardware"}}
+    tasks = ({"ph": "X", "name": f"MatMul-op{start}", "pid": 5, "tid": 2, "ts": start, "dur": 20,
+              "args": {"Task Type": "AI_CORE"}} for start in starts)
+    (folder / "msprof_1.json").write_text(json.dumps([process, *tasks]))
+    return capture
+
+
 def run(bench: Bench) -> None:
     folder = bench.scratch / "budget"
     folder.mkdir()
     case = Case(f"--memory {BUDGET_MIB}M", ["--memory", f"{BUDGET_MIB}M"])
     print()
     print_row(case.name, "input", "memory", "target")
-    for name, capture in (("steps", write_trace(folder / "steps.json", 1, 1)),
-                          ("distinct names", write_trace(folder / "names.json", 10_000, KERNELS)),
-                          ("dispatches", write_counters(folder / "1_counter_collection.csv"))):
+    for name, capture in ((f"{KERNELS} steps", write_trace(folder / "steps.json", 1, 1)),
+                          (f"{KERNELS} names, Kineto", write_trace(folder / "names.json", 10_000, KERNELS)),
+                          (f"{NAMES} names, ROCm", write_dispatches(folder / "2_kernel_trace.csv")),
+                          (f"{NAMES} names, Ascend", write_export(folder / "PROF_1")),
+                          (f"{KERNELS} dispatches", write_counters(folder / "1_counter_collection.csv"))):
         memory = peak_memory(bench.command(capture, case))
-        print_row(f"{KERNELS} {name}", *(f"{size / MB:.0f} MB" for size in (total_size(capture), memory,
+        print_row(name, *(f"{size / MB:.0f} MB" for size in (total_size(capture), memory,
                                                                             BUDGET_MIB << 20)))
-        bench.expect(memory <= BUDGET_MIB << 20, f"many {name}: memory")
+        bench.expect(memory <= BUDGET_MIB << 20, f"{name}: memory")

@@ -4,5 +4,6 @@ test_specs += {
     'dependencies': common_dep,
     'c_args': '-DBUNDLED="@0@"'.format(meson.project_source_root() / 'data' / 'kernels.classes'),
   },
+  'keyed-list': {'sources': files('keyed-list.c'), 'dependencies': common_dep},
   'steps': {'sources': files('steps.c'), 'dependencies': common_dep},
 }

@@ -118,15 +118,15 @@ is_kernel (const AscendTasks *tasks, guint32 row)
 static void
 describe_kernels (const AscendTasks *tasks)
 {
-  profpipe_autostorage Texts *texts = profpipe_storage_new (Texts, tasks->kernels->len);
+  profpipe_autostorage Texts *texts = profpipe_storage_new (Texts, tasks->kernels->length);
   guint32 n_events = profpipe_segment_get_n_events (tasks->segment), n_kernels = 0;
   profpipe_autostorage guint32 *kernels = profpipe_storage_new (guint32, n_events); /* from 1 */
   profpipe_autostorage guint32 *events = profpipe_storage_new (guint32, tasks->n_operators + 1);
   profpipe_autostorage guint32 *ids = profpipe_storage_new (guint32, tasks->n_operators);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  for (guint i = 0; i < tasks->kernels->len; i++)
-    texts[i] = translate (tasks->segment, tasks->kernels->pdata[i], text);
+  for (guint i = 0; i < tasks->kernels->length; i++)
+    texts[i] = translate (tasks->segment, tasks->kernels->items[i], text);
   for (guint32 row = 0; row < tasks->n_operators; row++)
     if (is_kernel (tasks, row))
       kernels[tasks->operators[row].event] = tasks->operators[row].kernel->index + 1;

@@ -51,6 +51,28 @@ typedef struct {
   double hits, misses;
 } Sums;
 
+static const char *
+get_shapes (const Sums *sums)
+{
+  return sums->kernel->inputs.shapes != NULL ? sums->kernel->inputs.shapes : "";
+}
+
+static guint
+hash_sums (gconstpointer item)
+{
+  const Sums *sums = item;
+
+  return g_str_hash (sums->kernel->name) * 0x9e3779b1 + g_str_hash (get_shapes (sums));
+}
+
+static gboolean
+is_same_sums (gconstpointer a, gconstpointer b)
+{
+  const Sums *first = a, *second = b;
+
+  return g_str_equal (first->kernel->name, second->kernel->name) && g_str_equal (get_shapes (first), get_shapes (second));
+}
+
 static gboolean
 is_ratio_of (const char *column, const char *pattern)
 {
@@ -165,30 +187,20 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return ascend_skip (error, "no operator is described");
 
   g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
-  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_auto (KeyedList) all = keyed_list_make (hash_sums, is_same_sums);
   g_autoptr (GArray) meanings = g_array_new (FALSE, FALSE, sizeof (Meaning));
-  g_autofree Sums **by_kernel = g_new0 (Sums *, tasks->kernels->len);
+  profpipe_autostorage Sums **by_kernel = profpipe_storage_new (Sums *, tasks->kernels->length);
 
   for (char **name = tasks->ratio_names; name != NULL && *name != NULL; name++) {
     Meaning meaning = find_meaning (*name);
     g_array_append_val (meanings, meaning);
   }
-  for (guint i = 0; i < tasks->kernels->len; i++) {
-    const AscendKernel *kernel = tasks->kernels->pdata[i];
-    g_autofree char *key = g_strconcat (kernel->name, "\n", kernel->inputs.shapes, NULL);
-
-    by_kernel[i] = g_hash_table_lookup (by_key, key);
-    if (by_kernel[i] != NULL)
-      continue;
-    by_kernel[i] = g_memdup2 (&(Sums){ .kernel = kernel }, sizeof (Sums));
-    g_ptr_array_add (all, by_kernel[i]);
-    g_hash_table_insert (by_key, g_steal_pointer (&key), by_kernel[i]);
-  }
+  for (guint i = 0; i < tasks->kernels->length; i++)
+    by_kernel[i] = keyed_list_obtain (&all, &(Sums){ .kernel = tasks->kernels->items[i] }, sizeof (Sums));
   add_runs (tasks, meanings, by_kernel);
   add_cache_counts (tasks, by_kernel);
-  for (guint i = 0; i < all->len; i++)
-    add_units (table, all->pdata[i]);
+  for (guint i = 0; i < all.length; i++)
+    add_units (table, all.items[i]);
   if (profpipe_table_get_n_rows (table) == 0)
     return ascend_skip (error, "no pipe ratios were recorded");
   profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, table);

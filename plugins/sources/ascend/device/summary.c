@@ -39,7 +39,7 @@ struct _AscendSummary {
   guint32 n_rows;
 
   guint32 *order; /* the table's */
-  GPtrArray *kernels;
+  KeyedList *kernels;
   Cells *cells; /* for each of those */
 };
 
@@ -68,9 +68,9 @@ clear (gpointer data)
   gpointer blocks[] = { self->operators, self->rows,  self->ratios,
                         self->counters,  self->order, self->cells };
 
-  for (guint i = 0; self->cells != NULL && i < self->kernels->len; i++)
-    g_free (self->cells[i].text);
-  g_clear_pointer (&self->kernels, g_ptr_array_unref);
+  for (guint i = 0; self->cells != NULL && i < self->kernels->length; i++)
+    profpipe_storage_free (self->cells[i].text);
+  g_clear_pointer (&self->kernels, ascend_kernels_release);
   for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
     profpipe_storage_free (blocks[i]);
   g_strfreev (self->headers);
@@ -194,7 +194,7 @@ append_tensors (GString *line, Cells *cells, const AscendTensors *tensors)
 static Cells
 make_cells (const AscendKernel *kernel)
 {
-  GString *line = g_string_new (NULL);
+  g_autoptr (GString) line = g_string_new (NULL);
   Cells cells = { .is_harmless = TRUE };
 
   append_text (line, &cells, kernel->name);
@@ -209,7 +209,7 @@ make_cells (const AscendKernel *kernel)
   append_tensors (line, &cells, &kernel->inputs);
   append_tensors (line, &cells, &kernel->outputs);
   cells.length = line->len;
-  cells.text = g_string_free (line, FALSE);
+  cells.text = memcpy (profpipe_storage_new (char, line->len), line->str, line->len);
   return cells;
 }
 
@@ -323,10 +323,10 @@ ascend_summary_finish (AscendSummary *self)
 
   profpipe_autostorage gint32 *ratios = g_steal_pointer (&self->ratios);
   self->order = sort_rows (self);
-  self->kernels = g_ptr_array_ref (tasks->kernels);
-  self->cells = profpipe_storage_new (Cells, self->kernels->len);
-  for (guint i = 0; i < self->kernels->len; i++)
-    self->cells[i] = make_cells (self->kernels->pdata[i]);
+  self->kernels = g_atomic_rc_box_acquire (tasks->kernels);
+  self->cells = profpipe_storage_new (Cells, self->kernels->length);
+  for (guint i = 0; i < self->kernels->length; i++)
+    self->cells[i] = make_cells (self->kernels->items[i]);
 
   tasks->n_operators = self->n_rows;
   tasks->operators = profpipe_storage_new (AscendOperator, self->n_rows);

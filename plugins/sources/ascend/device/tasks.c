@@ -111,20 +111,20 @@ ascend_tasks_join (AscendTasks *self)
   profpipe_storage_free (finder.starts);
 }
 
-static guint
-hash_key (gconstpointer data)
-{
-  const GString *key = data;
-
-  return ascend_hash_bytes (key->str, key->len);
-}
-
 /* A kernel's texts lie in its key, which follows it. */
 typedef struct {
   AscendKernel kernel;
   GString key;
   char texts[];
 } KeptKernel;
+
+static guint
+hash_key (gconstpointer item)
+{
+  const GString *key = &((const KeptKernel *) item)->key;
+
+  return ascend_hash_bytes (key->str, key->len);
+}
 
 const AscendKernel *
 ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel)
@@ -153,27 +153,31 @@ ascend_tasks_intern (AscendTasks *self, const AscendKernel *kernel)
   }
   append_bytes (key, (const char *) numbers, sizeof numbers);
 
-  KeptKernel *kept = g_hash_table_lookup (self->by_content, key);
+  KeptKernel *kept = keyed_list_find (self->kernels, &(KeptKernel){ .key = *key });
   if (kept != NULL)
     return &kept->kernel;
-  kept = g_malloc (sizeof *kept + key->len);
+  kept = profpipe_storage_allocate (1, sizeof *kept + key->len);
   kept->key = (GString){ memcpy (kept->texts, key->str, key->len), key->len, key->len };
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     *texts[i] =
         i > 0 && g_str_equal (kept->texts + offsets[i], "N/A") ? NULL : kept->texts + offsets[i];
-  copy.index = self->kernels->len;
+  copy.index = self->kernels->length;
   kept->kernel = copy;
-  g_ptr_array_add (self->kernels, kept);
-  g_hash_table_insert (self->by_content, &kept->key, kept);
-  return &kept->kernel;
+  return keyed_list_take (self->kernels, kept);
 }
 
 static gboolean
 is_same_key (gconstpointer a, gconstpointer b)
 {
-  const GString *first = a, *second = b;
+  const GString *first = &((const KeptKernel *) a)->key, *second = &((const KeptKernel *) b)->key;
 
   return first->len == second->len && memcmp (first->str, second->str, first->len) == 0;
+}
+
+void
+ascend_kernels_release (KeyedList *kernels)
+{
+  g_atomic_rc_box_release_full (kernels, (GDestroyNotify) keyed_list_clear);
 }
 
 int *
@@ -214,8 +218,8 @@ ascend_tasks_new_narrowed (const AscendTasks *all, ProfpipeSegment *segment)
   guint32 n_kept = 0;
 
   g_free (ascend_tasks_choose_ratios (self, (const char *const *) all->ratio_names));
-  g_ptr_array_unref (self->kernels);
-  self->kernels = g_ptr_array_ref (all->kernels);
+  ascend_kernels_release (self->kernels);
+  self->kernels = g_atomic_rc_box_acquire (all->kernels);
   self->n_operators = all->n_operators;
   self->operators = profpipe_storage_new (AscendOperator, all->n_operators);
   if (all->ratios != NULL)
@@ -284,8 +288,7 @@ ascend_tasks_finalize (GObject *object)
   g_clear_pointer (&self->tables, g_ptr_array_unref);
   g_strfreev (self->ratio_names);
   g_free (self->ratio_columns);
-  g_hash_table_unref (self->by_content);
-  g_ptr_array_unref (self->kernels);
+  ascend_kernels_release (self->kernels);
   g_string_free (self->key, TRUE);
   G_OBJECT_CLASS (ascend_tasks_parent_class)->finalize (object);
 }
@@ -299,8 +302,8 @@ ascend_tasks_class_init (AscendTasksClass *klass)
 static void
 ascend_tasks_init (AscendTasks *self)
 {
-  self->kernels = g_ptr_array_new_with_free_func (g_free);
-  self->by_content = g_hash_table_new (hash_key, is_same_key);
+  self->kernels = g_atomic_rc_box_new (KeyedList);
+  *self->kernels = keyed_list_make (hash_key, is_same_key);
   self->key = g_string_new (NULL);
   self->ratio_names = g_new0 (char *, 1);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exchanges.h"
+#include "keyed-list.h"
 
 /* The columns of the operator table that have a meaning, under either spelling; -1 if absent. */
 typedef struct {
@@ -55,7 +56,7 @@ struct _AscendTasks {
   ProfpipeSegment *segment;
   AscendOperator *operators;
   guint32 n_operators;
-  GPtrArray *kernels; /* of AscendKernel, each once */
+  KeyedList *kernels; /* of AscendKernel, each once; a g_atomic_rc_box */
   GStrv ratio_names;  /* the counters that end in `_ratio` */
   gint32 *ratios;     /* NULL if they are still in the table, as most runs need none */
 
@@ -71,7 +72,6 @@ struct _AscendTasks {
   gboolean is_own_witness; /* the Overlap Analysis was made of just these kernels */
 
   /*< private >*/
-  GHashTable *by_content;
   GString *key;
   gsize n_ratios;
   int *ratio_columns;
@@ -79,6 +79,8 @@ struct _AscendTasks {
 
 /* `table` may be NULL. The segment need not have its events yet. */
 AscendTasks *ascend_tasks_new (ProfpipeSegment *segment, ProfpipeTable *table);
+
+void ascend_kernels_release (KeyedList *kernels);
 
 /* Joins each row of the table to its event by name and start. */
 void ascend_tasks_join (AscendTasks *self);
