@@ -33,7 +33,8 @@ gpointer keyed_list_take (KeyedList *self, gpointer item);
 /* The item that equals `key`, or else a new one that is a copy of it. */
 gpointer keyed_list_obtain (KeyedList *self, gconstpointer key, gsize size);
 
-/* A new block of the items, by their gint64 at `offset`, greatest first. Equals keep their order. */
+/* A new block of the items, by their gint64 at `offset`, greatest first. Equals keep their order.
+ */
 gpointer *keyed_list_rank (const KeyedList *self, gsize offset);
 
 /* Gives the list itself that order. */

@@ -4,7 +4,7 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -18,6 +18,7 @@ with open(sys.argv[1], encoding="utf-8") as source, open(os.devnull, "w") as sin
     json.dump(json.load(source), sink)
 """
 MB = 1_000_000
+TURNS_PER_ROUND = 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Case:
     arguments: Sequence[str] = ()
     speedup: float | None = None  # It may take 1/speedup of the baseline's time.
     memory_mb: float | None = None
-    gain: float | None = None  # It may take 1/gain of the earlier program's time.
+    gain: float = 1  # It may take 1/gain of the earlier program's time.
 
 
 @dataclass
@@ -86,14 +87,11 @@ class Bench:
 
         baseline_times = []
         times: list[list[float]] = [[] for _ in cases]
-        earlier_times: list[list[float]] = [[] for _ in cases]
         floors: list[list[float]] = [[] for _ in cases]
         for _ in range(self.rounds):
             baseline_times.append(wall_time(baseline))
             for index, case in enumerate(cases):
                 times[index].append(wall_time(self.command(capture, case)))
-                if self.earlier:
-                    earlier_times[index].append(wall_time([self.earlier, *self.command(capture, case)[1:]]))
                 self.fresh_output()
                 floors[index].append(io_floor(capture, written[index], self.scratch))
 
@@ -107,15 +105,20 @@ class Bench:
                       f"{median(floors[index]):.2f} s")
             self.expect(case.speedup is None or speedup >= case.speedup, f"{case.name}: time")
             self.expect(case.memory_mb is None or memory[index] <= case.memory_mb, f"{case.name}: memory")
-            if self.earlier:
-                self.compare_with_earlier(case, median(times[index]), median(earlier_times[index]))
+            self.compare_with_earlier(case, lambda program: [program, *self.command(capture, case)[1:]])
         return [median(seconds) for seconds in times]
 
-    def compare_with_earlier(self, case: Case, seconds: float, earlier_seconds: float) -> None:
-        gain = earlier_seconds / seconds
-        print_row("  the earlier program", f"{earlier_seconds:.2f} s", f"{gain:.2f} x",
-                  f"{case.gain} x" if case.gain else "")
-        self.expect(case.gain is None or gain >= case.gain, f"{case.name}: time beside the earlier program")
+    def compare_with_earlier(self, case: Case, make_command: Callable[[Path], Command],
+                             turns: int = TURNS_PER_ROUND) -> None:
+        """The two take turns, so each follows the other. Memory that a run has just freed is quicker to get."""
+        if self.earlier is None:
+            return
+        pairs = [[wall_time(make_command(program)) for program in (self.program, self.earlier)]
+                 for _ in range(1 + turns * self.rounds)]
+        seconds, earlier_seconds = (median(times) for times in zip(*pairs[1:]))
+        print_row("  in turn with", f"{seconds:.2f} s", f"{earlier_seconds / seconds:.2f} x", f"{case.gain} x",
+                  f"  the earlier program's {earlier_seconds:.2f} s")
+        self.expect(earlier_seconds >= case.gain * seconds, f"{case.name}: time beside the earlier program")
 
 
 def format_ratio(speedup: float) -> str:

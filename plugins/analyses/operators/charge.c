@@ -69,7 +69,8 @@ classify (Charger *self, const char *name)
     return known->category;
 
   const Formula *formula = formulas_find (self->study->formulas, name);
-  KernelClass found = formula != NULL ? formula->category : kernel_classes_find (self->study->classes, name);
+  KernelClass found =
+      formula != NULL ? formula->category : kernel_classes_find (self->study->classes, name);
   /* The role has been decided, on better evidence than a name. */
   if (found != KERNEL_CLASS_COMMUNICATION && found != KERNEL_CLASS_COPY)
     fresh.category = found;
@@ -219,8 +220,7 @@ charge_work (Study *self)
   g_autoptr (GHashTable) by_operator =
       g_hash_table_new_full (NULL, NULL, NULL, profpipe_storage_free);
   g_auto (KeyedList) categories = keyed_list_make_by_address ();
-  Charger charger = {
-    .study = self, .by_operator = by_operator, .categories = &categories };
+  Charger charger = { .study = self, .by_operator = by_operator, .categories = &categories };
 
   self->groups = keyed_list_make (hash_group, is_same_group);
   for (const Device *device = self->devices; device < self->devices + self->n_devices; device++)

@@ -182,7 +182,8 @@ read_kernels (Counters *self, ProfpipeTable *table)
     row.shapes = profpipe_cursor_get_text (cursor, shapes);
 
     Kernel *kernel = obtain_kernel (self, &row);
-    add_unit (kernel, g_string_chunk_insert_const (self->units, profpipe_cursor_get_text (cursor, unit)),
+    add_unit (kernel,
+              g_string_chunk_insert_const (self->units, profpipe_cursor_get_text (cursor, unit)),
               CLAMP (ratio, 0, 1));
     kernel->headroom = find_headroom (kernel);
   }
@@ -235,7 +236,8 @@ is_same_verdict (gconstpointer a, gconstpointer b)
 static void
 add_verdict (Counters *self, const Kernel *kernel)
 {
-  Verdict *verdict = keyed_list_obtain (&self->verdicts, &(Verdict){ .name = kernel->name }, sizeof *verdict);
+  Verdict *verdict =
+      keyed_list_obtain (&self->verdicts, &(Verdict){ .name = kernel->name }, sizeof *verdict);
 
   verdict->total += (double) kernel->total;
   verdict->multiplying += (double) kernel->total * kernel->ratios[UNIT_MATRIX];

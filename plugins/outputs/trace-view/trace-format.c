@@ -57,8 +57,10 @@ prepare_string (TraceFormat *self, guint32 id, GString *text)
 {
   if (self->strings[id].length > 0)
     return;
-  profpipe_append_json_string (start_anew (text), profpipe_segment_get_string (self->segment, id), -1);
-  self->texts = profpipe_storage_ensure (self->texts, self->texts_length + text->len + PUT_STRIDE, 1);
+  profpipe_append_json_string (start_anew (text), profpipe_segment_get_string (self->segment, id),
+                               -1);
+  self->texts =
+      profpipe_storage_ensure (self->texts, self->texts_length + text->len + PUT_STRIDE, 1);
   memcpy (self->texts + self->texts_length, text->str, text->len);
   self->strings[id] = (Extent){ self->texts_length, text->len };
   self->texts_length += text->len;

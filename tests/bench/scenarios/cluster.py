@@ -28,6 +28,13 @@ def make_job(bench: Bench, size: int) -> Path:
     return folder
 
 
+def compare_with_earlier(bench: Bench, job: Path, size: int) -> None:
+    first, rerun = Case(f"{size} ranks"), Case(f"a rerun of {size} ranks")
+    bench.compare_with_earlier(first, lambda program: [program, *bench.command(job, first)[1:]], turns=1)
+    bench.compare_with_earlier(rerun, lambda program: [
+        program, job, "--quiet", "-o", bench.scratch / f"rerun-{size}-{program == bench.program}"])
+
+
 def run(bench: Bench) -> None:
     jobs = [make_job(bench, size) for size in SIZES]
     per_rank = []
@@ -47,6 +54,7 @@ def run(bench: Bench) -> None:
         blamed = [finding["evidence"].get("rank") for finding in summary["findings"][:1]]
         bench.expect(blamed == [77], f"{size} ranks: the slow rank")
         bench.expect(memory <= MOST_MEMORY_MB, f"{size} ranks: the cluster step's memory")
+        compare_with_earlier(bench, job, size)
     growth = per_rank[-1] / per_rank[0]
     print(f"The time per rank grows {growth:.2f} times; the target is at most {MOST_GROWTH}")
     bench.expect(growth <= MOST_GROWTH, "clusters: time in proportion to the ranks")

@@ -121,11 +121,11 @@ def run_stages(bench: Bench) -> None:
         print_row(hook, f"{seconds:.2f} s", f"{used / seconds:.1f}", "  " + ", ".join(shares))
 
 
-def compare_sizes(bench: Bench, captures: list[Path], factor: int, case: Case) -> None:
-    """The second capture is `factor` times as large as the first.
+def compare_sizes(bench: Bench, captures: list[Path], sizes: list[int], case: Case) -> None:
+    """`sizes` are the captures' sizes in any unit, rising.
 
-    A small run's files stay in the page cache, while a large one waits for the disk. So wall time may grow as much as
-    the I/O floor does, and user time shows whether the program's own work is linear.
+    User time must be linear from the first to the last. Wall time must be so over the last step, since a small run's
+    files never leave the page cache.
     """
     memory, written = [], []
     for capture in captures:
@@ -151,21 +151,24 @@ def compare_sizes(bench: Bench, captures: list[Path], factor: int, case: Case) -
                   f"{median(user_times[index]) / median(user_times[0]):.1f}", f"{memory[index] / MB:.0f} MB",
                   f"{written[index] / MB:.0f} MB", f"{median(floors[index]):.2f} s",
                   f"{median(floors[index]) / median(floors[0]):.1f}")
-    target = f"{captures[1].name}, {case.name}"
-    most = max(MOST_GROWTH * factor, median(floors[1]) / median(floors[0]))
-    bench.expect(median(times[1]) <= most * median(times[0]), f"{target}: time")
-    bench.expect(median(user_times[1]) <= MOST_GROWTH * factor * median(user_times[0]), f"{target}: user time")
+    target = f"{captures[-1].name}, {case.name}"
+    for name, measured, first in (("time", times, -2), ("user time", user_times, 0)):
+        growth = median(measured[-1]) / median(measured[first])
+        most = MOST_GROWTH * sizes[-1] / sizes[first]
+        print(f"{sizes[-1] / sizes[first]:g} times the input takes {growth:.1f} times the {name} (target {most:.1f}).")
+        bench.expect(growth <= most, f"{target}: {name}")
     bench.expect(case.memory_mb is None or max(memory) / MB <= case.memory_mb, f"{target}: memory")
 
 
 def run_large_trace(bench: Bench) -> None:
-    compare_sizes(bench, [make_trace(bench, 1), make_trace(bench, bench.gigabytes)], bench.gigabytes, BOUNDED)
+    compare_sizes(bench, [make_trace(bench, 1), make_trace(bench, bench.gigabytes)], [1, bench.gigabytes], BOUNDED)
 
 
 def run_tenfold(bench: Bench) -> None:
-    captures = [bench.benchmark_capture(), bench.make_capture(BENCHMARK_CAPTURE.replace("--steps 50", "--steps 500"))]
+    steps = [50, 125, 500]
+    captures = [bench.make_capture(BENCHMARK_CAPTURE.replace("--steps 50", f"--steps {count}")) for count in steps]
     for case in CASE, BOUNDED:
-        compare_sizes(bench, captures, 10, case)
+        compare_sizes(bench, captures, steps, case)
 
 
 def repeat_timeline(source: Path, target: Path) -> int:

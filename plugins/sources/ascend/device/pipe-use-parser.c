@@ -70,7 +70,8 @@ is_same_sums (gconstpointer a, gconstpointer b)
 {
   const Sums *first = a, *second = b;
 
-  return g_str_equal (first->kernel->name, second->kernel->name) && g_str_equal (get_shapes (first), get_shapes (second));
+  return g_str_equal (first->kernel->name, second->kernel->name) &&
+         g_str_equal (get_shapes (first), get_shapes (second));
 }
 
 static gboolean
@@ -196,7 +197,8 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     g_array_append_val (meanings, meaning);
   }
   for (guint i = 0; i < tasks->kernels->length; i++)
-    by_kernel[i] = keyed_list_obtain (&all, &(Sums){ .kernel = tasks->kernels->items[i] }, sizeof (Sums));
+    by_kernel[i] =
+        keyed_list_obtain (&all, &(Sums){ .kernel = tasks->kernels->items[i] }, sizeof (Sums));
   add_runs (tasks, meanings, by_kernel);
   add_cache_counts (tasks, by_kernel);
   for (guint i = 0; i < all.length; i++)
