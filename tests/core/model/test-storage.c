@@ -114,19 +114,19 @@ test_pool (void)
 {
   Block pieces[40] = { 0 };
 
-  g_assert_null (profpipe_pool_take (1024 * MIB));
+  g_assert_null (profpipe_pool_take (1024 * MIB, FALSE));
   for (guint turn = 0; turn < 400; turn++) {
     Block *piece = &pieces[g_test_rand_int_range (0, G_N_ELEMENTS (pieces))];
     gsize size = (gsize) g_test_rand_int_range (1, MIB);
 
     g_assert_true (is_filled (piece->data, piece->size, piece->fill));
     if (piece->data == NULL) {
-      piece->data = profpipe_pool_take (size);
+      piece->data = profpipe_pool_take (size, FALSE);
     } else if (size < piece->size) {
       profpipe_pool_return (piece->data, piece->size, size);
     } else if (!profpipe_pool_extend (piece->data, piece->size, size)) {
       profpipe_pool_return (piece->data, piece->size, 0);
-      piece->data = profpipe_pool_take (size);
+      piece->data = profpipe_pool_take (size, FALSE);
     }
     g_assert_nonnull (piece->data);
     piece->fill = (guint8) (turn | 1);
@@ -135,6 +135,34 @@ test_pool (void)
   for (Block *piece = pieces; piece < pieces + G_N_ELEMENTS (pieces); piece++)
     if (piece->data != NULL)
       profpipe_pool_return (piece->data, piece->size, 0);
+}
+
+/* The pieces are large enough that the pool gives some back to the kernel, and keeps others. */
+static void
+test_pool_clears_what_was_used (void)
+{
+  Block pieces[24] = { 0 };
+
+  for (guint round = 0; round < 6; round++) {
+    for (Block *piece = pieces; piece < pieces + G_N_ELEMENTS (pieces); piece++) {
+      gboolean zeroed = g_test_rand_int_range (0, 4) > 0;
+
+      if (piece->data != NULL)
+        continue;
+      piece->size = (gsize) g_test_rand_int_range (1, 4 * MIB);
+      piece->data = profpipe_pool_take (piece->size, zeroed);
+      g_assert_nonnull (piece->data);
+      g_assert_true (!zeroed || is_filled (piece->data, piece->size, 0));
+      memset (piece->data, 7, piece->size);
+    }
+    for (Block *piece = pieces; piece < pieces + G_N_ELEMENTS (pieces); piece++) {
+      gsize kept = round % 3 == 2 || g_test_rand_bit () ? 0 : piece->size / 3;
+
+      g_assert_true (is_filled (piece->data, piece->size, 7));
+      profpipe_pool_return (piece->data, piece->size, kept);
+      *piece = (Block){ .data = kept > 0 ? piece->data : NULL, .size = kept };
+    }
+  }
 }
 
 static void
@@ -174,6 +202,7 @@ add_storage_tests (void)
   g_test_add_data_func ("/storage/any-blocks", GSIZE_TO_POINTER (50 * MIB), test_any_blocks);
   g_test_add_data_func ("/storage/any-blocks-without-budget", NULL, test_any_blocks);
   g_test_add_func ("/storage/pool", test_pool);
+  g_test_add_func ("/storage/pool-clears-what-was-used", test_pool_clears_what_was_used);
   g_test_add_func ("/storage/no-scratch", test_no_scratch);
   g_test_add_func ("/storage/arena", test_arena);
 }
