@@ -211,7 +211,7 @@ static gboolean
 is_canonical (const Reader *self, const Row *row)
 {
   const ProfpipeCell *last = &self->cells[row->n_cells - 1];
-  gboolean holds = row->n_cells == self->header.names->len && last->data + last->length == row->end;
+  gboolean holds = row->n_cells == self->n_named && last->data + last->length == row->end;
 
   for (const ProfpipeCell *cell = self->cells; holds && cell <= last; cell++)
     holds = profpipe_cell_is_canonical (cell);

@@ -316,6 +316,75 @@ test_copying_equals_formatting (void)
   }
 }
 
+static const char *
+copy_row (ProfpipeTable *table, guint32 row, const int *columns, gsize n_columns)
+{
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  g_autoptr (GString) copied = g_string_new (NULL);
+
+  g_assert_true (profpipe_cursor_seek (cursor, row));
+  profpipe_cursor_append_csv (cursor, copied, columns, n_columns);
+  return test_format ("%s", copied->str);
+}
+
+/* A row that is spelt as it would be written is copied whole, unless it is the file's last. */
+static void
+test_copying_row_ends (void)
+{
+  static const char *const spellings[][2] = {
+    { "add", "add" },
+    { "\"add\"", "add" },
+    { "", "" },
+    { "\"\"", "" },
+    { "007", "007" },
+    { "-1.5", "-1.5" },
+    { "\"12\"", "12" },
+    { "=x", "'=x" },
+    { "\"a,b\"", "\"a,b\"" },
+    { " \"a,b\"", "\"a,b\"" },
+    { "\"=a,b\"", "\"'=a,b\"" },
+    { "p\"q", "\"p\"\"q\"" },
+    { "\"p\"\"q\"", "\"p\"\"q\"" },
+    { "\"x\ny\"", "\"x\ny\"" },
+    { "算子", "算子" },
+    { "\xff", REPLACED },
+  };
+  static const int columns[] = { 0, 1, 2, 3 };
+  g_autoptr (Listener) listener = listener_new (1);
+
+  for (guint round = 0; round < 400; round++) {
+    const char *const *b = DRAW (spellings), *const *c = DRAW (spellings);
+    const char *const *d = DRAW (spellings);
+    const char *row = test_format ("key,%s,%s,%s%s", b[0], c[0], d[0],
+                                   round % 5 == 0   ? ",\n"
+                                   : round % 2 == 0 ? "\r\n"
+                                                    : "\n");
+    g_autoptr (ProfpipeTable) table = load (listener, test_format ("a,b,c,d\n%s%s", row, row), "a");
+
+    for (guint32 i = 0; i < 2; i++) {
+      g_assert_cmpstr (copy_row (table, i, columns, 4), ==,
+                       test_format ("key,%s,%s,%s", b[1], c[1], d[1]));
+      g_assert_cmpstr (copy_row (table, i, columns + 2, 2), ==, test_format ("%s,%s", c[1], d[1]));
+      g_assert_cmpstr (copy_row (table, i, columns + 1, 2), ==, test_format ("%s,%s", b[1], c[1]));
+      g_assert_cmpstr (copy_row (table, i, (const int[]){ 1, 3 }, 2), ==,
+                       test_format ("%s,%s", b[1], d[1]));
+    }
+  }
+}
+
+static void
+test_copying_leaves_unnamed_cells (void)
+{
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (ProfpipeTable) table = load (listener, "a,b,,\n1,2,,\n1,2,note,\n1,2\n1,2,,\n", "a");
+
+  g_assert_cmpstr (dump (table), ==, "a|b/1|2/1|2/1|2/1|2");
+  for (guint32 row = 0; row < 4; row++) {
+    g_assert_cmpstr (copy_row (table, row, (const int[]){ 0, 1 }, 2), ==, "1,2");
+    g_assert_cmpstr (copy_row (table, row, (const int[]){ 1 }, 1), ==, "2");
+  }
+}
+
 static void
 test_writing (void)
 {
@@ -388,4 +457,6 @@ add_table_tests (void)
   g_test_add_func ("/table/merging", test_merging);
   g_test_add_func ("/table/decimals", test_decimals);
   g_test_add_func ("/table/copying-equals-formatting", test_copying_equals_formatting);
+  g_test_add_func ("/table/copying-row-ends", test_copying_row_ends);
+  g_test_add_func ("/table/copying-leaves-unnamed-cells", test_copying_leaves_unnamed_cells);
 }
