@@ -151,6 +151,31 @@ test_stacks_are_ruled_out (void)
 }
 
 static void
+test_field_tied_to_nothing (void)
+{
+  g_autoptr (ProfpipeSegment) segment = make_segment ("test");
+  g_autoptr (ProfpipeSegment) given = make_segment ("given");
+  guint32 row = add_slice (segment, PROFPIPE_ROLE_OPERATOR, 0, "x", 0, 1);
+
+  profpipe_segment_set_arguments (segment, row, "{\"stack\":1,\"\":\"b\"}", -1);
+  profpipe_segment_set_text_reader (segment, read_stack);
+  g_assert_cmpstr (profpipe_segment_get_text (segment, row, PROFPIPE_FIELD_CALL_STACK), ==, "1");
+  profpipe_segment_tie_text (segment, PROFPIPE_FIELD_CALL_STACK, "");
+  profpipe_segment_freeze (segment);
+  g_assert_false (profpipe_segment_may_have_stacks (segment));
+  g_assert_null (profpipe_segment_get_text (segment, row, PROFPIPE_FIELD_CALL_STACK));
+  g_assert_cmpstr (profpipe_segment_get_text (segment, row, PROFPIPE_FIELD_GROUP), ==, "1");
+
+  /* The promise is about the reader, and hides no text that was set. */
+  row = add_slice (given, PROFPIPE_ROLE_OPERATOR, 0, "x", 0, 1);
+  profpipe_segment_set_text_reader (given, read_stack);
+  profpipe_segment_tie_text (given, PROFPIPE_FIELD_CALL_STACK, "");
+  profpipe_segment_set_text (given, row, PROFPIPE_FIELD_CALL_STACK, "set", -1);
+  g_assert_true (profpipe_segment_may_have_stacks (given));
+  g_assert_cmpstr (profpipe_segment_get_text (given, row, PROFPIPE_FIELD_CALL_STACK), ==, "set");
+}
+
+static void
 format_square (GString *out, gsize first, gsize end, gpointer data)
 {
   g_string_append_printf (out, "%zu,\"%s,%zu\"", first, (const char *) data, first * first);
@@ -332,6 +357,7 @@ add_segment_tests (void)
   g_test_add_func ("/segment/texts-of-any-size", test_texts_of_any_size);
   g_test_add_func ("/segment/forms-read-as-their-text", test_forms_read_as_their_text);
   g_test_add_func ("/segment/stacks-are-ruled-out", test_stacks_are_ruled_out);
+  g_test_add_func ("/segment/field-tied-to-nothing", test_field_tied_to_nothing);
   g_test_add_func ("/table/promised-rows", test_promised_rows);
   g_test_add_func ("/sort/is-stable", test_sort_is_stable);
   g_test_add_func ("/index/agrees-with-a-plain-search", test_index_agrees_with_a_plain_search);

@@ -77,6 +77,55 @@ test_intervals_agree_with_a_bitmap (void)
   }
 }
 
+/* Each stretch has many bounds or none, so either set may lead far, inside the other or outside. */
+static ProfpipeIntervals *
+make_set_of_runs (gboolean *moments)
+{
+  ProfpipeIntervals *set = profpipe_intervals_new ();
+  gboolean inside = FALSE;
+
+  for (int at = 0; at < MOMENTS;) {
+    int end = at + g_test_rand_int_range (1, 60);
+    gboolean is_dense = g_test_rand_bit ();
+
+    for (inside = !inside; at < MIN (end, MOMENTS); at++) {
+      if (is_dense && g_test_rand_int_range (0, 4) > 0)
+        inside = !inside;
+      moments[at] = inside;
+      if (inside)
+        profpipe_intervals_add (set, at, at + 1);
+    }
+  }
+  return set;
+}
+
+static void
+test_intervals_with_long_leads (void)
+{
+  for (guint round = 0; round < 300; round++) {
+    gboolean in_first[MOMENTS + 1] = { 0 };
+    gboolean in_second[MOMENTS + 1] = { 0 };
+    ProfpipeSetOperation operation = round % 3;
+    g_autoptr (ProfpipeIntervals) first =
+        round % 20 == 0 ? profpipe_intervals_new () : make_set_of_runs (in_first);
+    g_autoptr (ProfpipeIntervals) second =
+        round % 20 == 1 ? profpipe_intervals_new () : make_set_of_runs (in_second);
+    g_autoptr (ProfpipeIntervals) result = profpipe_intervals_combine (first, operation, second);
+    gint64 expected[MOMENTS + 1];
+    gsize n_expected = 0, n_bounds = 0;
+
+    for (int i = 0; i <= MOMENTS; i++) {
+      const gboolean answers[] = { in_first[i] || in_second[i], in_first[i] && in_second[i],
+                                   in_first[i] && !in_second[i] };
+      if (answers[operation] != (n_expected % 2 == 1))
+        expected[n_expected++] = i;
+    }
+
+    const gint64 *bounds = profpipe_intervals_get_bounds (result, &n_bounds);
+    g_assert_cmpmem (bounds, n_bounds * sizeof *bounds, expected, n_expected * sizeof *expected);
+  }
+}
+
 static void
 test_touching_windows_give_the_later (void)
 {
@@ -98,5 +147,6 @@ add_time_tests (void)
 {
   g_test_add_func ("/clock/is-exact", test_clock_is_exact);
   g_test_add_func ("/intervals/agree-with-a-bitmap", test_intervals_agree_with_a_bitmap);
+  g_test_add_func ("/intervals/long-leads", test_intervals_with_long_leads);
   g_test_add_func ("/steps/touching-windows-give-the-later", test_touching_windows_give_the_later);
 }
