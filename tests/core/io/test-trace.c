@@ -212,6 +212,51 @@ test_bad_times (void)
 }
 
 static void
+test_quoted_times (void)
+{
+  static const char *const fractions[] = { "", ".000", ".007", ".930", ".5", ".25", ".1250" };
+  static const int nanoseconds[] = { 0, 0, 7, 930, 500, 250, 125 };
+  static const char *const bad[] = {
+    "", ".", "12x", "12.34x", "12.345x", "1:.000", "9223372036854776", "18446744073709551617.000"
+  };
+  g_autoptr (Listener) listener = listener_new (1);
+  g_autoptr (GString) text = g_string_new ("[");
+  gint64 times[600];
+
+  /* Neighbours have the same length, so that some events are read by the pattern of another. */
+  for (gsize i = 0; i < G_N_ELEMENTS (times); i++) {
+    gsize form = i / 4 % G_N_ELEMENTS (fractions);
+    const char *quote = i / 4 % 3 > 0 ? "`" : "";
+    gint64 whole = 1;
+
+    for (gsize digit = 0; digit < i / 40; digit++)
+      whole = 10 * whole + g_test_rand_int_range (0, 10);
+
+    const char *time =
+        test_format ("%s%" G_GINT64_FORMAT "%s%s", quote, whole, fractions[form], quote);
+    g_string_append_printf (text, "{`ph`:`X`,`ts`:%s,`dur`:%s},", time, time);
+    times[i] = whole * 1000 + nanoseconds[form];
+  }
+  g_string_append (text, "{`ph`:`X`,`ts`:`-1.250`,`dur`:`2e3`}]");
+
+  g_autoptr (ProfpipeSegment) segment = load (listener, text->str);
+  g_assert_cmpstr (listener->damage->str, ==, "");
+  g_assert_cmpuint (segment->n_events, ==, G_N_ELEMENTS (times) + 1);
+  g_assert_cmpmem (segment->starts, sizeof times, times, sizeof times);
+  g_assert_cmpmem (segment->durations, sizeof times, times, sizeof times);
+  g_assert_cmpint (segment->starts[G_N_ELEMENTS (times)], ==, -1250);
+  g_assert_cmpint (segment->durations[G_N_ELEMENTS (times)], ==, 2000000);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (bad); i++) {
+    g_autoptr (ProfpipeSegment) refused =
+        load (listener, test_format ("[{`ph`:`X`,`ts`:`%s`,`dur`:1}]", bad[i]));
+
+    g_assert_cmpuint (refused->kinds[0], ==, PROFPIPE_KIND_OTHER);
+    assert_contains (listener->damage->str, "ts or dur");
+  }
+}
+
+static void
 test_repairs (void)
 {
   g_autoptr (Listener) listener = listener_new (1);
@@ -440,6 +485,7 @@ add_trace_tests (void)
   g_test_add_func ("/trace/ties", test_ties);
   g_test_add_func ("/trace/names-that-merge", test_names_that_merge);
   g_test_add_func ("/trace/bad-times", test_bad_times);
+  g_test_add_func ("/trace/quoted-times", test_quoted_times);
   g_test_add_func ("/trace/repairs", test_repairs);
   g_test_add_func ("/trace/damage", test_damage);
   g_test_add_func ("/trace/swallowed-to-the-end", test_swallowed_to_the_end);

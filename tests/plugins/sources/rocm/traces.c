@@ -75,6 +75,54 @@ test_resaved_csv (void)
       ==, "compute k 3+1 @0\ncompute total 1+1 @0\n");
 }
 
+/* Appends a row of cells that end with NULL, and the same row in other spellings. */
+static void
+append_twice (GString *plain, GString *respelt, const char *const *cells)
+{
+  static const char *const forms[][2] = { { "", "" },      { "\"", "\"" }, { " ", " " },
+                                          { " \"", "\"" }, { "00", "" },   { "", ".0" } };
+
+  for (; *cells != NULL; cells++) {
+    const char *const *form = forms[g_test_rand_int_range (0, g_ascii_isdigit (**cells) ? 6 : 4)];
+    char after = cells[1] != NULL ? ',' : '\n';
+
+    g_string_append_printf (plain, "%s%c", *cells, after);
+    g_string_append_printf (respelt, "%s%s%s%c", form[0], *cells, form[1], after);
+  }
+}
+
+static void
+test_respelt_csv (void)
+{
+  g_autoptr (GString) plain = g_string_new (KERNEL_HEADER);
+  g_autoptr (GString) respelt = g_string_new (KERNEL_HEADER);
+  g_autoptr (GString) calls = g_string_new (CALL_HEADER);
+  gint64 time = 9007199254740993;
+
+  for (int id = 1; id <= 200; id++, time += 2000) {
+    /* The names move the later cells over every place in the scanner's blocks. */
+    g_autofree char *name = g_strnfill ((gsize) id, 'k');
+    const char *number = test_format ("%d", id);
+
+    append_twice (
+        plain, respelt,
+        (const char *[]){ "KERNEL_DISPATCH", id % 3 == 0 ? "Agent 1" : "Agent 2", "1", number, name,
+                          number, test_format ("%" G_GINT64_FORMAT, time + 100),
+                          test_format ("%" G_GINT64_FORMAT, time + 100 + id), "64", NULL });
+    g_string_append_printf (calls, "HIP,call%d,7,7,%d,%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT "\n",
+                            id, id, time, time + 50);
+  }
+  test_write ("plain/7_kernel_trace.csv", plain->str, -1);
+  test_write ("plain/7_hip_api_trace.csv", calls->str, -1);
+  test_write ("respelt/7_kernel_trace.csv", respelt->str, -1);
+  test_write ("respelt/7_hip_api_trace.csv", calls->str, -1);
+
+  const char *events = rocm_events_of (test_path ("plain"));
+  g_assert_cmpuint (test_count (events, " <call"), ==, 200);
+  assert_contains (events, "compute kkk 9007199254745093+3 @1 <call3\n");
+  g_assert_cmpstr (rocm_events_of (test_path ("respelt")), ==, events);
+}
+
 static void
 test_large_ids (void)
 {
@@ -375,6 +423,7 @@ rocm_add_trace_tests (void)
 {
   g_test_add_func ("/rocm/traces/v3-csv", test_v3_csv);
   g_test_add_func ("/rocm/traces/resaved-csv", test_resaved_csv);
+  g_test_add_func ("/rocm/traces/respelt-csv", test_respelt_csv);
   g_test_add_func ("/rocm/traces/large-ids", test_large_ids);
   g_test_add_func ("/rocm/traces/bad-times", test_bad_times);
   g_test_add_func ("/rocm/traces/overlaps", test_overlaps);
