@@ -4,6 +4,7 @@ test_specs += {
       'reading.c',
       'test-input.c',
       'test-json.c',
+      'test-output.c',
       'test-stream.c',
       'test-table.c',
       'test-text.c',

@@ -122,6 +122,7 @@ main (int argc, char **argv)
   add_text_tests ();
   add_json_tests ();
   add_input_tests ();
+  add_output_tests ();
   add_trace_tests ();
   add_stream_tests ();
   add_table_tests ();

@@ -34,6 +34,7 @@ void draw_json (GString *out, guint depth);
 void add_text_tests (void);
 void add_json_tests (void);
 void add_input_tests (void);
+void add_output_tests (void);
 void add_trace_tests (void);
 void add_stream_tests (void);
 void add_table_tests (void);
