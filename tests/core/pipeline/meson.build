@@ -15,6 +15,7 @@ test_specs += {
   'pipeline': {
     'sources': files(
       'puppets.c',
+      'test-batch.c',
       'test-file.c',
       'test-findings.c',
       'test-output.c',

@@ -55,8 +55,8 @@ describe (gpointer stage, ProfpipeDescription *description)
   const char *lists[] = { self->needs, self->wants, self->gives, self->writes, self->groups };
 
   profpipe_description_set_summary (description, self->mark);
-  if (g_str_equal (self->does, "ignore-x"))
-    profpipe_description_add (description, PROFPIPE_TRAIT_IGNORES, "x");
+  if (strstr (self->does, "ignore-") != NULL)
+    profpipe_description_add (description, PROFPIPE_TRAIT_IGNORES, strrchr (self->does, '-') + 1);
   for (ProfpipeTrait trait = 0; trait < G_N_ELEMENTS (lists); trait++) {
     g_auto (GStrv) names = g_strsplit (lists[trait], ";", -1);
 
@@ -72,6 +72,24 @@ format_numbers (GString *out, gsize first, gsize end, gpointer unused)
     profpipe_append_integer (out, (gint64) i);
     g_string_append_c (out, '\n');
   }
+}
+
+/* Names the segments, and counts the stages that have been given this very timeline. */
+static char *
+view_timeline (ProfpipeContext *context)
+{
+  g_autoptr (ProfpipeTimeline) timeline = profpipe_context_get_timeline (context);
+  GPtrArray *segments = profpipe_timeline_get_segments (timeline);
+  GString *names = g_string_new (NULL);
+  gpointer count = NULL;
+
+  while (!g_object_replace_data (G_OBJECT (timeline), "viewers", count,
+                                 GUINT_TO_POINTER (GPOINTER_TO_UINT (count) + 1), NULL, NULL))
+    count = g_object_get_data (G_OBJECT (timeline), "viewers");
+  for (guint i = 0; i < segments->len; i++)
+    g_string_append_printf (names, "%c ", *profpipe_segment_get_name (segments->pdata[i]));
+  g_string_append_printf (names, "%u", GPOINTER_TO_UINT (count) + 1);
+  return g_string_free (names, FALSE);
 }
 
 static char *
@@ -91,14 +109,15 @@ list_seen (Puppet *self, ProfpipeContext *context)
 static gboolean
 produce (Puppet *self, ProfpipeContext *context, GError **error)
 {
-  g_autofree char *seen = list_seen (self, context);
+  g_autofree char *seen =
+      g_str_has_prefix (self->does, "view") ? view_timeline (context) : list_seen (self, context);
   g_autofree char *name = g_strdup_printf ("%s(%s)", self->mark, seen);
   g_autoptr (ProfpipeTable) table = profpipe_table_new (name, (const char *[]){ "column", NULL });
   g_autoptr (ProfpipeSegment) segment = profpipe_segment_new (name);
   ProfpipeOutput *output;
 
-  if (g_str_equal (self->gives, PROFPIPE_PRODUCT_TIMELINE))
-    profpipe_context_add (context, self->gives, segment);
+  if (g_str_has_prefix (self->gives, PROFPIPE_PRODUCT_TIMELINE))
+    profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, segment);
   else if (self->gives[0] != '\0')
     profpipe_context_add (context, self->gives, table);
   if (self->writes[0] == '\0')
@@ -330,6 +349,7 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
+  add_batch_tests ();
   add_file_tests ();
   add_findings_tests ();
   add_output_tests ();

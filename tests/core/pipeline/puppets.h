@@ -36,6 +36,7 @@ ProfpipeRun *puppet_run_new (const char *text, const char *output);
 Outcome puppet_execute (ProfpipeRun *run, GCancellable *cancellable);
 Outcome puppet_run (const char *text);
 
+void add_batch_tests (void);
 void add_file_tests (void);
 void add_findings_tests (void);
 void add_output_tests (void);

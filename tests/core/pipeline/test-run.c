@@ -44,6 +44,35 @@ test_ignored_giver (void)
 }
 
 static void
+test_timelines_are_shared (void)
+{
+  static const char *const parts[] = {
+    "[pipeline]\nflows = f;g\nhooks = one;left;right;two\n",
+    "[flow f]\nparsers = a\n[flow g]\nparsers = b\n",
+    PARSER ("a", "mark = a\ngives = timeline;y"),
+    PARSER ("b", "mark = b\ngives = timeline;x"),
+    HOOK ("one", "needs = timeline\ndoes = view"),
+    HOOK ("left", "needs = timeline\ndoes = view-and-ignore-x"),
+    HOOK ("right", "needs = timeline\ndoes = view-and-ignore-y"),
+    HOOK ("two", "needs = timeline\ndoes = view"),
+    NULL,
+  };
+  g_autofree char *text = g_strjoinv ("", (char **) parts);
+
+  for (guint jobs = 1; jobs <= 4; jobs += 3) {
+    Outcome outcome = run_with_jobs (text, "out", jobs);
+    const char *one = test_read (outcome.output, "one.txt");
+    const char *two = test_read (outcome.output, "two.txt");
+
+    g_assert_cmpint (outcome.status, ==, PROFPIPE_EXIT_OK);
+    g_assert_cmpstr (strcmp (one, two) < 0 ? one : two, ==, "a b 1");
+    g_assert_cmpstr (strcmp (one, two) < 0 ? two : one, ==, "a b 2");
+    g_assert_cmpstr (test_read (outcome.output, "left.txt"), ==, "a 1");
+    g_assert_cmpstr (test_read (outcome.output, "right.txt"), ==, "b 1");
+  }
+}
+
+static void
 test_side_by_side (void)
 {
   static const char text[] = FLOW ("source", "a;b") HOOK ("a", "does = meet\ntimeout = 30")
@@ -230,6 +259,7 @@ add_run_tests (void)
 {
   g_test_add_func ("/run/order-and-sight", test_order_and_sight);
   g_test_add_func ("/run/ignored-giver", test_ignored_giver);
+  g_test_add_func ("/run/timelines-are-shared", test_timelines_are_shared);
   g_test_add_func ("/run/side-by-side", test_side_by_side);
   g_test_add_func ("/run/failure-is-contained", test_failure_is_contained);
   g_test_add_func ("/run/nothing-read", test_nothing_read);
