@@ -11,13 +11,15 @@
 #define N_LANES (BLOCK_SIZE / PAIR_SIZE)
 #define READ_SIZE ((gsize) 256 * 1024)
 
-/* Each step can be undone, so a change within one word always changes the sum. Multiplying is what
- * takes the time, so two words share it. */
+/* Multiplying is what takes the time, so two words share it. Both halves of the product count, or
+ * a change in the first word's top byte would reach so few bits that the second could undo it. */
 static inline guint64
 mix (guint64 state, guint64 first, guint64 second)
 {
-  state = (state ^ first) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) + second;
-  return state << 29 | state >> 35;
+  __extension__ unsigned __int128 product =
+      (unsigned __int128) (state ^ first) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+
+  return ((guint64) product ^ (guint64) (product >> 64)) + second;
 }
 
 static inline guint64

@@ -65,6 +65,23 @@ test_checksum_sees_every_byte (void)
   }
 }
 
+/* As when two figures of a table are edited. */
+static void
+test_checksum_sees_two_bytes (void)
+{
+  char data[256] = { 0 };
+  const char *original = sum_up (data, sizeof data);
+
+  for (gsize other = 8; other < 16; other++) {
+    for (guint value = 1; value <= G_MAXUINT8; value++) {
+      data[7] = 1;
+      data[other] = (char) value;
+      g_assert_cmpstr (sum_up (data, sizeof data), !=, original);
+    }
+    data[other] = 0;
+  }
+}
+
 static ProfpipeOutput *
 begin_output (Listener *listener)
 {
@@ -244,6 +261,7 @@ add_output_tests (void)
 {
   g_test_add_func ("/checksum/any-split", test_checksum_of_any_split);
   g_test_add_func ("/checksum/sees-every-byte", test_checksum_sees_every_byte);
+  g_test_add_func ("/output/checksum-sees-two-bytes", test_checksum_sees_two_bytes);
   g_test_add_func ("/output/any-writes", test_any_writes);
   g_test_add_func ("/output/lists-among-writes", test_lists_among_writes);
   g_test_add_func ("/output/large-list", test_large_list);
