@@ -112,7 +112,7 @@ check_not_empty (RocmRecording *recording, const RocmLayout *layout, GError **er
 {
   const char *path = leader_of (layout)->path;
 
-  if (profpipe_segment_get_n_events (recording->segment) > 0 || recording->packets->len > 0 ||
+  if (profpipe_segment_get_n_events (recording->segment) > 0 || recording->n_packets > 0 ||
       recording->counters->names->len > 0 || profpipe_table_get_n_rows (recording->errors) > 0)
     return TRUE;
   if (recording->first_loss != NULL)
@@ -195,7 +195,7 @@ add_products (RocmParser *self, RocmRecording *recording)
   ProfpipeContext *context = recording->context;
   g_autoptr (ProfpipeTable) agents = rocm_agents_to_table (&recording->agents);
 
-  if (recording->packets->len > 0)
+  if (recording->n_packets > 0)
     rocm_add_packets (recording);
   if (recording->counters->names->len > 0)
     add_counters (self, recording);

@@ -49,16 +49,23 @@ compare_with_reference (void)
 }
 
 /* The disk is a small tmpfs, which only the test's own processes see. */
+static const char mount[] =
+    "mkdir -p disk && unshare -rm sh -c 'mount -t tmpfs -o size=200k none disk && ";
+
+static gboolean
+can_mount (void)
+{
+  if (inputs_shell (test_format ("%s true'", mount)).status == 0)
+    return TRUE;
+  g_test_skip ("this user cannot mount a tmpfs in a namespace");
+  return FALSE;
+}
+
 static void
 test_full_disk (void)
 {
-  const char *mount =
-      "mkdir -p disk && unshare -rm sh -c 'mount -t tmpfs -o size=200k none disk && ";
-
-  if (inputs_shell (test_format ("%s true'", mount)).status != 0) {
-    g_test_skip ("this user cannot mount a tmpfs in a namespace");
+  if (!can_mount ())
     return;
-  }
   make_reference ();
 
   TestResult result = inputs_shell (test_format (
@@ -67,6 +74,48 @@ test_full_disk (void)
   assert_contains (result.err, "trace_view.json: cannot write: No space left on device");
   g_assert_false (test_exists (test_path ("out"), "trace_view.json"));
   g_assert_cmpuint (compare_with_reference (), >, 0);
+}
+
+/* Each input has 20,000 events. */
+static void
+test_no_room (void)
+{
+  static const struct {
+    const char *name, *head, *record, *tail;
+  } inputs[] = {
+    { "1_counter_collection.csv",
+      "Dispatch_Id,Agent_Id,Queue_Id,Kernel_Name,Counter_Name,Counter_Value,Start_Timestamp,End_"
+      "Timestamp\n",
+      "#,1,1,add,SQ_WAVES,1,#000,#500\n#,1,1,add,GRBM_COUNT,1,#000,#500\n", "" },
+    { "hip.log", "",
+      ":3:hip_device.cpp :1: # us: [pid:4 tid: 0x7f] hipDeviceSynchronize (  )\n"
+      ":3:hip_device.cpp :2: # us: [pid:4 tid: 0x7f] hipDeviceSynchronize: Returned hipSuccess : "
+      "\n",
+      "" },
+    { "1_results.json", "{\"rocprofiler-sdk-tool\":[{\"buffer_records\":{\"kernel_dispatch\":[",
+      "{\"start_timestamp\":#000,\"end_timestamp\":#500},", "{}]}}]}" },
+  };
+
+  if (!can_mount ())
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
+    g_autoptr (GString) text = g_string_new (inputs[i].head);
+    g_auto (GStrv) parts = g_strsplit (inputs[i].record, "#", -1);
+
+    for (int number = 1; number <= 20000; number++) {
+      g_autofree char *digits = g_strdup_printf ("%d", number);
+      g_autofree char *record = g_strjoinv (digits, parts);
+
+      g_string_append (text, record);
+    }
+    test_write (inputs[i].name, g_string_append (text, inputs[i].tail)->str, -1);
+
+    TestResult result =
+        inputs_shell (test_format ("%s \"$0\" %s -o disk/out' \"$0\"", mount, inputs[i].name));
+    assert_status (result, 1);
+    assert_contains (result.err, "there is no room to analyse its 20000 events or more");
+    assert_contains (result.err, "leave out trace-view");
+  }
 }
 
 static void
@@ -178,6 +227,7 @@ void
 inputs_add_fault_tests (void)
 {
   g_test_add_func ("/inputs/faults/full-disk", test_full_disk);
+  g_test_add_func ("/inputs/faults/no-room", test_no_room);
   g_test_add_func ("/inputs/faults/file-size-limit", test_file_size_limit);
   g_test_add_func ("/inputs/faults/closed-pipe", test_closed_pipe);
   g_test_add_func ("/inputs/faults/stop", test_stop);

@@ -10,7 +10,7 @@ from measure import peak_memory, total_size
 
 BUDGET_MIB = 96
 KERNELS = 200_000
-NAMES = 500_000
+MANY = 500_000
 SPACING_US = 50
 COUNTERS = ("SQ_WAVES", "GRBM_GUI_ACTIVE", "SQ_ACTIVE_INST_VALU")
 COUNTER_HEADER = ("Dispatch_Id,Agent_Id,Queue_Id,Grid_Size,Kernel_Name,Workgroup_Size,Counter_Name,Counter_Value,"
@@ -18,6 +18,9 @@ COUNTER_HEADER = ("Dispatch_Id,Agent_Id,Queue_Id,Grid_Size,Kernel_Name,Workgroup
 DISPATCH_HEADER = "Kind,Agent_Id,Queue_Id,Dispatch_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp"
 OPERATOR_HEADER = ("Device_id,Stream ID,Op Name,OP Type,Task Type,Task Start Time(us),Task Duration(us),Input Shapes,"
                    "aic_mac_ratio")
+PACKET = ("SWq=0xa000, HWq=0xb000, id=1, Dispatch Header = 0xb02 (type=2, barrier=1, acquire=1, release=1), setup=3, "
+          "grid=[64, 1, 1], workgroup=[64, 1, 1], private_seg_size=0, group_seg_size=0, kernel_obj=0x7f00, "
+          "kernarg_address=0x7e00, completion_signal=0x0, correlation_id=0, rptr=3, wptr=4")
 
 
 def make_events(per_step: int, names: int) -> Iterator[dict[str, object]]:
@@ -47,8 +50,14 @@ def write_counters(path: Path) -> Path:
 
 def write_dispatches(path: Path) -> Path:
     rows = (f"KERNEL_DISPATCH,1,1,{number},triton_poi_fused_{number},{number},{number * 1000},{number * 1000 + 700}\n"
-            for number in range(1, NAMES + 1))
+            for number in range(1, MANY + 1))
     path.write_text(DISPATCH_HEADER + "\n" + "".join(rows))
+    return path
+
+
+def write_log(path: Path) -> Path:
+    path.write_text("".join(f":4:rocvirtual.cpp :1083: {number} us: [pid:4 tid: 0x7f] {PACKET}\n"
+                            for number in range(MANY)))
     return path
 
 
@@ -56,7 +65,7 @@ def write_export(capture: Path) -> Path:
     """An msprof export in which each operator has a name and shapes of its own, as in a static graph."""
     folder = capture / "mindstudio_profiler_output"
     folder.mkdir(parents=True)
-    starts = range(1_000_000, 1_000_000 + NAMES * SPACING_US, SPACING_US)
+    starts = range(1_000_000, 1_000_000 + MANY * SPACING_US, SPACING_US)
     rows = (f'0,2,MatMul-op{start},MatMul,AI_CORE,{start},20,"""{start},64;64,32""",0.5\n' for start in starts)
     (folder / "op_summary_1.csv").write_text(OPERATOR_HEADER + "\n" + "".join(rows))
     process = {"ph": "M", "name": "process_name", "pid": 5, "tid": 0, "args": {"name": "Ascend Hardware"}}
@@ -74,8 +83,9 @@ def run(bench: Bench) -> None:
     print_row(case.name, "input", "memory", "target")
     for name, capture in ((f"{KERNELS} steps", write_trace(folder / "steps.json", 1, 1)),
                           (f"{KERNELS} names, Kineto", write_trace(folder / "names.json", 10_000, KERNELS)),
-                          (f"{NAMES} names, ROCm", write_dispatches(folder / "2_kernel_trace.csv")),
-                          (f"{NAMES} names, Ascend", write_export(folder / "PROF_1")),
+                          (f"{MANY} names, ROCm", write_dispatches(folder / "2_kernel_trace.csv")),
+                          (f"{MANY} names, Ascend", write_export(folder / "PROF_1")),
+                          (f"{MANY} packets", write_log(folder / "hip.log")),
                           (f"{KERNELS} dispatches", write_counters(folder / "1_counter_collection.csv"))):
         memory = peak_memory(bench.command(capture, case))
         print_row(name, *(f"{size / MB:.0f} MB" for size in (total_size(capture), memory,

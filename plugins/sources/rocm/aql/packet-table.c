@@ -175,10 +175,10 @@ add_moment (RocmRecording *recording, guint32 track, const RocmPacket *packet, g
 static void
 name_kernel (RocmRecording *recording, RocmPacket *packet)
 {
-  RocmKey key = { { (gint64) profpipe_read_le (packet->bytes + ROCM_KERNEL_OBJECT_OFFSET, 8) } };
+  gint64 object = (gint64) profpipe_read_le (packet->bytes + ROCM_KERNEL_OBJECT_OFFSET, 8);
 
   if (packet->kernel_name == 0 && rocm_packet_is_dispatch (packet->bytes))
-    packet->kernel_name = GPOINTER_TO_UINT (g_hash_table_lookup (recording->kernel_names, &key));
+    packet->kernel_name = rocm_key_list_get (&recording->kernel_names, object, 0);
 }
 
 void
@@ -190,8 +190,8 @@ rocm_add_packets (RocmRecording *recording)
   ProfpipeContext *context = recording->context;
   guint n_nameless = 0;
 
-  for (guint i = 0; i < recording->packets->len; i++) {
-    RocmPacket *packet = &g_array_index (recording->packets, RocmPacket, i);
+  for (guint i = 0; i < recording->n_packets; i++) {
+    RocmPacket *packet = &recording->packets[i];
     const char *problem = rocm_packet_find_problem (packet);
 
     name_kernel (recording, packet);

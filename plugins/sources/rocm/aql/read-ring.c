@@ -30,7 +30,7 @@ rocm_read_ring (RocmRecording *recording, ProfpipeInput *input, GError **error)
     memcpy (packet.bytes, data + slot * ROCM_PACKET_SIZE, ROCM_PACKET_SIZE);
     packet.slot = (gint64) slot;
     n_vacant += rocm_packet_is_vacant (packet.bytes);
-    g_array_append_val (recording->packets, packet);
+    profpipe_storage_append (recording->packets, recording->n_packets, packet);
   }
 
   if (n_vacant > 0)

@@ -52,7 +52,7 @@ infer_gfx90a_units (RocmCounters *counters)
   double most = 0;
 
   for (guint i = 0; busy >= 0 && active >= 0 && i < counters->dispatches.length; i++) {
-    const RocmDispatch *dispatch = counters->dispatches.all[i];
+    const RocmDispatch *dispatch = counters->dispatches.items[i];
 
     most = fmax (most, rocm_dispatch_get_value (dispatch, busy).sum /
                            rocm_dispatch_get_value (dispatch, active).peak);

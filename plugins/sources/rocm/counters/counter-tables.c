@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Counters and metrics as tables: by dispatch, by kernel, and as the use of each hardware unit. */
 #include "hardware.h"
+#include "keyed-list.h"
 #include "metrics.h"
 #include "readers/row.h"
 
@@ -25,43 +26,35 @@ typedef struct {
   guint n_dispatches;
 } Kernel;
 
-static void
-kernel_free (Kernel *kernel)
+static guint
+hash_kernel (gconstpointer item)
 {
-  profpipe_storage_free ((gpointer) kernel->dispatches);
-  g_free (kernel);
+  return ((const Kernel *) item)->name;
 }
 
-static int
-compare_kernels (gconstpointer a, gconstpointer b)
+static gboolean
+is_same_kernel (gconstpointer a, gconstpointer b)
 {
-  const Kernel *first = *(Kernel *const *) a, *second = *(Kernel *const *) b;
-
-  return (first->duration < second->duration) - (first->duration > second->duration);
+  return hash_kernel (a) == hash_kernel (b);
 }
 
-static GPtrArray *
+static KeyedList
 group_by_name (RocmCounters *counters)
 {
-  GPtrArray *kernels = g_ptr_array_new_with_free_func ((GDestroyNotify) kernel_free);
-  g_autoptr (GHashTable) by_name = g_hash_table_new (NULL, NULL);
+  KeyedList kernels = keyed_list_make (hash_kernel, is_same_kernel);
 
   for (guint i = 0; i < counters->dispatches.length; i++) {
-    RocmDispatch *dispatch = counters->dispatches.all[i];
-    Kernel *kernel = g_hash_table_lookup (by_name, GUINT_TO_POINTER (dispatch->kernel.name));
+    RocmDispatch *dispatch = counters->dispatches.items[i];
+    Kernel *kernel = keyed_list_obtain (&kernels, &(Kernel){ dispatch->kernel.name, -1, NULL, 0 },
+                                        sizeof *kernel);
     gint64 duration = rocm_dispatch_get_duration (dispatch);
 
-    if (kernel == NULL) {
-      kernel = g_memdup2 (&(Kernel){ dispatch->kernel.name, -1, NULL, 0 }, sizeof *kernel);
-      g_hash_table_insert (by_name, GUINT_TO_POINTER (kernel->name), kernel);
-      g_ptr_array_add (kernels, kernel);
-    }
     profpipe_storage_append (kernel->dispatches, kernel->n_dispatches, dispatch);
     if (duration >= 0 &&
         __builtin_add_overflow (MAX (kernel->duration, 0), duration, &kernel->duration))
       kernel->duration = G_MAXINT64;
   }
-  g_ptr_array_sort (kernels, compare_kernels);
+  keyed_list_sort (&kernels, offsetof (Kernel, duration));
   return kernels;
 }
 
@@ -133,7 +126,7 @@ tabulate_dispatches (RocmRecording *recording, GArray *order)
   g_autoptr (GPtrArray) row = rocm_row_new ();
 
   for (guint i = 0; i < counters->dispatches.length; i++) {
-    const RocmDispatch *dispatch = counters->dispatches.all[i];
+    const RocmDispatch *dispatch = counters->dispatches.items[i];
 
     rocm_row_put_text (row,
                        profpipe_segment_get_string (recording->segment, dispatch->kernel.name));
@@ -151,15 +144,15 @@ tabulate_dispatches (RocmRecording *recording, GArray *order)
 }
 
 static ProfpipeTable *
-tabulate_kernels (RocmRecording *recording, GPtrArray *kernels, GArray *order)
+tabulate_kernels (RocmRecording *recording, const KeyedList *kernels, GArray *order)
 {
   ProfpipeTable *table =
       begin_table ("kernel_counters", (const char *[]){ "Name", "Calls", "TotalDurationNs", NULL },
                    recording->counters, order);
   g_autoptr (GPtrArray) row = rocm_row_new ();
 
-  for (guint i = 0; i < kernels->len; i++) {
-    const Kernel *kernel = kernels->pdata[i];
+  for (guint i = 0; i < kernels->length; i++) {
+    const Kernel *kernel = kernels->items[i];
 
     rocm_row_put_text (row, profpipe_segment_get_string (recording->segment, kernel->name));
     rocm_row_put_count (row, kernel->n_dispatches);
@@ -172,13 +165,13 @@ tabulate_kernels (RocmRecording *recording, GPtrArray *kernels, GArray *order)
 }
 
 static ProfpipeTable *
-tabulate_units (RocmRecording *recording, GPtrArray *kernels)
+tabulate_units (RocmRecording *recording, const KeyedList *kernels)
 {
   ProfpipeTable *table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
 
-  for (guint i = 0; i < kernels->len; i++)
+  for (guint i = 0; i < kernels->length; i++)
     for (gsize j = 0; j < G_N_ELEMENTS (units); j++) {
-      const Kernel *kernel = kernels->pdata[i];
+      const Kernel *kernel = kernels->items[i];
       int metric = rocm_counters_find (recording->counters, units[j].metric);
       double percentage = metric >= 0 ? mean_of (kernel, (guint) metric, TRUE) : NAN;
 
@@ -202,11 +195,13 @@ void
 rocm_add_counter_tables (RocmRecording *recording)
 {
   g_autoptr (GArray) order = order_counters (recording->counters);
-  g_autoptr (GPtrArray) kernels = group_by_name (recording->counters);
-  g_autoptr (ProfpipeTable) by_kernel = tabulate_kernels (recording, kernels, order);
+  g_auto (KeyedList) kernels = group_by_name (recording->counters);
+  g_autoptr (ProfpipeTable) by_kernel = tabulate_kernels (recording, &kernels, order);
   g_autoptr (ProfpipeTable) by_dispatch = tabulate_dispatches (recording, order);
-  g_autoptr (ProfpipeTable) unit_use = tabulate_units (recording, kernels);
+  g_autoptr (ProfpipeTable) unit_use = tabulate_units (recording, &kernels);
 
+  for (guint i = 0; i < kernels.length; i++)
+    profpipe_storage_free ((gpointer) ((Kernel *) kernels.items[i])->dispatches);
   profpipe_context_add (recording->context, ROCM_PRODUCT_COUNTERS, by_kernel);
   profpipe_context_add (recording->context, ROCM_PRODUCT_COUNTERS, by_dispatch);
   profpipe_context_add (recording->context, PROFPIPE_PRODUCT_TABLES, by_kernel);

@@ -5,55 +5,25 @@
 #include <math.h>
 
 static void
-dispatch_free (RocmDispatch *dispatch)
+dispatch_free (gpointer dispatch)
 {
-  profpipe_storage_free (dispatch->values);
+  profpipe_storage_free (((RocmDispatch *) dispatch)->values);
   profpipe_storage_free (dispatch);
 }
 
-static guint32 *
-find_slot (const RocmDispatches *self, const RocmKey *key)
-{
-  gsize at = rocm_key_hash (key) & (self->n_slots - 1);
-
-  while (self->slots[at] != 0 && !rocm_key_equal (&self->all[self->slots[at] - 1]->key, key))
-    at = (at + 1) & (self->n_slots - 1);
-  return &self->slots[at];
-}
-
-static RocmDispatch *
-dispatches_find (const RocmDispatches *self, const RocmKey *key)
-{
-  guint32 place = self->length > 0 ? *find_slot (self, key) : 0;
-
-  return place > 0 ? self->all[place - 1] : NULL;
-}
-
 static void
-dispatches_add (RocmDispatches *self, RocmDispatch *dispatch, const RocmKey *key)
+dispatches_add (KeyedList *self, RocmDispatch *dispatch, const RocmKey *key)
 {
-  guint first = self->length;
-
   dispatch->key = *key;
-  profpipe_storage_append (self->all, self->length, dispatch);
-  if (self->length > self->n_slots / 2) {
-    profpipe_storage_free (self->slots);
-    self->n_slots = MAX (4 * self->n_slots, 64);
-    self->slots = profpipe_storage_new (guint32, self->n_slots);
-    first = 0;
-  }
-  for (guint i = first; i < self->length; i++)
-    *find_slot (self, &self->all[i]->key) = i + 1;
+  keyed_list_take (self, dispatch);
 }
 
 static void
-dispatches_clear (RocmDispatches *self)
+dispatches_clear (KeyedList *self)
 {
   for (guint i = 0; i < self->length; i++)
-    g_clear_pointer (&self->all[i], dispatch_free);
-  profpipe_storage_free ((gpointer) self->all);
-  profpipe_storage_free (self->slots);
-  *self = (RocmDispatches){ 0 };
+    g_clear_pointer (&self->items[i], dispatch_free);
+  keyed_list_clear (self);
 }
 
 static guint
@@ -79,6 +49,8 @@ rocm_counters_new (void)
 
   self->names = g_ptr_array_new_with_free_func (g_free);
   self->numbers = g_hash_table_new (hash_name, names_equal);
+  self->dispatches = rocm_key_list_make ();
+  self->pass = rocm_key_list_make ();
   return self;
 }
 
@@ -120,7 +92,7 @@ rocm_counters_find_dispatch (RocmCounters *self, const RocmKernel *kernel, gbool
 {
   gint64 owner = kernel->span.scope << 24 ^ kernel->span.process;
   RocmKey key = { { owner, kernel->dispatch, (gint64) kernel->name << 24 ^ kernel->device } };
-  RocmDispatch *dispatch = dispatches_find (&self->pass, &key);
+  RocmDispatch *dispatch = keyed_list_find (&self->pass, &key);
 
   *is_new = dispatch == NULL;
   if (dispatch == NULL) {
@@ -184,25 +156,22 @@ rocm_counters_end_pass (RocmCounters *self)
   if (self->pass.length == 0)
     return;
 
-  g_autoptr (GHashTable) counts = rocm_key_table_new (NULL);
+  g_auto (KeyedList) counts = rocm_key_list_make ();
   gsize n_known = self->dispatches.length, n_met = 0, length = self->pass.length;
   profpipe_autostorage guint32 *order = profpipe_storage_new (guint32, length);
   profpipe_autostorage gint64 *ids = profpipe_storage_new (gint64, length);
 
   for (guint32 i = 0; i < length; i++) {
     order[i] = i;
-    ids[i] = self->pass.all[i]->kernel.dispatch;
+    ids[i] = ((const RocmDispatch *) self->pass.items[i])->kernel.dispatch;
   }
   profpipe_sort_rows (order, length, ids);
   for (gsize i = 0; i < length; i++) {
-    RocmDispatch *later = g_steal_pointer (&self->pass.all[order[i]]);
+    RocmDispatch *later = g_steal_pointer (&self->pass.items[order[i]]);
     RocmKey key = { { later->kernel.name, later->kernel.device } };
-    guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, &key));
 
-    rocm_key_table_insert (counts, &key, GUINT_TO_POINTER (count + 1));
-    key.parts[2] = count;
-
-    RocmDispatch *known = dispatches_find (&self->dispatches, &key);
+    key.parts[2] = (*rocm_key_list_place (&counts, key.parts[0], key.parts[1]))++;
+    RocmDispatch *known = keyed_list_find (&self->dispatches, &key);
     if (known != NULL) {
       merge (self, known, later);
       n_met++;
@@ -213,4 +182,5 @@ rocm_counters_end_pass (RocmCounters *self)
   if (self->n_passes++ > 0)
     self->n_mismatches += n_known + length - 2 * n_met;
   dispatches_clear (&self->pass);
+  self->pass = rocm_key_list_make ();
 }

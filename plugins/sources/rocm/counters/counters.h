@@ -13,31 +13,23 @@ typedef struct {
 } RocmValue;
 
 typedef struct {
+  RocmKey key;       /* in the list that holds it */
   RocmKernel kernel; /* as the first pass that has it saw it */
   RocmValue *values; /* by counter number */
   guint n_values;
-  RocmKey key; /* in the list that holds it */
 } RocmDispatch;
-
-/* Dispatches in order, and by their keys. All of it lies within the budget of memory. */
-typedef struct {
-  RocmDispatch **all;
-  guint length;
-  guint32 *slots; /* open addressing; a place plus 1, or 0 */
-  gsize n_slots;
-} RocmDispatches;
 
 /* The counters of each dispatch. Only a few fit into one run of the program, so it is run once for
  * each pass, and the passes are merged. */
 typedef struct {
-  GPtrArray *names;          /* by counter number */
-  RocmDispatches dispatches; /* merged; by name, device and occurrence */
+  GPtrArray *names;     /* by counter number */
+  KeyedList dispatches; /* merged; by name, device and occurrence */
   guint n_passes;
   gsize n_mismatches; /* dispatches that a later pass lacks, adds, or has with another grid */
 
   /* private */
   GHashTable *numbers;
-  RocmDispatches pass; /* by id */
+  KeyedList pass; /* by id */
 } RocmCounters;
 
 RocmCounters *rocm_counters_new (void);

@@ -174,7 +174,8 @@ describe_chips (RocmRecording *recording, guint compute_units)
   RocmCounters *counters = recording->counters;
 
   for (guint i = 0; i < counters->dispatches.length; i++) {
-    int device = counters->dispatches.all[i]->kernel.device;
+    const RocmDispatch *dispatch = counters->dispatches.items[i];
+    int device = dispatch->kernel.device;
     if (g_hash_table_contains (chips, GINT_TO_POINTER (device)))
       continue;
 
@@ -200,7 +201,7 @@ rocm_derive_metrics (RocmRecording *recording, guint compute_units)
     g_autoptr (RocmFormula) formula = rocm_formula_new (metrics[i].formula, resolve, counters);
 
     for (guint j = 0; formula != NULL && j < counters->dispatches.length; j++) {
-      subject.dispatch = counters->dispatches.all[j];
+      subject.dispatch = counters->dispatches.items[j];
       subject.chip = g_hash_table_lookup (chips, GINT_TO_POINTER (subject.dispatch->kernel.device));
       if ((subject.chip->family & metrics[i].families) == 0)
         continue;

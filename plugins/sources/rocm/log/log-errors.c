@@ -67,10 +67,10 @@ report (RocmRecording *recording, const char *path, const Failure *failure)
 }
 
 static int
-find_last_dispatch (GArray *packets, guint64 queue)
+find_last_dispatch (const RocmRecording *recording, guint64 queue)
 {
-  for (guint i = packets->len; i-- > 0;) {
-    const RocmPacket *packet = &g_array_index (packets, RocmPacket, i);
+  for (guint i = recording->n_packets; i-- > 0;) {
+    const RocmPacket *packet = &recording->packets[i];
 
     if ((packet->queue == queue || packet->software_queue == queue) &&
         rocm_packet_is_dispatch (packet->bytes))
@@ -83,7 +83,7 @@ static void
 blame_packet (RocmRecording *recording, GString *detail, int index, gboolean is_certain,
               gint64 status, gint64 time)
 {
-  RocmPacket *packet = &g_array_index (recording->packets, RocmPacket, index);
+  RocmPacket *packet = &recording->packets[index];
   const char *kernel = profpipe_segment_get_string (recording->segment, packet->kernel_name);
 
   packet->status = status;
@@ -119,7 +119,7 @@ parse_queue_error (RocmRecording *recording, const char *message, gint64 time, i
   g_string_printf (detail, "queue 0x%" G_GINT64_MODIFIER "x was aborted: %s", queue,
                    words + strspn (words, ": "));
 
-  int index = culprit >= 0 ? culprit : find_last_dispatch (recording->packets, queue);
+  int index = culprit >= 0 ? culprit : find_last_dispatch (recording, queue);
   if (index >= 0)
     blame_packet (recording, detail, index, culprit >= 0, failure->status, time);
   else

@@ -94,10 +94,10 @@ gather_packet (Reader *reader, gsize from, RocmPacket *packet)
 
 /* The runtime's error report repeats a packet that the log may already have. */
 static int
-find_repeated (GArray *packets, const RocmPacket *packet)
+find_repeated (const RocmRecording *recording, const RocmPacket *packet)
 {
-  for (guint i = packets->len; i-- > 0;) {
-    const RocmPacket *known = &g_array_index (packets, RocmPacket, i);
+  for (guint i = recording->n_packets; i-- > 0;) {
+    const RocmPacket *known = &recording->packets[i];
 
     if (known->queue == packet->queue && (known->slot < 0 || known->slot == packet->slot) &&
         memcmp (known->bytes + 4, packet->bytes + 4, ROCM_KERNARG_OFFSET + 8 - 4) == 0)
@@ -110,28 +110,27 @@ static void
 learn_name (RocmRecording *recording, guint64 kernel_object, guint32 name)
 {
   if (name != 0)
-    rocm_key_table_insert (recording->kernel_names, &(RocmKey){ { (gint64) kernel_object } },
-                           GUINT_TO_POINTER (name));
+    *rocm_key_list_place (&recording->kernel_names, (gint64) kernel_object, 0) = name;
 }
 
 /* Half an address is an address too; but a version that prints pointers prints them after it. */
 static gboolean
 is_cut_in_last_value (Reader *reader, const RocmPacket *packet)
 {
-  GArray *packets = reader->recording->packets;
+  RocmRecording *recording = reader->recording;
 
   if (packet->slot >= 0 || !rocm_log_text_lacks_line_end (reader->text))
     return FALSE;
-  for (guint i = packets->len; i-- > 0;)
-    if (g_array_index (packets, RocmPacket, i).bytes[0] == packet->bytes[0])
-      return g_array_index (packets, RocmPacket, i).slot >= 0;
+  for (guint i = recording->n_packets; i-- > 0;)
+    if (recording->packets[i].bytes[0] == packet->bytes[0])
+      return recording->packets[i].slot >= 0;
   return FALSE;
 }
 
 static void
 take_packet (Reader *reader, const RocmLogLine *line)
 {
-  GArray *packets = reader->recording->packets;
+  RocmRecording *recording = reader->recording;
   gboolean is_report = strstr (line->message, "VGPU=") != NULL;
   guint32 *name = is_report ? &reader->reported_name : &find_thread (reader, line)->kernel_name;
   RocmPacket packet = ROCM_BLANK_PACKET;
@@ -160,11 +159,11 @@ take_packet (Reader *reader, const RocmLogLine *line)
   }
   if (reader->wants_names_only)
     return;
-  if (is_report && (reader->culprit = find_repeated (packets, &packet)) >= 0)
+  if (is_report && (reader->culprit = find_repeated (recording, &packet)) >= 0)
     return;
   if (is_report)
-    reader->culprit = (int) packets->len;
-  g_array_append_val (packets, packet);
+    reader->culprit = (int) recording->n_packets;
+  profpipe_storage_append (recording->packets, recording->n_packets, packet);
 }
 
 static void
@@ -323,8 +322,12 @@ read_lines (RocmRecording *recording, ProfpipeInput *input, gboolean wants_names
 gboolean
 rocm_read_log (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
+  static const char *const marks[] = { ": Returned ", "completion_signal", NULL };
+
+  if (!rocm_recording_check_room_by_marks (recording, input, marks, 2 * strlen (marks[0]), error))
+    return FALSE;
   read_lines (recording, input, FALSE);
-  if (recording->packets->len == 0)
+  if (recording->n_packets == 0)
     profpipe_context_report (recording->context, PROFPIPE_SEVERITY_GAP,
                              profpipe_input_get_path (input),
                              "the log has no AQL packets; they need AMD_LOG_LEVEL=4, or 5 after "
@@ -336,7 +339,7 @@ gboolean
 rocm_read_kernel_names (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
   read_lines (recording, input, TRUE);
-  if (g_hash_table_size (recording->kernel_names) == 0)
+  if (recording->kernel_names.length == 0)
     profpipe_context_report (recording->context, PROFPIPE_SEVERITY_GAP,
                              profpipe_input_get_path (input),
                              "it names no kernel; looked for a HIP log with ShaderName lines, and "

@@ -92,13 +92,36 @@ needs_proof (const Reader *reader, const RocmFile *file)
          strcmp (run, ROCM_WORKLOAD) != 0;
 }
 
-/* Whether each row is an event. One dispatch may have many rows of counters. */
-static gboolean
-is_timeline_table (const Reader *reader, RocmFormat format)
+/* One dispatch may have many rows of counters. */
+static guint32
+count_dispatches (ProfpipeTable *table)
 {
-  return format == ROCM_FORMAT_KERNELS
-             ? !reader->recording->counters_only
-             : format == ROCM_FORMAT_CALLS || format == ROCM_FORMAT_COPIES;
+  g_autoptr (ProfpipeCursor) cursor = profpipe_cursor_new (table);
+  int column = profpipe_table_find_column (table, "Dispatch_Id");
+  gint64 greatest = -1, id = 0;
+  guint32 count = 0;
+
+  for (guint32 row = 0; column >= 0 && profpipe_cursor_seek (cursor, row); row++)
+    if (profpipe_cursor_get_integer (cursor, column, &id) && id > greatest) {
+      greatest = id;
+      count++;
+    }
+  return count;
+}
+
+static gboolean
+check_room (RocmRecording *recording, const RocmFile *file, ProfpipeTable *table, GError **error)
+{
+  guint32 n_rows = profpipe_table_get_n_rows (table);
+
+  if (holds_kernels (file->format)
+          ? recording->counters_only
+          : file->format != ROCM_FORMAT_CALLS && file->format != ROCM_FORMAT_COPIES)
+    return TRUE;
+  if (file->format != ROCM_FORMAT_COUNTERS)
+    return rocm_recording_check_room (recording, file->path, n_rows, error);
+  return rocm_recording_check_room (recording, file->path, n_rows, NULL) ||
+         rocm_recording_check_room (recording, file->path, count_dispatches (table), error);
 }
 
 static gboolean
@@ -117,9 +140,7 @@ read_table (Reader *reader, const RocmFile *file, ProfpipeInput *input, GError *
     if (is_of_other_run (reader, file, &footprint))
       return TRUE;
   }
-  if (is_timeline_table (reader, file->format) &&
-      !rocm_recording_check_room (reader->recording, file->path, profpipe_table_get_n_rows (table),
-                                  error))
+  if (!check_room (reader->recording, file, table, error))
     return FALSE;
   return rocm_read_table (reader->recording, file->path, table, readers[file->format].read_rows,
                           error);

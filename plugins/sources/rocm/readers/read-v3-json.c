@@ -181,33 +181,16 @@ read_processes (RocmRecording *recording, ProfpipeInput *input, ProfpipeJsonWalk
   }
 }
 
-/* The records are counted only if the most that the file can hold would not fit. */
-static gboolean
-check_room (RocmRecording *recording, ProfpipeInput *input, GError **error)
-{
-  static const char key[] = "\"start_timestamp\"";
-  const char *path = profpipe_input_get_path (input);
-  gsize size = 0, count = 0;
-  const char *data = profpipe_input_get_data (input, &size);
-
-  if (recording->counters_only || recording->is_sample ||
-      rocm_recording_check_room (recording, path, size / (2 * strlen (key)), NULL))
-    return TRUE;
-  for (const char *at = data;
-       (at = memmem (at, (gsize) (data + size - at), key, strlen (key))) != NULL; at++)
-    count++;
-  return rocm_recording_check_room (recording, path, count, error);
-}
-
 gboolean
 rocm_read_v3_json (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
+  static const char *const marks[] = { "\"start_timestamp\"", NULL };
   const char *path = profpipe_input_get_path (input);
   g_autoptr (ProfpipeJsonWalk) walk = profpipe_json_walk_new (input);
   gsize size = 0, offset = 0;
   RocmJson key;
 
-  if (!check_room (recording, input, error))
+  if (!rocm_recording_check_room_by_marks (recording, input, marks, 2 * strlen (marks[0]), error))
     return FALSE;
   if (!profpipe_json_walk_enter (walk, '{'))
     return rocm_refuse (error, path, "byte %" G_GSIZE_FORMAT ": the document is not an object",

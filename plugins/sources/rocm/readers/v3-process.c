@@ -3,6 +3,7 @@
 #include "v3-process.h"
 
 typedef struct {
+  RocmKey key;
   RocmJson json;
   gboolean is_read;
   guint32 name;
@@ -16,10 +17,10 @@ rocm_process_init (RocmProcess *self, RocmRecording *recording, gint64 scope)
     .recording = recording,
     .scope = scope,
     .pid = -1,
-    .symbols = rocm_key_table_new (g_free),
-    .operations = rocm_key_table_new (NULL),
-    .marker_texts = rocm_key_table_new (NULL),
-    .counter_names = rocm_key_table_new (NULL),
+    .symbols = rocm_key_list_make (),
+    .operations = rocm_key_list_make (),
+    .marker_texts = rocm_key_list_make (),
+    .counter_names = rocm_key_list_make (),
     .layout = rocm_json_layout_new (),
   };
 }
@@ -27,10 +28,10 @@ rocm_process_init (RocmProcess *self, RocmRecording *recording, gint64 scope)
 void
 rocm_process_clear (RocmProcess *self)
 {
-  g_hash_table_unref (self->symbols);
-  g_hash_table_unref (self->operations);
-  g_hash_table_unref (self->marker_texts);
-  g_hash_table_unref (self->counter_names);
+  keyed_list_clear (&self->symbols);
+  keyed_list_clear (&self->operations);
+  keyed_list_clear (&self->marker_texts);
+  keyed_list_clear (&self->counter_names);
   rocm_json_layout_free (self->layout);
 }
 
@@ -40,18 +41,6 @@ intern (RocmProcess *self, RocmJson value)
   g_autofree char *text = profpipe_json_dup_text (value.data, value.length);
 
   return text != NULL ? rocm_recording_intern (self->recording, text) : 0;
-}
-
-static void
-set_name (GHashTable *names, gint64 first, gint64 second, guint32 name)
-{
-  rocm_key_table_insert (names, &(RocmKey){ { first, second } }, GUINT_TO_POINTER (name));
-}
-
-static guint32
-get_name (GHashTable *names, gint64 first, gint64 second)
-{
-  return GPOINTER_TO_UINT (g_hash_table_lookup (names, &(RocmKey){ { first, second } }));
 }
 
 static void
@@ -66,14 +55,16 @@ read_strings (RocmProcess *self, RocmJson strings)
     RocmJson operations = rocm_json_find (element, "operations");
     gint64 operation = 0;
 
-    set_name (self->operations, kind, -1, intern (self, rocm_json_find (element, "kind")));
+    *rocm_key_list_place (&self->operations, kind, -1) =
+        intern (self, rocm_json_find (element, "kind"));
     for (gsize inner = 0; rocm_json_next (operations, &inner, &name); operation++)
-      set_name (self->operations, kind, operation, intern (self, name));
+      *rocm_key_list_place (&self->operations, kind, operation) = intern (self, name);
   }
   for (gsize position = 0; rocm_json_next (markers, &position, &element);)
-    set_name (self->marker_texts,
-              rocm_json_get_id (rocm_json_find (element, "key"), self->recording->segment), 0,
-              intern (self, rocm_json_find (element, "value")));
+    *rocm_key_list_place (
+        &self->marker_texts,
+        rocm_json_get_id (rocm_json_find (element, "key"), self->recording->segment), 0) =
+        intern (self, rocm_json_find (element, "value"));
 }
 
 static void
@@ -82,8 +73,8 @@ read_counter_names (RocmProcess *self, RocmJson counters)
   RocmJson element;
 
   for (gsize position = 0; rocm_json_next (counters, &position, &element);)
-    set_name (self->counter_names, rocm_json_find_number (element, "id"), 0,
-              intern (self, rocm_json_find (element, "name")));
+    *rocm_key_list_place (&self->counter_names, rocm_json_find_number (element, "id"), 0) =
+        intern (self, rocm_json_find (element, "name"));
 }
 
 static void
@@ -117,10 +108,10 @@ void
 rocm_process_add_symbol (RocmProcess *self, gint64 place, RocmJson symbol)
 {
   gint64 id = rocm_json_find_number (symbol, "kernel_id");
-
   /* An unused place holds a blank whose id is 0. */
-  rocm_key_table_insert (self->symbols, &(RocmKey){ { id > 0 ? id : place } },
-                         g_memdup2 (&(Symbol){ .json = symbol }, sizeof (Symbol)));
+  Symbol fresh = { .key = { { id > 0 ? id : place } }, .json = symbol };
+
+  *(Symbol *) keyed_list_obtain (&self->symbols, &fresh, sizeof fresh) = fresh;
 }
 
 static guint32
@@ -138,7 +129,7 @@ rocm_process_apply_symbol (RocmProcess *self, gint64 id, RocmKernel *kernel)
 {
   static const char *const names[] = { "formatted_kernel_name", "demangled_kernel_name",
                                        "kernel_name" };
-  Symbol *symbol = g_hash_table_lookup (self->symbols, &(RocmKey){ { id } });
+  Symbol *symbol = keyed_list_find (&self->symbols, &(RocmKey){ { id } });
 
   if (symbol != NULL && !symbol->is_read) {
     for (gsize i = 0; i < G_N_ELEMENTS (names) && symbol->name == 0; i++)
@@ -161,7 +152,7 @@ rocm_process_apply_symbol (RocmProcess *self, gint64 id, RocmKernel *kernel)
 guint32
 rocm_process_name_counter (RocmProcess *self, gint64 id)
 {
-  guint32 name = get_name (self->counter_names, id, 0);
+  guint32 name = rocm_key_list_get (&self->counter_names, id, 0);
 
   return name != 0 ? name : make_up_name (self, "counter", id);
 }
@@ -169,7 +160,7 @@ rocm_process_name_counter (RocmProcess *self, gint64 id)
 guint32
 rocm_process_name_operation (RocmProcess *self, gint64 kind, gint64 operation)
 {
-  guint32 name = operation >= 0 ? get_name (self->operations, kind, operation) : 0;
+  guint32 name = operation >= 0 ? rocm_key_list_get (&self->operations, kind, operation) : 0;
 
   return name != 0 ? name : make_up_name (self, "operation", operation);
 }
@@ -177,11 +168,11 @@ rocm_process_name_operation (RocmProcess *self, gint64 kind, gint64 operation)
 guint32
 rocm_process_name_kind (RocmProcess *self, gint64 kind)
 {
-  return get_name (self->operations, kind, -1);
+  return rocm_key_list_get (&self->operations, kind, -1);
 }
 
 guint32
 rocm_process_name_marker (RocmProcess *self, gint64 correlation)
 {
-  return get_name (self->marker_texts, correlation, 0);
+  return rocm_key_list_get (&self->marker_texts, correlation, 0);
 }

@@ -5,16 +5,16 @@
 #include "recording/recording.h"
 
 /* One profiled process in rocprofv3's JSON, with the tables that give names to the numbers in its
- * records. The hash tables have a RocmKey. */
+ * records. */
 typedef struct {
   RocmRecording *recording;
   gint64 scope, pid;
-  GHashTable *symbols;       /* by kernel id */
-  GHashTable *operations;    /* names by kind and operation; the kind's own has operation -1 */
-  GHashTable *marker_texts;  /* names by correlation id */
-  GHashTable *counter_names; /* names by counter id */
-  RocmJsonLayout *layout;    /* of the last record that fitted none */
-  gsize n_nameless;          /* records whose name no table has */
+  KeyedList symbols;       /* by kernel id */
+  KeyedList operations;    /* names by kind and operation; the kind's own has operation -1 */
+  KeyedList marker_texts;  /* names by correlation id */
+  KeyedList counter_names; /* names by counter id */
+  RocmJsonLayout *layout;  /* of the last record that fitted none */
+  gsize n_nameless;        /* records whose name no table has */
 } RocmProcess;
 
 void rocm_process_init (RocmProcess *self, RocmRecording *recording, gint64 scope);

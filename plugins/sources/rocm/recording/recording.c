@@ -25,8 +25,7 @@ rocm_recording_new (ProfpipeContext *context, const KernelClasses *classes,
   rocm_agents_init (&self->agents);
   self->counters = rocm_counters_new ();
   self->launches = rocm_launches_new (self->segment);
-  self->packets = g_array_new (FALSE, FALSE, sizeof (RocmPacket));
-  self->kernel_names = rocm_key_table_new (NULL);
+  self->kernel_names = rocm_key_list_make ();
   self->errors = profpipe_table_new (
       "hsa_errors", (const char *[]){ "line", "status", "code", "function", "detail", NULL });
   self->tracks = rocm_tracks_new (self->segment);
@@ -43,8 +42,8 @@ rocm_recording_free (RocmRecording *self)
   rocm_agents_clear (&self->agents);
   rocm_counters_free (self->counters);
   rocm_launches_free (self->launches);
-  g_array_unref (self->packets);
-  g_hash_table_unref (self->kernel_names);
+  profpipe_storage_free (self->packets);
+  keyed_list_clear (&self->kernel_names);
   g_object_unref (self->errors);
   rocm_tracks_free (self->tracks);
   g_byte_array_unref (self->kernel_roles);
@@ -266,4 +265,22 @@ rocm_recording_add_memory (RocmRecording *self, const RocmMemory *memory)
                                memory->kind, &memory->span),
              memory->name, memory->kind, &memory->span);
   return TRUE;
+}
+
+gboolean
+rocm_recording_check_room_by_marks (RocmRecording *self, ProfpipeInput *input,
+                                    const char *const *marks, gsize least_size, GError **error)
+{
+  const char *path = profpipe_input_get_path (input);
+  gsize size = 0, count = 0;
+  const char *data = profpipe_input_get_data (input, &size);
+
+  if (self->counters_only || self->is_sample ||
+      rocm_recording_check_room (self, path, size / least_size, NULL))
+    return TRUE;
+  for (; *marks != NULL; marks++)
+    for (const char *at = data;
+         (at = memmem (at, (gsize) (data + size - at), *marks, strlen (*marks))) != NULL; at++)
+      count++;
+  return rocm_recording_check_room (self, path, count, error);
 }

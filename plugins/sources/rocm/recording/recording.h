@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents.h"
+#include "aql/packet.h"
 #include "arguments.h"
 #include "counters/counters.h"
 #include "footprint.h"
@@ -21,9 +22,10 @@ typedef struct {
   RocmAgents agents;
   RocmCounters *counters;
   RocmLaunches *launches;
-  GArray *packets;          /* of RocmPacket */
-  GHashTable *kernel_names; /* from the RocmKey of a kernel object to its name's id */
-  ProfpipeTable *errors;    /* those that a log tells of */
+  RocmPacket *packets;
+  guint n_packets;
+  KeyedList kernel_names; /* the id of each kernel object's name */
+  ProfpipeTable *errors;  /* those that a log tells of */
 
   gboolean is_sample;     /* it cancels itself after a few records */
   gboolean counters_only; /* the kernels of this file are on the timeline already */
@@ -57,6 +59,12 @@ rocm_recording_check_room (RocmRecording *self, const char *path, guint64 n_even
   return profpipe_context_check_room (
       self->context, path, profpipe_segment_get_n_events (self->segment) + n_events, error);
 }
+
+/* The same for an input in which each event has one of the texts `marks`, and at least `least_size`
+ * bytes. They are counted only if the most that it can hold would not fit. */
+gboolean rocm_recording_check_room_by_marks (RocmRecording *self, ProfpipeInput *input,
+                                             const char *const *marks, gsize least_size,
+                                             GError **error);
 
 /* These return FALSE, and add nothing, if the record's times are impossible. */
 gboolean rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #pragma once
 
-#include <glib.h>
 #include <string.h>
+
+#include "keyed-list.h"
 
 /* What every format's records are turned into. A number that is not known is -1, and a name is a
  * string of the segment. */
@@ -90,4 +91,33 @@ static inline void
 rocm_key_table_insert (GHashTable *table, const RocmKey *key, gpointer value)
 {
   g_hash_table_insert (table, g_memdup2 (key, sizeof *key), value);
+}
+
+/* For what grows with the capture. Each item begins with its RocmKey. */
+static inline KeyedList
+rocm_key_list_make (void)
+{
+  return keyed_list_make (rocm_key_hash, rocm_key_equal);
+}
+
+typedef struct {
+  RocmKey key;
+  guint32 number;
+} RocmNumbered;
+
+/* In a list of RocmNumbered, the number of a key is 0 until it is set at its place. */
+static inline guint32 *
+rocm_key_list_place (KeyedList *list, gint64 first, gint64 second)
+{
+  RocmNumbered fresh = { { { first, second } }, 0 };
+
+  return &((RocmNumbered *) keyed_list_obtain (list, &fresh, sizeof fresh))->number;
+}
+
+static inline guint32
+rocm_key_list_get (const KeyedList *list, gint64 first, gint64 second)
+{
+  const RocmNumbered *known = keyed_list_find (list, &(RocmKey){ { first, second } });
+
+  return known != NULL ? known->number : 0;
 }
