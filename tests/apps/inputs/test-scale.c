@@ -80,7 +80,7 @@ test_progress_in_bytes (void)
       inputs_shell (ANALYSE "-o out --progress=json | grep -c \"\\\"bytes\\\":[0-9]*,"
                             "\\\"total_bytes\\\":$(wc -c <trace.json.gz),\"");
 
-  g_assert_cmpint (g_ascii_strtoll (result.out, NULL, 10), >=, 10);
+  g_assert_cmpint (g_ascii_strtoll (result.out, NULL, 10), >=, 1);
 }
 
 /* As a tree, their part of summary.json alone would pass the limit. */

@@ -146,6 +146,17 @@ hang (ProfpipeContext *context)
   g_atomic_int_add (&hanging, -1);
 }
 
+/* Three quarters of the work take their time, and the last none. */
+static void
+plod (ProfpipeContext *context)
+{
+  for (int quarter = 1; quarter < 4; quarter++) {
+    g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+    profpipe_context_set_progress (context, quarter / 4.0);
+  }
+  profpipe_context_set_progress (context, 1);
+}
+
 static void
 tell (Puppet *self, ProfpipeContext *context)
 {
@@ -176,6 +187,8 @@ act (gpointer stage, ProfpipeContext *context, GCancellable *cancellable, GError
                  "no luck in %s/data", profpipe_context_get_capture (context));
   if (g_str_equal (does, "hang"))
     hang (context);
+  if (g_str_equal (does, "plod"))
+    plod (context);
   if (g_str_equal (does, "stray"))
     profpipe_context_add (context, "undeclared", self);
   if (g_str_equal (does, "meet"))

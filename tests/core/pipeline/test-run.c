@@ -254,6 +254,19 @@ test_harness (void)
   g_assert_false (g_file_test (output, G_FILE_TEST_EXISTS));
 }
 
+/* Events may be thinned, but not one that follows a pause, nor the last. */
+static void
+test_progress_of_long_work (void)
+{
+  Outcome outcome =
+      puppet_run (FLOW ("p", "h") PARSER ("p", "gives = a\ndoes = plod") HOOK ("h", "needs = a"));
+
+  assert_contains (outcome.events, "\"stage\":\"p\",\"fraction\":0.25");
+  assert_contains (outcome.events, "\"stage\":\"p\",\"fraction\":0.5");
+  assert_contains (outcome.events, "\"stage\":\"p\",\"fraction\":0.75");
+  assert_contains (outcome.events, "\"stage\":\"p\",\"fraction\":1");
+}
+
 void
 add_run_tests (void)
 {
@@ -269,5 +282,6 @@ add_run_tests (void)
   g_test_add_func ("/run/restore", test_restore);
   g_test_add_func ("/run/jobs-bound-stages", test_jobs_bound_stages);
   g_test_add_func ("/run/steps-are-not-ignored", test_steps_are_not_ignored);
+  g_test_add_func ("/run/progress-of-long-work", test_progress_of_long_work);
   g_test_add_func ("/run/harness", test_harness);
 }
