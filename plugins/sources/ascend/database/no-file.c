@@ -47,6 +47,13 @@ database_scan (Database *self, const char *table, const char *columns, DatabaseR
   g_return_if_reached ();
 }
 
+void
+database_scan_batches (Database *self, const char *table, const char *columns,
+                       DatabaseRowsFunc take, gpointer data)
+{
+  g_return_if_reached ();
+}
+
 const char *
 database_get_string (Database *self, gint64 id)
 {
