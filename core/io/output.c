@@ -193,7 +193,7 @@ write_through (ProfpipeOutput *self, const char *data, gsize size)
 
     if (written == 0 || (written < 0 && errno != EINTR))
       fail (self, written == 0 ? ENOSPC : errno);
-    for (struct iovec *part = parts; written > 0; part++) {
+    for (struct iovec *part = parts; written > 0 && part < parts + G_N_ELEMENTS (parts); part++) {
       gsize done = MIN ((gsize) written, part->iov_len);
 
       *part = (struct iovec){ (char *) part->iov_base + done, part->iov_len - done };

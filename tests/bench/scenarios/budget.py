@@ -88,6 +88,5 @@ def run(bench: Bench) -> None:
                           (f"{MANY} packets", write_log(folder / "hip.log")),
                           (f"{KERNELS} dispatches", write_counters(folder / "1_counter_collection.csv"))):
         memory = peak_memory(bench.command(capture, case))
-        print_row(name, *(f"{size / MB:.0f} MB" for size in (total_size(capture), memory,
-                                                                            BUDGET_MIB << 20)))
+        print_row(name, *(f"{size / MB:.0f} MB" for size in (total_size(capture), memory, BUDGET_MIB << 20)))
         bench.expect(memory <= BUDGET_MIB << 20, f"{name}: memory")
