@@ -62,6 +62,14 @@ profpipe_context_check_room (ProfpipeContext *self, const char *path, guint64 n_
   return FALSE;
 }
 
+void
+profpipe_context_keep_text (ProfpipeContext *self)
+{
+  g_return_if_fail (PROFPIPE_IS_CONTEXT (self));
+
+  self->keeps_text = TRUE;
+}
+
 gboolean
 profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, const char *path,
                              char **header, GError **error)

@@ -62,6 +62,15 @@ PROFPIPE_API gboolean profpipe_context_load_trace (ProfpipeContext *self, Profpi
                                                    const char *path, char **header, GError **error);
 
 /**
+ * profpipe_context_keep_text:
+ * @self: a context
+ *
+ * Tells that whole records will be read of the traces that this stage is about to load. The text of
+ * a gzipped one is then kept as it is inflated, and counts in the check for room.
+ */
+PROFPIPE_API void profpipe_context_keep_text (ProfpipeContext *self);
+
+/**
  * profpipe_context_check_room:
  * @self: a context
  * @path: (type filename): the input, for the message

@@ -118,6 +118,37 @@ test_no_room (void)
   }
 }
 
+/* Its stages read whole records, so the text must fit even where no hook copies it. */
+static void
+test_no_room_for_msprof_text (void)
+{
+  g_autoptr (GString) text = g_string_new ("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":5,"
+                                           "\"args\":{\"name\":\"Ascend Hardware\"}}");
+
+  if (!can_mount ())
+    return;
+  for (int i = 0; i < 20000; i++)
+    g_string_append_printf (
+        text,
+        ",{\"ph\":\"X\",\"name\":\"Add\",\"pid\":5,\"tid\":2,\"ts\":%d,\"dur\":1,"
+        "\"args\":{\"Task Type\":\"AI_CORE\"}}",
+        2 * i);
+  test_write ("msprof_1.json", g_string_append (text, "]")->str, -1);
+
+  /* Scratch files go to a tmpfs only if no folder on a disk can be written. */
+  TestResult result = inputs_shell (
+      test_format ("gzip msprof_1.json && %s for f in /tmp /var/tmp; do mount --rbind $f $f && "
+                   "mount -o remount,bind,ro $f || exit 77; done; "
+                   "TMPDIR=$PWD/disk \"$0\" msprof_1.json.gz -o disk/out --hooks report' \"$0\"",
+                   mount));
+  if (result.status == 77) {
+    g_test_skip ("this user cannot make a folder read-only in a namespace");
+    return;
+  }
+  assert_status (result, 1);
+  assert_contains (result.err, "scratch files need about");
+}
+
 static void
 test_file_size_limit (void)
 {
@@ -228,6 +259,7 @@ inputs_add_fault_tests (void)
 {
   g_test_add_func ("/inputs/faults/full-disk", test_full_disk);
   g_test_add_func ("/inputs/faults/no-room", test_no_room);
+  g_test_add_func ("/inputs/faults/no-room-for-msprof-text", test_no_room_for_msprof_text);
   g_test_add_func ("/inputs/faults/file-size-limit", test_file_size_limit);
   g_test_add_func ("/inputs/faults/closed-pipe", test_closed_pipe);
   g_test_add_func ("/inputs/faults/stop", test_stop);

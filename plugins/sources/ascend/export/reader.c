@@ -51,8 +51,9 @@ load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *cont
   g_autoptr (GError) error = NULL;
   guint32 first_track = profpipe_segment_get_n_tracks (segment);
   guint32 first_row = profpipe_segment_get_n_events (segment);
-  gboolean loaded = profpipe_context_load_trace (context, segment, path, NULL, &error);
 
+  profpipe_context_keep_text (context);
+  gboolean loaded = profpipe_context_load_trace (context, segment, path, NULL, &error);
   if (g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM))
     *lack = g_steal_pointer (&error);
   else if (!loaded && !g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED))
