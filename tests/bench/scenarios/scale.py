@@ -4,7 +4,7 @@
 gzip      a gzipped trace of 1 GB, beside Python's gzip reading it, and within a budget of memory
 query     a first and a second query of that trace, and a diff
 stages    the time of each stage on that trace
-trace     that trace and one of `--gigabytes`, with every stock hook within a budget
+trace     that trace and larger ones, up to `--gigabytes`, with every stock hook within a budget
 ascend    ten times the benchmark capture, without a budget and within one
 timeline  one timeline past 4 GiB
 """
@@ -161,7 +161,8 @@ def compare_sizes(bench: Bench, captures: list[Path], sizes: list[int], case: Ca
 
 
 def run_large_trace(bench: Bench) -> None:
-    compare_sizes(bench, [make_trace(bench, 1), make_trace(bench, bench.gigabytes)], [1, bench.gigabytes], BOUNDED)
+    sizes = sorted({1, max(1, bench.gigabytes * 2 // 5), bench.gigabytes})
+    compare_sizes(bench, [make_trace(bench, size) for size in sizes], sizes, BOUNDED)
 
 
 def run_tenfold(bench: Bench) -> None:
