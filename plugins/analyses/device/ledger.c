@@ -53,8 +53,6 @@ ledger_charge (Ledger *self, const HostPlace *place, Span span, gconstpointer ga
   gint64 length = span_length (span);
 
   if (entry == NULL || !places_equal (&entry->place, place))
-    entry = keyed_list_find (&self->entries, place);
-  if (entry == NULL)
     entry = keyed_list_obtain (&self->entries, &(Entry){ .place = *place }, sizeof *entry);
   if (entry->gap != gap || entry->stretch.end != span.start)
     entry->stretch.start = span.start;

@@ -324,7 +324,7 @@ rocm_read_log (RocmRecording *recording, ProfpipeInput *input, GError **error)
 {
   static const char *const marks[] = { ": Returned ", "completion_signal", NULL };
 
-  if (!rocm_recording_check_room_by_marks (recording, input, marks, 2 * strlen (marks[0]), error))
+  if (!rocm_recording_check_room_by_marks (recording, input, marks, error))
     return FALSE;
   read_lines (recording, input, FALSE);
   if (recording->n_packets == 0)

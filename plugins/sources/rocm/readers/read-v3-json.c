@@ -190,7 +190,7 @@ rocm_read_v3_json (RocmRecording *recording, ProfpipeInput *input, GError **erro
   gsize size = 0, offset = 0;
   RocmJson key;
 
-  if (!rocm_recording_check_room_by_marks (recording, input, marks, 2 * strlen (marks[0]), error))
+  if (!rocm_recording_check_room_by_marks (recording, input, marks, error))
     return FALSE;
   if (!profpipe_json_walk_enter (walk, '{'))
     return rocm_refuse (error, path, "byte %" G_GSIZE_FORMAT ": the document is not an object",

@@ -269,14 +269,14 @@ rocm_recording_add_memory (RocmRecording *self, const RocmMemory *memory)
 
 gboolean
 rocm_recording_check_room_by_marks (RocmRecording *self, ProfpipeInput *input,
-                                    const char *const *marks, gsize least_size, GError **error)
+                                    const char *const *marks, GError **error)
 {
   const char *path = profpipe_input_get_path (input);
   gsize size = 0, count = 0;
   const char *data = profpipe_input_get_data (input, &size);
 
   if (self->counters_only || self->is_sample ||
-      rocm_recording_check_room (self, path, size / least_size, NULL))
+      rocm_recording_check_room (self, path, size / (2 * strlen (*marks)), NULL))
     return TRUE;
   for (; *marks != NULL; marks++)
     for (const char *at = data;

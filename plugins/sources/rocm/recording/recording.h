@@ -60,11 +60,10 @@ rocm_recording_check_room (RocmRecording *self, const char *path, guint64 n_even
       self->context, path, profpipe_segment_get_n_events (self->segment) + n_events, error);
 }
 
-/* The same for an input in which each event has one of the texts `marks`, and at least `least_size`
- * bytes. They are counted only if the most that it can hold would not fit. */
+/* The same for an input in which each event has one of the texts `marks`, and is at least twice as
+ * long as the first. They are counted only if the most that it can hold would not fit. */
 gboolean rocm_recording_check_room_by_marks (RocmRecording *self, ProfpipeInput *input,
-                                             const char *const *marks, gsize least_size,
-                                             GError **error);
+                                             const char *const *marks, GError **error);
 
 /* These return FALSE, and add nothing, if the record's times are impossible. */
 gboolean rocm_recording_add_kernel (RocmRecording *self, const RocmKernel *kernel);
