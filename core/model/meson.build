@@ -28,6 +28,7 @@ core_sources += files(
   'storage.c',
   'store.c',
   'strings.c',
+  'sweeper.c',
   'table-columns.c',
   'table-load.c',
   'table-marks.c',

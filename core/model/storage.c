@@ -17,6 +17,7 @@
 
 #include "io/scratch-file-private.h"
 #include "model/pool-private.h"
+#include "model/sweeper-private.h"
 
 /* Half of the budget and this much more are left to all that is no block: the program, the buffers
  * of readers and writers, and what plugins allocate for themselves. */
@@ -44,6 +45,9 @@
 
 /* A block can grow in place only while its file is open. */
 #define MOST_OPEN_FILES 64
+
+/* Freed blocks may keep their files for a moment, up to this fraction of the blocks in use. */
+#define PENDING_SHARE 4
 
 typedef enum {
   PLACE_HEAP,
@@ -132,14 +136,26 @@ profpipe_storage_give_up (const char *cause)
            profpipe_scratch_file_get_folder (), cause);
 }
 
+static int
+take_disk (int descriptor, gsize from, gsize to)
+{
+  int code = EINTR;
+
+  while (code == EINTR)
+    code = posix_fallocate (descriptor, (off_t) from, (off_t) (to - from));
+  return code;
+}
+
 /* The disk's blocks are taken now. A mapped page that finds none later would raise SIGBUS. */
 static void
 extend_file (int descriptor, gsize from, gsize to)
 {
-  int code = descriptor < 0 ? errno : EINTR;
+  int code = descriptor < 0 ? errno : take_disk (descriptor, from, to);
 
-  while (code == EINTR)
-    code = posix_fallocate (descriptor, (off_t) from, (off_t) (to - from));
+  if (descriptor >= 0 && code != 0) {
+    profpipe_sweeper_wait ();
+    code = take_disk (descriptor, from, to);
+  }
   if (code != 0)
     profpipe_storage_give_up (g_strerror (code));
 }
@@ -371,7 +387,7 @@ profpipe_storage_free (gpointer block)
     g_atomic_int_add (&n_open_files, -1);
   }
   if (header->place == PLACE_FILE) {
-    munmap (header, length);
+    profpipe_sweeper_take (header, length, profpipe_storage_get_size () / PENDING_SHARE);
   } else if (header->place == PLACE_SLAB) {
     return_to_slab (header);
   } else {

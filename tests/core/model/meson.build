@@ -5,3 +5,4 @@ test_specs += {
     'private': true,
   },
 }
+test_specs += {'sweeper': {'sources': files('test-sweeper.c'), 'private': true}}
