@@ -1,6 +1,7 @@
 test_specs += {
   'readers': {
     'sources': files(
+      'faulty-disk.c',
       'reading.c',
       'test-input.c',
       'test-json.c',

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "faulty-disk.h"
 #include "io/checksum-private.h"
 #include "io/output-private.h"
 #include "reading.h"
@@ -139,6 +141,14 @@ test_any_writes (void)
   }
 }
 
+static void
+test_short_writes (void)
+{
+  g_atomic_int_set (&faulty_disk.most_written, g_test_rand_int_range (1000, 70000));
+  test_any_writes ();
+  g_atomic_int_set (&faulty_disk.most_written, 0);
+}
+
 /* The items below `*data` take a kilobyte each, and the others mostly nothing. */
 static void
 format_items (GString *out, gsize first, gsize end, gpointer data)
@@ -256,6 +266,43 @@ test_large_list_is_cancelled (void)
   g_assert_null (left[0]);
 }
 
+static void
+write_behind_in_vain (ProfpipeOutput *output, GString *expected, int code)
+{
+  g_atomic_int_set (&faulty_disk.n_write_backs_refused, 0);
+  g_atomic_int_set (&faulty_disk.write_back_error, code);
+  write_large_list (output, expected);
+  while (g_atomic_int_get (&faulty_disk.n_write_backs_refused) == 0)
+    g_usleep (1000);
+  g_atomic_int_set (&faulty_disk.write_back_error, 0);
+}
+
+static void
+test_lost_page_fails (void)
+{
+  g_autoptr (Listener) listener = listener_new (2);
+  g_autoptr (ProfpipeOutput) output = begin_output (listener);
+  g_autoptr (GString) expected = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  write_behind_in_vain (output, expected, EIO);
+  g_assert_false (profpipe_output_commit (output, &error));
+  g_assert_true (
+      g_str_has_suffix (error->message, test_format ("/out: cannot write: %s", g_strerror (EIO))));
+  g_assert_false (g_file_test (test_path ("out"), G_FILE_TEST_EXISTS));
+}
+
+static void
+test_write_behind_is_optional (void)
+{
+  g_autoptr (Listener) listener = listener_new (2);
+  g_autoptr (ProfpipeOutput) output = begin_output (listener);
+  g_autoptr (GString) expected = g_string_new (NULL);
+
+  write_behind_in_vain (output, expected, ENOSYS);
+  assert_commits (output, expected->str, expected->len);
+}
+
 void
 add_output_tests (void)
 {
@@ -263,7 +310,10 @@ add_output_tests (void)
   g_test_add_func ("/checksum/sees-every-byte", test_checksum_sees_every_byte);
   g_test_add_func ("/output/checksum-sees-two-bytes", test_checksum_sees_two_bytes);
   g_test_add_func ("/output/any-writes", test_any_writes);
+  g_test_add_func ("/output/short-writes", test_short_writes);
   g_test_add_func ("/output/lists-among-writes", test_lists_among_writes);
   g_test_add_func ("/output/large-list", test_large_list);
   g_test_add_func ("/output/large-list-is-cancelled", test_large_list_is_cancelled);
+  g_test_add_func ("/output/lost-page-fails", test_lost_page_fails);
+  g_test_add_func ("/output/write-behind-is-optional", test_write_behind_is_optional);
 }
