@@ -23,6 +23,27 @@ has_same_address (gconstpointer a, gconstpointer b)
   return *(const gconstpointer *) a == *(const gconstpointer *) b;
 }
 
+static const char *
+get_text (gconstpointer item, guint member)
+{
+  const char *text = ((const char *const *) item)[member];
+
+  return text != NULL ? text : "";
+}
+
+static guint
+hash_texts (gconstpointer item)
+{
+  return g_str_hash (get_text (item, 0)) * 0x9e3779b1 + g_str_hash (get_text (item, 1));
+}
+
+static gboolean
+has_same_texts (gconstpointer a, gconstpointer b)
+{
+  return g_str_equal (get_text (a, 0), get_text (b, 0)) &&
+         g_str_equal (get_text (a, 1), get_text (b, 1));
+}
+
 KeyedList
 keyed_list_make (GHashFunc hash, GEqualFunc equal)
 {
@@ -36,6 +57,12 @@ KeyedList
 keyed_list_make_by_address (void)
 {
   return keyed_list_make (hash_address, has_same_address);
+}
+
+KeyedList
+keyed_list_make_by_texts (void)
+{
+  return keyed_list_make (hash_texts, has_same_texts);
 }
 
 void

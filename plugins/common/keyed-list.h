@@ -22,6 +22,9 @@ KeyedList keyed_list_make (GHashFunc hash, GEqualFunc equal);
 /* For items whose first member is an address, which is their key. */
 KeyedList keyed_list_make_by_address (void);
 
+/* For items whose first two members are texts, which are their key. NULL equals an empty text. */
+KeyedList keyed_list_make_by_texts (void);
+
 void keyed_list_clear (KeyedList *self);
 
 /* The item that equals `key`, or NULL. */

@@ -126,22 +126,6 @@ find_headroom (const Kernel *kernel)
              : 0;
 }
 
-static guint
-hash_kernel (gconstpointer item)
-{
-  const Kernel *kernel = item;
-
-  return g_str_hash (kernel->name) * 0x9e3779b1 + g_str_hash (kernel->shapes);
-}
-
-static gboolean
-is_same_kernel (gconstpointer a, gconstpointer b)
-{
-  const Kernel *first = a, *second = b;
-
-  return g_str_equal (first->name, second->name) && g_str_equal (first->shapes, second->shapes);
-}
-
 static Kernel *
 obtain_kernel (Counters *self, const Kernel *row)
 {
@@ -261,7 +245,7 @@ counters_read (Study *study)
   Counters *self = g_new0 (Counters, 1);
 
   self->units = g_string_chunk_new (256);
-  self->kernels = keyed_list_make (hash_kernel, is_same_kernel);
+  self->kernels = keyed_list_make_by_texts ();
   self->verdicts = keyed_list_make (hash_verdict, is_same_verdict);
   if (table != NULL)
     read_kernels (self, table);

@@ -70,6 +70,20 @@ test_by_address (void)
 }
 
 static void
+test_by_texts (void)
+{
+  g_auto (KeyedList) list = keyed_list_make_by_texts ();
+  g_autofree char *copy = g_strdup ("a");
+  const char *keys[][2] = {
+    { "a", "b" }, { "b", "a" }, { "ab", "" }, { copy, "b" }, { "ab", NULL }
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+    keyed_list_obtain (&list, (gconstpointer) keys[i], sizeof *keys);
+  g_assert_cmpuint (list.length, ==, 3);
+}
+
+static void
 test_within_the_storage (void)
 {
   gsize before = profpipe_storage_get_size ();
@@ -88,6 +102,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/keyed-list/against-an-array", test_against_an_array);
   g_test_add_func ("/keyed-list/by-address", test_by_address);
+  g_test_add_func ("/keyed-list/by-texts", test_by_texts);
   g_test_add_func ("/keyed-list/within-the-storage", test_within_the_storage);
   return g_test_run ();
 }

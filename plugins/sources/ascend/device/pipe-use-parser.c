@@ -45,34 +45,11 @@ typedef struct {
 
 /* The runs of one name and one set of input shapes. */
 typedef struct {
-  const AscendKernel *kernel;
+  const char *name, *shapes;
   gint64 calls, duration;
   double busy[N_UNITS]; /* nanoseconds */
   double hits, misses;
 } Sums;
-
-static const char *
-get_shapes (const Sums *sums)
-{
-  return sums->kernel->inputs.shapes != NULL ? sums->kernel->inputs.shapes : "";
-}
-
-static guint
-hash_sums (gconstpointer item)
-{
-  const Sums *sums = item;
-
-  return g_str_hash (sums->kernel->name) * 0x9e3779b1 + g_str_hash (get_shapes (sums));
-}
-
-static gboolean
-is_same_sums (gconstpointer a, gconstpointer b)
-{
-  const Sums *first = a, *second = b;
-
-  return g_str_equal (first->kernel->name, second->kernel->name) &&
-         g_str_equal (get_shapes (first), get_shapes (second));
-}
 
 static gboolean
 is_ratio_of (const char *column, const char *pattern)
@@ -169,8 +146,8 @@ add_units (ProfpipeTable *table, const Sums *sums)
     hardware_add_unit_use (
         table,
         &(UnitUse){
-            .name = sums->kernel->name,
-            .shapes = sums->kernel->inputs.shapes,
+            .name = sums->name,
+            .shapes = sums->shapes,
             .unit = units[unit].name,
             .calls = sums->calls,
             .duration = sums->duration,
@@ -188,7 +165,7 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     return ascend_skip (error, "no operator is described");
 
   g_autoptr (ProfpipeTable) table = profpipe_table_new_known (PROFPIPE_TABLE_UNIT_USE);
-  g_auto (KeyedList) all = keyed_list_make (hash_sums, is_same_sums);
+  g_auto (KeyedList) all = keyed_list_make_by_texts ();
   g_autoptr (GArray) meanings = g_array_new (FALSE, FALSE, sizeof (Meaning));
   profpipe_autostorage Sums **by_kernel = profpipe_storage_new (Sums *, tasks->kernels->length);
 
@@ -196,9 +173,12 @@ parse (ProfpipeParser *parser, ProfpipeContext *context, GCancellable *cancellab
     Meaning meaning = find_meaning (*name);
     g_array_append_val (meanings, meaning);
   }
-  for (guint i = 0; i < tasks->kernels->length; i++)
-    by_kernel[i] =
-        keyed_list_obtain (&all, &(Sums){ .kernel = tasks->kernels->items[i] }, sizeof (Sums));
+  for (guint i = 0; i < tasks->kernels->length; i++) {
+    const AscendKernel *kernel = tasks->kernels->items[i];
+    Sums fresh = { .name = kernel->name, .shapes = kernel->inputs.shapes };
+
+    by_kernel[i] = keyed_list_obtain (&all, &fresh, sizeof fresh);
+  }
   add_runs (tasks, meanings, by_kernel);
   add_cache_counts (tasks, by_kernel);
   for (guint i = 0; i < all.length; i++)
