@@ -6,6 +6,7 @@ plugin_specs += {
         'overview/costs.c',
         'overview/devices.c',
         'overview/examples.c',
+        'overview/items.c',
         'overview/layout.c',
         'overview/links.c',
         'overview/names.c',

@@ -134,7 +134,7 @@ count_name (Name *names, const ProfpipeColumns *columns, guint32 slice)
 
 /* It works on copies, since a store of a byte would make the compiler read all else again. */
 static void
-lay_out (Overview *self, Track *laid)
+lay_out (const Overview *self, Track *laid, Counts *counts)
 {
   const Source source = *laid->source;
   const ProfpipeColumns columns = *source.columns;
@@ -144,10 +144,10 @@ lay_out (Overview *self, Track *laid)
   Last lasts[MOST_ROWS] = { { 0 } };
   gboolean has_strays = profpipe_timeline_has_strays (self->timeline, source.segment);
   gint64 free_from[2] = { G_MININT64, G_MININT64 }; /* of the first rows, which need no layout */
-  gint64 anchor = self->anchor, origin = self->origin, end = self->end;
-  gsize n_drawn = 0;
+  gint64 anchor = self->anchor;
   guint zone = 0;
 
+  track.start = track.end = anchor;
   track.levels = profpipe_storage_new (guint8, track.n_slices);
   track.zones = profpipe_storage_new (guint8, track.n_slices);
   for (gsize i = 0; i < track.n_slices; i++) {
@@ -178,20 +178,66 @@ lay_out (Overview *self, Track *laid)
       level = find_level (start, duration, &lasts[row]);
       place = find_place (self, lasts[row].zone, start + duration);
     }
-    self->places[place].counts[track.on_device][level]++;
+    counts[place][track.on_device][level]++;
     lasts[row] = (Last){ start, duration, zone };
     count_name (source.names, &columns, slice);
     track.levels[i] = level;
     track.zones[i] = place;
     source.rows[slice] = row + 1;
-    origin = MIN (origin, start);
-    end = MAX (end, start + duration);
-    n_drawn++;
+    track.start = MIN (track.start, start);
+    track.end = MAX (track.end, start + duration);
+    track.n_drawn++;
   }
   *laid = track;
-  self->origin = origin;
-  self->end = end;
-  self->n_drawn += n_drawn;
+}
+
+/* Some tracks that are laid out together. Those of one source share its names, so they are a part.
+ */
+typedef struct {
+  Overview *overview;
+  guint first, end;
+} Wave;
+
+static void
+lay_out_source (gsize number, gpointer data)
+{
+  const Wave *wave = data;
+  Overview *self = wave->overview;
+  g_autofree Counts *counts = NULL;
+
+  for (guint i = wave->first; i < wave->end; i++) {
+    if (overview_get_track (self, i)->source != &self->sources[number])
+      continue;
+    if (counts == NULL)
+      counts = g_new0 (Counts, self->n_places);
+    lay_out (self, overview_get_track (self, i), counts);
+  }
+  for (guint i = 0; counts != NULL && i < self->n_places; i++)
+    for (guint side = 0; side < 2; side++)
+      for (guint level = 0; level < N_LEVELS; level++)
+        __atomic_add_fetch (&self->places[i].counts[side][level], counts[i][side][level],
+                            __ATOMIC_RELAXED);
+}
+
+/* Draws the next tracks, and returns the number of their rows. */
+static guint
+draw_tracks (Overview *self, guint most)
+{
+  Wave wave = { self, self->n_tracks,
+                MIN (self->n_tracks + most, MIN (self->tracks->len, MOST_TRACKS)) };
+  guint n_rows = 0;
+
+  profpipe_context_run_parts (self->context, self->n_sources, lay_out_source, &wave);
+  while (self->n_tracks < wave.end) {
+    const Track *track = overview_get_track (self, self->n_tracks);
+
+    track->source->tracks[track->number] = self->n_tracks++;
+    self->origin = MIN (self->origin, track->start);
+    self->end = MAX (self->end, track->end);
+    self->n_drawn += track->n_drawn;
+    n_rows += track->n_rows[0] + track->n_rows[1];
+  }
+  return n_rows;
 }
 
 /* A moment of the capture's real work. */
@@ -219,14 +265,10 @@ overview_lay_out (Overview *self, gint64 *origin)
   g_array_sort (self->tracks, compare_sizes);
   cut_zones (self);
   self->origin = self->end = self->anchor = find_anchor (self);
+  /* A wave has only tracks that begin within the limit, however many rows the others take. */
   for (guint n_rows = 0;
-       self->n_tracks < MIN (self->tracks->len, MOST_TRACKS) && n_rows < MOST_ROWS_IN_ALL;) {
-    Track *track = overview_get_track (self, self->n_tracks);
-
-    track->source->tracks[track->number] = self->n_tracks++;
-    lay_out (self, track);
-    n_rows += track->n_rows[0] + track->n_rows[1];
-  }
+       self->n_tracks < MIN (self->tracks->len, MOST_TRACKS) && n_rows < MOST_ROWS_IN_ALL;)
+    n_rows += draw_tracks (self, 1 + (MOST_ROWS_IN_ALL - n_rows - 1) / MOST_ROWS);
   *origin = self->origin;
   return self->n_drawn > 0;
 }

@@ -12,6 +12,7 @@ overview_new (ProfpipeContext *context, ProfpipeTimeline *timeline)
   GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   Overview *self = g_new0 (Overview, 1);
 
+  self->context = context;
   self->timeline = timeline;
   self->devices = devices;
   self->n_sources = segments->len;
@@ -45,6 +46,7 @@ overview_new (ProfpipeContext *context, ProfpipeTimeline *timeline)
       .names = profpipe_storage_new (Name, profpipe_segment_get_n_strings (segment)),
       .tracks = profpipe_storage_new (guint32, profpipe_segment_get_n_tracks (segment)),
       .rows = profpipe_storage_new (guint8, n_events),
+      .numbers = profpipe_storage_new (guint32, n_events),
       .linked = profpipe_storage_new (guint8, n_events),
     };
   }

@@ -46,15 +46,20 @@ typedef struct {
   gboolean on_device;
   const guint32 *slices;
   gsize n_slices;
+  gsize n_drawn;
+  gint64 start, end;      /* of what is drawn, and of the anchor */
   guint n_rows[2];        /* of slices and of functions */
   guint8 *levels, *zones; /* of the break between each slice and the one before it in its row */
 } Track;
+
+/* Of the breaks on the host and on devices. */
+typedef gsize Counts[2][N_LEVELS];
 
 /* A stretch of time with a grain of its own. Place 0 is all the time. */
 typedef struct {
   gint64 start, end;
   guint weight;
-  gsize counts[2][N_LEVELS]; /* of the breaks on the host and on devices */
+  Counts counts;
   guint grains[2];
 } Place;
 
@@ -71,6 +76,7 @@ typedef struct {
 } NameKey;
 
 struct _Overview {
+  ProfpipeContext *context;
   ProfpipeTimeline *timeline;
   ProfpipeDevices *devices;
   Source *sources;
@@ -141,6 +147,28 @@ void overview_list_names (Overview *self);
 guint32 overview_number_name (Overview *self, Source *source, guint32 id);
 void overview_keep_longest (Overview *self, gsize end);
 void overview_append_names (Overview *self);
+
+/* items.c */
+
+/* One slice, or a run of short ones. */
+typedef struct {
+  gint64 start, end;
+  guint32 count, longest;
+  guint32 role, percent; /* the main role, and how much of the time the slices fill */
+} Item;
+
+typedef struct {
+  Item *items;
+  gsize n_items;
+} Row;
+
+typedef struct {
+  Row rows[MOST_ROWS];
+} TrackItems;
+
+/* Merges the slices of each drawn track at the chosen grains. */
+TrackItems *overview_merge_slices (const Overview *self);
+void overview_free_items (const Overview *self, TrackItems *tracks);
 
 /* rows.c */
 

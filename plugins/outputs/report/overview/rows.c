@@ -12,21 +12,6 @@
 #define USUAL_MERGED_BYTES 25
 #define MOST_LABEL_BYTES 120
 
-typedef struct {
-  gint64 start, end, last_start;
-  gint64 busy[N_ROLES];
-  guint32 roles; /* a bit for each entry of `busy` that is in use; the others are 0 */
-  guint32 count, longest;
-  gint64 longest_duration;
-} Item;
-
-typedef struct {
-  GString *text;
-  guint32 *slices; /* for each item; PROFPIPE_NONE if it is merged */
-  gsize n_items;
-  Item item;
-} Row;
-
 static inline gint64
 encode (Overview *self, Source *source, guint32 slice, guint role)
 {
@@ -35,81 +20,24 @@ encode (Overview *self, Source *source, guint32 slice, guint role)
 }
 
 static void
-close_item (Overview *self, Source *source, Row *row)
+append_row (Overview *self, Source *source, const Row *row)
 {
-  Item *item = &row->item;
-  guint role = source->columns->roles[item->longest] % N_ROLES;
-  guint32 slice = item->count == 1 ? item->longest : PROFPIPE_NONE;
+  GString *out = g_string_append_c (self->out, '[');
+  gint64 last_start = self->origin;
 
-  append_number (row->text, item->start - item->last_start);
-  append_number (row->text, item->end - item->start);
-  if (item->count == 1) {
-    append_number (row->text, encode (self, source, slice, role));
-  } else {
-    gint64 busy = 0;
-    for (guint32 rest = item->roles; rest != 0; rest &= rest - 1) {
-      guint i = (guint) __builtin_ctz (rest);
+  for (const Item *item = row->items; item < row->items + row->n_items; item++) {
+    gint64 code = encode (self, source, item->longest, item->role);
 
-      busy += item->busy[i];
-      role = item->busy[i] > item->busy[role] ? i : role;
+    append_number (out, item->start - last_start);
+    append_number (out, item->end - item->start);
+    append_number (out, item->count == 1 ? code : -1 - code);
+    if (item->count > 1) {
+      append_number (out, item->count);
+      append_number (out, item->percent);
     }
-    append_number (row->text, -1 - encode (self, source, item->longest, role));
-    append_number (row->text, item->count);
-    append_number (row->text, busy * 100 / MAX (item->end - item->start, 1));
+    last_start = item->start;
   }
-  profpipe_storage_append (row->slices, row->n_items, slice);
-  for (; item->roles != 0; item->roles &= item->roles - 1)
-    item->busy[__builtin_ctz (item->roles)] = 0;
-  item->count = 0;
-  item->last_start = item->start;
-}
-
-static void
-fill_rows (Overview *self, const Track *track, Row *rows)
-{
-  Source *source = track->source;
-
-  for (gsize i = 0; i < track->n_slices; i++) {
-    guint32 slice = track->slices[i];
-
-    if (source->rows[slice] == 0)
-      continue;
-
-    Row *row = &rows[source->rows[slice] - 1];
-    Item *item = &row->item;
-    gint64 start = source->columns->starts[slice], duration = source->columns->durations[slice];
-    if (row->text == NULL)
-      *row = (Row){ g_string_new ("["), .item.last_start = self->origin };
-    else if (track->levels[i] >= self->places[track->zones[i]].grains[track->on_device])
-      close_item (self, source, row);
-
-    /* Which slice is the longest cannot be foreseen, so these take no branch. */
-    gboolean is_first = item->count++ == 0;
-    gboolean is_longest = is_first | (duration > item->longest_duration);
-    item->longest = is_longest ? slice : item->longest;
-    item->longest_duration = is_longest ? duration : item->longest_duration;
-    item->start = is_first ? start : item->start;
-    item->roles |= 1U << source->columns->roles[slice] % N_ROLES;
-    item->end = start + duration;
-    item->busy[source->columns->roles[slice] % N_ROLES] += duration;
-  }
-}
-
-static void
-append_rows (Overview *self, Source *source, Row *rows, guint n_rows)
-{
-  for (Row *row = rows; row < rows + n_rows; row++) {
-    close_item (self, source, row);
-    g_string_append_len (self->out, row->text->str, (gssize) row->text->len);
-    append_closing (self->out, "],");
-    for (gsize i = 0; i < row->n_items; i++) {
-      self->n_numbers++;
-      if (row->slices[i] != PROFPIPE_NONE)
-        source->numbers[row->slices[i]] = self->n_numbers;
-    }
-    g_string_free (row->text, TRUE);
-    profpipe_storage_free (row->slices);
-  }
+  append_closing (out, "],");
 }
 
 static void
@@ -121,11 +49,10 @@ append_member (GString *out, const char *key, const char *text)
 }
 
 static void
-append_track (Overview *self, const Track *track)
+append_track (Overview *self, const Track *track, const Row *rows)
 {
   GString *out = g_string_append_c (self->out, '{');
   ProfpipeSegment *segment = track->source->segment;
-  g_autofree Row *rows = g_new0 (Row, MOST_ROWS);
   const char *id = NULL, *process_id = NULL, *label = NULL, *node = NULL;
   guint32 process = 0;
 
@@ -138,10 +65,11 @@ append_track (Overview *self, const Track *track)
   g_string_append_printf (out, "\"rank\":%d,\"device\":%d,\"rows\":[",
                           profpipe_segment_get_track_origin (segment, track->number, &node),
                           profpipe_segment_get_track_device (segment, track->number));
-  fill_rows (self, track, rows);
-  append_rows (self, track->source, rows, track->n_rows[0]);
+  for (guint i = 0; i < track->n_rows[0]; i++)
+    append_row (self, track->source, &rows[i]);
   append_closing (out, "],\"frames\":[");
-  append_rows (self, track->source, rows + MOST_SLICE_ROWS, track->n_rows[1]);
+  for (guint i = 0; i < track->n_rows[1]; i++)
+    append_row (self, track->source, &rows[MOST_SLICE_ROWS + i]);
   append_closing (out, "]},");
 }
 
@@ -153,28 +81,60 @@ get_grain (const Overview *self, gboolean on_device)
   return grain > 0 ? (guint64) 1 << grain : 0;
 }
 
-/* Items vary in length, so in rare cases it takes a second, coarser attempt. */
+static gsize
+count_items (const Overview *self, const TrackItems *tracks)
+{
+  gsize count = 0;
+
+  for (guint i = 0; i < self->n_tracks; i++)
+    for (guint row = 0; row < MOST_ROWS; row++)
+      count += tracks[i].rows[row].n_items;
+  return count;
+}
+
+static void
+number_items (Overview *self, Source *source, const Row *rows)
+{
+  for (const Row *row = rows; row < rows + MOST_ROWS; row++)
+    for (gsize i = 0; i < row->n_items; i++) {
+      self->n_numbers++;
+      if (row->items[i].count == 1)
+        source->numbers[row->items[i].longest] = self->n_numbers;
+    }
+}
+
+/* Leaves nothing if the items take too many bytes, and fewer would help. */
+static gboolean
+try_tracks (Overview *self, gsize most_items, gsize most_bytes)
+{
+  gsize start = self->out->len;
+
+  overview_choose_grains (self, most_items);
+
+  TrackItems *tracks = overview_merge_slices (self);
+  for (guint i = 0; i < self->n_tracks; i++)
+    append_track (self, overview_get_track (self, i), tracks[i].rows);
+
+  gboolean stays =
+      self->out->len - start <= most_bytes || most_items < count_items (self, tracks) / 2;
+  for (guint i = 0; stays && i < self->n_tracks; i++)
+    number_items (self, overview_get_track (self, i)->source, tracks[i].rows);
+  if (!stays)
+    g_string_truncate (self->out, start);
+  overview_free_items (self, tracks);
+  return stays;
+}
+
 void
 overview_append_tracks (Overview *self, gsize most_bytes)
 {
-  gsize start = g_string_append (self->out, "\"tracks\":[")->len;
   gboolean merges_most = self->n_drawn / 3 > most_bytes / USUAL_ITEM_BYTES;
+  gsize most_items = most_bytes / (merges_most ? USUAL_MERGED_BYTES : USUAL_ITEM_BYTES);
 
-  for (gsize most_items = most_bytes / (merges_most ? USUAL_MERGED_BYTES : USUAL_ITEM_BYTES);;
-       most_items = most_items * 2 / 3) {
-    self->n_numbers = 0;
-    for (Source *source = self->sources; source < self->sources + self->n_sources; source++) {
-      profpipe_storage_free (source->numbers);
-      source->numbers =
-          profpipe_storage_new (guint32, profpipe_segment_get_n_events (source->segment));
-    }
-    overview_choose_grains (self, most_items);
-    for (guint i = 0; i < self->n_tracks; i++)
-      append_track (self, overview_get_track (self, i));
-    if (self->out->len - start <= most_bytes || most_items < self->n_numbers / 2)
-      break;
-    g_string_truncate (self->out, start);
-  }
+  g_string_append (self->out, "\"tracks\":[");
+  /* Items vary in length, so it may take a second, coarser attempt. */
+  while (!try_tracks (self, most_items, most_bytes))
+    most_items = most_items * 2 / 3;
   append_closing (self->out, "],");
   g_string_append_printf (
       self->out, "\"host_grain\":%" G_GUINT64_FORMAT ",\"device_grain\":%" G_GUINT64_FORMAT ",",
