@@ -11,6 +11,9 @@
  * kept there, the first that can be written. */
 const char *profpipe_scratch_file_get_folder (void);
 
+/* The bytes that are free there, or 0 if that is not known. */
+guint64 profpipe_scratch_file_get_room (void);
+
 /* These set errno on failure. */
 int profpipe_scratch_file_open (void);
 gboolean profpipe_scratch_file_write (int descriptor, const char *data, gsize size, gsize offset);

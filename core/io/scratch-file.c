@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -25,6 +26,16 @@ profpipe_scratch_file_get_folder (void)
       in_memory = folders[i];
   }
   return in_memory != NULL ? in_memory : "/tmp";
+}
+
+guint64
+profpipe_scratch_file_get_room (void)
+{
+  struct statvfs system;
+
+  return statvfs (profpipe_scratch_file_get_folder (), &system) == 0
+             ? (guint64) system.f_bavail * system.f_frsize
+             : 0;
 }
 
 int

@@ -46,8 +46,8 @@
 /* A block can grow in place only while its file is open. */
 #define MOST_OPEN_FILES 64
 
-/* Freed blocks may keep their files for a moment, up to this fraction of the blocks in use. */
-#define PENDING_SHARE 4
+/* Freed blocks may keep their files for a moment, up to this fraction of the disk's free room. */
+#define PENDING_SHARE 32
 
 typedef enum {
   PLACE_HEAP,
@@ -136,26 +136,14 @@ profpipe_storage_give_up (const char *cause)
            profpipe_scratch_file_get_folder (), cause);
 }
 
-static int
-take_disk (int descriptor, gsize from, gsize to)
-{
-  int code = EINTR;
-
-  while (code == EINTR)
-    code = posix_fallocate (descriptor, (off_t) from, (off_t) (to - from));
-  return code;
-}
-
 /* The disk's blocks are taken now. A mapped page that finds none later would raise SIGBUS. */
 static void
 extend_file (int descriptor, gsize from, gsize to)
 {
-  int code = descriptor < 0 ? errno : take_disk (descriptor, from, to);
+  int code = descriptor < 0 ? errno : EINTR;
 
-  if (descriptor >= 0 && code != 0) {
-    profpipe_sweeper_wait ();
-    code = take_disk (descriptor, from, to);
-  }
+  while (code == EINTR)
+    code = posix_fallocate (descriptor, (off_t) from, (off_t) (to - from));
   if (code != 0)
     profpipe_storage_give_up (g_strerror (code));
 }
@@ -387,7 +375,7 @@ profpipe_storage_free (gpointer block)
     g_atomic_int_add (&n_open_files, -1);
   }
   if (header->place == PLACE_FILE) {
-    profpipe_sweeper_take (header, length, profpipe_storage_get_size () / PENDING_SHARE);
+    profpipe_sweeper_take (header, length, profpipe_scratch_file_get_room () / PENDING_SHARE);
   } else if (header->place == PLACE_SLAB) {
     return_to_slab (header);
   } else {

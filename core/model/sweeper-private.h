@@ -9,6 +9,3 @@
 /* Takes over a mapping. It waits only if more than `most_pending` bytes would then be left on the
  * disk for no use. */
 void profpipe_sweeper_take (gpointer mapping, gsize length, gsize most_pending);
-
-/* Returns once all that was taken is gone. */
-void profpipe_sweeper_wait (void);

@@ -13,7 +13,6 @@ typedef struct Leftover {
 } Leftover;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
 static Leftover *leftovers;
 static gsize pending; /* the thread runs while there is any */
 
@@ -30,7 +29,6 @@ sweep (gpointer unused)
     pthread_mutex_lock (&lock);
     pending -= leftover->length;
   }
-  pthread_cond_broadcast (&ended);
   pthread_mutex_unlock (&lock);
   return NULL;
 }
@@ -61,13 +59,4 @@ profpipe_sweeper_take (gpointer mapping, gsize length, gsize most_pending)
   pthread_mutex_unlock (&lock);
   if (!is_left)
     munmap (mapping, 1);
-}
-
-void
-profpipe_sweeper_wait (void)
-{
-  pthread_mutex_lock (&lock);
-  while (pending > 0)
-    pthread_cond_wait (&ended, &lock);
-  pthread_mutex_unlock (&lock);
 }
