@@ -4,11 +4,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define PREFIX "profpipe-scratch-"
@@ -17,7 +19,9 @@
 /* Its owner holds a lock on the folder, which the kernel lets go however the owner dies. */
 static char *root;
 static int lock = -1;
+static gboolean is_locked;
 static pid_t owner; /* a forked child must leave the folder alone */
+static GPid heir;   /* waits for the lock, to remove the folder if the owner is killed */
 static GMutex making;
 
 /* Uses system calls alone, for the signal handler's sake. It follows no link. */
@@ -49,8 +53,13 @@ remove_tree (int parent, const char *name) // NOLINT(misc-no-recursion)
 void
 profpipe_scratch_remove (void)
 {
-  if (root != NULL && getpid () == owner)
-    remove_tree (AT_FDCWD, root);
+  if (root == NULL || getpid () != owner)
+    return;
+  remove_tree (AT_FDCWD, root);
+  /* The program may have reaped an heir that ended early, whose id is then anyone's. */
+  if (heir > 0 && waitpid (heir, NULL, WNOHANG) == 0 && kill (heir, SIGKILL) == 0)
+    waitpid (heir, NULL, 0);
+  heir = 0;
 }
 
 void
@@ -92,8 +101,7 @@ make_root_in (const char *folder)
     if (g_mkdtemp_full (path, 0700) == NULL)
       return FALSE;
     lock = open (path, OPEN_FOLDER);
-    if (lock >= 0)
-      flock (lock, LOCK_EX);
+    is_locked = lock >= 0 && flock (lock, LOCK_EX) == 0;
     /* Until it was locked, another run could take it for a leftover. */
     if (access (path, F_OK) == 0)
       root = g_steal_pointer (&path);
@@ -101,6 +109,24 @@ make_root_in (const char *folder)
       close (lock);
   }
   return TRUE;
+}
+
+static void
+leave_session (gpointer unused)
+{
+  setsid ();
+}
+
+/* Without these programs, or if the heir is killed too, the folder stays as a leftover. */
+static void
+appoint_heir (void)
+{
+  const char *command[] = { "/usr/bin/flock", root, "/bin/rm", "-rf", root, NULL };
+
+  g_spawn_async ("/", (char **) command, (char *[]){ NULL },
+                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
+                     G_SPAWN_STDERR_TO_DEV_NULL,
+                 leave_session, NULL, &heir, NULL);
 }
 
 /* /tmp comes last, as it is often held in memory. */
@@ -111,6 +137,8 @@ make_root (void)
     return FALSE;
   atexit (profpipe_scratch_remove);
   owner = getpid ();
+  if (is_locked)
+    appoint_heir ();
   /* It tells the workers' plugins that whatever they add to a capture in there will be lost. */
   g_setenv ("PROFPIPE_SCRATCH", root, TRUE);
   return TRUE;
