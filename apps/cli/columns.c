@@ -112,13 +112,14 @@ obtain_column (CliTable *table, const char *name, ColumnsType type)
   return column;
 }
 
-/* In a job `findings` is the cluster's, and `health` is everyone's. */
+/* In a job `findings` is the cluster's, and `health` is everyone's. No rank has `rank_steps`. */
 static char *
 name_table (const File *file, const char *name)
 {
   gboolean is_findings = g_str_equal (name, "findings");
 
-  if (file->is_cluster && !is_findings && !g_str_equal (name, "health"))
+  if (file->is_cluster && !is_findings && !g_str_equal (name, "health") &&
+      !g_str_equal (name, COLUMNS_RANK_STEPS_TABLE))
     return g_strconcat ("job_", name, NULL);
   if (file->columns->is_job && !file->is_cluster && is_findings)
     return g_strdup ("rank_findings");

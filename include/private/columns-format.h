@@ -14,6 +14,7 @@
 
 /* The table of a job's file that has the rank and the result folder of each capture. */
 #define COLUMNS_RANKS_TABLE "ranks"
+#define COLUMNS_RANK_STEPS_TABLE "rank_steps"
 
 typedef enum {
   COLUMNS_BLOCK_TABLE = 0x31546650, /* a ColumnsField each, then their names and its own */

@@ -43,6 +43,7 @@ describe_job (ProfpipePostHook *hook, ProfpipeDescription *description)
                                     "Writes the cluster's tables as `profpipe query` maps them");
   describe_tables (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_JOB_RANKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, "cluster");
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, COLUMNS_FILE);
 }
 

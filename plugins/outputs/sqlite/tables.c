@@ -298,6 +298,20 @@ fill_list (Rows *rows, gsize first, gsize end, gconstpointer data)
   }
 }
 
+static void
+add_job_tables (Database *self)
+{
+  static const char *const names[] = { COLUMNS_RANK_STEPS_TABLE, "collective_stats" };
+
+  add_table (self, self->ranks, COLUMNS_RANKS_TABLE);
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    ProfpipeTable *table = profpipe_context_find_table (self->context, names[i]);
+
+    if (table != NULL)
+      add_table (self, table, names[i]);
+  }
+}
+
 void
 database_add_source_tables (Database *self)
 {
@@ -310,7 +324,7 @@ database_add_source_tables (Database *self)
   g_autoptr (GPtrArray) tables = g_ptr_array_new ();
 
   if (self->ranks != NULL)
-    add_table (self, self->ranks, COLUMNS_RANKS_TABLE);
+    add_job_tables (self);
   g_hash_table_add (self->names, g_strdup ("source_tables"));
   for (guint i = 0; i < products->len; i++) {
     if (!PROFPIPE_IS_TABLE (products->pdata[i]))

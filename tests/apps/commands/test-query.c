@@ -135,6 +135,9 @@ test_job (void)
   g_assert_cmpstr (
       test_profpipe ("query", "job", "SELECT value FROM job_summary WHERE key = 'world_size'").out,
       ==, "value\n3\n");
+  g_assert_cmpstr (
+      test_profpipe ("query", "job", "SELECT rank, count(*) n FROM rank_steps GROUP BY rank").out,
+      ==, "rank,n\n0,2\n1,2\n2,2\n");
 
   assert_status (test_profpipe ("job", "-o", "out"), 0);
   g_autoptr (JsonNode) summary =
@@ -234,8 +237,14 @@ test_scratch (void)
   interrupt_query (SIGTERM);
   g_assert_cmpstr (commands_run_shell ("ls tmp").out, ==, "");
   interrupt_query (SIGKILL);
-  test_glob (test_path ("tmp"), "profpipe-scratch-*");
+  assert_status (commands_run_shell ("for turn in $(seq 300); do test -z \"$(ls tmp)\" && exit; "
+                                     "sleep 0.1; done; exit 1"),
+                 0);
+
+  /* As after a loss of power. */
+  assert_status (commands_run_shell ("mkdir -p tmp/profpipe-scratch-abc123/1"), 0);
   assert_status (test_profpipe ("query", "trace.json", "SELECT 1"), 0);
+  g_assert_cmpstr (commands_run_shell ("ls tmp").out, ==, "");
 }
 
 static void
