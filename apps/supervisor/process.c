@@ -80,7 +80,7 @@ app_order_new (const AppTask *task, guint jobs, guint64 memory, const char *cons
 {
   return g_variant_ref_sink (g_variant_new (APP_WORKER_ORDER_FORMAT, task->pipeline, task->capture,
                                             task->output, jobs, memory, task->in_cluster,
-                                            restored));
+                                            task->n_more, restored));
 }
 
 static int

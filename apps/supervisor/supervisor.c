@@ -361,6 +361,24 @@ count_runnable (GPtrArray *tasks)
   return count;
 }
 
+/* The first task that runs checks the disk's room for all. */
+static void
+count_followers (GPtrArray *tasks, GHashTable *unchanged)
+{
+  AppTask *first = NULL;
+
+  for (guint i = 0; i < tasks->len; i++) {
+    AppTask *task = tasks->pdata[i];
+
+    if (task->pipeline == NULL || g_hash_table_contains (unchanged, task))
+      continue;
+    if (first == NULL)
+      first = task;
+    else
+      first->n_more++;
+  }
+}
+
 ProfpipeExit
 app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
 {
@@ -380,6 +398,7 @@ app_supervise (GPtrArray *tasks, const AppSupervision *supervision)
     if (events != NULL)
       g_hash_table_insert (unchanged, tasks->pdata[i], events);
   }
+  count_followers (tasks, unchanged);
   for (gsize i = 0; i < G_N_ELEMENTS (stops); i++)
     watch_signal (&stops[i], &self);
   run_tasks (&self, tasks);

@@ -24,6 +24,7 @@ typedef struct {
   char *pipeline;           /* as text; NULL if the task cannot run, and then `message` says why */
   gboolean lost; /* it cannot run, but was not named: that is damage to the whole, and no failure */
   gboolean in_cluster; /* its files must then be the same wherever and whenever it runs */
+  guint n_more;        /* of the first task that runs: how many follow it */
 
   GPtrArray *stages; /* of AppStage, in pipeline order */
   gboolean ended;

@@ -114,12 +114,12 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
   g_autofree char *output = NULL;
   g_auto (GStrv) restored = NULL;
   gint32 supervisor = 0;
-  guint32 jobs = 0;
+  guint32 jobs = 0, n_more = 0;
   guint64 memory = 0;
   gboolean in_job = FALSE;
 
   g_variant_get (order, "(i" APP_WORKER_ORDER_FORMAT ")", &supervisor, &text, &capture, &output,
-                 &jobs, &memory, &in_job, &restored);
+                 &jobs, &memory, &in_job, &n_more, &restored);
   jobs = app_budget_apply (memory, jobs);
   bind_to_supervisor (supervisor, cancellable);
 
@@ -133,6 +133,7 @@ prepare_run (GVariant *order, GCancellable *cancellable, GError **error)
   profpipe_run_forgo_flows (run);
   profpipe_run_set_reproducible (run, in_job);
   profpipe_run_set_mirrored (run, in_job);
+  profpipe_run_expect_more_captures (run, n_more);
   for (char **event = restored; *event != NULL; event++) {
     if (!restore (run, *event, error))
       return NULL;

@@ -24,9 +24,10 @@
   "ran out of scratch space; set TMPDIR to a folder with room, or allow it more --memory"
 
 /* An order holds the pipeline's text, the capture, the result folder, the number of jobs, the
- * bytes of memory, whether the capture is one of a job, and the `stage-end` events to restore. */
-#define APP_WORKER_ORDER_TYPE "(ayayayutbas)"
-#define APP_WORKER_ORDER_FORMAT "(^ay^ay^ayutb^as)"
+ * bytes of memory, whether the capture is one of a job, how many more to reckon with in the check
+ * for room, and the `stage-end` events to restore. */
+#define APP_WORKER_ORDER_TYPE "(ayayayutbuas)"
+#define APP_WORKER_ORDER_FORMAT "(^ay^ay^ayutbu^as)"
 
 /* It reads its parent's process id and its order here. */
 #define APP_WORKER_ORDER_FD 4

@@ -74,6 +74,8 @@ profpipe_task_make_run (ProfpipeTask *self, ProfpipeBatch *batch, ProfpipePipeli
 
   profpipe_run_set_reproducible (run, batch->tasks->len > 1);
   profpipe_run_set_mirrored (run, batch->tasks->len > 1);
+  if (self == batch->tasks->pdata[0])
+    profpipe_run_expect_more_captures (run, batch->tasks->len - 1);
   for (const char *const *loss = profpipe_task_list_losses (self); *loss != NULL; loss += 2)
     profpipe_run_report_damage (run, loss[0], loss[1]);
   return run;

@@ -50,13 +50,14 @@ profpipe_content_inflate (ProfpipeInflater *inflater, ProfpipeSpill *spill,
 static GBytes *
 unpack (GBytes *stored, ProfpipeDecoding *decoding, GError **error)
 {
-  static const ProfpipeDemand demand = { .keeps_text = TRUE };
+  static const ProfpipeDemand demand = { .source_keeps_text = TRUE };
   g_autoptr (ProfpipeInflater) inflater = profpipe_inflater_new (stored);
   g_auto (ProfpipeSpill) spill;
+  ProfpipeLoad load;
 
   profpipe_spill_init (&spill);
   if (decoding->reporter != NULL &&
-      !profpipe_room_check (stored, &demand, decoding->reporter, error))
+      !profpipe_room_check_files (&stored, 1, FALSE, &demand, decoding->reporter, &load, error))
     return NULL;
   return profpipe_content_inflate (inflater, &spill, decoding, error);
 }

@@ -17,17 +17,48 @@
 /* The text of an event with a short name, a track, its times and no arguments. */
 #define TEXT_PER_EVENT 100
 
-typedef struct {
-  gboolean is_packed;
-  double size, events_per_byte; /* of the text */
-  guint64 n_events;             /* if there is no text, and its size is reckoned from them */
-} Estimate;
+/* How far captures exceed these least sizes. A counted event brings others with it, and long
+ * names. No hook writes much more than the text. */
+#define LIKELY_EXCESS 4
+#define LIKELY_COUNTED_EXCESS 16
+#define LIKELY_MOST_RATIO 1.2
 
 typedef struct {
   const char *folder;
   dev_t device;
   double free; /* G_MAXDOUBLE if the file system does not tell */
 } Disk;
+
+typedef struct {
+  double copy, columns, results;
+  Disk scratch, output;
+  gboolean lacks_scratch, lacks_output;
+} Need;
+
+static const char *
+join_names (const char *names, const char *name)
+{
+  g_autofree char *joined = names != NULL ? g_strconcat (names, " and ", name, NULL) : NULL;
+
+  return g_intern_string (joined != NULL ? joined : name);
+}
+
+void
+profpipe_demand_add (ProfpipeDemand *self, const char *hook, double ratio, gboolean keeps_text)
+{
+  self->copiers = join_names (self->copiers, hook);
+  if (keeps_text)
+    self->keepers = join_names (self->keepers, hook);
+  self->least_ratio += ratio;
+  self->likely_ratio += MAX (ratio, MIN (ratio * LIKELY_EXCESS, LIKELY_MOST_RATIO));
+}
+
+ProfpipeLoad
+profpipe_load_of_events (guint64 n_events)
+{
+  return (ProfpipeLoad){ (double) n_events * TEXT_PER_EVENT, 0, (double) n_events,
+                         .is_counted = TRUE };
+}
 
 static Disk
 find_disk (const char *folder)
@@ -41,15 +72,31 @@ find_disk (const char *folder)
   return (Disk){ folder, status.st_dev, (double) system.f_bavail * (double) system.f_frsize };
 }
 
-static double
-measure_density (const char *text, gsize size)
+static Need
+find_need (const ProfpipeLoad *load, const ProfpipeDemand *demand, gboolean is_least)
 {
-  const char *end = text + size;
-  gsize count = 0;
+  double excess = is_least ? 1 : LIKELY_EXCESS;
+  double text_excess = load->is_counted ? LIKELY_COUNTED_EXCESS : load->is_part ? LIKELY_EXCESS : 1;
+  double n_captures = is_least ? 1 : 1 + (double) demand->n_more_captures;
+  Need need = {
+    .copy = demand->source_keeps_text || demand->keepers != NULL ? load->packed_text : 0,
+    .columns = MAX (0, load->events * BYTES_PER_EVENT * excess -
+                           (double) profpipe_storage_get_allowance ()),
+    .results = load->text * (is_least ? 1 : text_excess) * n_captures *
+               (is_least ? demand->least_ratio : demand->likely_ratio),
+  };
 
-  for (; (text = memmem (text, (gsize) (end - text), "\"ph\"", 4)) != NULL; text++)
-    count++;
-  return (double) count / (double) size;
+  if (load->text * n_captures < SAMPLE_SIZE)
+    return need;
+  need.scratch = find_disk (profpipe_scratch_file_get_folder ());
+  need.output = find_disk (demand->folder);
+
+  gboolean is_shared = need.scratch.device == need.output.device;
+  double scratch = need.copy + need.columns;
+  need.lacks_scratch = scratch > 0 && scratch + (is_shared ? need.results : 0) > need.scratch.free;
+  need.lacks_output =
+      need.results > 0 && need.results + (is_shared ? scratch : 0) > need.output.free;
+  return need;
 }
 
 static void
@@ -62,106 +109,152 @@ append_size (GString *out, const char *before, double bytes, const char *after)
   g_string_append_printf (out, "%s%s%s", before, plain, after);
 }
 
+static void
+append_need (GString *out, const char *subject, double bytes, const Disk *disk, gboolean is_repeat)
+{
+  append_size (out, subject, bytes, is_repeat ? " on the same disk; " : " in ");
+  if (is_repeat)
+    return;
+  g_string_append (out, disk->folder);
+  append_size (out, ", which has ", disk->free, " free; ");
+}
+
+/* `query` and `diff` choose their hooks themselves, and have the results made in that folder. */
+static gboolean
+is_scratch_folder (const char *folder)
+{
+  const char *root = g_getenv ("PROFPIPE_SCRATCH");
+
+  return root != NULL && folder != NULL && g_str_has_prefix (folder, root) &&
+         folder[strlen (root)] == '/';
+}
+
+/* Names only what lessens a lack. */
+static void
+append_advice (GString *out, const Need *need, const ProfpipeDemand *demand)
+{
+  gboolean is_inner = is_scratch_folder (demand->folder);
+  gboolean hooks_keep_copy = need->lacks_scratch && need->copy > 0 && !demand->source_keeps_text;
+  const char *hooks = need->lacks_output ? demand->copiers
+                      : hooks_keep_copy  ? demand->keepers
+                                         : NULL;
+
+  if (hooks != NULL && !is_inner)
+    g_string_append_printf (out, "with --hooks, leave out %s, or ", hooks);
+  if (need->lacks_output)
+    g_string_append (out, "keep a few --steps, or ");
+  if (need->lacks_scratch && need->columns > 0)
+    g_string_append (out, "allow more --memory, or ");
+  if (need->lacks_output && !is_inner)
+    g_string_append_printf (out, "choose another folder with -o%s",
+                            need->lacks_scratch ? ", or " : "");
+  if (need->lacks_scratch || is_inner)
+    g_string_append (out, PROFPIPE_SCRATCH_ADVICE);
+}
+
 /* Returns NULL if there is room. */
 static char *
-describe_lack (const Estimate *text, const ProfpipeDemand *demand)
+describe_lack (const ProfpipeLoad *load, const ProfpipeDemand *demand, gboolean is_least)
 {
-  Disk scratch = find_disk (profpipe_scratch_file_get_folder ());
-  Disk output = find_disk (demand->results.folder);
-  double copy = text->is_packed && demand->keeps_text ? text->size : 0;
-  double columns = MAX (0, text->size * text->events_per_byte * BYTES_PER_EVENT -
-                               (double) profpipe_storage_get_allowance ());
-  double results = text->size * demand->results.ratio;
-  gboolean is_shared = scratch.device == output.device;
-  gboolean lacks_scratch = copy + columns + (is_shared ? results : 0) > scratch.free;
+  Need need = find_need (load, demand, is_least);
 
-  if (!lacks_scratch && results <= output.free)
+  if (!need.lacks_scratch && !need.lacks_output)
     return NULL;
 
-  GString *out = g_string_new ("there is no room to analyse");
-  if (text->n_events > 0)
-    g_string_append_printf (out, " its %" G_GUINT64_FORMAT " events or more: ", text->n_events);
+  GString *out = g_string_new (is_least ? "there is no room" : "there may be no room");
+  if (load->is_counted)
+    g_string_append_printf (out, " to analyse its %.0f events or more", load->events);
   else
-    append_size (out, " its ", text->size, " of text: ");
-  if (results > 0) {
-    append_size (out, "the results need at least ", results, " in ");
-    g_string_append (out, output.folder);
-    append_size (out, ", which has ", output.free, " free; ");
-  }
-  if (lacks_scratch && copy + columns > 0) {
-    append_size (out, "scratch files need about ", copy + columns, " in ");
-    g_string_append (out, scratch.folder);
-    append_size (out, ", which has ", scratch.free,
-                 is_shared ? " free on the same disk; " : " free; ");
-  }
-  if (demand->results.hooks != NULL)
-    g_string_append_printf (out, "with --hooks, leave out %s, or ", demand->results.hooks);
-  if (lacks_scratch && columns > 0)
-    g_string_append (out, "allow more --memory, or ");
-  if (results > 0)
-    g_string_append (out, "keep a few --steps, or choose another folder with -o");
-  if (lacks_scratch && copy + columns > 0)
-    g_string_append_printf (out, "%s" PROFPIPE_SCRATCH_ADVICE, results > 0 ? ", or " : "");
-  else if (results == 0)
-    g_string_append (out, "make room");
+    append_size (out, " to analyse its ", load->text, " of text");
+  if (!is_least && need.lacks_output && demand->n_more_captures > 0)
+    g_string_append_printf (out, " in each of %u captures", demand->n_more_captures + 1);
+  g_string_append (out, ": ");
+  if (need.lacks_output)
+    append_need (out, is_least ? "the results need at least " : "the results may need ",
+                 need.results, &need.output, FALSE);
+  if (need.lacks_scratch)
+    append_need (out, is_least ? "scratch files need about " : "scratch files may need ",
+                 need.copy + need.columns, &need.scratch,
+                 need.lacks_output && need.scratch.device == need.output.device);
+  append_advice (out, &need, demand);
   return g_string_free (out, FALSE);
 }
 
-/* A guess is no ground for a refusal, so the rest is inflated to nowhere. */
-static gboolean
-measure_rest (ProfpipeInflater *inflater, GString *buffer, ProfpipeReporter *reporter,
-              GError **error)
+gboolean
+profpipe_room_check (const ProfpipeLoad *load, const ProfpipeDemand *demand, GError **error)
 {
-  while (!profpipe_inflater_has_ended (inflater))
-    if (!profpipe_inflater_read (inflater, g_string_truncate (buffer, 0), SAMPLE_SIZE, error) ||
-        profpipe_reporter_is_cancelled (reporter, error))
-      return FALSE;
-  return TRUE;
+  g_autofree char *lack = describe_lack (load, demand, TRUE);
+
+  if (lack != NULL)
+    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM, lack);
+  return lack == NULL;
 }
 
-gboolean
-profpipe_room_check (GBytes *stored, const ProfpipeDemand *demand, ProfpipeReporter *reporter,
-                     GError **error)
+char *
+profpipe_room_dup_doubt (const ProfpipeLoad *load, const ProfpipeDemand *demand)
+{
+  return describe_lack (load, demand, FALSE);
+}
+
+static double
+measure_density (const char *text, gsize size)
+{
+  const char *end = text + size;
+  gsize count = 0;
+
+  for (; size > 0 && (text = memmem (text, (gsize) (end - text), "\"ph\"", 4)) != NULL; text++)
+    count++;
+  return (double) count / (double) MAX (size, 1);
+}
+
+/* Judges a file by its beginning. If `is_exact`, the rest of a gzipped one is inflated too. */
+static void
+add_file (ProfpipeLoad *load, GBytes *stored, gboolean is_trace, gboolean is_exact,
+          ProfpipeReporter *reporter)
 {
   gsize size = 0;
   const char *sample = g_bytes_get_data (stored, &size);
-  Estimate text = { profpipe_is_gzip (stored), (double) size, 0, 0 };
-  g_autoptr (ProfpipeInflater) inflater = text.is_packed ? profpipe_inflater_new (stored) : NULL;
+  g_autoptr (ProfpipeInflater) inflater =
+      profpipe_is_gzip (stored) ? profpipe_inflater_new (stored) : NULL;
   g_autoptr (GString) buffer = g_string_new (NULL);
+  double text = (double) size;
 
-  if (text.is_packed) {
+  if (inflater != NULL) {
     profpipe_inflater_read (inflater, buffer, SAMPLE_SIZE, NULL);
     sample = buffer->str;
     size = buffer->len;
-    text.size *= (double) size / (double) MAX (profpipe_inflater_get_used (inflater), 1);
+    text *= (double) size / (double) MAX (profpipe_inflater_get_used (inflater), 1);
   }
-  if (size < SAMPLE_SIZE)
-    return TRUE;
-  if (demand->is_trace)
-    text.events_per_byte = measure_density (sample, SAMPLE_SIZE);
 
-  g_autofree char *lack = describe_lack (&text, demand);
-  if (lack != NULL && text.is_packed) {
-    if (!measure_rest (inflater, buffer, reporter, error))
-      return FALSE;
-    text.size = (double) profpipe_inflater_get_made (inflater);
-    g_free (lack);
-    lack = describe_lack (&text, demand);
+  double density = is_trace ? measure_density (sample, MIN (size, SAMPLE_SIZE)) : 0;
+  if (inflater != NULL) {
+    while (is_exact && !profpipe_inflater_has_ended (inflater) &&
+           !profpipe_reporter_is_cancelled (reporter, NULL) &&
+           profpipe_inflater_read (inflater, g_string_truncate (buffer, 0), SAMPLE_SIZE, NULL))
+      continue;
+    if (is_exact || profpipe_inflater_has_ended (inflater))
+      text = (double) profpipe_inflater_get_made (inflater);
+    load->packed_text += text;
   }
-  if (lack != NULL)
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM, lack);
-  return lack == NULL;
+  load->text += text;
+  load->events += text * density;
 }
 
 gboolean
-profpipe_room_check_events (guint64 n_events, const ProfpipeResults *results, GError **error)
+profpipe_room_check_files (GBytes *const *files, gsize n_files, gboolean are_traces,
+                           const ProfpipeDemand *demand, ProfpipeReporter *reporter,
+                           ProfpipeLoad *load, GError **error)
 {
-  Estimate text = { FALSE, (double) n_events * TEXT_PER_EVENT, 1.0 / TEXT_PER_EVENT, n_events };
-  g_autofree char *lack = text.size >= SAMPLE_SIZE
-                              ? describe_lack (&text, &(ProfpipeDemand){ .results = *results })
-                              : NULL;
+  *load = (ProfpipeLoad){ 0 };
+  for (gsize i = 0; i < n_files; i++)
+    add_file (load, files[i], are_traces, FALSE, reporter);
+  if (profpipe_room_check (load, demand, NULL))
+    return TRUE;
 
-  if (lack != NULL)
-    g_set_error_literal (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM, lack);
-  return lack == NULL;
+  /* A guess is no ground for a refusal. */
+  *load = (ProfpipeLoad){ 0 };
+  for (gsize i = 0; i < n_files; i++)
+    add_file (load, files[i], are_traces, TRUE, reporter);
+  return !profpipe_reporter_is_cancelled (reporter, error) &&
+         profpipe_room_check (load, demand, error);
 }

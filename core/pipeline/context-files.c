@@ -7,12 +7,11 @@
 #include "io/content-private.h"
 #include "io/json-private.h"
 #include "io/output-private.h"
-#include "io/room-private.h"
 #include "io/trace-file-private.h"
 #include "model/segment-private.h"
 
-static char *
-resolve (ProfpipeContext *self, const char *path)
+char *
+profpipe_context_resolve (ProfpipeContext *self, const char *path)
 {
   g_autofree char *parent = NULL;
 
@@ -33,33 +32,10 @@ profpipe_context_open_input (ProfpipeContext *self, const char *path, ProfpipeIn
   g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self), NULL);
   g_return_val_if_fail (path != NULL, NULL);
 
-  full = resolve (self, path);
+  full = profpipe_context_resolve (self, path);
   if (self->folder != NULL)
     profpipe_folder_protect (self->folder, full);
   return profpipe_input_new (full, mode, self->record->reporter, error);
-}
-
-static ProfpipeResults
-get_results (ProfpipeContext *self)
-{
-  if (self->folder == NULL)
-    return (ProfpipeResults){ 0 };
-  /* Nothing tells yet how large a part the chosen steps are. */
-  return (ProfpipeResults){ profpipe_folder_get_path (self->folder), self->copiers,
-                            self->first_step == 0 ? self->size_ratio : 0 };
-}
-
-gboolean
-profpipe_context_check_room (ProfpipeContext *self, const char *path, guint64 n_events,
-                             GError **error)
-{
-  g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self) && path != NULL, FALSE);
-
-  ProfpipeResults results = get_results (self);
-  if (profpipe_room_check_events (n_events, &results, error))
-    return TRUE;
-  profpipe_prefix_path (error, path);
-  return FALSE;
 }
 
 void
@@ -67,7 +43,7 @@ profpipe_context_keep_text (ProfpipeContext *self)
 {
   g_return_if_fail (PROFPIPE_IS_CONTEXT (self));
 
-  self->keeps_text = TRUE;
+  self->demand.source_keeps_text = TRUE;
 }
 
 gboolean
@@ -77,10 +53,10 @@ profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, co
   g_return_val_if_fail (PROFPIPE_IS_CONTEXT (self) && path != NULL, FALSE);
   g_return_val_if_fail (PROFPIPE_IS_SEGMENT (segment) && !segment->frozen, FALSE);
 
-  g_autofree char *full = resolve (self, path);
+  g_autofree char *full = profpipe_context_resolve (self, path);
   ProfpipeReporter *reporter = self->record->reporter;
-  ProfpipeDemand demand = { TRUE, self->keeps_text, get_results (self) };
-  ProfpipeKeeping keeping = demand.keeps_text     ? PROFPIPE_KEEP_TEXT
+  gboolean keeps_text = self->demand.source_keeps_text || self->demand.keepers != NULL;
+  ProfpipeKeeping keeping = keeps_text            ? PROFPIPE_KEEP_TEXT
                             : self->forgoes_flows ? PROFPIPE_KEEP_NO_FLOWS
                                                   : PROFPIPE_KEEP_EVENTS;
 
@@ -90,7 +66,8 @@ profpipe_context_load_trace (ProfpipeContext *self, ProfpipeSegment *segment, co
     profpipe_folder_protect (self->folder, full);
 
   g_autoptr (GBytes) stored = profpipe_content_map_path (full, error);
-  if (stored != NULL && profpipe_room_check (stored, &demand, reporter, error))
+  if (stored != NULL &&
+      profpipe_context_check_room_for_stored (self, full, &stored, 1, FALSE, error))
     return profpipe_trace_load_stored (segment, full, stored, keeping, reporter, 0, header, error);
   profpipe_prefix_path (error, full);
   return FALSE;
@@ -158,6 +135,6 @@ profpipe_context_suggest_output (ProfpipeContext *self, const char *folder)
 
   g_mutex_lock (&self->lock);
   g_free (self->suggestion);
-  self->suggestion = resolve (self, folder);
+  self->suggestion = profpipe_context_resolve (self, folder);
   g_mutex_unlock (&self->lock);
 }

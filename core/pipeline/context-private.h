@@ -9,9 +9,9 @@ struct _ProfpipeContext {
   char *capture;
   ProfpipeFolder *folder;
   guint first_step, last_step;
-  const char *copiers; /* as in ProfpipeSetting */
-  double size_ratio;
-  gboolean keeps_text, forgoes_flows;
+  ProfpipeDemand demand;
+  gboolean forgoes_flows;
+  int has_doubted_room; /* atomic */
   const char *step_marker;
   ProfpipeDescription *description;
   gboolean is_hook; /* known once its stage is called */
@@ -48,6 +48,15 @@ gboolean profpipe_context_call (ProfpipeContext *self, GObject *stage, GCancella
 /* Ends the stage: commits its files unless `*error` is set, which a failure to commit does, and
  * concludes its record. The stage may still be running if `*error` is set. */
 void profpipe_context_conclude (ProfpipeContext *self, GError **error);
+
+/* Makes a path absolute that is relative to the capture. */
+char *profpipe_context_resolve (ProfpipeContext *self, const char *path);
+
+/* `traces` are files as they are on the disk. A warning names `path`; an error leaves that to the
+ * caller. */
+gboolean profpipe_context_check_room_for_stored (ProfpipeContext *self, const char *path,
+                                                 GBytes *const *traces, gsize n_traces,
+                                                 gboolean are_part, GError **error);
 
 /* Many functions cannot return an error, so a misuse is kept and fails the stage at its end. */
 void profpipe_context_note_misuse (ProfpipeContext *self, const char *format, ...)

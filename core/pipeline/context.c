@@ -52,9 +52,7 @@ profpipe_context_new (const ProfpipeSetting *setting, ProfpipeRecord *record,
   self->first_step = setting->first_step;
   self->last_step = setting->last_step;
   self->step_marker = setting->step_marker;
-  self->copiers = setting->copiers;
-  self->size_ratio = setting->size_ratio;
-  self->keeps_text = setting->keeps_text;
+  self->demand = setting->demand;
   self->forgoes_flows = setting->forgoes_flows;
   g_set_object (&self->folder, setting->folder);
   g_set_object (&self->run_record, setting->run_record);

@@ -4,6 +4,7 @@ core_sources += files(
   'context-parts.c',
   'context-products.c',
   'context-reports.c',
+  'context-room.c',
   'context.c',
   'description.c',
   'diagnosis.c',

@@ -3,6 +3,7 @@
 
 #include <profpipe/profpipe.h>
 
+#include "io/room-private.h"
 #include "pipeline/folder-private.h"
 
 /* What all stages of a run have in common. Whoever keeps one copies `capture`. */
@@ -14,10 +15,8 @@ typedef struct {
   guint first_step, last_step;        /* 0 for all */
   const char *step_marker;            /* interned, or NULL */
   struct _ProfpipeRecord *run_record; /* of the run as a whole; may be NULL */
-  const char *copiers;    /* the interned names of the stages that write every event, or NULL */
-  double size_ratio;      /* the sum of theirs */
-  gboolean keeps_text;    /* of a gzipped trace, for one of them */
-  gboolean forgoes_flows; /* the caller does, and so does every stage */
+  ProfpipeDemand demand;              /* without its folder */
+  gboolean forgoes_flows;             /* the caller does, and so does every stage */
 } ProfpipeSetting;
 
 typedef enum {

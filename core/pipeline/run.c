@@ -101,6 +101,14 @@ profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible)
 }
 
 void
+profpipe_run_expect_more_captures (ProfpipeRun *self, guint n_captures)
+{
+  g_return_if_fail (PROFPIPE_IS_RUN (self));
+
+  self->setting.demand.n_more_captures = n_captures;
+}
+
+void
 profpipe_run_set_mirrored (ProfpipeRun *self, gboolean mirrored)
 {
   g_return_if_fail (PROFPIPE_IS_RUN (self));
@@ -322,19 +330,15 @@ execute_plan (ProfpipeRun *self, GPtrArray *plan, GCancellable *cancellable, GEr
 static void
 find_demands (ProfpipeSetting *setting, GPtrArray *plan)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
-
   for (guint i = 0; i < plan->len; i++) {
     const ProfpipeNode *node = plan->pdata[i];
     double ratio = profpipe_description_get_size_ratio (node->description);
 
     if (ratio > 0)
-      g_string_append_printf (names, "%s%s", names->len > 0 ? " and " : "", node->entry->name);
-    setting->size_ratio += ratio;
-    setting->keeps_text |= profpipe_description_wants_text (node->description);
+      profpipe_demand_add (&setting->demand, node->entry->name, ratio,
+                           profpipe_description_wants_text (node->description));
     setting->forgoes_flows &= profpipe_description_forgoes_flows (node->description);
   }
-  setting->copiers = names->len > 0 ? g_intern_string (names->str) : NULL;
 }
 
 ProfpipeExit

@@ -10,6 +10,8 @@ enum {
   GRACE_MICROSECONDS = G_USEC_PER_SEC,
 };
 
+#define NO_ROOM "the disks have no room for the run"
+
 /* What a stage's thread touches. The thread holds a reference, as it may be abandoned. */
 typedef struct {
   GObject *stage;
@@ -41,6 +43,7 @@ struct ProfpipeScheduler {
   guint n_jobs, n_running, n_ended;
   guint most_running; /* 0 for no limit */
   GCancellable *cancellable;
+  gboolean lacks_room; /* a parser has found that out, so the other stages would fill the disk */
 };
 
 ProfpipeScheduler *
@@ -246,6 +249,12 @@ launch (ProfpipeScheduler *self, Job *job, ProfpipeContext *context)
     end_unstarted (self, job, PROFPIPE_ERROR_FAILED, error->message);
 }
 
+static gboolean
+is_ending (ProfpipeScheduler *self)
+{
+  return self->lacks_room || g_cancellable_is_cancelled (self->cancellable);
+}
+
 static void
 start (ProfpipeScheduler *self, Job *job)
 {
@@ -257,8 +266,9 @@ start (ProfpipeScheduler *self, Job *job)
     announce_end (self, job);
     return;
   }
-  if (g_cancellable_is_cancelled (self->cancellable)) {
-    end_unstarted (self, job, PROFPIPE_ERROR_ABSENT, "the run was cancelled");
+  if (is_ending (self)) {
+    end_unstarted (self, job, PROFPIPE_ERROR_ABSENT,
+                   self->lacks_room ? NO_ROOM : "the run was cancelled");
     return;
   }
   context = make_context (self, job);
@@ -295,6 +305,8 @@ stop (ProfpipeScheduler *self, Job *job)
   g_ascii_formatd (seconds, sizeof seconds, "%g", get_timeout (job->node->entry));
   if (g_cancellable_is_cancelled (self->cancellable))
     job->stop = g_error_new_literal (PROFPIPE_ERROR, PROFPIPE_ERROR_CANCELLED, "cancelled");
+  else if (self->lacks_room)
+    job->stop = g_error_new_literal (PROFPIPE_ERROR, PROFPIPE_ERROR_ABSENT, NO_ROOM);
   else
     job->stop = g_error_new (PROFPIPE_ERROR, PROFPIPE_ERROR_TIMEOUT,
                              "timed out after %s s; the key 'timeout' gives it longer", seconds);
@@ -316,6 +328,8 @@ finish (ProfpipeScheduler *self, Job *job, gboolean returned)
     g_thread_unref (job->thread);
     profpipe_reporter_detach (job->record->reporter);
   }
+  self->lacks_room |=
+      !job->node->entry->is_hook && g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM);
   profpipe_context_conclude (work->context, &error);
   g_atomic_rc_box_release_full (work, work_clear);
   job->record->seconds = (double) (g_get_monotonic_time () - job->start_time) / G_USEC_PER_SEC;
@@ -339,7 +353,7 @@ tend (ProfpipeScheduler *self, gint64 *deadline)
       finish (self, job, returned);
       return TRUE;
     }
-    if (job->stop == NULL && (overdue || g_cancellable_is_cancelled (self->cancellable)))
+    if (job->stop == NULL && (overdue || is_ending (self)))
       stop (self, job);
     *deadline = MIN (*deadline, job->deadline);
   }

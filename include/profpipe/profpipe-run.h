@@ -86,6 +86,15 @@ PROFPIPE_API void profpipe_run_set_jobs (ProfpipeRun *self, guint jobs);
 PROFPIPE_API void profpipe_run_set_reproducible (ProfpipeRun *self, gboolean reproducible);
 
 /**
+ * profpipe_run_expect_more_captures:
+ * @self: a run
+ * @n_captures: how many captures like this one will then be analysed to the same disk
+ *
+ * Lets the first run of a job warn if the disk may not hold the results of all.
+ */
+PROFPIPE_API void profpipe_run_expect_more_captures (ProfpipeRun *self, guint n_captures);
+
+/**
  * profpipe_run_set_mirrored:
  * @self: a run
  * @mirrored: whether the capture is one of a job

@@ -78,10 +78,37 @@ PROFPIPE_API void profpipe_context_keep_text (ProfpipeContext *self);
  * @error: tells the sizes, and what to leave out
  *
  * Lets a source that reads no Chrome trace fail at its start if the disks have no room for the run.
+ * A parser that returns this error ends the run. If the room is only scarce, the user is warned.
  *
  * Returns: whether the events' scratch files and results may fit
  */
 PROFPIPE_API gboolean profpipe_context_check_room (ProfpipeContext *self, const char *path,
                                                    guint64 n_events, GError **error);
+
+/**
+ * profpipe_context_has_ample_room:
+ * @self: a context
+ * @n_events: the most events that the source can make
+ *
+ * Lets a source skip counting its events where there is plenty of room.
+ *
+ * Returns: whether profpipe_context_check_room() would neither fail nor warn
+ */
+PROFPIPE_API gboolean profpipe_context_has_ample_room (ProfpipeContext *self, guint64 n_events);
+
+/**
+ * profpipe_context_check_room_for_traces:
+ * @self: a context
+ * @paths: (array zero-terminated=1) (element-type filename): Chrome traces that are about to be
+ *   loaded; those that cannot be read are passed over
+ * @error: tells the sizes, and what to leave out
+ *
+ * Does as profpipe_context_check_room(), for a capture whose traces are only some of its files.
+ *
+ * Returns: whether their scratch files and results may fit together
+ */
+PROFPIPE_API gboolean profpipe_context_check_room_for_traces (ProfpipeContext *self,
+                                                              const char *const *paths,
+                                                              GError **error);
 
 G_END_DECLS

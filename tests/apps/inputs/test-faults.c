@@ -118,22 +118,62 @@ test_no_room (void)
   }
 }
 
-/* Its stages read whole records, so the text must fit even where no hook copies it. */
 static void
-test_no_room_for_msprof_text (void)
+write_msprof_timeline (const char *name, int n_events)
 {
   g_autoptr (GString) text = g_string_new ("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":5,"
                                            "\"args\":{\"name\":\"Ascend Hardware\"}}");
 
-  if (!can_mount ())
-    return;
-  for (int i = 0; i < 20000; i++)
+  for (int i = 0; i < n_events; i++)
     g_string_append_printf (
         text,
         ",{\"ph\":\"X\",\"name\":\"Add\",\"pid\":5,\"tid\":2,\"ts\":%d,\"dur\":1,"
         "\"args\":{\"Task Type\":\"AI_CORE\"}}",
         2 * i);
-  test_write ("msprof_1.json", g_string_append (text, "]")->str, -1);
+  test_write (name, g_string_append (text, "]")->str, -1);
+}
+
+/* No slice is large by itself. The demo's other sources must not go on to fill the disk. */
+static void
+test_no_room_for_slices (void)
+{
+  if (!can_mount ())
+    return;
+  for (int i = 0; i < 10; i++)
+    write_msprof_timeline (test_format ("slices/msprof_slice_%d_1.json", i), 2000);
+
+  TestResult result = inputs_shell (
+      test_format ("cp -R \"$1\" capture && cd capture/PROF*/mind* && rm msprof_*.json && "
+                   "mv ../../../slices/* . && cd ../../.. && "
+                   "%s \"$0\" capture -o disk/out; status=$?; ls disk/out; exit $status' \"$0\"",
+                   mount));
+  assert_status (result, 1);
+  assert_contains (result.err, "there is no room to analyse its 1.8 MB of text");
+  assert_lacks (result.err, "trace-view:");
+  assert_lacks (result.out, "report.html");
+}
+
+static void
+test_job_is_warned (void)
+{
+  if (!can_mount ())
+    return;
+  for (int i = 0; i < 30; i++)
+    write_msprof_timeline (
+        test_format ("job/%d/PROF_1/mindstudio_profiler_output/msprof_1.json", i), 500);
+
+  TestResult result = inputs_shell (test_format ("%s \"$0\" job -o disk/out' \"$0\"", mount));
+  assert_status (result, 1);
+  assert_contains (result.err, "of text in each of 30 captures: the results may need");
+}
+
+/* Its stages read whole records, so the text must fit even where no hook copies it. */
+static void
+test_no_room_for_msprof_text (void)
+{
+  if (!can_mount ())
+    return;
+  write_msprof_timeline ("msprof_1.json", 20000);
 
   /* Scratch files go to a tmpfs only if no folder on a disk can be written. */
   TestResult result = inputs_shell (
@@ -259,6 +299,8 @@ inputs_add_fault_tests (void)
 {
   g_test_add_func ("/inputs/faults/full-disk", test_full_disk);
   g_test_add_func ("/inputs/faults/no-room", test_no_room);
+  g_test_add_func ("/inputs/faults/no-room-for-slices", test_no_room_for_slices);
+  g_test_add_func ("/inputs/faults/job-is-warned", test_job_is_warned);
   g_test_add_func ("/inputs/faults/no-room-for-msprof-text", test_no_room_for_msprof_text);
   g_test_add_func ("/inputs/faults/file-size-limit", test_file_size_limit);
   g_test_add_func ("/inputs/faults/closed-pipe", test_closed_pipe);

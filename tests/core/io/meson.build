@@ -6,6 +6,7 @@ test_specs += {
       'test-input.c',
       'test-json.c',
       'test-output.c',
+      'test-room.c',
       'test-stream.c',
       'test-table.c',
       'test-text.c',

@@ -123,6 +123,7 @@ main (int argc, char **argv)
   add_json_tests ();
   add_input_tests ();
   add_output_tests ();
+  add_room_tests ();
   add_trace_tests ();
   add_stream_tests ();
   add_table_tests ();

@@ -35,6 +35,7 @@ void add_text_tests (void);
 void add_json_tests (void);
 void add_input_tests (void);
 void add_output_tests (void);
+void add_room_tests (void);
 void add_trace_tests (void);
 void add_stream_tests (void);
 void add_table_tests (void);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* A gzipped trace that is scanned as it is inflated must read as its unpacked text does. */
 
-#include "io/room-private.h"
 #include "io/trace-file-private.h"
 #include "io/trace-private.h"
 #include "model/segment-private.h"
@@ -240,31 +239,6 @@ test_member_headers (void)
   g_assert_cmpstr (listener->damage->str, ==, "");
 }
 
-static void
-test_room (void)
-{
-  g_autoptr (Listener) listener = listener_new (1);
-  g_autoptr (GString) packed = g_string_new (NULL);
-  g_autofree char *text = g_strnfill (3000000, ' ');
-  g_autoptr (GError) error = NULL;
-  ProfpipeDemand demand = { TRUE, TRUE, { test_path ("."), "big and bigger", 1 } };
-
-  append_gzip (packed, text, strlen (text));
-  g_autoptr (GBytes) stored = g_bytes_new (packed->str, packed->len);
-  g_assert_true (profpipe_room_check (stored, &demand, listener->reporter, NULL));
-
-  demand.results.ratio = 1e12;
-  g_assert_false (profpipe_room_check (stored, &demand, listener->reporter, &error));
-  assert_contains (error->message, "its 3.0 MB of text: the results need at least 3.0 EB in ");
-  assert_contains (error->message, "leave out big and bigger");
-  g_clear_error (&error);
-
-  g_assert_false (profpipe_room_check_events (20000, &demand.results, &error));
-  assert_contains (error->message, "its 20000 events or more: the results need at least 2.0 EB");
-  demand.results.ratio = 1;
-  g_assert_true (profpipe_room_check_events (20000, &demand.results, NULL));
-}
-
 void
 add_stream_tests (void)
 {
@@ -272,5 +246,4 @@ add_stream_tests (void)
   g_test_add_func ("/stream/without-flows", test_without_flows);
   g_test_add_func ("/stream/repeats", test_repeats);
   g_test_add_func ("/stream/member-headers", test_member_headers);
-  g_test_add_func ("/stream/room", test_room);
 }

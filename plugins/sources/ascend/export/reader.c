@@ -52,7 +52,6 @@ load_timeline (ProfpipeSegment *segment, const char *path, ProfpipeContext *cont
   guint32 first_track = profpipe_segment_get_n_tracks (segment);
   guint32 first_row = profpipe_segment_get_n_events (segment);
 
-  profpipe_context_keep_text (context);
   gboolean loaded = profpipe_context_load_trace (context, segment, path, NULL, &error);
   if (g_error_matches (error, PROFPIPE_ERROR, PROFPIPE_ERROR_NO_ROOM))
     *lack = g_steal_pointer (&error);
@@ -203,6 +202,9 @@ ascend_read_export (AscendReading *reading, GCancellable *cancellable, GError **
         error,
         "no PROF_* folder, msprof_*.json, op_summary_*.csv, trace_view.json or kernel_details.csv");
   msprof_report_choices (capture, context, timelines[0]);
+  profpipe_context_keep_text (context);
+  if (!profpipe_context_check_room_for_traces (context, (const char *const *) timelines, error))
+    return FALSE;
 
   g_autoptr (ProfpipeTable) table = capture->level != ASCEND_LEVEL_NONE
                                         ? load_operators (context, (const char *const *) tables)

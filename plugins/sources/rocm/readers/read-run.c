@@ -120,7 +120,7 @@ check_room (RocmRecording *recording, const RocmFile *file, ProfpipeTable *table
     return TRUE;
   if (file->format != ROCM_FORMAT_COUNTERS)
     return rocm_recording_check_room (recording, file->path, n_rows, error);
-  return rocm_recording_check_room (recording, file->path, n_rows, NULL) ||
+  return rocm_recording_has_ample_room (recording, n_rows) ||
          rocm_recording_check_room (recording, file->path, count_dispatches (table), error);
 }
 

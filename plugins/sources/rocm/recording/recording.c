@@ -276,7 +276,7 @@ rocm_recording_check_room_by_marks (RocmRecording *self, ProfpipeInput *input,
   const char *data = profpipe_input_get_data (input, &size);
 
   if (self->counters_only || self->is_sample ||
-      rocm_recording_check_room (self, path, size / (2 * strlen (*marks)), NULL))
+      rocm_recording_has_ample_room (self, size / (2 * strlen (*marks))))
     return TRUE;
   for (; *marks != NULL; marks++)
     for (const char *at = data;

@@ -60,7 +60,15 @@ rocm_recording_check_room (RocmRecording *self, const char *path, guint64 n_even
       self->context, path, profpipe_segment_get_n_events (self->segment) + n_events, error);
 }
 
-/* The same for an input in which each event has one of the texts `marks`, and is at least twice as
+/* Whether so many events more would fit with ease. */
+static inline gboolean
+rocm_recording_has_ample_room (RocmRecording *self, guint64 n_events)
+{
+  return profpipe_context_has_ample_room (self->context,
+                                          profpipe_segment_get_n_events (self->segment) + n_events);
+}
+
+/* Checks for an input in which each event has one of the texts `marks`, and is at least twice as
  * long as the first. They are counted only if the most that it can hold would not fit. */
 gboolean rocm_recording_check_room_by_marks (RocmRecording *self, ProfpipeInput *input,
                                              const char *const *marks, GError **error);
