@@ -121,47 +121,54 @@ def run_stages(bench: Bench) -> None:
         print_row(hook, f"{seconds:.2f} s", f"{used / seconds:.1f}", "  " + ", ".join(shares))
 
 
+def time_copies(bench: Bench, capture: Path, case: Case, copies: int) -> list[tuple[float, float]]:
+    """Analyse a capture several times in a row and keep all results. Return each run's wall time and user time."""
+    output = bench.fresh_output()
+    output.mkdir()
+    return [wall_and_user_time([bench.program, capture, "--quiet", "-o", output / str(copy), *case.arguments])
+            for copy in range(copies)]
+
+
 def compare_sizes(bench: Bench, captures: list[Path], sizes: list[int], case: Case) -> None:
     """`sizes` are the captures' sizes in any unit, rising.
 
-    User time must be linear from the first to the last. Wall time must be so over the last step, since a small run's
-    files never leave the page cache.
+    One small run ends before the kernel writes its results out. So each capture is analysed as often as makes up the
+    largest, and all write the same amount. The largest may take a tenth longer than the copies of the smallest.
     """
     memory, written = [], []
     for capture in captures:
         memory.append(peak_memory(bench.command(capture, case)))
         written.append(total_size(bench.scratch / "output"))
 
+    copies = [round(sizes[-1] / size) for size in sizes]
+    firsts: list[list[float]] = [[] for _ in captures]
     times: list[list[float]] = [[] for _ in captures]
     user_times: list[list[float]] = [[] for _ in captures]
-    floors: list[list[float]] = [[] for _ in captures]
     for _ in range(bench.rounds):
         for index, capture in enumerate(captures):
-            wall, user = wall_and_user_time(bench.command(capture, case))
-            times[index].append(wall)
-            user_times[index].append(user)
-            bench.fresh_output()
-            floors[index].append(io_floor(capture, written[index], bench.scratch))
+            runs = time_copies(bench, capture, case, copies[index])
+            firsts[index].append(runs[0][0])
+            times[index].append(sum(wall for wall, _ in runs))
+            user_times[index].append(sum(user for _, user in runs))
+    bench.fresh_output()
 
     print()
-    print_row(case.name, "time", "ratio", "user time", "ratio", "memory", "written", "I/O floor", "ratio")
+    print_row(case.name, "one run", "memory", "written", "runs", "time", "user time")
     for index, capture in enumerate(captures):
-        print_row(f"{total_size(capture) / MB:.0f} MB", f"{median(times[index]):.2f} s",
-                  f"{median(times[index]) / median(times[0]):.1f}", f"{median(user_times[index]):.2f} s",
-                  f"{median(user_times[index]) / median(user_times[0]):.1f}", f"{memory[index] / MB:.0f} MB",
-                  f"{written[index] / MB:.0f} MB", f"{median(floors[index]):.2f} s",
-                  f"{median(floors[index]) / median(floors[0]):.1f}")
+        print_row(f"{total_size(capture) / MB:.0f} MB", f"{median(firsts[index]):.2f} s", f"{memory[index] / MB:.0f} MB",
+                  f"{written[index] / MB:.0f} MB", str(copies[index]), f"{median(times[index]):.2f} s",
+                  f"{median(user_times[index]):.2f} s")
     target = f"{captures[-1].name}, {case.name}"
-    for name, measured, first in (("time", times, -2), ("user time", user_times, 0)):
-        growth = median(measured[-1]) / median(measured[first])
-        most = MOST_GROWTH * sizes[-1] / sizes[first]
-        print(f"{sizes[-1] / sizes[first]:g} times the input takes {growth:.1f} times the {name} (target {most:.1f}).")
-        bench.expect(growth <= most, f"{target}: {name}")
+    for name, measured in ("time", times), ("user time", user_times):
+        growth = median(measured[-1]) / median(measured[0])
+        print(f"The largest takes {growth:.2f} times the {name} of {copies[0]} runs of the smallest "
+              f"(target {MOST_GROWTH}).")
+        bench.expect(growth <= MOST_GROWTH, f"{target}: {name}")
     bench.expect(case.memory_mb is None or max(memory) / MB <= case.memory_mb, f"{target}: memory")
 
 
 def run_large_trace(bench: Bench) -> None:
-    sizes = sorted({1, max(1, bench.gigabytes * 2 // 5), bench.gigabytes})
+    sizes = sorted({1, bench.gigabytes})
     compare_sizes(bench, [make_trace(bench, size) for size in sizes], sizes, BOUNDED)
 
 
