@@ -155,9 +155,9 @@ def compare_sizes(bench: Bench, captures: list[Path], sizes: list[int], case: Ca
     print()
     print_row(case.name, "one run", "memory", "written", "runs", "time", "user time")
     for index, capture in enumerate(captures):
-        print_row(f"{total_size(capture) / MB:.0f} MB", f"{median(firsts[index]):.2f} s", f"{memory[index] / MB:.0f} MB",
-                  f"{written[index] / MB:.0f} MB", str(copies[index]), f"{median(times[index]):.2f} s",
-                  f"{median(user_times[index]):.2f} s")
+        print_row(f"{total_size(capture) / MB:.0f} MB", f"{median(firsts[index]):.2f} s",
+                  f"{memory[index] / MB:.0f} MB", f"{written[index] / MB:.0f} MB", str(copies[index]),
+                  f"{median(times[index]):.2f} s", f"{median(user_times[index]):.2f} s")
     target = f"{captures[-1].name}, {case.name}"
     for name, measured in ("time", times), ("user time", user_times):
         growth = median(measured[-1]) / median(measured[0])
