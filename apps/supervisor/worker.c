@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -69,6 +70,18 @@ cancel_on_request (gpointer cancellable)
   return NULL;
 }
 
+/* The scratch folder of a killed supervisor is removed once nothing holds a lock on it. This one
+ * lasts until the process ends. */
+static void
+hold_scratch_folder (void)
+{
+  const char *path = g_getenv ("PROFPIPE_SCRATCH");
+  int folder = path != NULL ? open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+
+  if (folder >= 0)
+    flock (folder, LOCK_SH);
+}
+
 /* The worker leads a process group, so that whatever a plugin starts can be ended with it. */
 static void
 bind_to_supervisor (pid_t supervisor, GCancellable *cancellable)
@@ -80,6 +93,7 @@ bind_to_supervisor (pid_t supervisor, GCancellable *cancellable)
   app_shrinking_watch (send_shrunken_path);
   /* Outside the terminal's foreground group, printing could otherwise stop the process. */
   signal (SIGTTOU, SIG_IGN);
+  hold_scratch_folder ();
   prctl (PR_SET_PDEATHSIG, SIGTERM);
   if (getppid () != supervisor)
     _exit (PROFPIPE_EXIT_FAILED);

@@ -16,7 +16,8 @@
 #define PREFIX "profpipe-scratch-"
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
-/* Its owner holds a lock on the folder, which the kernel lets go however the owner dies. */
+/* Its owner and the workers share a lock on the folder, which the kernel lets go however they die.
+ */
 static char *root;
 static int lock = -1;
 static gboolean is_locked;
@@ -101,7 +102,7 @@ make_root_in (const char *folder)
     if (g_mkdtemp_full (path, 0700) == NULL)
       return FALSE;
     lock = open (path, OPEN_FOLDER);
-    is_locked = lock >= 0 && flock (lock, LOCK_EX) == 0;
+    is_locked = lock >= 0 && flock (lock, LOCK_SH) == 0;
     /* Until it was locked, another run could take it for a leftover. */
     if (access (path, F_OK) == 0)
       root = g_steal_pointer (&path);
@@ -121,7 +122,9 @@ leave_session (gpointer unused)
 static void
 appoint_heir (void)
 {
-  const char *command[] = { "/usr/bin/flock", root, "/bin/rm", "-rf", root, NULL };
+  /* flock would make a file of the folder's name, if that has gone already. */
+  g_autofree char *folder = g_build_filename (root, ".", NULL);
+  const char *command[] = { "/usr/bin/flock", folder, "/bin/rm", "-rf", root, NULL };
 
   g_spawn_async ("/", (char **) command, (char *[]){ NULL },
                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |

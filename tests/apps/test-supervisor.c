@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 #include "cli.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 typedef struct {
@@ -144,6 +146,18 @@ is_alive (const char *pid)
          strstr (status, "(zombie)") == NULL;
 }
 
+static gboolean
+is_locked (const char *path)
+{
+  int folder = open (path, O_RDONLY | O_CLOEXEC);
+
+  g_assert_no_errno (folder);
+
+  gboolean is_refused = flock (folder, LOCK_EX | LOCK_NB) != 0;
+  close (folder);
+  return is_refused;
+}
+
 typedef enum {
   PROGRAM,
   GROUP, /* as a terminal sends Ctrl-C */
@@ -185,6 +199,7 @@ test_stop (gconstpointer data)
   cli_write_pipeline ("culprit", describe_stage ("hook", "culprit", "linger"));
   g_subprocess_launcher_set_child_setup (launcher, lead_group, NULL, NULL);
   g_subprocess_launcher_set_stderr_file_path (launcher, test_path ("err"));
+  g_subprocess_launcher_setenv (launcher, "PROFPIPE_SCRATCH", test_path ("in"), TRUE);
 
   g_autoptr (GSubprocess) program = g_subprocess_launcher_spawn (
       launcher, NULL, test_program (), "--pipeline", test_path ("p.ini"), NULL);
@@ -196,6 +211,7 @@ test_stop (gconstpointer data)
       stop->target == WORKER ? pids[0] : g_subprocess_get_identifier (program), NULL, 10);
 
   g_assert_true (pid > 1 && is_alive (pids[0]) && is_alive (pids[1]));
+  g_assert_true (is_locked (test_path ("in"))); /* so it is not removed under the worker */
   g_assert_no_errno (kill (stop->target == GROUP ? -pid : pid, stop->number));
   g_assert_true (g_subprocess_wait (program, NULL, NULL));
   if (stop->message == NULL) {
