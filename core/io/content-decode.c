@@ -11,6 +11,8 @@
 /* A stage may open many small files, and those tell nothing of its progress. */
 #define LONG_WORK ((gsize) 16 << 20)
 
+static const ProfpipeDemand demand = { .source_keeps_text = TRUE };
+
 static gboolean
 starts_with (const char *data, gsize size, const char *mark)
 {
@@ -50,7 +52,6 @@ profpipe_content_inflate (ProfpipeInflater *inflater, ProfpipeSpill *spill,
 static GBytes *
 unpack (GBytes *stored, ProfpipeDecoding *decoding, GError **error)
 {
-  static const ProfpipeDemand demand = { .source_keeps_text = TRUE };
   g_autoptr (ProfpipeInflater) inflater = profpipe_inflater_new (stored);
   g_auto (ProfpipeSpill) spill;
   ProfpipeLoad load;
@@ -67,10 +68,12 @@ convert_utf16 (const char *data, gsize size, ProfpipeDecoding *decoding, GError 
 {
   g_autoptr (GCharsetConverter) converter = g_charset_converter_new ("UTF-8", "UTF-16", error);
   g_autofree char *chunk = g_malloc (CHUNK);
+  double least = (double) MIN (size / 2, decoding->wanted);
+  ProfpipeLoad load = { .text = least, .packed_text = least };
   g_auto (ProfpipeSpill) spill;
   profpipe_spill_init (&spill);
 
-  if (converter == NULL)
+  if (converter == NULL || !profpipe_room_check (&load, &demand, error))
     return NULL;
   for (gsize offset = 0, used = 0, made = 0; offset < size && spill.size <= decoding->wanted;
        offset += used) {

@@ -18,8 +18,6 @@
 #define ASAN_UNPOISON_MEMORY_REGION ASAN_POISON_MEMORY_REGION
 #endif
 
-#define SPILL_BUFFER ((gsize) 1 << 20)
-
 typedef struct {
   char *address;
   gsize length;
@@ -168,7 +166,7 @@ profpipe_spill_write (ProfpipeSpill *self, const char *data, gsize size, GError 
 {
   g_string_append_len (self->buffer, data, (gssize) size);
   self->size += size;
-  return self->buffer->len < SPILL_BUFFER || flush (self, error);
+  return self->buffer->len < PROFPIPE_SPILL_BUFFER || flush (self, error);
 }
 
 GBytes *

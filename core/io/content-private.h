@@ -13,6 +13,8 @@ GBytes *profpipe_content_map_path (const char *path, GError **error);
 GBytes *profpipe_content_map_descriptor (int descriptor, gsize size, GError **error);
 GBytes *profpipe_content_copy (const char *data, gsize size);
 
+#define PROFPIPE_SPILL_BUFFER ((gsize) 1 << 20)
+
 /* Collects content of unknown size: on the heap while it is small, then in a file with no name. */
 typedef struct {
   GString *buffer;

@@ -18,12 +18,14 @@ typedef struct {
 /* The size of some input. */
 typedef struct {
   double text, packed_text, events;
+  double eventless;    /* of the text: long stretches that hold no event, and reach no result */
+  gboolean is_guessed; /* from the files' beginnings */
   gboolean is_counted; /* it has no text, whose size is reckoned from the events */
   gboolean is_part;    /* of a capture whose other files add to the results */
 } ProfpipeLoad;
 
-/* Adds a hook whose files take at least `ratio` times the text. */
-void profpipe_demand_add (ProfpipeDemand *self, const char *hook, double ratio,
+/* Adds a hook whose files take from `least` to `most` times the text. */
+void profpipe_demand_add (ProfpipeDemand *self, const char *hook, double least, double most,
                           gboolean keeps_text);
 
 ProfpipeLoad profpipe_load_of_events (guint64 n_events);

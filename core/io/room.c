@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "io/content-private.h"
 #include "io/inflater-private.h"
 #include "io/scratch-file-private.h"
 #include "model/storage-private.h"
 
 #define SAMPLE_SIZE ((gsize) 1 << 20)
+#define STRETCH_SIZE ((gsize) 64 << 10)
 
 /* A segment's columns take 46 bytes. Fields, links and indices come on top. */
 #define BYTES_PER_EVENT 64
@@ -18,10 +20,9 @@
 #define TEXT_PER_EVENT 100
 
 /* How far captures exceed these least sizes. A counted event brings others with it, and long
- * names. No hook writes much more than the text. */
+ * names. */
 #define LIKELY_EXCESS 4
 #define LIKELY_COUNTED_EXCESS 16
-#define LIKELY_MOST_RATIO 1.2
 
 typedef struct {
   const char *folder;
@@ -38,19 +39,22 @@ typedef struct {
 static const char *
 join_names (const char *names, const char *name)
 {
-  g_autofree char *joined = names != NULL ? g_strconcat (names, " and ", name, NULL) : NULL;
+  g_autoptr (GString) joined = g_string_new (names);
 
-  return g_intern_string (joined != NULL ? joined : name);
+  g_string_replace (joined, " and ", ", ", 1);
+  g_string_append_printf (joined, "%s%s", names != NULL ? " and " : "", name);
+  return g_intern_string (joined->str);
 }
 
 void
-profpipe_demand_add (ProfpipeDemand *self, const char *hook, double ratio, gboolean keeps_text)
+profpipe_demand_add (ProfpipeDemand *self, const char *hook, double least, double most,
+                     gboolean keeps_text)
 {
   self->copiers = join_names (self->copiers, hook);
   if (keeps_text)
     self->keepers = join_names (self->keepers, hook);
-  self->least_ratio += ratio;
-  self->likely_ratio += MAX (ratio, MIN (ratio * LIKELY_EXCESS, LIKELY_MOST_RATIO));
+  self->least_ratio += least;
+  self->likely_ratio += most;
 }
 
 ProfpipeLoad
@@ -82,8 +86,8 @@ find_need (const ProfpipeLoad *load, const ProfpipeDemand *demand, gboolean is_l
     .copy = demand->source_keeps_text || demand->keepers != NULL ? load->packed_text : 0,
     .columns = MAX (0, load->events * BYTES_PER_EVENT * excess -
                            (double) profpipe_storage_get_allowance ()),
-    .results = load->text * (is_least ? 1 : text_excess) * n_captures *
-               (is_least ? demand->least_ratio : demand->likely_ratio),
+    .results = is_least ? (load->text - load->eventless) * demand->least_ratio
+                        : load->text * text_excess * n_captures * demand->likely_ratio,
   };
 
   if (load->text * n_captures < SAMPLE_SIZE)
@@ -165,7 +169,8 @@ describe_lack (const ProfpipeLoad *load, const ProfpipeDemand *demand, gboolean 
   if (load->is_counted)
     g_string_append_printf (out, " to analyse its %.0f events or more", load->events);
   else
-    append_size (out, " to analyse its ", load->text, " of text");
+    append_size (out, load->is_guessed ? " to analyse its roughly " : " to analyse its ",
+                 load->text, " of text");
   if (!is_least && need.lacks_output && demand->n_more_captures > 0)
     g_string_append_printf (out, " in each of %u captures", demand->n_more_captures + 1);
   g_string_append (out, ": ");
@@ -197,47 +202,82 @@ profpipe_room_dup_doubt (const ProfpipeLoad *load, const ProfpipeDemand *demand)
 }
 
 static double
-measure_density (const char *text, gsize size)
+count_events (const char *text, gsize size)
 {
   const char *end = text + size;
   gsize count = 0;
 
   for (; size > 0 && (text = memmem (text, (gsize) (end - text), "\"ph\"", 4)) != NULL; text++)
     count++;
-  return (double) count / (double) MAX (size, 1);
+  return (double) count;
 }
 
-/* Judges a file by its beginning. If `is_exact`, the rest of a gzipped one is inflated too. */
 static void
-add_file (ProfpipeLoad *load, GBytes *stored, gboolean is_trace, gboolean is_exact,
-          ProfpipeReporter *reporter)
+add_text (ProfpipeLoad *load, double size, gboolean is_packed)
+{
+  load->text += size;
+  if (is_packed && size >= PROFPIPE_SPILL_BUFFER)
+    load->packed_text += size;
+}
+
+/* Judges a file by its beginning. */
+static void
+guess_file (ProfpipeLoad *load, GBytes *stored, gboolean is_trace)
 {
   gsize size = 0;
   const char *sample = g_bytes_get_data (stored, &size);
-  g_autoptr (ProfpipeInflater) inflater =
-      profpipe_is_gzip (stored) ? profpipe_inflater_new (stored) : NULL;
   g_autoptr (GString) buffer = g_string_new (NULL);
   double text = (double) size;
 
-  if (inflater != NULL) {
+  if (profpipe_is_gzip (stored)) {
+    g_autoptr (ProfpipeInflater) inflater = profpipe_inflater_new (stored);
+
     profpipe_inflater_read (inflater, buffer, SAMPLE_SIZE, NULL);
     sample = buffer->str;
     size = buffer->len;
     text *= (double) size / (double) MAX (profpipe_inflater_get_used (inflater), 1);
+    if (profpipe_inflater_has_ended (inflater))
+      text = (double) size;
+    else
+      load->is_guessed = TRUE;
+  }
+  size = MIN (size, SAMPLE_SIZE);
+  add_text (load, text, profpipe_is_gzip (stored));
+  if (is_trace && size > 0)
+    load->events += count_events (sample, size) * text / (double) size;
+}
+
+static void
+measure_stretch (ProfpipeLoad *load, const char *text, gsize size)
+{
+  double count = count_events (text, size);
+
+  load->events += count;
+  load->eventless += count == 0 ? (double) size : 0;
+}
+
+static void
+measure_file (ProfpipeLoad *load, GBytes *stored, gboolean is_trace, ProfpipeReporter *reporter)
+{
+  if (!profpipe_is_gzip (stored)) {
+    gsize size = 0;
+    const char *text = g_bytes_get_data (stored, &size);
+
+    for (gsize at = 0; is_trace && at < size && !profpipe_reporter_is_cancelled (reporter, NULL);
+         at += STRETCH_SIZE)
+      measure_stretch (load, text + at, MIN (size - at, STRETCH_SIZE));
+    add_text (load, (double) size, FALSE);
+    return;
   }
 
-  double density = is_trace ? measure_density (sample, MIN (size, SAMPLE_SIZE)) : 0;
-  if (inflater != NULL) {
-    while (is_exact && !profpipe_inflater_has_ended (inflater) &&
-           !profpipe_reporter_is_cancelled (reporter, NULL) &&
-           profpipe_inflater_read (inflater, g_string_truncate (buffer, 0), SAMPLE_SIZE, NULL))
-      continue;
-    if (is_exact || profpipe_inflater_has_ended (inflater))
-      text = (double) profpipe_inflater_get_made (inflater);
-    load->packed_text += text;
-  }
-  load->text += text;
-  load->events += text * density;
+  g_autoptr (ProfpipeInflater) inflater = profpipe_inflater_new (stored);
+  g_autoptr (GString) buffer = g_string_new (NULL);
+  while (!profpipe_inflater_has_ended (inflater) &&
+         !profpipe_reporter_is_cancelled (reporter, NULL) &&
+         profpipe_inflater_read (inflater, g_string_truncate (buffer, 0), STRETCH_SIZE, NULL))
+    if (is_trace)
+      measure_stretch (load, buffer->str, buffer->len);
+  add_text (load, (double) profpipe_inflater_get_made (inflater), TRUE);
 }
 
 gboolean
@@ -247,14 +287,14 @@ profpipe_room_check_files (GBytes *const *files, gsize n_files, gboolean are_tra
 {
   *load = (ProfpipeLoad){ 0 };
   for (gsize i = 0; i < n_files; i++)
-    add_file (load, files[i], are_traces, FALSE, reporter);
+    guess_file (load, files[i], are_traces);
   if (profpipe_room_check (load, demand, NULL))
     return TRUE;
 
   /* A guess is no ground for a refusal. */
   *load = (ProfpipeLoad){ 0 };
   for (gsize i = 0; i < n_files; i++)
-    add_file (load, files[i], are_traces, TRUE, reporter);
+    measure_file (load, files[i], are_traces, reporter);
   return !profpipe_reporter_is_cancelled (reporter, error) &&
          profpipe_room_check (load, demand, error);
 }

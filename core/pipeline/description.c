@@ -9,7 +9,7 @@ struct _ProfpipeDescription {
   GObject parent_instance;
 
   char *summary;
-  double size_ratio;
+  double least_ratio, most_ratio;
   gboolean forgoes_text, forgoes_flows;
   GArray *lists[N_TRAITS]; /* of strings, ended by NULL */
 };
@@ -64,17 +64,20 @@ profpipe_description_get_summary (ProfpipeDescription *self)
 }
 
 void
-profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio)
+profpipe_description_set_size_ratio (ProfpipeDescription *self, double least, double most)
 {
-  g_return_if_fail (PROFPIPE_IS_DESCRIPTION (self) && ratio >= 0);
+  g_return_if_fail (PROFPIPE_IS_DESCRIPTION (self) && least >= 0 && most >= least);
 
-  self->size_ratio = ratio;
+  self->least_ratio = least;
+  self->most_ratio = most;
 }
 
-double
-profpipe_description_get_size_ratio (ProfpipeDescription *self)
+gboolean
+profpipe_description_get_size_ratio (ProfpipeDescription *self, double *least, double *most)
 {
-  return self->size_ratio;
+  *least = self->least_ratio;
+  *most = self->most_ratio;
+  return self->most_ratio > 0;
 }
 
 void
@@ -88,7 +91,7 @@ profpipe_description_forgo_text (ProfpipeDescription *self)
 gboolean
 profpipe_description_wants_text (ProfpipeDescription *self)
 {
-  return self->size_ratio > 0 && !self->forgoes_text;
+  return self->most_ratio > 0 && !self->forgoes_text;
 }
 
 void

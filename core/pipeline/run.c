@@ -332,10 +332,10 @@ find_demands (ProfpipeSetting *setting, GPtrArray *plan)
 {
   for (guint i = 0; i < plan->len; i++) {
     const ProfpipeNode *node = plan->pdata[i];
-    double ratio = profpipe_description_get_size_ratio (node->description);
+    double least = 0, most = 0;
 
-    if (ratio > 0)
-      profpipe_demand_add (&setting->demand, node->entry->name, ratio,
+    if (profpipe_description_get_size_ratio (node->description, &least, &most))
+      profpipe_demand_add (&setting->demand, node->entry->name, least, most,
                            profpipe_description_wants_text (node->description));
     setting->forgoes_flows &= profpipe_description_forgoes_flows (node->description);
   }

@@ -6,7 +6,8 @@
 #define PROFPIPE_GROUP_STANDARD "standard"
 
 ProfpipeDescription *profpipe_description_new (void);
-double profpipe_description_get_size_ratio (ProfpipeDescription *self);
+gboolean profpipe_description_get_size_ratio (ProfpipeDescription *self, double *least,
+                                              double *most);
 gboolean profpipe_description_wants_text (ProfpipeDescription *self);
 gboolean profpipe_description_forgoes_flows (ProfpipeDescription *self);
 gboolean profpipe_description_has (ProfpipeDescription *self, ProfpipeTrait trait,

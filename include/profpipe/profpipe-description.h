@@ -84,13 +84,15 @@ PROFPIPE_API const char *profpipe_description_get_summary (ProfpipeDescription *
 /**
  * profpipe_description_set_size_ratio:
  * @self: a description
- * @ratio: the least size of the stage's files, to that of a trace's text
+ * @least: the least size of the stage's files, to that of a trace's text
+ * @most: the most that they are likely to take
  *
- * Says that the stage writes out every event with its arguments. A run then refuses a trace for
- * whose results the disk has no room, and keeps the text of a gzipped one as it inflates it, which
- * spares a second pass; but see [method@Profpipe.Description.forgo_text].
+ * Says that the stage writes out every event. A run then refuses a trace if the disk has no room
+ * for @least, and warns if it has none for @most. It also keeps the text of a gzipped trace as it
+ * inflates it, which spares a second pass; but see [method@Profpipe.Description.forgo_text].
  */
-PROFPIPE_API void profpipe_description_set_size_ratio (ProfpipeDescription *self, double ratio);
+PROFPIPE_API void profpipe_description_set_size_ratio (ProfpipeDescription *self, double least,
+                                                       double most);
 
 /**
  * profpipe_description_forgo_text:

@@ -296,7 +296,10 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Writes the merged timeline in Perfetto's compact format");
-  profpipe_description_set_size_ratio (description, 0.1);
+  if (((PerfettoHook *) hook)->compress)
+    profpipe_description_set_size_ratio (description, 0.002, 0.1);
+  else
+    profpipe_description_set_size_ratio (description, 0.03, 0.3);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   if (chooses_ranks ((PerfettoHook *) hook)) {
     profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_BREAKDOWN);

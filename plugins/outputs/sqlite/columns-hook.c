@@ -30,8 +30,12 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Writes the tables as `profpipe query` maps them");
-  if (((ColumnsHook *) hook)->arguments)
-    profpipe_description_set_size_ratio (description, 0.3);
+  if (((ColumnsHook *) hook)->arguments) {
+    profpipe_description_set_size_ratio (description, 0.2, 1);
+  } else {
+    profpipe_description_set_size_ratio (description, 0.02, 0.3);
+    profpipe_description_forgo_text (description);
+  }
   describe_tables (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, COLUMNS_FILE);
 }

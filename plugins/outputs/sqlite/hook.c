@@ -31,7 +31,7 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Writes events, links, tables and findings as a database");
-  profpipe_description_set_size_ratio (description, 0.4);
+  profpipe_description_set_size_ratio (description, 0.3, 1.5);
   describe_tables (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, DATABASE_NAME);
 }

@@ -286,7 +286,7 @@ static void
 describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description, "Lays the timeline out for profpipe-desktop");
-  profpipe_description_set_size_ratio (description, 0.3);
+  profpipe_description_set_size_ratio (description, 0.2, 1);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   /* A viewer shows the findings beside the timeline, even if no other hook asks for them. */
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, PROFPIPE_PRODUCT_FINDINGS);

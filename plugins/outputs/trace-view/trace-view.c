@@ -200,7 +200,11 @@ describe (ProfpipePostHook *hook, ProfpipeDescription *description)
 {
   profpipe_description_set_summary (description,
                                     "Writes the merged timeline in the Chrome trace format");
-  profpipe_description_set_size_ratio (description, 0.9);
+  /* Indenting anew can also take blanks away. */
+  if (((TraceView *) hook)->pretty)
+    profpipe_description_set_size_ratio (description, 0.4, 2);
+  else
+    profpipe_description_set_size_ratio (description, 0.9, 1.2);
   profpipe_description_forgo_text (description);
   profpipe_description_add (description, PROFPIPE_TRAIT_NEEDS, PROFPIPE_PRODUCT_TIMELINE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WRITES, ((TraceView *) hook)->file);
