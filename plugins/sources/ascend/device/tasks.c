@@ -19,6 +19,7 @@ typedef struct {
   gsize length;
   guint32 *rows;
   gint64 *starts;
+  gsize latest; /* where the last search ended */
 } Finder;
 
 G_DEFINE_FINAL_TYPE (AscendTasks, ascend_tasks, G_TYPE_OBJECT)
@@ -67,21 +68,41 @@ score (const Finder *self, const AscendOperator *described, guint32 row)
          (profpipe_parse_decimal (stream, -1, 0, &number) && number == described->stream);
 }
 
-static guint32
-find_event (const Finder *self, const AscendOperator *described)
+static gboolean
+is_too_early (const Finder *self, gsize place, gint64 start)
 {
-  gint64 start = described->start;
-  guint32 best = PROFPIPE_NONE;
-  int best_score = 0;
-  gsize first = 0;
+  return place < self->length && self->starts[place] + TOLERANCE_NS < start;
+}
 
-  for (gsize high = self->length; first < high;) {
+/* The table is mostly in order of time, so the place tends to be just after the last. */
+static gsize
+find_first (Finder *self, gint64 start)
+{
+  gsize first = is_too_early (self, self->latest, start) ? self->latest + 1 : 0;
+  gsize high = first > 0 ? first : self->latest;
+
+  for (gsize stride = 1; is_too_early (self, high, start); stride *= 2) {
+    first = high + 1;
+    high = MIN (high + stride, self->length);
+  }
+  while (first < high) {
     gsize middle = first + (high - first) / 2;
-    if (self->starts[middle] + TOLERANCE_NS < start)
+    if (is_too_early (self, middle, start))
       first = middle + 1;
     else
       high = middle;
   }
+  return self->latest = first;
+}
+
+static guint32
+find_event (Finder *self, const AscendOperator *described)
+{
+  gint64 start = described->start;
+  guint32 best = PROFPIPE_NONE;
+  int best_score = 0;
+  gsize first = find_first (self, start);
+
   /* Nearly always one piece of work starts there, and nothing needs comparing. */
   if (first < self->length && self->starts[first] - TOLERANCE_NS <= start &&
       (first + 1 == self->length || self->starts[first + 1] - TOLERANCE_NS > start) &&

@@ -114,25 +114,50 @@ note_missing_slice (ProfpipeSegment *segment, guint32 first_after)
     profpipe_segment_add_unrecorded (segment, before, after);
 }
 
-/* What is made of a loaded timeline and its table before the two are joined. */
+/* The timeline and the table are read side by side, and then joined. */
 typedef struct {
-  AscendTasks *tasks;
+  ProfpipeContext *context;
+  const char *const *timelines;
+  int device;
   const char *program;
+  GCancellable *cancellable;
+
+  AscendTasks *tasks;
+  gboolean has_empty_file;
   GArray *doubtful;
   MsprofArrows *arrows;
+  GError *error;
 } Study;
+
+static void
+study_timelines (Study *self)
+{
+  ProfpipeSegment *segment = self->tasks->segment;
+
+  for (const char *const *path = self->timelines; *path != NULL; path++) {
+    guint32 first_row = profpipe_segment_get_n_events (segment);
+
+    self->has_empty_file |=
+        !load_timeline (segment, *path, self->context, self->device, &self->error);
+    if (self->error != NULL ||
+        g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
+      return;
+    if (path > self->timelines && ascend_export_skips_slice (path[-1], *path))
+      note_missing_slice (segment, first_row);
+  }
+  self->doubtful = msprof_assign_roles (segment, self->program);
+  *self->arrows = msprof_follow_arrows (segment);
+}
 
 static void
 study_part (gsize part, gpointer data)
 {
   Study *self = data;
 
-  if (part == 0) {
-    self->doubtful = msprof_assign_roles (self->tasks->segment, self->program);
-    *self->arrows = msprof_follow_arrows (self->tasks->segment);
-  } else if (self->tasks->table != NULL) {
+  if (part == 0)
+    study_timelines (self);
+  else if (self->tasks->table != NULL)
     ascend_tasks_read_table (self->tasks);
-  }
 }
 
 static AscendTasks *
@@ -147,27 +172,23 @@ read_events (const AscendCapture *capture, ProfpipeContext *context, const char 
           : NULL;
   int device = MAX (capture->device, 0);
   g_autoptr (AscendTasks) tasks = ascend_tasks_new (segment, table);
-
-  for (gsize i = 0; timelines[i] != NULL; i++) {
-    guint32 first_row = profpipe_segment_get_n_events (segment);
-    GError *lack = NULL;
-
-    has_empty_file |= !load_timeline (segment, timelines[i], context, device, &lack);
-    if (lack != NULL) {
-      g_propagate_error (error, lack);
-      return NULL;
-    }
-    if (i > 0 && ascend_export_skips_slice (timelines[i - 1], timelines[i]))
-      note_missing_slice (segment, first_row);
-    if (g_cancellable_set_error_if_cancelled (cancellable, error))
-      return NULL;
-  }
-
-  ProfpipeSeverity severity = has_empty_file ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP;
-  Study study = { tasks, ascend_json_get_text (host, "pid_name"), .arrows = arrows };
+  Study study = { .context = context,
+                  .timelines = timelines,
+                  .device = device,
+                  .program = ascend_json_get_text (host, "pid_name"),
+                  .cancellable = cancellable,
+                  .tasks = tasks,
+                  .has_empty_file = has_empty_file,
+                  .arrows = arrows };
 
   profpipe_context_run_parts (context, 2, study_part, &study);
+  if (study.error != NULL) {
+    g_propagate_error (error, study.error);
+    return NULL;
+  }
 
+  ProfpipeSeverity severity =
+      study.has_empty_file ? PROFPIPE_SEVERITY_DAMAGE : PROFPIPE_SEVERITY_GAP;
   g_autoptr (GArray) doubtful = study.doubtful;
   if (profpipe_segment_get_n_events (segment) > 0 || table == NULL) {
     if (table != NULL)
