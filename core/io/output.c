@@ -186,8 +186,6 @@ write_through (ProfpipeOutput *self, const char *data, gsize size)
   struct iovec parts[] = { { self->buffer->str, self->buffer->len }, { (char *) data, size } };
 
   reserve_blocks (self, self->buffer->len + size);
-  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
-    profpipe_checksum_add (&self->checksum, parts[i].iov_base, parts[i].iov_len);
   while (parts[0].iov_len + parts[1].iov_len > 0 && g_atomic_int_get (&self->failure) == 0) {
     gssize written = writev (self->fd, parts, G_N_ELEMENTS (parts));
 
@@ -201,6 +199,9 @@ write_through (ProfpipeOutput *self, const char *data, gsize size)
       self->size += done;
     }
   }
+  /* Another core may have made the text, and the kernel's copy has fetched it faster. */
+  profpipe_checksum_add (&self->checksum, self->buffer->str, self->buffer->len);
+  profpipe_checksum_add (&self->checksum, data, size);
   g_string_truncate (self->buffer, 0);
 }
 
