@@ -13,34 +13,46 @@ compare_ranges (gconstpointer a, gconstpointer b)
   return (order > 0) - (order < 0);
 }
 
+/* Most searches find nothing, so this reads the columns itself, which is quicker than a walk. */
+static void
+collect_in_segment (GArray *events, ProfpipeTimeline *timeline, ProfpipeSegment *segment,
+                    guint32 roles, ProfpipeWalkFlags flags, NameTest test, gconstpointer data)
+{
+  typedef struct {
+    guint32 asked, failed; /* sets of roles */
+  } Answers;
+  const ProfpipeColumns *columns = profpipe_segment_peek_columns (segment);
+  guint8 last_kind = flags & PROFPIPE_WALK_INSTANTS ? PROFPIPE_KIND_INSTANT : PROFPIPE_KIND_SLICE;
+  profpipe_autostorage Answers *of_names =
+      profpipe_storage_new (Answers, profpipe_segment_get_n_strings (segment));
+
+  for (guint32 row = 0, end = profpipe_segment_get_n_events (segment); row < end; row++) {
+    ProfpipeEvent event = { columns, row };
+    Answers *answers = &of_names[columns->names[row]];
+    guint32 role = PROFPIPE_ROLE_BIT (columns->roles[row]);
+
+    if ((role & roles & ~answers->failed) == 0 || columns->kinds[row] > last_kind)
+      continue;
+    if ((answers->asked & role) == 0 &&
+        !test (profpipe_event_get_name (event), columns->roles[row], data))
+      answers->failed |= role;
+    answers->asked |= role;
+    if ((answers->failed & role) == 0 &&
+        ((flags & PROFPIPE_WALK_STRAYS) != 0 ||
+         profpipe_timeline_get_stray (timeline, segment, row) == PROFPIPE_STRAY_NONE))
+      g_array_append_val (events, event);
+  }
+}
+
 GArray *
 steps_collect (ProfpipeTimeline *timeline, guint32 roles, ProfpipeWalkFlags flags, NameTest test,
                gconstpointer data)
 {
-  typedef struct {
-    guint32 asked, passed; /* sets of roles */
-  } Answers;
+  GPtrArray *segments = profpipe_timeline_get_segments (timeline);
   GArray *events = g_array_new (FALSE, FALSE, sizeof (ProfpipeEvent));
-  profpipe_autostorage Answers *of_names = NULL;
-  const ProfpipeColumns *columns = NULL;
 
-  for (ProfpipeEvent event = { 0 }; profpipe_timeline_next (timeline, roles, flags, &event);) {
-    ProfpipeRole role = profpipe_event_get_role (event);
-
-    if (of_names == NULL || event.columns != columns) {
-      columns = event.columns;
-      profpipe_storage_free (of_names);
-      of_names = profpipe_storage_new (Answers, profpipe_segment_get_n_strings (columns->segment));
-    }
-
-    Answers *answers = &of_names[columns->names[event.row]];
-    if ((answers->asked & PROFPIPE_ROLE_BIT (role)) == 0 &&
-        test (profpipe_event_get_name (event), role, data))
-      answers->passed |= PROFPIPE_ROLE_BIT (role);
-    answers->asked |= PROFPIPE_ROLE_BIT (role);
-    if ((answers->passed & PROFPIPE_ROLE_BIT (role)) != 0)
-      g_array_append_val (events, event);
-  }
+  for (guint i = 0; i < segments->len; i++)
+    collect_in_segment (events, timeline, segments->pdata[i], roles, flags, test, data);
   g_array_sort (events, compare_ranges);
   return events;
 }

@@ -165,30 +165,18 @@ typedef struct {
 } Linking;
 
 static void
-link_device (Linking *self)
-{
-  const Relation *relation = self->relation;
-
-  self->launches = link_launches (relation);
-  if (!relation_draws (relation))
-    return;
-  self->overlay = profpipe_overlay_new (relation->device, "mindspore_op");
-  if (relation->capture->version >= MINDSPORE_2_5) {
-    self->markers = link_markers (relation);
-    draw (relation, self->markers, self->overlay, "mindspore_to_mstx", "MsTx");
-  }
-  draw (relation, self->launches, self->overlay, "mindspore_to_npu", "async_npu");
-}
-
-static void
 link_part (gsize part, gpointer data)
 {
   Linking *self = data;
+  const Relation *relation = self->relation;
 
   if (part == 0 && self->links_device)
-    link_device (self);
-  if (part == 1 && relation_draws (self->relation))
-    self->handovers = link_threads (self->relation);
+    self->launches = link_launches (relation);
+  if (part == 0 || !relation_draws (relation))
+    return;
+  self->handovers = link_threads (relation);
+  if (self->links_device && relation->capture->version >= MINDSPORE_2_5)
+    self->markers = link_markers (relation);
 }
 
 ProfpipeLinks *
@@ -197,6 +185,12 @@ relation_link_mindspore (const Relation *relation, gboolean links_device)
   Linking linking = { .relation = relation, .links_device = links_device };
 
   profpipe_context_run_parts (relation->context, 2, link_part, &linking);
+  if (links_device && relation_draws (relation)) {
+    linking.overlay = profpipe_overlay_new (relation->device, "mindspore_op");
+    if (linking.markers != NULL)
+      draw (relation, linking.markers, linking.overlay, "mindspore_to_mstx", "MsTx");
+    draw (relation, linking.launches, linking.overlay, "mindspore_to_npu", "async_npu");
+  }
 
   gpointer products[] = { linking.handovers, linking.markers, linking.overlay, linking.launches };
   for (gsize i = 0; i < G_N_ELEMENTS (products); i++)
