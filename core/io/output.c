@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -199,18 +200,13 @@ write_through (ProfpipeOutput *self, const char *data, gsize size)
       self->size += done;
     }
   }
-  /* Another core may have made the text, and the kernel's copy has fetched it faster. */
-  profpipe_checksum_add (&self->checksum, self->buffer->str, self->buffer->len);
-  profpipe_checksum_add (&self->checksum, data, size);
   g_string_truncate (self->buffer, 0);
 }
 
-void
-profpipe_output_write (ProfpipeOutput *self, const char *data, gsize size)
+/* Takes text that the checksum has seen. */
+static void
+append_summed (ProfpipeOutput *self, const char *data, gsize size)
 {
-  g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
-  g_return_if_fail (data != NULL || size == 0);
-
   if (self->buffer->len + size < BUFFER_SIZE) {
     g_string_append_len (self->buffer, data, (gssize) size);
     return;
@@ -219,6 +215,18 @@ profpipe_output_write (ProfpipeOutput *self, const char *data, gsize size)
   gsize tail = (self->buffer->len + size) % BUFFER_SIZE;
   write_through (self, data, size - tail);
   g_string_append_len (self->buffer, data + size - tail, (gssize) tail);
+}
+
+void
+profpipe_output_write (ProfpipeOutput *self, const char *data, gsize size)
+{
+  g_return_if_fail (PROFPIPE_IS_OUTPUT (self));
+  g_return_if_fail (data != NULL || size == 0);
+
+  if (size == 0)
+    return;
+  profpipe_checksum_add (&self->checksum, data, size);
+  append_summed (self, data, size);
 }
 
 void
@@ -236,6 +244,9 @@ typedef struct {
   gpointer user_data;
   guint64 earlier_size; /* of the file */
   gsize n_slots;
+  pthread_mutex_t lock;
+  pthread_cond_t summed;
+  gsize n_summed;
   struct {
     PROFPIPE_RELAY_APART GString text;
   } slots[MOST_THREADS * BATCHES_PER_THREAD];
@@ -260,6 +271,15 @@ format_batch (gpointer data, gsize number)
 
   batches->format (g_string_set_size (text, 0), number * BATCH_ITEMS,
                    MIN ((number + 1) * BATCH_ITEMS, batches->n_items), batches->user_data);
+
+  /* The text is in this core's cache now, and the thread that writes has the most to do. */
+  pthread_mutex_lock (&batches->lock);
+  while (batches->n_summed != number)
+    pthread_cond_wait (&batches->summed, &batches->lock);
+  profpipe_checksum_add (&batches->output->checksum, text->str, text->len);
+  batches->n_summed++;
+  pthread_cond_broadcast (&batches->summed);
+  pthread_mutex_unlock (&batches->lock);
 }
 
 /* The first items tell little of the rest. */
@@ -280,7 +300,7 @@ write_batch (gpointer data, gsize number)
   const GString *text = &batches->slots[number % batches->n_slots].text;
   gsize end = (number + 1) * BATCH_ITEMS;
 
-  profpipe_output_write (self, text->str, text->len);
+  append_summed (self, text->str, text->len);
   if (self->behind == NULL && !self->stays_in_memory && will_be_large (batches, end))
     self->behind = profpipe_write_behind_new (self->fd);
   if (self->behind != NULL)
@@ -306,7 +326,11 @@ profpipe_output_write_items (ProfpipeOutput *self, gsize n_items, ProfpipeFormat
                       format,     user_data,
                       self->size, .n_slots = n_threads > 1 ? n_threads * BATCHES_PER_THREAD : 1 };
 
+  pthread_mutex_init (&batches.lock, NULL);
+  pthread_cond_init (&batches.summed, NULL);
   profpipe_relay_run_on (&relay, &batches, batches.n_slots, n_threads);
+  pthread_cond_destroy (&batches.summed);
+  pthread_mutex_destroy (&batches.lock);
   for (gsize i = 0; i < batches.n_slots; i++)
     g_free (batches.slots[i].text.str);
 }
