@@ -99,6 +99,7 @@ publish (const AscendReading *reading)
     profpipe_context_add (context, PROFPIPE_PRODUCT_TIMELINE, reading->marks);
   profpipe_context_add (context, ASCEND_PRODUCT_DEVICE, segment);
   profpipe_context_add (context, ASCEND_PRODUCT_TASKS, reading->tasks);
+  profpipe_context_add (context, ASCEND_PRODUCT_ALL_TASKS, reading->tasks);
   if (reading->tasks->table != NULL) {
     profpipe_context_add (context, ASCEND_PRODUCT_OPERATORS, reading->tasks->table);
     profpipe_context_add (context, PROFPIPE_PRODUCT_TABLES, reading->tasks->table);
@@ -230,6 +231,7 @@ describe (ProfpipeParser *parser, ProfpipeDescription *description)
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_OPERATORS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CAPTURE);
   profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_TASKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_GIVES, ASCEND_PRODUCT_ALL_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, ASCEND_RESULT_FOLDER "/");
   profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, "profiler_info*.json");
   profpipe_description_add (description, PROFPIPE_TRAIT_MIRRORS, "profiler_metadata.json");

@@ -278,7 +278,7 @@ ascend_tasks_get (ProfpipeContext *context)
 AscendTasks *
 ascend_tasks_get_all (ProfpipeContext *context)
 {
-  g_autoptr (GPtrArray) all = profpipe_context_list (context, ASCEND_PRODUCT_TASKS);
+  g_autoptr (GPtrArray) all = profpipe_context_list (context, ASCEND_PRODUCT_ALL_TASKS);
 
   return all->len > 0 && ASCEND_IS_TASKS (all->pdata[0]) ? all->pdata[0] : NULL;
 }

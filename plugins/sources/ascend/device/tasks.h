@@ -13,6 +13,8 @@ typedef struct {
 AscendOperatorColumns ascend_find_operator_columns (ProfpipeTable *table);
 
 #define ASCEND_PRODUCT_TASKS "ascend-tasks"
+/* No later parser narrows these, so a stage that wants only them waits for none. */
+#define ASCEND_PRODUCT_ALL_TASKS "ascend-all-tasks"
 
 /* Lists as op_summary has them, without its quotes: "2,3;3,4", "FLOAT;FLOAT", "ND;ND". */
 typedef struct {

@@ -131,7 +131,7 @@ static void
 want_sources (ProfpipeDescription *description)
 {
   ascend_capture_want (description);
-  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_ALL_TASKS);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_HOST);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_DEVICE);
 }

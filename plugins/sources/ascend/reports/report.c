@@ -21,6 +21,7 @@ ascend_report_describe (ProfpipeDescription *description, const char *summary, c
   ascend_report_describe_file (description, summary, file);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_CHOICE);
   profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_TASKS);
+  profpipe_description_add (description, PROFPIPE_TRAIT_WANTS, ASCEND_PRODUCT_ALL_TASKS);
 }
 
 /* Returns the table itself, or a copy of it whose header has its letter case back. */
