@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +13,7 @@
 
 #include "io/checksum-private.h"
 #include "io/relay-private.h"
+#include "io/turns-private.h"
 #include "io/write-behind-private.h"
 
 enum {
@@ -244,9 +244,7 @@ typedef struct {
   gpointer user_data;
   guint64 earlier_size; /* of the file */
   gsize n_slots;
-  pthread_mutex_t lock;
-  pthread_cond_t summed;
-  gsize n_summed;
+  ProfpipeTurns summing;
   struct {
     PROFPIPE_RELAY_APART GString text;
   } slots[MOST_THREADS * BATCHES_PER_THREAD];
@@ -273,13 +271,9 @@ format_batch (gpointer data, gsize number)
                    MIN ((number + 1) * BATCH_ITEMS, batches->n_items), batches->user_data);
 
   /* The text is in this core's cache now, and the thread that writes has the most to do. */
-  pthread_mutex_lock (&batches->lock);
-  while (batches->n_summed != number)
-    pthread_cond_wait (&batches->summed, &batches->lock);
+  profpipe_turns_await (&batches->summing, number);
   profpipe_checksum_add (&batches->output->checksum, text->str, text->len);
-  batches->n_summed++;
-  pthread_cond_broadcast (&batches->summed);
-  pthread_mutex_unlock (&batches->lock);
+  profpipe_turns_pass (&batches->summing, number + 1);
 }
 
 /* The first items tell little of the rest. */
@@ -326,11 +320,9 @@ profpipe_output_write_items (ProfpipeOutput *self, gsize n_items, ProfpipeFormat
                       format,     user_data,
                       self->size, .n_slots = n_threads > 1 ? n_threads * BATCHES_PER_THREAD : 1 };
 
-  pthread_mutex_init (&batches.lock, NULL);
-  pthread_cond_init (&batches.summed, NULL);
+  profpipe_turns_init (&batches.summing);
   profpipe_relay_run_on (&relay, &batches, batches.n_slots, n_threads);
-  pthread_cond_destroy (&batches.summed);
-  pthread_mutex_destroy (&batches.lock);
+  profpipe_turns_clear (&batches.summing);
   for (gsize i = 0; i < batches.n_slots; i++)
     g_free (batches.slots[i].text.str);
 }

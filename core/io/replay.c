@@ -3,11 +3,10 @@
 /* Writes the events of a gzipped trace whose text was not kept. It is inflated once more as the
  * batches take their turns, and each thread holds only the records of its own. */
 
-#include <pthread.h>
-
 #include "io/digests-private.h"
 #include "io/inflater-private.h"
 #include "io/replay-private.h"
+#include "io/turns-private.h"
 #include "model/segment-forms-private.h"
 
 #define STRIDE ((gsize) 128 << 10)
@@ -17,9 +16,7 @@ typedef struct {
   ProfpipeFormatFunc format;
   gpointer data;
 
-  pthread_mutex_t lock;
-  pthread_cond_t turned;
-  gsize next_row;
+  ProfpipeTurns turns; /* by a batch's first row */
 
   /* For the thread whose turn it is. */
   GBytes *stored;
@@ -101,13 +98,9 @@ format_batch (GString *out, gsize first, gsize end, gpointer data)
     g_private_set (&of_thread, batch.records = g_string_new (NULL));
   g_string_truncate (batch.records, 0);
 
-  pthread_mutex_lock (&self->lock);
-  while (self->next_row != first)
-    pthread_cond_wait (&self->turned, &self->lock);
+  profpipe_turns_await (&self->turns, first);
   fill (self, &batch);
-  self->next_row = end;
-  pthread_cond_broadcast (&self->turned);
-  pthread_mutex_unlock (&self->lock);
+  profpipe_turns_pass (&self->turns, end);
 
   held = &batch;
   self->format (out, first, end, self->data);
@@ -142,10 +135,8 @@ profpipe_output_write_events (ProfpipeOutput *self, ProfpipeSegment *segment,
   g_autoptr (GString) text = g_string_new (NULL);
   Replay replay = { segment, format, user_data, .text = text };
 
-  pthread_mutex_init (&replay.lock, NULL);
-  pthread_cond_init (&replay.turned, NULL);
+  profpipe_turns_init (&replay.turns);
   profpipe_output_write_items (self, segment->n_events, format_batch, &replay);
-  pthread_cond_destroy (&replay.turned);
-  pthread_mutex_destroy (&replay.lock);
+  profpipe_turns_clear (&replay.turns);
   g_clear_pointer (&replay.inflater, profpipe_inflater_free);
 }
