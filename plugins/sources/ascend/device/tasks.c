@@ -78,8 +78,7 @@ is_too_early (const Finder *self, gsize place, gint64 start)
 static gsize
 find_first (Finder *self, gint64 start)
 {
-  gsize first = is_too_early (self, self->latest, start) ? self->latest + 1 : 0;
-  gsize high = first > 0 ? first : self->latest;
+  gsize first = 0, high = self->latest;
 
   for (gsize stride = 1; is_too_early (self, high, start); stride *= 2) {
     first = high + 1;

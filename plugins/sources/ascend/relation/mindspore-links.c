@@ -161,7 +161,6 @@ typedef struct {
   const Relation *relation;
   gboolean links_device;
   ProfpipeLinks *handovers, *markers, *launches;
-  ProfpipeOverlay *overlay;
 } Linking;
 
 static void
@@ -183,21 +182,21 @@ ProfpipeLinks *
 relation_link_mindspore (const Relation *relation, gboolean links_device)
 {
   Linking linking = { .relation = relation, .links_device = links_device };
+  g_autoptr (ProfpipeOverlay) overlay = NULL;
 
   profpipe_context_run_parts (relation->context, 2, link_part, &linking);
   if (links_device && relation_draws (relation)) {
-    linking.overlay = profpipe_overlay_new (relation->device, "mindspore_op");
+    overlay = profpipe_overlay_new (relation->device, "mindspore_op");
     if (linking.markers != NULL)
-      draw (relation, linking.markers, linking.overlay, "mindspore_to_mstx", "MsTx");
-    draw (relation, linking.launches, linking.overlay, "mindspore_to_npu", "async_npu");
+      draw (relation, linking.markers, overlay, "mindspore_to_mstx", "MsTx");
+    draw (relation, linking.launches, overlay, "mindspore_to_npu", "async_npu");
   }
 
-  gpointer products[] = { linking.handovers, linking.markers, linking.overlay, linking.launches };
+  gpointer products[] = { linking.handovers, linking.markers, overlay, linking.launches };
   for (gsize i = 0; i < G_N_ELEMENTS (products); i++)
     if (products[i] != NULL)
       profpipe_context_add (relation->context, PROFPIPE_PRODUCT_TIMELINE, products[i]);
   g_clear_object (&linking.handovers);
   g_clear_object (&linking.markers);
-  g_clear_object (&linking.overlay);
   return linking.launches;
 }

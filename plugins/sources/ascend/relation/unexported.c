@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* A step has so many events that a sample mostly meets each. */
-#define SAMPLING 61
-
 static gboolean
 tells_of_launch (const char *name)
 {
@@ -18,26 +15,28 @@ tells_of_launch (const char *name)
          strstr (name, "GraphLaunch") != NULL;
 }
 
-/* Marks the steps in which a CANN call or a device task starts, looking at one event in `stride`.
- * Returns whether it has found all. */
+/* Marks the steps in which a CANN call or a device task starts. Returns whether all are. */
 static gboolean
-mark_exported (ProfpipeSteps *steps, ProfpipeSegment *device, gsize stride, guint8 *exported)
+mark_exported (ProfpipeSteps *steps, ProfpipeSegment *device, guint8 *exported)
 {
+  /* A step has so many events that a sample mostly meets each. */
+  static const gsize strides[] = { 61, 1 };
   g_autofree AscendLayer *layers = ascend_list_track_layers (device);
   AscendEvents events = ascend_peek_events (device);
   guint32 n_left = profpipe_steps_get_length (steps);
 
-  memset (exported, FALSE, n_left);
-  for (gsize row = 0; n_left > 0 && row < events.length; row += stride) {
-    AscendLayer layer = layers[events.tracks[row]];
-    guint32 step = events.kinds[row] == PROFPIPE_KIND_SLICE &&
-                           (layer == ASCEND_LAYER_CANN || layer == ASCEND_LAYER_HARDWARE)
-                       ? profpipe_steps_find (steps, events.starts[row])
-                       : PROFPIPE_NONE;
+  for (gsize pass = 0; pass < G_N_ELEMENTS (strides); pass++) {
+    for (gsize row = 0; n_left > 0 && row < events.length; row += strides[pass]) {
+      AscendLayer layer = layers[events.tracks[row]];
+      guint32 step = events.kinds[row] == PROFPIPE_KIND_SLICE &&
+                             (layer == ASCEND_LAYER_CANN || layer == ASCEND_LAYER_HARDWARE)
+                         ? profpipe_steps_find (steps, events.starts[row])
+                         : PROFPIPE_NONE;
 
-    if (step != PROFPIPE_NONE && !exported[step]) {
-      exported[step] = TRUE;
-      n_left--;
+      if (step != PROFPIPE_NONE && !exported[step]) {
+        exported[step] = TRUE;
+        n_left--;
+      }
     }
   }
   return n_left == 0;
@@ -63,13 +62,12 @@ relation_keep_exported_steps (const AscendCapture *capture, ProfpipeContext *con
   ProfpipeSegment *host = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_FRAMEWORK);
   ProfpipeSegment *device = profpipe_timeline_find_segment (timeline, ASCEND_SEGMENT_DEVICE);
   guint32 n_steps = profpipe_steps_get_length (steps), n_lost = 0;
-  g_autofree guint8 *exported = g_new (guint8, n_steps + 1);
+  g_autofree guint8 *exported = g_new0 (guint8, n_steps);
   g_autofree guint8 *lost = g_new0 (guint8, n_steps);
   gint64 first_lost = 0;
 
   if (host == NULL || device == NULL || capture->level == ASCEND_LEVEL_NONE ||
-      mark_exported (steps, device, SAMPLING, exported) ||
-      mark_exported (steps, device, 1, exported))
+      mark_exported (steps, device, exported))
     return g_object_ref (steps);
 
   AscendEvents events = ascend_peek_events (host);
